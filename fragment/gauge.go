@@ -1,0 +1,74 @@
+package fragment
+
+import "golang.org/x/exp/constraints"
+
+// Gauge is a value kept between zero and a maximum, such as health or fuel.
+// Its methods never overflow, and bring a Value that was set out of range back into it.
+type Gauge[N constraints.Integer | constraints.Float] struct {
+	Value N
+	Max   N
+}
+
+// Full returns a gauge filled to maximum. A negative or NaN maximum counts as zero.
+func Full[N constraints.Integer | constraints.Float](maximum N) Gauge[N] {
+	maximum = atLeastZero(maximum)
+	return Gauge[N]{Value: maximum, Max: maximum}
+}
+
+// Add raises the value by n, up to Max. A negative n lowers it; NaN does nothing.
+func (g *Gauge[N]) Add(n N) {
+	value, top := g.clamped()
+	switch {
+	case n > 0 && (value == top || n >= top-value):
+		value = top
+	case n > 0:
+		value = min(value+n, top)
+	case n < 0:
+		value = atLeastZero(value + n)
+	}
+	g.Value = value
+}
+
+// Sub lowers the value by n, down to zero. A negative n raises it; NaN does nothing.
+func (g *Gauge[N]) Sub(n N) {
+	value, top := g.clamped()
+	switch {
+	case n > 0 && n >= value:
+		value = 0
+	case n > 0:
+		value -= n
+	case n < 0 && (value == top || n <= value-top):
+		value = top
+	case n < 0:
+		value = min(value-n, top)
+	}
+	g.Value = value
+}
+
+// Empty reports whether nothing is left.
+func (g Gauge[N]) Empty() bool { return atLeastZero(g.Value) == 0 }
+
+// Fraction returns how full the gauge is, from 0 to 1. It is 0 if Max is.
+func (g Gauge[N]) Fraction() float64 {
+	switch value, top := g.clamped(); value {
+	case 0:
+		return 0
+	case top:
+		return 1
+	default:
+		return float64(value) / float64(top)
+	}
+}
+
+func (g Gauge[N]) clamped() (value, top N) {
+	top = atLeastZero(g.Max)
+	return min(atLeastZero(g.Value), top), top
+}
+
+// atLeastZero differs from max(n, 0) in turning NaN into zero.
+func atLeastZero[N constraints.Integer | constraints.Float](n N) N {
+	if n > 0 {
+		return n
+	}
+	return 0
+}

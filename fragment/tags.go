@@ -1,0 +1,54 @@
+package fragment
+
+import (
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/entities/entities/internal/shape"
+)
+
+// Tags holds the comma-separated words of a struct tag with the key "entity":
+//
+//	Mount *Mount `entity:"sidecar,was=Horse"`
+//
+// On the embedded field that is or holds store.Entity, the words cap, name, was,
+// nosave and nosync describe the whole type, and a type that embeds that one
+// does not inherit them. An unknown word is an error.
+type Tags struct {
+	Sidecar bool // sidecar: the pointer's value lives in a pool
+	NoQuery bool // noquery: queries see neither the field nor its contents
+	Extern  bool // extern: the field's pointers to entities point outside the store
+	NoSave  bool // nosave: left out of saves and diffs
+	NoSync  bool // nosync: left out of diffs
+
+	Cap  int      // cap=N: the type's first capacity
+	Name string   // name=N: what saves call the type
+	Was  []string // was=N, any number of times: names in older saves
+}
+
+func publicTags(tags shape.Tags) Tags {
+	tags.Was = slices.Clone(tags.Was)
+	return Tags(tags)
+}
+
+// String returns the tags as they would be written.
+func (t Tags) String() string {
+	var words []string
+	add := func(set bool, word string) {
+		if set {
+			words = append(words, word)
+		}
+	}
+	add(t.Sidecar, "sidecar")
+	add(t.NoQuery, "noquery")
+	add(t.Extern, "extern")
+	add(t.NoSave, "nosave")
+	add(t.NoSync, "nosync")
+	add(t.Cap > 0, "cap="+strconv.Itoa(t.Cap))
+	add(t.Name != "", "name="+t.Name)
+	for _, old := range t.Was {
+		words = append(words, "was="+old)
+	}
+	return strings.Join(words, ",")
+}

@@ -1,0 +1,134 @@
+package fragment
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"reflect"
+
+	"github.com/entities/entities/internal/shape"
+)
+
+// validate returns the first reason why t cannot have a layout.
+func validate(t reflect.Type) error {
+	switch {
+	case t == nil:
+		return errors.New("the type is nil; pass a struct type")
+	case t.Kind() == reflect.Pointer:
+		return fmt.Errorf("%v is a pointer; use the struct type %v itself", t, t.Elem())
+	case t.Kind() != reflect.Struct:
+		return fmt.Errorf("%v is not a struct; use a struct type", t)
+	}
+	v := validator{root: shape.Of(t), sidecars: map[*shape.Shape]string{}}
+	v.checkTags()
+	v.checkFragments(v.root, "", false)
+	if v.root.Bases > 0 {
+		v.checkEntityPointers()
+	}
+	return v.err
+}
+
+type validator struct {
+	root     *shape.Shape
+	base     string // the path of the first store.Entity met
+	sidecars map[*shape.Shape]string
+	err      error
+}
+
+func (v *validator) refuse(path, format string, args ...any) {
+	v.err = cmp.Or(v.err, fmt.Errorf("%v.%s: %s", v.root.Type, path, fmt.Sprintf(format, args...)))
+}
+
+func (v *validator) checkTags() {
+	v.root.Walk(func(path string, f *shape.Field) bool {
+		switch {
+		case f.TagErr != nil:
+			v.refuse(path, "%v", f.TagErr)
+		case !f.HoldsBase() && (f.Tags.Cap > 0 || f.Tags.Name != ""):
+			v.refuse(path, "cap= and name= describe a whole type; move them to the embedded field that is or holds store.Entity")
+		case f.Tags.Sidecar && f.Sidecar == nil:
+			v.refuse(path, "a sidecar field must be a pointer; declare it as *%v", f.Shape.Type)
+		case f.Tags.Sidecar && (f.Sidecar.Kind == reflect.Pointer || f.Sidecar.Kind == reflect.Interface):
+			v.refuse(path, "a sidecar cannot be the pointer or interface %v; wrap it in a struct", f.Sidecar.Type)
+		case f.Tags.Sidecar && f.Name == "_":
+			v.refuse(path, "a sidecar field cannot be blank; give it a name")
+		}
+		return true
+	})
+}
+
+// checkFragments visits the fields that a Layout lists.
+func (v *validator) checkFragments(s *shape.Shape, prefix string, hidden bool) {
+	for i := range s.Fields {
+		f := &s.Fields[i]
+		path := prefix + f.Name
+		if f.Sidecar != nil {
+			v.checkSidecar(path, f.Sidecar, hidden)
+		}
+		if f.Embedded {
+			v.checkEmbedded(path, f.Shape)
+		}
+		if f.Embedded && f.Shape.Kind == reflect.Struct {
+			v.checkFragments(f.Shape, path+".", hidden || f.Tags.NoQuery)
+		} else {
+			v.refuseSidecarsIn(cmp.Or(f.Sidecar, f.Shape), path)
+		}
+	}
+}
+
+const misplacedSidecar = "the sidecar tag is where fragments are not looked for; " +
+	"move the field to the entity, or to a struct that it embeds without noquery"
+
+func (v *validator) checkSidecar(path string, value *shape.Shape, hidden bool) {
+	if hidden {
+		v.refuse(path, misplacedSidecar)
+	}
+	if other, taken := v.sidecars[value]; taken {
+		v.refuse(path, "%s is already a sidecar of type %v, and an entity can have only one; give one of them a type of its own",
+			other, value.Type)
+	}
+	v.sidecars[value] = path
+}
+
+func (v *validator) refuseSidecarsIn(s *shape.Shape, outer string) {
+	s.Walk(func(path string, f *shape.Field) bool {
+		if f.Tags.Sidecar {
+			v.refuse(outer+"."+path, misplacedSidecar)
+		}
+		return true
+	})
+}
+
+func (v *validator) checkEmbedded(path string, s *shape.Shape) {
+	switch {
+	case s.IsID():
+		v.refuse(path, "an embedded %v would promote methods that hide the rest of the entity; give the field a name", s.Type)
+	case pointsAtEntity(s):
+		v.refuse(path, "the base %v is embedded as a pointer; embed it by value", s.Type.Elem())
+	case s.Role == shape.Base && v.base != "":
+		v.refuse(path, "store.Entity is already embedded at %s, and an entity has one base; remove one of the two", v.base)
+	case s.Role == shape.Base:
+		v.base = path
+	}
+}
+
+func (v *validator) checkEntityPointers() {
+	v.root.Walk(func(path string, f *shape.Field) bool {
+		if f.Tags.Extern && f.Sidecar == nil {
+			return false
+		}
+		found := f.Shape.Find(pointsAtEntity)
+		if found == nil && !f.Tags.Extern {
+			found = f.Sidecar.Find(pointsAtEntity)
+		}
+		if found != nil {
+			v.refuse(path, "%v points at an entity and would dangle after a Flush; keep a store.Ref[%v] or a store.ID, "+
+				"or tag the field `entity:\"extern\"` if it points outside the store", found.Type, found.Type.Elem())
+		}
+		return !f.Tags.Extern
+	})
+}
+
+func pointsAtEntity(s *shape.Shape) bool {
+	return s.Kind == reflect.Pointer && shape.Of(s.Type.Elem()).Bases > 0
+}

@@ -1,0 +1,53 @@
+package core
+
+import "sort"
+
+// A loop must not visit entities spawned after it began, also in tables that it
+// reaches much later. Rows are only appended between flushes, so it is enough to
+// know how long each table was at that time.
+//
+// The clock is even until a loop reads it, which makes it odd, and the next
+// spawn makes it even again. A table is marked at its first spawn at each time,
+// so a burst of spawns with no loop in between costs one mark.
+type mark struct {
+	time uint64
+	rows int // the table's length before the first spawn at that time
+}
+
+// Now returns a time that is later than every spawn so far and earlier than
+// every spawn to come. Concurrent readers all store the same value.
+func (w *World) Now() uint64 {
+	now := w.clock.Load()
+	if now&1 == 0 {
+		now++
+		w.clock.Store(now)
+	}
+	return now
+}
+
+// Marked reports whether t can take a spawn without a call of Mark. If so it is
+// also active and touched, and the world is not Frozen, as Parallel calls Now.
+func (w *World) Marked(t *Table) bool { return t.stamp == w.clock.Load() }
+
+// Mark records the length of t before a spawn.
+func (w *World) Mark(t *Table) {
+	now := w.clock.Load()
+	if now&1 != 0 {
+		now++
+		w.clock.Store(now)
+	}
+	t.stamp, t.marks = now, append(t.marks, mark{now, len(t.Owners)})
+	w.Touch(t)
+}
+
+// RowsAt returns how many rows t had at a time given by Now since the last Flush.
+func (t *Table) RowsAt(time uint64) int {
+	if t.stamp < time {
+		return len(t.Owners)
+	}
+	return t.rowsBeforeMark(time)
+}
+
+func (t *Table) rowsBeforeMark(time uint64) int {
+	return t.marks[sort.Search(len(t.marks), func(i int) bool { return t.marks[i].time > time })].rows
+}

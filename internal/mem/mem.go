@@ -1,0 +1,40 @@
+// Package mem handles values whose type is known only at run time.
+//
+// It is the library's main door to package unsafe. Each function states what
+// its caller must guarantee; the callers get those facts from package reflect.
+package mem
+
+import "unsafe"
+
+// Addr is the address of a value. The garbage collector follows it.
+type Addr = unsafe.Pointer
+
+// WordSize is the size of an Addr in bytes.
+const WordSize = unsafe.Sizeof(uintptr(0))
+
+// SizeOf returns the size of a T, which the compiler knows as a constant.
+func SizeOf[T any]() uintptr { return unsafe.Sizeof(*(*T)(nil)) }
+
+// Of returns the address of *p.
+func Of[T any](p *T) Addr { return Addr(p) }
+
+// As returns the T at p. The memory there must have T's layout.
+func As[T any](p Addr) *T { return (*T)(p) }
+
+// Add returns the address offset bytes after p. The result must lie within
+// p's allocation: not even one past its end.
+func Add(p Addr, offset uintptr) Addr { return unsafe.Add(p, offset) }
+
+// Field returns the F that lies offset bytes into the value at p. The offset
+// must come from a reflect.StructField of type F, reached without crossing a pointer.
+func Field[F any](p Addr, offset uintptr) *F { return (*F)(unsafe.Add(p, offset)) }
+
+// Slice returns the n values of type T that begin at p, with no spare capacity.
+// They must lie in one allocation.
+func Slice[T any](p Addr, n int) []T { return unsafe.Slice((*T)(p), n) }
+
+// Header has the layout of a slice, so a *Header can stand in for a *[]T.
+type Header struct {
+	Addr     Addr
+	Len, Cap int
+}

@@ -1,0 +1,90 @@
+package mem
+
+import (
+	"reflect"
+	"slices"
+)
+
+// A Type allocates, copies and clears runs of one Go type, with the write
+// barriers that the type needs. It is not safe for concurrent use.
+type Type struct {
+	Size uintptr
+
+	slice       reflect.Type
+	pointerFree bool
+
+	// Package reflect allocates to make a slice from an address, so two are
+	// made once and aimed anew for each use.
+	dst, src           Header
+	dstValue, srcValue reflect.Value
+}
+
+// NewType returns a Type for values of t.
+func NewType(t reflect.Type) *Type {
+	m := &Type{Size: t.Size(), slice: reflect.SliceOf(t), pointerFree: PointerFree(t)}
+	m.dstValue = Value(m.slice, Of(&m.dst))
+	m.srcValue = Value(m.slice, Of(&m.src))
+	return m
+}
+
+// Alloc returns the first of n new zero values.
+func (m *Type) Alloc(n int) Addr { return reflect.MakeSlice(m.slice, n, n).UnsafePointer() }
+
+// At returns the i'th value of the run that begins at p.
+func (m *Type) At(p Addr, i int) Addr { return Add(p, uintptr(i)*m.Size) }
+
+// Copy assigns n values.
+func (m *Type) Copy(dst, src Addr, n int) {
+	if m.pointerFree {
+		copy(m.bytes(dst, n), m.bytes(src, n))
+		return
+	}
+	m.dst, m.src = Header{dst, n, n}, Header{src, n, n}
+	reflect.Copy(m.dstValue, m.srcValue)
+	m.dst, m.src = Header{}, Header{}
+}
+
+// Clear zeroes n values.
+func (m *Type) Clear(p Addr, n int) {
+	if m.pointerFree {
+		clear(m.bytes(p, n))
+		return
+	}
+	m.dst = Header{p, n, n}
+	m.dstValue.Clear()
+	m.dst = Header{}
+}
+
+// IsZero reports whether every byte of the value at p is zero.
+func (m *Type) IsZero(p Addr) bool {
+	return !slices.ContainsFunc(m.bytes(p, 1), func(b byte) bool { return b != 0 })
+}
+
+// Any memory may be read as bytes, but only pointer-free memory written so.
+func (m *Type) bytes(p Addr, n int) []byte { return Slice[byte](p, n*int(m.Size)) }
+
+// Value returns the t at p as a settable value, even if it is an unexported field.
+func Value(t reflect.Type, p Addr) reflect.Value { return reflect.NewAt(t, p).Elem() }
+
+// PointerFree reports whether a t holds nothing that the garbage collector
+// follows. It lists the safe kinds, so that any other counts as a pointer.
+func PointerFree(t reflect.Type) bool {
+	switch t.Kind() {
+	case reflect.Bool,
+		reflect.Int, reflect.Int8, reflect.Int16, reflect.Int32, reflect.Int64,
+		reflect.Uint, reflect.Uint8, reflect.Uint16, reflect.Uint32, reflect.Uint64, reflect.Uintptr,
+		reflect.Float32, reflect.Float64, reflect.Complex64, reflect.Complex128:
+		return true
+	case reflect.Array:
+		return t.Len() == 0 || PointerFree(t.Elem())
+	case reflect.Struct:
+		for f := range t.Fields() {
+			if !PointerFree(f.Type) {
+				return false
+			}
+		}
+		return true
+	default:
+		return false
+	}
+}

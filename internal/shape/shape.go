@@ -1,0 +1,167 @@
+// Package shape describes Go types, with their entity tags, for every part of
+// the library that looks inside a value. A type is inspected once.
+package shape
+
+import (
+	"reflect"
+	"strings"
+	"sync"
+
+	"github.com/entities/entities/internal/mem"
+)
+
+// Role marks the types of package store, which this package cannot import.
+type Role uint8
+
+// The roles.
+const (
+	Plain Role = iota
+	Base       // store.Entity
+	ID         // store.ID
+	Ref        // any store.Ref, which has the layout of an ID
+)
+
+// A Shape describes one type. It never changes, and may refer to itself.
+type Shape struct {
+	Type        reflect.Type
+	Kind        reflect.Kind
+	Size        uintptr
+	Role        Role
+	PointerFree bool
+	Bases       int // how many store.Entity values the type is or embeds
+
+	Key    *Shape  // of a map
+	Elem   *Shape  // of an array, slice or map
+	Fields []Field // of a struct; none for an ID or Ref, and no mark for a Base
+}
+
+// A Field is one field of a struct.
+type Field struct {
+	Name     string
+	Offset   uintptr
+	Embedded bool
+	Shape    *Shape
+	Sidecar  *Shape // what the field points at, if it is a pointer tagged sidecar
+	Tags     Tags
+	TagErr   error
+}
+
+// HoldsBase reports whether f is the embedded field that is or holds store.Entity.
+func (f *Field) HoldsBase() bool { return f.Embedded && f.Shape.Bases > 0 }
+
+// IsID reports whether values of the shape are laid out as an ids.ID.
+func (s *Shape) IsID() bool { return s.Role == ID || s.Role == Ref }
+
+var cache = struct {
+	sync.Mutex
+	shapes map[reflect.Type]*Shape
+}{shapes: map[reflect.Type]*Shape{}}
+
+// Of returns the shape of t.
+func Of(t reflect.Type) *Shape {
+	cache.Lock()
+	defer cache.Unlock()
+	return build(t)
+}
+
+func build(t reflect.Type) *Shape {
+	if s := cache.shapes[t]; s != nil {
+		return s
+	}
+	s := &Shape{
+		Type: t, Kind: t.Kind(), Size: t.Size(),
+		Role: roleOf(t), PointerFree: mem.PointerFree(t), Bases: countBases(t),
+	}
+	cache.shapes[t] = s
+	switch s.Kind {
+	case reflect.Map:
+		s.Key, s.Elem = build(t.Key()), build(t.Elem())
+	case reflect.Array, reflect.Slice:
+		s.Elem = build(t.Elem())
+	case reflect.Struct:
+		for f := range t.Fields() {
+			if s.Role == Plain || f.IsExported() {
+				s.Fields = append(s.Fields, buildField(f))
+			}
+		}
+	}
+	return s
+}
+
+func buildField(f reflect.StructField) Field {
+	field := Field{Name: f.Name, Offset: f.Offset, Embedded: f.Anonymous, Shape: build(f.Type)}
+	field.Tags, field.TagErr = parseTags(f.Tag)
+	if field.Tags.Sidecar && f.Type.Kind() == reflect.Pointer {
+		field.Sidecar = build(f.Type.Elem())
+	}
+	return field
+}
+
+var storePath = strings.TrimSuffix(reflect.TypeFor[Shape]().PkgPath(), "internal/shape") + "store"
+
+func roleOf(t reflect.Type) Role {
+	if t.PkgPath() != storePath {
+		return Plain
+	}
+	return map[string]Role{"Entity": Base, "ID": ID, "Ref": Ref}[BareName(t)]
+}
+
+func countBases(t reflect.Type) (n int) {
+	if roleOf(t) == Base {
+		return 1
+	}
+	if t.Kind() == reflect.Struct {
+		for f := range t.Fields() {
+			if f.Anonymous {
+				n += countBases(f.Type)
+			}
+		}
+	}
+	return n
+}
+
+// BareName returns the name of t without package or type arguments: what a
+// field that embeds it is called.
+func BareName(t reflect.Type) string {
+	name, _, _ := strings.Cut(t.Name(), "[")
+	return name
+}
+
+// Walk calls visit for each struct field that a value of s can hold: through
+// structs, arrays, slices, maps and sidecars, but through no other pointer. It
+// looks inside a field only if visit returns true, and inside each type once.
+// The path leads from s to the field.
+func (s *Shape) Walk(visit func(path string, f *Field) bool) {
+	s.walk("", map[*Shape]bool{}, visit)
+}
+
+func (s *Shape) walk(prefix string, seen map[*Shape]bool, visit func(string, *Field) bool) {
+	if s == nil || seen[s] {
+		return
+	}
+	seen[s] = true
+	s.Key.walk(prefix, seen, visit)
+	s.Elem.walk(prefix, seen, visit)
+	for i := range s.Fields {
+		if f := &s.Fields[i]; visit(prefix+f.Name, f) {
+			f.Shape.walk(prefix+f.Name+".", seen, visit)
+			f.Sidecar.walk(prefix+f.Name+".", seen, visit)
+		}
+	}
+}
+
+// Find returns the first shape for which match is true among s and the keys
+// and elements it holds, or nil. It does not look into struct fields.
+func (s *Shape) Find(match func(*Shape) bool) *Shape {
+	// Only elements can lead back to s: a map's key cannot hold a map or slice.
+	for seen := map[*Shape]bool{}; s != nil && !seen[s]; s = s.Elem {
+		seen[s] = true
+		if match(s) {
+			return s
+		}
+		if found := s.Key.Find(match); found != nil {
+			return found
+		}
+	}
+	return nil
+}

@@ -1,0 +1,59 @@
+package shape
+
+import (
+	"fmt"
+	"math"
+	"reflect"
+	"strconv"
+	"strings"
+)
+
+// TagKey is the key of the library's struct tags.
+const TagKey = "entity"
+
+// Tags holds the words of one struct tag. fragment.Tags documents them.
+type Tags struct {
+	Sidecar, NoQuery, Extern, NoSave, NoSync bool
+
+	Cap  int
+	Name string
+	Was  []string
+}
+
+func parseTags(tag reflect.StructTag) (tags Tags, err error) {
+	words, found := tag.Lookup(TagKey)
+	if !found && strings.Contains(" "+string(tag), " "+TagKey+":") {
+		return tags, fmt.Errorf("the tag `%s` is malformed; write it as `%s:\"word,word\"`", tag, TagKey)
+	}
+	for word := range strings.SplitSeq(words, ",") {
+		if err := tags.add(strings.TrimSpace(word)); err != nil {
+			return tags, err
+		}
+	}
+	return tags, nil
+}
+
+func (t *Tags) add(word string) error {
+	switches := map[string]*bool{
+		"sidecar": &t.Sidecar, "noquery": &t.NoQuery, "extern": &t.Extern, "nosave": &t.NoSave, "nosync": &t.NoSync,
+	}
+	key, value, _ := strings.Cut(word, "=")
+	switch {
+	case word == "":
+	case switches[word] != nil:
+		*switches[word] = true
+	case key == "was" && value != "":
+		t.Was = append(t.Was, value)
+	case key == "name" && value != "":
+		t.Name = value
+	case key == "cap":
+		n, err := strconv.ParseInt(value, 10, 32)
+		if err != nil || n <= 0 {
+			return fmt.Errorf("the tag word %q needs a number from 1 to %d, as in cap=1024", word, math.MaxInt32)
+		}
+		t.Cap = int(n)
+	default:
+		return fmt.Errorf("unknown tag word %q; use sidecar, noquery, extern, nosave, nosync, was=Old, name=New or cap=N", word)
+	}
+	return nil
+}

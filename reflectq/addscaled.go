@@ -1,0 +1,85 @@
+package reflectq
+
+import (
+	"reflect"
+
+	"github.com/entities/entities/internal/core"
+	"github.com/entities/entities/internal/kernel"
+	"github.com/entities/entities/internal/shape"
+	"github.com/entities/entities/internal/typeid"
+	"github.com/entities/entities/store"
+)
+
+// AddScaled does D += S*k on every entity that has both fragments and satisfies
+// the clauses, with vector instructions on amd64.
+//
+// D and S must be made of the same number of float32s, or of float64s; it panics
+// otherwise. With F that float type, each number becomes d + F(s*F(k)). The
+// product is rounded before the sum, so every platform gets the same bits.
+func AddScaled[D, S any](w *store.World, k float64, clauses ...Clause) {
+	addScaled(w, typeid.Of[scaled[D, S]](), k, clauses)
+}
+
+type scaled[D, S any] pair[D, S]
+
+func addScaled(w *store.World, key typeid.Key, k float64, clauses []Clause) {
+	var c cursor
+	c.open(w, key, addScaledQuery, clauses)
+	for c.next() {
+		d, s := &c.match.sources[0], &c.match.sources[1]
+		dst, _ := c.address(d, 0)
+		src, _ := c.address(s, 0)
+		c.used = 1
+		if d.origin == inRow && s.origin == inRow {
+			c.used = c.matching()
+		}
+		rows := kernel.Rows{Dst: dst, Src: src, Stride: c.stride, Len: c.used}
+		if l := c.plan.lanes; l.kind == reflect.Float32 {
+			kernel.AddScaled32(rows, l.count, float32(k))
+		} else {
+			kernel.AddScaled64(rows, l.count, k)
+		}
+	}
+}
+
+// lanes describes a fragment that is a row of floats, with no gaps.
+type lanes struct {
+	kind  reflect.Kind
+	count int
+}
+
+func addScaledQuery(key reflect.Type) query {
+	q := queryOf("reflectq.AddScaled", key)
+	var found [2]lanes
+	for i := range found {
+		if typ := key.Field(i).Type; !found[i].add(shape.Of(typ), 0) || found[i].count == 0 {
+			core.Panicf("%s: %v is not made of only float32s or only float64s; pass such fragments by value, or use EachWith", q.name, typ)
+		}
+	}
+	if d, s := found[0], found[1]; d != s {
+		core.Panicf("%s: the first has %d of %v and the second %d of %v; pass fragments that agree, or use EachWith",
+			q.name, d.count, d.kind, s.count, s.kind)
+	}
+	q.lanes = found[0]
+	return q
+}
+
+// add appends the floats of a value at the given offset, and reports whether they continue the row.
+func (l *lanes) add(s *shape.Shape, offset uintptr) (ok bool) {
+	switch s.Kind {
+	case reflect.Float32, reflect.Float64:
+		ok = (l.count == 0 || l.kind == s.Kind) && offset == uintptr(l.count)*s.Size
+		l.kind, l.count = s.Kind, l.count+1
+	case reflect.Array:
+		ok = true
+		for i := range s.Type.Len() {
+			ok = ok && l.add(s.Elem, offset+uintptr(i)*s.Elem.Size)
+		}
+	case reflect.Struct:
+		ok = !s.IsID()
+		for _, f := range s.Fields {
+			ok = ok && l.add(f.Shape, offset+f.Offset)
+		}
+	}
+	return ok
+}

@@ -1,0 +1,54 @@
+package reflectq
+
+import (
+	"github.com/entities/entities/internal/typeid"
+	"github.com/entities/entities/store"
+)
+
+// A Clause narrows or orders a query. An entity must satisfy all of a query's
+// clauses. Making one does not allocate, and the zero Clause does nothing.
+type Clause struct {
+	kind  clauseKind
+	flags store.Flags
+	key   typeid.Key
+	part  *Part
+}
+
+type clauseKind uint8
+
+const (
+	noClause clauseKind = iota
+
+	// These depend only on types, and so are part of a plan.
+	withClause
+	withoutClause
+	exclusiveClause
+
+	hasFlagsClause
+	noFlagsClause
+	inClause
+
+	typedClauses = hasFlagsClause
+)
+
+// With keeps the entities that have the term F, without yielding it.
+func With[F any]() Clause { return Clause{kind: withClause, key: typeid.Of[F]()} }
+
+// Without keeps the entities that lack the term F.
+func Without[F any]() Clause { return Clause{kind: withoutClause, key: typeid.Of[F]()} }
+
+// Exclusive keeps the entities that have no fragment besides those the query
+// names. It does not count the entity's own type, the embedded structs that hold
+// store.Entity (their other fields do count), the contents of store.Entity or of
+// a fragment named, or sidecars that are not attached.
+func Exclusive() Clause { return Clause{kind: exclusiveClause, key: typeid.Of[Clause]()} }
+
+// HasFlags keeps the entities that have all of the given flags.
+func HasFlags(all store.Flags) Clause { return Clause{kind: hasFlagsClause, flags: all} }
+
+// NoFlags keeps the entities that have none of the given flags.
+func NoFlags(anyOf store.Flags) Clause { return Clause{kind: noFlagsClause, flags: anyOf} }
+
+// In keeps one part's even, consecutive share of the rows that the loop would
+// go through. The shares do not depend on the machine. See [Parallel].
+func In(part *Part) Clause { return Clause{kind: inClause, part: part} }

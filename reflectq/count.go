@@ -1,0 +1,24 @@
+package reflectq
+
+import (
+	"reflect"
+
+	"github.com/entities/entities/internal/typeid"
+	"github.com/entities/entities/store"
+)
+
+// Count returns the number of entities that satisfy the clauses. It looks at single
+// entities only where flags, sidecars or the tree must be tested.
+func Count(w *store.World, clauses ...Clause) (n int) {
+	var c cursor
+	c.open(w, typeid.Of[counting](), countQuery, clauses)
+	for c.next() {
+		c.used = c.matching()
+		n += c.used
+	}
+	return n
+}
+
+type counting struct{}
+
+func countQuery(reflect.Type) query { return query{name: "reflectq.Count"} }

@@ -1,0 +1,164 @@
+package reflectq
+
+import (
+	"github.com/entities/entities/internal/core"
+	"github.com/entities/entities/internal/ids"
+	"github.com/entities/entities/internal/mem"
+	"github.com/entities/entities/store"
+)
+
+// A cursor is the state of one loop. It lives on the caller's stack, and the
+// world does not know of it, so a loop that is abandoned needs no clean-up.
+//
+// It hands out runs: adjacent live rows of one type, of which the first matches.
+// The loop goes through a run for as long as the world's Epoch stands still, and
+// leaves the number of rows it has dealt with in used.
+type cursor struct {
+	w       *core.World
+	plan    *plan
+	flushes uint64 // the world's count when the loop began
+	began   uint64 // the world's clock
+
+	flagged    bool // an entity matches if its Flags&mask == want
+	mask, want store.Flags
+
+	// The loop goes through either the rows of tables or those of pool.
+	tables     []*match // not yet begun
+	skip, take int      // how many of their rows to pass over, and then to visit
+	pool       *core.Pool
+	row, limit int // what is left of the current table, or of the pool
+
+	run
+}
+
+type run struct {
+	match       *match
+	entity      mem.Addr // the first
+	owner       mem.Addr // its ID, in the table's Owners
+	stride      uintptr
+	flags       mem.Addr // its Flags, and how far it is to the next; 0 if they need no reading
+	flagsStride uintptr
+	len         int
+	sure        int  // how many rows at the start are known to match; the rest need admits
+	picky       bool // some rows may not match
+	used        int
+}
+
+const idSize = 8
+
+// noFlags stands in for the flags of entities in a loop that does not ask about them. It is never written.
+var noFlags store.Flags
+
+// next finds the next run, and reports whether there is one.
+func (c *cursor) next() bool {
+	if c.w.Flushes != c.flushes {
+		core.RefuseFlushed(c.plan.name)
+	}
+	c.row += c.used
+	if c.pool != nil {
+		return c.nextInPool()
+	}
+	for c.row < c.limit || c.nextTable() {
+		start, end := c.match.table.Run(c.row, c.limit, core.Reach)
+		for c.row = start; c.row < end; c.row++ {
+			if c.begin(c.match, c.row, end-c.row) {
+				return true
+			}
+		}
+	}
+	return false
+}
+
+func (c *cursor) nextTable() bool {
+	for len(c.tables) > 0 && c.take > 0 {
+		c.match, c.tables = c.tables[0], c.tables[1:]
+		rows := c.match.table.RowsAt(c.began)
+		skipped := min(c.skip, rows)
+		taken := min(c.take, rows-skipped)
+		c.skip, c.take = c.skip-skipped, c.take-taken
+		if taken > 0 {
+			c.row, c.limit = skipped, skipped+taken
+			return true
+		}
+	}
+	return false
+}
+
+func (c *cursor) nextInPool() bool {
+	for ; c.row < c.limit; c.row++ {
+		if !c.pool.IsDead(c.row) && c.beginAt(c.pool.Owners[c.row]) {
+			return true
+		}
+	}
+	return false
+}
+
+// beginAt makes one entity the run, and reports whether it is alive and matches.
+func (c *cursor) beginAt(id ids.ID) bool {
+	slot := c.w.Slots.Find(id)
+	if slot == nil {
+		return false
+	}
+	m := c.plan.matchOf(slot.Table)
+	return m != nil && c.begin(m, int(slot.Row), 1)
+}
+
+// begin makes n rows the run, and reports whether the first matches.
+func (c *cursor) begin(m *match, row, n int) bool {
+	t := m.table
+	c.match, c.entity, c.owner, c.stride = m, t.At(row), mem.Of(&t.Owners[row]), t.Size
+	c.len, c.sure, c.flags = n, n, mem.Of(&noFlags)
+	if c.picky = c.flagged || len(m.gates) > 0; c.picky {
+		c.sure = 1
+		if c.flagged {
+			c.flags, c.flagsStride = mem.Of(&t.Header(c.entity).Flags), t.Size
+		}
+		return c.admits(0)
+	}
+	return true
+}
+
+// admits reports whether the run's i'th entity has the right flags and sidecars now.
+func (c *cursor) admits(i int) bool {
+	if !c.flagsFit(i) {
+		return false
+	}
+	for _, g := range c.match.gates {
+		if (g.pool.Row(c.id(i).Index()) >= 0) != g.want {
+			return false
+		}
+	}
+	return true
+}
+
+func (c *cursor) flagsFit(i int) bool {
+	return *mem.Field[store.Flags](c.flags, uintptr(i)*c.flagsStride)&c.mask == c.want
+}
+
+func (c *cursor) id(i int) ids.ID { return *mem.Field[ids.ID](c.owner, uintptr(i)*idSize) }
+
+// address returns where the run's i'th entity has a term, or nil, and how far
+// from there the next entity has it. That is 0 for a sidecar, which must be looked up anew.
+func (c *cursor) address(s *source, i int) (at mem.Addr, stride uintptr) {
+	switch s.origin {
+	case inRow:
+		return mem.Add(c.entity, uintptr(i)*c.stride+s.Offset), c.stride
+	case inOwners:
+		return mem.Add(c.owner, uintptr(i)*idSize), idSize
+	case inPool:
+		if row := s.Pool.Row(c.id(i).Index()); row >= 0 {
+			return s.Pool.At(row), 0
+		}
+	}
+	return nil, 0
+}
+
+// matching returns how many rows at the start of the run match, for callers that
+// run none of the user's code in between.
+func (c *cursor) matching() int {
+	n := c.sure
+	for n < c.len && c.admits(n) {
+		n++
+	}
+	return n
+}

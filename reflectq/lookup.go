@@ -1,0 +1,103 @@
+package reflectq
+
+import (
+	"reflect"
+
+	"github.com/entities/entities/internal/bridge"
+	"github.com/entities/entities/internal/core"
+	"github.com/entities/entities/internal/ids"
+	"github.com/entities/entities/internal/mem"
+	"github.com/entities/entities/store"
+)
+
+// Get returns the fragment F of an entity of any type, or nil if it is dead or
+// has none. The pointer is good until the next Flush. Get panics if F is a
+// pointer or an interface, or if the entity has F more than once.
+func Get[F any](w *store.World, id store.ID) *F { return indexOf[F]("reflectq.Get", w).Get(id) }
+
+// As returns a pointer to the entity as the interface I. The result is false if
+// the entity is dead or its pointer does not implement I. As panics if I is not an interface.
+func As[I any](w *store.World, id store.ID) (I, bool) {
+	if typ := reflect.TypeFor[I](); typ.Kind() != reflect.Interface {
+		core.Panicf("reflectq.As[%v]: the type argument is not an interface; use reflectq.Get for a fragment", typ)
+	}
+	entity, ok := w.Lookup(id).(I)
+	return entity, ok
+}
+
+// An Index finds the fragment F in entities of any type. It stays valid for as
+// long as its world, so a hot path can keep it.
+type Index[F any] struct{ index }
+
+type index struct {
+	w       *core.World
+	entries []indexEntry // by table Number, for every active table
+}
+
+type indexEntry struct {
+	rows      *core.Table // the table if the fragment is in the row, or else noRows
+	place     core.Place
+	ambiguity error
+}
+
+// noRows is an empty table that spares a lookup a test for nil. It is never written.
+var noRows core.Table
+
+// Of returns the index of F. It panics if F is a pointer or an interface.
+func Of[F any](w *store.World) *Index[F] { return indexOf[F]("reflectq.Of", w) }
+
+func indexOf[F any](op string, w *store.World) *Index[F] {
+	return core.Cached(inside(w), func() *Index[F] {
+		x := new(Index[F])
+		x.watch(op, inside(w), reflect.TypeFor[F]())
+		return x
+	})
+}
+
+func inside(w *store.World) *core.World { return bridge.Core(w) }
+
+func (x *index) watch(op string, w *core.World, fragment reflect.Type) {
+	mustBeFragment(op, fragment)
+	x.w, x.entries = w, []indexEntry{{rows: &noRows}} // entry 0 is for dead slots
+	w.Watch(func(t *core.Table) {
+		place, found, err := t.Find(fragment)
+		entry := indexEntry{rows: &noRows, place: place, ambiguity: err}
+		if found && err == nil && place.Pool == nil {
+			entry.rows = t
+		}
+		x.entries = core.PutAt(x.entries, t.Number, entry)
+	})
+}
+
+// Get is [Get] for an index in hand. It takes constant time and does not allocate.
+func (x *Index[F]) Get(id store.ID) *F { return (*F)(x.find(id)) }
+
+func (x *index) find(id store.ID) mem.Addr {
+	return inline(func() mem.Addr {
+		slots, i := x.w.Slots.All, uint(ids.ID(id).Index())
+		if i >= uint(len(slots)) || slots[i].Generation != ids.ID(id).Generation() {
+			return nil
+		}
+		e := &x.entries[slots[i].Table]
+		if row, t := uintptr(slots[i].Row), e.rows; row < uintptr(t.Head.Cap) {
+			return mem.Add(t.Head.Addr, row*t.Size+e.place.Offset)
+		}
+		return x.findElsewhere(id)
+	})
+}
+
+func (x *index) findElsewhere(id store.ID) mem.Addr {
+	t, entity := x.w.Locate(ids.ID(id))
+	if t == nil {
+		return nil
+	}
+	switch e := &x.entries[t.Number]; {
+	case e.ambiguity != nil:
+		core.Panicf("reflectq.Get(%v): %w", id, e.ambiguity)
+	case e.rows == t:
+		return mem.Add(entity, e.place.Offset)
+	case e.place.Pool != nil:
+		return e.place.Pool.Find(ids.ID(id))
+	}
+	return nil
+}

@@ -1,0 +1,103 @@
+package reflectq
+
+import (
+	"math"
+	"slices"
+
+	"github.com/entities/entities/internal/bridge"
+	"github.com/entities/entities/internal/core"
+	"github.com/entities/entities/internal/typeid"
+	"github.com/entities/entities/store"
+)
+
+// rareSidecar is how many entities there must be to each value in a pool before
+// walking the pool beats walking the types.
+const rareSidecar = 6
+
+// open begins a loop. It keeps no part of clauses, which would move them to the heap.
+func (c *cursor) open(w *store.World, key typeid.Key, build recipe, clauses []Clause) {
+	c.w = bridge.Core(w)
+	c.plan = planFor(c.w, key, build)
+	var part share
+	if len(clauses) > 0 {
+		part = c.apply(clauses)
+	}
+	if c.plan.ambiguity != nil {
+		core.Panicf("%s: %w", c.plan.name, c.plan.ambiguity)
+	}
+	c.flushes, c.began = c.w.Flushes, c.w.Now()
+	c.tables, c.take = c.plan.matches, math.MaxInt
+	if c.plan.needsSidecar {
+		c.choosePool()
+	}
+	if part.of > 0 {
+		c.narrow(part)
+	}
+}
+
+// apply takes in the clauses, and returns the share that In asks for.
+func (c *cursor) apply(clauses []Clause) (part share) {
+	var forbidden store.Flags
+	for i := range clauses {
+		switch clause := &clauses[i]; clause.kind {
+		case noClause:
+		case hasFlagsClause:
+			c.want |= clause.flags
+		case noFlagsClause:
+			forbidden |= clause.flags
+		case inClause:
+			if part.of > 0 {
+				core.Panicf("%s: the query has two In clauses; pass one", c.plan.name)
+			}
+			part = clause.part.claim(c.w, c.plan.name)
+		default:
+			c.plan = c.plan.refine(c.w, clause.kind, clause.key)
+		}
+	}
+	// A flag that is both wanted and forbidden drops out of the mask, so nothing matches.
+	c.mask = c.want ^ forbidden
+	c.flagged = c.want|forbidden != 0
+	return part
+}
+
+// choosePool switches to walking a pool, if every match needs it and it is small.
+// Only live entities have a say, so that equal worlds choose alike.
+func (c *cursor) choosePool() {
+	first := slices.IndexFunc(c.tables, func(m *match) bool { return m.table.Live() > 0 })
+	if first < 0 {
+		return
+	}
+	for _, g := range c.tables[first].gates {
+		if g.want && (c.pool == nil || g.pool.Live() < c.pool.Live()) && g.pool.Live() < c.entitiesBehind(g)/rareSidecar {
+			c.pool = g.pool
+		}
+	}
+	if c.pool != nil {
+		c.tables, c.limit = nil, len(c.pool.Owners)
+	}
+}
+
+// entitiesBehind returns how many entities the loop's types have, or 0 if not all of them must pass g.
+func (c *cursor) entitiesBehind(g gate) (n int) {
+	for _, m := range c.tables {
+		if m.table.Live() > 0 && !slices.Contains(m.gates, g) {
+			return 0
+		}
+		n += m.table.Live()
+	}
+	return n
+}
+
+// narrow limits the loop to a share of its rows.
+func (c *cursor) narrow(part share) {
+	if c.tables == nil {
+		c.row, c.limit = part.bounds(c.limit)
+		return
+	}
+	rows := 0
+	for _, m := range c.tables {
+		rows += len(m.table.Owners)
+	}
+	from, to := part.bounds(rows)
+	c.skip, c.take = from, to-from
+}

@@ -1,0 +1,160 @@
+package reflectq
+
+import (
+	"runtime"
+	"sync"
+	"sync/atomic"
+
+	"github.com/entities/entities/internal/bridge"
+	"github.com/entities/entities/internal/core"
+	"github.com/entities/entities/internal/scratch"
+	"github.com/entities/entities/store"
+)
+
+// Parallel calls system for each of n parts, on up to GOMAXPROCS goroutines, and
+// returns when all are done. Each part passes [In] to its loops, to get its share:
+//
+//	reflectq.Parallel(w, 8, func(part *reflectq.Part) {
+//		for pos, vel := range reflectq.EachWith[*Position, Velocity](w, reflectq.In(part)) { ... }
+//	})
+//
+// A part may read the world and write to its own entities. It hands changes to
+// [Part.Defer]. The outcome depends on n, but not on the number of cores.
+//
+// Parallel panics if n is less than 1, if a part changes the world, or if no loop
+// used a part. A part's panic reaches the caller, and drops what was deferred.
+// Once warm it does not allocate, though a system that captures variables does, each time it is made.
+func Parallel(w *store.World, n int, system func(part *Part)) {
+	if n < 1 || system == nil {
+		core.Panicf("reflectq.Parallel(%d): there is nothing to run; pass at least one part, and a function", n)
+	}
+	c := bridge.Core(w)
+	shelf := core.Cached(c, func() *scratch.Shelf[job] { return new(scratch.Shelf[job]) })
+	j := shelf.Take()
+	defer shelf.Put(j)
+	defer j.forget()
+
+	j.run(c, n, system)
+	for i := range j.parts {
+		j.parts[i].mustHaveReturned()
+	}
+	for i := range j.parts {
+		if !j.parts[i].used.Load() {
+			core.Panicf("reflectq.Parallel: no loop used part %d, so every part would update every entity; pass reflectq.In(part) to the query", i)
+		}
+	}
+	for i := range j.parts {
+		for _, f := range j.parts[i].deferred {
+			f()
+		}
+	}
+}
+
+// A job is one call of Parallel.
+type job struct {
+	system  func(*Part)
+	parts   []Part
+	taken   atomic.Int64
+	helpers sync.WaitGroup
+	help    func() // made once, as a go statement with arguments would allocate
+}
+
+func (j *job) run(w *core.World, n int, system func(*Part)) {
+	if n > cap(j.parts) {
+		j.parts = make([]Part, n)
+	}
+	j.system, j.parts = system, j.parts[:n]
+	for i := range j.parts {
+		j.parts[i].world, j.parts[i].share = w, share{i, n}
+	}
+	if j.help == nil {
+		j.help = func() {
+			defer j.helpers.Done()
+			j.work()
+		}
+	}
+
+	w.Now() // sends the next spawn down the slow path, which sees that the world is frozen
+	w.Parallels.Add(1)
+	defer w.Parallels.Add(-1)
+	defer j.helpers.Wait()
+	j.taken.Store(0)
+	for range min(n, runtime.GOMAXPROCS(0)) - 1 {
+		j.helpers.Add(1)
+		go j.help()
+	}
+	j.work()
+}
+
+func (j *job) work() {
+	for i := j.taken.Add(1); i <= int64(len(j.parts)); i = j.taken.Add(1) {
+		j.parts[i-1].run(j.system)
+	}
+}
+
+func (j *job) forget() {
+	j.system = nil
+	for i := range j.parts {
+		p := &j.parts[i]
+		clear(p.deferred)
+		*p = Part{deferred: p.deferred[:0]}
+	}
+}
+
+// A Part is one of the pieces of work in a call of [Parallel]. It is good only
+// until the function that it was passed to returns.
+type Part struct {
+	world    *core.World
+	share    share
+	running  bool
+	returned bool
+	used     atomic.Bool
+	failure  any
+	deferred []func()
+}
+
+// Index returns the number of the part, from 0 to n-1: the place to put its own results.
+func (p *Part) Index() int { return p.share.index }
+
+// Defer has f called when all parts are done, and the world may change again.
+// Deferred functions run by part and then by call, so in the order of a serial loop.
+func (p *Part) Defer(f func()) {
+	if !p.running || f == nil {
+		core.Panicf("reflectq.Part.Defer: the part has ended, or the function is nil; pass a function from inside the part")
+	}
+	p.deferred = append(p.deferred, f)
+}
+
+func (p *Part) run(system func(*Part)) {
+	defer func() { p.running, p.failure = false, recover() }()
+	p.running = true
+	system(p)
+	p.returned = true
+}
+
+// mustHaveReturned ends the caller in the way that the part ended, if that was not by returning.
+func (p *Part) mustHaveReturned() {
+	if p.failure != nil {
+		panic(p.failure)
+	}
+	if !p.returned {
+		runtime.Goexit()
+	}
+}
+
+// claim returns the share of p for a loop of the given query over w.
+func (p *Part) claim(w *core.World, query string) share {
+	if p == nil || !p.running || p.world != w {
+		core.Panicf("%s: In was given a part that is not running on this world; use the one that Parallel passes, inside its function", query)
+	}
+	p.used.Store(true)
+	return p.share
+}
+
+// A share is one of several equal pieces.
+type share struct{ index, of int }
+
+func (s share) bounds(rows int) (from, to int) {
+	at := func(index int) int { return int(int64(rows) * int64(index) / int64(s.of)) }
+	return at(s.index), at(s.index + 1)
+}

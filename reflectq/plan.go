@@ -1,0 +1,191 @@
+package reflectq
+
+import (
+	"cmp"
+	"reflect"
+	"slices"
+	"strings"
+
+	"github.com/entities/entities/fragment"
+	"github.com/entities/entities/internal/core"
+	"github.com/entities/entities/internal/shape"
+	"github.com/entities/entities/internal/typeid"
+)
+
+// A query is the part of a loop that depends only on types.
+type query struct {
+	name      string // for messages
+	terms     []term // what the loop yields
+	with      []term
+	without   []term
+	exclusive bool
+
+	view  []piece // of EachView
+	lanes lanes   // of AddScaled
+}
+
+// A plan is a query with the entity types that match it. It is made once per
+// world, and extended when a type is first spawned.
+type plan struct {
+	query
+	matches      []*match // in query order
+	byTable      []*match // by table Number; nil where the type does not match
+	ambiguity    error    // set if a match has a yielded fragment more than once
+	needsSidecar bool     // set if a match has a gate that wants one
+
+	refined [typedClauses]typeid.Map[*plan] // this plan with one more clause
+}
+
+// A match is one entity type that a plan visits.
+type match struct {
+	table   *core.Table
+	sources []source // one per term
+	gates   []gate
+	view    viewRecipe
+}
+
+// A gate is a sidecar that an entity must have, or must not.
+type gate struct {
+	pool *core.Pool
+	want bool
+}
+
+// A recipe turns the type that a loop is keyed by into its query.
+type recipe func(key reflect.Type) query
+
+func newPlan(w *core.World, q query) *plan {
+	p := &plan{query: q}
+	w.Watch(p.consider)
+	return p
+}
+
+// planFor returns the plan cached under key, making it first if need be.
+func planFor(w *core.World, key typeid.Key, build recipe) *plan {
+	if p, ok := w.Cache.Get(key).(*plan); ok {
+		return p
+	}
+	return w.Cache.Ensure(key, func() any { return newPlan(w, build(key.Type())) }).(*plan)
+}
+
+// queryOf returns the query whose terms are the types of a struct's fields.
+func queryOf(op string, fields reflect.Type) (q query) {
+	var names []string
+	for f := range fields.Fields() {
+		names = append(names, f.Type.String())
+	}
+	q.name = op + "[" + strings.Join(names, ", ") + "]"
+	for f := range fields.Fields() {
+		q.terms = append(q.terms, q.mustParse(f.Type))
+	}
+	return q
+}
+
+func (q *query) mustParse(t reflect.Type) term {
+	parsed, err := parseTerm(t)
+	if err != nil {
+		core.Panicf("%s: %w", q.name, err)
+	}
+	return parsed
+}
+
+// refine returns the plan with one more clause, whose type argument is given by key.
+func (p *plan) refine(w *core.World, kind clauseKind, key typeid.Key) *plan {
+	if known := p.refined[kind].Get(key); known != nil {
+		return known
+	}
+	return p.refined[kind].Ensure(key, func() *plan {
+		q := p.query
+		switch kind {
+		case withClause:
+			q.with = append(slices.Clip(q.with), q.mustParse(key.Type()))
+		case withoutClause:
+			q.without = append(slices.Clip(q.without), q.mustParse(key.Type()))
+		case exclusiveClause:
+			q.exclusive = true
+		}
+		return newPlan(w, q)
+	})
+}
+
+func (p *plan) consider(t *core.Table) {
+	m, ambiguity := p.match(t)
+	if m == nil {
+		return
+	}
+	p.ambiguity = cmp.Or(p.ambiguity, ambiguity)
+	p.needsSidecar = p.needsSidecar || slices.ContainsFunc(m.gates, func(g gate) bool { return g.want })
+	p.matches = core.InsertSorted(p.matches, m, func(m *match) *core.Table { return m.table })
+	p.byTable = core.PutAt(p.byTable, t.Number, m)
+}
+
+func (p *plan) matchOf(table uint32) *match {
+	if uint(table) < uint(len(p.byTable)) {
+		return p.byTable[table]
+	}
+	return nil
+}
+
+// match returns how t matches the query, or nil.
+func (q *query) match(t *core.Table) (m *match, ambiguity error) {
+	m = &match{table: t}
+	for _, term := range q.terms {
+		s, err := term.locate(t)
+		if !term.optional && !m.require(s, true) {
+			return nil, nil
+		}
+		m.sources, ambiguity = append(m.sources, s), cmp.Or(ambiguity, err)
+	}
+	for _, term := range q.with {
+		if s, _ := term.locate(t); !m.require(s, true) {
+			return nil, nil
+		}
+	}
+	for _, term := range q.without {
+		if s, _ := term.locate(t); !m.require(s, false) {
+			return nil, nil
+		}
+	}
+	if q.exclusive && !q.excludeOthers(m) {
+		return nil, nil
+	}
+	m.view = newViewRecipe(q.view, m)
+	return m, ambiguity
+}
+
+// require reports whether some entities of m's type can have, or lack, a term
+// with the given source. It adds the gate that tells which.
+func (m *match) require(s source, want bool) bool {
+	if s.origin != inPool {
+		return (s.origin != nowhere) == want
+	}
+	if g := (gate{s.Pool, want}); !slices.Contains(m.gates, g) {
+		m.gates = append(m.gates, g)
+	}
+	return true
+}
+
+// excludeOthers requires m to lack every fragment that Exclusive counts and the query does not name.
+func (q *query) excludeOthers(m *match) bool {
+	named := func(f reflect.Type) bool {
+		return slices.ContainsFunc(slices.Concat(q.terms, q.with), func(t term) bool {
+			return t.form != asInterface && t.fragment == f
+		})
+	}
+	if named(m.table.Type) {
+		return true
+	}
+	var skipped fragment.Field // the last field whose contents do not count
+	for f := range m.table.Layout.Fields() {
+		switch s := shape.Of(f.Type); {
+		case f.Fragment == nil, strings.HasPrefix(f.Path, skipped.Path+"."):
+		case named(f.Fragment), f.Embedded && s.Role == shape.Base:
+			skipped = f
+		case f.Embedded && s.Bases > 0:
+		case f.Tags.Sidecar:
+			m.require(source{Place: m.table.SidecarAt(f.Offset), origin: inPool}, false)
+		default:
+			return false
+		}
+	}
+	return true
+}

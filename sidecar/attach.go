@@ -1,0 +1,71 @@
+package sidecar
+
+import (
+	"cmp"
+
+	"github.com/entities/entities/internal/core"
+	"github.com/entities/entities/internal/ids"
+	"github.com/entities/entities/internal/mem"
+	"github.com/entities/entities/internal/shape"
+	"github.com/entities/entities/store"
+)
+
+// Attach is [Attach] for a pool in hand.
+func (p *Pool[F]) Attach(id store.ID, v F) *F {
+	value, _ := p.place(ids.ID(id))
+	if value != nil {
+		*(*F)(value) = v
+	}
+	return (*F)(value)
+}
+
+// place points the entity's field at its value, which it adds unless it had one.
+// It returns nil if id is dead.
+func (h *handle) place(id ids.ID) (value mem.Addr, had bool) {
+	w, pool := h.w, h.pool
+	if w.Frozen() {
+		core.RefuseFrozen("sidecar.Attach[%v](%v)", pool.Type, id)
+	}
+	slot := w.Slots.Find(id)
+	if slot == nil {
+		return nil, false
+	}
+	if !pool.Fits(slot.Table) {
+		h.refuseMissingField(id, w.Tables[slot.Table])
+	}
+	row := pool.Row(id.Index())
+	if row >= 0 {
+		value = pool.At(row)
+	} else {
+		value = w.AddSidecar(pool, id)
+	}
+	*w.Field(pool, slot) = value
+	return value, row >= 0
+}
+
+func (h *handle) refuseMissingField(id ids.ID, t *core.Table) {
+	typ := h.pool.Type
+	name, written := cmp.Or(shape.BareName(typ), "Value"), typ.String()
+	if typ.PkgPath() == t.Type.PkgPath() {
+		written = cmp.Or(typ.Name(), written)
+	}
+	core.Panicf("sidecar.Attach[%v](%v): %v has no %s sidecar; add the field: %s *%s `entity:\"sidecar\"`",
+		typ, id, t.Type, cmp.Or(typ.Name(), written), name, written)
+}
+
+// Detach is [Detach] for a pool in hand.
+func (p *Pool[F]) Detach(id store.ID) bool { return p.detach(ids.ID(id)) }
+
+func (h *handle) detach(id ids.ID) bool {
+	w, pool := h.w, h.pool
+	if w.Frozen() {
+		core.RefuseFrozen("sidecar.Detach[%v](%v)", pool.Type, id)
+	}
+	slot := w.Slots.Find(id)
+	if slot == nil || w.KillSidecar(pool, id) < 0 {
+		return false
+	}
+	pool.Forget(id)
+	*w.Field(pool, slot) = nil
+	return true
+}

@@ -1,0 +1,119 @@
+package store
+
+import (
+	"iter"
+	"reflect"
+
+	"github.com/entities/entities/internal/column"
+	"github.com/entities/entities/internal/core"
+	"github.com/entities/entities/internal/ids"
+	"github.com/entities/entities/internal/mem"
+	"github.com/entities/entities/internal/typeid"
+)
+
+// A Store is a world's entities of exactly the type T. It stays valid for as
+// long as its world, so a hot path can keep it.
+type Store[T AnyEntity] struct{ handle }
+
+// handle is the part of a Store that does not depend on T. The compiler inlines
+// an internal package's code into a user's only through such plain methods.
+type handle struct {
+	w *World
+	t *core.Table
+}
+
+// Of returns the store of T, and makes T known to the snapshot loaders. It
+// panics if T cannot be an entity, with the field at fault and the remedy.
+func Of[T AnyEntity](w *World) *Store[T] {
+	if s, ok := w.cached(typeid.Of[Store[T]]()).(*Store[T]); ok {
+		return s
+	}
+	return core.Cached(&w.core, func() *Store[T] {
+		return &Store[T]{handle{w, w.table("store.Of", reflect.TypeFor[T]())}}
+	})
+}
+
+func (w *World) cached(key typeid.Key) any { return w.core.Cache.Get(key) }
+
+func (w *World) table(op string, typ reflect.Type) *core.Table {
+	t, err := w.core.Table(typ)
+	if err != nil {
+		core.Panicf("%s[%v]: %w", op, typ, err)
+	}
+	return t
+}
+
+// Get returns the T that id names, or nil if it is dead or not exactly a T. The
+// pointer is good until the next Flush. Get takes constant time and does not allocate.
+func (s *Store[T]) Get(id ID) *T { return (*T)(s.find(id, mem.SizeOf[T]())) }
+
+func (h *handle) find(id ID, size uintptr) mem.Addr {
+	return inline(func() mem.Addr {
+		slots, i := h.w.core.Slots.All, uint(ids.ID(id).Index())
+		if i < uint(len(slots)) {
+			if slot := &slots[i]; slot.Is(ids.ID(id), h.t.Number) {
+				if row := uintptr(slot.Row); row < uintptr(h.t.Head.Cap) {
+					return mem.Add(h.t.Head.Addr, row*size)
+				}
+				return h.t.At(int(slot.Row))
+			}
+		}
+		return nil
+	})
+}
+
+// inline calls f. The compiler allows a closure that is called once ten times
+// the size that it allows a function, so this gets a longer body inlined.
+func inline(f func() mem.Addr) mem.Addr { return f() }
+
+// First returns the first live T, or nil if there is none. It is the way to read a singleton.
+func (s *Store[T]) First() *T {
+	walk := s.walk()
+	walk.Next(1)
+	return (*T)(walk.Addr)
+}
+
+// Len returns the number of live entities in the store.
+func (s *Store[T]) Len() int { return s.t.Live() }
+
+// EachEntity yields every entity of exactly the type T, in slice order. The body
+// may do anything but Flush; it never sees an entity spawned since the loop began.
+func EachEntity[T AnyEntity](w *World) iter.Seq[*T] {
+	return func(yield func(*T) bool) { Of[T](w).All()(yield) }
+}
+
+// All is [EachEntity] for a store in hand.
+func (s *Store[T]) All() iter.Seq[*T] {
+	return func(yield func(*T) bool) {
+		world := &s.w.core
+		for walk := s.walk(); walk.Next(core.Reach); {
+			rows, epoch := mem.Slice[T](walk.Addr, walk.Len), world.Epoch
+			i := 0
+			for ; i < len(rows) && world.Epoch == epoch; i++ {
+				if !yield(&rows[i]) {
+					return
+				}
+			}
+			walk.Row += i
+		}
+	}
+}
+
+// Chunks yields the entities as slices: one right after a Flush, and more once
+// there are holes or overflow. Each is a run of rows that are alive when it is
+// yielded, with no spare capacity. The rows may be written but not reordered.
+func (s *Store[T]) Chunks() iter.Seq[[]T] {
+	return func(yield func([]T) bool) {
+		for walk := s.walk(); walk.Next(column.MaxRows); walk.Row += walk.Len {
+			if !yield(mem.Slice[T](walk.Addr, walk.Len)) {
+				return
+			}
+		}
+	}
+}
+
+func (h *handle) walk() core.Walk { return h.w.core.Walk(&h.t.Column, h.t.Type) }
+
+// Grow makes space for n more entities, so that spawning them does not grow the
+// slice again. Nothing moves. It panics if n is negative or passes a limit.
+func (s *Store[T]) Grow(n int) { s.w.reserve("store.Grow", s.t, n) }

@@ -1,0 +1,95 @@
+package store
+
+import (
+	"iter"
+	"reflect"
+
+	"github.com/entities/entities/internal/core"
+	"github.com/entities/entities/internal/ids"
+	"github.com/entities/entities/internal/mem"
+	"github.com/entities/entities/internal/typeid"
+)
+
+// A World holds entities of any number of types. It must not be copied.
+type World struct {
+	core core.World // first, for package bridge
+
+	lastSpawned struct { // spares Spawn a lookup
+		key   typeid.Key
+		table *core.Table
+	}
+	shrinkAtFlush bool
+}
+
+// An Option configures [NewWorld].
+type Option struct{ strict bool }
+
+// Strict makes a world for development and tests, in which mistakes show on the
+// first frame. Every [World.Flush] panics on what [World.Check] finds, then moves
+// all rows and zeroes the old ones. A pointer kept across a Flush thus reads
+// zeros, and a non-zero write through it panics at the next Flush.
+//
+// Flush then allocates, and takes time in proportion to the world. The order of entities is the same.
+func Strict() Option { return Option{strict: true} }
+
+// NewWorld returns an empty world.
+func NewWorld(options ...Option) *World {
+	w := new(World)
+	for _, option := range options {
+		w.core.Strict = w.core.Strict || option.strict
+	}
+	return w
+}
+
+// Get returns the T that id names, or nil if it is dead or no T. It also reaches
+// a T that the entity embeds. The pointer is good until the next Flush.
+// Get takes constant time and does not allocate.
+func Get[T AnyEntity](w *World, id ID) *T {
+	if t, entity := w.core.Locate(ids.ID(id)); t != nil {
+		for _, base := range t.Bases {
+			if _, ok := base.Nil.(*T); ok {
+				return mem.Field[T](entity, base.Offset)
+			}
+		}
+	}
+	if typ := reflect.TypeFor[T](); typ.Kind() != reflect.Struct {
+		mustBeEntity("store.Get", typ)
+	}
+	return nil
+}
+
+// Alive reports whether id names an entity that has not been despawned.
+func (w *World) Alive(id ID) bool { return w.core.Slots.Find(ids.ID(id)) != nil }
+
+// Lookup returns a pointer to the entity that id names, as its own type, or nil
+// if it is dead. The pointer is good until the next Flush.
+func (w *World) Lookup(id ID) any {
+	t, entity := w.core.Locate(ids.ID(id))
+	if t == nil {
+		return nil
+	}
+	return t.Box(entity)
+}
+
+// Len returns the number of live entities.
+func (w *World) Len() (n int) {
+	for _, t := range w.core.Sorted {
+		n += t.Live()
+	}
+	return n
+}
+
+// All yields every entity as [World.Lookup] returns it: types by name, each in slice order.
+func (w *World) All() iter.Seq2[ID, any] {
+	return func(yield func(ID, any) bool) {
+		began := w.core.Now()
+		for _, t := range w.core.Sorted {
+			walk := w.core.Walk(&t.Column, t.Type)
+			for walk.Limit(t.RowsAt(began)); walk.Next(1); walk.Row++ {
+				if !yield(ID(t.Owners[walk.Row]), t.Box(walk.Addr)) {
+					return
+				}
+			}
+		}
+	}
+}
