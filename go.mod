@@ -2,4 +2,10 @@ module github.com/entities/entities
 
 go 1.26.0
 
-require golang.org/x/exp v0.0.0-20261121134650-e1094eeca1b5
+require (
+	github.com/stretchr/testify v1.12.1
+	golang.org/x/exp v0.0.0-20261121134650-e1094eeca1b5
+	pgregory.net/rapid v1.3.0
+)
+
+require go.yaml.in/yaml/v3 v3.0.5 // indirect

@@ -48,11 +48,12 @@ func EachView[V any](w *store.World, clauses ...Clause) iter.Seq[V] {
 						*word(unsafe.Add(at, 3*wordSize)) = unsafe.Add(*word(unsafe.Add(at, 3*wordSize)), c.strides[3])
 					}
 					v = moved
-				} else if c.step(unsafe.Pointer(&filled), c.sure-int(sure), epoch) {
-					v = filled
-				} else {
+					continue
+				}
+				if !c.step(unsafe.Pointer(&filled), c.sure-int(sure), epoch) {
 					break
 				}
+				v = filled
 			}
 		}
 	}

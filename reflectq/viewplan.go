@@ -82,7 +82,7 @@ func viewQuery(key reflect.Type) query {
 		case byPointer:
 			q.view = append(q.view, at)
 		case asInterface:
-			q.view = append(q.view, piece{action: putConstant, term: at.term, to: at.to}, at.moved(mem.WordSize))
+			q.view = append(q.view, piece{action: putConstant, term: at.term, to: at.to}, piece{term: at.term, to: at.to + mem.WordSize})
 		default:
 			q.view = appendCopy(q.view, shape.Of(f.Type), at)
 		}

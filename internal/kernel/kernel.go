@@ -19,7 +19,7 @@ func portable[F float32 | float64](r Rows, lanes int, k F) {
 		dst := mem.Slice[F](mem.Add(r.Dst, uintptr(i)*r.Stride), lanes)
 		src := mem.Slice[F](mem.Add(r.Src, uintptr(i)*r.Stride), lanes)
 		for lane := range dst {
-			dst[lane] += F(src[lane] * k) // the conversion forbids a fused multiply-add
+			dst[lane] += F(src[lane] * k) //nolint:unconvert // the conversion forbids a fused multiply-add
 		}
 	}
 }

@@ -37,7 +37,7 @@ func (s *Set) Find(id ids.ID) mem.Addr {
 // Add returns a new zero value for id, which must have none. The set must not be Full.
 func (s *Set) Add(id ids.ID) mem.Addr {
 	if missing := int(id.Index()) + 1 - len(s.Rows); missing > 0 {
-		s.Rows = append(s.Rows, make([]uint32, missing)...)
+		s.Rows = slices.Grow(s.Rows, missing)[:len(s.Rows)+missing] // past its length, Rows is zero
 	}
 	s.Rows[id.Index()] = uint32(len(s.Owners)) + 1
 	return s.Push(id)

@@ -1,0 +1,75 @@
+package main
+
+import (
+	"bytes"
+	"image/png"
+	"io"
+	"os"
+	"path/filepath"
+	"runtime"
+	"slices"
+	"strings"
+	"testing"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+
+	"github.com/entities/entities/store"
+)
+
+func outcomeOf(t *testing.T, o options) string {
+	t.Helper()
+	var out strings.Builder
+	require.NoError(t, run(o, &out))
+	_, outcome, found := strings.Cut(out.String(), "Outcome: ")
+	require.True(t, found)
+	return outcome
+}
+
+func TestSameSeedSameOutcomeOnOneCoreOrMany(t *testing.T) {
+	o := options{entities: 3000, frames: 150, seed: 7}
+	defer runtime.GOMAXPROCS(runtime.GOMAXPROCS(1))
+	one := outcomeOf(t, o)
+	runtime.GOMAXPROCS(4)
+	assert.Equal(t, one, outcomeOf(t, o))
+	o.seed++
+	assert.NotEqual(t, one, outcomeOf(t, o))
+}
+
+func TestEverythingHappensInAStrictWorld(t *testing.T) {
+	g, m := newGame(store.NewWorld(store.Strict())), newMeter(0)
+	populate(g.w, 2000, 1)
+	require.Equal(t, 2000, g.w.Len())
+	for range 200 {
+		m.frame(g)
+	}
+	assert.Positive(t, g.battle().RedLost*g.battle().BlueLost)
+	for _, s := range slices.Concat(g.w.Stats().Types, g.w.Stats().Pools) {
+		assert.Positive(t, s.Len, s.Type.Name())
+	}
+	assert.Positive(t, bestPlayer(g.w).Inventory.Ore, "asteroids were split down to ore")
+}
+
+func TestWarmFrameDoesNotAllocate(t *testing.T) {
+	g, m := newGame(store.NewWorld()), newMeter(0)
+	populate(g.w, 2000, 1)
+	for range 300 {
+		m.frame(g)
+	}
+	assert.Zero(t, testing.AllocsPerRun(50, func() { m.frame(g) }))
+}
+
+func TestPicture(t *testing.T) {
+	path := filepath.Join(t.TempDir(), "arena.png")
+	outcomeOf(t, options{entities: 1, frames: 2, png: path})
+	data, err := os.ReadFile(path)
+	require.NoError(t, err)
+	picture, err := png.Decode(bytes.NewReader(data))
+	require.NoError(t, err)
+	assert.Equal(t, pictureSide, picture.Bounds().Dx())
+}
+
+func TestBadFlags(t *testing.T) {
+	assert.ErrorContains(t, run(options{entities: 0}, io.Discard), "-entities is 0")
+	assert.ErrorContains(t, run(options{entities: 5, frames: -1}, io.Discard), "-frames is -1")
+}

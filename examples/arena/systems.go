@@ -1,0 +1,219 @@
+package main
+
+import (
+	"math"
+
+	"github.com/entities/entities/reflectq"
+	"github.com/entities/entities/sidecar"
+	"github.com/entities/entities/store"
+)
+
+const (
+	parts        = 8 // fixed, so that the outcome does not depend on the machine
+	reloadFrames = 40
+	gunRange     = 16
+	walkSpeed    = 0.3
+	missileSpeed = 1.2
+)
+
+// A game is a world, and the memory that its systems reuse from frame to frame.
+type game struct {
+	w       *store.World
+	grid    grid
+	aimPart func(*reflectq.Part) // made once: a method value allocates
+}
+
+func newGame(w *store.World) *game {
+	g := &game{w: w}
+	g.aimPart = g.aimShare
+	return g
+}
+
+func (g *game) battle() *Battle { return store.Of[Battle](g.w).First() }
+
+// systems are plain functions, in the order that a frame calls them.
+var systems = []struct {
+	name string
+	run  func(*game)
+}{
+	{"grid", (*game).index},
+	{"aim (parallel)", (*game).aim},
+	{"fire", (*game).fire},
+	{"home", (*game).home},
+	{"move", (*game).move},
+	{"burn", (*game).burn},
+	{"collect", (*game).collect},
+	{"split", (*game).split},
+	{"bury", (*game).bury},
+	{"flush", (*game).endFrame},
+}
+
+func (g *game) index() { g.grid.rebuild(g.w, g.battle().Side) }
+
+func (g *game) aim() { reflectq.Parallel(g.w, parts, g.aimPart) }
+
+// aimShare writes only to its own share of the guns, whatever type carries them.
+func (g *game) aimShare(part *reflectq.Part) {
+	for a, gun := range reflectq.EachWith[*store.Actor, *Gun](g.w, reflectq.In(part)) {
+		if gun.Reload = max(0, gun.Reload-1); gun.Reload == 0 {
+			gun.Target = g.grid.nearest(a.Position, gunRange, enemiesOf(a.Flags)).id
+		}
+	}
+}
+
+func (g *game) fire() {
+	type shooter struct {
+		*store.Actor
+		*Gun
+		*Inventory `entity:"optional"`
+	}
+	for s := range reflectq.EachView[shooter](g.w) {
+		if s.Reload > 0 {
+			continue
+		}
+		s.Reload = reloadFrames
+		if s.Target.IsZero() || s.Inventory != nil && s.Missiles == 0 {
+			continue
+		}
+		if s.Inventory != nil {
+			s.Missiles--
+		}
+		store.Spawn(g.w, Missile{Actor: actor("missile", s.Flags, s.Position), Target: store.RefTo[store.Actor](s.Target), Fuel: 30})
+	}
+}
+
+func (g *game) home() {
+	healths := reflectq.Of[Health](g.w)
+	for m := range store.EachEntity[Missile](g.w) {
+		target := m.Target.Get(g.w)
+		if m.Fuel--; target == nil || m.Fuel < 0 {
+			g.w.Despawn(m.ID)
+			continue
+		}
+		var distance float64
+		if m.Velocity, distance = heading(m.Position, target.Position, missileSpeed); distance > missileSpeed {
+			continue
+		}
+		healths.Get(target.ID).Sub(20)
+		if sidecar.CanAttach[Burning](g.w, target.ID) {
+			sidecar.Attach(g.w, target.ID, Burning{Frames: 15})
+		}
+		g.w.Despawn(m.ID)
+	}
+}
+
+func heading(from, to Position, speed float64) (v Velocity, distance float64) {
+	dx, dy := to.X-from.X, to.Y-from.Y
+	if distance = math.Sqrt(dx*dx + dy*dy); distance > 0 {
+		v = Velocity{X: dx / distance * speed, Y: dy / distance * speed}
+	}
+	return v, distance
+}
+
+// move crosses types: players, missiles and asteroids all have a Position and a Velocity.
+func (g *game) move() {
+	reflectq.AddScaled[Position, Velocity](g.w, 1)
+	for p, mount := range reflectq.EachWith[*Player, *Mount](g.w) {
+		p.Position.X += p.Velocity.X * (mount.Speed - 1)
+		p.Position.Y += p.Velocity.Y * (mount.Speed - 1)
+		if mount.Stamina--; mount.Stamina <= 0 {
+			sidecar.Detach[Mount](g.w, p.ID)
+		}
+	}
+	side := g.battle().Side
+	for pos := range reflectq.Each[*Position](g.w, reflectq.With[Velocity]()) {
+		pos.X -= side * math.Floor(pos.X/side)
+		pos.Y -= side * math.Floor(pos.Y/side)
+	}
+}
+
+func (g *game) burn() {
+	for health := range reflectq.Each[*Health](g.w, reflectq.With[Burning]()) {
+		health.Sub(1)
+	}
+	flames := sidecar.Of[Burning](g.w)
+	for id, flame := range flames.All() {
+		if flame.Frames--; flame.Frames == 0 {
+			flames.Detach(id)
+		}
+	}
+}
+
+// collect has players walk to crates, empty them, and patch themselves up.
+func (g *game) collect() {
+	crates := store.Of[Crate](g.w)
+	for p := range store.EachEntity[Player](g.w) {
+		if p.Health.Fraction() < 0.4 && p.Inventory.Medkits > 0 {
+			p.Inventory.Medkits--
+			p.Health.Add(50)
+		}
+		if p.Gun.Reload%8 != 0 { // looking around now and then is enough
+			continue
+		}
+		crate := crates.Get(g.grid.nearest(p.Position, cellSide, Loot).id)
+		if crate == nil { // none near, or another player was first
+			continue
+		}
+		towards, distance := heading(p.Position, crate.Position, walkSpeed)
+		if distance > 3 {
+			p.Velocity = towards
+			continue
+		}
+		p.Inventory.Missiles += crate.Inventory.Missiles
+		p.Inventory.Medkits += crate.Inventory.Medkits
+		p.Inventory.Ore += crate.Inventory.Ore
+		if crate.HasMount {
+			sidecar.Attach(g.w, p.ID, Mount{Speed: 2, Stamina: 200})
+		}
+		g.w.Despawn(crate.ID)
+	}
+}
+
+// split despawns and spawns asteroids inside the loop over them. The pieces are not visited until the next frame.
+func (g *game) split() {
+	b, asteroids := g.battle(), store.Of[Asteroid](g.w)
+	for a := range asteroids.All() {
+		if !a.Health.Empty() {
+			continue
+		}
+		g.w.Despawn(a.ID)
+		if a.Size == 1 {
+			store.Spawn(g.w, Crate{Actor: actor("ore", Loot, a.Position), Inventory: Inventory{Missiles: 4, Ore: 1}})
+			continue
+		}
+		for range 2 {
+			asteroids.Spawn(b.newAsteroid(a.Actor, a.Size-1))
+		}
+	}
+	for asteroids.Len() < b.Asteroids {
+		asteroids.Spawn(b.newAsteroid(b.place("asteroid", Rocky), 3))
+	}
+}
+
+// bury removes the fallen. A player drops a crate, and comes back as a new entity.
+func (g *game) bury() {
+	b := g.battle()
+	for t := range store.EachEntity[Turret](g.w) {
+		if t.Health.Empty() {
+			g.w.Despawn(t.ID)
+		}
+	}
+	for p := range store.EachEntity[Player](g.w) {
+		if !p.Health.Empty() {
+			continue
+		}
+		if p.Flags.Has(Red) {
+			b.RedLost++
+		} else {
+			b.BlueLost++
+		}
+		g.w.Despawn(p.ID)
+		store.Spawn(g.w, Crate{Actor: actor("remains", Loot, p.Position), Inventory: p.Inventory, HasMount: p.Mount != nil})
+		store.Spawn(g.w, b.newPlayer(p.Name, p.Flags))
+	}
+}
+
+func (g *game) endFrame() {
+	g.battle().Frame++
+	g.w.Flush()
+}

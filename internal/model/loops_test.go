@@ -1,0 +1,110 @@
+package model
+
+import (
+	"errors"
+
+	"github.com/entities/entities/reflectq"
+	"github.com/entities/entities/sidecar"
+	"github.com/entities/entities/store"
+)
+
+// A query pairs a loop over the world with what the model says it matches.
+type query struct {
+	matches func(record) bool
+	run     func(w *store.World, body func(store.ID, Value) bool)
+}
+
+func clauseQuery(matches func(record) bool, clauses ...reflectq.Clause) query {
+	return query{matches, func(w *store.World, body func(store.ID, Value) bool) {
+		reflectq.EachWith[store.ID, Value](w, clauses...)(body)
+	}}
+}
+
+type gearView struct {
+	ID    store.ID
+	Value Value
+	Gear  *Gear `entity:"optional"`
+}
+
+var queries = []query{
+	clauseQuery(func(record) bool { return true }),
+	clauseQuery(func(r record) bool { return r.flags == 1 }, reflectq.HasFlags(1), reflectq.NoFlags(2)),
+	clauseQuery(func(r record) bool { return r.marked }, reflectq.With[Mark]()),
+	clauseQuery(func(r record) bool { return r.gear == "" }, reflectq.Without[Gear]()),
+	clauseQuery(func(r record) bool { return r.gear != "" && !r.marked }, reflectq.With[Gear](), reflectq.Without[Mark]()),
+	clauseQuery(func(r record) bool { return r.kind != boss && r.gear == "" && !r.marked }, reflectq.Exclusive()),
+	{func(r record) bool { return r.kind == unit }, func(w *store.World, body func(store.ID, Value) bool) {
+		store.EachEntity[Unit](w)(func(u *Unit) bool { return body(u.ID, u.Value) })
+	}},
+	{func(record) bool { return true }, func(w *store.World, body func(store.ID, Value) bool) {
+		w.All()(func(id store.ID, _ any) bool { return body(id, *reflectq.Get[Value](w, id)) })
+	}},
+	{func(r record) bool { return r.gear != "" }, func(w *store.World, body func(store.ID, Value) bool) {
+		sidecar.Of[Gear](w).All()(func(id store.ID, _ *Gear) bool { return body(id, *reflectq.Get[Value](w, id)) })
+	}},
+	{func(r record) bool { return r.gear != "" }, func(w *store.World, body func(store.ID, Value) bool) {
+		reflectq.EachWith[*Gear, *Unit](w)(func(gear *Gear, u *Unit) bool { return body(onlyIf(gear == u.Gear, u.ID), u.Value) })
+	}},
+	{func(record) bool { return true }, func(w *store.World, body func(store.ID, Value) bool) {
+		reflectq.EachView[gearView](w)(func(v gearView) bool { return body(onlyIf(v.Gear == reflectq.Get[Gear](w, v.ID), v.ID), v.Value) })
+	}},
+}
+
+// onlyIf turns a wrong visit into one of the zero ID, which fails the test.
+func onlyIf(right bool, id store.ID) store.ID {
+	if !right {
+		return store.ID{}
+	}
+	return id
+}
+
+type loop struct {
+	allowed map[store.ID]bool // alive at the start, and not visited yet
+	due     map[store.ID]bool // those of them that have matched all along
+}
+
+var errLeftEarly = errors.New("left early")
+
+func (g *game) loop() {
+	q := queries[g.choose(len(queries))]
+	l := &loop{allowed: map[store.ID]bool{}, due: map[store.ID]bool{}}
+	for id, r := range g.live {
+		l.allowed[id] = true
+		if q.matches(r) {
+			l.due[id] = true
+		}
+	}
+	g.loops = append(g.loops, l)
+	defer func() { g.loops = g.loops[:len(g.loops)-1] }()
+
+	visits, stopAt, byPanic := 0, 1+g.choose(80), g.choose(2) == 0
+	recovering(func() {
+		q.run(g.w, func(id store.ID, value Value) bool {
+			g.must(l.allowed[id], "visited twice, or though spawned since", id)
+			g.must(g.alive(id) && q.matches(g.live[id]), "visited though it does not match now", id)
+			g.must(value == g.live[id].value, "stale value", id)
+			delete(l.allowed, id)
+			g.trace = append(g.trace, id)
+			if visits++; visits < 12 {
+				g.nest()
+			}
+			if visits == stopAt && byPanic {
+				panic(errLeftEarly)
+			}
+			return visits != stopAt
+		})
+	})
+	for id := range l.due {
+		g.must(visits == stopAt || !l.allowed[id] || !g.alive(id), "not visited", id)
+	}
+}
+
+// recovering calls f, and swallows the test's own panic.
+func recovering(f func()) {
+	defer func() {
+		if r := recover(); r != nil && r != any(errLeftEarly) {
+			panic(r)
+		}
+	}()
+	f()
+}

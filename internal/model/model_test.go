@@ -1,0 +1,97 @@
+package model
+
+import (
+	"flag"
+	"math/rand/v2"
+	"testing"
+
+	"github.com/stretchr/testify/require"
+	"pgregory.net/rapid"
+
+	"github.com/entities/entities/store"
+)
+
+func TestMain(m *testing.M) {
+	// A fixed seed keeps CI reproducible; -rapid.seed=0 picks a random one.
+	if err := flag.Set("rapid.seed", "1"); err != nil {
+		panic(err)
+	}
+	m.Run()
+}
+
+func TestWorldAgreesWithPlainMaps(t *testing.T) {
+	rapid.Check(t, func(t *rapid.T) { check(t, rapid.SliceOfN(rapid.Byte(), 400, 1500).Draw(t, "script")) })
+}
+
+func FuzzWorldAgreesWithPlainMaps(f *testing.F) {
+	random := rand.NewChaCha8([32]byte{})
+	for range 8 {
+		script := make([]byte, 600)
+		_, _ = random.Read(script)
+		f.Add(script)
+	}
+	f.Fuzz(func(t *testing.T, script []byte) { check(t, script[:min(len(script), 2000)]) })
+}
+
+// check runs a script in each kind of world. All must visit the same entities in the same order.
+func check(t require.TestingT, script []byte) {
+	plain := play(t, script, setup{})
+	require.Equal(t, plain, play(t, script, setup{strict: true}), "a Strict world went another way")
+}
+
+type setup struct{ strict bool }
+
+// A game is one run of a script.
+type game struct {
+	setup
+	t      require.TestingT
+	script []byte
+	w      *store.World
+	state
+
+	held  map[store.ID]*Value // pointers taken since the last Flush
+	loops []*loop             // those running, outermost first
+	depth int                 // of loops and callbacks
+	trace []store.ID          // everything issued or visited
+}
+
+func play(t require.TestingT, script []byte, s setup) []store.ID {
+	g := &game{setup: s, t: t, script: script, state: newState(), held: map[store.ID]*Value{}}
+	g.w = g.newWorld()
+	for len(g.script) > 0 {
+		g.act()
+	}
+	g.verify()
+	return g.trace
+}
+
+func (g *game) newWorld() *store.World {
+	if g.strict {
+		return store.NewWorld(store.Strict())
+	}
+	return store.NewWorld()
+}
+
+// choose returns a number below n. A script that has run out chooses 0.
+func (g *game) choose(n int) int {
+	if len(g.script) == 0 {
+		return 0
+	}
+	// rapid favours small bytes, so the position stirs them.
+	choice := (int(g.script[0]) + len(g.script)*37) % n
+	g.script = g.script[1:]
+	return choice
+}
+
+// someID returns an ID that was issued, preferring recent ones, or the zero ID.
+func (g *game) someID() store.ID {
+	recent := g.issued[max(0, len(g.issued)-60):]
+	return recent[g.choose(len(recent))]
+}
+
+// must is require.True without its cost on the way that is nearly always taken.
+func (g *game) must(ok bool, what string, id store.ID) {
+	if !ok {
+		require.Failf(g.t, what, "entity %v", id)
+	}
+}

@@ -1,0 +1,111 @@
+package model
+
+import (
+	"github.com/stretchr/testify/require"
+
+	"github.com/entities/entities/reflectq"
+	"github.com/entities/entities/store"
+)
+
+type (
+	Value int
+	Gear  struct{ Label string }
+	Mark  struct{}
+
+	Unit struct {
+		store.Entity
+		Value Value
+		Gear  *Gear `entity:"sidecar"`
+		Mark  *Mark `entity:"sidecar"`
+	}
+	Boss struct {
+		Loot []int
+		Unit
+	}
+	Rock struct {
+		Value Value
+		store.Entity
+	}
+)
+
+type kind int
+
+const (
+	boss kind = iota
+	rock
+	unit
+	kinds
+)
+
+// A record is what the model knows of a live entity.
+type record struct {
+	kind   kind
+	value  Value
+	flags  store.Flags
+	gear   string // empty for none
+	marked bool
+}
+
+// state is the model of a world.
+type state struct {
+	live   map[store.ID]record
+	issued []store.ID // in this history, after the zero ID
+}
+
+func newState() state { return state{live: map[store.ID]record{}, issued: []store.ID{{}}} }
+
+func (s *state) alive(id store.ID) bool {
+	_, ok := s.live[id]
+	return ok
+}
+
+func (r record) unit() Unit {
+	u := Unit{Entity: store.Entity{Flags: r.flags}, Value: r.value}
+	if r.gear != "" {
+		u.Gear = &Gear{r.gear}
+	}
+	if r.marked {
+		u.Mark = &Mark{}
+	}
+	return u
+}
+
+func (r record) entity() any {
+	switch u := r.unit(); r.kind {
+	case boss:
+		return Boss{[]int{1, 2}, u}
+	case rock:
+		return Rock{u.Value, u.Entity}
+	default:
+		return u
+	}
+}
+
+// read returns what the world says of an entity, through its own fields.
+func read(w *store.World, id store.ID) (r record) {
+	switch e := w.Lookup(id).(type) {
+	case *Rock:
+		return record{kind: rock, value: e.Value, flags: e.Flags}
+	case *Unit:
+		r.kind = unit
+	}
+	u := store.Get[Unit](w, id)
+	r.value, r.flags, r.marked = u.Value, u.Flags, u.Mark != nil
+	if u.Gear != nil {
+		r.gear = u.Gear.Label
+	}
+	return r
+}
+
+// verify compares the whole world with the model.
+func (g *game) verify() {
+	require.NoError(g.t, g.w.Check())
+	require.Equal(g.t, len(g.live), g.w.Len())
+	for _, id := range g.issued {
+		want, alive := g.live[id]
+		g.must(g.w.Alive(id) == alive, "alive", id)
+		g.must(!alive || read(g.w, id) == want, "contents", id)
+		g.must((reflectq.Get[Gear](g.w, id) != nil) == (want.gear != ""), "gear by lookup", id)
+		g.must(!alive || g.held[id] == nil || g.held[id] == reflectq.Get[Value](g.w, id), "moved without a Flush", id)
+	}
+}
