@@ -1,6 +1,8 @@
 package reflectq
 
 import (
+	"github.com/entities/entities/internal/ids"
+	"github.com/entities/entities/internal/mem"
 	"github.com/entities/entities/internal/typeid"
 	"github.com/entities/entities/store"
 )
@@ -8,10 +10,12 @@ import (
 // A Clause narrows or orders a query. An entity must satisfy all of a query's
 // clauses. Making one does not allocate, and the zero Clause does nothing.
 type Clause struct {
-	kind  clauseKind
-	flags store.Flags
-	key   typeid.Key
-	part  *Part
+	kind     clauseKind
+	flags    store.Flags
+	key      typeid.Key
+	part     *Part
+	relative ids.ID
+	compare  func(a, b mem.Addr) int
 }
 
 type clauseKind uint8
@@ -23,10 +27,13 @@ const (
 	withClause
 	withoutClause
 	exclusiveClause
+	orderClause
 
 	hasFlagsClause
 	noFlagsClause
 	inClause
+	childClause
+	descendantClause
 
 	typedClauses = hasFlagsClause
 )
@@ -48,6 +55,26 @@ func HasFlags(all store.Flags) Clause { return Clause{kind: hasFlagsClause, flag
 
 // NoFlags keeps the entities that have none of the given flags.
 func NoFlags(anyOf store.Flags) Clause { return Clause{kind: noFlagsClause, flags: anyOf} }
+
+// ChildOf keeps the entities that are children of id when the loop begins. A zero or dead ID matches nothing.
+func ChildOf(id store.ID) Clause { return Clause{kind: childClause, relative: ids.ID(id)} }
+
+// DescendantOf keeps the entities that are below id when the loop begins, not id
+// itself. A zero or dead ID matches nothing.
+func DescendantOf(id store.ID) Clause { return Clause{kind: descendantClause, relative: ids.ID(id)} }
+
+func (c Clause) inTree() bool { return c.kind == childClause || c.kind == descendantClause }
+
+// OrderBy keeps the entities that have the fragment F, and visits them in the
+// order of compare, which is as for slices.SortFunc and must not change the world.
+// It sorts once, when the loop begins. Ties are broken by the next OrderBy and then
+// by ID, so two entities with equal keys never swap places.
+//
+// The loop panics if F is a pointer or an interface, or if it also has [In].
+func OrderBy[F any](compare func(a, b *F) int) Clause {
+	// A *F is passed exactly as any other pointer is, and the plan finds only Fs to pass.
+	return Clause{kind: orderClause, key: typeid.Of[F](), compare: *mem.As[func(a, b mem.Addr) int](mem.Of(&compare))}
+}
 
 // In keeps one part's even, consecutive share of the rows that the loop would
 // go through. The shares do not depend on the machine. See [Parallel].

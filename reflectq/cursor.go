@@ -22,11 +22,12 @@ type cursor struct {
 	flagged    bool // an entity matches if its Flags&mask == want
 	mask, want store.Flags
 
-	// The loop goes through either the rows of tables or those of pool.
+	// The loop goes through the rows of tables, or those of pool, or a list.
 	tables     []*match // not yet begun
 	skip, take int      // how many of their rows to pass over, and then to visit
 	pool       *core.Pool
-	row, limit int // what is left of the current table, or of the pool
+	list       *core.List
+	row, limit int // what is left of the current table, the pool or the list
 
 	run
 }
@@ -57,6 +58,9 @@ func (c *cursor) next() bool {
 	c.row += c.used
 	if c.pool != nil {
 		return c.nextInPool()
+	}
+	if c.list != nil {
+		return c.nextInList()
 	}
 	for c.row < c.limit || c.nextTable() {
 		start, end := c.match.table.Run(c.row, c.limit, core.Reach)

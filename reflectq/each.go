@@ -28,6 +28,7 @@ func Each[A any](w *store.World, clauses ...Clause) iter.Seq[A] {
 			a, strideA, epoch := c.a.at, c.a.stride, world.Epoch
 			for sure := int32(c.sure); ; a = unsafe.Add(a, strideA) {
 				if sure--; !yield(termAt[A](kind, a, &c.a)) {
+					c.close()
 					return
 				}
 				if sure > 0 && world.Epoch == epoch {
@@ -59,6 +60,7 @@ func EachWith[A, B any](w *store.World, clauses ...Clause) iter.Seq2[A, B] {
 			a, b, strideA, strideB, epoch := c.a.at, c.b.at, c.a.stride, c.b.stride, world.Epoch
 			for sure := int32(c.sure); ; a, b = unsafe.Add(a, strideA), unsafe.Add(b, strideB) {
 				if sure--; !yield(termAt[A](kindA, a, &c.a), termAt[B](kindB, b, &c.b)) {
+					c.close()
 					return
 				}
 				if sure > 0 && world.Epoch == epoch {

@@ -1,6 +1,7 @@
 package reflectq_test
 
 import (
+	"cmp"
 	"fmt"
 
 	"github.com/entities/entities/fragment"
@@ -70,4 +71,33 @@ func ExampleAddScaled() {
 	reflectq.AddScaled[Position, Velocity](w, 0.5)
 	fmt.Println(hero.Get(w).Position)
 	// Output: {2 -1}
+}
+
+func ExampleOrderBy() {
+	w := store.NewWorld()
+	for _, y := range []float64{3, 1, 2, 1} {
+		store.Spawn(w, Crate{Position: Position{Y: y}})
+	}
+	farFirst := reflectq.OrderBy(func(a, b *Position) int { return cmp.Compare(a.Y, b.Y) })
+	for c := range reflectq.Each[*Crate](w, farFirst) {
+		fmt.Println(c.Y, c.ID)
+	}
+	// Output:
+	// 1 1v1
+	// 1 3v1
+	// 2 2v1
+	// 3 0v1
+}
+
+func ExampleOnRemove() {
+	w := store.NewWorld()
+	reflectq.OnRemove(w, func(id store.ID, m *Mount) { fmt.Println(id, "lets go of", *m) })
+	store.Spawn(w, Cart{Mount: Mount{Speed: 1}})
+	store.Spawn(w, Player{Mount: &Mount{Speed: 2}})
+	for id := range w.All() {
+		w.Despawn(id)
+	}
+	// Output:
+	// 0v1 lets go of {1}
+	// 1v1 lets go of {2}
 }

@@ -19,8 +19,9 @@ func (c *cursor) open(w *store.World, key typeid.Key, build recipe, clauses []Cl
 	c.w = bridge.Core(w)
 	c.plan = planFor(c.w, key, build)
 	var part share
+	var listed bool
 	if len(clauses) > 0 {
-		part = c.apply(clauses)
+		part, listed = c.apply(clauses)
 	}
 	if c.plan.ambiguity != nil {
 		core.Panicf("%s: %w", c.plan.name, c.plan.ambiguity)
@@ -30,13 +31,16 @@ func (c *cursor) open(w *store.World, key typeid.Key, build recipe, clauses []Cl
 	if c.plan.needsSidecar {
 		c.choosePool()
 	}
+	if listed {
+		c.makeList(clauses)
+	}
 	if part.of > 0 {
 		c.narrow(part)
 	}
 }
 
-// apply takes in the clauses, and returns the share that In asks for.
-func (c *cursor) apply(clauses []Clause) (part share) {
+// apply takes in the clauses, and returns the share that In asks for and whether the loop needs a list.
+func (c *cursor) apply(clauses []Clause) (part share, listed bool) {
 	var forbidden store.Flags
 	for i := range clauses {
 		switch clause := &clauses[i]; clause.kind {
@@ -50,14 +54,24 @@ func (c *cursor) apply(clauses []Clause) (part share) {
 				core.Panicf("%s: the query has two In clauses; pass one", c.plan.name)
 			}
 			part = clause.part.claim(c.w, c.plan.name)
+		case childClause, descendantClause:
+			listed = true
+		case orderClause:
+			if listed = true; clause.compare == nil {
+				core.Panicf("%s: OrderBy was given a nil function; pass a comparison", c.plan.name)
+			}
+			fallthrough
 		default:
 			c.plan = c.plan.refine(c.w, clause.kind, clause.key)
 		}
 	}
+	if part.of > 0 && len(c.plan.keys) > 0 {
+		core.Panicf("%s: In cannot be combined with OrderBy, as parts run in no order; drop one of them", c.plan.name)
+	}
 	// A flag that is both wanted and forbidden drops out of the mask, so nothing matches.
 	c.mask = c.want ^ forbidden
 	c.flagged = c.want|forbidden != 0
-	return part
+	return part, listed
 }
 
 // choosePool switches to walking a pool, if every match needs it and it is small.

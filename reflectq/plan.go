@@ -18,6 +18,7 @@ type query struct {
 	terms     []term // what the loop yields
 	with      []term
 	without   []term
+	keys      []term // of OrderBy
 	exclusive bool
 
 	view  []piece // of EachView
@@ -40,6 +41,7 @@ type plan struct {
 type match struct {
 	table   *core.Table
 	sources []source // one per term
+	keys    []source // one per OrderBy
 	gates   []gate
 	view    viewRecipe
 }
@@ -100,6 +102,9 @@ func (p *plan) refine(w *core.World, kind clauseKind, key typeid.Key) *plan {
 			q.with = append(slices.Clip(q.with), q.mustParse(key.Type()))
 		case withoutClause:
 			q.without = append(slices.Clip(q.without), q.mustParse(key.Type()))
+		case orderClause:
+			mustBeFragment("reflectq.OrderBy", key.Type())
+			q.keys = append(slices.Clip(q.keys), term{form: byPointer, fragment: key.Type()})
 		case exclusiveClause:
 			q.exclusive = true
 		}
@@ -128,13 +133,14 @@ func (p *plan) matchOf(table uint32) *match {
 // match returns how t matches the query, or nil.
 func (q *query) match(t *core.Table) (m *match, ambiguity error) {
 	m = &match{table: t}
-	for _, term := range q.terms {
+	for _, term := range slices.Concat(q.terms, q.keys) {
 		s, err := term.locate(t)
 		if !term.optional && !m.require(s, true) {
 			return nil, nil
 		}
 		m.sources, ambiguity = append(m.sources, s), cmp.Or(ambiguity, err)
 	}
+	m.sources, m.keys = m.sources[:len(q.terms)], m.sources[len(q.terms):]
 	for _, term := range q.with {
 		if s, _ := term.locate(t); !m.require(s, true) {
 			return nil, nil
@@ -167,7 +173,7 @@ func (m *match) require(s source, want bool) bool {
 // excludeOthers requires m to lack every fragment that Exclusive counts and the query does not name.
 func (q *query) excludeOthers(m *match) bool {
 	named := func(f reflect.Type) bool {
-		return slices.ContainsFunc(slices.Concat(q.terms, q.with), func(t term) bool {
+		return slices.ContainsFunc(slices.Concat(q.terms, q.with, q.keys), func(t term) bool {
 			return t.form != asInterface && t.fragment == f
 		})
 	}

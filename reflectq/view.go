@@ -27,6 +27,7 @@ func EachView[V any](w *store.World, clauses ...Clause) iter.Seq[V] {
 		for c.next(unsafe.Pointer(&filled)) {
 			for v, sure, epoch := filled, int32(c.sure), world.Epoch; ; {
 				if sure--; !yield(v) {
+					c.close()
 					return
 				}
 				if sure > 0 && world.Epoch == epoch {

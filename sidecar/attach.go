@@ -12,23 +12,44 @@ import (
 
 // Attach is [Attach] for a pool in hand.
 func (p *Pool[F]) Attach(id store.ID, v F) *F {
-	value, _ := p.place(ids.ID(id))
-	if value != nil {
+	value, t, had := p.place(ids.ID(id))
+	switch {
+	case value == nil:
+	case t.Hooked(core.Added) || had && t.Hooked(core.Removed):
+		return p.attachWithHooks(id, (*F)(value), v, had)
+	default:
 		*(*F)(value) = v
 	}
 	return (*F)(value)
 }
 
+// attachWithHooks completes the change before any hook runs, so that whatever
+// they do, each value is removed exactly once.
+func (p *Pool[F]) attachWithHooks(id store.ID, value *F, v F, had bool) *F {
+	var old *F
+	if had {
+		old = p.replaced.Take()
+		defer func() {
+			*old = *new(F)
+			p.replaced.Put(old)
+		}()
+		*old = *value
+	}
+	*value = v
+	p.w.RunAttached(ids.ID(id), p.pool, mem.Of(old))
+	return p.Get(id)
+}
+
 // place points the entity's field at its value, which it adds unless it had one.
 // It returns nil if id is dead.
-func (h *handle) place(id ids.ID) (value mem.Addr, had bool) {
+func (h *handle) place(id ids.ID) (value mem.Addr, t *core.Table, had bool) {
 	w, pool := h.w, h.pool
 	if w.Frozen() {
 		core.RefuseFrozen("sidecar.Attach[%v](%v)", pool.Type, id)
 	}
 	slot := w.Slots.Find(id)
 	if slot == nil {
-		return nil, false
+		return nil, nil, false
 	}
 	if !pool.Fits(slot.Table) {
 		h.refuseMissingField(id, w.Tables[slot.Table])
@@ -40,7 +61,7 @@ func (h *handle) place(id ids.ID) (value mem.Addr, had bool) {
 		value = w.AddSidecar(pool, id)
 	}
 	*w.Field(pool, slot) = value
-	return value, row >= 0
+	return value, w.Tables[slot.Table], row >= 0
 }
 
 func (h *handle) refuseMissingField(id ids.ID, t *core.Table) {
@@ -62,10 +83,17 @@ func (h *handle) detach(id ids.ID) bool {
 		core.RefuseFrozen("sidecar.Detach[%v](%v)", pool.Type, id)
 	}
 	slot := w.Slots.Find(id)
-	if slot == nil || w.KillSidecar(pool, id) < 0 {
+	if slot == nil {
+		return false
+	}
+	row := w.KillSidecar(pool, id)
+	if row < 0 {
 		return false
 	}
 	pool.Forget(id)
 	*w.Field(pool, slot) = nil
+	if w.Tables[slot.Table].Hooked(core.Removed) {
+		w.RunDetached(id, pool, pool.At(row))
+	}
 	return true
 }

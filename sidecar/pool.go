@@ -9,12 +9,16 @@ import (
 	"github.com/entities/entities/internal/core"
 	"github.com/entities/entities/internal/ids"
 	"github.com/entities/entities/internal/mem"
+	"github.com/entities/entities/internal/scratch"
 	"github.com/entities/entities/store"
 )
 
 // A Pool is a world's sidecars of type F: one contiguous slice after each Flush.
 // It stays valid for as long as its world, so a hot path can keep it.
-type Pool[F any] struct{ handle }
+type Pool[F any] struct {
+	handle
+	replaced scratch.Shelf[F] // holds overwritten values for their hooks
+}
 
 // handle is the part of a Pool that does not depend on F.
 type handle struct {

@@ -23,7 +23,7 @@ import (
 
 // Attach gives the entity a copy of v as its F sidecar, overwriting in place any
 // that it has, and returns the pointer that its field now holds. It returns nil
-// if id is dead. It panics if the entity's type has no *F field tagged sidecar.
+// if id is dead, or if a hook removes the sidecar. It panics if the entity's type has no *F field tagged sidecar.
 func Attach[F any](w *store.World, id store.ID, v F) *F { return Of[F](w).Attach(id, v) }
 
 // Detach removes the entity's F sidecar, and reports whether it had one. The

@@ -5,6 +5,7 @@ import (
 	"fmt"
 
 	"github.com/entities/entities/internal/core"
+	"github.com/entities/entities/internal/ids"
 )
 
 // Check walks the whole world and returns what is wrong with it, or nil. It finds
@@ -58,6 +59,15 @@ func (k *checker) checkEntity(t *core.Table, row int) {
 		k.report("%v %v: its Entity was overwritten, and its ID field says %v; assign single fields, and never ID, Entity or the whole entity",
 			t.Type, id, header.ID)
 	}
+	if parent := k.Tree.Parent(id); parent != (ids.ID{}) && k.Slots.Find(parent) == nil {
+		k.report("%v %v has the dead parent %v"+internalBug, t.Type, id, parent)
+	}
+	for _, child := range k.Tree.AppendChildren(nil, id) {
+		if k.Slots.Find(child) == nil || k.Tree.Parent(child) != id {
+			k.report("%v %v lists %v, which is not its child"+internalBug, t.Type, id, child)
+			break
+		}
+	}
 	for _, sidecar := range t.Sidecars {
 		if *sidecar.Pointer(entity) == sidecar.Pool.Find(id) {
 			continue
@@ -92,7 +102,7 @@ func (k *checker) checkSlots(live int) {
 	for _, index := range slots.Retired {
 		list(index)
 	}
-	if known := live + len(slots.Free) + len(slots.Retired); known != len(slots.All) {
+	if known := live + len(k.Dying) + len(slots.Free) + len(slots.Retired); known != len(slots.All) {
 		k.report("%d of %d slots are accounted for"+internalBug, known, len(slots.All))
 	}
 }

@@ -18,7 +18,12 @@ func (w *World) Despawn(id ID) bool {
 	if slot == nil {
 		return false
 	}
-	w.remove(w.core.Tables[slot.Table], int(slot.Row))
+	if t := w.core.Tables[slot.Table]; t.Hooked(core.Removed) || w.core.Tree.Has(ids.ID(id)) {
+		w.despawnWithHooks([]ids.ID{ids.ID(id)})
+	} else {
+		w.kill(t, ids.ID(id), int(slot.Row))
+		w.release(t, ids.ID(id))
+	}
 	return true
 }
 
@@ -28,7 +33,11 @@ func (s *Store[T]) Clear() {
 	if s.w.core.Frozen() {
 		core.RefuseFrozen("store.Clear[%v]", s.t.Type)
 	}
-	s.w.removeAll(s.t)
+	if s.t.Hooked(core.Removed) || s.w.core.Tree.InUse() {
+		s.w.despawnWithHooks(s.t.Owners)
+	} else {
+		s.w.removeAll(s.t)
+	}
 }
 
 // Reset despawns every entity, and runs no hooks. All IDs stay dead. Hooks,
@@ -38,11 +47,47 @@ func (w *World) Reset() {
 		core.RefuseFrozen("store.Reset")
 	}
 	for _, t := range w.core.Sorted {
+		if w.core.Tree.InUse() {
+			for _, id := range t.Owners {
+				if w.Alive(ID(id)) { // one that is Dying keeps its parent for its hooks
+					w.core.Tree.Forget(id)
+				}
+			}
+		}
 		w.removeAll(t)
 	}
 }
 
-// removeAll is remove for every entity of t, a run at a time.
+// despawnWithHooks despawns the live ones among roots, with their descendants.
+func (w *World) despawnWithHooks(roots []ids.ID) {
+	c, first := &w.core, len(w.core.Dying)
+	for _, root := range roots {
+		if !w.Alive(ID(root)) {
+			continue
+		}
+		c.Tree.Cut(root)
+		w.subtree = c.Tree.AppendChildrenFirst(w.subtree[:0], root)
+		for _, id := range w.subtree {
+			slot := *c.Slots.Find(id)
+			c.Dying = append(c.Dying, core.Dying{ID: id, Table: slot.Table, Row: slot.Row})
+			w.kill(c.Tables[slot.Table], id, int(slot.Row))
+		}
+	}
+	c.Enter()
+	defer func() {
+		for _, d := range c.Dying[first:] {
+			c.Tree.Forget(d.ID)
+			w.release(c.Tables[d.Table], d.ID)
+		}
+		c.Dying = c.Dying[:first]
+		c.Leave()
+	}()
+	for _, d := range c.Dying[first:] {
+		c.RunDespawned(d)
+	}
+}
+
+// removeAll is kill and release for every entity of t, a run at a time.
 func (w *World) removeAll(t *core.Table) {
 	c := &w.core
 	for walk := c.Walk(&t.Column, t.Type); walk.Next(column.MaxRows); walk.Row += walk.Len {
@@ -63,15 +108,9 @@ func (w *World) removeAll(t *core.Table) {
 	}
 }
 
-// remove despawns one entity, with no regard for hooks or the tree.
-func (w *World) remove(t *core.Table, row int) {
-	w.kill(t, row)
-	w.release(t, t.Owners[row])
-}
-
 // kill is the first half of a despawn: lookups and loops no longer see the entity.
-func (w *World) kill(t *core.Table, row int) {
-	c, id := &w.core, t.Owners[row]
+func (w *World) kill(t *core.Table, id ids.ID, row int) {
+	c := &w.core
 	c.Slots.Kill(id)
 	t.Kill(row)
 	t.Header(t.At(row)).Alive = false

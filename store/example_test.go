@@ -67,3 +67,14 @@ func ExampleStrict() {
 	fmt.Println(kept.Score, hero.Get(w).Score) // the mistake shows on the first frame
 	// Output: 0 10
 }
+
+func ExampleWorld_SetParent() {
+	w := store.NewWorld()
+	ship, cargo := store.Spawn(w, Player{}).ID(), store.Spawn(w, Crate{}).ID()
+	fmt.Println(w.SetParent(cargo, ship), w.Parent(cargo) == ship)
+	w.Despawn(ship)
+	fmt.Println(w.Alive(cargo))
+	// Output:
+	// <nil> true
+	// false
+}

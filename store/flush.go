@@ -67,6 +67,9 @@ func (w *World) prepareFullFlush() (mode column.Mode) {
 		mode |= column.Shrink
 		w.shrinkAtFlush = false
 		c.Slots.All, c.Slots.Free = slices.Clone(c.Slots.All), slices.Clone(c.Slots.Free)
+		c.Dying, w.subtree = nil, nil
+		c.Tree.Shrink()
+		c.Lists.Drop()
 	}
 	return mode
 }

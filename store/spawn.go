@@ -54,29 +54,31 @@ func (w *World) SpawnAny(v any) ID {
 
 // SpawnN spawns n entities. Unless init is nil, it is called for each with a
 // zero T that is alive and has its ID; what it leaves there is treated as
-// [Spawn]'s argument. It may do anything but Flush. If it panics, that entity is
-// dropped and the earlier ones stay.
+// [Spawn]'s argument, and then its hooks run. Init may do anything but Flush. If it
+// panics, that entity is dropped and the earlier ones stay.
 //
 // SpawnN panics if n is negative or passes a limit.
 func (s *Store[T]) SpawnN(n int, init func(i int, e *T)) {
 	w, t := s.w, s.t
 	w.reserve("store.SpawnN", t, n)
-	var unfinished ids.ID
-	w.core.Callbacks++
+	c, unborn := &w.core, len(w.core.Unborn)
+	c.Unborn = append(c.Unborn, ids.ID{})
+	c.Enter()
 	defer func() {
-		w.core.Callbacks--
-		w.Despawn(ID(unfinished))
+		defer c.Leave()
+		defer func() { c.Unborn = c.Unborn[:unborn] }()
+		w.Despawn(ID(c.Unborn[unborn])) // the zero ID, unless init panicked
 	}()
 	for i := range n {
 		id, row := w.newRow(t)
 		*(*T)(row) = *new(T) // in case a stale pointer wrote here
 		if init != nil {
 			stamp(t, id, row)
-			unfinished = id
-			epoch := w.core.Epoch
+			c.Unborn[unborn] = id
+			epoch := c.Epoch
 			init(i, (*T)(row))
-			unfinished = ids.ID{}
-			if w.core.Epoch != epoch && !w.Alive(ID(id)) {
+			c.Unborn[unborn] = ids.ID{}
+			if c.Epoch != epoch && !w.Alive(ID(id)) {
 				continue
 			}
 		}
@@ -90,6 +92,8 @@ func (w *World) reserve(op string, t *core.Table, n int) {
 	switch {
 	case c.Frozen():
 		core.RefuseFrozen("%s[%v]", op, t.Type)
+	case c.HookConflict(t) != nil:
+		core.Panicf("%s[%v]: a hook cannot tell which field is its fragment: %w", op, t.Type, c.HookConflict(t))
 	case n < 0:
 		core.Panicf("%s[%v](%d): the count is negative; pass zero or more", op, t.Type, n)
 	case n > c.Slots.Room():
@@ -135,6 +139,9 @@ func (w *World) finishSpawn(t *core.Table, id ids.ID, row mem.Addr) {
 		stamp(t, id, row)
 		if len(t.Sidecars) > 0 {
 			w.adoptSidecars(t, id, row)
+		}
+		if t.Hooked(core.Added) {
+			w.core.RunSpawned(id)
 		}
 		return nil
 	})

@@ -30,7 +30,7 @@ type TypeStats struct {
 // Stats returns the world's figures. Its cost follows the number of types, not of entities.
 func (w *World) Stats() Stats {
 	slots := &w.core.Slots
-	stats := Stats{Entities: w.Len(), Slots: len(slots.All), Retired: len(slots.Retired), Bytes: slots.Bytes()}
+	stats := Stats{Entities: w.Len(), Slots: len(slots.All), Retired: len(slots.Retired), Bytes: slots.Bytes() + w.core.Tree.Bytes()}
 	measure := func(c *column.Column, typ reflect.Type, extraBytes int) TypeStats {
 		s := TypeStats{
 			Type: typ, Len: c.Live(), Cap: cap(c.Owners),

@@ -18,6 +18,7 @@ type World struct {
 		key   typeid.Key
 		table *core.Table
 	}
+	subtree       []ids.ID // working memory of a despawn
 	shrinkAtFlush bool
 }
 

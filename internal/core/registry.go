@@ -101,6 +101,7 @@ func (w *World) Activate(t *Table) {
 	for _, sidecar := range t.Sidecars {
 		sidecar.Pool.fields = PutAt(sidecar.Pool.fields, t.Number, sidecar.Offset+1)
 	}
+	w.bindHooks(t)
 	for _, watch := range w.watchers {
 		watch(t)
 	}

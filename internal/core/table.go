@@ -24,6 +24,9 @@ type Table struct {
 	Type     reflect.Type
 	Layout   *fragment.Layout
 
+	hooks        [2][]boundHook // by Event
+	hookConflict error
+
 	dirty bool
 	stamp uint64 // the time of the last mark, or 0 if there is none
 	marks []mark

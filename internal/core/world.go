@@ -11,6 +11,8 @@ import (
 
 	"github.com/entities/entities/internal/ids"
 	"github.com/entities/entities/internal/mem"
+	"github.com/entities/entities/internal/scratch"
+	"github.com/entities/entities/internal/tree"
 	"github.com/entities/entities/internal/typeid"
 )
 
@@ -27,23 +29,50 @@ type World struct {
 	Tables []*Table // active tables by Number; entry 0 is nil
 	Sorted []*Table // active tables in query order; replaced, never changed, for the sake of running loops
 
+	Tree tree.Tree
+
 	DirtyTables []*Table // changed since the last Flush
 	DirtyPools  []*Pool
 
 	Strict    bool
-	Callbacks int          // hooks and SpawnN calls in progress
 	Parallels atomic.Int32 // calls of Parallel in progress
+
+	Dying  []Dying  // a stack, since a hook may despawn
+	Unborn []ids.ID // for each SpawnN in progress, the entity whose init is running; it has no hooks yet
+	Lists  scratch.Shelf[List]
 
 	// Cache holds what the public packages make per type parameter: stores, plans and the like.
 	Cache typeid.Map[any]
 
 	clock atomic.Uint64 // see Now
 
+	hooks     []*Hook
+	callbacks int          // hooks and SpawnN calls in progress
+	attached  []attachment // made since the outermost of them began
+
 	// Readers may meet a type or a query for the first time, so mu guards these.
 	mu       sync.Mutex
 	tables   map[reflect.Type]*Table
 	pools    map[reflect.Type]*Pool
 	watchers []func(*Table)
+}
+
+// Dying is an entity whose despawn is running hooks: it is dead, but its slot is not yet free.
+type Dying struct {
+	ID         ids.ID
+	Table, Row uint32
+}
+
+// A List is the working memory of a loop that collects its entities first.
+type List struct {
+	IDs, Spare []ids.ID
+	Keyed      []Keyed
+}
+
+// Keyed is an entity with the fragment that it is sorted by.
+type Keyed struct {
+	Key mem.Addr
+	ID  ids.ID
 }
 
 // Header has the layout of store.Entity.
@@ -66,7 +95,7 @@ func RefuseFrozen(format string, args ...any) {
 
 // MustBeIdle panics unless op, which moves rows, may run now.
 func (w *World) MustBeIdle(op string) {
-	if w.Frozen() || w.Callbacks > 0 {
+	if w.Frozen() || w.callbacks > 0 {
 		Panicf("%s: rows cannot move inside a hook, SpawnN or reflectq.Parallel; call it from the main loop, between systems", op)
 	}
 }

@@ -16,13 +16,14 @@ import (
 func (g *game) act() {
 	actions := []func(){
 		g.spawn, g.spawn, g.spawn, g.spawn, g.spawnN, g.despawn, g.despawn, g.despawn,
-		g.attach, g.attach, g.detach, g.write, g.write, g.loop, g.loop, g.loop, g.flush, g.flush, g.rarely,
+		g.attach, g.attach, g.detach, g.write, g.write, g.loop, g.loop, g.loop, g.flush, g.flush,
+		g.reparent, g.reparent, g.reparent, g.clone, g.rarely,
 	}
-	actions[g.choose(len(actions))]()
+	recovering(actions[g.choose(len(actions))])
 }
 
 func (g *game) rarely() {
-	actions := []func(){g.verify, g.verify, g.clear, g.reset, g.w.Shrink, func() { store.Of[Unit](g.w).Grow(g.choose(40)) }}
+	actions := []func(){g.verify, g.toggleHooks, g.toggleHooks, g.clear, g.reset, g.w.Shrink, func() { store.Of[Unit](g.w).Grow(g.choose(40)) }}
 	actions[g.choose(len(actions))]()
 }
 
@@ -52,38 +53,91 @@ func (g *game) added(id store.ID, r record) {
 	g.held[id] = reflectq.Get[Value](g.w, id)
 }
 
+// spawning runs a call that spawns r. Its ID comes from the model's first hook, before any other can act.
+func (g *game) spawning(r record, spawn func() store.ID) {
+	if g.hooks == nil {
+		g.added(spawn(), r)
+		return
+	}
+	g.expected = &r
+	spawn()
+}
+
 func (g *game) spawn() {
 	r := g.newRecord(kind(g.choose(int(kinds))))
-	if r.kind == unit {
-		g.added(store.Spawn(g.w, r.unit()).ID(), r)
-	} else {
-		g.added(g.w.SpawnAny(r.entity()), r)
-	}
+	g.spawning(r, func() store.ID {
+		if r.kind == unit {
+			return store.Spawn(g.w, r.unit()).ID()
+		}
+		return g.w.SpawnAny(r.entity())
+	})
 }
 
 func (g *game) spawnN() {
 	r := g.newRecord(unit)
+	g.depth++
+	defer func() { g.depth-- }()
 	store.Of[Unit](g.w).SpawnN(g.choose(30), func(_ int, u *Unit) {
 		g.added(u.ID, r)
 		*u = r.unit()
 	})
 }
 
+func (g *game) clone() {
+	id := g.someID()
+	r, alive := g.live[id]
+	if !alive {
+		g.must(g.w.Clone(id).IsZero(), "clone of the dead", id)
+		return
+	}
+	g.adopt(&r, r.parent)
+	g.spawning(r, func() store.ID { return g.w.Clone(id) })
+}
+
+// despawning runs a call that despawns the entities that doomed picks, with their descendants.
+func (g *game) despawning(doomed func(store.ID) bool, despawn func()) {
+	dying := map[store.ID]record{}
+	for id, r := range g.live {
+		for above := id; !above.IsZero(); above = g.live[above].parent {
+			if doomed(above) {
+				dying[id] = r
+			}
+		}
+	}
+	maps.DeleteFunc(g.live, func(id store.ID, _ record) bool { _, ok := dying[id]; return ok })
+	maps.Copy(g.unmourned, dying)
+	defer maps.DeleteFunc(g.unmourned, func(id store.ID, _ record) bool { _, ok := dying[id]; return ok })
+	hooked := g.hooks
+	despawn()
+	for id := range dying {
+		_, missed := g.unmourned[id]
+		g.must(!missed || hooked == nil || hooked != g.hooks, "no hook for a despawn", id)
+	}
+}
+
 func (g *game) despawn() {
 	id := g.someID()
 	was := g.alive(id)
-	delete(g.live, id)
-	g.must(g.w.Despawn(id) == was, "result of Despawn", id)
+	g.despawning(func(other store.ID) bool { return other == id }, func() { g.must(g.w.Despawn(id) == was, "result of Despawn", id) })
 }
 
 func (g *game) clear() {
-	maps.DeleteFunc(g.live, func(_ store.ID, r record) bool { return r.kind == unit })
-	store.Of[Unit](g.w).Clear()
+	g.despawning(func(id store.ID) bool { return g.live[id].kind == unit }, store.Of[Unit](g.w).Clear)
 }
 
 func (g *game) reset() {
 	clear(g.live)
 	g.w.Reset()
+}
+
+func (g *game) reparent() {
+	child, parent := g.someID(), g.someID()
+	legal := g.alive(child) && (parent.IsZero() || g.alive(parent) && parent != child && !g.isBelow(parent, child))
+	g.must((g.w.SetParent(child, parent) == nil) == legal, "result of SetParent", child)
+	if r := g.live[child]; legal && r.parent != parent {
+		g.adopt(&r, parent)
+		g.live[child] = r
+	}
 }
 
 // change edits the record of a live entity, which running loops then need not visit.

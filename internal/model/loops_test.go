@@ -1,6 +1,7 @@
 package model
 
 import (
+	"cmp"
 	"errors"
 
 	"github.com/entities/entities/reflectq"
@@ -65,15 +66,40 @@ type loop struct {
 
 var errLeftEarly = errors.New("left early")
 
+// chooseQuery also returns which entities are in the query's part of the tree, and whether it is sorted by flags.
+func (g *game) chooseQuery() (q query, scope func(store.ID) bool, ordered bool) {
+	everywhere := func(store.ID) bool { return true }
+	if g.choose(3) > 0 {
+		return queries[g.choose(len(queries))], everywhere, false
+	}
+	var clauses []reflectq.Clause
+	scope = everywhere
+	for range g.choose(3) {
+		outer, relative := scope, g.live[g.someID()].parent
+		if g.choose(2) == 0 {
+			clauses = append(clauses, reflectq.ChildOf(relative))
+			scope = func(id store.ID) bool { return outer(id) && !relative.IsZero() && g.live[id].parent == relative }
+		} else {
+			clauses = append(clauses, reflectq.DescendantOf(relative))
+			scope = func(id store.ID) bool { return outer(id) && g.isBelow(id, relative) }
+		}
+	}
+	if ordered = g.choose(2) == 0; ordered {
+		clauses = append(clauses, reflectq.OrderBy(func(a, b *store.Flags) int { return cmp.Compare(*a, *b) }))
+	}
+	return clauseQuery(func(r record) bool { return !r.marked }, append(clauses, reflectq.Without[Mark]())...), scope, ordered
+}
+
 func (g *game) loop() {
-	q := queries[g.choose(len(queries))]
+	q, scope, ordered := g.chooseQuery()
 	l := &loop{allowed: map[store.ID]bool{}, due: map[store.ID]bool{}}
+	flags := map[store.ID]store.Flags{}
 	for id, r := range g.live {
-		l.allowed[id] = true
-		if q.matches(r) {
+		if l.allowed[id], flags[id] = scope(id), r.flags; scope(id) && q.matches(r) {
 			l.due[id] = true
 		}
 	}
+	var last store.ID
 	g.loops = append(g.loops, l)
 	defer func() { g.loops = g.loops[:len(g.loops)-1] }()
 
@@ -83,6 +109,8 @@ func (g *game) loop() {
 			g.must(l.allowed[id], "visited twice, or though spawned since", id)
 			g.must(g.alive(id) && q.matches(g.live[id]), "visited though it does not match now", id)
 			g.must(value == g.live[id].value, "stale value", id)
+			g.must(!ordered || cmp.Or(cmp.Compare(flags[last], flags[id]), last.Compare(id)) < 0, "out of order", id)
+			last = id
 			delete(l.allowed, id)
 			g.trace = append(g.trace, id)
 			if visits++; visits < 12 {

@@ -52,11 +52,16 @@ type game struct {
 	held  map[store.ID]*Value // pointers taken since the last Flush
 	loops []*loop             // those running, outermost first
 	depth int                 // of loops and callbacks
-	trace []store.ID          // everything issued or visited
+
+	hooks     *hooks              // nil while there are none
+	expected  *record             // of the spawn in progress
+	unmourned map[store.ID]record // despawned, but their hook has not run
+
+	trace []store.ID // everything issued or visited
 }
 
 func play(t require.TestingT, script []byte, s setup) []store.ID {
-	g := &game{setup: s, t: t, script: script, state: newState(), held: map[store.ID]*Value{}}
+	g := &game{setup: s, t: t, script: script, state: newState(), held: map[store.ID]*Value{}, unmourned: map[store.ID]record{}}
 	g.w = g.newWorld()
 	for len(g.script) > 0 {
 		g.act()

@@ -1,6 +1,8 @@
 package model
 
 import (
+	"slices"
+
 	"github.com/stretchr/testify/require"
 
 	"github.com/entities/entities/reflectq"
@@ -44,12 +46,15 @@ type record struct {
 	flags  store.Flags
 	gear   string // empty for none
 	marked bool
+	parent store.ID
+	joined int // when it got that parent
 }
 
 // state is the model of a world.
 type state struct {
 	live   map[store.ID]record
 	issued []store.ID // in this history, after the zero ID
+	clock  int
 }
 
 func newState() state { return state{live: map[store.ID]record{}, issued: []store.ID{{}}} }
@@ -57,6 +62,30 @@ func newState() state { return state{live: map[store.ID]record{}, issued: []stor
 func (s *state) alive(id store.ID) bool {
 	_, ok := s.live[id]
 	return ok
+}
+
+func (s *state) children(id store.ID) (children []store.ID) {
+	for child, r := range s.live {
+		if r.parent == id && !id.IsZero() {
+			children = append(children, child)
+		}
+	}
+	slices.SortFunc(children, func(a, b store.ID) int { return s.live[a].joined - s.live[b].joined })
+	return children
+}
+
+func (s *state) isBelow(id, ancestor store.ID) bool {
+	for id = s.live[id].parent; !id.IsZero(); id = s.live[id].parent {
+		if id == ancestor {
+			return true
+		}
+	}
+	return false
+}
+
+func (s *state) adopt(r *record, parent store.ID) {
+	s.clock++
+	r.parent, r.joined = parent, s.clock
 }
 
 func (r record) unit() Unit {
@@ -104,6 +133,9 @@ func (g *game) verify() {
 	for _, id := range g.issued {
 		want, alive := g.live[id]
 		g.must(g.w.Alive(id) == alive, "alive", id)
+		g.must(!alive || g.w.Parent(id) == want.parent, "parent", id)
+		g.must(slices.Equal(slices.Collect(g.w.Children(id)), g.children(id)), "children", id)
+		want.parent, want.joined = store.ID{}, 0
 		g.must(!alive || read(g.w, id) == want, "contents", id)
 		g.must((reflectq.Get[Gear](g.w, id) != nil) == (want.gear != ""), "gear by lookup", id)
 		g.must(!alive || g.held[id] == nil || g.held[id] == reflectq.Get[Value](g.w, id), "moved without a Flush", id)

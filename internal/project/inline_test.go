@@ -11,6 +11,9 @@ import (
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
+
+	_ "github.com/entities/entities/reflectq" // so that a change to it is not met with a cached result
+	_ "github.com/entities/entities/sidecar"
 )
 
 // goTool runs the go command for the host with default settings, whatever this test was built for.

@@ -3,12 +3,19 @@
 package shape
 
 import (
+	"fmt"
 	"reflect"
 	"strings"
 	"sync"
 
 	"github.com/entities/entities/internal/mem"
 )
+
+// MaxDepth bounds how deeply a value may nest, wherever the library follows one.
+const MaxDepth = 10_000
+
+// ErrTooDeep is the reason given for a value that passes MaxDepth.
+var ErrTooDeep = fmt.Errorf("is nested more than %d deep, or contains itself; link such data by IDs or indexes", MaxDepth)
 
 // Role marks the types of package store, which this package cannot import.
 type Role uint8
@@ -28,7 +35,8 @@ type Shape struct {
 	Size        uintptr
 	Role        Role
 	PointerFree bool
-	Bases       int // how many store.Entity values the type is or embeds
+	Flat        bool // assignment shares nothing that can change: the type has only numbers and strings
+	Bases       int  // how many store.Entity values the type is or embeds
 
 	Key    *Shape  // of a map
 	Elem   *Shape  // of an array, slice or map
@@ -70,7 +78,7 @@ func build(t reflect.Type) *Shape {
 	}
 	s := &Shape{
 		Type: t, Kind: t.Kind(), Size: t.Size(),
-		Role: roleOf(t), PointerFree: mem.PointerFree(t), Bases: countBases(t),
+		Role: roleOf(t), PointerFree: mem.PointerFree(t), Flat: isFlat(t), Bases: countBases(t),
 	}
 	cache.shapes[t] = s
 	switch s.Kind {
@@ -104,6 +112,22 @@ func roleOf(t reflect.Type) Role {
 		return Plain
 	}
 	return map[string]Role{"Entity": Base, "ID": ID, "Ref": Ref}[BareName(t)]
+}
+
+func isFlat(t reflect.Type) bool {
+	switch t.Kind() {
+	case reflect.Array:
+		return t.Len() == 0 || isFlat(t.Elem())
+	case reflect.Struct:
+		for f := range t.Fields() {
+			if !isFlat(f.Type) {
+				return false
+			}
+		}
+		return true
+	default:
+		return t.Kind() == reflect.String || mem.PointerFree(t)
+	}
 }
 
 func countBases(t reflect.Type) (n int) {

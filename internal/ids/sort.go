@@ -1,0 +1,36 @@
+package ids
+
+import "slices"
+
+// Sort sorts IDs of different slots. It works in spare, and returns it for the next call.
+func Sort(list, spare []ID) []ID {
+	if len(list) < 48 {
+		slices.SortFunc(list, ID.Compare)
+		return spare
+	}
+	// A radix sort: with few distinct keys, breaking ties by comparison would cost more than sorting the keys.
+	var used uint32
+	for _, id := range list {
+		used |= id.index
+	}
+	spare = slices.Grow(spare[:0], len(list))[:len(list)]
+	from, to := list, spare
+	for shift := 0; used>>shift != 0; shift += 8 {
+		var next [256]int32
+		for _, id := range from {
+			next[byte(id.index>>shift)]++
+		}
+		total := int32(0)
+		for digit, n := range next {
+			next[digit], total = total, total+n
+		}
+		for _, id := range from {
+			digit := byte(id.index >> shift)
+			to[next[digit]] = id
+			next[digit]++
+		}
+		from, to = to, from
+	}
+	copy(list, from)
+	return spare
+}

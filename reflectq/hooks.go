@@ -1,0 +1,56 @@
+package reflectq
+
+import (
+	"reflect"
+
+	"github.com/entities/entities/internal/core"
+	"github.com/entities/entities/internal/ids"
+	"github.com/entities/entities/internal/mem"
+	"github.com/entities/entities/store"
+)
+
+// OnAdd has hook called whenever an entity is spawned with F, or F is attached,
+// until remove is called. F is any fragment: a field's type, a sidecar, an entity
+// type, or store.Entity for every entity.
+//
+// Hooks run at once, in the order registered, and may do anything but Flush. If
+// one panics, or removes what it was called for, the change is completed without
+// the remaining hooks. Reset, and loading or restoring a snapshot, run none.
+//
+// OnAdd panics if F is a pointer or an interface. It also panics, as do later
+// spawns of such a type, if an entity type has F more than once.
+func OnAdd[F any](w *store.World, hook func(id store.ID, f *F)) (remove func()) {
+	return addHook("reflectq.OnAdd", w, core.Added, hook)
+}
+
+// OnRemove is [OnAdd] for an entity that is despawned with F, or has F detached.
+// Overwriting a sidecar is a remove, whose hooks get a copy of the old value that
+// lasts for the call, and then an add.
+//
+// A despawn first marks the whole subtree dead, and then runs hooks, children
+// first. In those hooks f, the entity's sidecars, World.Parent and Pool.Get still
+// see the entity whole; other lookups and all loops do not see it.
+func OnRemove[F any](w *store.World, hook func(id store.ID, f *F)) (remove func()) {
+	return addHook("reflectq.OnRemove", w, core.Removed, hook)
+}
+
+func addHook[F any](op string, w *store.World, event core.Event, hook func(store.ID, *F)) (remove func()) {
+	c, fragment := inside(w), reflect.TypeFor[F]()
+	mustBeFragment(op, fragment)
+	if hook == nil {
+		core.Panicf("%s[%v]: the hook is nil; pass a function", op, fragment)
+	}
+	if c.Frozen() {
+		core.RefuseFrozen("%s[%v]", op, fragment)
+	}
+	h := &core.Hook{Event: event, Fragment: fragment, Call: func(id ids.ID, f mem.Addr) { hook(store.ID(id), mem.As[F](f)) }}
+	if err := c.AddHook(h); err != nil {
+		core.Panicf("%s[%v]: %w", op, fragment, err)
+	}
+	return func() {
+		if c.Frozen() {
+			core.RefuseFrozen("removing a hook of %s[%v]", op, fragment)
+		}
+		c.RemoveHook(h)
+	}
+}

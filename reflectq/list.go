@@ -1,0 +1,85 @@
+package reflectq
+
+import (
+	"slices"
+
+	"github.com/entities/entities/internal/core"
+	"github.com/entities/entities/internal/ids"
+)
+
+// A loop with a tree clause or an order lists its entities when it begins. The
+// list holds all that could match: flags and sidecars are still tested at each one's turn.
+
+func (c *cursor) makeList(clauses []Clause) {
+	c.list = c.w.Lists.Take()
+	list := c.list.IDs[:0]
+	switch first := slices.IndexFunc(clauses, Clause.inTree); {
+	case first >= 0:
+		list = c.appendRelatives(list, clauses[first:])
+	case c.pool != nil:
+		list = appendOwners(list, c.w.Walk(&c.pool.Column, c.pool.Type), c.pool.Owners)
+	default:
+		for _, m := range c.tables {
+			list = appendOwners(list, c.w.Walk(&m.table.Column, m.table.Type), m.table.Owners)
+		}
+	}
+	if c.list.IDs = list; len(c.plan.keys) > 0 {
+		c.sortList(clauses)
+	}
+	c.tables, c.pool, c.limit = nil, nil, len(c.list.IDs)
+}
+
+func appendOwners(list []ids.ID, walk core.Walk, owners []ids.ID) []ids.ID {
+	for ; walk.Next(core.Reach); walk.Row += walk.Len {
+		list = append(list, owners[walk.Row:][:walk.Len]...)
+	}
+	return list
+}
+
+// appendRelatives appends the entities that satisfy every tree clause, of which clauses[0] is one.
+func (c *cursor) appendRelatives(list []ids.ID, clauses []Clause) []ids.ID {
+	tree, first := &c.w.Tree, &clauses[0]
+	// The subtree of an entity being despawned is still linked, but all dead, so it yields nothing.
+	if first.kind == childClause {
+		list = tree.AppendChildren(list, first.relative)
+	} else {
+		list = tree.AppendDescendants(list, first.relative)
+	}
+	for _, clause := range clauses[1:] {
+		if clause.inTree() {
+			list = c.keepRelatives(list, clause.kind, clause.relative)
+		}
+	}
+	return list
+}
+
+func (c *cursor) keepRelatives(list []ids.ID, kind clauseKind, relative ids.ID) []ids.ID {
+	tree := &c.w.Tree
+	if kind == childClause {
+		return slices.DeleteFunc(list, func(id ids.ID) bool { return tree.Parent(id) != relative })
+	}
+	c.list.Spare = tree.AppendDescendants(c.list.Spare[:0], relative)
+	slices.SortFunc(c.list.Spare, ids.ID.Compare)
+	return slices.DeleteFunc(list, func(id ids.ID) bool {
+		_, found := slices.BinarySearchFunc(c.list.Spare, id, ids.ID.Compare)
+		return !found
+	})
+}
+
+func (c *cursor) nextInList() bool {
+	for ; c.row < c.limit; c.row++ {
+		if c.beginAt(c.list.IDs[c.row]) {
+			return true
+		}
+	}
+	c.close()
+	return false
+}
+
+// close ends a loop, so that another can reuse its list.
+func (c *cursor) close() {
+	if c.list != nil {
+		c.w.Lists.Put(c.list)
+		c.list = nil
+	}
+}
