@@ -1,0 +1,38 @@
+package testkit
+
+import (
+	"runtime"
+	"slices"
+	"testing"
+	"time"
+)
+
+// Race benchmarks library against baseline, each of which handles the given
+// number of entities in a call. It alternates them in short bursts, so that both
+// meet the same noise, and reports medians: ns/entity for the library, and x-baseline.
+func Race(b *testing.B, entities int, baseline, library func()) {
+	calls := max(1, 100_000/entities)
+	burst := func(f func()) float64 {
+		f() // takes the caches back from the other side
+		start := time.Now()
+		for range calls {
+			f()
+		}
+		return float64(time.Since(start)) / float64(calls*entities)
+	}
+	runtime.GC()
+	var times, ratios []float64
+	for b.Loop() {
+		base, own := burst(baseline), burst(library)
+		times, ratios = append(times, own), append(ratios, own/base)
+	}
+	b.ReportMetric(0, "ns/op")
+	b.ReportMetric(Median(times), "ns/entity")
+	b.ReportMetric(Median(ratios), "x-baseline")
+}
+
+// Median returns the middle of the values, which it sorts.
+func Median(values []float64) float64 {
+	slices.Sort(values)
+	return values[len(values)/2]
+}
