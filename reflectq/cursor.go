@@ -27,7 +27,8 @@ type cursor struct {
 	skip, take int      // how many of their rows to pass over, and then to visit
 	pool       *core.Pool
 	list       *core.List
-	row, limit int // what is left of the current table, the pool or the list
+	fetched    bool // stored only so that the compiler keeps the loads of fetch
+	row, limit int  // what is left of the current table, the pool or the list
 
 	run
 }

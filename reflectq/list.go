@@ -68,12 +68,31 @@ func (c *cursor) keepRelatives(list []ids.ID, kind clauseKind, relative ids.ID) 
 
 func (c *cursor) nextInList() bool {
 	for ; c.row < c.limit; c.row++ {
+		if c.row%fetchAhead == 0 {
+			c.fetch(c.list.IDs[c.row:min(c.row+fetchAhead, c.limit)])
+		}
 		if c.beginAt(c.list.IDs[c.row]) {
 			return true
 		}
 	}
 	c.close()
 	return false
+}
+
+const fetchAhead = 32
+
+// fetch brings entities into the cache. A list jumps about in memory, and in a
+// loop this tight the processor waits for many misses at once.
+func (c *cursor) fetch(list []ids.ID) {
+	var found [fetchAhead]ids.Slot
+	for i, id := range list {
+		found[i] = c.w.Slots.All[id.Index()]
+	}
+	for _, slot := range found[:len(list)] {
+		if t := c.w.Tables[slot.Table]; t != nil {
+			c.fetched = t.Header(t.At(int(slot.Row))).Alive
+		}
+	}
 }
 
 // close ends a loop, so that another can reuse its list.

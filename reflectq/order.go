@@ -11,15 +11,21 @@ import (
 // sortList drops from the list what lacks a key, and sorts the rest.
 func (c *cursor) sortList(clauses []Clause) {
 	l := c.list
-	l.Keyed = slices.Grow(l.Keyed[:0], len(l.IDs))
+	// The sort is stable, so starting in the order of IDs settles all ties.
+	l.Spare = ids.Sort(l.IDs, l.Spare)
+	l.Keyed = slices.Grow(l.Keyed[:0], 2*len(l.IDs))
 	for _, id := range l.IDs {
 		if key := c.keyOf(id, 0); key != nil && c.hasKeys(id, 1) {
 			l.Keyed = append(l.Keyed, core.Keyed{Key: key, ID: id})
 		}
 	}
-	l.IDs = l.IDs[:len(l.Keyed)]
-	c.sortBy(l.IDs, l.Keyed, 0, clauses)
-	clear(l.Keyed) // or the keys would keep old blocks from the collector
+	n := len(l.Keyed)
+	c.sortBy(l.Keyed, l.Keyed[n:2*n], 0, clauses)
+	l.IDs = l.IDs[:n]
+	for i, e := range l.Keyed {
+		l.IDs[i] = e.ID
+	}
+	clear(l.Keyed[:2*n]) // or the keys would keep old blocks from the collector
 }
 
 // keyOf returns the fragment of an entity for the level'th OrderBy, or nil.
@@ -47,30 +53,24 @@ func (c *cursor) hasKeys(id ids.ID, from int) bool {
 	return true
 }
 
-// sortBy sorts entries by the first OrderBy among clauses, and puts their IDs in
-// out. Ties are left to a later pass: equal keys are common in draw order, and
-// a sort that sees them as equal is several times faster.
-func (c *cursor) sortBy(out []ids.ID, entries []core.Keyed, level int, clauses []Clause) {
+// sortBy sorts entries by the first OrderBy among clauses, and each run of equal ones by the next.
+func (c *cursor) sortBy(entries, spare []core.Keyed, level int, clauses []Clause) {
 	for clauses[0].kind != orderClause {
 		clauses = clauses[1:]
 	}
 	compare := clauses[0].compare
-	slices.SortFunc(entries, func(a, b core.Keyed) int { return compare(a.Key, b.Key) })
-	for len(entries) > 0 {
+	stableSort(entries, spare, compare)
+	for level+1 < len(c.plan.keys) && len(entries) > 1 {
 		n := 1
-		for out[0] = entries[0].ID; n < len(entries) && compare(entries[0].Key, entries[n].Key) == 0; n++ {
-			out[n] = entries[n].ID
+		for n < len(entries) && compare(entries[0].Key, entries[n].Key) == 0 {
+			n++
 		}
-		switch {
-		case n == 1:
-		case level+1 < len(c.plan.keys):
+		if n > 1 {
 			for i := range entries[:n] {
 				entries[i].Key = c.keyOf(entries[i].ID, level+1)
 			}
-			c.sortBy(out[:n], entries[:n], level+1, clauses[1:])
-		default:
-			c.list.Spare = ids.Sort(out[:n], c.list.Spare)
+			c.sortBy(entries[:n], spare, level+1, clauses[1:])
 		}
-		out, entries = out[n:], entries[n:]
+		entries = entries[n:]
 	}
 }

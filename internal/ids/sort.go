@@ -4,11 +4,11 @@ import "slices"
 
 // Sort sorts IDs of different slots. It works in spare, and returns it for the next call.
 func Sort(list, spare []ID) []ID {
-	if len(list) < 48 {
+	if len(list) < 48 || slices.IsSortedFunc(list, ID.Compare) {
 		slices.SortFunc(list, ID.Compare)
 		return spare
 	}
-	// A radix sort: with few distinct keys, breaking ties by comparison would cost more than sorting the keys.
+	// A radix sort, which is several times faster than comparing.
 	var used uint32
 	for _, id := range list {
 		used |= id.index
