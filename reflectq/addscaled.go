@@ -6,6 +6,7 @@ import (
 	"github.com/entities/entities/internal/core"
 	"github.com/entities/entities/internal/kernel"
 	"github.com/entities/entities/internal/shape"
+	"github.com/entities/entities/internal/term"
 	"github.com/entities/entities/internal/typeid"
 	"github.com/entities/entities/store"
 )
@@ -30,7 +31,7 @@ func addScaled(w *store.World, key typeid.Key, k float64, clauses []Clause) {
 		dst, _ := c.address(d, 0)
 		src, _ := c.address(s, 0)
 		c.used = 1
-		if d.origin == inRow && s.origin == inRow {
+		if d.Origin == term.InRow && s.Origin == term.InRow {
 			c.used = c.matching()
 		}
 		rows := kernel.Rows{Dst: dst, Src: src, Stride: c.stride, Len: c.used}
@@ -76,7 +77,7 @@ func (l *lanes) add(s *shape.Shape, offset uintptr) (ok bool) {
 			ok = ok && l.add(s.Elem, offset+uintptr(i)*s.Elem.Size)
 		}
 	case reflect.Struct:
-		ok = !s.IsID()
+		ok = !s.Role.IsID()
 		for _, f := range s.Fields {
 			ok = ok && l.add(f.Shape, offset+f.Offset)
 		}

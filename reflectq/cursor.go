@@ -4,6 +4,7 @@ import (
 	"github.com/entities/entities/internal/core"
 	"github.com/entities/entities/internal/ids"
 	"github.com/entities/entities/internal/mem"
+	"github.com/entities/entities/internal/term"
 	"github.com/entities/entities/store"
 )
 
@@ -41,8 +42,9 @@ type run struct {
 	flags       mem.Addr // its Flags, and how far it is to the next; 0 if they need no reading
 	flagsStride uintptr
 	len         int
-	sure        int  // how many rows at the start are known to match; the rest need admits
-	picky       bool // some rows may not match
+	sure        int     // how many rows at the start are known to match; the rest need admits
+	descriptor  uintptr // of a pointer to the entity type
+	picky       bool    // some rows may not match
 	used        int
 }
 
@@ -112,6 +114,7 @@ func (c *cursor) beginAt(id ids.ID) bool {
 func (c *cursor) begin(m *match, row, n int) bool {
 	t := m.table
 	c.match, c.entity, c.owner, c.stride = m, t.At(row), mem.Of(&t.Owners[row]), t.Size
+	c.descriptor = m.descriptor
 	c.len, c.sure, c.flags = n, n, mem.Of(&noFlags)
 	if c.picky = c.flagged || len(m.gates) > 0; c.picky {
 		c.sure = 1
@@ -144,13 +147,13 @@ func (c *cursor) id(i int) ids.ID { return *mem.Field[ids.ID](c.owner, uintptr(i
 
 // address returns where the run's i'th entity has a term, or nil, and how far
 // from there the next entity has it. That is 0 for a sidecar, which must be looked up anew.
-func (c *cursor) address(s *source, i int) (at mem.Addr, stride uintptr) {
-	switch s.origin {
-	case inRow:
+func (c *cursor) address(s *term.Source, i int) (at mem.Addr, stride uintptr) {
+	switch s.Origin {
+	case term.InRow:
 		return mem.Add(c.entity, uintptr(i)*c.stride+s.Offset), c.stride
-	case inOwners:
+	case term.InOwners:
 		return mem.Add(c.owner, uintptr(i)*idSize), idSize
-	case inPool:
+	case term.InPool:
 		if row := s.Pool.Row(c.id(i).Index()); row >= 0 {
 			return s.Pool.At(row), 0
 		}

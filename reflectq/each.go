@@ -7,6 +7,7 @@ import (
 	"unsafe"
 
 	"github.com/entities/entities/internal/core"
+	"github.com/entities/entities/internal/term"
 	"github.com/entities/entities/internal/typeid"
 	"github.com/entities/entities/store"
 )
@@ -16,6 +17,8 @@ import (
 // with one call of yield. It inlines an internal package's functions only through
 // this package's plain ones. Counting down in an int32 keeps it from sharing
 // arithmetic with the slow path, at a cost to the fast one. TestLoopsInline holds all that in place.
+//
+// The variable entity is for debuggers (see docs/debugging.md). An optimised build drops it.
 
 // Each yields the term A of every entity that has it and satisfies the clauses.
 // It panics before its first entity if a matching type has A more than once.
@@ -27,6 +30,8 @@ func Each[A any](w *store.World, clauses ...Clause) iter.Seq[A] {
 		for c.next() {
 			a, strideA, epoch := c.a.at, c.a.stride, world.Epoch
 			for sure := int32(c.sure); ; a = unsafe.Add(a, strideA) {
+				entity := c.whole(sure)
+				_ = entity
 				if sure--; !yield(termAt[A](kind, a, &c.a)) {
 					c.close()
 					return
@@ -59,6 +64,8 @@ func EachWith[A, B any](w *store.World, clauses ...Clause) iter.Seq2[A, B] {
 		for c.next() {
 			a, b, strideA, strideB, epoch := c.a.at, c.b.at, c.a.stride, c.b.stride, world.Epoch
 			for sure := int32(c.sure); ; a, b = unsafe.Add(a, strideA), unsafe.Add(b, strideB) {
+				entity := c.whole(sure)
+				_ = entity
 				if sure--; !yield(termAt[A](kindA, a, &c.a), termAt[B](kindB, b, &c.b)) {
 					c.close()
 					return
@@ -120,6 +127,16 @@ func termAt[A any](kind reflect.Kind, p unsafe.Pointer, l *lane) A {
 
 type interfaceWords struct{ itab, data unsafe.Pointer }
 
+// whole returns a pointer to the entity whose turn it is, as its own type.
+func (c *cursor) whole(sure int32) any {
+	// The words of an interface are a type's descriptor, which is static data, and the pointer.
+	words := struct {
+		descriptor uintptr
+		pointer    unsafe.Pointer
+	}{c.descriptor, unsafe.Add(c.entity, uintptr(c.sure-int(sure))*c.stride)}
+	return *(*any)(unsafe.Pointer(&words))
+}
+
 // A pairCursor is a cursor for a loop that keeps up to two terms in registers.
 type pairCursor struct {
 	cursor
@@ -157,9 +174,9 @@ func (c *pairCursor) next() bool {
 	return true
 }
 
-func (c *pairCursor) aim(l *lane, s *source) {
+func (c *pairCursor) aim(l *lane, s *term.Source) {
 	l.at, l.stride = c.address(s, 0)
-	l.itab = s.itab
+	l.itab = s.Itab
 }
 
 const absent = math.MaxUint32

@@ -101,3 +101,13 @@ func (x *index) findElsewhere(id store.ID) mem.Addr {
 	}
 	return nil
 }
+
+// mustBeFragment panics unless typ can be the F of a function that hands out a *F.
+func mustBeFragment(op string, typ reflect.Type) {
+	switch typ.Kind() {
+	case reflect.Pointer:
+		core.Panicf("%s[%v]: the type argument is the fragment, not a pointer to it; use %v", op, typ, typ.Elem())
+	case reflect.Interface:
+		core.Panicf("%s[%v]: the type argument is the fragment, not an interface; use reflectq.As or reflectq.Each for that", op, typ)
+	}
+}

@@ -6,6 +6,7 @@ import (
 	"github.com/entities/entities/internal/core"
 	"github.com/entities/entities/internal/ids"
 	"github.com/entities/entities/internal/mem"
+	"github.com/entities/entities/internal/term"
 )
 
 // sortList drops from the list what lacks a key, and sorts the rest.
@@ -38,7 +39,7 @@ func (c *cursor) keyOf(id ids.ID, level int) mem.Addr {
 	if m == nil {
 		return nil
 	}
-	if s := &m.keys[level]; s.origin == inRow {
+	if s := &m.keys[level]; s.Origin == term.InRow {
 		return mem.Add(m.table.At(int(slot.Row)), s.Offset)
 	}
 	return m.keys[level].Pool.Find(id)

@@ -8,17 +8,19 @@ import (
 
 	"github.com/entities/entities/fragment"
 	"github.com/entities/entities/internal/core"
+	"github.com/entities/entities/internal/mem"
 	"github.com/entities/entities/internal/shape"
+	"github.com/entities/entities/internal/term"
 	"github.com/entities/entities/internal/typeid"
 )
 
 // A query is the part of a loop that depends only on types.
 type query struct {
-	name      string // for messages
-	terms     []term // what the loop yields
-	with      []term
-	without   []term
-	keys      []term // of OrderBy
+	name      string      // for messages
+	terms     []term.Term // what the loop yields
+	with      []term.Term
+	without   []term.Term
+	keys      []term.Term // of OrderBy
 	exclusive bool
 
 	view  []piece // of EachView
@@ -39,11 +41,12 @@ type plan struct {
 
 // A match is one entity type that a plan visits.
 type match struct {
-	table   *core.Table
-	sources []source // one per term
-	keys    []source // one per OrderBy
-	gates   []gate
-	view    viewRecipe
+	table      *core.Table
+	sources    []term.Source // one per term
+	keys       []term.Source // one per OrderBy
+	gates      []gate
+	view       viewRecipe
+	descriptor uintptr // for cursor.whole
 }
 
 // A gate is a sidecar that an entity must have, or must not.
@@ -82,8 +85,8 @@ func queryOf(op string, fields reflect.Type) (q query) {
 	return q
 }
 
-func (q *query) mustParse(t reflect.Type) term {
-	parsed, err := parseTerm(t)
+func (q *query) mustParse(t reflect.Type) term.Term {
+	parsed, err := term.Parse(t)
 	if err != nil {
 		core.Panicf("%s: %w", q.name, err)
 	}
@@ -104,7 +107,7 @@ func (p *plan) refine(w *core.World, kind clauseKind, key typeid.Key) *plan {
 			q.without = append(slices.Clip(q.without), q.mustParse(key.Type()))
 		case orderClause:
 			mustBeFragment("reflectq.OrderBy", key.Type())
-			q.keys = append(slices.Clip(q.keys), term{form: byPointer, fragment: key.Type()})
+			q.keys = append(slices.Clip(q.keys), term.Term{Form: term.ByPointer, Fragment: key.Type()})
 		case exclusiveClause:
 			q.exclusive = true
 		}
@@ -132,22 +135,22 @@ func (p *plan) matchOf(table uint32) *match {
 
 // match returns how t matches the query, or nil.
 func (q *query) match(t *core.Table) (m *match, ambiguity error) {
-	m = &match{table: t}
-	for _, term := range slices.Concat(q.terms, q.keys) {
-		s, err := term.locate(t)
-		if !term.optional && !m.require(s, true) {
+	m = &match{table: t, descriptor: *mem.As[uintptr](mem.Of(&t.Bases[0].Nil))}
+	for _, asked := range slices.Concat(q.terms, q.keys) {
+		s, err := asked.Locate(t)
+		if !asked.Optional && !m.require(s, true) {
 			return nil, nil
 		}
 		m.sources, ambiguity = append(m.sources, s), cmp.Or(ambiguity, err)
 	}
 	m.sources, m.keys = m.sources[:len(q.terms)], m.sources[len(q.terms):]
-	for _, term := range q.with {
-		if s, _ := term.locate(t); !m.require(s, true) {
+	for _, asked := range q.with {
+		if s, _ := asked.Locate(t); !m.require(s, true) {
 			return nil, nil
 		}
 	}
-	for _, term := range q.without {
-		if s, _ := term.locate(t); !m.require(s, false) {
+	for _, asked := range q.without {
+		if s, _ := asked.Locate(t); !m.require(s, false) {
 			return nil, nil
 		}
 	}
@@ -160,9 +163,9 @@ func (q *query) match(t *core.Table) (m *match, ambiguity error) {
 
 // require reports whether some entities of m's type can have, or lack, a term
 // with the given source. It adds the gate that tells which.
-func (m *match) require(s source, want bool) bool {
-	if s.origin != inPool {
-		return (s.origin != nowhere) == want
+func (m *match) require(s term.Source, want bool) bool {
+	if s.Origin != term.InPool {
+		return (s.Origin != term.Nowhere) == want
 	}
 	if g := (gate{s.Pool, want}); !slices.Contains(m.gates, g) {
 		m.gates = append(m.gates, g)
@@ -173,8 +176,8 @@ func (m *match) require(s source, want bool) bool {
 // excludeOthers requires m to lack every fragment that Exclusive counts and the query does not name.
 func (q *query) excludeOthers(m *match) bool {
 	named := func(f reflect.Type) bool {
-		return slices.ContainsFunc(slices.Concat(q.terms, q.with, q.keys), func(t term) bool {
-			return t.form != asInterface && t.fragment == f
+		return slices.ContainsFunc(slices.Concat(q.terms, q.with, q.keys), func(t term.Term) bool {
+			return t.Form != term.AsInterface && t.Fragment == f
 		})
 	}
 	if named(m.table.Type) {
@@ -188,7 +191,7 @@ func (q *query) excludeOthers(m *match) bool {
 			skipped = f
 		case f.Embedded && s.Bases > 0:
 		case f.Tags.Sidecar:
-			m.require(source{Place: m.table.SidecarAt(f.Offset), origin: inPool}, false)
+			m.require(term.Source{Place: m.table.SidecarAt(f.Offset), Origin: term.InPool}, false)
 		default:
 			return false
 		}

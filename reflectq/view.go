@@ -26,6 +26,8 @@ func EachView[V any](w *store.World, clauses ...Clause) iter.Seq[V] {
 		world := c.w
 		for c.next(unsafe.Pointer(&filled)) {
 			for v, sure, epoch := filled, int32(c.sure), world.Epoch; ; {
+				entity := c.whole(sure)
+				_ = entity
 				if sure--; !yield(v) {
 					c.close()
 					return

@@ -6,6 +6,7 @@ import (
 	"github.com/entities/entities/internal/core"
 	"github.com/entities/entities/internal/mem"
 	"github.com/entities/entities/internal/shape"
+	"github.com/entities/entities/internal/term"
 )
 
 // A piece is one write that goes into making a view.
@@ -16,7 +17,7 @@ type piece struct {
 	from   uintptr // offset in the term; for a match, in the entity unless there is a source
 	size   uintptr // of copyBytes
 
-	source   *source
+	source   *term.Source
 	constant mem.Addr
 }
 
@@ -45,9 +46,9 @@ func newViewRecipe(pieces []piece, m *match) viewRecipe {
 	r := viewRecipe{slides: len(pieces) <= slidingWords}
 	for i, p := range pieces {
 		switch s := &m.sources[p.term]; {
-		case s.origin == nowhere || p.action == putConstant:
-			p.action, p.constant = putConstant, s.itab
-		case s.origin == inRow:
+		case s.Origin == term.Nowhere || p.action == putConstant:
+			p.action, p.constant = putConstant, s.Itab
+		case s.Origin == term.InRow:
 			p.from += s.Offset
 		default:
 			p.source = s
@@ -73,15 +74,15 @@ func viewQuery(key reflect.Type) query {
 		case tag == "":
 		case tag != "optional":
 			core.Panicf("%s: the field %s has the tag %q; a view knows only `entity:\"optional\"`", q.name, f.Name, tag)
-		case t.form == byValue || t.form == ownID:
+		case t.Form == term.ByValue || t.Form == term.OwnID:
 			core.Panicf("%s: the optional field %s is a copy, which cannot be nil; declare it as *%v", q.name, f.Name, f.Type)
 		default:
-			t.optional = true
+			t.Optional = true
 		}
-		switch at := (piece{term: len(q.terms), to: f.Offset}); t.form {
-		case byPointer:
+		switch at := (piece{term: len(q.terms), to: f.Offset}); t.Form {
+		case term.ByPointer:
 			q.view = append(q.view, at)
-		case asInterface:
+		case term.AsInterface:
 			q.view = append(q.view, piece{action: putConstant, term: at.term, to: at.to}, piece{term: at.term, to: at.to + mem.WordSize})
 		default:
 			q.view = appendCopy(q.view, shape.Of(f.Type), at)

@@ -46,6 +46,9 @@ func (s *Store[T]) Spawn(v T) Ref[T] {
 // panics unless v is an entity struct, not a pointer to one.
 func (w *World) SpawnAny(v any) ID {
 	t := w.table("store.SpawnAny", reflect.TypeOf(v))
+	if !t.Active() {
+		w.showRows(t, reflect.NewAt(reflect.SliceOf(t.Type), mem.Of(&t.Head.Header)).Interface())
+	}
 	id, row := w.newRow(t)
 	mem.Value(t.Type, row).Set(reflect.ValueOf(v))
 	w.finishSpawn(t, id, row)

@@ -13,7 +13,10 @@ import (
 
 // A Store is a world's entities of exactly the type T. It stays valid for as
 // long as its world, so a hot path can keep it.
-type Store[T AnyEntity] struct{ handle }
+type Store[T AnyEntity] struct {
+	handle
+	rows *[]T // for debuggers, which also learn the type from this field
+}
 
 // handle is the part of a Store that does not depend on T. The compiler inlines
 // an internal package's code into a user's only through such plain methods.
@@ -29,8 +32,20 @@ func Of[T AnyEntity](w *World) *Store[T] {
 		return s
 	}
 	return core.Cached(&w.core, func() *Store[T] {
-		return &Store[T]{handle{w, w.table("store.Of", reflect.TypeFor[T]())}}
+		t := w.table("store.Of", reflect.TypeFor[T]())
+		s := &Store[T]{handle{w, t}, mem.As[[]T](mem.Of(&t.Head.Header))}
+		w.showRows(t, s.rows)
+		return s
 	})
+}
+
+func (w *World) showRows(t *core.Table, rows any) {
+	w.rowsMu.Lock()
+	defer w.rowsMu.Unlock()
+	if w.rows == nil {
+		w.rows = map[string]any{}
+	}
+	w.rows[t.Type.String()] = rows
 }
 
 func (w *World) cached(key typeid.Key) any { return w.core.Cache.Get(key) }

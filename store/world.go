@@ -3,6 +3,7 @@ package store
 import (
 	"iter"
 	"reflect"
+	"sync"
 
 	"github.com/entities/entities/internal/core"
 	"github.com/entities/entities/internal/ids"
@@ -13,6 +14,10 @@ import (
 // A World holds entities of any number of types. It must not be copied.
 type World struct {
 	core core.World // first, for package bridge
+
+	// rows has each type's slice as a *[]T, by the type's name. It is only for debuggers.
+	rows   map[string]any
+	rowsMu sync.Mutex
 
 	lastSpawned struct { // spares Spawn a lookup
 		key   typeid.Key

@@ -7,7 +7,10 @@ import (
 	"github.com/entities/entities/store"
 )
 
-const cellSide = 12
+const (
+	cellSide = 12
+	maxCells = 4096
+)
 
 // A grid finds the entities near a point. It is rebuilt each frame, and holds IDs, not pointers.
 type grid struct {
@@ -24,7 +27,7 @@ type spot struct {
 
 // rebuild is a counting sort of everything that can be shot at or picked up.
 func (g *grid) rebuild(w *store.World, side float64) {
-	g.cells = int(side/cellSide) + 1
+	g.cells = max(1, min(int(side/cellSide)+1, maxCells))
 	g.starts = slices.Grow(g.starts[:0], g.cells*g.cells+1)[:g.cells*g.cells+1]
 	clear(g.starts)
 	notMissiles := reflectq.Without[Missile]()

@@ -4,12 +4,18 @@
 package main
 
 import (
+	"context"
+	"errors"
 	"flag"
 	"fmt"
 	"io"
+	"math"
 	"os"
+	"os/signal"
+	"time"
 
 	"github.com/entities/entities/store"
+	"github.com/entities/entities/store/inspect/live"
 )
 
 const maxEntities = 20_000_000
@@ -17,28 +23,40 @@ const maxEntities = 20_000_000
 type options struct {
 	entities, frames int
 	seed             uint64
-	png              string
+	png, inspect     string
 }
 
 func main() {
 	var o options
 	flag.IntVar(&o.entities, "entities", 100_000, "how many entities the battle starts with")
-	flag.IntVar(&o.frames, "frames", 300, "how many frames to run")
+	flag.IntVar(&o.frames, "frames", 300, "how many frames to run; with -inspect, until interrupted unless given")
 	flag.Uint64Var(&o.seed, "seed", 1, "the seed of the random source")
 	flag.StringVar(&o.png, "png", "", "write a picture of the last frame to this `file`")
+	flag.StringVar(&o.inspect, "inspect", "", "run in real time, with the live inspector at this `address`, such as localhost:8080")
 	flag.Parse()
+	if o.inspect != "" && !isSet("frames") {
+		o.frames = math.MaxInt
+	}
+	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt)
 
 	err := fmt.Errorf("unexpected argument %q; see -help", flag.Arg(0))
 	if flag.NArg() == 0 {
-		err = run(o, os.Stdout)
+		err = run(ctx, o, os.Stdout)
 	}
+	stop()
 	if err != nil {
 		fmt.Fprintln(os.Stderr, "arena:", err)
 		os.Exit(1)
 	}
 }
 
-func run(o options, out io.Writer) error {
+func isSet(name string) (set bool) {
+	flag.Visit(func(f *flag.Flag) { set = set || f.Name == name })
+	return set
+}
+
+// run plays the battle, and reports on it also if ctx ends it early.
+func run(ctx context.Context, o options, out io.Writer) error {
 	switch {
 	case o.entities < 1 || o.entities > maxEntities:
 		return fmt.Errorf("-entities is %d; give a number from 1 to %d", o.entities, maxEntities)
@@ -48,19 +66,45 @@ func run(o options, out io.Writer) error {
 	g := newGame(store.NewWorld())
 	populate(g.w, o.entities, o.seed)
 
-	m, progress := newMeter(o.frames), newProgress()
-	for range o.frames {
-		m.frame(g)
-		progress.show(m.frames, g.w.Len())
+	m := newMeter(o.frames)
+	if err := play(ctx, g, m, o, out); err != nil {
+		return err
 	}
-	m.stop()
-	progress.erase()
-
 	if _, err := io.WriteString(out, report(g, m)); err != nil {
 		return err
 	}
 	if o.png != "" {
 		return writePicture(o.png, g)
+	}
+	return nil
+}
+
+func play(ctx context.Context, g *game, m *meter, o options, out io.Writer) error {
+	betweenFrames := func() {}
+	if o.inspect != "" {
+		inspector, err := live.Listen(g.w, o.inspect, live.Editable())
+		if err != nil {
+			return err
+		}
+		defer func() { _ = inspector.Close() }()
+		if _, err := fmt.Fprintf(out, "Inspector at %s (Ctrl-C ends the battle)\n", inspector.URL()); err != nil {
+			return err
+		}
+		clock := time.Tick(time.Second / 60)
+		betweenFrames = func() {
+			inspector.Poll()
+			<-clock
+		}
+	}
+	progress := newProgress()
+	defer progress.erase()
+	defer m.stop()
+	for m.frames < o.frames && ctx.Err() == nil {
+		m.frame(g)
+		progress.show(m.frames, g.w.Len())
+		if betweenFrames(); g.battle() == nil {
+			return errors.New("the Battle entity was despawned, so the battle is over")
+		}
 	}
 	return nil
 }

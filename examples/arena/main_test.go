@@ -20,7 +20,7 @@ import (
 func outcomeOf(t *testing.T, o options) string {
 	t.Helper()
 	var out strings.Builder
-	require.NoError(t, run(o, &out))
+	require.NoError(t, run(t.Context(), o, &out))
 	_, outcome, found := strings.Cut(out.String(), "Outcome: ")
 	require.True(t, found)
 	return outcome
@@ -70,6 +70,6 @@ func TestPicture(t *testing.T) {
 }
 
 func TestBadFlags(t *testing.T) {
-	assert.ErrorContains(t, run(options{entities: 0}, io.Discard), "-entities is 0")
-	assert.ErrorContains(t, run(options{entities: 5, frames: -1}, io.Discard), "-frames is -1")
+	assert.ErrorContains(t, run(t.Context(), options{entities: 0}, io.Discard), "-entities is 0")
+	assert.ErrorContains(t, run(t.Context(), options{entities: 5, frames: -1}, io.Discard), "-frames is -1")
 }

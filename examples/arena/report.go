@@ -9,6 +9,7 @@ import (
 
 	"github.com/entities/entities/reflectq"
 	"github.com/entities/entities/store"
+	"github.com/entities/entities/store/inspect"
 )
 
 // A meter runs frames and measures them.
@@ -73,7 +74,7 @@ func report(g *game, m *meter) string {
 	}
 	m.report(&out)
 	if p := bestPlayer(g.w); p != nil {
-		fmt.Fprintf(&out, "\nOne whole player\n%+v\n", *p)
+		fmt.Fprintf(&out, "\nOne whole player\n%s\n", inspect.Entity(g.w, p.ID))
 	}
 	fmt.Fprintf(&out, "\nOutcome: %016x\n", outcome(g.w))
 	return out.String()

@@ -94,7 +94,9 @@ func (g *game) home() {
 		if m.Velocity, distance = heading(m.Position, target.Position, missileSpeed); distance > missileSpeed {
 			continue
 		}
-		healths.Get(target.ID).Sub(20)
+		if health := healths.Get(target.ID); health != nil {
+			health.Sub(20)
+		}
 		if sidecar.CanAttach[Burning](g.w, target.ID) {
 			sidecar.Attach(g.w, target.ID, Burning{Frames: 15})
 		}

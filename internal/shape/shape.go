@@ -5,6 +5,7 @@ package shape
 import (
 	"fmt"
 	"reflect"
+	"slices"
 	"strings"
 	"sync"
 
@@ -28,6 +29,9 @@ const (
 	Ref        // any store.Ref, which has the layout of an ID
 )
 
+// IsID reports whether values with the role are laid out as an ids.ID.
+func (r Role) IsID() bool { return r == ID || r == Ref }
+
 // A Shape describes one type. It never changes, and may refer to itself.
 type Shape struct {
 	Type        reflect.Type
@@ -41,6 +45,10 @@ type Shape struct {
 	Key    *Shape  // of a map
 	Elem   *Shape  // of an array, slice or map
 	Fields []Field // of a struct; none for an ID or Ref, and no mark for a Base
+	// Own is the fields as people and saves see them: without blank ones, and with
+	// those of the embedded bases in place of the bases. A field that an outer one
+	// shadows is named by its path, as in "Actor.Name".
+	Own []Field
 }
 
 // A Field is one field of a struct.
@@ -57,19 +65,22 @@ type Field struct {
 // HoldsBase reports whether f is the embedded field that is or holds store.Entity.
 func (f *Field) HoldsBase() bool { return f.Embedded && f.Shape.Bases > 0 }
 
-// IsID reports whether values of the shape are laid out as an ids.ID.
-func (s *Shape) IsID() bool { return s.Role == ID || s.Role == Ref }
-
 var cache = struct {
 	sync.Mutex
-	shapes map[reflect.Type]*Shape
+	shapes     map[reflect.Type]*Shape
+	unfinished []*Shape // structs without Own, which needs the Fields of types that may still be being built
 }{shapes: map[reflect.Type]*Shape{}}
 
 // Of returns the shape of t.
 func Of(t reflect.Type) *Shape {
 	cache.Lock()
 	defer cache.Unlock()
-	return build(t)
+	s := build(t)
+	for _, each := range cache.unfinished {
+		each.Own = ownFields(each)
+	}
+	cache.unfinished = nil
+	return s
 }
 
 func build(t reflect.Type) *Shape {
@@ -78,7 +89,7 @@ func build(t reflect.Type) *Shape {
 	}
 	s := &Shape{
 		Type: t, Kind: t.Kind(), Size: t.Size(),
-		Role: roleOf(t), PointerFree: mem.PointerFree(t), Flat: isFlat(t), Bases: countBases(t),
+		Role: RoleOf(t), PointerFree: mem.PointerFree(t), Flat: isFlat(t), Bases: countBases(t),
 	}
 	cache.shapes[t] = s
 	switch s.Kind {
@@ -92,8 +103,28 @@ func build(t reflect.Type) *Shape {
 				s.Fields = append(s.Fields, buildField(f))
 			}
 		}
+		cache.unfinished = append(cache.unfinished, s)
 	}
 	return s
+}
+
+func ownFields(s *Shape) (own []Field) {
+	for _, f := range s.Fields {
+		switch {
+		case f.Name == "_":
+		case !f.HoldsBase():
+			own = append(own, f)
+		default:
+			for _, inner := range ownFields(f.Shape) {
+				if slices.ContainsFunc(s.Fields, func(outer Field) bool { return outer.Name == inner.Name }) {
+					inner.Name = f.Name + "." + inner.Name
+				}
+				inner.Offset += f.Offset
+				own = append(own, inner)
+			}
+		}
+	}
+	return own
 }
 
 func buildField(f reflect.StructField) Field {
@@ -107,11 +138,14 @@ func buildField(f reflect.StructField) Field {
 
 var storePath = strings.TrimSuffix(reflect.TypeFor[Shape]().PkgPath(), "internal/shape") + "store"
 
-func roleOf(t reflect.Type) Role {
+var roles = map[string]Role{"Entity": Base, "ID": ID, "Ref": Ref}
+
+// RoleOf is the Role of the shape of t.
+func RoleOf(t reflect.Type) Role {
 	if t.PkgPath() != storePath {
 		return Plain
 	}
-	return map[string]Role{"Entity": Base, "ID": ID, "Ref": Ref}[BareName(t)]
+	return roles[BareName(t)]
 }
 
 func isFlat(t reflect.Type) bool {
@@ -131,7 +165,7 @@ func isFlat(t reflect.Type) bool {
 }
 
 func countBases(t reflect.Type) (n int) {
-	if roleOf(t) == Base {
+	if RoleOf(t) == Base {
 		return 1
 	}
 	if t.Kind() == reflect.Struct {

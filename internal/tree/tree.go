@@ -139,6 +139,14 @@ func (t *Tree) AppendChildren(list []ids.ID, id ids.ID) []ids.ID {
 	return list
 }
 
+// FirstChildren returns at most n of the children of id.
+func (t *Tree) FirstChildren(id ids.ID, n int) (list []ids.ID) {
+	for l := t.firstChild(id); l != 0 && len(list) < n; l = t.sibling(l) {
+		list = append(list, t.id(l))
+	}
+	return list
+}
+
 // AppendDescendants appends everything below id, each parent before its children.
 func (t *Tree) AppendDescendants(list []ids.ID, id ids.ID) []ids.ID {
 	for l := t.firstChild(id); l != 0; l = t.after(l, linkTo(id)) {

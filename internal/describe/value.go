@@ -1,0 +1,257 @@
+package describe
+
+import (
+	"cmp"
+	"fmt"
+	"reflect"
+	"slices"
+	"strconv"
+	"strings"
+	"time"
+	"unicode"
+	"unicode/utf8"
+
+	"github.com/entities/entities/internal/core"
+	"github.com/entities/entities/internal/ids"
+	"github.com/entities/entities/internal/mem"
+	"github.com/entities/entities/internal/shape"
+)
+
+const (
+	maxDepth    = 10
+	maxElements = 32
+	maxString   = 200
+	// maxSorted bounds the maps that are listed: even their first keys take a sort of all.
+	maxSorted = 512
+)
+
+type walker struct {
+	w        *core.World
+	budget   int
+	visiting map[visit]bool
+}
+
+// A visit is a pointer, slice or map on the way to the current value.
+type visit struct {
+	at  mem.Addr
+	typ reflect.Type
+	len int
+}
+
+type place struct {
+	path     string
+	depth    int
+	settable bool // the value is the entity's own, and has an address
+}
+
+func (p place) inside(step string) place { return place{p.path + step, p.depth + 1, p.settable} }
+
+func (p place) shared() place { return place{depth: p.depth + 1} }
+
+// value describes v, which is addressable and not read-only.
+func (d *walker) value(v reflect.Value, at place) Node {
+	d.budget--
+	n, isLeaf := d.leaf(v)
+	switch {
+	case isLeaf:
+		if at.settable && n.value.IsValid() {
+			n.Path = at.path
+		} else {
+			n.Input = ""
+		}
+		return n
+	case at.depth >= maxDepth:
+		return Node{Text: "… (too deep)"}
+	case v.Kind() == reflect.Struct:
+		return d.fields(v, at)
+	case v.Kind() == reflect.Array:
+		return d.elements(v, at)
+	case v.IsNil():
+		return Node{Text: "nil"}
+	case v.Kind() == reflect.Interface:
+		n = d.value(addressable(v.Elem()), at.shared())
+		n.Text = "(" + v.Elem().Type().String() + ") " + n.Text
+		return n
+	default:
+		return d.follow(v, at)
+	}
+}
+
+func (d *walker) leaf(v reflect.Value) (n Node, ok bool) {
+	if shape.RoleOf(v.Type()).IsID() {
+		id := *mem.As[ids.ID](v.Addr().UnsafePointer())
+		n = Reference(d.w, id)
+		n.Input, n.value = id.String(), v
+		return n, true
+	}
+	switch v.Kind() {
+	case reflect.Struct:
+		t, ok := reflect.TypeAssert[time.Time](v)
+		return Node{Text: t.Format(time.RFC3339Nano)}, ok
+	case reflect.Array, reflect.Slice, reflect.Map, reflect.Pointer, reflect.Interface:
+		return n, false
+	case reflect.Func, reflect.Chan, reflect.UnsafePointer:
+		if v.IsNil() {
+			return Node{Text: "nil"}, true
+		}
+		return Node{Text: v.Type().String()}, true
+	case reflect.String:
+		n.Text = quote(v.String(), maxString)
+		if v.Len() <= maxString && utf8.ValidString(v.String()) && !strings.ContainsFunc(v.String(), unicode.IsControl) {
+			n.Input, n.value = v.String(), v
+		}
+		return n, true
+	}
+	n.Input, n.value = number(v), v
+	if n.Text = n.Input; v.Type().Implements(reflect.TypeFor[fmt.Stringer]()) {
+		// fmt survives a String method that panics.
+		n.Text += " (" + strings.Trim(quote(fmt.Sprint(v.Interface()), 60), `"`) + ")"
+	}
+	return n, true
+}
+
+func number(v reflect.Value) string {
+	switch {
+	case v.CanInt():
+		return strconv.FormatInt(v.Int(), 10)
+	case v.CanUint():
+		return strconv.FormatUint(v.Uint(), 10)
+	case v.CanFloat():
+		return strconv.FormatFloat(v.Float(), 'g', -1, v.Type().Bits())
+	case v.CanComplex():
+		return strconv.FormatComplex(v.Complex(), 'g', -1, v.Type().Bits())
+	default:
+		return strconv.FormatBool(v.Bool())
+	}
+}
+
+func (d *walker) fields(v reflect.Value, at place) Node {
+	n, s := Node{Parts: []Node{}}, shape.Of(v.Type())
+	for i, f := range s.Own {
+		if d.budget <= 0 {
+			return n.cut(len(s.Own) - i)
+		}
+		part := d.value(mem.Value(f.Shape.Type, mem.Add(v.Addr().UnsafePointer(), f.Offset)), at.inside("."+f.Name))
+		if f.Embedded && len(s.Own) == 1 {
+			return part // a wrapper such as struct{ Gauge[int] } adds nothing to read
+		}
+		part.Name = f.Name
+		n.Parts = append(n.Parts, part)
+	}
+	return n
+}
+
+func (d *walker) elements(v reflect.Value, at place) Node {
+	n := Node{Parts: []Node{}, List: true}
+	for i := range v.Len() {
+		if i == maxElements || d.budget <= 0 {
+			return n.cut(v.Len() - i)
+		}
+		index := "[" + strconv.Itoa(i) + "]"
+		part := d.value(v.Index(i), at.inside(index))
+		part.Name = index
+		n.Parts = append(n.Parts, part)
+	}
+	return n
+}
+
+func (n Node) cut(left int) Node {
+	n.Parts = append(n.Parts, Node{Text: fmt.Sprintf("… and %d more", left)})
+	return n
+}
+
+// follow describes what a pointer, slice or map refers to.
+func (d *walker) follow(v reflect.Value, at place) Node {
+	key := visit{at: v.UnsafePointer(), typ: v.Type()}
+	if v.Kind() == reflect.Slice {
+		key.len = v.Len()
+	}
+	if d.visiting[key] {
+		return Node{Text: "… (cycle)"}
+	}
+	d.visiting[key] = true
+	defer delete(d.visiting, key)
+
+	switch {
+	case v.Kind() == reflect.Slice:
+		return d.elements(v, at)
+	case v.Kind() == reflect.Map:
+		return d.entries(v, at)
+	case isGuarded(v.Type().Elem()):
+		return Node{Text: v.Type().String() + " (holds a lock, so not followed)"}
+	}
+	n := d.value(v.Elem(), at.shared())
+	n.Text = "&" + n.Text
+	return n
+}
+
+// isGuarded reports whether other goroutines may be writing a t, to judge by the locks in it.
+func isGuarded(t reflect.Type) bool {
+	if t.PkgPath() == "sync" || t.PkgPath() == "sync/atomic" {
+		return true
+	}
+	if t.Kind() == reflect.Struct {
+		for f := range t.Fields() {
+			if isGuarded(f.Type) {
+				return true
+			}
+		}
+	}
+	return false
+}
+
+func (d *walker) entries(v reflect.Value, at place) Node {
+	if v.Len() > maxSorted || v.Len() > 8*d.budget {
+		return Node{Text: fmt.Sprintf("… (a map of %d entries, too many to list)", v.Len())}
+	}
+	// Keys and ties are described apart, so that map order cannot decide what the budget is spent on.
+	brief := func(v reflect.Value) string {
+		apart := walker{w: d.w, budget: 8, visiting: d.visiting}
+		n := apart.value(addressable(v), place{depth: max(at.depth+1, maxDepth-2)})
+		return n.Line()
+	}
+	type entry struct {
+		name       string
+		key, value reflect.Value
+	}
+	var entries []entry
+	for key, value := range v.Seq2() {
+		entries = append(entries, entry{brief(key), key, value})
+	}
+	slices.SortFunc(entries, func(a, b entry) int {
+		if order := cmp.Or(compareNumbers(a.key, b.key), cmp.Compare(a.name, b.name)); order != 0 {
+			return order
+		}
+		return cmp.Compare(brief(a.value), brief(b.value))
+	})
+	n := Node{Parts: []Node{}}
+	d.budget -= len(entries) / 8
+	for i, e := range entries {
+		if i == maxElements || d.budget <= 0 {
+			return n.cut(len(entries) - i)
+		}
+		part := d.value(addressable(e.value), at.shared())
+		part.Name = e.name
+		n.Parts = append(n.Parts, part)
+	}
+	return n
+}
+
+func compareNumbers(a, b reflect.Value) int {
+	switch {
+	case a.CanInt():
+		return cmp.Compare(a.Int(), b.Int())
+	case a.CanUint():
+		return cmp.Compare(a.Uint(), b.Uint())
+	case a.CanFloat():
+		return cmp.Compare(a.Float(), b.Float())
+	default:
+		return 0
+	}
+}
+
+func addressable(v reflect.Value) reflect.Value {
+	own := reflect.New(v.Type()).Elem()
+	own.Set(v)
+	return own
+}

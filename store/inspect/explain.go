@@ -1,0 +1,89 @@
+package inspect
+
+import (
+	"cmp"
+	"fmt"
+	"reflect"
+	"strings"
+
+	"github.com/entities/entities/internal/bridge"
+	"github.com/entities/entities/internal/core"
+	"github.com/entities/entities/internal/shape"
+	"github.com/entities/entities/internal/term"
+	"github.com/entities/entities/store"
+)
+
+// Explain says, for each entity type known to the world, whether the query term
+// A matches it: through which field if so, and why not if not.
+func Explain[A any](w *store.World) string {
+	typ := reflect.TypeFor[A]()
+	asked, err := term.Parse(typ)
+	if err != nil {
+		return fmt.Sprintf("%v is not a term: %v", typ, err)
+	}
+	lines := []string{fmt.Sprintf("the term %v", typ)}
+	for _, t := range bridge.Core(w).Known() {
+		lines = append(lines, fmt.Sprintf("  %v (%d): %s", t.Type, t.Live(), verdict[A](asked, t)))
+	}
+	if len(lines) == 1 {
+		return lines[0] + " matches nothing: the world knows no entity type yet"
+	}
+	return strings.Join(lines, "\n")
+}
+
+func verdict[A any](asked term.Term, t *core.Table) string {
+	source, err := asked.Locate(t)
+	field, _, _ := t.Layout.Find(asked.Fragment)
+	switch role := shape.RoleOf(asked.Fragment); {
+	case err != nil:
+		return "a query that yields it panics: " + err.Error()
+	case source.Origin == term.Nowhere && asked.Form == term.AsInterface:
+		return "no: " + missingMethod[A](t)
+	case source.Origin == term.Nowhere:
+		return "no: " + nearMiss(t, asked.Fragment)
+	case asked.Form == term.AsInterface:
+		return "matches, as its pointer implements the interface"
+	case role == shape.ID || role == shape.Base:
+		return "matches, as every entity does"
+	case source.Origin == term.InPool:
+		return "matches through the sidecar " + field.Path + ", while it is attached"
+	case field.Path == "":
+		return "matches as a whole"
+	default:
+		return "matches through the field " + field.Path
+	}
+}
+
+// missingMethod goes by the runtime's own report. Asking reflect for methods
+// would keep the linker from dropping unused ones from the whole program.
+func missingMethod[A any](t *core.Table) (reason string) {
+	defer func() {
+		_, method, _ := strings.Cut(fmt.Sprint(recover()), "missing method ")
+		reason = "it has no method " + method + " with the interface's signature"
+	}()
+	_ = t.Bases[0].Nil.(A)
+	return ""
+}
+
+// nearMiss looks for the field that the caller may have expected to be the fragment.
+func nearMiss(t *core.Table, wanted reflect.Type) (reason string) {
+	listed := map[string]bool{}
+	for f := range t.Layout.Fields() {
+		listed[f.Path] = true
+	}
+	shape.Of(t.Type).Walk(func(path string, f *shape.Field) bool {
+		switch isWanted := f.Shape.Type == wanted || f.Sidecar != nil && f.Sidecar.Type == wanted; {
+		case reason != "":
+		case isWanted && listed[path]:
+			reason = path + " is hidden by noquery, or is padding"
+		case isWanted:
+			reason = path + " is inside a named field, and only embedded structs are looked into"
+		case f.Shape.Type == reflect.PointerTo(wanted):
+			reason = path + " is a plain pointer; tag it `entity:\"sidecar\"`, or hold the value"
+		case f.Name == shape.BareName(wanted):
+			reason = fmt.Sprintf("%s has the right name, but its type is %v; fragments are known by type", path, f.Shape.Type)
+		}
+		return true
+	})
+	return cmp.Or(reason, fmt.Sprintf("it has no field of type %v", wanted))
+}

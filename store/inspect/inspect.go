@@ -1,0 +1,79 @@
+// Package inspect shows a world as text, for logs, tests and debugging.
+//
+// The text is for people, and its layout may change between releases. It is
+// deterministic, survives cyclic data, says where it shortens a huge value, and
+// escapes control characters. Every function only reads the world.
+package inspect
+
+import (
+	"bufio"
+	"fmt"
+	"io"
+	"strings"
+
+	"github.com/entities/entities/internal/bridge"
+	"github.com/entities/entities/internal/describe"
+	"github.com/entities/entities/internal/ids"
+	"github.com/entities/entities/store"
+)
+
+const (
+	valuesPerEntity = 4000
+	lineWidth       = 100
+)
+
+// Entity returns the whole of an entity: every field, exported or not, with
+// sidecars followed, references by type, ID and name, and its parent and children.
+// For a dead ID it says so.
+func Entity(w *store.World, id store.ID) string {
+	whole := describe.Entity(bridge.Core(w), ids.ID(id), valuesPerEntity)
+	nodes := whole.Fields
+	if whole.Parent != nil {
+		nodes = append(nodes, describe.Node{Name: "(parent)", Text: whole.Parent.Text})
+	}
+	if whole.Children != nil {
+		nodes = append(nodes, describe.Node{Name: "(children)", Parts: whole.Children, List: true})
+	}
+	return strings.Join(appendLines([]string{whole.Title}, nodes, "  "), "\n")
+}
+
+func appendLines(lines []string, nodes []describe.Node, indent string) []string {
+	for _, n := range nodes {
+		label, note := indent, ""
+		if n.Name != "" {
+			label += n.Name + ": "
+		}
+		if n.Note != "" {
+			note = " (" + n.Note + ")"
+		}
+		if line := label + n.Line() + note; len(line) <= lineWidth || len(n.Parts) == 0 {
+			lines = append(lines, line)
+		} else {
+			lines = appendLines(append(lines, strings.TrimRight(label+n.Text, " ")+note), n.Parts, indent+"  ")
+		}
+	}
+	return lines
+}
+
+// Dump writes the number of entities of each type, and then every entity as
+// [Entity] returns it: types by name, each in slice order.
+func Dump(dst io.Writer, w *store.World) error {
+	out := bufio.NewWriter(dst) // keeps the first error
+	stats := w.Stats()
+	_, _ = fmt.Fprintf(out, "%d entities\n", stats.Entities)
+	for _, t := range stats.Types {
+		_, _ = fmt.Fprintf(out, "  %v: %d\n", t.Type, t.Len)
+	}
+	for _, p := range stats.Pools {
+		_, _ = fmt.Fprintf(out, "  %v: %d (sidecar)\n", p.Type, p.Len)
+	}
+	for id := range w.All() {
+		if _, err := fmt.Fprintf(out, "\n%s\n", Entity(w, id)); err != nil {
+			break
+		}
+	}
+	if err := out.Flush(); err != nil {
+		return fmt.Errorf("inspect.Dump: %w", err)
+	}
+	return nil
+}

@@ -1,0 +1,77 @@
+package live
+
+import (
+	"embed"
+	"encoding/json"
+	"errors"
+	"io/fs"
+	"net/http"
+	"net/url"
+)
+
+//go:embed page
+var page embed.FS
+
+const maxRequestBytes = 16 << 10
+
+// A failure is an error with an HTTP status. Any other error is a bad request.
+type failure struct {
+	status  int
+	message string
+}
+
+func (f failure) Error() string { return f.message }
+
+// ServeHTTP serves the page and its requests.
+func (in *Inspector) ServeHTTP(w http.ResponseWriter, r *http.Request) {
+	w.Header().Set("Content-Security-Policy", "default-src 'self'; img-src data:; frame-ancestors 'none'")
+	w.Header().Set("X-Content-Type-Options", "nosniff")
+	w.Header().Set("Cache-Control", "no-store")
+	switch {
+	case !isLoopback((&url.URL{Host: r.Host}).Hostname()): // or another site could point its own name at this machine
+		http.Error(w, "this page answers only to localhost", http.StatusForbidden)
+	case len(r.URL.RawQuery) > maxRequestBytes/8:
+		http.Error(w, "the query is too long", http.StatusRequestURITooLong)
+	default:
+		in.handler.ServeHTTP(w, r)
+	}
+}
+
+func (in *Inspector) routes() http.Handler {
+	mux := http.NewServeMux()
+	files, _ := fs.Sub(page, "page") // fails only for a malformed name
+	mux.Handle("GET /", http.FileServerFS(files))
+	for pattern, prepare := range map[string]func(*http.Request) (task, error){
+		"GET /api/world":    func(*http.Request) (task, error) { return in.summary, nil },
+		"GET /api/map":      func(*http.Request) (task, error) { return in.newMap().advance, nil },
+		"GET /api/rows":     in.search,
+		"GET /api/entity":   in.entity,
+		"POST /api/set":     in.edit(set),
+		"POST /api/despawn": in.edit(despawn),
+	} {
+		mux.HandleFunc(pattern, func(w http.ResponseWriter, r *http.Request) {
+			var result any
+			t, err := prepare(r)
+			if err == nil {
+				result, err = in.await(r.Context(), t)
+			}
+			respond(w, result, err)
+		})
+	}
+	return http.MaxBytesHandler(http.NewCrossOriginProtection().Handler(mux), maxRequestBytes)
+}
+
+func respond(w http.ResponseWriter, result any, err error) {
+	if err == nil {
+		w.Header().Set("Content-Type", "application/json")
+		_ = json.NewEncoder(w).Encode(result) // fails only if the client has gone
+		return
+	}
+	status := http.StatusBadRequest
+	if f, ok := errors.AsType[failure](err); ok {
+		status = f.status
+	} else if errors.As(err, new(*http.MaxBytesError)) {
+		status = http.StatusRequestEntityTooLarge
+	}
+	http.Error(w, err.Error(), status)
+}
