@@ -28,13 +28,11 @@ func (w *World) Flush() {
 	c.EndLoops()
 	for _, t := range c.DirtyTables {
 		t.Pack(mode, func(owner ids.ID, row int) { c.Slots.All[owner.Index()].Row = uint32(row) })
-		t.Settle()
 	}
 	for _, p := range c.DirtyPools {
 		p.Pack(mode, func(owner ids.ID, value mem.Addr) { *c.Field(p, &c.Slots.All[owner.Index()]) = value })
-		p.Settle()
 	}
-	c.DirtyTables, c.DirtyPools = c.DirtyTables[:0], c.DirtyPools[:0]
+	c.Settle()
 }
 
 // Shrink makes the next Flush give spare memory back. What stays is 20 bytes for

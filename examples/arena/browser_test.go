@@ -121,7 +121,7 @@ func TestInspectorOnARunningBattle(t *testing.T) {
 	b.click(`#pools a[href*="main.Mount"]`)
 	b.until("only riders", func() bool { return strings.Count(b.text("#rows"), "Stamina") == 25 })
 	selectRider := func() { // one may fall just as it is clicked
-		b.until("a rider", func() bool { b.click("#rows a"); return strings.Contains(b.text("#entity"), "Stamina") })
+		b.until("a rider", func() bool { b.click("#rows tr:nth-child(5) a"); return strings.Contains(b.text("#entity"), "Stamina") })
 	}
 	selectRider()
 

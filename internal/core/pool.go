@@ -36,9 +36,6 @@ func (w *World) TouchPool(p *Pool) {
 	}
 }
 
-// Settle undoes TouchPool, once p is packed.
-func (p *Pool) Settle() { p.dirty = false }
-
 // GrowPool makes space in p for n more values.
 func (w *World) GrowPool(p *Pool, n int) {
 	if n > p.Room() {

@@ -99,6 +99,9 @@ func (w *World) Activate(t *Table) {
 	w.Tables = append(w.Tables, t)
 	w.Sorted = InsertSorted(w.Sorted, t, func(t *Table) *Table { return t })
 	for _, sidecar := range t.Sidecars {
+		if sidecar.Pool.fields == nil {
+			w.ActivePools = append(w.ActivePools, sidecar.Pool)
+		}
 		sidecar.Pool.fields = PutAt(sidecar.Pool.fields, t.Number, sidecar.Offset+1)
 	}
 	w.bindHooks(t)

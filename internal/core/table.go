@@ -86,6 +86,3 @@ func (w *World) Touch(t *Table) {
 		w.DirtyTables = append(w.DirtyTables, t)
 	}
 }
-
-// Settle undoes Touch, once t is packed.
-func (t *Table) Settle() { t.dirty, t.stamp, t.marks = false, 0, t.marks[:0] }

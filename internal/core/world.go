@@ -25,9 +25,10 @@ type World struct {
 	Epoch   uint64
 	Flushes uint64 // how often pointers and loops have been ended
 
-	Slots  ids.Slots
-	Tables []*Table // active tables by Number; entry 0 is nil
-	Sorted []*Table // active tables in query order; replaced, never changed, for the sake of running loops
+	Slots       ids.Slots
+	Tables      []*Table // active tables by Number; entry 0 is nil
+	Sorted      []*Table // active tables in query order; replaced, never changed, for the sake of running loops
+	ActivePools []*Pool  // those that an active table has a field for
 
 	Tree tree.Tree
 
@@ -104,6 +105,17 @@ func (w *World) MustBeIdle(op string) {
 func (w *World) EndLoops() {
 	w.Epoch++
 	w.Flushes++
+}
+
+// Settle notes that every table and pool is packed.
+func (w *World) Settle() {
+	for _, t := range w.DirtyTables {
+		t.dirty, t.stamp, t.marks = false, 0, t.marks[:0]
+	}
+	for _, p := range w.DirtyPools {
+		p.dirty = false
+	}
+	w.DirtyTables, w.DirtyPools = w.DirtyTables[:0], w.DirtyPools[:0]
 }
 
 // Locate returns the table and address of a live entity, or nils.

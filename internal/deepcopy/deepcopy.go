@@ -38,7 +38,7 @@ func (c *Copier) unshare(s *shape.Shape, p mem.Addr, depth int) error {
 	case reflect.Struct:
 		for i := range s.Fields {
 			if f := &s.Fields[i]; !f.Shape.Flat && (c.Skip == nil || !c.Skip(f)) {
-				if err := c.unshare(f.Shape, mem.Add(p, f.Offset), depth+1); err != nil {
+				if err := c.unshare(f.Shape, mem.Add(p, f.Offset), depth); err != nil {
 					return err
 				}
 			}
@@ -50,17 +50,17 @@ func (c *Copier) unshare(s *shape.Shape, p mem.Addr, depth int) error {
 			fresh := reflect.MakeSlice(s.Type, old.Len(), old.Len())
 			reflect.Copy(fresh, old)
 			old.Set(fresh)
-			return c.elements(s.Elem, fresh.UnsafePointer(), fresh.Len(), depth)
+			return c.elements(s.Elem, fresh.UnsafePointer(), fresh.Len(), depth+1)
 		}
 	case reflect.Map:
-		return c.entries(s, mem.Value(s.Type, p), depth)
+		return c.entries(s, mem.Value(s.Type, p), depth+1)
 	}
 	return nil
 }
 
 func (c *Copier) elements(s *shape.Shape, first mem.Addr, n, depth int) error {
 	for i := 0; i < n && !s.Flat; i++ {
-		if err := c.unshare(s, mem.Add(first, uintptr(i)*s.Size), depth+1); err != nil {
+		if err := c.unshare(s, mem.Add(first, uintptr(i)*s.Size), depth); err != nil {
 			return err
 		}
 	}
@@ -76,7 +76,7 @@ func (c *Copier) entries(s *shape.Shape, old reflect.Value, depth int) error {
 	for entry := old.MapRange(); entry.Next(); {
 		key.SetIterKey(entry)
 		value.Elem().SetIterValue(entry)
-		if err := c.unshare(s.Elem, value.UnsafePointer(), depth+1); err != nil {
+		if err := c.unshare(s.Elem, value.UnsafePointer(), depth); err != nil {
 			return err
 		}
 		fresh.SetMapIndex(key, value.Elem())

@@ -17,13 +17,13 @@ func (g *game) act() {
 	actions := []func(){
 		g.spawn, g.spawn, g.spawn, g.spawn, g.spawnN, g.despawn, g.despawn, g.despawn,
 		g.attach, g.attach, g.detach, g.write, g.write, g.loop, g.loop, g.loop, g.flush, g.flush,
-		g.reparent, g.reparent, g.reparent, g.clone, g.rarely,
+		g.reparent, g.reparent, g.reparent, g.clone, g.snapshot, g.rarely,
 	}
 	recovering(actions[g.choose(len(actions))])
 }
 
 func (g *game) rarely() {
-	actions := []func(){g.verify, g.toggleHooks, g.toggleHooks, g.clear, g.reset, g.w.Shrink, func() { store.Of[Unit](g.w).Grow(g.choose(40)) }}
+	actions := []func(){g.verify, g.toggleHooks, g.toggleHooks, g.clear, g.reset, func() { g.w.Shrink() }, func() { store.Of[Unit](g.w).Grow(g.choose(40)) }}
 	actions[g.choose(len(actions))]()
 }
 
@@ -193,5 +193,8 @@ func (g *game) flush() {
 		g.w.Flush()
 		clear(g.held)
 		require.Zero(g.t, g.w.Stats().Pending)
+		if g.move != nil {
+			g.moveOn()
+		}
 	}
 }

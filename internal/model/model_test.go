@@ -37,9 +37,14 @@ func FuzzWorldAgreesWithPlainMaps(f *testing.F) {
 func check(t require.TestingT, script []byte) {
 	plain := play(t, script, setup{})
 	require.Equal(t, plain, play(t, script, setup{strict: true}), "a Strict world went another way")
+	way := len(script) % len(moves)
+	require.Equal(t, plain, play(t, script, setup{strict: len(script)%2 == 0, move: moves[way]}), "a world resumed in way %d went another way", way)
 }
 
-type setup struct{ strict bool }
+type setup struct {
+	strict bool
+	move   func(from, to *store.World) error // if set, the game goes on in a new world after each Flush
+}
 
 // A game is one run of a script.
 type game struct {
@@ -57,6 +62,9 @@ type game struct {
 	expected  *record             // of the spawn in progress
 	unmourned map[store.ID]record // despawned, but their hook has not run
 
+	saved *checkpoint
+	replica
+
 	trace []store.ID // everything issued or visited
 }
 
@@ -71,10 +79,14 @@ func play(t require.TestingT, script []byte, s setup) []store.ID {
 }
 
 func (g *game) newWorld() *store.World {
+	w := store.NewWorld()
 	if g.strict {
-		return store.NewWorld(store.Strict())
+		w = store.NewWorld(store.Strict())
 	}
-	return store.NewWorld()
+	store.Of[Unit](w)
+	store.Of[Rock](w)
+	store.Of[Boss](w)
+	return w
 }
 
 // choose returns a number below n. A script that has run out chooses 0.

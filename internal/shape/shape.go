@@ -12,8 +12,8 @@ import (
 	"github.com/entities/entities/internal/mem"
 )
 
-// MaxDepth bounds how deeply a value may nest, wherever the library follows one.
-const MaxDepth = 10_000
+// MaxDepth bounds how deeply slices and maps may nest, wherever the library follows them all.
+const MaxDepth = 1000
 
 // ErrTooDeep is the reason given for a value that passes MaxDepth.
 var ErrTooDeep = fmt.Errorf("is nested more than %d deep, or contains itself; link such data by IDs or indexes", MaxDepth)
@@ -46,9 +46,11 @@ type Shape struct {
 	Elem   *Shape  // of an array, slice or map
 	Fields []Field // of a struct; none for an ID or Ref, and no mark for a Base
 	// Own is the fields as people and saves see them: without blank ones, and with
-	// those of the embedded bases in place of the bases. A field that an outer one
-	// shadows is named by its path, as in "Actor.Name".
+	// those of embedded structs that hold the base or a sidecar in place of these. A field
+	// whose name is taken is named by its path, as in "Actor.Name".
 	Own []Field
+	// Sidecars is the sidecar fields, through embedded structs, with offsets from this struct.
+	Sidecars []Field
 }
 
 // A Field is one field of a struct.
@@ -68,7 +70,7 @@ func (f *Field) HoldsBase() bool { return f.Embedded && f.Shape.Bases > 0 }
 var cache = struct {
 	sync.Mutex
 	shapes     map[reflect.Type]*Shape
-	unfinished []*Shape // structs without Own, which needs the Fields of types that may still be being built
+	unfinished []*Shape // structs without Own and Sidecars, which need the Fields of types that may still be being built
 }{shapes: map[reflect.Type]*Shape{}}
 
 // Of returns the shape of t.
@@ -77,7 +79,7 @@ func Of(t reflect.Type) *Shape {
 	defer cache.Unlock()
 	s := build(t)
 	for _, each := range cache.unfinished {
-		each.Own = ownFields(each)
+		each.Own, each.Sidecars = ownFields(each), sidecarFields(each)
 	}
 	cache.unfinished = nil
 	return s
@@ -112,12 +114,15 @@ func ownFields(s *Shape) (own []Field) {
 	for _, f := range s.Fields {
 		switch {
 		case f.Name == "_":
-		case !f.HoldsBase():
+		case !f.HoldsBase() && (!f.Embedded || sidecarFields(f.Shape) == nil):
 			own = append(own, f)
 		default:
 			for _, inner := range ownFields(f.Shape) {
-				if slices.ContainsFunc(s.Fields, func(outer Field) bool { return outer.Name == inner.Name }) {
+				if slices.ContainsFunc(slices.Concat(s.Fields, own), func(other Field) bool { return other.Name == inner.Name }) {
 					inner.Name = f.Name + "." + inner.Name
+				}
+				if !f.HoldsBase() {
+					inner.Tags.NoSave, inner.Tags.NoSync = inner.Tags.NoSave || f.Tags.NoSave, inner.Tags.NoSync || f.Tags.NoSync
 				}
 				inner.Offset += f.Offset
 				own = append(own, inner)
@@ -125,6 +130,30 @@ func ownFields(s *Shape) (own []Field) {
 		}
 	}
 	return own
+}
+
+func sidecarFields(s *Shape) (all []Field) {
+	for _, f := range s.Fields {
+		if f.Sidecar != nil {
+			all = append(all, f)
+		} else if f.Embedded {
+			for _, inner := range sidecarFields(f.Shape) {
+				inner.Offset += f.Offset
+				all = append(all, inner)
+			}
+		}
+	}
+	return all
+}
+
+// BaseOffset returns the offset of the store.Entity that the struct is or embeds.
+func (s *Shape) BaseOffset() uintptr {
+	for _, f := range s.Fields {
+		if f.HoldsBase() {
+			return f.Offset + f.Shape.BaseOffset()
+		}
+	}
+	return 0
 }
 
 func buildField(f reflect.StructField) Field {

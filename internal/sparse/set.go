@@ -36,11 +36,15 @@ func (s *Set) Find(id ids.ID) mem.Addr {
 
 // Add returns a new zero value for id, which must have none. The set must not be Full.
 func (s *Set) Add(id ids.ID) mem.Addr {
-	if missing := int(id.Index()) + 1 - len(s.Rows); missing > 0 {
-		s.Rows = slices.Grow(s.Rows, missing)[:len(s.Rows)+missing] // past its length, Rows is zero
-	}
-	s.Rows[id.Index()] = uint32(len(s.Owners)) + 1
+	s.index(id, len(s.Owners))
 	return s.Push(id)
+}
+
+func (s *Set) index(id ids.ID, row int) {
+	if n := int(id.Index()) + 1; n > len(s.Rows) {
+		s.Rows = slices.Grow(s.Rows, n-len(s.Rows))[:n] // past its length, Rows is zero
+	}
+	s.Rows[id.Index()] = uint32(row) + 1
 }
 
 // Forget drops the entry of id, whose row, if it has one, is dead.
@@ -67,5 +71,26 @@ func (s *Set) Pack(mode column.Mode, moved func(owner ids.ID, value mem.Addr)) {
 			used--
 		}
 		s.Rows = slices.Clone(s.Rows[:used])
+	}
+}
+
+// Put gives id, which must have none, a copy of the value.
+func (s *Set) Put(id ids.ID, value mem.Addr) {
+	s.Grow(1)
+	s.Assign(s.Add(id), value)
+}
+
+// CopyFrom is that of the column, for a set.
+func (s *Set) CopyFrom(src *Set) {
+	for _, id := range s.Owners {
+		s.Forget(id)
+	}
+	if src == nil {
+		s.Column.CopyFrom(nil)
+		return
+	}
+	s.Column.CopyFrom(&src.Column)
+	for row, id := range s.Owners {
+		s.index(id, row)
 	}
 }

@@ -93,6 +93,12 @@ func (t *Tree) Forget(id ids.ID) {
 	}
 }
 
+// Clear forgets everything, and keeps the memory.
+func (t *Tree) Clear() {
+	clear(t.nodes)
+	t.nodes = t.nodes[:0]
+}
+
 // Shrink gives spare memory back.
 func (t *Tree) Shrink() {
 	used := len(t.nodes)

@@ -1,0 +1,107 @@
+package model
+
+import (
+	"bytes"
+	"errors"
+	"io"
+	"maps"
+	"slices"
+
+	"github.com/stretchr/testify/require"
+
+	"github.com/entities/entities/store"
+	"github.com/entities/entities/store/snapshot"
+)
+
+func through(save func(io.Writer, *store.World) error) func(from, to *store.World) error {
+	return func(from, to *store.World) error {
+		var file bytes.Buffer
+		return errors.Join(save(&file, from), snapshot.Load(&file, to))
+	}
+}
+
+// moves are the ways to carry a world over into another.
+var moves = []func(from, to *store.World) error{
+	through(snapshot.Save),
+	through(snapshot.SaveJSON),
+	func(from, to *store.World) error {
+		var s snapshot.State
+		return errors.Join(s.Capture(from), s.Restore(to))
+	},
+}
+
+func (g *game) moveOn() {
+	from, hooked := g.w, g.hooks != nil
+	g.w, g.hooks = g.newWorld(), nil
+	if hooked {
+		g.toggleHooks()
+	}
+	require.NoError(g.t, g.move(from, g.w))
+	require.Equal(g.t, g.hash(from), g.hash(g.w))
+}
+
+func (g *game) hash(w *store.World) uint64 {
+	hash, err := snapshot.Hash(w)
+	require.NoError(g.t, err)
+	return hash
+}
+
+// A checkpoint is a moment to go back to.
+type checkpoint struct {
+	state
+	hash  uint64
+	world snapshot.State
+	file  bytes.Buffer
+}
+
+// snapshot may come at any time, in loops and hooks too; only going back must wait.
+func (g *game) snapshot() {
+	switch choice := g.choose(5); {
+	case choice < 2:
+		g.replicate()
+	case choice == 2 || g.saved == nil || g.depth > 0:
+		g.takeCheckpoint()
+	case choice == 3:
+		g.goBack(g.saved.world.Restore(g.w))
+	default:
+		g.goBack(snapshot.Load(bytes.NewReader(g.saved.file.Bytes()), g.w))
+	}
+}
+
+func (g *game) takeCheckpoint() {
+	if g.saved == nil {
+		g.saved = new(checkpoint)
+	}
+	g.saved.state, g.saved.hash = g.state.copy(), g.hash(g.w)
+	g.saved.file.Reset()
+	save := []func(io.Writer, *store.World) error{snapshot.Save, snapshot.SaveJSON}[g.choose(2)]
+	require.NoError(g.t, errors.Join(g.saved.world.Capture(g.w), save(&g.saved.file, g.w)))
+}
+
+func (s *state) copy() state { return state{maps.Clone(s.live), slices.Clone(s.issued), s.clock} }
+
+func (g *game) goBack(err error) {
+	require.NoError(g.t, err)
+	g.state = g.saved.state.copy()
+	clear(g.held)
+	require.Equal(g.t, g.saved.hash, g.hash(g.w))
+	g.verify()
+}
+
+// A replica follows the game through diffs.
+type replica struct {
+	world      *store.World
+	sent, next *snapshot.State
+}
+
+func (g *game) replicate() {
+	r := &g.replica
+	if r.world == nil {
+		*r = replica{g.newWorld(), new(snapshot.State), new(snapshot.State)}
+	}
+	var diff bytes.Buffer
+	require.NoError(g.t, errors.Join(r.next.Capture(g.w), snapshot.Diff(&diff, r.sent, r.next), snapshot.Apply(&diff, r.world)))
+	require.Equal(g.t, g.hash(g.w), g.hash(r.world))
+	require.NoError(g.t, r.world.Check())
+	r.sent, r.next = r.next, r.sent
+}

@@ -1,0 +1,84 @@
+package snapshot_test
+
+import (
+	"bufio"
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"syscall"
+	"testing"
+	"time"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+
+	"github.com/entities/entities/internal/testkit"
+	"github.com/entities/entities/store/snapshot"
+)
+
+// TestSaverProcess is the program that the tests below starve of space, or kill.
+func TestSaverProcess(t *testing.T) {
+	path := os.Getenv("SAVER_PATH")
+	if path == "" {
+		return
+	}
+	w := knowing()
+	testkit.SpawnMany(w, 20_000, named("new"))
+	if os.Getenv("SAVER_DISK") == "full" {
+		require.NoError(t, syscall.Setrlimit(syscall.RLIMIT_FSIZE, &syscall.Rlimit{Cur: 50_000, Max: 50_000}))
+		require.ErrorIs(t, snapshot.SaveFile(path, w), syscall.EFBIG)
+		return
+	}
+	fmt.Println("saving")
+	for range 10_000 {
+		require.NoError(t, snapshot.SaveFile(path, w))
+	}
+}
+
+func saver(t *testing.T, disk string) (cmd *exec.Cmd, path string) {
+	path = filepath.Join(t.TempDir(), "slot")
+	require.NoError(t, snapshot.SaveFile(path, goldenWorld(t)))
+	cmd = exec.CommandContext(t.Context(), os.Args[0], "-test.run=^TestSaverProcess$")
+	cmd.Env = append(os.Environ(), "SAVER_PATH="+path, "SAVER_DISK="+disk)
+	return cmd, path
+}
+
+func TestFullDiskLeavesTheOldSave(t *testing.T) {
+	cmd, path := saver(t, "full")
+	out, err := cmd.CombinedOutput()
+	require.NoError(t, err, "%s", out)
+	w := knowing()
+	require.NoError(t, snapshot.LoadFile(path, w))
+	assert.Equal(t, 4, w.Len())
+	files, err := os.ReadDir(filepath.Dir(path))
+	require.NoError(t, err)
+	assert.Len(t, files, 1)
+}
+
+func TestKillLeavesTheOldSaveOrTheNew(t *testing.T) {
+	for delay := range 12 {
+		cmd, path := saver(t, "")
+		out, err := cmd.StdoutPipe()
+		require.NoError(t, errors.Join(err, cmd.Start()))
+		require.True(t, bufio.NewScanner(out).Scan())
+		time.Sleep(time.Duration(delay) * 1300 * time.Microsecond)
+		require.NoError(t, cmd.Process.Kill())
+		require.Error(t, cmd.Wait())
+		w := knowing()
+		require.NoError(t, snapshot.LoadFile(path, w))
+		assert.Contains(t, []int{4, 20_000}, w.Len())
+	}
+}
+
+func TestSaveFileKeepsLinksAndPermissions(t *testing.T) {
+	_, path := saver(t, "")
+	link := path + ".link"
+	require.NoError(t, errors.Join(os.Chmod(path, 0o600), os.Symlink(path, link), snapshot.SaveFile(link, knowing())))
+	info, err := os.Stat(path)
+	require.NoError(t, err)
+	assert.Equal(t, fs.FileMode(0o600), info.Mode())
+	assert.Less(t, info.Size(), int64(50))
+}

@@ -1,0 +1,187 @@
+package snapshot
+
+import (
+	"maps"
+	"math"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/entities/entities/internal/bind"
+	"github.com/entities/entities/internal/fault"
+	"github.com/entities/entities/internal/ids"
+	"github.com/entities/entities/internal/image"
+	"github.com/entities/entities/internal/jsontext"
+	"github.com/entities/entities/internal/schema"
+	"github.com/entities/entities/internal/wire"
+)
+
+// spareSlots is how far past the length of its file a slot may be, for IDs typed by hand.
+const spareSlots = 1 << 17
+
+type jsonReader struct {
+	*loader
+	*jsontext.Reader
+	builder  *image.Builder
+	binder   *bind.Binder
+	maxSlots int
+	// referred has the highest generation of each slot that a field refers to.
+	referred map[uint32]uint32
+}
+
+func (l *loader) readJSON(data []byte) (img *image.Image) {
+	r := jsonReader{loader: l, Reader: jsontext.NewReader(data), maxSlots: len(data) + spareSlots, referred: map[uint32]uint32{}}
+	r.builder, r.binder = image.NewBuilder(r.maxSlots), l.newBinder(r.Reader)
+	if r.Peek() != '{' {
+		fault.Check(errForeign)
+	}
+	fault.Within(func() string { return strings.TrimSuffix(r.Where()+": "+r.binder.Path(), ": ") }, func() { img = r.document() })
+	return img
+}
+
+func (r *jsonReader) document() *image.Image {
+	top := r.sections()
+	r.End()
+	top.read("version", func() {
+		if version := r.count(); version != jsonVersion {
+			fault.Check(wire.RefuseVersion(uint64(version), jsonVersion))
+		}
+	})
+	if !top.has("entities") {
+		r.Mark = 0
+		fault.Raise(`this is not a save or a level: it has no key "entities"`)
+	}
+	top.allow("version", "entities", "children", "pools", "slots")
+
+	top.read("slots", r.slots)
+	top.read("entities", func() { r.Read().Want(bind.Object).Members(r.table) })
+	if !top.has("slots") { // then a reference to an entity that is not in the file must not come to life later
+		for slot := range r.referred {
+			r.builder.Reach(int64(slot) + 1)
+		}
+	}
+	r.builder.FillGaps(func(slot uint32) uint32 { return r.referred[slot] })
+	top.read("children", r.children)
+	top.read("pools", func() {
+		r.Read().Want(bind.List).Members(func(string) {
+			r.Read().Want(bind.Object).Members(func(field string) {
+				var owners []ids.ID
+				r.eachID(func(id ids.ID) { owners = append(owners, id) })
+				order(r.builder, field, owners)
+			})
+		})
+	})
+	return r.builder.Finish()
+}
+
+// sections is an object whose members can be read in any order. Its keys are in lower case.
+type sections struct {
+	r       *jsontext.Reader
+	members map[string]struct{ key, value int } // offsets
+}
+
+// sections reads an object, and checks its syntax.
+func (r *jsonReader) sections() sections {
+	s := sections{r.Reader, map[string]struct{ key, value int }{}}
+	r.Read().Want(bind.Object).Members(func(name string) {
+		if name = strings.ToLower(name); s.has(name) {
+			fault.Raise("duplicate key %.40q; keep one of the two", name)
+		}
+		s.members[name] = struct{ key, value int }{r.Mark, r.Offset()}
+		bind.Skip(r.Reader)
+	})
+	return s
+}
+
+func (s sections) has(name string) bool {
+	_, ok := s.members[name]
+	return ok
+}
+
+func (s sections) read(name string, read func()) {
+	if s.has(name) {
+		s.r.Seek(s.members[name].value)
+		read()
+	}
+}
+
+func (s sections) allow(names ...string) {
+	for _, name := range slices.Sorted(maps.Keys(s.members)) {
+		if !slices.Contains(names, name) {
+			s.r.Mark = s.members[name].key
+			fault.Raise("unknown key %.40q; the keys here are %s", name, strings.Join(names, ", "))
+		}
+	}
+}
+
+func (r *jsonReader) count() int64 {
+	text := r.Read().Want(bind.Number).Text
+	n, err := strconv.ParseFloat(text, 64)
+	if err != nil || n < 0 || n > math.MaxUint32 || n != math.Trunc(n) {
+		fault.Raise("%.40s is not a count", text)
+	}
+	return int64(n)
+}
+
+func (r *jsonReader) eachID(f func(ids.ID)) {
+	r.Read().Want(bind.List).Members(func(string) { f(r.Read().ID()) })
+}
+
+func (r *jsonReader) slots() {
+	s := r.sections()
+	s.allow("count", "free", "retired")
+	s.read("count", func() { r.builder.Reach(r.count()) })
+	s.read("free", func() { r.eachID(r.builder.Free) })
+	s.read("retired", func() { r.eachID(r.builder.Retire) })
+}
+
+func (r *jsonReader) table(name string) {
+	table, e := r.loader.table(name, schema.Readable)
+	if table == nil {
+		r.skipTable()
+		return
+	}
+	rows := r.builder.Table(table)
+	r.binder.SawID = func(id ids.ID, own bool) {
+		switch {
+		case id == ids.ID{}:
+		case own:
+			r.builder.Own(id)
+			rows.Owners[len(rows.Owners)-1] = id
+		case int64(id.Index()) < int64(r.maxSlots):
+			r.referred[id.Index()] = max(r.referred[id.Index()], id.Generation())
+		}
+	}
+	r.Read().Want(bind.List).Members(func(string) {
+		rows.Grow(1)
+		r.binder.Entity(e, rows.Push(ids.ID{}))
+	})
+}
+
+// skipTable keeps of each entity only that its ID is dead.
+func (r *jsonReader) skipTable() {
+	r.Read().Want(bind.List).Members(func(string) {
+		found := false
+		r.Read().Want(bind.Object).Members(func(name string) {
+			isID := strings.EqualFold(name[strings.LastIndex(name, ".")+1:], "ID") // or Entity.ID, which comes first
+			if found || !isID || r.Peek() != '"' {
+				bind.Skip(r.Reader)
+			} else if id := r.Read().ID(); id != (ids.ID{}) {
+				r.builder.Skip(id)
+				found = true
+			}
+		})
+	})
+}
+
+func (r *jsonReader) children() {
+	seen := map[ids.ID]bool{}
+	r.Read().Want(bind.Object).Members(func(name string) {
+		parent := bind.Value{Kind: bind.Key, Text: name}.ID()
+		if seen[parent] {
+			fault.Raise("duplicate key: the children of %v are listed twice; merge the two lists", parent)
+		}
+		seen[parent] = true
+		r.eachID(func(child ids.ID) { r.builder.Link(child, parent) })
+	})
+}

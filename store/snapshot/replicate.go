@@ -1,0 +1,54 @@
+package snapshot
+
+import (
+	"encoding/binary"
+	"errors"
+	"io"
+
+	"github.com/entities/entities/internal/fault"
+	"github.com/entities/entities/internal/image"
+	"github.com/entities/entities/internal/schema"
+	"github.com/entities/entities/internal/wire"
+	"github.com/entities/entities/store"
+)
+
+// ErrOutOfStep is wrapped by the error of an [Apply] whose diff is against a state
+// that the replica does not hold. A full diff, one from nil, recovers.
+var ErrOutOfStep = errors.New("the replica does not hold the state that the diff is against; send a full diff, from nil")
+
+// Diff writes what turns a replica that holds from into one that holds to, without
+// the types and fields tagged nosync or nosave. Its size follows what changed, field
+// by field; its cost follows the size of the states. If from is nil, or was never
+// captured, the diff is full and applies to any replica. Diff only reads the states.
+func Diff(dst io.Writer, from, to *State) error {
+	return attempt("snapshot.Diff", func() {
+		if to == nil || !to.captured {
+			fault.Check(errEmptyState)
+		}
+		base, frame := &outline{}, append(make([]byte, wire.HeaderSize), 0)
+		if from != nil && from.captured {
+			base = newOutline(&from.img, schema.Sync)
+			frame = binary.LittleEndian.AppendUint64(append(frame[:wire.HeaderSize], 1), base.digest())
+		}
+		write(dst, wire.Seal(appendBody(frame, base, newOutline(&to.img, schema.Sync)), wire.Diff))
+	})
+}
+
+// Apply reads one diff, and nothing past it, so that diffs can follow each other
+// on a connection. At the very end of src its error wraps [io.EOF].
+//
+// The replica then has the sender's entities, with the same IDs and in the same
+// order. Its own nosync fields and sidecars stay, except that a full diff zeroes
+// them. Any other change to it, a spawn included, puts it out of step, and so do
+// types that differ from the sender's: such a replica takes only full diffs.
+func Apply(src io.Reader, replica *store.World, options ...Option) error {
+	return replace("snapshot.Apply", replica, options, func(l *loader) *image.Image {
+		body, base := l.frame(src, wire.SizeOf(src), wire.Diff), &outline{}
+		if body.Bool() {
+			if base = outlineOf(replica, schema.Sync); base.digest() != binary.LittleEndian.Uint64(body.Take(8)) {
+				fault.Check(ErrOutOfStep)
+			}
+		}
+		return l.readBinary(body, base)
+	})
+}

@@ -1,0 +1,112 @@
+// Package snapshot saves and loads worlds, rolls them back, and keeps replicas in step.
+//
+// It needs no code per type. The world that loads must only know the types, which
+// [store.Of] sees to. Every field is kept, unexported ones too, with sidecars, the
+// tree, and IDs, dead ones staying dead. A func, channel, interface or plain pointer
+// cannot be saved, and is an error unless its field is tagged `entity:"nosave"`.
+//
+// Taken right after a Flush, a snapshot resumes exactly: given the same inputs, the
+// world goes on as the original does. Taken at another time, it is that of the
+// world as a Flush would leave it. Saving, capturing and hashing only read the world.
+//
+// Loading, restoring and applying end pointers and loops as Flush does, and panic
+// where it would. They run no hooks, and after an error the world is as it was.
+//
+// Types may change between a save and its load. Fields are matched by name, so they
+// can be added, reordered, widened, or moved into or out of a sidecar, and the tag
+// was=Old renames a field or a type. Both formats are specified in docs/formats.md,
+// and what one release writes, every later one reads.
+package snapshot
+
+import (
+	"bytes"
+	"errors"
+	"fmt"
+	"io"
+
+	"github.com/entities/entities/internal/fault"
+	"github.com/entities/entities/internal/image"
+	"github.com/entities/entities/internal/jsontext"
+	"github.com/entities/entities/internal/schema"
+	"github.com/entities/entities/internal/wire"
+	"github.com/entities/entities/store"
+)
+
+// Save writes w in the binary format, which is compact and has a checksum. Equal
+// worlds give equal bytes, on any platform. If w cannot be saved, nothing is written.
+func Save(dst io.Writer, w *store.World) error {
+	return attempt("snapshot.Save", func() { write(dst, encodeBinary(w)) })
+}
+
+// SaveJSON is [Save] in indented JSON, which people can diff and edit.
+func SaveJSON(dst io.Writer, w *store.World) error {
+	return attempt("snapshot.SaveJSON", func() { write(dst, encodeJSON(w)) })
+}
+
+// Hash returns a hash of all that [Save] would write. Compare hashes only between
+// programs with the same types and the same release of this library.
+func Hash(w *store.World) (hash uint64, err error) {
+	err = attempt("snapshot.Hash", func() { hash = outlineOf(w, schema.Save).digest() })
+	return hash, err
+}
+
+// Load replaces the contents of w with a save in either format, read to its end.
+// A type or field that w does not know is an error, unless [SkipUnknown] is given.
+// Fields that the save lacks, and those tagged nosave, are zero.
+func Load(src io.Reader, w *store.World, options ...Option) error {
+	return load("snapshot.Load", src, w, options)
+}
+
+func load(op string, src io.Reader, w *store.World, options []Option) error {
+	return replace(op, w, options, func(l *loader) *image.Image {
+		size := wire.SizeOf(src)
+		head := make([]byte, 64)
+		n, err := io.ReadFull(src, head)
+		if !errors.Is(err, io.EOF) && !errors.Is(err, io.ErrUnexpectedEOF) {
+			fault.Check(err)
+		}
+		whole := io.MultiReader(bytes.NewReader(head[:n]), src)
+		switch text := jsontext.NewReader(head[:n]); {
+		case head[0] == wire.Magic[0]:
+			body := l.frame(whole, size, wire.Save)
+			if more, _ := io.ReadFull(whole, head[:1]); more > 0 {
+				fault.Raise("the data is damaged: more follows the end of the save")
+			}
+			return l.readBinary(body, nil)
+		case text.Peek() != '{' && !text.AtEnd():
+			fault.Check(errForeign)
+		}
+		return l.readJSON(readAll(whole, size, l.maxBytes))
+	})
+}
+
+var errForeign = errors.New("the data is empty, or not a save: it is neither in the binary format nor a JSON object")
+
+func readAll(src io.Reader, size, limit int64) []byte {
+	var data bytes.Buffer
+	if size <= limit {
+		data.Grow(int(size) + bytes.MinRead)
+		var err error
+		size, err = data.ReadFrom(io.LimitReader(src, limit+1))
+		fault.Check(err)
+	}
+	if size > limit {
+		fault.Raise("at over %d bytes, the data is %w", limit, wire.ErrTooLarge)
+	}
+	return data.Bytes()
+}
+
+func write(dst io.Writer, data []byte) {
+	n, err := dst.Write(data)
+	if fault.Check(err); n < len(data) {
+		fault.Check(io.ErrShortWrite)
+	}
+}
+
+// attempt calls f, and returns the fault that it raises as an error of the operation op.
+func attempt(op string, f func()) error {
+	if err := fault.Catch(f); err != nil {
+		return fmt.Errorf("%s: %w", op, err)
+	}
+	return nil
+}

@@ -1,0 +1,56 @@
+package snapshot
+
+import (
+	"errors"
+
+	"github.com/entities/entities/internal/bridge"
+	"github.com/entities/entities/internal/fault"
+	"github.com/entities/entities/internal/image"
+	"github.com/entities/entities/internal/schema"
+	"github.com/entities/entities/store"
+)
+
+// A State is a copy of a world in memory, for rollback and for [Diff]. The zero
+// State is ready to Capture, and one State can be reused for ever. It must not be copied.
+//
+// It shares no slice, map or sidecar with the world, except that fields tagged
+// nosave are copied as they are, so a shared image survives a rollback. Types
+// tagged nosave are kept too. Once warm, Capture and Restore do not allocate,
+// unless the types hold slices or maps.
+type State struct {
+	img, view image.Image
+	captured  bool
+}
+
+var errEmptyState = errors.New("the State holds nothing; call Capture first")
+
+// Capture makes s a copy of w. It fails where [Save] would, and then s is as it was.
+func (s *State) Capture(w *store.World) error {
+	return attempt("snapshot.State.Capture", func() {
+		s.view.View(bridge.Core(w))
+		defer s.view.Drop()
+		for _, t := range s.view.Tables {
+			_, err := schema.Of(t.Layout, schema.Save)
+			fault.Check(err)
+		}
+		own, err := s.view.Unshared()
+		fault.Check(err)
+		s.img.CopyFrom(own)
+		s.captured = true
+	})
+}
+
+// Restore replaces the contents of w, which may be any world, with a copy of s.
+// It only reads s, which can be restored again.
+func (s *State) Restore(w *store.World) error {
+	const op = "snapshot.State.Restore"
+	bridge.Core(w).MustBeIdle(op)
+	return attempt(op, func() {
+		if !s.captured {
+			fault.Check(errEmptyState)
+		}
+		own, err := s.img.Unshared()
+		fault.Check(err)
+		own.Install(bridge.Core(w))
+	})
+}
