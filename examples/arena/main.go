@@ -16,14 +16,15 @@ import (
 
 	"github.com/entities/entities/store"
 	"github.com/entities/entities/store/inspect/live"
+	"github.com/entities/entities/store/snapshot"
 )
 
 const maxEntities = 20_000_000
 
 type options struct {
-	entities, frames int
-	seed             uint64
-	png, inspect     string
+	entities, frames         int
+	seed                     uint64
+	png, inspect, save, load string
 }
 
 func main() {
@@ -33,6 +34,8 @@ func main() {
 	flag.Uint64Var(&o.seed, "seed", 1, "the seed of the random source")
 	flag.StringVar(&o.png, "png", "", "write a picture of the last frame to this `file`")
 	flag.StringVar(&o.inspect, "inspect", "", "run in real time, with the live inspector at this `address`, such as localhost:8080")
+	flag.StringVar(&o.save, "save", "", "save the battle to this `file` at the end, as JSON if it ends in .json")
+	flag.StringVar(&o.load, "load", "", "go on with the battle in this `file`, rather than start one from -entities and -seed")
 	flag.Parse()
 	if o.inspect != "" && !isSet("frames") {
 		o.frames = math.MaxInt
@@ -64,13 +67,26 @@ func run(ctx context.Context, o options, out io.Writer) error {
 		return fmt.Errorf("-frames is %d; give zero or more", o.frames)
 	}
 	g := newGame(store.NewWorld())
-	populate(g.w, o.entities, o.seed)
+	if o.load == "" {
+		populate(g.w, o.entities, o.seed)
+	} else if err := resume(g.w, o.load); err != nil {
+		return err
+	}
 
 	m := newMeter(o.frames)
 	if err := play(ctx, g, m, o, out); err != nil {
 		return err
 	}
-	if _, err := io.WriteString(out, report(g, m)); err != nil {
+	if o.save != "" {
+		if err := snapshot.SaveFile(o.save, g.w); err != nil {
+			return err
+		}
+	}
+	hash, err := snapshot.Hash(g.w)
+	if err != nil {
+		return err
+	}
+	if _, err := fmt.Fprintf(out, "%s\nHash: %016x\n", report(g, m), hash); err != nil {
 		return err
 	}
 	if o.png != "" {
@@ -105,6 +121,22 @@ func play(ctx context.Context, g *game, m *meter, o options, out io.Writer) erro
 		if betweenFrames(); g.battle() == nil {
 			return errors.New("the Battle entity was despawned, so the battle is over")
 		}
+	}
+	return nil
+}
+
+func resume(w *store.World, path string) error {
+	battles := store.Of[Battle](w) // Of makes a type known to the loader
+	store.Of[Player](w)
+	store.Of[Turret](w)
+	store.Of[Missile](w)
+	store.Of[Asteroid](w)
+	store.Of[Crate](w)
+	if err := snapshot.LoadFile(path, w); err != nil {
+		return err
+	}
+	if b := battles.First(); b == nil || !(b.Side > 0) {
+		return fmt.Errorf("%q holds no Battle with a Side above 0", path)
 	}
 	return nil
 }

@@ -21,7 +21,7 @@ func outcomeOf(t *testing.T, o options) string {
 	t.Helper()
 	var out strings.Builder
 	require.NoError(t, run(t.Context(), o, &out))
-	_, outcome, found := strings.Cut(out.String(), "Outcome: ")
+	_, outcome, found := strings.Cut(out.String(), "Hash: ")
 	require.True(t, found)
 	return outcome
 }
@@ -34,6 +34,15 @@ func TestSameSeedSameOutcomeOnOneCoreOrMany(t *testing.T) {
 	assert.Equal(t, one, outcomeOf(t, o))
 	o.seed++
 	assert.NotEqual(t, one, outcomeOf(t, o))
+}
+
+func TestRunSplitBySaveAndLoadEndsOnTheSameHash(t *testing.T) {
+	whole := outcomeOf(t, options{entities: 2000, frames: 160, seed: 3})
+	for _, name := range []string{"half.sav", "half.json"} {
+		path := filepath.Join(t.TempDir(), name)
+		outcomeOf(t, options{entities: 2000, frames: 90, seed: 3, save: path})
+		assert.Equal(t, whole, outcomeOf(t, options{entities: 1, frames: 70, load: path}), name)
+	}
 }
 
 func TestEverythingHappensInAStrictWorld(t *testing.T) {

@@ -2,7 +2,6 @@ package main
 
 import (
 	"fmt"
-	"hash/fnv"
 	"runtime"
 	"strings"
 	"time"
@@ -76,7 +75,6 @@ func report(g *game, m *meter) string {
 	if p := bestPlayer(g.w); p != nil {
 		fmt.Fprintf(&out, "\nOne whole player\n%s\n", inspect.Entity(g.w, p.ID))
 	}
-	fmt.Fprintf(&out, "\nOutcome: %016x\n", outcome(g.w))
 	return out.String()
 }
 
@@ -89,12 +87,4 @@ func bestPlayer(w *store.World) *Player {
 		}
 	}
 	return best
-}
-
-func outcome(w *store.World) uint64 {
-	hash := fnv.New64a()
-	for id, pos := range reflectq.EachWith[store.ID, Position](w) {
-		_, _ = fmt.Fprint(hash, id, pos)
-	}
-	return hash.Sum64()
 }

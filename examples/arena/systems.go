@@ -187,7 +187,7 @@ func (g *game) split() {
 			asteroids.Spawn(b.newAsteroid(a.Actor, a.Size-1))
 		}
 	}
-	for asteroids.Len() < b.Asteroids {
+	for asteroids.Len() < min(b.Asteroids, maxEntities) {
 		asteroids.Spawn(b.newAsteroid(b.place("asteroid", Rocky), 3))
 	}
 }

@@ -16,6 +16,10 @@ type app struct {
 	auto   bool
 	paused bool
 	input  game.Input // gathered since the last tick
+
+	savePath string
+	notice   string // shown until the next key
+	rewind   int    // ticks for which the key still counts as held
 }
 
 func (a *app) play(ctx context.Context, screen tcell.Screen) {
@@ -46,10 +50,15 @@ func (a *app) play(ctx context.Context, screen tcell.Screen) {
 	}
 }
 
-// A terminal reports no key releases, so each press, or repeat, moves the paddle this far.
-const cellsPerPress = 3
+// A terminal reports no key releases, only presses and, after a delay, repeats.
+const (
+	cellsPerPress     = 3
+	ticksBeforeRepeat = 35
+	ticksPerRepeat    = 8
+)
 
 func (a *app) press(key *tcell.EventKey) (quit bool) {
+	a.notice = ""
 	switch code, letter := key.Key(), unicode.ToLower(key.Rune()); {
 	case code == tcell.KeyEscape, code == tcell.KeyCtrlC, letter == 'q':
 		return true
@@ -61,6 +70,14 @@ func (a *app) press(key *tcell.EventKey) (quit bool) {
 		a.input.Serve, a.paused = true, false
 	case letter == 'p':
 		a.paused = !a.paused
+	case letter == 'b' && a.rewind == 0:
+		a.rewind = ticksBeforeRepeat
+	case letter == 'b':
+		a.rewind = ticksPerRepeat
+	case letter == 's':
+		a.announce(a.game.Save(a.savePath), "Saved: press p to go on")
+	case letter == 'l':
+		a.announce(a.game.Resume(a.savePath), "Loaded: press p to go on")
 	case letter == 'r':
 		a.game.Restart(a.game.Session().Random.Uint64())
 		a.paused = false
@@ -68,11 +85,20 @@ func (a *app) press(key *tcell.EventKey) (quit bool) {
 	return false
 }
 
+func (a *app) announce(err error, success string) {
+	if a.paused, a.notice = true, success; err != nil {
+		a.notice = err.Error()
+	}
+}
+
 func (a *app) tick() {
 	if a.auto {
 		a.input = a.game.Auto()
 	}
-	if !a.paused {
+	if a.rewind > 0 {
+		a.rewind--
+		a.game.Rewind()
+	} else if !a.paused {
 		a.game.Step(a.input)
 	}
 	a.input = game.Input{}

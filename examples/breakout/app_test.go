@@ -1,6 +1,7 @@
 package main
 
 import (
+	"path/filepath"
 	"strings"
 	"testing"
 
@@ -54,4 +55,19 @@ func TestSmallTerminal(t *testing.T) {
 	a, screen := newTestApp(t)
 	screen.SetSize(40, 10)
 	assert.Contains(t, a.shown(screen), "needs 62x24")
+}
+
+func TestSaveLoadAndRewindKeys(t *testing.T) {
+	a, screen := newTestApp(t)
+	a.savePath = filepath.Join(t.TempDir(), "game.sav")
+	a.typeKeys("l", 1)
+	assert.Contains(t, a.shown(screen), "snapshot.LoadFile")
+	a.typeKeys(" ", 100)
+	a.typeKeys("sp", 50)
+	a.typeKeys("b", 30)
+	a.typeKeys("b", ticksPerRepeat+2) // one repeat, and then the key is let go
+	assert.Equal(t, 150-30-ticksPerRepeat+2, a.game.Session().Tick)
+	a.typeKeys("l", 5)
+	assert.Contains(t, a.shown(screen), "Loaded")
+	assert.Equal(t, 100, a.game.Session().Tick)
 }

@@ -1,7 +1,9 @@
 package main
 
 import (
+	"cmp"
 	"fmt"
+	"slices"
 	"strings"
 	"unicode"
 	"unicode/utf8"
@@ -46,13 +48,21 @@ func (a *app) draw(screen tcell.Screen) {
 	for sprite := range a.game.Sprites() {
 		put(sprite.X, sprite.Y, printable(sprite.Text), sprite.Color)
 	}
-	centre(game.Height*2/3, printable(a.banner()), "yellow")
-	centre(game.Height, "←/→ move   space serve   p pause   r restart   q quit", "gray")
+	y := game.Height / 2
+	for line := range slices.Chunk([]rune(printable(a.banner())), game.Width-2) {
+		y++
+		centre(y, string(line), "yellow")
+	}
+	centre(game.Height, "←/→ move   space serve   p pause   hold b to rewind", "gray")
+	centre(game.Height+1, "s save   l load   r restart   q quit", "gray")
 }
 
 func (a *app) banner() string {
-	if a.paused {
-		return "Paused: press p"
+	switch {
+	case a.rewind > 0:
+		return "<< Rewinding"
+	case a.paused:
+		return cmp.Or(a.notice, "Paused: press p")
 	}
 	return map[game.Phase]string{
 		game.Serving: "Press space to serve",

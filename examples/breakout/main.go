@@ -4,6 +4,7 @@ package main
 
 import (
 	"context"
+	"errors"
 	"flag"
 	"fmt"
 	"os"
@@ -18,20 +19,39 @@ import (
 )
 
 func main() {
-	auto := flag.Bool("auto", false, "let the paddle play by itself")
+	var a app
+	flag.BoolVar(&a.auto, "auto", false, "let the paddle play by itself")
+	flag.StringVar(&a.savePath, "save", "breakout.sav", "the `file` that the keys s and l save to and load from")
+	level := flag.String("level", "", "play the level in this JSON `file`, rather than those built in")
 	seed := flag.Uint64("seed", uint64(time.Now().UnixNano()), "the seed of the random source")
 	flag.Parse()
-	if err := run(*auto, *seed); err != nil {
+	if err := a.run(*level, *seed); err != nil {
 		fmt.Fprintln(os.Stderr, "breakout:", err)
 		os.Exit(1)
 	}
 }
 
-func run(auto bool, seed uint64) error {
+func levelsFrom(path string) ([]game.Design, error) {
+	if path == "" {
+		return game.Levels(), nil
+	}
+	file, err := os.Open(path)
+	if err != nil {
+		return nil, err
+	}
+	design, err := game.ReadLevel(file)
+	return []game.Design{design}, errors.Join(err, file.Close())
+}
+
+func (a *app) run(level string, seed uint64) error {
 	if flag.NArg() > 0 {
 		return fmt.Errorf("unexpected argument %q; see -help", flag.Arg(0))
 	}
-	a := &app{game: game.New(store.NewWorld(), game.Levels(), seed), auto: auto}
+	levels, err := levelsFrom(level)
+	if err != nil {
+		return err
+	}
+	a.game = game.New(store.NewWorld(), levels, seed)
 
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM, syscall.SIGHUP, syscall.SIGQUIT)
 	defer stop()

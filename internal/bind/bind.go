@@ -28,10 +28,15 @@ type Binder struct {
 
 // Path returns the type and the fields that lead to the value being read, also after a fault.
 func (b *Binder) Path() string {
-	if len(b.path) > 12 {
-		return strings.Join(b.path[:6], ".") + "…" + strings.Join(b.path[len(b.path)-4:], ".")
+	var names []string
+	for i, name := range b.path {
+		if i < 6 || i >= len(b.path)-6 {
+			names = append(names, Quote(name))
+		} else if i == 6 {
+			names = append(names, "…")
+		}
 	}
-	return strings.Join(b.path, ".")
+	return strings.Join(names, ".")
 }
 
 // Entity reads an object into the entity at p, its own ID too if that is given.
@@ -71,23 +76,10 @@ func (b *Binder) value(v Value, t *schema.Type, p mem.Addr, depth int) {
 
 // fields returns the visitor of the members of an object that is read into a struct.
 func (b *Binder) fields(t *schema.Type, p mem.Addr, depth int, ownID *schema.Field) func(name string) {
-	seen := map[string]bool{}
+	seen := make([]bool, len(t.Fields)+len(t.Omitted))
 	return func(name string) {
-		b.path = append(b.path, Quote(name))
-		var f *schema.Field
-		switch found := t.Find(name); len(found) {
-		case 0:
-			b.Unknown(b.Path())
-		case 1:
-			f = t.Field(found[0])
-			name = f.Name
-		default:
-			fault.Raise("the key could mean %s or %s; spell it in the field's own letter case", t.Field(found[0]).Name, t.Field(found[1]).Name)
-		}
-		if seen[name] {
-			fault.Raise("duplicate key: %s is given twice; keep one of the two", Quote(name))
-		}
-		switch seen[name] = true; {
+		b.path = append(b.path, name)
+		switch f := b.field(t, name, seen); {
 		case f == nil || f.Type == nil:
 			Skip(b.Source)
 		case ownID != nil && f.Name == ownID.Name:
@@ -99,6 +91,22 @@ func (b *Binder) fields(t *schema.Type, p mem.Addr, depth int, ownID *schema.Fie
 		}
 		b.path = b.path[:len(b.path)-1]
 	}
+}
+
+// field returns the field that a key names and marks it as seen, or returns nil for an unknown one.
+func (b *Binder) field(t *schema.Type, name string, seen []bool) *schema.Field {
+	found := t.Find(name)
+	switch {
+	case len(found) == 0:
+		b.Unknown(b.Path())
+		return nil
+	case len(found) > 1:
+		fault.Raise("the key could mean %s or %s; spell it in the field's own letter case", t.Field(found[0]).Name, t.Field(found[1]).Name)
+	case seen[found[0]]:
+		fault.Raise("duplicate key: %s is given twice; keep one of the two", t.Field(found[0]).Name)
+	}
+	seen[found[0]] = true
+	return t.Field(found[0])
 }
 
 // Quote makes a name from a file safe to show: as it is if it is short and plain, and otherwise quoted.

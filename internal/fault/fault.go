@@ -2,12 +2,18 @@
 // which would otherwise have to test for one after every byte.
 package fault
 
-import "fmt"
+import (
+	"errors"
+	"fmt"
+)
 
 type raised struct{ error }
 
 // Raise ends the call that Catch or Within is watching, with the given error.
 func Raise(format string, args ...any) { panic(raised{fmt.Errorf(format, args...)}) }
+
+// New returns a value that raises a fault when passed to panic.
+func New(message string) error { return raised{errors.New(message)} }
 
 // Check raises err, unless it is nil.
 func Check(err error) {

@@ -167,7 +167,11 @@ func (r *Reader) members(closer byte, visit func(name string)) {
 }
 
 func (r *Reader) restOfString() string {
-	var s []byte
+	start := r.at
+	for r.at < len(r.text) && r.text[r.at] >= ' ' && r.text[r.at] < utf8.RuneSelf && r.text[r.at] != '"' && r.text[r.at] != '\\' {
+		r.at++
+	}
+	s := r.text[start:r.at:r.at] // copied at the first append
 	for {
 		c, size := utf8.DecodeRune(r.text[r.at:])
 		switch {

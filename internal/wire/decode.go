@@ -1,6 +1,7 @@
 package wire
 
 import (
+	"encoding/binary"
 	"reflect"
 	"time"
 
@@ -41,7 +42,14 @@ func (r *Reader) value(t *schema.Type, p mem.Addr, depth int) {
 			r.Below(1)
 		}
 		for i := range t.Leaves {
-			r.value(t.Leaves[i].Type, mem.Add(p, t.Leaves[i].Offset), depth)
+			switch f := &t.Leaves[i]; f.Type.Kind { // floats are most of a game, and worth sparing a call
+			case schema.Float32:
+				*mem.Field[uint32](p, f.Offset) = binary.LittleEndian.Uint32(r.Take(4))
+			case schema.Float64:
+				*mem.Field[uint64](p, f.Offset) = binary.LittleEndian.Uint64(r.Take(8))
+			default:
+				r.value(f.Type, mem.Add(p, f.Offset), depth)
+			}
 		}
 	default:
 		r.other(t, p, depth)

@@ -31,15 +31,22 @@ func (r *Reader) Damaged(what string) {
 
 // Take returns the next n bytes.
 func (r *Reader) Take(n int) []byte {
-	if n > r.Left() {
-		r.Damaged("it ends too soon")
+	from := r.at
+	if r.at += n; r.at > len(r.data) || r.at < from {
+		panic(errEnded)
 	}
-	r.at += n
-	return r.data[r.at-n : r.at]
+	return r.data[from:r.at]
 }
+
+// errEnded is made beforehand, so that Take is small enough to inline.
+var errEnded = fault.New("the data is damaged: it ends too soon")
 
 // Uint reads an unsigned varint.
 func (r *Reader) Uint() uint64 {
+	if r.at < len(r.data) && r.data[r.at] < 0x80 {
+		r.at++
+		return uint64(r.data[r.at-1])
+	}
 	n, size := binary.Uvarint(r.data[r.at:])
 	if size <= 0 {
 		r.Damaged("a number is cut short or too long")

@@ -15,6 +15,7 @@ import (
 type Game struct {
 	World  *store.World
 	levels []Design
+	past   history
 }
 
 // Input is what the player does in one tick.
@@ -25,7 +26,7 @@ type Input struct {
 
 // New starts a game of one level or more in w.
 func New(w *store.World, levels []Design, seed uint64) *Game {
-	g := &Game{w, levels}
+	g := &Game{World: w, levels: levels}
 	g.Restart(seed)
 	return g
 }
@@ -33,6 +34,7 @@ func New(w *store.World, levels []Design, seed uint64) *Game {
 // Restart begins again at the first level.
 func (g *Game) Restart(seed uint64) {
 	g.World.Reset()
+	g.past.forget()
 	store.Spawn(g.World, Session{Lives: 3, Random: *rand.NewPCG(seed, 0)})
 	store.Spawn(g.World, Paddle{Piece: Piece{Position: Position{X: Width / 2, Y: paddleRow}, Layer: paddleLayer}, Goal: Width / 2})
 	g.enter(1)
@@ -49,6 +51,7 @@ func (g *Game) paddle() *Paddle { return store.Of[Paddle](g.World).First() }
 
 // Step plays one tick.
 func (g *Game) Step(in Input) {
+	g.past.record(g.World)
 	w, s, level, paddle := g.World, g.Session(), g.Level(), g.paddle()
 	s.Tick++
 	steerPaddle(paddle, in.Move)
@@ -114,7 +117,5 @@ func (g *Game) newBall() {
 }
 
 func spawnInLevel[T store.AnyEntity](w *store.World, level *Level, v T) {
-	if err := w.SetParent(store.Spawn(w, v).ID(), level.ID); err != nil {
-		panic(err) // both are alive, and the child is new
-	}
+	must(w.SetParent(store.Spawn(w, v).ID(), level.ID)) // both are alive, and the child is new
 }

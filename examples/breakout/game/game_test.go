@@ -1,7 +1,10 @@
 package game
 
 import (
+	"errors"
+	"path/filepath"
 	"slices"
+	"strings"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
@@ -9,6 +12,7 @@ import (
 
 	"github.com/entities/entities/reflectq"
 	"github.com/entities/entities/store"
+	"github.com/entities/entities/store/snapshot"
 )
 
 func strictGame(seed uint64) *Game { return New(store.NewWorld(store.Strict()), Levels(), seed) }
@@ -75,4 +79,51 @@ func TestBrickKinds(t *testing.T) {
 func TestBallIsDrawnLast(t *testing.T) {
 	sprites := slices.Collect(strictGame(1).Sprites())
 	assert.Equal(t, Sprite{30, 18, "O", "white"}, sprites[len(sprites)-1])
+}
+
+func hashOf(t *testing.T, g *Game) uint64 {
+	hash, err := snapshot.Hash(g.World)
+	require.NoError(t, err)
+	return hash
+}
+
+func autoplay(g *Game, ticks int) {
+	for range ticks {
+		g.Step(g.Auto())
+	}
+}
+
+func TestSavedGameResumesExactly(t *testing.T) {
+	path := filepath.Join(t.TempDir(), "save.json")
+	g, resumed := strictGame(1), strictGame(2)
+	autoplay(g, 900)
+	require.NoError(t, errors.Join(g.Save(path), resumed.Resume(path)))
+	autoplay(g, 900)
+	autoplay(resumed, 900)
+	assert.Equal(t, hashOf(t, g), hashOf(t, resumed))
+
+	assert.ErrorContains(t, g.Resume("levels/3-fuse.json"), "not a saved game")
+	assert.Equal(t, hashOf(t, g), hashOf(t, resumed))
+}
+
+func TestRewindGoesBackAndReplaysAlike(t *testing.T) {
+	g := strictGame(1)
+	autoplay(g, 1000)
+	before := hashOf(t, g)
+	for range historyTicks {
+		require.True(t, g.Rewind())
+	}
+	assert.False(t, g.Rewind())
+	assert.Equal(t, 1000-historyTicks, g.Session().Tick)
+	autoplay(g, historyTicks)
+	assert.Equal(t, before, hashOf(t, g))
+}
+
+func TestBadLevels(t *testing.T) {
+	for want, bricks := range map[string]string{
+		"at least one Brick": ``, `the kind "wood"`: `{"Kind": "wood"}`, "off the field": `{"Position": {"X": 99}}`, "line 1, column": `{"Knd": ""}`,
+	} {
+		_, err := ReadLevel(strings.NewReader(`{"entities": {"Level": [{}], "Brick": [` + bricks + `]}}`))
+		assert.ErrorContains(t, err, want)
+	}
 }
