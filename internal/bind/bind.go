@@ -47,8 +47,8 @@ func (b *Binder) Entity(e *schema.Entity, p mem.Addr) {
 }
 
 func (b *Binder) value(v Value, t *schema.Type, p mem.Addr, depth int) {
-	if v.Kind == Null {
-		return
+	if v.Kind == Null && t.Kind > schema.String {
+		return // but for a number it is more likely a NaN that another tool has lost
 	}
 	switch t.Kind {
 	case schema.Binary, schema.Text:
@@ -87,7 +87,10 @@ func (b *Binder) fields(t *schema.Type, p mem.Addr, depth int, ownID *schema.Fie
 				b.SawID(v.ID(), true)
 			}
 		default:
-			b.value(b.Source.Read(), f.Type, mem.Add(p, f.Offset), depth)
+			// Any field of an entity may have been a sidecar, and absent.
+			if v := b.Source.Read(); v.Kind != Null || ownID == nil {
+				b.value(v, f.Type, mem.Add(p, f.Offset), depth)
+			}
 		}
 		b.path = b.path[:len(b.path)-1]
 	}

@@ -33,7 +33,7 @@ func (l *loader) readJSON(data []byte) (img *image.Image) {
 	r := jsonReader{loader: l, Reader: jsontext.NewReader(data), maxSlots: len(data) + spareSlots, referred: map[uint32]uint32{}}
 	r.builder, r.binder = image.NewBuilder(r.maxSlots), l.newBinder(r.Reader)
 	if r.Peek() != '{' {
-		fault.Check(errForeign)
+		refuseForeign(r.Reader)
 	}
 	fault.Within(func() string { return strings.TrimSuffix(r.Where()+": "+r.binder.Path(), ": ") }, func() { img = r.document() })
 	return img

@@ -57,7 +57,7 @@ func TestLevelAsEditorsSaveIt(t *testing.T) {
 		"lower case":       keys.ReplaceAllStringFunc(level, strings.ToLower),
 		"upper case":       keys.ReplaceAllStringFunc(level, strings.ToUpper),
 		"escapes":          strings.ReplaceAll(level, "ë", `\u00EB`),
-		"spelled numbers":  strings.ReplaceAll(level, `"X": 3}`, `"X": 0.3e1, "Y": null}, "Flags": 0.0`),
+		"spelled numbers":  strings.ReplaceAll(level, `"X": 3}`, `"X": 0.3e1}, "Flags": 0.0`),
 		"space before all": strings.Repeat("\n", 100) + level,
 	} {
 		w := knowing()
@@ -83,6 +83,8 @@ func TestBadLevelGetsLineColumnAndCause(t *testing.T) {
 		players(`{"Flags": 1e999999999}`):                                "does not fit",
 		players(`{"Flags": 1e-999999999}`):                               "does not fit",
 		players(`{"Position": {"X": "1,5"}}`):                            "Player.Position.X: expected a number",
+		players(`{"Position": {"X": null}}`):                             "expected a number, but found null",
+		"// a level\n{}":                                                 "begins with '/'",
 		players(`{"Name": "a",}`):                                        "line 2, column 14: expected a key in double quotes (JSON allows no comma",
 		players(`{} // a player`):                                        "JSON has no comments",
 		players(`{"Name": bob}`):                                         "text goes in double quotes",

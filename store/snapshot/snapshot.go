@@ -74,13 +74,18 @@ func load(op string, src io.Reader, w *store.World, options []Option) error {
 			}
 			return l.readBinary(body, nil)
 		case text.Peek() != '{' && !text.AtEnd():
-			fault.Check(errForeign)
+			refuseForeign(text)
 		}
 		return l.readJSON(readAll(whole, size, l.maxBytes))
 	})
 }
 
-var errForeign = errors.New("the data is empty, or not a save: it is neither in the binary format nor a JSON object")
+func refuseForeign(text *jsontext.Reader) {
+	if text.AtEnd() {
+		fault.Raise("the data is empty")
+	}
+	fault.Raise("the data is not a save: it begins with %+q, but JSON begins with '{', with no comment or other text before it", text.Peek())
+}
 
 func readAll(src io.Reader, size, limit int64) []byte {
 	var data bytes.Buffer
