@@ -24,8 +24,10 @@ type cursor struct {
 	mask, want store.Flags
 
 	// The loop goes through the rows of tables, or those of pool, or a list.
-	tables     []*match // not yet begun
-	skip, take int      // how many of their rows to pass over, and then to visit
+	tables     []*match
+	begun      int  // how many of them
+	shared     bool // the loop has only a share of their rows:
+	skip, take int  // how many more to pass over, and then to visit
 	pool       *core.Pool
 	list       *core.List
 	fetched    bool // stored only so that the compiler keeps the loads of fetch
@@ -65,30 +67,42 @@ func (c *cursor) next() bool {
 	if c.list != nil {
 		return c.nextInList()
 	}
-	for c.row < c.limit || c.nextTable() {
+	for c.row < c.limit || c.begun < len(c.tables) && c.nextTable() {
 		start, end := c.match.table.Run(c.row, c.limit, core.Reach)
-		for c.row = start; c.row < end; c.row++ {
-			if c.begin(c.match, c.row, end-c.row) {
-				return true
-			}
+		if c.row = start; start == end {
+			continue
 		}
+		if c.begin(c.match, start, end-start) {
+			return true
+		}
+		skipped := 1
+		for skipped < c.len && !c.admits(skipped) {
+			skipped++
+		}
+		c.row += skipped
 	}
 	return false
 }
 
 func (c *cursor) nextTable() bool {
-	for len(c.tables) > 0 && c.take > 0 {
-		c.match, c.tables = c.tables[0], c.tables[1:]
-		rows := c.match.table.RowsAt(c.began)
-		skipped := min(c.skip, rows)
-		taken := min(c.take, rows-skipped)
-		c.skip, c.take = c.skip-skipped, c.take-taken
-		if taken > 0 {
-			c.row, c.limit = skipped, skipped+taken
+	for c.begun < len(c.tables) {
+		c.match = c.tables[c.begun]
+		c.begun++
+		if c.row, c.limit = 0, c.match.table.RowsAt(c.began); c.shared {
+			c.row = min(c.skip, c.limit)
+			c.limit = c.row + min(c.take, c.limit-c.row)
+			c.skip, c.take = c.skip-c.row, c.take-(c.limit-c.row)
+		}
+		if c.row < c.limit {
 			return true
 		}
 	}
 	return false
+}
+
+// finished reports, without the cost of a call, that next would find nothing. It may be false even so.
+func (c *cursor) finished() bool {
+	return c.begun == len(c.tables) && c.row+c.used == c.limit && c.list == nil && c.w.Flushes == c.flushes
 }
 
 func (c *cursor) nextInPool() bool {
@@ -106,7 +120,7 @@ func (c *cursor) beginAt(id ids.ID) bool {
 	if slot == nil {
 		return false
 	}
-	m := c.plan.matchOf(slot.Table)
+	m := c.plan.matchOf(slot.Table())
 	return m != nil && c.begin(m, int(slot.Row), 1)
 }
 
@@ -114,10 +128,9 @@ func (c *cursor) beginAt(id ids.ID) bool {
 func (c *cursor) begin(m *match, row, n int) bool {
 	t := m.table
 	c.match, c.entity, c.owner, c.stride = m, t.At(row), mem.Of(&t.Owners[row]), t.Size
-	c.descriptor = m.descriptor
-	c.len, c.sure, c.flags = n, n, mem.Of(&noFlags)
+	c.descriptor, c.len, c.sure = m.descriptor, n, n
 	if c.picky = c.flagged || len(m.gates) > 0; c.picky {
-		c.sure = 1
+		c.sure, c.flags = 1, mem.Of(&noFlags)
 		if c.flagged {
 			c.flags, c.flagsStride = mem.Of(&t.Header(c.entity).Flags), t.Size
 		}

@@ -27,7 +27,7 @@ func Each[A any](w *store.World, clauses ...Clause) iter.Seq[A] {
 		var c pairCursor
 		c.open(w, typeid.Of[single[A]](), eachQuery, clauses)
 		kind, world := kindOf[A](), c.w
-		for c.next() {
+		for !c.finished() && c.next() {
 			a, strideA, epoch := c.a.at, c.a.stride, world.Epoch
 			for sure := int32(c.sure); ; a = unsafe.Add(a, strideA) {
 				entity := c.whole(sure)
@@ -61,7 +61,7 @@ func EachWith[A, B any](w *store.World, clauses ...Clause) iter.Seq2[A, B] {
 		var c pairCursor
 		c.open(w, typeid.Of[pair[A, B]](), eachWithQuery, clauses)
 		kindA, kindB, world := kindOf[A](), kindOf[B](), c.w
-		for c.next() {
+		for !c.finished() && c.next() {
 			a, b, strideA, strideB, epoch := c.a.at, c.b.at, c.a.stride, c.b.stride, world.Epoch
 			for sure := int32(c.sure); ; a, b = unsafe.Add(a, strideA), unsafe.Add(b, strideB) {
 				entity := c.whole(sure)
@@ -160,23 +160,33 @@ func (c *pairCursor) next() bool {
 		return false
 	}
 	m := c.match
-	c.aim(&c.a, &m.sources[0])
-	c.aim(&c.b, &m.sources[len(m.sources)-1])
-	switch c.gate = (gate{}); len(m.gates) {
+	if m.inRow {
+		a, b := &m.sources[0], &m.sources[len(m.sources)-1]
+		c.a, c.b = lane{unsafe.Add(c.entity, a.Offset), c.stride, a.Itab}, lane{unsafe.Add(c.entity, b.Offset), c.stride, b.Itab}
+	} else {
+		c.a, c.b = c.lane(&m.sources[0]), c.lane(&m.sources[len(m.sources)-1])
+	}
+	if c.picky {
+		c.chooseGate()
+	}
+	return true
+}
+
+func (c *pairCursor) lane(s *term.Source) lane {
+	at, stride := c.address(s, 0)
+	return lane{at, stride, s.Itab}
+}
+
+func (c *pairCursor) chooseGate() {
+	switch c.gate, c.gateRows = (gate{}), 0; len(c.match.gates) {
 	case 0:
 	case 1:
-		if c.gate, c.gateRows = m.gates[0], 0; c.gate.want {
+		if c.gate = c.match.gates[0]; c.gate.want {
 			c.gateRows = uint32(c.gate.pool.Head.Cap)
 		}
 	default:
 		c.len = 1 // too much to test inline
 	}
-	return true
-}
-
-func (c *pairCursor) aim(l *lane, s *term.Source) {
-	l.at, l.stride = c.address(s, 0)
-	l.itab = s.Itab
 }
 
 const absent = math.MaxUint32

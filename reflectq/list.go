@@ -89,7 +89,7 @@ func (c *cursor) fetch(list []ids.ID) {
 		found[i] = c.w.Slots.All[id.Index()]
 	}
 	for _, slot := range found[:len(list)] {
-		if t := c.w.Tables[slot.Table]; t != nil {
+		if t := c.w.Tables[slot.Table()]; t != nil {
 			c.fetched = t.Header(t.At(int(slot.Row))).Alive
 		}
 	}

@@ -29,19 +29,18 @@ func As[I any](w *store.World, id store.ID) (I, bool) {
 // long as its world, so a hot path can keep it.
 type Index[F any] struct{ index }
 
+// The lists of an index are by table Number, and cover every active table.
 type index struct {
 	w       *core.World
-	entries []indexEntry // by table Number, for every active table
+	first   []mem.Addr // the fragment in the table's first row, if that is where it is
+	entries []indexEntry
 }
 
 type indexEntry struct {
-	rows      *core.Table // the table if the fragment is in the row, or else noRows
-	place     core.Place
+	core.Place
+	inRow     bool
 	ambiguity error
 }
-
-// noRows is an empty table that spares a lookup a test for nil. It is never written.
-var noRows core.Table
 
 // Of returns the index of F. It panics if F is a pointer or an interface.
 func Of[F any](w *store.World) *Index[F] { return indexOf[F]("reflectq.Of", w) }
@@ -58,14 +57,19 @@ func inside(w *store.World) *core.World { return bridge.Core(w) }
 
 func (x *index) watch(op string, w *core.World, fragment reflect.Type) {
 	mustBeFragment(op, fragment)
-	x.w, x.entries = w, []indexEntry{{rows: &noRows}} // entry 0 is for dead slots
+	x.w = w
+	follow := func(t *core.Table) {
+		var first mem.Addr
+		if e := x.entries[t.Number]; e.inRow && t.Head.Cap > 0 {
+			first = mem.Add(t.Head.Addr, e.Offset)
+		}
+		x.first = core.PutAt(x.first, t.Number, first)
+	}
+	w.Follow(follow)
 	w.Watch(func(t *core.Table) {
 		place, found, err := t.Find(fragment)
-		entry := indexEntry{rows: &noRows, place: place, ambiguity: err}
-		if found && err == nil && place.Pool == nil {
-			entry.rows = t
-		}
-		x.entries = core.PutAt(x.entries, t.Number, entry)
+		x.entries = core.PutAt(x.entries, t.Number, indexEntry{place, found && err == nil && place.Pool == nil, err})
+		follow(t)
 	})
 }
 
@@ -75,12 +79,12 @@ func (x *Index[F]) Get(id store.ID) *F { return (*F)(x.find(id)) }
 func (x *index) find(id store.ID) mem.Addr {
 	return inline(func() mem.Addr {
 		slots, i := x.w.Slots.All, uint(ids.ID(id).Index())
-		if i >= uint(len(slots)) || slots[i].Generation != ids.ID(id).Generation() {
-			return nil
-		}
-		e := &x.entries[slots[i].Table]
-		if row, t := uintptr(slots[i].Row), e.rows; row < uintptr(t.Head.Cap) {
-			return mem.Add(t.Head.Addr, row*t.Size+e.place.Offset)
+		if i < uint(len(slots)) {
+			// The Place of a Far row is past the end of first, and that of a dead slot has nil there.
+			slot := &slots[i]
+			if place := uint(slot.Place); slot.Generation == ids.ID(id).Generation() && place < uint(len(x.first)) && x.first[place] != nil {
+				return mem.Add(x.first[place], uintptr(slot.Offset))
+			}
 		}
 		return x.findElsewhere(id)
 	})
@@ -94,10 +98,10 @@ func (x *index) findElsewhere(id store.ID) mem.Addr {
 	switch e := &x.entries[t.Number]; {
 	case e.ambiguity != nil:
 		core.Panicf("reflectq.Get(%v): %w", id, e.ambiguity)
-	case e.rows == t:
-		return mem.Add(entity, e.place.Offset)
-	case e.place.Pool != nil:
-		return e.place.Pool.Find(ids.ID(id))
+	case e.inRow:
+		return mem.Add(entity, e.Offset)
+	case e.Pool != nil:
+		return e.Pool.Find(ids.ID(id))
 	}
 	return nil
 }

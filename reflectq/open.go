@@ -1,7 +1,6 @@
 package reflectq
 
 import (
-	"math"
 	"slices"
 
 	"github.com/entities/entities/internal/bridge"
@@ -17,7 +16,9 @@ const rareSidecar = 6
 // open begins a loop. It keeps no part of clauses, which would move them to the heap.
 func (c *cursor) open(w *store.World, key typeid.Key, build recipe, clauses []Clause) {
 	c.w = bridge.Core(w)
-	c.plan = planFor(c.w, key, build)
+	if c.plan, _ = c.w.Cache.Get(key).(*plan); c.plan == nil {
+		c.plan = firstPlan(c.w, key, build)
+	}
 	var part share
 	var listed bool
 	if len(clauses) > 0 {
@@ -27,7 +28,7 @@ func (c *cursor) open(w *store.World, key typeid.Key, build recipe, clauses []Cl
 		core.Panicf("%s: %w", c.plan.name, c.plan.ambiguity)
 	}
 	c.flushes, c.began = c.w.Flushes, c.w.Now()
-	c.tables, c.take = c.plan.matches, math.MaxInt
+	c.tables = c.plan.matches
 	if c.plan.needsSidecar {
 		c.choosePool()
 	}
@@ -113,5 +114,5 @@ func (c *cursor) narrow(part share) {
 		rows += len(m.table.Owners)
 	}
 	from, to := part.bounds(rows)
-	c.skip, c.take = from, to-from
+	c.shared, c.skip, c.take = true, from, to-from
 }

@@ -35,7 +35,7 @@ func (c *cursor) keyOf(id ids.ID, level int) mem.Addr {
 	if slot == nil {
 		return nil
 	}
-	m := c.plan.matchOf(slot.Table)
+	m := c.plan.matchOf(slot.Table())
 	if m == nil {
 		return nil
 	}

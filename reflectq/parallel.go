@@ -83,6 +83,8 @@ func (j *job) run(w *core.World, n int, system func(*Part)) {
 		j.helpers.Add(1)
 		go j.help()
 	}
+	// Another core takes a new goroutine from this one only after a sleep, but takes one that has yielded at once.
+	runtime.Gosched()
 	j.work()
 }
 

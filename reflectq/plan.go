@@ -23,8 +23,9 @@ type query struct {
 	keys      []term.Term // of OrderBy
 	exclusive bool
 
-	view  []piece // of EachView
-	lanes lanes   // of AddScaled
+	view     []piece // of EachView
+	viewSize uintptr
+	lanes    lanes // of AddScaled
 }
 
 // A plan is a query with the entity types that match it. It is made once per
@@ -45,6 +46,7 @@ type match struct {
 	sources    []term.Source // one per term
 	keys       []term.Source // one per OrderBy
 	gates      []gate
+	inRow      bool // all the sources are
 	view       viewRecipe
 	descriptor uintptr // for cursor.whole
 }
@@ -64,11 +66,7 @@ func newPlan(w *core.World, q query) *plan {
 	return p
 }
 
-// planFor returns the plan cached under key, making it first if need be.
-func planFor(w *core.World, key typeid.Key, build recipe) *plan {
-	if p, ok := w.Cache.Get(key).(*plan); ok {
-		return p
-	}
+func firstPlan(w *core.World, key typeid.Key, build recipe) *plan {
 	return w.Cache.Ensure(key, func() any { return newPlan(w, build(key.Type())) }).(*plan)
 }
 
@@ -157,6 +155,7 @@ func (q *query) match(t *core.Table) (m *match, ambiguity error) {
 	if q.exclusive && !q.excludeOthers(m) {
 		return nil, nil
 	}
+	m.inRow = !slices.ContainsFunc(m.sources, func(s term.Source) bool { return s.Origin != term.InRow })
 	m.view = newViewRecipe(q.view, m)
 	return m, ambiguity
 }

@@ -17,22 +17,35 @@ import (
 //	}
 //
 // A pointer or interface field tagged optional is nil where the entity lacks the
-// term. A view of up to four pointers is by far the fastest kind.
+// term. Prefer pointers to copies: a view of pointers alone is several times faster.
 func EachView[V any](w *store.World, clauses ...Clause) iter.Seq[V] {
 	return func(yield func(V) bool) {
 		var c viewCursor
-		var filled V
+		var ready [viewBatch]V
 		c.open(w, typeid.Of[single[view[V]]](), viewQuery, clauses)
 		world := c.w
-		for c.next(unsafe.Pointer(&filled)) {
-			for v, sure, epoch := filled, int32(c.sure), world.Epoch; ; {
+		for c.next(unsafe.Pointer(&ready)) {
+			var v V
+			if unsafe.Sizeof(v) <= slidingSize {
+				v = ready[0]
+			}
+			for sure, epoch := int32(c.sure), world.Epoch; ; {
 				entity := c.whole(sure)
 				_ = entity
-				if sure--; !yield(v) {
+				small := v
+				current := &small
+				if unsafe.Sizeof(v) > slidingSize {
+					current = &ready[c.turn%viewBatch]
+				}
+				if sure--; !yield(*current) {
 					c.close()
 					return
 				}
-				if sure > 0 && world.Epoch == epoch {
+				if unsafe.Sizeof(v) > slidingSize {
+					if c.turn++; c.turn < c.filled && world.Epoch == epoch {
+						continue
+					}
+				} else if sure > 0 && world.Epoch == epoch {
 					// Each word is an address, and moves on by its stride. The size is a constant, so
 					// the compiler leaves one addition per word, on a view that stays in registers.
 					type word = *unsafe.Pointer
@@ -53,10 +66,12 @@ func EachView[V any](w *store.World, clauses ...Clause) iter.Seq[V] {
 					v = moved
 					continue
 				}
-				if !c.step(unsafe.Pointer(&filled), c.sure-int(sure), epoch) {
+				if !c.step(unsafe.Pointer(&ready), c.sure-int(sure), epoch) {
 					break
 				}
-				v = filled
+				if unsafe.Sizeof(v) <= slidingSize {
+					v = ready[0]
+				}
 			}
 		}
 	}
@@ -68,13 +83,18 @@ const (
 	wordSize = unsafe.Sizeof(uintptr(0))
 	// slidingWords is the size of the largest struct that the compiler keeps in registers.
 	slidingWords = 4
+	slidingSize  = slidingWords * wordSize
+	// A larger view is copied with wide loads, which stall on words that have just been
+	// stored. So several are made at a time, unless they hold copies, which must be fresh.
+	viewBatch = 16
 )
 
 // A viewCursor fills a view. The pieces that it follows were cut from the view's
 // own type, so every write lies within the view and has the type of what is there.
 type viewCursor struct {
 	cursor
-	strides [slidingWords]uintptr
+	strides      [slidingWords]uintptr
+	turn, filled uint // in the batch
 }
 
 func (c *viewCursor) next(v unsafe.Pointer) bool {
@@ -118,5 +138,22 @@ func (c *viewCursor) step(v unsafe.Pointer, i int, epoch uint64) bool {
 			copy(unsafe.Slice((*byte)(to), p.size), unsafe.Slice((*byte)(from), p.size))
 		}
 	}
+	if c.turn, c.filled = 0, 1; c.plan.viewSize > slidingSize && c.sure > i+1 {
+		c.fillBatch(v, min(viewBatch, c.sure-i))
+	}
 	return true
+}
+
+// fillBatch makes n views of addresses from the first.
+func (c *viewCursor) fillBatch(v unsafe.Pointer, n int) {
+	size, pieces := c.plan.viewSize, c.match.view.pieces
+	for k := range pieces {
+		to, stride := unsafe.Add(v, pieces[k].to), pieces[k].stride
+		word := *(*unsafe.Pointer)(to)
+		for range n - 1 {
+			to, word = unsafe.Add(to, size), unsafe.Add(word, stride)
+			*(*unsafe.Pointer)(to) = word
+		}
+	}
+	c.filled = uint(n)
 }

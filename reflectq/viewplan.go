@@ -19,6 +19,7 @@ type piece struct {
 
 	source   *term.Source
 	constant mem.Addr
+	stride   uintptr // of an address in the row
 }
 
 type action uint8
@@ -37,13 +38,13 @@ const (
 // A viewRecipe says how to make a view of the entities of one type.
 type viewRecipe struct {
 	pieces []piece
-	// If slides, the view is a few addresses that each move by a stride from row to row.
+	// If slides, the view is only addresses, that each move by a stride from row to row.
 	slides  bool
 	strides [slidingWords]uintptr
 }
 
 func newViewRecipe(pieces []piece, m *match) viewRecipe {
-	r := viewRecipe{slides: len(pieces) <= slidingWords}
+	r := viewRecipe{slides: true}
 	for i, p := range pieces {
 		switch s := &m.sources[p.term]; {
 		case s.Origin == term.Nowhere || p.action == putConstant:
@@ -54,8 +55,11 @@ func newViewRecipe(pieces []piece, m *match) viewRecipe {
 			p.source = s
 		}
 		r.slides = r.slides && p.action <= putConstant && p.source == nil && p.to == uintptr(i)*mem.WordSize
-		if r.slides && p.action == putAddress {
-			r.strides[i] = m.table.Size
+		if p.action == putAddress {
+			p.stride = m.table.Size
+		}
+		if i < slidingWords {
+			r.strides[i] = p.stride
 		}
 		r.pieces = append(r.pieces, p)
 	}
@@ -64,7 +68,7 @@ func newViewRecipe(pieces []piece, m *match) viewRecipe {
 
 func viewQuery(key reflect.Type) query {
 	v := key.Field(0).Type.Field(0).Type
-	q := query{name: "reflectq.EachView[" + v.String() + "]"}
+	q := query{name: "reflectq.EachView[" + v.String() + "]", viewSize: v.Size()}
 	if v.Kind() != reflect.Struct {
 		core.Panicf("%s: a view is a struct with one field per term; use reflectq.Each for a single term", q.name)
 	}

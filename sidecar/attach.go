@@ -51,8 +51,8 @@ func (h *handle) place(id ids.ID) (value mem.Addr, t *core.Table, had bool) {
 	if slot == nil {
 		return nil, nil, false
 	}
-	if !pool.Fits(slot.Table) {
-		h.refuseMissingField(id, w.Tables[slot.Table])
+	if !pool.Fits(slot.Table()) {
+		h.refuseMissingField(id, w.Tables[slot.Table()])
 	}
 	row := pool.Row(id.Index())
 	if row >= 0 {
@@ -61,7 +61,7 @@ func (h *handle) place(id ids.ID) (value mem.Addr, t *core.Table, had bool) {
 		value = w.AddSidecar(pool, id)
 	}
 	*w.Field(pool, slot) = value
-	return value, w.Tables[slot.Table], row >= 0
+	return value, w.Tables[slot.Table()], row >= 0
 }
 
 func (h *handle) refuseMissingField(id ids.ID, t *core.Table) {
@@ -92,7 +92,7 @@ func (h *handle) detach(id ids.ID) bool {
 	}
 	pool.Forget(id)
 	*w.Field(pool, slot) = nil
-	if w.Tables[slot.Table].Hooked(core.Removed) {
+	if w.Tables[slot.Table()].Hooked(core.Removed) {
 		w.RunDetached(id, pool, pool.At(row))
 	}
 	return true

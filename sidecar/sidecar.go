@@ -34,5 +34,5 @@ func Detach[F any](w *store.World, id store.ID) bool { return Of[F](w).Detach(id
 func CanAttach[F any](w *store.World, id store.ID) bool {
 	p := Of[F](w)
 	slot := p.w.Slots.Find(ids.ID(id))
-	return slot != nil && p.pool.Fits(slot.Table)
+	return slot != nil && p.pool.Fits(slot.Table())
 }

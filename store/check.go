@@ -52,7 +52,7 @@ func (k *checker) report(format string, args ...any) {
 
 func (k *checker) checkEntity(t *core.Table, row int) {
 	id, entity := t.Owners[row], t.At(row)
-	if slot := k.Slots.Find(id); slot == nil || slot.Table != t.Number || int(slot.Row) != row {
+	if slot := k.Slots.Find(id); slot == nil || *slot != t.SlotOf(id, row) {
 		k.report("%v %v is in row %d, but not by its slot"+internalBug, t.Type, id, row)
 	}
 	if header := t.Header(entity); header.ID != id || !header.Alive {
@@ -82,7 +82,7 @@ func (k *checker) checkEntity(t *core.Table, row int) {
 
 func (k *checker) checkSidecar(p *core.Pool, row int) {
 	id := p.Owners[row]
-	if slot := k.Slots.Find(id); slot == nil || !p.Fits(slot.Table) || p.Row(id.Index()) != row {
+	if slot := k.Slots.Find(id); slot == nil || !p.Fits(slot.Table()) || p.Row(id.Index()) != row {
 		k.report("the %v in row %d of its pool has no owner %v"+internalBug, p.Type, row, id)
 	}
 }
@@ -91,7 +91,7 @@ func (k *checker) checkSlots(live int) {
 	slots := &k.Slots
 	listed := make([]bool, len(slots.All))
 	list := func(index uint32) {
-		if listed[index] || slots.All[index].Table != 0 {
+		if listed[index] || slots.All[index].Table() != 0 {
 			k.report("slot %d is free or retired, but in use or listed twice"+internalBug, index)
 		}
 		listed[index] = true

@@ -18,7 +18,7 @@ func (w *World) Despawn(id ID) bool {
 	if slot == nil {
 		return false
 	}
-	if t := w.core.Tables[slot.Table]; t.Hooked(core.Removed) || w.core.Tree.Has(ids.ID(id)) {
+	if t := w.core.Tables[slot.Table()]; t.Hooked(core.Removed) || w.core.Tree.Has(ids.ID(id)) {
 		w.despawnWithHooks([]ids.ID{ids.ID(id)})
 	} else {
 		w.kill(t, ids.ID(id), int(slot.Row))
@@ -69,8 +69,8 @@ func (w *World) despawnWithHooks(roots []ids.ID) {
 		w.subtree = c.Tree.AppendChildrenFirst(w.subtree[:0], root)
 		for _, id := range w.subtree {
 			slot := *c.Slots.Find(id)
-			c.Dying = append(c.Dying, core.Dying{ID: id, Table: slot.Table, Row: slot.Row})
-			w.kill(c.Tables[slot.Table], id, int(slot.Row))
+			c.Dying = append(c.Dying, core.Dying{ID: id, Table: slot.Table(), Row: slot.Row})
+			w.kill(c.Tables[slot.Table()], id, int(slot.Row))
 		}
 	}
 	c.Enter()

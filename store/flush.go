@@ -27,7 +27,12 @@ func (w *World) Flush() {
 	}
 	c.EndLoops()
 	for _, t := range c.DirtyTables {
-		t.Pack(mode, func(owner ids.ID, row int) { c.Slots.All[owner.Index()].Row = uint32(row) })
+		overflow := t.Head.Cap
+		t.Pack(mode, func(owner ids.ID, row int) { c.Record(t, owner, row) })
+		for row := overflow; row < len(t.Owners); row++ {
+			c.Record(t, t.Owners[row], row)
+		}
+		c.NoteHead(t)
 	}
 	for _, p := range c.DirtyPools {
 		p.Pack(mode, func(owner ids.ID, value mem.Addr) { *c.Field(p, &c.Slots.All[owner.Index()]) = value })
@@ -35,7 +40,7 @@ func (w *World) Flush() {
 	c.Settle()
 }
 
-// Shrink makes the next Flush give spare memory back. What stays is 20 bytes for
+// Shrink makes the next Flush give spare memory back. What stays is 24 bytes for
 // each slot ever used, which keep dead IDs dead.
 func (w *World) Shrink() {
 	if w.core.Frozen() {

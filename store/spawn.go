@@ -107,6 +107,7 @@ func (w *World) reserve(op string, t *core.Table, n int) {
 			"spawn fewer, or Flush more often", op, t.Type, n, len(t.Owners)+t.Room())
 	}
 	t.Grow(n)
+	c.NoteHead(t)
 	c.Slots.All = slices.Grow(c.Slots.All, max(0, n-len(c.Slots.Free)))
 	c.Touch(t)
 }
@@ -118,7 +119,8 @@ func (w *World) newRow(t *core.Table) (id ids.ID, row mem.Addr) {
 		if !c.Marked(t) || t.Full() || c.Slots.Room() == 0 {
 			w.prepareSpawn(t)
 		}
-		id = c.Slots.Issue(t.Number, uint32(len(t.Owners)))
+		id = c.Slots.Issue()
+		c.Record(t, id, len(t.Owners))
 		return t.Push(id)
 	})
 	return id, row

@@ -60,16 +60,17 @@ func (w *World) table(op string, typ reflect.Type) *core.Table {
 
 // Get returns the T that id names, or nil if it is dead or not exactly a T. The
 // pointer is good until the next Flush. Get takes constant time and does not allocate.
-func (s *Store[T]) Get(id ID) *T { return (*T)(s.find(id, mem.SizeOf[T]())) }
+func (s *Store[T]) Get(id ID) *T { return (*T)(s.find(id)) }
 
-func (h *handle) find(id ID, size uintptr) mem.Addr {
+func (h *handle) find(id ID) mem.Addr {
 	return inline(func() mem.Addr {
 		slots, i := h.w.core.Slots.All, uint(ids.ID(id).Index())
 		if i < uint(len(slots)) {
-			if slot := &slots[i]; slot.Is(ids.ID(id), h.t.Number) {
-				if row := uintptr(slot.Row); row < uintptr(h.t.Head.Cap) {
-					return mem.Add(h.t.Head.Addr, row*size)
-				}
+			slot, key := &slots[i], uint64(ids.ID(id).Generation())|h.t.Key
+			if slot.Key() == key {
+				return mem.Add(h.t.Head.Addr, uintptr(slot.Offset))
+			}
+			if slot.Key() == key|ids.Far<<32 {
 				return h.t.At(int(slot.Row))
 			}
 		}

@@ -125,7 +125,7 @@ func TestShrinkGivesMemoryBackAtTheNextFlush(t *testing.T) {
 		w.Shrink()
 		w.Flush()
 		assert.Equal(t, []int{2, 2}, []int{w.Stats().Types[0].Cap, w.Stats().Pools[0].Cap})
-		assert.Less(t, w.Stats().Bytes, 5000*23)
+		assert.Less(t, w.Stats().Bytes, 5000*27)
 		spawnPlayers(w, 1)
 		assert.Equal(t, []int{1, 2, 1}, scores(w))
 	})

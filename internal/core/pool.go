@@ -25,7 +25,7 @@ func (p *Pool) Fits(table uint32) bool {
 
 // Field returns the field of a live entity that points into p. The pool must Fit the entity.
 func (w *World) Field(p *Pool, slot *ids.Slot) *mem.Addr {
-	return mem.Field[mem.Addr](w.Tables[slot.Table].At(int(slot.Row)), p.fields[slot.Table]-1)
+	return mem.Field[mem.Addr](w.Tables[slot.Table()].At(int(slot.Row)), p.fields[slot.Table()]-1)
 }
 
 // TouchPool notes that the next Flush has work to do in p.

@@ -28,7 +28,7 @@ func (w *World) Table(typ reflect.Type) (*Table, error) {
 		return nil, fmt.Errorf("%v is not an entity; embed store.Entity in it", typ)
 	}
 	w.Now() // moves the clock off zero, which is the stamp of an unmarked table
-	t := &Table{Column: column.New(typ, layout.Tags().Cap), Number: inactive, Type: typ, Layout: layout}
+	t := &Table{Column: column.New(typ, layout.Tags().Cap), Number: inactive, Key: inactive << 32, Type: typ, Layout: layout}
 	for f := range layout.Fields() {
 		if f.Tags.Sidecar {
 			t.Sidecars = append(t.Sidecars, Place{f.Offset, w.pool(f.Type.Elem())})
@@ -96,7 +96,7 @@ func (w *World) Activate(t *Table) {
 		w.Tables = []*Table{nil}
 	}
 	t.Number = uint32(len(w.Tables))
-	w.Tables = append(w.Tables, t)
+	t.Key, w.Tables = uint64(t.Number)<<32, append(w.Tables, t)
 	w.Sorted = InsertSorted(w.Sorted, t, func(t *Table) *Table { return t })
 	for _, sidecar := range t.Sidecars {
 		if sidecar.Pool.fields == nil {
@@ -104,6 +104,7 @@ func (w *World) Activate(t *Table) {
 		}
 		sidecar.Pool.fields = PutAt(sidecar.Pool.fields, t.Number, sidecar.Offset+1)
 	}
+	t.head = t.Head.Addr
 	w.bindHooks(t)
 	for _, watch := range w.watchers {
 		watch(t)
@@ -118,6 +119,23 @@ func (w *World) Watch(watch func(*Table)) {
 	w.mu.Lock()
 	defer w.mu.Unlock()
 	w.watchers = append(w.watchers, watch)
+}
+
+// Follow has follow called for an active table whenever its first block is replaced.
+func (w *World) Follow(follow func(*Table)) {
+	w.mu.Lock()
+	defer w.mu.Unlock()
+	w.followers = append(w.followers, follow)
+}
+
+// NoteHead must follow whatever may replace the first block of t.
+func (w *World) NoteHead(t *Table) {
+	if t.head != t.Head.Addr && t.Active() {
+		t.head = t.Head.Addr
+		for _, follow := range w.followers {
+			follow(t)
+		}
+	}
 }
 
 // InsertSorted adds v to a list in query order. It leaves the elements of the

@@ -6,6 +6,7 @@ import (
 
 	"github.com/entities/entities/fragment"
 	"github.com/entities/entities/internal/column"
+	"github.com/entities/entities/internal/ids"
 	"github.com/entities/entities/internal/mem"
 	"github.com/entities/entities/internal/shape"
 )
@@ -18,6 +19,7 @@ const inactive = math.MaxUint32
 type Table struct {
 	column.Column
 	Number   uint32
+	Key      uint64  // the Number, as it is in the Key of a slot that is not Far
 	Base     uintptr // the offset of store.Entity
 	Sidecars []Place
 	Bases    []Base
@@ -27,6 +29,7 @@ type Table struct {
 	hooks        [2][]boundHook // by Event
 	hookConflict error
 
+	head  mem.Addr // as the followers know it
 	dirty bool
 	stamp uint64 // the time of the last mark, or 0 if there is none
 	marks []mark
@@ -46,6 +49,20 @@ type Place struct {
 
 // Active reports whether the table has a Number.
 func (t *Table) Active() bool { return t.Number != inactive }
+
+// SlotOf returns what the slot of a row's owner must hold.
+func (t *Table) SlotOf(owner ids.ID, row int) ids.Slot {
+	place, offset := t.Number, uint64(row)*uint64(t.Size)
+	if row >= t.Head.Cap || offset > math.MaxUint32 {
+		place, offset = place|ids.Far, 0
+	}
+	return ids.Slot{Generation: owner.Generation(), Place: place, Row: uint32(row), Offset: uint32(offset)}
+}
+
+// Record points the slot of a row's owner at the row.
+func (w *World) Record(t *Table, owner ids.ID, row int) {
+	w.Slots.All[owner.Index()] = t.SlotOf(owner, row)
+}
 
 // Header returns the base of the entity at the given address.
 func (t *Table) Header(entity mem.Addr) *Header { return mem.Field[Header](entity, t.Base) }

@@ -19,7 +19,7 @@ import (
 // World is the inside of a store.World. The zero World is empty.
 //
 // For every live row r of table t, Slots.All[t.Owners[r].Index()] is
-// {its generation, t.Number, r}.
+// its SlotOf.
 type World struct {
 	// Epoch moves whenever a run of rows that a loop holds may have become wrong.
 	Epoch   uint64
@@ -52,10 +52,11 @@ type World struct {
 	attached  []attachment // made since the outermost of them began
 
 	// Readers may meet a type or a query for the first time, so mu guards these.
-	mu       sync.Mutex
-	tables   map[reflect.Type]*Table
-	pools    map[reflect.Type]*Pool
-	watchers []func(*Table)
+	mu        sync.Mutex
+	tables    map[reflect.Type]*Table
+	pools     map[reflect.Type]*Pool
+	followers []func(*Table)
+	watchers  []func(*Table)
 }
 
 // Dying is an entity whose despawn is running hooks: it is dead, but its slot is not yet free.
@@ -124,7 +125,7 @@ func (w *World) Locate(id ids.ID) (*Table, mem.Addr) {
 	if slot == nil {
 		return nil, nil
 	}
-	t := w.Tables[slot.Table]
+	t := w.Tables[slot.Table()]
 	return t, t.At(int(slot.Row))
 }
 

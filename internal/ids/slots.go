@@ -16,18 +16,23 @@ const (
 // collector skips the slots and a table can move without touching them.
 type Slot struct {
 	Generation uint32
-	Table      uint32 // 0 while the slot is not alive
+	Place      uint32 // the table's number, perhaps plus Far; 0 while the slot is not alive
 	Row        uint32
+	Offset     uint32 // of the row in the table's first block, in bytes, unless it is Far
 }
 
-// Is reports whether the slot holds id, in the given table. It compiles to one comparison.
-func (s *Slot) Is(id ID, table uint32) bool {
-	return uint64(s.Generation)|uint64(s.Table)<<32 == uint64(id.generation)|uint64(table)<<32
-}
+// Far marks a row that has overflowed, or lies too deep in its block for an Offset.
+const Far = 1 << 31
+
+// Table returns the number of the entity's table, or 0.
+func (s *Slot) Table() uint32 { return s.Place &^ Far }
+
+// Key returns the generation and the place, which one load can fetch and one comparison test.
+func (s *Slot) Key() uint64 { return uint64(s.Generation) | uint64(s.Place)<<32 }
 
 // Slots allocates IDs.
 //
-// Every slot is in exactly one state: alive (Table != 0), in Free, in Retired,
+// Every slot is in exactly one state: alive (Place != 0), in Free, in Retired,
 // or between Kill and Release.
 type Slots struct {
 	All     []Slot
@@ -38,7 +43,7 @@ type Slots struct {
 // Find returns the slot of id, or nil if id is not alive.
 func (s *Slots) Find(id ID) *Slot {
 	if uint(id.index) < uint(len(s.All)) {
-		if slot := &s.All[id.index]; slot.Generation == id.generation && slot.Table != 0 {
+		if slot := &s.All[id.index]; slot.Generation == id.generation && slot.Place != 0 {
 			return slot
 		}
 	}
@@ -48,20 +53,19 @@ func (s *Slots) Find(id ID) *Slot {
 // Room returns how many more IDs can be alive at once.
 func (s *Slots) Room() int { return MaxSlots - len(s.All) + len(s.Free) }
 
-// Issue returns a new ID for the given row. There must be Room for it.
-func (s *Slots) Issue(table, row uint32) (id ID) {
+// Issue returns a new ID, whose slot the caller must fill. There must be Room for it.
+func (s *Slots) Issue() (id ID) {
 	if last := len(s.Free) - 1; last >= 0 {
 		id, s.Free = s.Free[last], s.Free[:last]
 	} else {
 		id = ID{uint32(len(s.All)), 1}
 		s.All = append(s.All, Slot{})
 	}
-	s.All[id.index] = Slot{id.generation, table, row}
 	return id
 }
 
 // Kill makes a live id dead. Its slot is not reused before Release.
-func (s *Slots) Kill(id ID) { s.All[id.index].Table = 0 }
+func (s *Slots) Kill(id ID) { s.All[id.index].Place = 0 }
 
 // Release frees the slot of a killed id, or retires it if it has no generation left.
 func (s *Slots) Release(id ID) {
@@ -76,7 +80,7 @@ func (s *Slots) Release(id ID) {
 func (s *Slots) KillAndRelease(list []ID) {
 	all, free := s.All, slices.Grow(s.Free, len(list))
 	for _, id := range list {
-		all[id.index].Table = 0
+		all[id.index].Place = 0
 		if id.generation == LastGeneration {
 			s.Release(id)
 		} else {
@@ -87,4 +91,4 @@ func (s *Slots) KillAndRelease(list []ID) {
 }
 
 // Bytes returns the memory that s holds.
-func (s *Slots) Bytes() int { return 12*cap(s.All) + 8*cap(s.Free) + 4*cap(s.Retired) }
+func (s *Slots) Bytes() int { return 16*cap(s.All) + 8*cap(s.Free) + 4*cap(s.Retired) }

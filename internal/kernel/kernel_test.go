@@ -3,6 +3,7 @@ package kernel
 import (
 	"math"
 	"math/rand/v2"
+	"reflect"
 	"slices"
 	"testing"
 
@@ -35,7 +36,7 @@ func agree[F float32 | float64](kernel func(Rows, int, F), fromBits func(uint64)
 		}
 		want := slices.Clone(got)
 		over := func(data []F) Rows {
-			return Rows{mem.Of(&data[0]), mem.Of(&data[lanes+gap]), uintptr(width) * mem.SizeOf[F](), rows}
+			return Rows{mem.Of(&data[0]), mem.Of(&data[lanes+gap]), uintptr(width) * reflect.TypeFor[F]().Size(), rows}
 		}
 		kernel(over(got), lanes, k)
 		portable(over(want), lanes, k)

@@ -12,9 +12,6 @@ type Addr = unsafe.Pointer
 // WordSize is the size of an Addr in bytes.
 const WordSize = unsafe.Sizeof(uintptr(0))
 
-// SizeOf returns the size of a T, which the compiler knows as a constant.
-func SizeOf[T any]() uintptr { return unsafe.Sizeof(*(*T)(nil)) }
-
 // Of returns the address of *p.
 func Of[T any](p *T) Addr { return Addr(p) }
 
