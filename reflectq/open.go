@@ -11,7 +11,7 @@ import (
 
 // rareSidecar is how many entities there must be to each value in a pool before
 // walking the pool beats walking the types.
-const rareSidecar = 6
+const rareSidecar = 10
 
 // open begins a loop. It keeps no part of clauses, which would move them to the heap.
 func (c *cursor) open(w *store.World, key typeid.Key, build recipe, clauses []Clause) {

@@ -28,7 +28,7 @@ func sharesOf(w *store.World, n int, clauses ...reflectq.Clause) (shares [][]sto
 func TestPartsAreEvenConsecutiveSharesOnAnyNumberOfCores(t *testing.T) {
 	w := store.NewWorld()
 	testkit.SpawnMany(w, 37, Crate{})
-	testkit.SpawnMany(w, 55, Player{})
+	testkit.SpawnMany(w, 155, Player{})
 	testkit.SpawnMany(w, 8, Boss{Player{Mount: &Mount{}}})
 	defer runtime.GOMAXPROCS(runtime.GOMAXPROCS(0))
 	for _, cores := range []int{1, 4} {

@@ -46,7 +46,7 @@ type match struct {
 	sources    []term.Source // one per term
 	keys       []term.Source // one per OrderBy
 	gates      []gate
-	inRow      bool // all the sources are
+	simple     bool // there is no gate, and all the sources are in the row
 	view       viewRecipe
 	descriptor uintptr // for cursor.whole
 }
@@ -155,7 +155,7 @@ func (q *query) match(t *core.Table) (m *match, ambiguity error) {
 	if q.exclusive && !q.excludeOthers(m) {
 		return nil, nil
 	}
-	m.inRow = !slices.ContainsFunc(m.sources, func(s term.Source) bool { return s.Origin != term.InRow })
+	m.simple = len(m.gates) == 0 && !slices.ContainsFunc(m.sources, func(s term.Source) bool { return s.Origin != term.InRow })
 	m.view = newViewRecipe(q.view, m)
 	return m, ambiguity
 }

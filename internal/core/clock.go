@@ -40,9 +40,12 @@ func (w *World) Mark(t *Table) {
 	w.Touch(t)
 }
 
+// Unchanged reports whether t has had no spawn since a time given by Now.
+func (t *Table) Unchanged(time uint64) bool { return t.stamp < time }
+
 // RowsAt returns how many rows t had at a time given by Now since the last Flush.
 func (t *Table) RowsAt(time uint64) int {
-	if t.stamp < time {
+	if t.Unchanged(time) {
 		return len(t.Owners)
 	}
 	return t.rowsBeforeMark(time)

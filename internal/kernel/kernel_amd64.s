@@ -6,6 +6,7 @@
 // wide as the floats it is for, so nothing beside a fragment is read or written.
 //
 // DI is dst, SI is src, DX is the stride, CX counts rows (at least 1), and X0 is k in every lane.
+// BX is how far ahead to prefetch, which pays once large rows have left the cache. A prefetch cannot fault.
 
 #define PART(MOV, MUL, ADD, offset) \
 	MOV offset(SI), X1; \
@@ -15,6 +16,7 @@
 	MOV X2, offset(DI)
 
 #define NEXT(loop) \
+	PREFETCHT0 (DI)(BX*1); \
 	ADDQ DX, SI; \
 	ADDQ DX, DI; \
 	DECQ CX;     \
@@ -30,6 +32,7 @@ TEXT ·addScaled32(SB), NOSPLIT, $0-44
 	MOVQ   lanes+32(FP), AX
 	MOVSS  k+40(FP), X0
 	SHUFPS $0, X0, X0
+	IMUL3Q $24, DX, BX
 	CMPQ   AX, $2
 	JEQ    two
 	JLT    one
@@ -66,6 +69,7 @@ TEXT ·addScaled64(SB), NOSPLIT, $0-48
 	MOVQ     lanes+32(FP), AX
 	MOVSD    k+40(FP), X0
 	UNPCKLPD X0, X0
+	IMUL3Q   $24, DX, BX
 	CMPQ     AX, $2
 	JEQ      two
 	JLT      one

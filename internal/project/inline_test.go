@@ -3,6 +3,7 @@ package project
 import (
 	"os"
 	"os/exec"
+	"path/filepath"
 	"regexp"
 	"runtime"
 	"slices"
@@ -11,9 +12,6 @@ import (
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
-
-	_ "github.com/entities/entities/reflectq" // so that a change to it is not met with a cached result
-	_ "github.com/entities/entities/sidecar"
 )
 
 // goTool runs the go command for the host with default settings, whatever this test was built for.
@@ -21,6 +19,13 @@ func goTool(t *testing.T, args ...string) string {
 	t.Helper()
 	if runtime.GOOS == "js" {
 		t.Skip("a js/wasm program cannot run the go command")
+	}
+	// The test cache sees the files that this process reads, but not those that the go command does.
+	for _, pattern := range []string{"/*/*.go", "/*/*/*.go", "/*/*/*/*.go"} {
+		files, _ := filepath.Glob(root + pattern)
+		for _, file := range files {
+			read(t, file)
+		}
 	}
 	cmd := exec.CommandContext(t.Context(), "go", args...)
 	cmd.Env = append(os.Environ(), "GOARCH=amd64", "GOFLAGS=")

@@ -12,18 +12,31 @@ import (
 // meet the same noise, and reports medians: ns/entity for the library, and x-baseline.
 func Race(b *testing.B, entities int, baseline, library func()) {
 	calls := max(1, 100_000/entities)
-	burst := func(f func()) float64 {
-		f() // takes the caches back from the other side
+	burst := func(f func()) Side {
+		return Side{Prepare: f, Run: func() { // the first call takes the caches back from the other side
+			for range calls {
+				f()
+			}
+		}}
+	}
+	RaceSides(b, calls*entities, burst(baseline), burst(library))
+}
+
+// A Side is work to time, and work to do before it each time.
+type Side struct{ Prepare, Run func() }
+
+// RaceSides is Race for work that needs preparing.
+func RaceSides(b *testing.B, entities int, baseline, library Side) {
+	measure := func(s Side) float64 {
+		s.Prepare()
 		start := time.Now()
-		for range calls {
-			f()
-		}
-		return float64(time.Since(start)) / float64(calls*entities)
+		s.Run()
+		return float64(time.Since(start)) / float64(entities)
 	}
 	runtime.GC()
 	var times, ratios []float64
 	for b.Loop() {
-		base, own := burst(baseline), burst(library)
+		base, own := measure(baseline), measure(library)
 		times, ratios = append(times, own), append(ratios, own/base)
 	}
 	b.ReportMetric(0, "ns/op")
