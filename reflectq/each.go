@@ -25,7 +25,7 @@ func Each[A any](w *store.World, clauses ...Clause) iter.Seq[A] {
 		c.open(w, typeid.Of[single[A]](), eachQuery, clauses)
 		kind, world := kindOf[A](), c.w
 	runs:
-		for more := c.next(); more; more = !c.finished() && c.next() {
+		for c.more() {
 			a, strideA, epoch := c.a.at, c.a.stride, world.Epoch
 			for sure := int32(c.sure); ; a = unsafe.Add(a, strideA) {
 				entity := c.whole(sure)
@@ -71,7 +71,7 @@ func EachWith[A, B any](w *store.World, clauses ...Clause) iter.Seq2[A, B] {
 		c.open(w, typeid.Of[pair[A, B]](), eachWithQuery, clauses)
 		kindA, kindB, world := kindOf[A](), kindOf[B](), c.w
 	runs:
-		for more := c.next(); more; more = !c.finished() && c.next() {
+		for c.more() {
 			a, b, strideA, strideB, epoch := c.a.at, c.b.at, c.a.stride, c.b.stride, world.Epoch
 			for sure := int32(c.sure); ; a, b = unsafe.Add(a, strideA), unsafe.Add(b, strideB) {
 				entity := c.whole(sure)

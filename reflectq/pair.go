@@ -9,13 +9,15 @@ import (
 )
 
 // whole returns a pointer to the entity whose turn it is, as its own type.
-func (c *cursor) whole(sure int32) any { //nolint:unparam // a debugger reads the result
-	// The words of an interface are a type's descriptor, which is static data, and the pointer.
-	words := struct {
-		descriptor uintptr
-		pointer    unsafe.Pointer
-	}{c.descriptor, unsafe.Add(c.entity, uintptr(c.sure-int(sure))*c.stride)}
-	return *(*any)(unsafe.Pointer(&words))
+func (c *cursor) whole(sure int32) any {
+	return inline(func() any { // which costs the loops' inlining budget less
+		// The words of an interface are a type's descriptor, which is static data, and the pointer.
+		words := struct {
+			descriptor uintptr
+			pointer    unsafe.Pointer
+		}{c.descriptor, unsafe.Add(c.entity, uintptr(c.sure-int(sure))*c.stride)}
+		return *(*any)(unsafe.Pointer(&words))
+	})
 }
 
 // A pairCursor is a cursor for a loop that keeps up to two terms in registers.
@@ -35,6 +37,9 @@ type lane struct {
 	stride uintptr // 0 for a sidecar
 	itab   unsafe.Pointer
 }
+
+// more is next, but spares the last call.
+func (c *pairCursor) more() bool { return inline(func() bool { return !c.finished() && c.next() }) }
 
 func (c *pairCursor) next() bool {
 	// Most runs are a whole packed table with nothing to test. Sparing those the
