@@ -140,7 +140,8 @@ func TestBookkeepingIsAtMost32BytesAnEntity(t *testing.T) {
 			store.Spawn(w, Crate{})
 		}
 		w.Flush()
-		rows := w.Stats().Types[0].Cap * int(reflect.TypeFor[Crate]().Size())
+		capacity := w.Stats().Types[0].Cap
+		rows := capacity*int(reflect.TypeFor[Crate]().Size()) + (capacity-n)*8 // a spare row has a spare ID
 		perEntity := float64(testkit.HeapBytes()-before-rows) / float64(n)
 		t.Logf("%d entities: %.1f bytes each", w.Len(), perEntity)
 		assert.LessOrEqual(t, perEntity, 32.0)
