@@ -54,7 +54,10 @@ func TestSetParentRefusesCyclesAndTheDead(t *testing.T) {
 
 // Anything quadratic or recursive would not finish.
 func TestTreesOfAMillion(t *testing.T) {
-	const n = 1_000_000
+	n := 1_000_000
+	if testing.Short() {
+		n /= 50
+	}
 	for name, link := range map[string]func(i int) (child, parent int){
 		"chain from the top":    func(i int) (int, int) { return i, i - 1 },
 		"chain from the bottom": func(i int) (int, int) { return n - i, n - i - 1 },
