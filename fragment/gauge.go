@@ -3,7 +3,8 @@ package fragment
 import "golang.org/x/exp/constraints"
 
 // Gauge is a value kept between zero and a maximum, such as health or fuel.
-// Its methods never overflow, and bring a Value that was set out of range back into it.
+// Its methods never overflow, and bring a Value that was set out of range back into it,
+// so a gauge without a Max is empty after its first Add or Sub.
 type Gauge[N constraints.Integer | constraints.Float] struct {
 	Value N
 	Max   N

@@ -15,7 +15,7 @@ func validate(t reflect.Type) error {
 	case t == nil:
 		return errors.New("the type is nil; pass a struct type")
 	case t.Kind() == reflect.Pointer:
-		return fmt.Errorf("%v is a pointer; use the struct type %v itself", t, t.Elem())
+		return fmt.Errorf("%v is a pointer; use the struct type %v itself, without & or *", t, t.Elem())
 	case t.Kind() != reflect.Struct:
 		return fmt.Errorf("%v is not a struct; use a struct type", t)
 	}
@@ -76,8 +76,8 @@ func (v *validator) checkFragments(s *shape.Shape, prefix string, hidden bool) {
 	}
 }
 
-const misplacedSidecar = "the sidecar tag is where fragments are not looked for; " +
-	"move the field to the entity, or to a struct that it embeds without noquery"
+const misplacedSidecar = "the sidecar tag works only in the entity and the structs that it embeds, not inside a named or noquery field; " +
+	"embed the struct, or move the field to the entity"
 
 func (v *validator) checkSidecar(path string, value *shape.Shape, hidden bool) {
 	if hidden {

@@ -21,8 +21,8 @@ import (
 // A part may read the world and write to its own entities. It hands changes to
 // [Part.Defer]. The outcome depends on n, but not on the number of cores.
 //
-// Parallel panics if n is less than 1, if a part changes the world, or if no loop
-// used a part. A part's panic reaches the caller, and drops what was deferred.
+// Parallel panics if n is less than 1, if a part changes the world, or (once all
+// have run) if no loop used a part. A part's panic reaches the caller, and drops what was deferred.
 // Once warm it does not allocate, though a system that captures variables does, each time it is made.
 func Parallel(w *store.World, n int, system func(part *Part)) {
 	if n < 1 || system == nil {

@@ -2,6 +2,7 @@ package sidecar
 
 import (
 	"cmp"
+	"reflect"
 
 	"github.com/entities/entities/internal/core"
 	"github.com/entities/entities/internal/ids"
@@ -66,6 +67,12 @@ func (h *handle) place(id ids.ID) (value mem.Addr, t *core.Table, had bool) {
 
 func (h *handle) refuseMissingField(id ids.ID, t *core.Table) {
 	typ := h.pool.Type
+	for f := range t.Layout.Fields() {
+		if f.Type == reflect.PointerTo(typ) {
+			core.Panicf("sidecar.Attach[%v](%v): %v has no sidecar of that type, as its field %s is a plain pointer; tag the field `entity:\"sidecar\"`",
+				typ, id, t.Type, f.Path)
+		}
+	}
 	name, written := cmp.Or(shape.BareName(typ), "Value"), typ.String()
 	if typ.PkgPath() == t.Type.PkgPath() {
 		written = cmp.Or(typ.Name(), written)

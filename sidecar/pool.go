@@ -27,19 +27,21 @@ type handle struct {
 }
 
 // Of returns the pool of F. It panics if F is a pointer or an interface.
-func Of[F any](w *store.World) *Pool[F] {
+func Of[F any](w *store.World) *Pool[F] { return poolOf[F]("sidecar.Of", w) }
+
+func poolOf[F any](op string, w *store.World) *Pool[F] {
 	c := inside(w)
-	return core.Cached(c, func() *Pool[F] { return &Pool[F]{handle: newHandle(c, reflect.TypeFor[F]())} })
+	return core.Cached(c, func() *Pool[F] { return &Pool[F]{handle: newHandle(op, c, reflect.TypeFor[F]())} })
 }
 
 func inside(w *store.World) *core.World { return bridge.Core(w) }
 
-func newHandle(w *core.World, typ reflect.Type) handle {
+func newHandle(op string, w *core.World, typ reflect.Type) handle {
 	switch typ.Kind() {
 	case reflect.Pointer:
-		core.Panicf("sidecar.Of[%v]: a sidecar is a value, not a pointer; use %v", typ, typ.Elem())
+		core.Panicf("%s[%v]: a sidecar is a value, not a pointer; use %v, without & or *", op, typ, typ.Elem())
 	case reflect.Interface:
-		core.Panicf("sidecar.Of[%v]: a sidecar cannot be an interface; wrap it in a struct", typ)
+		core.Panicf("%s[%v]: a sidecar cannot be an interface; wrap it in a struct", op, typ)
 	}
 	return handle{w, w.Pool(typ)}
 }

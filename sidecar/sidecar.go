@@ -24,15 +24,19 @@ import (
 // Attach gives the entity a copy of v as its F sidecar, overwriting in place any
 // that it has, and returns the pointer that its field now holds. It returns nil
 // if id is dead, or if a hook removes the sidecar. It panics if the entity's type has no *F field tagged sidecar.
-func Attach[F any](w *store.World, id store.ID, v F) *F { return Of[F](w).Attach(id, v) }
+func Attach[F any](w *store.World, id store.ID, v F) *F {
+	return poolOf[F]("sidecar.Attach", w).Attach(id, v)
+}
 
 // Detach removes the entity's F sidecar, and reports whether it had one. The
 // value stays readable through pointers held, until the next Flush.
-func Detach[F any](w *store.World, id store.ID) bool { return Of[F](w).Detach(id) }
+func Detach[F any](w *store.World, id store.ID) bool {
+	return poolOf[F]("sidecar.Detach", w).Detach(id)
+}
 
 // CanAttach reports whether id is alive and its type has a *F field tagged sidecar.
 func CanAttach[F any](w *store.World, id store.ID) bool {
-	p := Of[F](w)
+	p := poolOf[F]("sidecar.CanAttach", w)
 	slot := p.w.Slots.Find(ids.ID(id))
 	return slot != nil && p.pool.Fits(slot.Table())
 }

@@ -88,3 +88,12 @@ func ExamplePool_Chunks() {
 	}
 	// Output: [0v1 2v1] [{2} {5}]
 }
+
+func TestAttachToAFieldThatLacksTheTag(t *testing.T) {
+	type untagged struct {
+		store.Entity
+		Horse *Mount
+	}
+	w := store.NewWorld()
+	testkit.Panics(t, func() { sidecar.Attach(w, store.Spawn(w, untagged{}).ID(), Mount{}) }, "Horse is a plain pointer; tag the field")
+}

@@ -9,7 +9,7 @@ import (
 
 // ID names an entity. It is 8 bytes, comparable, and prints as 12v3: the third
 // entity to use slot 12. Once the entity is despawned, its ID stays dead. The
-// zero ID is never alive.
+// zero ID, 0v0, is never alive; the first entity is 0v1.
 //
 // Any ID is safe to pass anywhere, but means something only in the history of
 // its own world. Loading or restoring rewinds that history.

@@ -431,7 +431,7 @@ func TestRule8BugPanicsAndChangesNothing(t *testing.T) {
 	store.Of[Player](w)
 	before := w.Stats()
 	for message, bug := range map[string]func(){
-		"store.Of[*store_test.Player]: *store_test.Player is a pointer; use the struct": func() { store.Spawn(w, &Player{}) },
+		"store.Spawn[*store_test.Player]: *store_test.Player is a pointer; use the struct": func() { store.Spawn(w, &Player{}) },
 		"store.Get[*store_test.Player]":             func() { store.Get[*Player](w, crate) },
 		"store.RefOf[*store_test.Player]":           func() { store.RefOf(new(*Player)) },
 		"keep a store.Ref[store_test.Player]":       func() { store.Spawn(w, dangling{}) },
@@ -442,7 +442,7 @@ func TestRule8BugPanicsAndChangesNothing(t *testing.T) {
 		"store.SpawnN[store_test.Player](-1)":       func() { store.Of[Player](w).SpawnN(-1, nil) },
 		"would pass the limit of 2147483647 in one": func() { store.Of[Player](w).SpawnN(math.MaxInt, nil) },
 		"sidecar.Grow[store_test.Mount](-1)":        func() { sidecar.Of[Mount](w).Grow(-1) },
-		"sidecar.Of[*store_test.Mount]":             func() { sidecar.Attach(w, crate, &Mount{}) },
+		"sidecar.Attach[*store_test.Mount]":         func() { sidecar.Attach(w, crate, &Mount{}) },
 		"sidecar.Attach[store_test.Mount](0v1): store_test.Crate has no Mount sidecar; " +
 			"add the field: Mount *Mount `entity:\"sidecar\"`": func() { sidecar.Attach(w, crate, Mount{}) },
 	} {

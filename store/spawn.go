@@ -19,7 +19,7 @@ import (
 func Spawn[T AnyEntity](w *World, v T) Ref[T] {
 	t := w.lastSpawned.table
 	if key := typeid.Of[T](); w.lastSpawned.key != key {
-		t = Of[T](w).t
+		t = storeOf[T]("store.Spawn", w).t
 		w.rememberSpawned(key, t)
 	}
 	id, row := w.newRow(t)

@@ -27,12 +27,14 @@ type handle struct {
 
 // Of returns the store of T, and makes T known to the snapshot loaders. It
 // panics if T cannot be an entity, with the field at fault and the remedy.
-func Of[T AnyEntity](w *World) *Store[T] {
+func Of[T AnyEntity](w *World) *Store[T] { return storeOf[T]("store.Of", w) }
+
+func storeOf[T AnyEntity](op string, w *World) *Store[T] {
 	if s, ok := w.cached(typeid.Of[Store[T]]()).(*Store[T]); ok {
 		return s
 	}
 	return core.Cached(&w.core, func() *Store[T] {
-		t := w.table("store.Of", reflect.TypeFor[T]())
+		t := w.table(op, reflect.TypeFor[T]())
 		s := &Store[T]{handle{w, t}, mem.As[[]T](mem.Of(&t.Head.Header))}
 		w.showRows(t, s.rows)
 		return s
@@ -95,7 +97,7 @@ func (s *Store[T]) Len() int { return s.t.Live() }
 // EachEntity yields every entity of exactly the type T, in slice order. The body
 // may do anything but Flush; it never sees an entity spawned since the loop began.
 func EachEntity[T AnyEntity](w *World) iter.Seq[*T] {
-	return func(yield func(*T) bool) { Of[T](w).All()(yield) }
+	return func(yield func(*T) bool) { storeOf[T]("store.EachEntity", w).All()(yield) }
 }
 
 // All is [EachEntity] for a store in hand.

@@ -33,7 +33,7 @@ type Option struct{ strict bool }
 // Strict makes a world for development and tests, in which mistakes show on the
 // first frame. Every [World.Flush] panics on what [World.Check] finds, then moves
 // all rows and zeroes the old ones. A pointer kept across a Flush thus reads
-// zeros, and a non-zero write through it panics at the next Flush.
+// zeros, and a non-zero write through one from the frame before panics at the next Flush.
 //
 // Flush then allocates, and takes time in proportion to the world. The order of entities is the same.
 func Strict() Option { return Option{strict: true} }

@@ -18,8 +18,10 @@ import (
 // A Binder reads from a source into zero values.
 type Binder struct {
 	Source Source
-	// Unknown is told the path of each field that the type lacks. It may raise a fault; otherwise the field is skipped.
-	Unknown func(path string)
+	// Unknown is told the path of each field that the type lacks, and why. It may raise a fault; otherwise the field is skipped.
+	Unknown func(path, reason string)
+	// WithoutOwnID is set if the source keeps an entity's own ID elsewhere.
+	WithoutOwnID bool
 	// SawID is told each ID that is read, and whether it is the entity's own.
 	SawID func(id ids.ID, own bool)
 
@@ -42,13 +44,14 @@ func (b *Binder) Path() string {
 // Entity reads an object into the entity at p, its own ID too if that is given.
 func (b *Binder) Entity(e *schema.Entity, p mem.Addr) {
 	b.path = append(b.path[:0], e.Name)
-	b.Source.Read().Want(Object).Members(b.fields(e.Type, p, 0, &e.OwnID))
+	b.Source.Read().Want(Object).Members(b.newRecord(e.Type, p, 0, &e.OwnID).member)
 	b.path = b.path[:0]
 }
 
 func (b *Binder) value(v Value, t *schema.Type, p mem.Addr, depth int) {
-	if v.Kind == Null && t.Kind > schema.String {
-		return // but for a number it is more likely a NaN that another tool has lost
+	// A null in place of a number is refused: it is likely a NaN that another tool has lost.
+	if v.Kind == Null && t.Kind > schema.String || v.Kind == String && v.Text == NilText && (t.Kind == schema.Slice || t.Kind == schema.Map) {
+		return
 	}
 	switch t.Kind {
 	case schema.Binary, schema.Text:
@@ -56,7 +59,7 @@ func (b *Binder) value(v Value, t *schema.Type, p mem.Addr, depth int) {
 	case schema.Sidecar:
 		b.value(v, t.Elem, t.NewSidecar(p), depth)
 	case schema.Struct:
-		v.Want(Object).Members(b.fields(t, p, depth, nil))
+		v.Want(Object).Members(b.newRecord(t, p, depth, nil).member)
 	case schema.Array:
 		b.elements(v, t.Len, func(i int, v Value) { b.value(v, t.Elem, mem.Add(p, uintptr(i)*t.Elem.Go.Size), depth) })
 	case schema.Slice:
@@ -72,44 +75,6 @@ func (b *Binder) value(v Value, t *schema.Type, p mem.Addr, depth int) {
 	default:
 		b.scalar(v, t, p)
 	}
-}
-
-// fields returns the visitor of the members of an object that is read into a struct.
-func (b *Binder) fields(t *schema.Type, p mem.Addr, depth int, ownID *schema.Field) func(name string) {
-	seen := make([]bool, len(t.Fields)+len(t.Omitted))
-	return func(name string) {
-		b.path = append(b.path, name)
-		switch f := b.field(t, name, seen); {
-		case f == nil || f.Type == nil:
-			Skip(b.Source)
-		case ownID != nil && f.Name == ownID.Name:
-			if v := b.Source.Read(); v.Kind != Null {
-				b.SawID(v.ID(), true)
-			}
-		default:
-			// Any field of an entity may have been a sidecar, and absent.
-			if v := b.Source.Read(); v.Kind != Null || ownID == nil {
-				b.value(v, f.Type, mem.Add(p, f.Offset), depth)
-			}
-		}
-		b.path = b.path[:len(b.path)-1]
-	}
-}
-
-// field returns the field that a key names and marks it as seen, or returns nil for an unknown one.
-func (b *Binder) field(t *schema.Type, name string, seen []bool) *schema.Field {
-	found := t.Find(name)
-	switch {
-	case len(found) == 0:
-		b.Unknown(b.Path())
-		return nil
-	case len(found) > 1:
-		fault.Raise("the key could mean %s or %s; spell it in the field's own letter case", t.Field(found[0]).Name, t.Field(found[1]).Name)
-	case seen[found[0]]:
-		fault.Raise("duplicate key: %s is given twice; keep one of the two", t.Field(found[0]).Name)
-	}
-	seen[found[0]] = true
-	return t.Field(found[0])
 }
 
 // Quote makes a name from a file safe to show: as it is if it is short and plain, and otherwise quoted.
@@ -187,7 +152,7 @@ func (b *Binder) binary(v Value, t *schema.Type, p mem.Addr, depth int) {
 			fault.Raise("a %v needs an object with the one key %q", t.Go.Type, BinaryKey)
 		default:
 			if field == nil {
-				field = b.fields(plain, p, depth, nil)
+				field = b.newRecord(plain, p, depth, nil).member
 			}
 			field(name)
 		}

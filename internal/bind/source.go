@@ -43,6 +43,9 @@ func (k Kind) String() string {
 // BinaryKey is the one member of the object that holds the result of MarshalBinary.
 const BinaryKey = "base64"
 
+// NilText stands for a nil slice or map in a sidecar that is attached, where null would mean that it is not.
+const NilText = "nil"
+
 // MomentKeys are the members of the object that holds a time that RFC 3339 cannot.
 var MomentKeys = []string{"unix", "nanos", "offset"}
 
@@ -51,16 +54,19 @@ func (v Value) Want(kind Kind) Value {
 	if v.Kind == kind || v.Kind == Key && (kind == Number || kind == String) {
 		return v
 	}
-	if v.Members != nil || v.Kind == Null {
-		fault.Raise("expected %v, but found %v", kind, v.Kind)
+	if v.Kind == String || v.Kind == Key {
+		fault.Raise("expected %v, but found %v: %.40q", kind, v.Kind, v.Text)
 	}
-	fault.Raise("expected %v, but found %v: %.40q", kind, v.Kind, v.Text)
+	fault.Raise("expected %v, but found %v", kind, v.Kind)
 	return v
 }
 
 // ID returns v as an ID.
 func (v Value) ID() ids.ID {
-	id, err := ids.Parse(v.Want(String).Text)
+	if v.Kind != Number { // which Parse has a better message for
+		v.Want(String)
+	}
+	id, err := ids.Parse(v.Text)
 	fault.Check(err)
 	return id
 }

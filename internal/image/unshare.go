@@ -52,7 +52,7 @@ func unshareRows(c *column.Column, typ reflect.Type) error {
 }
 
 var copier = deepcopy.Copier{
-	Skip: func(f *shape.Field) bool { return f.Tags.NoSave && !f.HoldsBase() },
+	Skip: isNoSave,
 	// Only its own marshalling knows what is behind such a type's pointers.
 	Special: func(s *shape.Shape, p mem.Addr) (bool, error) {
 		kind := opaque(s)
@@ -63,7 +63,15 @@ var copier = deepcopy.Copier{
 		if err != nil {
 			return true, err
 		}
-		return true, schema.Unmarshal(s, kind, p, data)
+		before := reflect.New(s.Type)
+		before.Elem().Set(mem.Value(s.Type, p))
+		err = schema.Unmarshal(s, kind, p, data)
+		for _, f := range s.Own {
+			if f.Tags.NoSave {
+				mem.Value(f.Shape.Type, mem.Add(p, f.Offset)).Set(mem.Value(f.Shape.Type, mem.Add(before.UnsafePointer(), f.Offset)))
+			}
+		}
+		return true, err
 	},
 }
 
@@ -72,24 +80,33 @@ var opaqueKinds, deepTypes sync.Map
 // opaque returns Binary or Text for a type that must be copied by its marshalling, and otherwise 0.
 func opaque(s *shape.Shape) schema.Kind {
 	return memo(&opaqueKinds, s, func() schema.Kind {
-		if kind := schema.Marshalling(s, schema.Save); !s.Flat && s.Bases == 0 && (kind == schema.Binary || kind == schema.Text) {
-			return kind
+		kind := schema.Marshalling(s, schema.Save)
+		if s.Bases > 0 || kind != schema.Binary && kind != schema.Text || !holds(s, isReference) {
+			return 0
 		}
-		return 0
+		return kind
 	})
 }
+
+func isReference(s *shape.Shape) bool { return !s.Flat && s.Elem == nil && s.Kind != reflect.Struct }
+
+// holds reports whether s is or has a value that matches, outside sidecars and fields tagged nosave.
+func holds(s *shape.Shape, match func(*shape.Shape) bool) bool {
+	found := s.Find(match) != nil
+	s.Walk(func(_ string, f *shape.Field) bool {
+		counts := !isNoSave(f) && f.Sidecar == nil
+		found = found || counts && f.Shape.Find(match) != nil
+		return counts
+	})
+	return found
+}
+
+func isNoSave(f *shape.Field) bool { return f.Tags.NoSave && !f.HoldsBase() }
 
 // isDeep reports whether the copier has anything to do in a typ. A sidecar is its pool's business.
 func isDeep(typ reflect.Type) bool {
 	return memo(&deepTypes, typ, func() bool {
-		needsCopy := func(s *shape.Shape) bool { return s.Kind == reflect.Slice || s.Kind == reflect.Map || opaque(s) != 0 }
-		deep := shape.Of(typ).Find(needsCopy) != nil
-		shape.Of(typ).Walk(func(_ string, f *shape.Field) bool {
-			counts := !copier.Skip(f) && f.Sidecar == nil
-			deep = deep || counts && f.Shape.Find(needsCopy) != nil
-			return counts
-		})
-		return deep
+		return holds(shape.Of(typ), func(s *shape.Shape) bool { return s.Kind == reflect.Slice || s.Kind == reflect.Map || opaque(s) != 0 })
 	})
 }
 

@@ -7,6 +7,7 @@ import (
 	"unicode/utf8"
 
 	"github.com/entities/entities/internal/bind"
+	"github.com/entities/entities/internal/fault"
 )
 
 const (
@@ -28,7 +29,9 @@ func (p *Printer) Block(kind bind.Kind, write func()) {
 		brackets = "{}"
 	}
 	p.Text, p.first = append(p.Text, brackets[0]), true
-	p.depth++
+	if p.depth++; p.depth > bind.MaxNesting {
+		fault.Raise("the JSON would be nested more than %d deep; use the binary format", bind.MaxNesting)
+	}
 	write()
 	if p.depth--; !p.first {
 		p.newLine()

@@ -47,6 +47,13 @@ func (b builder) of(s *shape.Shape, path string) *Type {
 	case 0:
 		return b.plain(t, path)
 	case Binary, Text:
+		s.Walk(func(inner string, f *shape.Field) bool {
+			if b.mode == Sync && f.Tags.NoSync {
+				fault.Raise("%s.%s is tagged nosync, but %v marshals itself and could send it; tag all of %s nosync, or move the field out",
+					path, inner, s.Type, path)
+			}
+			return true
+		})
 		t.Plain = sync.OnceValue(func() *Type {
 			inner, plain := builder{b.mode, map[*shape.Shape]*Type{}}, &Type{Go: s}
 			if fault.Catch(func() { inner.finish(inner.plain(plain, path), path) }) != nil {
@@ -95,7 +102,7 @@ func (b builder) addFields(t *Type, path string) {
 			}
 			claimed[name] = f.Name
 		}
-		field := Field{Name: f.Name, Was: f.Tags.Was, Offset: f.Offset}
+		field := Field{Name: f.Name, Was: f.Tags.Was, Offset: f.Offset, Embedded: f.Embedded}
 		switch {
 		case b.mode.omits(f.Tags.NoSave, f.Tags.NoSync):
 			t.Omitted = append(t.Omitted, field)

@@ -5,6 +5,7 @@ package schema
 
 import (
 	"cmp"
+	"regexp"
 	"slices"
 	"strings"
 	"sync"
@@ -59,10 +60,11 @@ type Type struct {
 
 // A Field is one field of a Struct.
 type Field struct {
-	Name   string
-	Was    []string
-	Offset uintptr
-	Type   *Type
+	Name     string
+	Was      []string
+	Offset   uintptr
+	Embedded bool
+	Type     *Type
 }
 
 // An Entity is the stored form of an entity type. Its Fields leave out its own ID.
@@ -115,8 +117,11 @@ func Of(layout *fragment.Layout, mode Mode) (*Entity, error) {
 // Names returns what saves call an entity type, and what older ones did.
 func Names(layout *fragment.Layout) (name string, was []string) {
 	tags := layout.Tags()
-	return cmp.Or(tags.Name, layout.Type().Name()), tags.Was
+	return cmp.Or(tags.Name, qualifiers.ReplaceAllString(layout.Type().Name(), "")), tags.Was
 }
+
+// qualifiers matches what the name of a generic type says of where its arguments were declared.
+var qualifiers = regexp.MustCompile(`[^\s\[\]*,()]*\.|·\d+`)
 
 // Match returns the indexes, below n, of the things that have the given name,
 // now or formerly. Letter case counts only if some name matches in it.
@@ -146,6 +151,20 @@ func (t *Type) Field(i int) *Field {
 // Find is Match over the struct's fields, numbered as for Field.
 func (t *Type) Find(name string) []int {
 	return Match(name, len(t.Fields)+len(t.Omitted), func(i int) (string, []string) { return t.Field(i).Name, t.Field(i).Was })
+}
+
+// Promoter returns the index of the one embedded struct through which t has a field of the given name, or -1.
+func (t *Type) Promoter(name string) int {
+	found := -1
+	for i, f := range t.Fields {
+		if f.Embedded && f.Type.Kind == Struct && (f.Type.Find(name) != nil || f.Type.Promoter(name) >= 0) {
+			if found >= 0 {
+				return -1
+			}
+			found = i
+		}
+	}
+	return found
 }
 
 // InlineDepth returns how deeply structs, arrays and sidecars nest in t, or more

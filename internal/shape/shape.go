@@ -5,7 +5,6 @@ package shape
 import (
 	"fmt"
 	"reflect"
-	"slices"
 	"strings"
 	"sync"
 
@@ -46,9 +45,11 @@ type Shape struct {
 	Elem   *Shape  // of an array, slice or map
 	Fields []Field // of a struct; none for an ID or Ref, and no mark for a Base
 	// Own is the fields as people and saves see them: without blank ones, and with
-	// those of embedded structs that hold the base or a sidecar in place of these. A field
-	// whose name is taken is named by its path, as in "Actor.Name".
+	// those of embedded structs that hold the base or a sidecar in place of these.
+	// See finish for their names.
 	Own []Field
+	// Flattened is the names of the structs whose fields Own has in their place.
+	Flattened []string
 	// Sidecars is the sidecar fields, through embedded structs, with offsets from this struct.
 	Sidecars []Field
 }
@@ -79,7 +80,7 @@ func Of(t reflect.Type) *Shape {
 	defer cache.Unlock()
 	s := build(t)
 	for _, each := range cache.unfinished {
-		each.Own, each.Sidecars = ownFields(each), sidecarFields(each)
+		each.finish()
 	}
 	cache.unfinished = nil
 	return s
@@ -108,42 +109,6 @@ func build(t reflect.Type) *Shape {
 		cache.unfinished = append(cache.unfinished, s)
 	}
 	return s
-}
-
-func ownFields(s *Shape) (own []Field) {
-	for _, f := range s.Fields {
-		switch {
-		case f.Name == "_":
-		case !f.HoldsBase() && (!f.Embedded || sidecarFields(f.Shape) == nil):
-			own = append(own, f)
-		default:
-			for _, inner := range ownFields(f.Shape) {
-				if slices.ContainsFunc(slices.Concat(s.Fields, own), func(other Field) bool { return other.Name == inner.Name }) {
-					inner.Name = f.Name + "." + inner.Name
-				}
-				if !f.HoldsBase() {
-					inner.Tags.NoSave, inner.Tags.NoSync = inner.Tags.NoSave || f.Tags.NoSave, inner.Tags.NoSync || f.Tags.NoSync
-				}
-				inner.Offset += f.Offset
-				own = append(own, inner)
-			}
-		}
-	}
-	return own
-}
-
-func sidecarFields(s *Shape) (all []Field) {
-	for _, f := range s.Fields {
-		if f.Sidecar != nil {
-			all = append(all, f)
-		} else if f.Embedded {
-			for _, inner := range sidecarFields(f.Shape) {
-				inner.Offset += f.Offset
-				all = append(all, inner)
-			}
-		}
-	}
-	return all
 }
 
 // BaseOffset returns the offset of the store.Entity that the struct is or embeds.

@@ -131,6 +131,7 @@ func appendEntries(b []byte, t *schema.Type, m reflect.Value, depth int) []byte 
 		text     string
 		number   uint64
 		from, to int
+		keyEnd   int // 0 for a key that equals no other, such as NaN
 	}
 	start, entries := len(b), make([]entry, 0, m.Len())
 	key, value := reflect.New(t.Key.Go.Type), reflect.New(t.Elem.Go.Type)
@@ -146,7 +147,10 @@ func appendEntries(b []byte, t *schema.Type, m reflect.Value, depth int) []byte 
 		case schema.Uint:
 			e.number = t.Key.Uint(k)
 		}
-		b = appendValue(appendValue(b, t.Key, k, depth), t.Elem, value.UnsafePointer(), depth)
+		if b = appendValue(b, t.Key, k, depth); key.Elem().Equal(key.Elem()) { //nolint:gocritic // false for NaN
+			e.keyEnd = len(b) - start
+		}
+		b = appendValue(b, t.Elem, value.UnsafePointer(), depth)
 		e.to = len(b) - start
 		entries = append(entries, e)
 	}
@@ -155,7 +159,10 @@ func appendEntries(b []byte, t *schema.Type, m reflect.Value, depth int) []byte 
 		return cmp.Or(cmp.Compare(x.text, y.text), cmp.Compare(x.number, y.number), bytes.Compare(unsorted[x.from:x.to], unsorted[y.from:y.to]))
 	})
 	b = b[:start]
-	for _, e := range entries {
+	for i, e := range entries {
+		if i > 0 && e.keyEnd > 0 && bytes.HasPrefix(unsorted[entries[i-1].from:], unsorted[e.from:e.keyEnd]) {
+			fault.Raise("two keys of a %v differ only in what is not saved; use keys that are saved whole", t.Go.Type)
+		}
 		b = append(b, unsorted[e.from:e.to]...)
 	}
 	return b

@@ -37,8 +37,10 @@ func AppendSchema(b []byte, root *schema.Type) []byte {
 	return append(AppendCount(b, len(types)), body...)
 }
 
-// maxTypes bounds a schema, whose every type takes far more memory than the byte that it needs.
-const maxTypes = 1 << 16
+const (
+	maxTypes = 1 << 16 // each takes far more memory than the byte that it needs
+	maxName  = 1024    // a field's name is looked up again for each value
+)
 
 // ParseSchema returns the root of what AppendSchema wrote.
 func ParseSchema(data []byte) *schema.Type {
@@ -59,7 +61,7 @@ func ParseSchema(data []byte) *schema.Type {
 		case schema.Struct:
 			t.Fields = make([]schema.Field, r.Count(2))
 			for j := range t.Fields {
-				t.Fields[j] = schema.Field{Name: string(r.Bytes()), Type: refer()}
+				t.Fields[j] = schema.Field{Name: string(r.Take(r.Below(maxName + 1))), Type: refer()}
 			}
 		}
 	}

@@ -57,10 +57,13 @@ func (s *Source) Read() bind.Value {
 	case schema.Binary:
 		return s.fixed(bind.Object, []string{bind.BinaryKey}, text(base64.StdEncoding.EncodeToString(s.Bytes())))
 	case schema.Sidecar:
-		if s.Next = t.Elem; s.Bool() {
-			return s.Read()
+		if s.Next = t.Elem; !s.Bool() {
+			return bind.Value{}
 		}
-		return bind.Value{}
+		if v := s.Read(); v.Kind != bind.Null {
+			return v
+		}
+		return text(bind.NilText)
 	default:
 		return s.container(t)
 	}
@@ -79,12 +82,13 @@ func (s *Source) float(f float64, bits int) bind.Value {
 	if !s.Shortest {
 		bits = 64
 	}
-	// A number that looks like an integer must be exactly that one, so large ones get an exponent.
-	format := byte('g')
-	if size := math.Abs(f); size >= 1 && size < 1<<24 {
+	format, digits := byte('g'), -1
+	if size := math.Abs(f); size <= 1<<64 && f == math.Trunc(f) {
+		format, digits = 'f', 0 // exactly, in case the field has become an integer
+	} else if size >= 1 && size <= 1<<64 {
 		format = 'f'
 	}
-	return bind.Value{Kind: bind.Number, Text: strconv.FormatFloat(f, format, -1, bits)}
+	return bind.Value{Kind: bind.Number, Text: strconv.FormatFloat(f, format, digits, bits)}
 }
 
 func (s *Source) time(m schema.Moment) bind.Value {

@@ -103,8 +103,8 @@ func TestShadowedFieldsAreShownToo(t *testing.T) {
 	}
 	w := store.NewWorld()
 	text := inspect.Entity(w, store.Spawn(w, renamed{Player{Actor: store.Actor{Name: "inner"}}, "outer"}).ID())
-	assert.Contains(t, text, `Player.Name: "inner"`)
-	assert.Contains(t, text, `  Name: "outer"`)
+	assert.Contains(t, text, `  Name: "inner"`)
+	assert.Contains(t, text, `  .Name: "outer"`)
 }
 
 func TestDump(t *testing.T) {

@@ -74,6 +74,7 @@ func (d *decoder) newTable() {
 		})
 	default:
 		root, rows, binder := wire.ParseSchema(stored), d.addRows(table, owners, 1), d.newBinder(source)
+		binder.WithoutOwnID = true
 		row := 0
 		fault.Within(func() string { return fmt.Sprintf("%s of %v", binder.Path(), owners[row]) }, func() {
 			for ; row < len(owners); row++ {

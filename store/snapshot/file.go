@@ -50,7 +50,7 @@ func replaceFile(path string, data []byte) error {
 	dir := filepath.Dir(path)
 	temporary, err := os.OpenFile(filepath.Join(dir, "."+rand.Text()+".tmp"), os.O_WRONLY|os.O_CREATE|os.O_EXCL, 0o666)
 	if err != nil {
-		return err
+		return fmt.Errorf("cannot create a file in the folder %q: %w", dir, errors.Unwrap(err))
 	}
 	if old != nil {
 		_ = temporary.Chmod(old.Mode().Perm()) // some file systems have no permissions

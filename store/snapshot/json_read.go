@@ -25,6 +25,7 @@ type jsonReader struct {
 	builder  *image.Builder
 	binder   *bind.Binder
 	maxSlots int
+	counted  bool // the file says how many slots there are
 	// referred has the highest generation of each slot that a field refers to.
 	referred map[uint32]uint32
 }
@@ -55,7 +56,7 @@ func (r *jsonReader) document() *image.Image {
 
 	top.read("slots", r.slots)
 	top.read("entities", func() { r.Read().Want(bind.Object).Members(r.table) })
-	if !top.has("slots") { // then a reference to an entity that is not in the file must not come to life later
+	if !r.counted { // then a reference to an entity that is not in the file must not come to life later
 		for slot := range r.referred {
 			r.builder.Reach(int64(slot) + 1)
 		}
@@ -66,7 +67,13 @@ func (r *jsonReader) document() *image.Image {
 		r.Read().Want(bind.List).Members(func(string) {
 			r.Read().Want(bind.Object).Members(func(field string) {
 				var owners []ids.ID
-				r.eachID(func(id ids.ID) { owners = append(owners, id) })
+				listed := map[ids.ID]bool{}
+				r.eachID(func(id ids.ID) {
+					if listed[id] {
+						fault.Raise("duplicate ID: %v is listed twice in this pool; keep one of the two", id)
+					}
+					owners, listed[id] = append(owners, id), true
+				})
 				order(r.builder, field, owners)
 			})
 		})
@@ -130,6 +137,7 @@ func (r *jsonReader) eachID(f func(ids.ID)) {
 func (r *jsonReader) slots() {
 	s := r.sections()
 	s.allow("count", "free", "retired")
+	r.counted = s.has("count")
 	s.read("count", func() { r.builder.Reach(r.count()) })
 	s.read("free", func() { r.eachID(r.builder.Free) })
 	s.read("retired", func() { r.eachID(r.builder.Retire) })
@@ -163,10 +171,9 @@ func (r *jsonReader) skipTable() {
 	r.Read().Want(bind.List).Members(func(string) {
 		found := false
 		r.Read().Want(bind.Object).Members(func(name string) {
-			isID := strings.EqualFold(name[strings.LastIndex(name, ".")+1:], "ID") // or Entity.ID, which comes first
-			if found || !isID || r.Peek() != '"' {
+			if found || !strings.EqualFold(name, "ID") || r.Peek() != '"' {
 				bind.Skip(r.Reader)
-			} else if id := r.Read().ID(); id != (ids.ID{}) {
+			} else if id, err := ids.Parse(r.Read().Text); err == nil && id != (ids.ID{}) {
 				r.builder.Skip(id)
 				found = true
 			}

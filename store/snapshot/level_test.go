@@ -2,6 +2,7 @@ package snapshot_test
 
 import (
 	"encoding/binary"
+	"fmt"
 	"regexp"
 	"strings"
 	"testing"
@@ -75,9 +76,9 @@ func TestBadLevelGetsLineColumnAndCause(t *testing.T) {
 		players(`{"Name": "é", "name": "b"}`):                            "line 2, column 15: Player.name: duplicate key",
 		players(`{"ID": "1v1"}, {"ID": "1v2"}`):                          "line 2, column 23: Player.ID: duplicate ID",
 		players(`{"ID": "1v0"}`):                                         "generations begin at 1",
-		players(`{"ID": 7}`):                                             `expected a string, but found a number: "7"`,
+		players(`{"ID": 7}`):                                             `"7" is not an ID; write a slot and a generation, as in 12v3`,
 		players(`{"ID": "4000000000v1"}`):                                "far beyond",
-		players(`{"Nmae": "a"}`):                                         "line 2, column 2: Player.Nmae: unknown field",
+		players(`{"Nmae": "a"}`):                                         "line 2, column 2: Player.Nmae: unknown field; use one of (Flags, Name, Position, Rival",
 		players(`{"\u001b[2J": 1}`):                                      `Player."\x1b[2J": unknown field`,
 		players(`{"Flags": -1}`):                                         "line 2, column 11: Player.Flags: the number -1 does not fit",
 		players(`{"Flags": 1e999999999}`):                                "does not fit",
@@ -97,6 +98,8 @@ func TestBadLevelGetsLineColumnAndCause(t *testing.T) {
 		family(`"1v1": ["9v1"]`):                                         "no entity has that ID",
 		`{"entities": {}, "Entities": {}}`:                               "line 1, column 18: duplicate key",
 		`{"entities": {}, "childs": {}}`:                                 `line 1, column 18: unknown key "childs"`,
+		`{"entities": {"Palyer": []}}`:                                   "the world knows (Oddments, Player)",
+		`{"entities": {}, "pools": [{"Mount": ["1v1", "1v1"]}]}`:         "column 46: duplicate ID",
 		`{"entities": {}} {}`:                                            "expected the end of the file",
 		`{"future": true, "version": 2}`:                                 "format version 2",
 		`{"name": "a package", "private": true}`:                         "not a save or a level",
@@ -111,4 +114,25 @@ func TestBadLevelGetsLineColumnAndCause(t *testing.T) {
 	}
 	w := holding(struct{ hp, HP int }{})
 	testkit.Fails(t, loadText(w, `{"entities": {"Holder": [{"Value": {"Hp": 1}}]}}`), "could mean hp or HP")
+}
+
+func TestEmbeddedFieldsMayBeTypedEitherWay(t *testing.T) {
+	type health struct{ fragment.Gauge[int] }
+	for _, fields := range []string{
+		`"Flags": 1, "Value": {"Gauge": {"Value": 2, "Max": 3}}`, `"Entity": {"Flags": 1}, "Value": {"value": 2, "Max": 3}`,
+	} {
+		w := holding(health{})
+		require.NoError(t, loadText(w, `{"entities": {"Holder": [{`+fields+`}]}}`))
+		got := store.Of[holder[health]](w).First()
+		assert.Equal(t, "1 {{2 3}}", fmt.Sprint(got.Flags, got.Value))
+	}
+	for _, twice := range []string{`"Gauge": {}, "Max": 1`, `"Max": 1, "Gauge": {}`, `"Max": 1, "Max": 2`} {
+		testkit.Fails(t, loadText(holding(health{}), `{"entities": {"Holder": [{"Value": {`+twice+`}}]}}`), "duplicate key")
+	}
+}
+
+func TestReferenceToNobodyStaysDeadWithoutACountOfSlots(t *testing.T) {
+	w := knowing()
+	require.NoError(t, loadText(w, `{"entities": {"Player": [{"Rival": "0v1"}]}, "slots": {}}`))
+	assert.Nil(t, store.Of[Player](w).First().Rival.Get(w))
 }

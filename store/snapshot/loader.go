@@ -87,17 +87,19 @@ func (l *loader) skip(path, refusal string) {
 }
 
 func (l *loader) newBinder(src bind.Source) *bind.Binder {
-	return &bind.Binder{Source: src, SawID: func(ids.ID, bool) {}, Unknown: func(path string) {
-		l.skip(path, "unknown field; add it to the type, tag its successor `entity:\"was=…\"`")
-	}}
+	return &bind.Binder{Source: src, SawID: func(ids.ID, bool) {}, Unknown: l.skip}
 }
 
 // table returns the table and schema that a type's name in a file stands for, or nils if it is to be skipped.
 func (l *loader) table(name string, mode schema.Mode) (*core.Table, *schema.Entity) {
 	found := namesakes(name, l.known)
 	if len(found) == 0 {
-		l.skip(bind.Quote(name), "unknown type "+bind.Quote(name)+
-			"; call store.Of for it before loading, tag its successor's base `entity:\"was=…\"`")
+		known := make([]string, len(l.known))
+		for i, t := range l.known {
+			known[i], _ = schema.Names(t.Layout)
+		}
+		l.skip(bind.Quote(name), "unknown type "+bind.Quote(name)+"; the world knows "+bind.Choices(known)+
+			": call store.Of for another before loading, tag a renamed one's base `entity:\"was=…\"`")
 		return nil, nil
 	}
 	e, err := schema.Of(found[0].Layout, mode)

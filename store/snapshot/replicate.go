@@ -38,8 +38,8 @@ func Diff(dst io.Writer, from, to *State) error {
 // on a connection. At the very end of src its error wraps [io.EOF].
 //
 // The replica then has the sender's entities, with the same IDs and in the same
-// order. Its own nosync fields and sidecars stay, except that a full diff zeroes
-// them. Any other change to it, a spawn included, puts it out of step, and so do
+// order. Its own nosync fields and sidecars stay, except in a slice or map that
+// has changed, and a full diff zeroes them all. Any other change to it, a spawn included, puts it out of step, and so do
 // types that differ from the sender's: such a replica takes only full diffs.
 func Apply(src io.Reader, replica *store.World, options ...Option) error {
 	return replace("snapshot.Apply", replica, options, func(l *loader) *image.Image {

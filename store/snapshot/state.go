@@ -24,7 +24,7 @@ type State struct {
 
 var errEmptyState = errors.New("the State holds nothing; call Capture first")
 
-// Capture makes s a copy of w. It fails where [Save] would, and then s is as it was.
+// Capture makes s a copy of w. It fails if w holds a value that cannot be saved, and then s is as it was.
 func (s *State) Capture(w *store.World) error {
 	return attempt("snapshot.State.Capture", func() {
 		s.view.View(bridge.Core(w))

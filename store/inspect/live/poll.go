@@ -37,8 +37,8 @@ type job struct {
 // Poll answers the page's requests. Call it once a frame, from the goroutine that
 // runs the game, at a time when the world may be changed.
 //
-// With no request waiting it does next to nothing. Otherwise it works for about a
-// millisecond at most, and leaves the rest of a long search to later calls. It never waits for the network.
+// With no request waiting it does next to nothing. Otherwise it starts no more work
+// after half a millisecond, and leaves the rest of a long search to later calls. It never waits for the network.
 func (in *Inspector) Poll() {
 	polls := in.polls.Add(1)
 	if flushes := bridge.Core(in.world).Flushes; flushes != in.flushes {
