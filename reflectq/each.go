@@ -147,3 +147,15 @@ func termAt[A any](kind reflect.Kind, p unsafe.Pointer, l *lane) A {
 }
 
 type interfaceWords struct{ itab, data unsafe.Pointer }
+
+// whole returns a pointer to the entity whose turn it is, as its own type.
+func (c *cursor) whole(sure int32) any {
+	return inline(func() any { // which costs the loops' inlining budget less
+		// The words of an interface are a type's descriptor, which is static data, and the pointer.
+		words := struct {
+			descriptor uintptr
+			pointer    unsafe.Pointer
+		}{c.descriptor, unsafe.Add(c.entity, uintptr(c.sure-int(sure))*c.stride)}
+		return *(*any)(unsafe.Pointer(&words))
+	})
+}

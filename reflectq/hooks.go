@@ -14,8 +14,10 @@ import (
 // type, or store.Entity for every entity.
 //
 // Hooks run at once, in the order registered, and may do anything but Flush. If
-// one panics, or removes what it was called for, the change is completed without
-// the remaining hooks. Reset, and loading or restoring a snapshot, run none.
+// one panics, the change is completed without the remaining hooks; if one removes
+// or replaces something, the OnAdd hooks still due for that are dropped. So an
+// OnRemove can come for a value whose OnAdd never ran.
+// Reset, and loading or restoring a snapshot, run none.
 //
 // OnAdd panics if F is a pointer or an interface. It also panics, as do later
 // spawns of such a type, if an entity type has F more than once.

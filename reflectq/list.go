@@ -89,8 +89,8 @@ func (c *cursor) fetch(list []ids.ID) {
 		found[i] = c.w.Slots.All[id.Index()]
 	}
 	for _, slot := range found[:len(list)] {
-		if t := c.w.Tables[slot.Table()]; t != nil {
-			c.fetched = t.Header(t.At(int(slot.Row))).Alive
+		if m := c.plan.matchOf(slot.Table()); m != nil { // another goroutine may be writing the others
+			c.fetched = m.table.Header(m.table.At(int(slot.Row))).Alive
 		}
 	}
 }

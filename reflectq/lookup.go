@@ -53,6 +53,7 @@ func indexOf[F any](op string, w *store.World) *Index[F] {
 	})
 }
 
+// inside is for generic code, into which an internal package is inlined only through a plain function.
 func inside(w *store.World) *core.World { return bridge.Core(w) }
 
 func (x *index) watch(op string, w *core.World, fragment reflect.Type) {

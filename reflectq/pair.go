@@ -8,18 +8,6 @@ import (
 	"github.com/entities/entities/internal/term"
 )
 
-// whole returns a pointer to the entity whose turn it is, as its own type.
-func (c *cursor) whole(sure int32) any {
-	return inline(func() any { // which costs the loops' inlining budget less
-		// The words of an interface are a type's descriptor, which is static data, and the pointer.
-		words := struct {
-			descriptor uintptr
-			pointer    unsafe.Pointer
-		}{c.descriptor, unsafe.Add(c.entity, uintptr(c.sure-int(sure))*c.stride)}
-		return *(*any)(unsafe.Pointer(&words))
-	})
-}
-
 // A pairCursor is a cursor for a loop that keeps up to two terms in registers.
 type pairCursor struct {
 	cursor

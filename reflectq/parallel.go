@@ -43,6 +43,8 @@ func Parallel(w *store.World, n int, system func(part *Part)) {
 			core.Panicf("reflectq.Parallel: no loop used part %d, so every part would update every entity; pass reflectq.In(part) to the query", i)
 		}
 	}
+	c.Enter() // deferred functions hold pointers from the loops, so they must not Flush
+	defer c.Leave()
 	for i := range j.parts {
 		for _, f := range j.parts[i].deferred {
 			f()
@@ -101,62 +103,4 @@ func (j *job) forget() {
 		clear(p.deferred)
 		*p = Part{deferred: p.deferred[:0]}
 	}
-}
-
-// A Part is one of the pieces of work in a call of [Parallel]. It is good only
-// until the function that it was passed to returns.
-type Part struct {
-	world    *core.World
-	share    share
-	running  bool
-	returned bool
-	used     atomic.Bool
-	failure  any
-	deferred []func()
-}
-
-// Index returns the number of the part, from 0 to n-1: the place to put its own results.
-func (p *Part) Index() int { return p.share.index }
-
-// Defer has f called when all parts are done, and the world may change again.
-// Deferred functions run by part and then by call, so in the order of a serial loop.
-func (p *Part) Defer(f func()) {
-	if !p.running || f == nil {
-		core.Panicf("reflectq.Part.Defer: the part has ended, or the function is nil; pass a function from inside the part")
-	}
-	p.deferred = append(p.deferred, f)
-}
-
-func (p *Part) run(system func(*Part)) {
-	defer func() { p.running, p.failure = false, recover() }()
-	p.running = true
-	system(p)
-	p.returned = true
-}
-
-// mustHaveReturned ends the caller in the way that the part ended, if that was not by returning.
-func (p *Part) mustHaveReturned() {
-	if p.failure != nil {
-		panic(p.failure)
-	}
-	if !p.returned {
-		runtime.Goexit()
-	}
-}
-
-// claim returns the share of p for a loop of the given query over w.
-func (p *Part) claim(w *core.World, query string) share {
-	if p == nil || !p.running || p.world != w {
-		core.Panicf("%s: In was given a part that is not running on this world; use the one that Parallel passes, inside its function", query)
-	}
-	p.used.Store(true)
-	return p.share
-}
-
-// A share is one of several equal pieces.
-type share struct{ index, of int }
-
-func (s share) bounds(rows int) (from, to int) {
-	at := func(index int) int { return int(int64(rows) * int64(index) / int64(s.of)) }
-	return at(s.index), at(s.index + 1)
 }

@@ -120,3 +120,21 @@ func TestWarmParallelDoesNotAllocate(t *testing.T) {
 	system := func(part *reflectq.Part) { reflectq.AddScaled[Position, Velocity](w, 1, reflectq.In(part)) }
 	testkit.NoAllocs(t, func() { reflectq.Parallel(w, 4, system) })
 }
+
+func TestDeferredFunctionsMayNotFlush(t *testing.T) {
+	w := store.NewWorld()
+	testkit.Panics(t, func() {
+		reflectq.Parallel(w, 1, func(part *reflectq.Part) {
+			reflectq.Count(w, reflectq.In(part))
+			part.Defer(w.Flush)
+		})
+	}, "store.Flush", "Parallel")
+	assert.NotPanics(t, w.Flush)
+}
+
+func TestRunTimeErrorInAPartSaysWhereItHappened(t *testing.T) {
+	w := store.NewWorld()
+	testkit.Panics(t, func() {
+		reflectq.Parallel(w, 2, func(*reflectq.Part) { store.Of[Crate](w).First().X++ })
+	}, "nil pointer", "parallel_test.go")
+}

@@ -176,7 +176,7 @@ func (m *match) require(s term.Source, want bool) bool {
 func (q *query) excludeOthers(m *match) bool {
 	named := func(f reflect.Type) bool {
 		return slices.ContainsFunc(slices.Concat(q.terms, q.with, q.keys), func(t term.Term) bool {
-			return t.Form != term.AsInterface && t.Fragment == f
+			return t.Form != term.AsInterface && t.Fragment == f && shape.RoleOf(f) != shape.ID // which is the entity's own
 		})
 	}
 	if named(m.table.Type) {

@@ -199,6 +199,8 @@ func TestExclusive(t *testing.T) {
 	rider := store.Spawn(w, Boss{Player{Mount: &Mount{}}}).ID()
 	only, position, velocity := reflectq.Exclusive(), reflectq.With[Position](), reflectq.With[*Velocity]()
 	assert.Equal(t, []store.ID{crate}, idsOf(w, only, position))
+	store.Spawn(w, Cart{})
+	assert.Empty(t, idsOf(w, only, reflectq.With[Mount]()), "yielding the ID does not name a field of that type")
 	assert.Empty(t, idsOf(w, only, position, velocity), "a base's other fields count")
 	assert.Equal(t, []store.ID{player}, idsOf(w, position, velocity, reflectq.With[fragment.Name](), only))
 	assert.Equal(t, []store.ID{player}, idsOf(w, only, velocity, reflectq.With[store.Actor]()))

@@ -17,7 +17,8 @@ import (
 //	}
 //
 // A pointer or interface field tagged optional is nil where the entity lacks the
-// term. Prefer pointers to copies: a view of pointers alone is several times faster.
+// term. Prefer pointers to copies: a view of pointers alone is several times faster,
+// and one of over 8 KB is too large for the stack, so its loop allocates.
 func EachView[V any](w *store.World, clauses ...Clause) iter.Seq[V] {
 	return func(yield func(V) bool) {
 		var c viewCursor

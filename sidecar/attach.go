@@ -68,6 +68,10 @@ func (h *handle) place(id ids.ID) (value mem.Addr, t *core.Table, had bool) {
 func (h *handle) refuseMissingField(id ids.ID, t *core.Table) {
 	typ := h.pool.Type
 	for f := range t.Layout.Fields() {
+		if f.Type == typ {
+			core.Panicf("sidecar.Attach[%v](%v): %v holds that type by value, in its field %s; assign to the field, or make it a pointer tagged `entity:\"sidecar\"`",
+				typ, id, t.Type, f.Path)
+		}
 		if f.Type == reflect.PointerTo(typ) {
 			core.Panicf("sidecar.Attach[%v](%v): %v has no sidecar of that type, as its field %s is a plain pointer; tag the field `entity:\"sidecar\"`",
 				typ, id, t.Type, f.Path)

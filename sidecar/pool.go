@@ -34,6 +34,7 @@ func poolOf[F any](op string, w *store.World) *Pool[F] {
 	return core.Cached(c, func() *Pool[F] { return &Pool[F]{handle: newHandle(op, c, reflect.TypeFor[F]())} })
 }
 
+// inside is a plain function, through which bridge.Core is inlined into generic code.
 func inside(w *store.World) *core.World { return bridge.Core(w) }
 
 func newHandle(op string, w *core.World, typ reflect.Type) handle {

@@ -93,7 +93,9 @@ func TestAttachToAFieldThatLacksTheTag(t *testing.T) {
 	type untagged struct {
 		store.Entity
 		Horse *Mount
+		Score int
 	}
 	w := store.NewWorld()
 	testkit.Panics(t, func() { sidecar.Attach(w, store.Spawn(w, untagged{}).ID(), Mount{}) }, "Horse is a plain pointer; tag the field")
+	testkit.Panics(t, func() { sidecar.Attach(w, store.Spawn(w, untagged{}).ID(), 1) }, "by value, in its field Score")
 }

@@ -34,7 +34,7 @@ func (s *Store[T]) Clear() {
 		core.RefuseFrozen("store.Clear[%v]", s.t.Type)
 	}
 	if s.t.Hooked(core.Removed) || s.w.core.Tree.InUse() {
-		s.w.despawnWithHooks(s.t.Owners)
+		s.w.despawnWithHooks(s.t.Owners[s.walk().Row:])
 	} else {
 		s.w.removeAll(s.t)
 	}
@@ -48,7 +48,7 @@ func (w *World) Reset() {
 	}
 	for _, t := range w.core.Sorted {
 		if w.core.Tree.InUse() {
-			for _, id := range t.Owners {
+			for _, id := range t.Owners[w.core.WalkTable(t).Row:] {
 				if w.Alive(ID(id)) { // one that is Dying keeps its parent for its hooks
 					w.core.Tree.Forget(id)
 				}
@@ -90,7 +90,7 @@ func (w *World) despawnWithHooks(roots []ids.ID) {
 // removeAll is kill and release for every entity of t, a run at a time.
 func (w *World) removeAll(t *core.Table) {
 	c := &w.core
-	for walk := c.Walk(&t.Column, t.Type); walk.Next(column.MaxRows); walk.Row += walk.Len {
+	for walk := c.WalkTable(t); walk.Next(column.MaxRows); walk.Row += walk.Len {
 		owners := t.Owners[walk.Row:][:walk.Len]
 		for i := range owners {
 			t.Header(mem.Add(walk.Addr, uintptr(i)*t.Size)).Alive = false

@@ -70,9 +70,9 @@ func (w *World) prepareFullFlush() (mode column.Mode) {
 		mode |= column.Shrink
 		w.shrinkAtFlush = false
 		c.Slots.All, c.Slots.Free = slices.Clone(c.Slots.All), slices.Clone(c.Slots.Free)
-		c.Dying, w.subtree = nil, nil
+		w.subtree = nil
 		c.Tree.Shrink()
-		c.Lists.Drop()
+		c.DropScratch()
 	}
 	return mode
 }

@@ -58,7 +58,8 @@ func (w *World) SpawnAny(v any) ID {
 // SpawnN spawns n entities. Unless init is nil, it is called for each with a
 // zero T that is alive and has its ID; what it leaves there is treated as
 // [Spawn]'s argument, and then its hooks run. Init may do anything but Flush. If it
-// panics, that entity is dropped and the earlier ones stay.
+// panics, that entity is dropped. After a panic in init or in a hook,
+// the earlier entities stay and no more are spawned.
 //
 // SpawnN panics if n is negative or passes a limit.
 func (s *Store[T]) SpawnN(n int, init func(i int, e *T)) {

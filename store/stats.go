@@ -11,7 +11,7 @@ type Stats struct {
 	Entities int // alive
 	Slots    int // ever used: alive, free or retired
 	Retired  int // slots that ran out of generations
-	Pending  int // dead and overflow rows that the next Flush will pack
+	Pending  int // dead rows plus overflow rows: the work of the next Flush
 	Bytes    int // rows, spare capacity and bookkeeping, without what the rows point at
 
 	Types []TypeStats // the entity types known to the world, by name

@@ -130,7 +130,7 @@ func (s *Store[T]) Chunks() iter.Seq[[]T] {
 	}
 }
 
-func (h *handle) walk() core.Walk { return h.w.core.Walk(&h.t.Column, h.t.Type) }
+func (h *handle) walk() core.Walk { return h.w.core.WalkTable(h.t) }
 
 // Grow makes space for n more entities, so that spawning them does not grow the
 // slice again. Nothing moves. It panics if n is negative or passes a limit.

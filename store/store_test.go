@@ -179,3 +179,17 @@ func TestWarmFrameDoesNotAllocate(t *testing.T) {
 		w.Flush()
 	})
 }
+
+func TestTakingTheFirstAgainAndAgain(t *testing.T) {
+	w := store.NewWorld()
+	crates, taken := store.Of[Crate](w), 0
+	for range 2 {
+		crates.SpawnN(300_000, nil)
+		for c := crates.First(); c != nil; c = crates.First() {
+			w.Despawn(c.ID)
+			taken++
+		}
+		w.Flush()
+	}
+	assert.Equal(t, 600_000, taken)
+}

@@ -19,7 +19,7 @@ const MaxRows = math.MaxInt32
 //	rows:  0 ... Head.Cap-1 | ... overflow blocks ... | capacity
 //
 // Between two Packs rows are only appended or marked dead. Memory past the last
-// row is always zero.
+// row is zero, unless a stale pointer has written there.
 type Column struct {
 	Head Block
 	Size uintptr // of a row

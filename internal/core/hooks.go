@@ -44,7 +44,9 @@ func (w *World) AddHook(h *Hook) error {
 		}
 	}
 	w.hooks = append(w.hooks, h)
-	w.rebindHooks()
+	for _, t := range w.Sorted {
+		t.bind(h)
+	}
 	return nil
 }
 
@@ -52,23 +54,26 @@ func (w *World) AddHook(h *Hook) error {
 func (w *World) RemoveHook(h *Hook) {
 	h.Call = nil
 	w.hooks = slices.DeleteFunc(w.hooks, func(other *Hook) bool { return other == h })
-	w.rebindHooks()
-}
-
-func (w *World) rebindHooks() {
 	for _, t := range w.Sorted {
-		w.bindHooks(t)
+		// The list is a new one, since an event in progress may be reading the old.
+		t.hooks[h.Event] = slices.DeleteFunc(slices.Clone(t.hooks[h.Event]), func(b boundHook) bool { return b.Hook == h })
+		if t.hookConflict != nil {
+			w.bindHooks(t)
+		}
 	}
 }
 
-// bindHooks makes new lists, since an event in progress may be reading the old ones.
 func (w *World) bindHooks(t *Table) {
 	t.hooks, t.hookConflict = [2][]boundHook{}, nil
 	for _, h := range w.hooks {
-		place, found, err := t.Find(h.Fragment)
-		if t.hookConflict = cmp.Or(t.hookConflict, err); found && err == nil {
-			t.hooks[h.Event] = append(t.hooks[h.Event], boundHook{h, place})
-		}
+		t.bind(h)
+	}
+}
+
+func (t *Table) bind(h *Hook) {
+	place, found, err := t.Find(h.Fragment)
+	if t.hookConflict = cmp.Or(t.hookConflict, err); found && err == nil {
+		t.hooks[h.Event] = append(t.hooks[h.Event], boundHook{h, place})
 	}
 }
 

@@ -1,7 +1,6 @@
 package core
 
 import (
-	"cmp"
 	"fmt"
 	"maps"
 	"reflect"
@@ -84,85 +83,4 @@ func (w *World) Pools() []*Pool {
 	w.mu.Lock()
 	defer w.mu.Unlock()
 	return slices.SortedFunc(maps.Values(w.pools), func(a, b *Pool) int { return compareTypes(a.Type, b.Type) })
-}
-
-// Activate numbers t, unless it has a Number, and shows it to the watchers. It
-// is a change, so that readers never need to ask whether their plans are stale.
-func (w *World) Activate(t *Table) {
-	if t.Active() {
-		return
-	}
-	if w.Tables == nil {
-		w.Tables = []*Table{nil}
-	}
-	t.Number = uint32(len(w.Tables))
-	t.Key, w.Tables = uint64(t.Number)<<32, append(w.Tables, t)
-	w.Sorted = InsertSorted(w.Sorted, t, func(t *Table) *Table { return t })
-	for _, sidecar := range t.Sidecars {
-		if sidecar.Pool.fields == nil {
-			w.ActivePools = append(w.ActivePools, sidecar.Pool)
-		}
-		sidecar.Pool.fields = PutAt(sidecar.Pool.fields, t.Number, sidecar.Offset+1)
-	}
-	t.head = t.Head.Addr
-	w.bindHooks(t)
-	for _, watch := range w.watchers {
-		watch(t)
-	}
-}
-
-// Watch calls watch for each active table now, and for each other when it is activated.
-func (w *World) Watch(watch func(*Table)) {
-	for _, t := range w.Sorted {
-		watch(t)
-	}
-	w.mu.Lock()
-	defer w.mu.Unlock()
-	w.watchers = append(w.watchers, watch)
-}
-
-// Follow has follow called for an active table whenever its first block is replaced.
-func (w *World) Follow(follow func(*Table)) {
-	w.mu.Lock()
-	defer w.mu.Unlock()
-	w.followers = append(w.followers, follow)
-}
-
-// NoteHead must follow whatever may replace the first block of t.
-func (w *World) NoteHead(t *Table) {
-	if t.head != t.Head.Addr && t.Active() {
-		t.head = t.Head.Addr
-		for _, follow := range w.followers {
-			follow(t)
-		}
-	}
-}
-
-// InsertSorted adds v to a list in query order. It leaves the elements of the
-// list as they were, since a running loop may be reading them.
-func InsertSorted[T any](list []T, v T, table func(T) *Table) []T {
-	i, _ := slices.BinarySearchFunc(list, table(v), func(e T, t *Table) int { return compareTables(table(e), t) })
-	if i == len(list) {
-		return append(list, v)
-	}
-	return slices.Insert(slices.Clip(list), i, v)
-}
-
-func compareTables(a, b *Table) int {
-	if order := compareTypes(a.Type, b.Type); order != 0 || a == b {
-		return order
-	}
-	// Only types declared inside functions can share a name and a package.
-	return cmp.Or(cmp.Compare(a.Layout.String(), b.Layout.String()), cmp.Compare(a.Number, b.Number))
-}
-
-func compareTypes(a, b reflect.Type) int {
-	return cmp.Or(cmp.Compare(a.Name(), b.Name()), cmp.Compare(a.PkgPath(), b.PkgPath()), cmp.Compare(a.String(), b.String()))
-}
-
-// PutAt sets an element of a list that is indexed by table Number, lengthening it if need be.
-func PutAt[T any](list []T, number uint32, v T) []T {
-	list = append(list, make([]T, max(0, int(number)+1-len(list)))...)
-	list[number] = v
-	return list
 }

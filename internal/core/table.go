@@ -3,6 +3,7 @@ package core
 import (
 	"math"
 	"reflect"
+	"sync/atomic"
 
 	"github.com/entities/entities/fragment"
 	"github.com/entities/entities/internal/column"
@@ -29,10 +30,11 @@ type Table struct {
 	hooks        [2][]boundHook // by Event
 	hookConflict error
 
-	head  mem.Addr // as the followers know it
-	dirty bool
-	stamp uint64 // the time of the last mark, or 0 if there is none
-	marks []mark
+	head       mem.Addr // as the followers know it
+	dirty      bool
+	deadBefore atomic.Int32 // no row before this one is alive; readers move it on
+	stamp      uint64       // the time of the last mark, or 0 if there is none
+	marks      []mark
 }
 
 // A Base is an entity's own type, or an embedded one on the way to store.Entity.

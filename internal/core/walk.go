@@ -53,3 +53,16 @@ func RefuseFlushed(over string) {
 	Panicf("loop over %s: its body went on after a Flush (or Load, Restore or Apply), which moves rows; "+
 		"Flush between loops, or break right after it", over)
 }
+
+// WalkTable is Walk for a table. It remembers the dead rows at its start, so that
+// taking the first entity again and again is not quadratic.
+func (w *World) WalkTable(t *Table) Walk {
+	walk := w.Walk(&t.Column, t.Type)
+	if t.Holes > 0 {
+		known := t.deadBefore.Load()
+		if walk.Row, _ = t.Run(int(known), walk.limit, 0); int32(walk.Row) != known {
+			t.deadBefore.Store(int32(walk.Row))
+		}
+	}
+	return walk
+}

@@ -112,11 +112,21 @@ func (w *World) EndLoops() {
 func (w *World) Settle() {
 	for _, t := range w.DirtyTables {
 		t.dirty, t.stamp, t.marks = false, 0, t.marks[:0]
+		t.deadBefore.Store(0)
 	}
 	for _, p := range w.DirtyPools {
 		p.dirty = false
 	}
 	w.DirtyTables, w.DirtyPools = w.DirtyTables[:0], w.DirtyPools[:0]
+}
+
+// DropScratch gives back the working memory that is kept for reuse. The world must be idle and about to Settle.
+func (w *World) DropScratch() {
+	w.Dying, w.attached = nil, nil
+	w.Lists.Drop()
+	for _, t := range w.Sorted {
+		t.marks = nil
+	}
 }
 
 // Locate returns the table and address of a live entity, or nils.
