@@ -43,8 +43,8 @@ func Parallel(w *store.World, n int, system func(part *Part)) {
 			core.Panicf("reflectq.Parallel: no loop used part %d, so every part would update every entity; pass reflectq.In(part) to the query", i)
 		}
 	}
-	c.Enter() // deferred functions hold pointers from the loops, so they must not Flush
-	defer c.Leave()
+	c.Deferring.Add(1) // these functions hold pointers from the loops, so they must not Flush
+	defer c.Deferring.Add(-1)
 	for i := range j.parts {
 		for _, f := range j.parts[i].deferred {
 			f()

@@ -121,6 +121,19 @@ func TestWarmParallelDoesNotAllocate(t *testing.T) {
 	testkit.NoAllocs(t, func() { reflectq.Parallel(w, 4, system) })
 }
 
+func TestParallelOnlyReads(t *testing.T) {
+	w := store.NewWorld()
+	want := testkit.SpawnMany(w, 50, Crate{})
+	var callers sync.WaitGroup
+	for range 4 {
+		callers.Go(func() {
+			_, got := sharesOf(w, 3)
+			assert.Equal(t, want, got)
+		})
+	}
+	callers.Wait()
+}
+
 func TestDeferredFunctionsMayNotFlush(t *testing.T) {
 	w := store.NewWorld()
 	testkit.Panics(t, func() {

@@ -36,7 +36,8 @@ type World struct {
 	DirtyPools  []*Pool
 
 	Strict    bool
-	Parallels atomic.Int32 // calls of Parallel in progress
+	Parallels atomic.Int32 // calls of Parallel that are running parts
+	Deferring atomic.Int32 // and those that are running deferred functions
 
 	Dying  []Dying  // a stack, since a hook may despawn
 	Unborn []ids.ID // for each SpawnN in progress, the entity whose init is running; it has no hooks yet
@@ -97,7 +98,7 @@ func RefuseFrozen(format string, args ...any) {
 
 // MustBeIdle panics unless op, which moves rows, may run now.
 func (w *World) MustBeIdle(op string) {
-	if w.Frozen() || w.callbacks > 0 {
+	if w.Frozen() || w.Deferring.Load() > 0 || w.callbacks > 0 {
 		Panicf("%s: rows cannot move inside a hook, SpawnN or reflectq.Parallel; call it from the main loop, between systems", op)
 	}
 }
