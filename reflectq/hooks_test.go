@@ -179,3 +179,16 @@ func TestWarmHooksDoNotAllocate(t *testing.T) {
 		w.Flush()
 	})
 }
+
+func TestResetInsideAHookLeavesTheDyingWhole(t *testing.T) {
+	testkit.Worlds(t, func(t *testing.T, w *store.World) {
+		e := testkit.SpawnMany(w, 2, Crate{})
+		require.NoError(t, w.SetParent(e[1], e[0]))
+		reflectq.OnRemove(w, func(id store.ID, _ *Crate) {
+			w.Reset()
+			assert.Equal(t, e[0], w.Parent(id))
+		})
+		w.Despawn(e[1])
+		assert.Zero(t, w.Len())
+	})
+}

@@ -4,8 +4,10 @@ import (
 	"cmp"
 	"errors"
 	"math/rand/v2"
+	"runtime"
 	"slices"
 	"testing"
+	"weak"
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
@@ -96,4 +98,15 @@ func TestWarmOrderByDoesNotAllocate(t *testing.T) {
 			}
 		}
 	})
+}
+
+func TestOrderByKeepsNoRowsAlive(t *testing.T) {
+	w := store.NewWorld()
+	first := weak.Make(store.Spawn(w, Crate{}).Get(w))
+	testkit.SpawnMany(w, 100, Crate{})
+	idsOf(w, byX)
+	w.Flush() // leaves the first block
+	runtime.GC()
+	assert.Nil(t, first.Value())
+	assert.Equal(t, 101, w.Len())
 }

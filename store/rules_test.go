@@ -176,6 +176,13 @@ var loops = map[string]func(w *store.World, body func(store.ID) bool){
 		sidecar.Of[Mount](w).All()(func(id store.ID, _ *Mount) bool { return body(id) })
 	},
 	"Each": func(w *store.World, body func(store.ID) bool) { reflectq.Each[store.ID](w)(body) },
+	"Each of pointers": func(w *store.World, body func(store.ID) bool) {
+		reflectq.Each[*store.Entity](w)(func(e *store.Entity) bool { return body(e.ID) })
+	},
+	"EachView of many pointers": func(w *store.World, body func(store.ID) bool) {
+		type wide struct{ A, B, C, D, E, F *store.Entity }
+		reflectq.EachView[wide](w)(func(v wide) bool { return body(v.F.ID) })
+	},
 	"Each with flags": func(w *store.World, body func(store.ID) bool) {
 		reflectq.Each[store.ID](w, reflectq.NoFlags(1))(body)
 	},
@@ -220,7 +227,7 @@ func TestRule4LoopVisitsThoseAliveAtItsStartAndAtTheirTurn(t *testing.T) {
 }
 
 func TestRule4NeverOneSpawnedSinceInATypeNotYetReached(t *testing.T) {
-	for _, name := range []string{"World.All", "Each"} {
+	for _, name := range []string{"World.All", "Each", "Each of pointers", "EachView of many pointers"} {
 		w := store.NewWorld()
 		want := []store.ID{store.Spawn(w, Crate{}).ID(), store.Spawn(w, Player{}).ID()}
 		var got []store.ID
@@ -508,4 +515,14 @@ func TestRule9StrictCatchesKeptPointers(t *testing.T) {
 	testkit.Panics(t, w.Flush, "store_test.Mount of 39v1")
 	w.Flush()
 	assert.Equal(t, []int{40, 40}, []int{ref.Get(w).Score, ref.Get(w).Mount.Speed})
+}
+
+func TestRule9StaleWriteDoesNotReachALaterEntity(t *testing.T) {
+	w := store.NewWorld()
+	stale := store.Spawn(w, Player{}).Get(w)
+	w.Despawn(stale.ID)
+	w.Flush()
+	stale.Score = 9
+	store.Of[Player](w).SpawnN(1, nil)
+	assert.Equal(t, []int{0}, scores(w))
 }

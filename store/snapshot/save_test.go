@@ -6,9 +6,11 @@ import (
 	"io"
 	"math"
 	"math/rand/v2"
+	"runtime"
 	"sync"
 	"testing"
 	"time"
+	"weak"
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
@@ -353,4 +355,13 @@ func TestWarmRollbackDoesNotAllocate(t *testing.T) {
 		}
 	})
 	assert.Equal(t, 500, w.Len())
+}
+
+func TestStateDoesNotKeepTheWorldAlive(t *testing.T) {
+	w := knowing()
+	mount := weak.Make(store.Spawn(w, Player{Mount: &Mount{1}}).Get(w).Mount)
+	state := captured(t, w)
+	runtime.GC()
+	assert.Nil(t, mount.Value())
+	require.NoError(t, state.Restore(knowing()))
 }
