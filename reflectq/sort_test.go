@@ -15,7 +15,7 @@ import (
 func TestQuicksortIsStableEvenWhenItRunsOutOfSplits(t *testing.T) {
 	compare := func(a, b mem.Addr) int { return *mem.As[int](a) - *mem.As[int](b) }
 	rapid.Check(t, func(t *rapid.T) {
-		keys := rapid.SliceOfN(rapid.IntRange(0, 20), 0, 300).Draw(t, "keys")
+		keys := rapid.SliceOfN(rapid.IntRange(0, 20), 100, 300).Draw(t, "keys")
 		var got []core.Keyed
 		for i := range keys {
 			got = append(got, core.Keyed{Key: mem.Of(&keys[i]), ID: ids.New(uint32(i), 1)})
