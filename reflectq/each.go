@@ -149,7 +149,7 @@ func termAt[A any](kind reflect.Kind, p unsafe.Pointer, l *lane) A {
 type interfaceWords struct{ itab, data unsafe.Pointer }
 
 // whole returns a pointer to the entity whose turn it is, as its own type.
-func (c *cursor) whole(sure int32) any {
+func (c *cursor) whole(sure int32) any { //nolint:unparam // a debugger reads the result
 	return inline(func() any { // which costs the loops' inlining budget less
 		// The words of an interface are a type's descriptor, which is static data, and the pointer.
 		words := struct {

@@ -3,6 +3,7 @@ package main
 import (
 	"math"
 	"math/rand/v2"
+	"slices"
 
 	"github.com/entities/entities/fragment"
 	"github.com/entities/entities/reflectq"
@@ -78,7 +79,7 @@ func step(w *store.World) {
 	for p := range store.EachEntity[Player](w) {
 		for e := range store.EachEntity[Enemy](w) {
 			if math.Hypot(e.Position.X-p.Position.X, e.Position.Y-p.Position.Y) < 1 {
-				items := append(p.Inventory.Items, e.Inventory.Items...)
+				items := slices.Concat(p.Inventory.Items, e.Inventory.Items)
 				p.Inventory.Items = items[max(0, len(items)-8):]
 				w.Despawn(e.ID)
 			}

@@ -72,7 +72,7 @@ func (g *game) takeCheckpoint() {
 	if g.saved == nil {
 		g.saved = new(checkpoint)
 	}
-	g.saved.state, g.saved.hash = g.state.copy(), g.hash(g.w)
+	g.saved.state, g.saved.hash = g.copy(), g.hash(g.w)
 	g.saved.file.Reset()
 	save := []func(io.Writer, *store.World) error{snapshot.Save, snapshot.SaveJSON}[g.choose(2)]
 	require.NoError(g.t, errors.Join(g.saved.world.Capture(g.w), save(&g.saved.file, g.w)))
@@ -82,7 +82,7 @@ func (s *state) copy() state { return state{maps.Clone(s.live), slices.Clone(s.i
 
 func (g *game) goBack(err error) {
 	require.NoError(g.t, err)
-	g.state = g.saved.state.copy()
+	g.state = g.saved.copy()
 	clear(g.held)
 	require.Equal(g.t, g.saved.hash, g.hash(g.w))
 	g.verify()

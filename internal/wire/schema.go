@@ -16,7 +16,7 @@ func AppendSchema(b []byte, root *schema.Type) []byte {
 		}
 		body = AppendCount(body, numbers[t])
 	}
-	for i := 0; i < len(types); i++ { // the list grows meanwhile
+	for i := 0; i < len(types); i++ { //nolint:intrange // the list grows meanwhile
 		t := types[i]
 		switch body = append(body, byte(t.Kind)); t.Kind {
 		case schema.Array:

@@ -65,7 +65,7 @@ func (e *encoder) list(from, to []ids.ID) {
 }
 
 func (e *encoder) newTable(t *outlinedTable) {
-	e.out = wire.AppendBytes(wire.AppendBytes(e.out, t.Name), wire.AppendSchema(nil, t.Entity.Type))
+	e.out = wire.AppendBytes(wire.AppendBytes(e.out, t.Name), wire.AppendSchema(nil, t.Type))
 	e.list(nil, t.Owners)
 	out := e.out
 	t.eachRow(func(row int) {

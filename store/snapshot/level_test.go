@@ -78,7 +78,7 @@ func TestBadLevelGetsLineColumnAndCause(t *testing.T) {
 		players(`{"ID": "1v0"}`):                                         "generations begin at 1",
 		players(`{"ID": 7}`):                                             `"7" is not an ID; write a slot and a generation, as in 12v3`,
 		players(`{"ID": "4000000000v1"}`):                                "far beyond",
-		players(`{"Nmae": "a"}`):                                         "line 2, column 2: Player.Nmae: unknown field; use one of (Flags, Name, Position, Rival",
+		players(`{"Nome": "a"}`):                                         "line 2, column 2: Player.Nome: unknown field; use one of (Flags, Name, Position, Rival",
 		players(`{"\u001b[2J": 1}`):                                      `Player."\x1b[2J": unknown field`,
 		players(`{"Flags": -1}`):                                         "line 2, column 11: Player.Flags: the number -1 does not fit",
 		players(`{"Flags": 1e999999999}`):                                "does not fit",

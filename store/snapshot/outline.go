@@ -74,7 +74,7 @@ func newOutline(img *image.Image, mode schema.Mode) *outline {
 		}
 	}
 	slices.SortFunc(o.tables, func(a, b outlinedTable) int { return cmp.Compare(a.Name, b.Name) })
-	o.free = append(left.Free, img.Free...)
+	o.free = slices.Concat(left.Free, img.Free)
 	for _, index := range slices.Concat(left.Retired, img.Retired) {
 		o.retired = append(o.retired, ids.New(index, ids.LastGeneration))
 	}
