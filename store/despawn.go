@@ -18,7 +18,7 @@ func (w *World) Despawn(id ID) bool {
 	if slot == nil {
 		return false
 	}
-	if t := w.core.Tables[slot.Table()]; t.Hooked(core.Removed) || w.core.Tree.Has(ids.ID(id)) {
+	if t := w.core.Tables[slot.Table()]; t.Hooked(core.Removed) || w.core.Tree.InUse() && w.core.Tree.Has(ids.ID(id)) {
 		w.despawnWithHooks([]ids.ID{ids.ID(id)})
 	} else {
 		w.kill(t, ids.ID(id), int(slot.Row))

@@ -29,10 +29,10 @@ func (w *World) Flush() {
 	for _, t := range c.DirtyTables {
 		overflow := t.Head.Cap
 		t.Pack(mode, func(owner ids.ID, row int) { c.Record(t, owner, row) })
+		c.NoteHead(t)
 		for row := overflow; row < len(t.Owners); row++ {
 			c.Record(t, t.Owners[row], row)
 		}
-		c.NoteHead(t)
 	}
 	for _, p := range c.DirtyPools {
 		p.Pack(mode, func(owner ids.ID, value mem.Addr) { *c.Field(p, &c.Slots.All[owner.Index()]) = value })

@@ -116,23 +116,35 @@ func (w *World) reserve(op string, t *core.Table, n int) {
 // newRow appends a live row to t, for the caller to fill and pass to finishSpawn.
 func (w *World) newRow(t *core.Table) (id ids.ID, row mem.Addr) {
 	row = inline(func() mem.Addr {
-		c := &w.core
-		if !c.Marked(t) || t.Full() || c.Slots.Room() == 0 {
-			w.prepareSpawn(t)
+		// A warm world nearly always has a free slot, and room in the first block.
+		c, n := &w.core, len(t.Owners)
+		last := len(c.Slots.Free) - 1
+		if !c.Marked(t) || n >= t.Near || last < 0 {
+			id = w.newRowSlowly(t)
+			return t.At(n)
 		}
-		id = c.Slots.Issue()
-		c.Record(t, id, len(t.Owners))
-		return t.Push(id)
+		id, c.Slots.Free = c.Slots.Free[last], c.Slots.Free[:last]
+		offset := uintptr(n) * t.Size
+		c.Slots.All[id.Index()] = ids.Slot{Generation: id.Generation(), Place: t.Number, Row: uint32(n), Offset: uint32(offset)}
+		t.PushFirst(id)
+		return mem.Add(t.Head.Addr, offset)
 	})
 	return id, row
 }
 
-func (w *World) prepareSpawn(t *core.Table) {
-	w.reserve("store.Spawn", t, 1)
-	w.core.Activate(t)
-	if !w.core.Marked(t) {
-		w.core.Mark(t)
+func (w *World) newRowSlowly(t *core.Table) ids.ID {
+	c := &w.core
+	if !c.Marked(t) || t.Full() || c.Slots.Room() == 0 {
+		w.reserve("store.Spawn", t, 1)
+		c.Activate(t)
+		if !c.Marked(t) {
+			c.Mark(t)
+		}
 	}
+	id := c.Slots.Issue()
+	c.Record(t, id, len(t.Owners))
+	t.Push(id)
+	return id
 }
 
 func stamp(t *core.Table, id ids.ID, row mem.Addr) {

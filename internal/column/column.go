@@ -84,6 +84,13 @@ func (c *Column) Push(owner ids.ID) mem.Addr {
 	return mem.Add(b.Addr, uintptr(row-b.Start)*c.Size)
 }
 
+// PushFirst is Push for a column that has room in its first block.
+func (c *Column) PushFirst(owner ids.ID) {
+	row := c.Head.Len
+	c.Owners, c.Head.Len = c.Owners[:row+1], row+1
+	c.Owners[row] = owner
+}
+
 // Assign copies one value of the column's type.
 func (c *Column) Assign(dst, src mem.Addr) { c.typ.Copy(dst, src, 1) }
 

@@ -1,5 +1,7 @@
 package core
 
+import "math"
+
 // Activate numbers t, unless it has a Number, and shows it to the watchers. It
 // is a change, so that readers never need to ask whether their plans are stale.
 func (w *World) Activate(t *Table) {
@@ -42,8 +44,9 @@ func (w *World) Follow(follow func(*Table)) {
 	w.followers = append(w.followers, follow)
 }
 
-// NoteHead must follow whatever may replace the first block of t.
+// NoteHead must follow whatever may replace the first block of t, and come before its rows are recorded anew.
 func (w *World) NoteHead(t *Table) {
+	t.Near = int(min(uint64(t.Head.Cap), math.MaxUint32/uint64(t.Size)))
 	if t.head != t.Head.Addr && t.Active() {
 		t.head = t.Head.Addr
 		for _, follow := range w.followers {

@@ -25,6 +25,9 @@ func (p *Pool) Fits(table uint32) bool {
 
 // Field returns the field of a live entity that points into p. The pool must Fit the entity.
 func (w *World) Field(p *Pool, slot *ids.Slot) *mem.Addr {
+	if slot.Place&ids.Far == 0 {
+		return mem.Field[mem.Addr](w.Tables[slot.Place].Head.Addr, uintptr(slot.Offset)+p.fields[slot.Place]-1)
+	}
 	return mem.Field[mem.Addr](w.Tables[slot.Table()].At(int(slot.Row)), p.fields[slot.Table()]-1)
 }
 

@@ -21,6 +21,7 @@ type Table struct {
 	column.Column
 	Number   uint32
 	Key      uint64  // the Number, as it is in the Key of a slot that is not Far
+	Near     int     // rows from this one on are ids.Far
 	Base     uintptr // the offset of store.Entity
 	Sidecars []Place
 	Bases    []Base
@@ -54,8 +55,8 @@ func (t *Table) Active() bool { return t.Number != inactive }
 
 // SlotOf returns what the slot of a row's owner must hold.
 func (t *Table) SlotOf(owner ids.ID, row int) ids.Slot {
-	place, offset := t.Number, uint64(row)*uint64(t.Size)
-	if row >= t.Head.Cap || offset > math.MaxUint32 {
+	place, offset := t.Number, uintptr(row)*t.Size
+	if row >= t.Near {
 		place, offset = place|ids.Far, 0
 	}
 	return ids.Slot{Generation: owner.Generation(), Place: place, Row: uint32(row), Offset: uint32(offset)}

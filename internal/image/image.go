@@ -186,10 +186,10 @@ func (img *Image) Install(w *core.World) {
 		t.CopyFrom(img.rows(t.Layout))
 		t.Pack(mode, nil) // without holes, no row is renumbered
 		unlink(&t.Column, shape.Of(t.Type))
+		w.NoteHead(t)
 		for row, id := range t.Owners {
 			w.Record(t, id, row)
 		}
-		w.NoteHead(t)
 	}
 	for _, p := range w.ActivePools {
 		p.CopyFrom(img.Pool(p.Type))
