@@ -51,6 +51,7 @@ func Example_entities() {
 	fmt.Println(orc.Get(w) == nil) // true, without waiting for the Flush
 	w.Flush()
 	// snippet: end
+
 	// Output: true
 }
 
@@ -85,6 +86,7 @@ func Example_sidecars() {
 	fmt.Println(knight.Get(w).Mount.Speed) // an ordinary pointer
 	sidecar.Detach[Mount](w, knight.ID())
 	// snippet: end
+
 	// Output: 2
 }
 
@@ -121,6 +123,7 @@ func Example_treeAndHooks() {
 	}
 	w.Despawn(ship) // gunner is gone, ship is gone
 	// snippet: end
+
 	// Output:
 	// gunner is gone
 	// ship is gone
@@ -167,6 +170,7 @@ func ExampleGame() {
 		fmt.Println("draw at", actor.Position)
 	}
 	// snippet: end
+
 	// Output:
 	// <nil>
 	// draw at {0 1}
