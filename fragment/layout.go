@@ -43,38 +43,16 @@ func OfType(t reflect.Type) (*Layout, error) {
 	if err := validate(t); err != nil {
 		return nil, err
 	}
-	l := &Layout{typ: t}
-	l.addFields(shape.Of(t), Field{}, false)
-	cached, _ := layouts.LoadOrStore(t, l)
-	return cached.(*Layout), nil
-}
-
-func (l *Layout) addFields(s *shape.Shape, outer Field, hidden bool) {
-	for _, f := range s.Fields {
-		field := Field{
-			Path: strings.TrimPrefix(outer.Path+"."+f.Name, "."), Type: f.Shape.Type,
-			Offset: outer.Offset + f.Offset, Embedded: f.Embedded, Tags: Tags(f.Tags),
-		}
-		if f.HoldsBase() {
-			if outer.Path == "" {
-				l.tags = f.Tags
-				l.tags.NoQuery, l.tags.Extern = false, false
-			}
-			field.Tags = Tags{NoQuery: f.Tags.NoQuery, Extern: f.Tags.Extern}
-		}
-		hidden := hidden || f.Tags.NoQuery
-		switch {
-		case hidden, f.Name == "_" && f.Shape.Size > 0: // padding
-		case f.Sidecar != nil:
-			field.Fragment = f.Sidecar.Type
-		case f.Shape.Kind != reflect.Pointer:
-			field.Fragment = f.Shape.Type
+	l := &Layout{typ: t, tags: shape.Of(t).Tags}
+	for _, f := range shape.Of(t).All {
+		field := Field{Path: f.Path, Type: f.Shape.Type, Offset: f.Offset, Embedded: f.Embedded, Tags: Tags(f.Tags)}
+		if padding := f.Name == "_" && f.Shape.Size > 0; !f.Hidden && !padding && f.Value.Kind != reflect.Pointer {
+			field.Fragment = f.Value.Type
 		}
 		l.fields = append(l.fields, field)
-		if f.Embedded {
-			l.addFields(f.Shape, field, hidden)
-		}
 	}
+	cached, _ := layouts.LoadOrStore(t, l)
+	return cached.(*Layout), nil
 }
 
 // Type returns the struct type that l describes.

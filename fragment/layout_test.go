@@ -8,7 +8,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/entities/entities/fragment"
-	"github.com/entities/entities/internal/testkit"
+	"github.com/entities/entities/internal/test/kit"
 	"github.com/entities/entities/store"
 )
 
@@ -69,7 +69,7 @@ func TestTwoFieldsOfOneType(t *testing.T) {
 	type line struct{ From, To Position }
 	_, found, err := find[line, Position](t)
 	assert.True(t, found)
-	testkit.Fails(t, err, "From and To", "noquery")
+	kit.Fails(t, err, "From and To", "noquery")
 
 	type hidden struct {
 		store.Actor `entity:"noquery"`

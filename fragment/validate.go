@@ -21,7 +21,7 @@ func validate(t reflect.Type) error {
 	}
 	v := validator{root: shape.Of(t), sidecars: map[*shape.Shape]string{}}
 	v.checkTags()
-	v.checkFragments(v.root, "", false)
+	v.checkFragments()
 	if v.root.Bases > 0 {
 		v.checkEntityPointers()
 	}
@@ -44,12 +44,12 @@ func (v *validator) checkTags() {
 		switch {
 		case f.TagErr != nil:
 			v.refuse(path, "%v", f.TagErr)
-		case !f.HoldsBase() && (f.Tags.Cap > 0 || f.Tags.Name != ""):
+		case f.Tags.Cap > 0 || f.Tags.Name != "":
 			v.refuse(path, "cap= and name= describe a whole type; move them to the embedded field that is or holds store.Entity")
-		case f.Tags.Sidecar && f.Sidecar == nil:
+		case f.Tags.Sidecar && f.Storage == shape.Inline:
 			v.refuse(path, "a sidecar field must be a pointer; declare it as *%v", f.Shape.Type)
-		case f.Tags.Sidecar && (f.Sidecar.Kind == reflect.Pointer || f.Sidecar.Kind == reflect.Interface):
-			v.refuse(path, "a sidecar cannot be the pointer or interface %v; wrap it in a struct", f.Sidecar.Type)
+		case f.Tags.Sidecar && (f.Value.Kind == reflect.Pointer || f.Value.Kind == reflect.Interface):
+			v.refuse(path, "a sidecar cannot be the pointer or interface %v; wrap it in a struct", f.Value.Type)
 		case f.Tags.Sidecar && f.Name == "_":
 			v.refuse(path, "a sidecar field cannot be blank; give it a name")
 		}
@@ -58,20 +58,16 @@ func (v *validator) checkTags() {
 }
 
 // checkFragments visits the fields that a Layout lists.
-func (v *validator) checkFragments(s *shape.Shape, prefix string, hidden bool) {
-	for i := range s.Fields {
-		f := &s.Fields[i]
-		path := prefix + f.Name
-		if f.Sidecar != nil {
-			v.checkSidecar(path, f.Sidecar, hidden)
+func (v *validator) checkFragments() {
+	for _, f := range v.root.All {
+		if f.Storage == shape.Sidecar {
+			v.checkSidecar(f.Path, f.Value, f.Hidden && !f.Tags.NoQuery)
 		}
 		if f.Embedded {
-			v.checkEmbedded(path, f.Shape)
+			v.checkEmbedded(f.Path, f.Shape)
 		}
-		if f.Embedded && f.Shape.Kind == reflect.Struct {
-			v.checkFragments(f.Shape, path+".", hidden || f.Tags.NoQuery)
-		} else {
-			v.refuseSidecarsIn(cmp.Or(f.Sidecar, f.Shape), path)
+		if !f.Embedded || f.Shape.Kind != reflect.Struct {
+			v.refuseSidecarsIn(f.Value, f.Path)
 		}
 	}
 }
@@ -101,25 +97,25 @@ func (v *validator) refuseSidecarsIn(s *shape.Shape, outer string) {
 
 func (v *validator) checkEmbedded(path string, s *shape.Shape) {
 	switch {
-	case s.Role.IsID():
+	case s.Class == shape.ID:
 		v.refuse(path, "an embedded %v would promote methods that hide the rest of the entity; give the field a name", s.Type)
 	case pointsAtEntity(s):
 		v.refuse(path, "the base %v is embedded as a pointer; embed it by value", s.Type.Elem())
-	case s.Role == shape.Base && v.base != "":
+	case s.Role == shape.StoreEntity && v.base != "":
 		v.refuse(path, "store.Entity is already embedded at %s, and an entity has one base; remove one of the two", v.base)
-	case s.Role == shape.Base:
+	case s.Role == shape.StoreEntity:
 		v.base = path
 	}
 }
 
 func (v *validator) checkEntityPointers() {
 	v.root.Walk(func(path string, f *shape.Field) bool {
-		if f.Tags.Extern && f.Sidecar == nil {
+		if f.Tags.Extern && f.Storage == shape.Inline {
 			return false
 		}
 		found := f.Shape.Find(pointsAtEntity)
 		if found == nil && !f.Tags.Extern {
-			found = f.Sidecar.Find(pointsAtEntity)
+			found = f.Value.Find(pointsAtEntity)
 		}
 		if found != nil {
 			v.refuse(path, "%v points at an entity and would dangle after a Flush; keep a store.Ref[%v] or a store.ID, "+

@@ -3,11 +3,10 @@ package reflectq
 import (
 	"reflect"
 
-	"github.com/entities/entities/internal/core"
 	"github.com/entities/entities/internal/kernel"
+	"github.com/entities/entities/internal/mem"
 	"github.com/entities/entities/internal/shape"
-	"github.com/entities/entities/internal/term"
-	"github.com/entities/entities/internal/typeid"
+	"github.com/entities/entities/internal/world"
 	"github.com/entities/entities/store"
 )
 
@@ -18,12 +17,12 @@ import (
 // otherwise. With F that float type, each number becomes d + F(s*F(k)). The
 // product is rounded before the sum, so every platform gets the same bits.
 func AddScaled[D, S any](w *store.World, k float64, clauses ...Clause) {
-	addScaled(w, typeid.Of[scaled[D, S]](), k, clauses)
+	addScaled(w, mem.KeyOf[scaled[D, S]](), k, clauses)
 }
 
 type scaled[D, S any] pair[D, S]
 
-func addScaled(w *store.World, key typeid.Key, k float64, clauses []Clause) {
+func addScaled(w *store.World, key mem.Key, k float64, clauses []Clause) {
 	var c cursor
 	c.open(w, key, addScaledQuery, clauses)
 	for c.next() {
@@ -31,7 +30,7 @@ func addScaled(w *store.World, key typeid.Key, k float64, clauses []Clause) {
 		dst, _ := c.address(d, 0)
 		src, _ := c.address(s, 0)
 		c.used = 1
-		if d.Origin == term.InRow && s.Origin == term.InRow {
+		if d.Origin == world.InRow && s.Origin == world.InRow {
 			c.used = c.matching()
 		}
 		rows := kernel.Rows{Dst: dst, Src: src, Stride: c.stride, Len: c.used}
@@ -54,11 +53,11 @@ func addScaledQuery(key reflect.Type) query {
 	var found [2]lanes
 	for i := range found {
 		if typ := key.Field(i).Type; !found[i].add(shape.Of(typ), 0) || found[i].count == 0 {
-			core.Panicf("%s: %v is not made of only float32s or only float64s; pass such fragments by value, or use EachWith", q.name, typ)
+			world.Panicf("%s: %v is not made of only float32s or only float64s; pass such fragments by value, or use EachWith", q.name, typ)
 		}
 	}
 	if d, s := found[0], found[1]; d != s {
-		core.Panicf("%s: the first has %d of %v and the second %d of %v; pass fragments that agree, or use EachWith",
+		world.Panicf("%s: the first has %d of %v and the second %d of %v; pass fragments that agree, or use EachWith",
 			q.name, d.count, d.kind, s.count, s.kind)
 	}
 	q.lanes = found[0]
@@ -77,7 +76,7 @@ func (l *lanes) add(s *shape.Shape, offset uintptr) (ok bool) {
 			ok = ok && l.add(s.Elem, offset+uintptr(i)*s.Elem.Size)
 		}
 	case reflect.Struct:
-		ok = !s.Role.IsID()
+		ok = s.Class != shape.ID
 		for _, f := range s.Fields {
 			ok = ok && l.add(f.Shape, offset+f.Offset)
 		}

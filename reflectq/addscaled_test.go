@@ -5,7 +5,7 @@ import (
 
 	"github.com/stretchr/testify/assert"
 
-	"github.com/entities/entities/internal/testkit"
+	"github.com/entities/entities/internal/test/kit"
 	"github.com/entities/entities/reflectq"
 	"github.com/entities/entities/store"
 )
@@ -53,10 +53,10 @@ func TestAddScaledRefusesOtherFragments(t *testing.T) {
 		Y float32
 	}
 	w := store.NewWorld()
-	testkit.Panics(t, func() { reflectq.AddScaled[Position, Mount](w, 1) }, "Mount is not made of only float32s")
-	testkit.Panics(t, func() { reflectq.AddScaled[mixed, Velocity](w, 1) }, "mixed is not made of")
-	testkit.Panics(t, func() { reflectq.AddScaled[*Position, Velocity](w, 1) }, "by value")
-	testkit.Panics(t, func() { reflectq.AddScaled[Stunned, Stunned](w, 1) }, "Stunned is not made of")
-	testkit.Panics(t, func() { reflectq.AddScaled[Position, [2]float32](w, 1) }, "2 of float64", "2 of float32")
-	testkit.Panics(t, func() { reflectq.AddScaled[Position, [3]float64](w, 1) }, "3 of float64")
+	kit.Panics(t, func() { reflectq.AddScaled[Position, Mount](w, 1) }, "Mount is not made of only float32s")
+	kit.Panics(t, func() { reflectq.AddScaled[mixed, Velocity](w, 1) }, "mixed is not made of")
+	kit.Panics(t, func() { reflectq.AddScaled[*Position, Velocity](w, 1) }, "by value")
+	kit.Panics(t, func() { reflectq.AddScaled[Stunned, Stunned](w, 1) }, "Stunned is not made of")
+	kit.Panics(t, func() { reflectq.AddScaled[Position, [2]float32](w, 1) }, "2 of float64", "2 of float32")
+	kit.Panics(t, func() { reflectq.AddScaled[Position, [3]float64](w, 1) }, "3 of float64")
 }

@@ -3,7 +3,6 @@ package reflectq
 import (
 	"github.com/entities/entities/internal/ids"
 	"github.com/entities/entities/internal/mem"
-	"github.com/entities/entities/internal/typeid"
 	"github.com/entities/entities/store"
 )
 
@@ -12,7 +11,7 @@ import (
 type Clause struct {
 	kind     clauseKind
 	flags    store.Flags
-	key      typeid.Key
+	key      mem.Key
 	part     *Part
 	relative ids.ID
 	compare  func(a, b mem.Addr) int
@@ -39,16 +38,16 @@ const (
 )
 
 // With keeps the entities that have the term F, without yielding it.
-func With[F any]() Clause { return Clause{kind: withClause, key: typeid.Of[F]()} }
+func With[F any]() Clause { return Clause{kind: withClause, key: mem.KeyOf[F]()} }
 
 // Without keeps the entities that lack the term F.
-func Without[F any]() Clause { return Clause{kind: withoutClause, key: typeid.Of[F]()} }
+func Without[F any]() Clause { return Clause{kind: withoutClause, key: mem.KeyOf[F]()} }
 
 // Exclusive keeps the entities that have no fragment besides those the query
 // names. It does not count the entity's own type, the embedded structs that hold
 // store.Entity (their other fields do count), the contents of store.Entity or of
 // a fragment named, or sidecars that are not attached.
-func Exclusive() Clause { return Clause{kind: exclusiveClause, key: typeid.Of[Clause]()} }
+func Exclusive() Clause { return Clause{kind: exclusiveClause, key: mem.KeyOf[Clause]()} }
 
 // HasFlags keeps the entities that have all of the given flags.
 func HasFlags(all store.Flags) Clause { return Clause{kind: hasFlagsClause, flags: all} }
@@ -73,7 +72,7 @@ func (c Clause) inTree() bool { return c.kind == childClause || c.kind == descen
 // The loop panics if F is a pointer or an interface, or if it also has [In].
 func OrderBy[F any](compare func(a, b *F) int) Clause {
 	// A *F is passed exactly as any other pointer is, and the plan finds only Fs to pass.
-	return Clause{kind: orderClause, key: typeid.Of[F](), compare: *mem.As[func(a, b mem.Addr) int](mem.Of(&compare))}
+	return Clause{kind: orderClause, key: mem.KeyOf[F](), compare: *mem.As[func(a, b mem.Addr) int](mem.Of(&compare))}
 }
 
 // In keeps one part's even, consecutive share of the rows that the loop would

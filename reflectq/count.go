@@ -3,7 +3,7 @@ package reflectq
 import (
 	"reflect"
 
-	"github.com/entities/entities/internal/typeid"
+	"github.com/entities/entities/internal/mem"
 	"github.com/entities/entities/store"
 )
 
@@ -11,7 +11,7 @@ import (
 // entities only where flags, sidecars or the tree must be tested.
 func Count(w *store.World, clauses ...Clause) (n int) {
 	var c cursor
-	c.open(w, typeid.Of[counting](), countQuery, clauses)
+	c.open(w, mem.KeyOf[counting](), countQuery, clauses)
 	for c.next() {
 		c.used = c.matching()
 		n += c.used

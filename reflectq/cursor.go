@@ -1,10 +1,10 @@
 package reflectq
 
 import (
-	"github.com/entities/entities/internal/core"
 	"github.com/entities/entities/internal/ids"
 	"github.com/entities/entities/internal/mem"
-	"github.com/entities/entities/internal/term"
+	"github.com/entities/entities/internal/rows"
+	"github.com/entities/entities/internal/world"
 	"github.com/entities/entities/store"
 )
 
@@ -15,7 +15,7 @@ import (
 // The loop goes through a run for as long as the world's Epoch stands still, and
 // leaves the number of rows it has dealt with in used.
 type cursor struct {
-	w       *core.World
+	w       *world.World
 	plan    *plan
 	flushes uint64 // the world's count when the loop began
 	began   uint64 // the world's clock
@@ -28,8 +28,8 @@ type cursor struct {
 	begun      int  // how many of them
 	shared     bool // the loop has only a share of their rows:
 	skip, take int  // how many more to pass over, and then to visit
-	pool       *core.Pool
-	list       *core.List
+	pool       *rows.View
+	list       *world.List
 	fetched    bool // stored only so that the compiler keeps the loads of fetch
 	row, limit int  // what is left of the current table, the pool or the list
 
@@ -57,8 +57,8 @@ var noFlags store.Flags
 
 // next finds the next run, and reports whether there is one.
 func (c *cursor) next() bool {
-	if c.w.Flushes != c.flushes {
-		core.RefuseFlushed(c.plan.name)
+	if c.w.Flushes() != c.flushes {
+		world.RefuseFlushed(c.plan.name)
 	}
 	c.row += c.used
 	if c.pool != nil {
@@ -68,7 +68,7 @@ func (c *cursor) next() bool {
 		return c.nextInList()
 	}
 	for c.row < c.limit || c.begun < len(c.tables) && c.nextTable() {
-		start, end := c.match.table.Run(c.row, c.limit, core.Reach)
+		start, end := c.match.rows.Run(c.row, c.limit, world.Reach)
 		if c.row = start; start == end {
 			continue
 		}
@@ -102,12 +102,12 @@ func (c *cursor) nextTable() bool {
 
 // finished reports, without the cost of a call, that next would find nothing. It may be false even so.
 func (c *cursor) finished() bool {
-	return c.begun == len(c.tables) && c.row+c.used == c.limit && c.list == nil && c.w.Flushes == c.flushes
+	return c.begun == len(c.tables) && c.row+c.used == c.limit && c.list == nil && c.w.Flushes() == c.flushes
 }
 
 func (c *cursor) nextInPool() bool {
 	for ; c.row < c.limit; c.row++ {
-		if !c.pool.IsDead(c.row) && c.beginAt(c.pool.Owners[c.row]) {
+		if !c.pool.IsDead(c.row) && c.beginAt(c.pool.Owners()[c.row]) {
 			return true
 		}
 	}
@@ -116,23 +116,26 @@ func (c *cursor) nextInPool() bool {
 
 // beginAt makes one entity the run, and reports whether it is alive and matches.
 func (c *cursor) beginAt(id ids.ID) bool {
-	slot := c.w.Slots.Find(id)
-	if slot == nil {
-		return false
+	m, row := c.locate(id)
+	return m != nil && c.begin(m, row, 1)
+}
+
+// locate returns the match and the row of an entity, or nil if it is dead or its type does not match.
+func (c *cursor) locate(id ids.ID) (*match, int) {
+	if table, row := c.w.Row(id); uint(table) < uint(len(c.plan.byTable)) {
+		return c.plan.byTable[table], row
 	}
-	m := c.plan.matchOf(slot.Table())
-	return m != nil && c.begin(m, int(slot.Row), 1)
+	return nil, 0
 }
 
 // begin makes n rows the run, and reports whether the first matches.
 func (c *cursor) begin(m *match, row, n int) bool {
-	t := m.table
-	c.match, c.entity, c.owner, c.stride = m, t.At(row), mem.Of(&t.Owners[row]), t.Size
+	c.match, c.entity, c.owner, c.stride = m, m.rows.At(row), mem.Of(&m.rows.Owners()[row]), m.rows.Size()
 	c.descriptor, c.len, c.sure = m.descriptor, n, n
 	if c.picky = c.flagged || len(m.gates) > 0; c.picky {
 		c.sure, c.flags = 1, mem.Of(&noFlags)
 		if c.flagged {
-			c.flags, c.flagsStride = mem.Of(&t.Header(c.entity).Flags), t.Size
+			c.flags, c.flagsStride = mem.Of(&m.table.Header(c.entity).Flags), c.stride
 		}
 		return c.admits(0)
 	}
@@ -145,7 +148,7 @@ func (c *cursor) admits(i int) bool {
 		return false
 	}
 	for _, g := range c.match.gates {
-		if (g.pool.Row(c.id(i).Index()) >= 0) != g.want {
+		if (g.pool.Row(c.id(i)) >= 0) != g.want {
 			return false
 		}
 	}
@@ -160,15 +163,15 @@ func (c *cursor) id(i int) ids.ID { return *mem.Field[ids.ID](c.owner, uintptr(i
 
 // address returns where the run's i'th entity has a term, or nil, and how far
 // from there the next entity has it. That is 0 for a sidecar, which must be looked up anew.
-func (c *cursor) address(s *term.Source, i int) (at mem.Addr, stride uintptr) {
+func (c *cursor) address(s *world.Source, i int) (at mem.Addr, stride uintptr) {
 	switch s.Origin {
-	case term.InRow:
+	case world.InRow:
 		return mem.Add(c.entity, uintptr(i)*c.stride+s.Offset), c.stride
-	case term.InOwners:
+	case world.InOwners:
 		return mem.Add(c.owner, uintptr(i)*idSize), idSize
-	case term.InPool:
-		if row := s.Pool.Row(c.id(i).Index()); row >= 0 {
-			return s.Pool.At(row), 0
+	case world.InPool:
+		if row := s.Pool.Rows().Row(c.id(i)); row >= 0 {
+			return s.Pool.Rows().At(row), 0
 		}
 	}
 	return nil, 0

@@ -3,9 +3,9 @@ package reflectq
 import (
 	"reflect"
 
-	"github.com/entities/entities/internal/core"
 	"github.com/entities/entities/internal/ids"
 	"github.com/entities/entities/internal/mem"
+	"github.com/entities/entities/internal/world"
 	"github.com/entities/entities/store"
 )
 
@@ -22,7 +22,7 @@ import (
 // OnAdd panics if F is a pointer or an interface. It also panics, as do later
 // spawns of such a type, if an entity type has F more than once.
 func OnAdd[F any](w *store.World, hook func(id store.ID, f *F)) (remove func()) {
-	return addHook("reflectq.OnAdd", w, core.Added, hook)
+	return addHook("reflectq.OnAdd", w, world.Added, hook)
 }
 
 // OnRemove is [OnAdd] for an entity that is despawned with F, or has F detached.
@@ -33,26 +33,14 @@ func OnAdd[F any](w *store.World, hook func(id store.ID, f *F)) (remove func()) 
 // first. In those hooks f, the entity's sidecars, World.Parent and Pool.Get still
 // see the entity whole; other lookups and all loops do not see it.
 func OnRemove[F any](w *store.World, hook func(id store.ID, f *F)) (remove func()) {
-	return addHook("reflectq.OnRemove", w, core.Removed, hook)
+	return addHook("reflectq.OnRemove", w, world.Removed, hook)
 }
 
-func addHook[F any](op string, w *store.World, event core.Event, hook func(store.ID, *F)) (remove func()) {
-	c, fragment := inside(w), reflect.TypeFor[F]()
+func addHook[F any](op string, w *store.World, event world.Event, hook func(store.ID, *F)) (remove func()) {
+	fragment := reflect.TypeFor[F]()
 	mustBeFragment(op, fragment)
 	if hook == nil {
-		core.Panicf("%s[%v]: the hook is nil; pass a function", op, fragment)
+		world.Panicf("%s[%v]: the hook is nil; pass a function", op, fragment)
 	}
-	if c.Frozen() {
-		core.RefuseFrozen("%s[%v]", op, fragment)
-	}
-	h := &core.Hook{Event: event, Fragment: fragment, Call: func(id ids.ID, f mem.Addr) { hook(store.ID(id), mem.As[F](f)) }}
-	if err := c.AddHook(h); err != nil {
-		core.Panicf("%s[%v]: %w", op, fragment, err)
-	}
-	return func() {
-		if c.Frozen() {
-			core.RefuseFrozen("removing a hook of %s[%v]", op, fragment)
-		}
-		c.RemoveHook(h)
-	}
+	return (*world.World)(w).AddHook(op, event, fragment, func(id ids.ID, f mem.Addr) { hook(store.ID(id), (*F)(f)) })
 }

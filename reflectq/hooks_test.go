@@ -9,7 +9,7 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
-	"github.com/entities/entities/internal/testkit"
+	"github.com/entities/entities/internal/test/kit"
 	"github.com/entities/entities/reflectq"
 	"github.com/entities/entities/sidecar"
 	"github.com/entities/entities/store"
@@ -27,7 +27,7 @@ func watch[F any](w *store.World, j *journal) {
 }
 
 func TestHooksSeeAFragmentWhateverHoldsIt(t *testing.T) {
-	testkit.Worlds(t, func(t *testing.T, w *store.World) {
+	kit.Worlds(t, func(t *testing.T, w *store.World) {
 		var j journal
 		watch[Mount](w, &j)
 		cart, rider := store.Spawn(w, Cart{Mount: Mount{1}}).ID(), store.Spawn(w, Boss{Player{Mount: &Mount{2}}}).ID()
@@ -55,8 +55,8 @@ func TestHooksSeeAFragmentWhateverHoldsIt(t *testing.T) {
 }
 
 func TestDespawnMarksTheSubtreeDeadAndRunsChildrenFirst(t *testing.T) {
-	testkit.Worlds(t, func(t *testing.T, w *store.World) {
-		e := testkit.SpawnMany(w, 5, Player{Mount: &Mount{7}})
+	kit.Worlds(t, func(t *testing.T, w *store.World) {
+		e := kit.SpawnMany(w, 5, Player{Mount: &Mount{7}})
 		for child, parent := range []int{1: 0, 2: 1, 3: 2, 4: 1} {
 			if child > 0 {
 				require.NoError(t, w.SetParent(e[child], e[parent]))
@@ -73,7 +73,7 @@ func TestDespawnMarksTheSubtreeDeadAndRunsChildrenFirst(t *testing.T) {
 			assert.Equal(t, 7, p.Mount.Speed)
 			assert.False(t, p.Alive() || w.Despawn(id))
 			assert.NoError(t, w.Check())
-			testkit.Panics(t, w.Flush, "inside a hook")
+			kit.Panics(t, w.Flush, "inside a hook")
 		})
 		w.Despawn(e[1])
 		assert.Equal(t, []store.ID{e[3], e[2], e[4], e[1]}, order)
@@ -84,7 +84,7 @@ func TestDespawnMarksTheSubtreeDeadAndRunsChildrenFirst(t *testing.T) {
 
 func TestWhatHooksSpawnDuringClearSurvives(t *testing.T) {
 	w := store.NewWorld()
-	testkit.SpawnMany(w, 3, Crate{})
+	kit.SpawnMany(w, 3, Crate{})
 	var alive []int
 	reflectq.OnRemove(w, func(store.ID, *Crate) {
 		alive = append(alive, w.Len())
@@ -96,7 +96,7 @@ func TestWhatHooksSpawnDuringClearSurvives(t *testing.T) {
 }
 
 func TestHookThatPanicsCompletesTheChange(t *testing.T) {
-	testkit.Worlds(t, func(t *testing.T, w *store.World) {
+	kit.Worlds(t, func(t *testing.T, w *store.World) {
 		var j journal
 		reflectq.OnAdd(w, func(store.ID, *Mount) { panic("add") })
 		reflectq.OnRemove(w, func(store.ID, *Mount) { panic("remove") })
@@ -157,21 +157,21 @@ func TestSpawnNRunsHooksAfterInit(t *testing.T) {
 func TestMisusedHooks(t *testing.T) {
 	w := store.NewWorld()
 	remove := reflectq.OnRemove(w, func(store.ID, *Position) {})
-	testkit.Panics(t, func() { store.Spawn(w, Beam{}) }, "a hook cannot tell", "From and To")
+	kit.Panics(t, func() { store.Spawn(w, Beam{}) }, "a hook cannot tell", "From and To")
 	assert.Empty(t, slices.Collect(reflectq.Each[*Position](w)), "the refused type left no trace")
-	testkit.Panics(t, func() { reflectq.Parallel(w, 1, func(*reflectq.Part) { remove() }) }, "part.Defer")
+	kit.Panics(t, func() { reflectq.Parallel(w, 1, func(*reflectq.Part) { remove() }) }, "part.Defer")
 	remove()
 	store.Spawn(w, Beam{})
-	testkit.Panics(t, func() { reflectq.OnAdd(w, func(store.ID, *Position) {}) }, "reflectq.OnAdd", "From and To")
-	testkit.Panics(t, func() { reflectq.OnAdd(w, func(store.ID, *Greeter) {}) }, "not an interface")
-	testkit.Panics(t, func() { reflectq.OnAdd[Mount](w, nil) }, "nil")
+	kit.Panics(t, func() { reflectq.OnAdd(w, func(store.ID, *Position) {}) }, "reflectq.OnAdd", "From and To")
+	kit.Panics(t, func() { reflectq.OnAdd(w, func(store.ID, *Greeter) {}) }, "not an interface")
+	kit.Panics(t, func() { reflectq.OnAdd[Mount](w, nil) }, "nil")
 }
 
 func TestWarmHooksDoNotAllocate(t *testing.T) {
 	w := store.NewWorld()
 	reflectq.OnAdd(w, func(store.ID, *Mount) {})
 	reflectq.OnRemove(w, func(store.ID, *Mount) {})
-	testkit.NoAllocs(t, func() {
+	kit.NoAllocs(t, func() {
 		id := store.Spawn(w, Player{}).ID()
 		sidecar.Attach(w, id, Mount{1})
 		sidecar.Attach(w, id, Mount{2})
@@ -181,8 +181,8 @@ func TestWarmHooksDoNotAllocate(t *testing.T) {
 }
 
 func TestResetInsideAHookLeavesTheDyingWhole(t *testing.T) {
-	testkit.Worlds(t, func(t *testing.T, w *store.World) {
-		e := testkit.SpawnMany(w, 2, Crate{})
+	kit.Worlds(t, func(t *testing.T, w *store.World) {
+		e := kit.SpawnMany(w, 2, Crate{})
 		require.NoError(t, w.SetParent(e[1], e[0]))
 		reflectq.OnRemove(w, func(id store.ID, _ *Crate) {
 			w.Reset()

@@ -3,47 +3,48 @@ package reflectq
 import (
 	"slices"
 
-	"github.com/entities/entities/internal/core"
 	"github.com/entities/entities/internal/ids"
+	"github.com/entities/entities/internal/world"
 )
 
 // A loop with a tree clause or an order lists its entities when it begins. The
 // list holds all that could match: flags and sidecars are still tested at each one's turn.
 
 func (c *cursor) makeList(clauses []Clause) {
-	c.list = c.w.Lists.Take()
+	c.list = c.w.Lists().Take()
 	list := c.list.IDs[:0]
 	switch first := slices.IndexFunc(clauses, Clause.inTree); {
 	case first >= 0:
 		list = c.appendRelatives(list, clauses[first:])
 	case c.pool != nil:
-		list = appendOwners(list, c.w.Walk(&c.pool.Column, c.pool.Type), c.pool.Owners)
+		list = appendOwners(list, c.w.Walk(c.pool))
 	default:
 		for _, m := range c.tables {
-			list = appendOwners(list, c.w.Walk(&m.table.Column, m.table.Type), m.table.Owners)
+			list = appendOwners(list, c.w.Walk(m.rows))
 		}
 	}
-	if c.list.IDs = list; len(c.plan.keys) > 0 {
+	c.list.IDs = list
+	if len(c.plan.keys) > 0 {
 		c.sortList(clauses)
 	}
 	c.tables, c.pool, c.limit = nil, nil, len(c.list.IDs)
 }
 
-func appendOwners(list []ids.ID, walk core.Walk, owners []ids.ID) []ids.ID {
-	for ; walk.Next(core.Reach); walk.Row += walk.Len {
-		list = append(list, owners[walk.Row:][:walk.Len]...)
+func appendOwners(list []ids.ID, walk world.Walk) []ids.ID {
+	for ; walk.Next(world.Reach); walk.Row += walk.Len {
+		list = append(list, walk.Owners()...)
 	}
 	return list
 }
 
 // appendRelatives appends the entities that satisfy every tree clause, of which clauses[0] is one.
 func (c *cursor) appendRelatives(list []ids.ID, clauses []Clause) []ids.ID {
-	tree, first := &c.w.Tree, &clauses[0]
+	first := &clauses[0]
 	// The subtree of an entity being despawned is still linked, but all dead, so it yields nothing.
 	if first.kind == childClause {
-		list = tree.AppendChildren(list, first.relative)
+		list = c.w.AppendChildren(list, first.relative, ids.MaxSlots)
 	} else {
-		list = tree.AppendDescendants(list, first.relative)
+		list = c.w.AppendDescendants(list, first.relative)
 	}
 	for _, clause := range clauses[1:] {
 		if clause.inTree() {
@@ -54,11 +55,10 @@ func (c *cursor) appendRelatives(list []ids.ID, clauses []Clause) []ids.ID {
 }
 
 func (c *cursor) keepRelatives(list []ids.ID, kind clauseKind, relative ids.ID) []ids.ID {
-	tree := &c.w.Tree
 	if kind == childClause {
-		return slices.DeleteFunc(list, func(id ids.ID) bool { return tree.Parent(id) != relative })
+		return slices.DeleteFunc(list, func(id ids.ID) bool { return c.w.Parent(id) != relative })
 	}
-	c.list.Spare = tree.AppendDescendants(c.list.Spare[:0], relative)
+	c.list.Spare = c.w.AppendDescendants(c.list.Spare[:0], relative)
 	slices.SortFunc(c.list.Spare, ids.ID.Compare)
 	return slices.DeleteFunc(list, func(id ids.ID) bool {
 		_, found := slices.BinarySearchFunc(c.list.Spare, id, ids.ID.Compare)
@@ -84,13 +84,14 @@ const fetchAhead = 32
 // fetch brings entities into the cache. A list jumps about in memory, and in a
 // loop this tight the processor waits for many misses at once.
 func (c *cursor) fetch(list []ids.ID) {
-	var found [fetchAhead]ids.Slot
+	var matches [fetchAhead]*match
+	var rows [fetchAhead]int
 	for i, id := range list {
-		found[i] = c.w.Slots.All[id.Index()]
+		matches[i], rows[i] = c.locate(id)
 	}
-	for _, slot := range found[:len(list)] {
-		if m := c.plan.matchOf(slot.Table()); m != nil { // another goroutine may be writing the others
-			c.fetched = m.table.Header(m.table.At(int(slot.Row))).Alive
+	for i, m := range matches[:len(list)] {
+		if m != nil { // another goroutine may be writing the others
+			c.fetched = m.table.Header(m.rows.At(rows[i])).Alive
 		}
 	}
 }
@@ -98,7 +99,7 @@ func (c *cursor) fetch(list []ids.ID) {
 // close ends a loop, so that another can reuse its list.
 func (c *cursor) close() {
 	if c.list != nil {
-		c.w.Lists.Put(c.list)
+		c.w.Lists().Put(c.list)
 		c.list = nil
 	}
 }

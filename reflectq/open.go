@@ -3,9 +3,8 @@ package reflectq
 import (
 	"slices"
 
-	"github.com/entities/entities/internal/bridge"
-	"github.com/entities/entities/internal/core"
-	"github.com/entities/entities/internal/typeid"
+	"github.com/entities/entities/internal/mem"
+	"github.com/entities/entities/internal/world"
 	"github.com/entities/entities/store"
 )
 
@@ -14,9 +13,9 @@ import (
 const rareSidecar = 10
 
 // open begins a loop. It keeps no part of clauses, which would move them to the heap.
-func (c *cursor) open(w *store.World, key typeid.Key, build recipe, clauses []Clause) {
-	c.w = bridge.Core(w)
-	if c.plan, _ = c.w.Cache.Get(key).(*plan); c.plan == nil {
+func (c *cursor) open(w *store.World, key mem.Key, build recipe, clauses []Clause) {
+	c.w = (*world.World)(w)
+	if c.plan, _ = c.w.Cache().Get(key).(*plan); c.plan == nil {
 		c.plan = firstPlan(c.w, key, build)
 	}
 	var part share
@@ -25,9 +24,9 @@ func (c *cursor) open(w *store.World, key typeid.Key, build recipe, clauses []Cl
 		part, listed = c.apply(clauses)
 	}
 	if c.plan.ambiguity != nil {
-		core.Panicf("%s: %w", c.plan.name, c.plan.ambiguity)
+		world.Panicf("%s: %w", c.plan.name, c.plan.ambiguity)
 	}
-	c.flushes, c.began = c.w.Flushes, c.w.Now()
+	c.flushes, c.began = c.w.Flushes(), c.w.Now()
 	c.tables = c.plan.matches
 	if c.plan.needsSidecar {
 		c.choosePool()
@@ -52,14 +51,14 @@ func (c *cursor) apply(clauses []Clause) (part share, listed bool) {
 			forbidden |= clause.flags
 		case inClause:
 			if part.of > 0 {
-				core.Panicf("%s: the query has two In clauses; pass one", c.plan.name)
+				world.Panicf("%s: the query has two In clauses; pass one", c.plan.name)
 			}
 			part = clause.part.claim(c.w, c.plan.name)
 		case childClause, descendantClause:
 			listed = true
 		case orderClause:
 			if listed = true; clause.compare == nil {
-				core.Panicf("%s: OrderBy was given a nil function; pass a comparison", c.plan.name)
+				world.Panicf("%s: OrderBy was given a nil function; pass a comparison", c.plan.name)
 			}
 			fallthrough
 		default:
@@ -67,7 +66,7 @@ func (c *cursor) apply(clauses []Clause) (part share, listed bool) {
 		}
 	}
 	if part.of > 0 && len(c.plan.keys) > 0 {
-		core.Panicf("%s: In cannot be combined with OrderBy, as parts run in no order; drop one of them", c.plan.name)
+		world.Panicf("%s: In cannot be combined with OrderBy, as parts run in no order; drop one of them", c.plan.name)
 	}
 	// A flag that is both wanted and forbidden drops out of the mask, so nothing matches.
 	c.mask = c.want ^ forbidden
@@ -78,7 +77,7 @@ func (c *cursor) apply(clauses []Clause) (part share, listed bool) {
 // choosePool switches to walking a pool, if every match needs it and it is small.
 // Only live entities have a say, so that equal worlds choose alike.
 func (c *cursor) choosePool() {
-	first := slices.IndexFunc(c.tables, func(m *match) bool { return m.table.Live() > 0 })
+	first := slices.IndexFunc(c.tables, func(m *match) bool { return m.rows.Live() > 0 })
 	if first < 0 {
 		return
 	}
@@ -88,17 +87,17 @@ func (c *cursor) choosePool() {
 		}
 	}
 	if c.pool != nil {
-		c.tables, c.limit = nil, len(c.pool.Owners)
+		c.tables, c.limit = nil, c.pool.Len()
 	}
 }
 
 // entitiesBehind returns how many entities the loop's types have, or 0 if not all of them must pass g.
 func (c *cursor) entitiesBehind(g gate) (n int) {
 	for _, m := range c.tables {
-		if m.table.Live() > 0 && !slices.Contains(m.gates, g) {
+		if m.rows.Live() > 0 && !slices.Contains(m.gates, g) {
 			return 0
 		}
-		n += m.table.Live()
+		n += m.rows.Live()
 	}
 	return n
 }
@@ -111,7 +110,7 @@ func (c *cursor) narrow(part share) {
 	}
 	rows := 0
 	for _, m := range c.tables {
-		rows += len(m.table.Owners)
+		rows += m.rows.Len()
 	}
 	from, to := part.bounds(rows)
 	c.shared, c.skip, c.take = true, from, to-from

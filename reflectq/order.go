@@ -3,10 +3,9 @@ package reflectq
 import (
 	"slices"
 
-	"github.com/entities/entities/internal/core"
 	"github.com/entities/entities/internal/ids"
 	"github.com/entities/entities/internal/mem"
-	"github.com/entities/entities/internal/term"
+	"github.com/entities/entities/internal/world"
 )
 
 // sortList drops from the list what lacks a key, and sorts the rest.
@@ -17,7 +16,7 @@ func (c *cursor) sortList(clauses []Clause) {
 	l.Keyed = slices.Grow(l.Keyed[:0], 2*len(l.IDs))
 	for _, id := range l.IDs {
 		if key := c.keyOf(id, 0); key != nil && c.hasKeys(id, 1) {
-			l.Keyed = append(l.Keyed, core.Keyed{Key: key, ID: id})
+			l.Keyed = append(l.Keyed, world.Keyed{Key: key, ID: id})
 		}
 	}
 	n := len(l.Keyed)
@@ -31,18 +30,14 @@ func (c *cursor) sortList(clauses []Clause) {
 
 // keyOf returns the fragment of an entity for the level'th OrderBy, or nil.
 func (c *cursor) keyOf(id ids.ID, level int) mem.Addr {
-	slot := c.w.Slots.Find(id)
-	if slot == nil {
-		return nil
-	}
-	m := c.plan.matchOf(slot.Table())
+	m, row := c.locate(id)
 	if m == nil {
 		return nil
 	}
-	if s := &m.keys[level]; s.Origin == term.InRow {
-		return mem.Add(m.table.At(int(slot.Row)), s.Offset)
+	if s := &m.keys[level]; s.Origin == world.InRow {
+		return mem.Add(m.rows.At(row), s.Offset)
 	}
-	return m.keys[level].Pool.Find(id)
+	return m.keys[level].Pool.Rows().Find(id)
 }
 
 func (c *cursor) hasKeys(id ids.ID, from int) bool {
@@ -55,7 +50,7 @@ func (c *cursor) hasKeys(id ids.ID, from int) bool {
 }
 
 // sortBy sorts entries by the first OrderBy among clauses, and each run of equal ones by the next.
-func (c *cursor) sortBy(entries, spare []core.Keyed, level int, clauses []Clause) {
+func (c *cursor) sortBy(entries, spare []world.Keyed, level int, clauses []Clause) {
 	for clauses[0].kind != orderClause {
 		clauses = clauses[1:]
 	}

@@ -7,7 +7,7 @@ import (
 	"slices"
 	"testing"
 
-	"github.com/entities/entities/internal/testkit"
+	"github.com/entities/entities/internal/test/kit"
 	"github.com/entities/entities/reflectq"
 	"github.com/entities/entities/store"
 )
@@ -22,7 +22,7 @@ func BenchmarkOrderBy(b *testing.B) {
 		w.Flush()
 		rows, sorted := slices.Collect(reflectq.Each[Crate](w)), make([]*Crate, n)
 		b.Run(fmt.Sprint("keys=", keys), func(b *testing.B) {
-			testkit.Race(b, n, func() {
+			kit.Race(b, n, func() {
 				for i := range rows {
 					sorted[i] = &rows[i]
 				}

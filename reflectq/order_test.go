@@ -12,7 +12,7 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
-	"github.com/entities/entities/internal/testkit"
+	"github.com/entities/entities/internal/test/kit"
 	"github.com/entities/entities/reflectq"
 	"github.com/entities/entities/store"
 )
@@ -47,7 +47,7 @@ func TestOrderByBreaksTiesByTheNextKeyAndThenByID(t *testing.T) {
 
 func TestOrderByImpliesWithAndSortsOnce(t *testing.T) {
 	w := store.NewWorld()
-	testkit.SpawnMany(w, 50, Player{})
+	kit.SpawnMany(w, 50, Player{})
 	fast, slow := store.Spawn(w, Player{Mount: &Mount{9}}).ID(), store.Spawn(w, Player{Mount: &Mount{1}}).ID()
 	assert.Equal(t, []store.ID{slow, fast}, idsOf(w, byX, bySpeed))
 	cart := store.Spawn(w, Cart{Mount: Mount{5}}).ID()
@@ -64,15 +64,15 @@ func TestOrderByImpliesWithAndSortsOnce(t *testing.T) {
 func TestMisusedOrderBy(t *testing.T) {
 	w := store.NewWorld()
 	store.Spawn(w, Beam{})
-	testkit.Panics(t, func() { idsOf(w, byX) }, "From and To")
-	testkit.Panics(t, func() { idsOf(w, reflectq.OrderBy[Mount](nil)) }, "nil function")
-	testkit.Panics(t, func() { idsOf(w, reflectq.OrderBy(func(_, _ *Greeter) int { return 0 })) }, "reflectq.OrderBy")
-	testkit.Panics(t, func() { sharesOf(w, 2, bySpeed) }, "In cannot be combined with OrderBy")
+	kit.Panics(t, func() { idsOf(w, byX) }, "From and To")
+	kit.Panics(t, func() { idsOf(w, reflectq.OrderBy[Mount](nil)) }, "nil function")
+	kit.Panics(t, func() { idsOf(w, reflectq.OrderBy(func(_, _ *Greeter) int { return 0 })) }, "reflectq.OrderBy")
+	kit.Panics(t, func() { sharesOf(w, 2, bySpeed) }, "In cannot be combined with OrderBy")
 }
 
 func TestTreeClauses(t *testing.T) {
 	w := store.NewWorld()
-	e := testkit.SpawnMany(w, 5, Crate{})
+	e := kit.SpawnMany(w, 5, Crate{})
 	require.NoError(t, errors.Join(w.SetParent(e[1], e[0]), w.SetParent(e[2], e[1]), w.SetParent(e[3], e[0])))
 	w.Despawn(e[4])
 	assert.Equal(t, []store.ID{e[1], e[3]}, idsOf(w, reflectq.ChildOf(e[0])))
@@ -89,9 +89,9 @@ func TestTreeClauses(t *testing.T) {
 
 func TestWarmOrderByDoesNotAllocate(t *testing.T) {
 	w := store.NewWorld()
-	testkit.SpawnMany(w, 100, Crate{})
+	kit.SpawnMany(w, 100, Crate{})
 	sign := -1
-	testkit.NoAllocs(t, func() {
+	kit.NoAllocs(t, func() {
 		for range reflectq.Each[*Crate](w, reflectq.OrderBy(func(a, b *Position) int { return sign * cmp.Compare(a.X, b.X) })) {
 			for range reflectq.EachView[struct{ *Position }](w, byY) {
 				break
@@ -103,7 +103,7 @@ func TestWarmOrderByDoesNotAllocate(t *testing.T) {
 func TestOrderByKeepsNoRowsAlive(t *testing.T) {
 	w := store.NewWorld()
 	first := weak.Make(store.Spawn(w, Crate{}).Get(w))
-	testkit.SpawnMany(w, 100, Crate{})
+	kit.SpawnMany(w, 100, Crate{})
 	idsOf(w, byX)
 	w.Flush() // leaves the first block
 	runtime.GC()

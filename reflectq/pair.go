@@ -1,11 +1,11 @@
 package reflectq
 
 import (
-	"math"
 	"unsafe"
 
-	"github.com/entities/entities/internal/core"
-	"github.com/entities/entities/internal/term"
+	"github.com/entities/entities/internal/mem"
+	"github.com/entities/entities/internal/rows"
+	"github.com/entities/entities/internal/world"
 )
 
 // A pairCursor is a cursor for a loop that keeps up to two terms in registers.
@@ -13,9 +13,6 @@ type pairCursor struct {
 	cursor
 	a, b lane
 	gate gate // the run's only gate, if it has one
-	// gateRows bounds the rows of the gate's pool that let a loop go straight on:
-	// those of its first block, or none if the gate is against the sidecar.
-	gateRows uint32
 }
 
 // A lane is one term along a run. A loop adds stride only when there is a next
@@ -27,18 +24,18 @@ type lane struct {
 }
 
 // more is next, but spares the last call.
-func (c *pairCursor) more() bool { return inline(func() bool { return !c.finished() && c.next() }) }
+func (c *pairCursor) more() bool { return mem.Inline(func() bool { return !c.finished() && c.next() }) }
 
 func (c *pairCursor) next() bool {
 	// Most runs are a whole packed table with nothing to test. Sparing those the
 	// general way matters in a small world, and in one of many types.
-	if c.begun < len(c.tables) && c.row+c.used == c.limit && !c.flagged && !c.shared && c.w.Flushes == c.flushes {
+	if c.begun < len(c.tables) && c.row+c.used == c.limit && !c.flagged && !c.shared && c.w.Flushes() == c.flushes {
 		m := c.tables[c.begun]
-		if t := m.table; m.simple && t.Holes == 0 && t.Head.Len > 0 && t.Unchanged(c.began) && !t.Overflowed() {
-			n, a, b := t.Head.Len, &m.sources[0], &m.sources[len(m.sources)-1]
+		if first := m.rows.First(); m.simple && first.Len > 0 && m.rows.Pending() == 0 && m.table.Unchanged(c.began) {
+			n, size, a, b := first.Len, m.rows.Size(), &m.sources[0], &m.sources[len(m.sources)-1]
 			c.begun, c.row, c.limit, c.len, c.sure = c.begun+1, 0, n, n, n
-			c.match, c.entity, c.stride, c.descriptor = m, t.Head.Addr, t.Size, m.descriptor
-			c.a, c.b = lane{unsafe.Add(c.entity, a.Offset), t.Size, a.Itab}, lane{unsafe.Add(c.entity, b.Offset), t.Size, b.Itab}
+			c.match, c.entity, c.stride, c.descriptor = m, first.Addr, size, m.descriptor
+			c.a, c.b = lane{unsafe.Add(c.entity, a.Offset), size, a.Itab}, lane{unsafe.Add(c.entity, b.Offset), size, b.Itab}
 			return true
 		}
 	}
@@ -46,40 +43,64 @@ func (c *pairCursor) next() bool {
 		return false
 	}
 	sources := c.match.sources
-	if c.a, c.b = c.lane(&sources[0]), c.lane(&sources[len(sources)-1]); c.picky {
-		c.chooseGate()
+	c.a, c.b, c.gate = c.lane(&sources[0]), c.lane(&sources[len(sources)-1]), gate{}
+	if gates := c.match.gates; len(gates) == 1 {
+		c.gate = gates[0]
+	} else if len(gates) > 1 {
+		c.len = 1 // too much for seek to test
 	}
 	return true
 }
 
-func (c *pairCursor) lane(s *term.Source) lane {
+func (c *pairCursor) lane(s *world.Source) lane {
 	at, stride := c.address(s, 0)
 	return lane{at, stride, s.Itab}
 }
 
-func (c *pairCursor) chooseGate() {
-	switch c.gate, c.gateRows = (gate{}), 0; len(c.match.gates) {
-	case 0:
-	case 1:
-		if c.gate = c.match.gates[0]; c.gate.want {
-			c.gateRows = uint32(c.gate.pool.Head.Cap)
+// A turn is where a loop stands in its run. It is small enough to stay in registers.
+type turn struct {
+	a, b unsafe.Pointer // the terms
+	// sure counts down the rows that are known to match, and goes on below zero. As an int the
+	// compiler would share its arithmetic with seek, which slows the fast path.
+	sure int32
+	over bool
+}
+
+func (c *pairCursor) firstTurn() turn { return turn{a: c.a.at, b: c.b.at, sure: int32(c.sure)} }
+
+// seek is the slow path of both loops. Past the rows that were sure to match, it finds the next that
+// does. The run is over at its end, or once the epoch has moved. It is inlined because a loop
+// with flags or a sidecar comes here for every entity, and a call would double its time.
+func (c *pairCursor) seek(sure int32, epoch uint64) turn {
+	return mem.Inline(func() turn {
+		i := c.sure - int(sure)
+		for ; i < c.len && c.w.Epoch() == epoch; i, sure = i+1, sure-1 {
+			if !c.flagsFit(i) {
+				continue
+			}
+			t := turn{a: c.a.ahead(i), b: c.b.ahead(i), sure: sure}
+			pool := c.gate.pool
+			if pool == nil {
+				return t
+			}
+			if row := pool.Row(c.id(i)); row < 0 && !c.gate.want {
+				return t
+			} else if row >= 0 && c.gate.want {
+				t.a, t.b = c.a.orSidecar(t.a, pool, row), c.b.orSidecar(t.b, pool, row)
+				return t
+			}
 		}
-	default:
-		c.len = 1 // too much to test inline
-	}
+		c.used = i
+		return turn{over: true}
+	})
 }
 
-const absent = math.MaxUint32
+func (l *lane) ahead(rows int) unsafe.Pointer { return unsafe.Add(l.at, uintptr(rows)*l.stride) }
 
-// sidecarRow returns the row of pool that belongs to the run's i'th entity, or absent.
-func (c *pairCursor) sidecarRow(pool *core.Pool, i int) uint32 {
-	return uint32(pool.Row(c.id(i).Index()))
-}
-
-// follow returns the address that the loop's next stride starts from, given a row in the pool's first block.
-func (l *lane) follow(at unsafe.Pointer, pool *core.Pool, row uint32) unsafe.Pointer {
+// orSidecar returns at, unless the lane is that of a sidecar, and then that row of its pool.
+func (l *lane) orSidecar(at unsafe.Pointer, pool *rows.View, row int) unsafe.Pointer {
 	if l.stride == 0 {
-		return unsafe.Add(pool.Head.Addr, uintptr(row)*pool.Size)
+		return pool.At(row)
 	}
 	return at
 }

@@ -5,9 +5,8 @@ import (
 	"sync"
 	"sync/atomic"
 
-	"github.com/entities/entities/internal/bridge"
-	"github.com/entities/entities/internal/core"
-	"github.com/entities/entities/internal/scratch"
+	"github.com/entities/entities/internal/mem"
+	"github.com/entities/entities/internal/world"
 	"github.com/entities/entities/store"
 )
 
@@ -26,10 +25,10 @@ import (
 // Once warm it does not allocate, though a system that captures variables does, each time it is made.
 func Parallel(w *store.World, n int, system func(part *Part)) {
 	if n < 1 || system == nil {
-		core.Panicf("reflectq.Parallel(%d): there is nothing to run; pass at least one part, and a function", n)
+		world.Panicf("reflectq.Parallel(%d): there is nothing to run; pass at least one part, and a function", n)
 	}
-	c := bridge.Core(w)
-	shelf := core.Cached(c, func() *scratch.Shelf[job] { return new(scratch.Shelf[job]) })
+	c := (*world.World)(w)
+	shelf := world.Cached(c, func() *mem.Shelf[job] { return new(mem.Shelf[job]) })
 	j := shelf.Take()
 	defer shelf.Put(j)
 	defer j.forget()
@@ -40,11 +39,11 @@ func Parallel(w *store.World, n int, system func(part *Part)) {
 	}
 	for i := range j.parts {
 		if !j.parts[i].used.Load() {
-			core.Panicf("reflectq.Parallel: no loop used part %d, so every part would update every entity; pass reflectq.In(part) to the query", i)
+			world.Panicf("reflectq.Parallel: no loop used part %d, so every part would update every entity; pass reflectq.In(part) to the query", i)
 		}
 	}
-	c.Deferring.Add(1) // these functions hold pointers from the loops, so they must not Flush
-	defer c.Deferring.Add(-1)
+	c.Pin() // these functions hold pointers from the loops, so they must not Flush
+	defer c.Unpin()
 	for i := range j.parts {
 		for _, f := range j.parts[i].deferred {
 			f()
@@ -61,7 +60,7 @@ type job struct {
 	help    func() // made once, as a go statement with arguments would allocate
 }
 
-func (j *job) run(w *core.World, n int, system func(*Part)) {
+func (j *job) run(w *world.World, n int, system func(*Part)) {
 	if n > cap(j.parts) {
 		j.parts = make([]Part, n)
 	}
@@ -76,9 +75,8 @@ func (j *job) run(w *core.World, n int, system func(*Part)) {
 		}
 	}
 
-	w.Now() // sends the next spawn down the slow path, which sees that the world is frozen
-	w.Parallels.Add(1)
-	defer w.Parallels.Add(-1)
+	w.Freeze()
+	defer w.Thaw()
 	defer j.helpers.Wait()
 	j.taken.Store(0)
 	for range min(n, runtime.GOMAXPROCS(0)) - 1 {

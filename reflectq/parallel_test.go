@@ -8,7 +8,7 @@ import (
 
 	"github.com/stretchr/testify/assert"
 
-	"github.com/entities/entities/internal/testkit"
+	"github.com/entities/entities/internal/test/kit"
 	"github.com/entities/entities/reflectq"
 	"github.com/entities/entities/sidecar"
 	"github.com/entities/entities/store"
@@ -27,9 +27,9 @@ func sharesOf(w *store.World, n int, clauses ...reflectq.Clause) (shares [][]sto
 
 func TestPartsAreEvenConsecutiveSharesOnAnyNumberOfCores(t *testing.T) {
 	w := store.NewWorld()
-	testkit.SpawnMany(w, 37, Crate{})
-	testkit.SpawnMany(w, 155, Player{})
-	testkit.SpawnMany(w, 8, Boss{Player{Mount: &Mount{}}})
+	kit.SpawnMany(w, 37, Crate{})
+	kit.SpawnMany(w, 155, Player{})
+	kit.SpawnMany(w, 8, Boss{Player{Mount: &Mount{}}})
 	defer runtime.GOMAXPROCS(runtime.GOMAXPROCS(0))
 	for _, cores := range []int{1, 4} {
 		runtime.GOMAXPROCS(cores)
@@ -64,7 +64,7 @@ func TestChangesInsideAPartPanicAndDeferredOnesWork(t *testing.T) {
 	} {
 		w.Despawn(store.Spawn(w, Player{}).ID()) // warms the fast paths
 		before := w.Stats()
-		testkit.Panics(t, func() { reflectq.Parallel(w, 4, func(*reflectq.Part) { change() }) }, op, "part.Defer")
+		kit.Panics(t, func() { reflectq.Parallel(w, 4, func(*reflectq.Part) { change() }) }, op, "part.Defer")
 		assert.Equal(t, before, w.Stats())
 	}
 	reflectq.Parallel(w, 4, func(part *reflectq.Part) {
@@ -105,25 +105,25 @@ func TestMisusedParts(t *testing.T) {
 	w := store.NewWorld()
 	var kept *reflectq.Part
 	run := func(system func(*reflectq.Part)) func() { return func() { reflectq.Parallel(w, 1, system) } }
-	testkit.Panics(t, run(func(part *reflectq.Part) { kept = part; reflectq.Count(w) }), "no loop used part 0", "reflectq.In(part)")
-	testkit.Panics(t, func() { reflectq.Count(w, reflectq.In(kept)) }, "not running")
-	testkit.Panics(t, func() { kept.Defer(func() {}) }, "has ended")
-	testkit.Panics(t, func() { reflectq.Count(w, reflectq.In(nil)) }, "not running")
-	testkit.Panics(t, run(func(part *reflectq.Part) { reflectq.Count(store.NewWorld(), reflectq.In(part)) }), "this world")
-	testkit.Panics(t, run(func(part *reflectq.Part) { reflectq.Count(w, reflectq.In(part), reflectq.In(part)) }), "two In")
-	testkit.Panics(t, func() { reflectq.Parallel(w, 0, func(*reflectq.Part) {}) }, "at least one part")
+	kit.Panics(t, run(func(part *reflectq.Part) { kept = part; reflectq.Count(w) }), "no loop used part 0", "reflectq.In(part)")
+	kit.Panics(t, func() { reflectq.Count(w, reflectq.In(kept)) }, "not running")
+	kit.Panics(t, func() { kept.Defer(func() {}) }, "has ended")
+	kit.Panics(t, func() { reflectq.Count(w, reflectq.In(nil)) }, "not running")
+	kit.Panics(t, run(func(part *reflectq.Part) { reflectq.Count(store.NewWorld(), reflectq.In(part)) }), "this world")
+	kit.Panics(t, run(func(part *reflectq.Part) { reflectq.Count(w, reflectq.In(part), reflectq.In(part)) }), "two In")
+	kit.Panics(t, func() { reflectq.Parallel(w, 0, func(*reflectq.Part) {}) }, "at least one part")
 }
 
 func TestWarmParallelDoesNotAllocate(t *testing.T) {
 	w := store.NewWorld()
-	testkit.SpawnMany(w, 100, Player{})
+	kit.SpawnMany(w, 100, Player{})
 	system := func(part *reflectq.Part) { reflectq.AddScaled[Position, Velocity](w, 1, reflectq.In(part)) }
-	testkit.NoAllocs(t, func() { reflectq.Parallel(w, 4, system) })
+	kit.NoAllocs(t, func() { reflectq.Parallel(w, 4, system) })
 }
 
 func TestParallelOnlyReads(t *testing.T) {
 	w := store.NewWorld()
-	want := testkit.SpawnMany(w, 50, Crate{})
+	want := kit.SpawnMany(w, 50, Crate{})
 	var callers sync.WaitGroup
 	for range 4 {
 		callers.Go(func() {
@@ -136,7 +136,7 @@ func TestParallelOnlyReads(t *testing.T) {
 
 func TestDeferredFunctionsMayNotFlush(t *testing.T) {
 	w := store.NewWorld()
-	testkit.Panics(t, func() {
+	kit.Panics(t, func() {
 		reflectq.Parallel(w, 1, func(part *reflectq.Part) {
 			reflectq.Count(w, reflectq.In(part))
 			part.Defer(w.Flush)
@@ -147,7 +147,7 @@ func TestDeferredFunctionsMayNotFlush(t *testing.T) {
 
 func TestRunTimeErrorInAPartSaysWhereItHappened(t *testing.T) {
 	w := store.NewWorld()
-	testkit.Panics(t, func() {
+	kit.Panics(t, func() {
 		reflectq.Parallel(w, 2, func(*reflectq.Part) { store.Of[Crate](w).First().X++ })
 	}, "nil pointer", "parallel_test.go")
 }

@@ -6,13 +6,13 @@ import (
 	"runtime/debug"
 	"sync/atomic"
 
-	"github.com/entities/entities/internal/core"
+	"github.com/entities/entities/internal/world"
 )
 
 // A Part is one of the pieces of work in a call of [Parallel]. It is good only
 // until the function that it was passed to returns.
 type Part struct {
-	world    *core.World
+	world    *world.World
 	share    share
 	running  bool
 	returned bool
@@ -29,7 +29,7 @@ func (p *Part) Index() int { return p.share.index }
 // They may do anything but Flush.
 func (p *Part) Defer(f func()) {
 	if !p.running || f == nil {
-		core.Panicf("reflectq.Part.Defer: the part has ended, or the function is nil; pass a function from inside the part")
+		world.Panicf("reflectq.Part.Defer: the part has ended, or the function is nil; pass a function from inside the part")
 	}
 	p.deferred = append(p.deferred, f)
 }
@@ -69,9 +69,9 @@ func (p *Part) mustHaveReturned() {
 }
 
 // claim returns the share of p for a loop of the given query over w.
-func (p *Part) claim(w *core.World, query string) share {
+func (p *Part) claim(w *world.World, query string) share {
 	if p == nil || !p.running || p.world != w {
-		core.Panicf("%s: In was given a part that is not running on this world; use the one that Parallel passes, inside its function", query)
+		world.Panicf("%s: In was given a part that is not running on this world; use the one that Parallel passes, inside its function", query)
 	}
 	p.used.Store(true)
 	return p.share

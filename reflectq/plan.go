@@ -7,20 +7,19 @@ import (
 	"strings"
 
 	"github.com/entities/entities/fragment"
-	"github.com/entities/entities/internal/core"
 	"github.com/entities/entities/internal/mem"
+	"github.com/entities/entities/internal/rows"
 	"github.com/entities/entities/internal/shape"
-	"github.com/entities/entities/internal/term"
-	"github.com/entities/entities/internal/typeid"
+	"github.com/entities/entities/internal/world"
 )
 
 // A query is the part of a loop that depends only on types.
 type query struct {
-	name      string      // for messages
-	terms     []term.Term // what the loop yields
-	with      []term.Term
-	without   []term.Term
-	keys      []term.Term // of OrderBy
+	name      string       // for messages
+	terms     []world.Term // what the loop yields
+	with      []world.Term
+	without   []world.Term
+	keys      []world.Term // of OrderBy
 	exclusive bool
 
 	view     []piece // of EachView
@@ -37,14 +36,15 @@ type plan struct {
 	ambiguity    error    // set if a match has a yielded fragment more than once
 	needsSidecar bool     // set if a match has a gate that wants one
 
-	refined [typedClauses]typeid.Map[*plan] // this plan with one more clause
+	refined [typedClauses]mem.Map[*plan] // this plan with one more clause
 }
 
 // A match is one entity type that a plan visits.
 type match struct {
-	table      *core.Table
-	sources    []term.Source // one per term
-	keys       []term.Source // one per OrderBy
+	table      *world.Table
+	rows       *rows.View     // the table's
+	sources    []world.Source // one per term
+	keys       []world.Source // one per OrderBy
 	gates      []gate
 	simple     bool // there is no gate, and all the sources are in the row
 	view       viewRecipe
@@ -53,21 +53,21 @@ type match struct {
 
 // A gate is a sidecar that an entity must have, or must not.
 type gate struct {
-	pool *core.Pool
+	pool *rows.View
 	want bool
 }
 
 // A recipe turns the type that a loop is keyed by into its query.
 type recipe func(key reflect.Type) query
 
-func newPlan(w *core.World, q query) *plan {
+func newPlan(w *world.World, q query) *plan {
 	p := &plan{query: q}
 	w.Watch(p.consider)
 	return p
 }
 
-func firstPlan(w *core.World, key typeid.Key, build recipe) *plan {
-	return w.Cache.Ensure(key, func() any { return newPlan(w, build(key.Type())) }).(*plan)
+func firstPlan(w *world.World, key mem.Key, build recipe) *plan {
+	return w.Cache().Ensure(key, func() any { return newPlan(w, build(key.Type())) }).(*plan)
 }
 
 // queryOf returns the query whose terms are the types of a struct's fields.
@@ -83,16 +83,16 @@ func queryOf(op string, fields reflect.Type) (q query) {
 	return q
 }
 
-func (q *query) mustParse(t reflect.Type) term.Term {
-	parsed, err := term.Parse(t)
+func (q *query) mustParse(t reflect.Type) world.Term {
+	parsed, err := world.ParseTerm(t)
 	if err != nil {
-		core.Panicf("%s: %w", q.name, err)
+		world.Panicf("%s: %w", q.name, err)
 	}
 	return parsed
 }
 
 // refine returns the plan with one more clause, whose type argument is given by key.
-func (p *plan) refine(w *core.World, kind clauseKind, key typeid.Key) *plan {
+func (p *plan) refine(w *world.World, kind clauseKind, key mem.Key) *plan {
 	if known := p.refined[kind].Get(key); known != nil {
 		return known
 	}
@@ -105,7 +105,7 @@ func (p *plan) refine(w *core.World, kind clauseKind, key typeid.Key) *plan {
 			q.without = append(slices.Clip(q.without), q.mustParse(key.Type()))
 		case orderClause:
 			mustBeFragment("reflectq.OrderBy", key.Type())
-			q.keys = append(slices.Clip(q.keys), term.Term{Form: term.ByPointer, Fragment: key.Type()})
+			q.keys = append(slices.Clip(q.keys), world.Term{Form: world.ByPointer, Fragment: key.Type()})
 		case exclusiveClause:
 			q.exclusive = true
 		}
@@ -113,27 +113,21 @@ func (p *plan) refine(w *core.World, kind clauseKind, key typeid.Key) *plan {
 	})
 }
 
-func (p *plan) consider(t *core.Table) {
+func (p *plan) consider(t *world.Table) {
 	m, ambiguity := p.match(t)
 	if m == nil {
 		return
 	}
 	p.ambiguity = cmp.Or(p.ambiguity, ambiguity)
 	p.needsSidecar = p.needsSidecar || slices.ContainsFunc(m.gates, func(g gate) bool { return g.want })
-	p.matches = core.InsertSorted(p.matches, m, func(m *match) *core.Table { return m.table })
-	p.byTable = core.PutAt(p.byTable, t.Number, m)
-}
-
-func (p *plan) matchOf(table uint32) *match {
-	if uint(table) < uint(len(p.byTable)) {
-		return p.byTable[table]
-	}
-	return nil
+	p.matches = world.InsertSorted(p.matches, m, func(m *match) *world.Table { return m.table })
+	p.byTable = mem.Lengthen(p.byTable, t.Number()+1)
+	p.byTable[t.Number()] = m
 }
 
 // match returns how t matches the query, or nil.
-func (q *query) match(t *core.Table) (m *match, ambiguity error) {
-	m = &match{table: t, descriptor: *mem.As[uintptr](mem.Of(&t.Bases[0].Nil))}
+func (q *query) match(t *world.Table) (m *match, ambiguity error) {
+	m = &match{table: t, rows: t.Rows(), descriptor: *mem.As[uintptr](mem.Of(&t.Bases()[0].Nil))}
 	for _, asked := range slices.Concat(q.terms, q.keys) {
 		s, err := asked.Locate(t)
 		if !asked.Optional && !m.require(s, true) {
@@ -155,18 +149,18 @@ func (q *query) match(t *core.Table) (m *match, ambiguity error) {
 	if q.exclusive && !q.excludeOthers(m) {
 		return nil, nil
 	}
-	m.simple = len(m.gates) == 0 && !slices.ContainsFunc(m.sources, func(s term.Source) bool { return s.Origin != term.InRow })
+	m.simple = len(m.gates) == 0 && !slices.ContainsFunc(m.sources, func(s world.Source) bool { return s.Origin != world.InRow })
 	m.view = newViewRecipe(q.view, m)
 	return m, ambiguity
 }
 
 // require reports whether some entities of m's type can have, or lack, a term
 // with the given source. It adds the gate that tells which.
-func (m *match) require(s term.Source, want bool) bool {
-	if s.Origin != term.InPool {
-		return (s.Origin != term.Nowhere) == want
+func (m *match) require(s world.Source, want bool) bool {
+	if s.Origin != world.InPool {
+		return (s.Origin != world.Nowhere) == want
 	}
-	if g := (gate{s.Pool, want}); !slices.Contains(m.gates, g) {
+	if g := (gate{s.Pool.Rows(), want}); !slices.Contains(m.gates, g) {
 		m.gates = append(m.gates, g)
 	}
 	return true
@@ -175,22 +169,22 @@ func (m *match) require(s term.Source, want bool) bool {
 // excludeOthers requires m to lack every fragment that Exclusive counts and the query does not name.
 func (q *query) excludeOthers(m *match) bool {
 	named := func(f reflect.Type) bool {
-		return slices.ContainsFunc(slices.Concat(q.terms, q.with, q.keys), func(t term.Term) bool {
-			return t.Form != term.AsInterface && t.Fragment == f && shape.RoleOf(f) != shape.ID // which is the entity's own
+		return slices.ContainsFunc(slices.Concat(q.terms, q.with, q.keys), func(t world.Term) bool {
+			return t.Form != world.AsInterface && t.Fragment == f && shape.Of(f).Role != shape.StoreID // which is the entity's own
 		})
 	}
-	if named(m.table.Type) {
+	if named(m.table.Type()) {
 		return true
 	}
 	var skipped fragment.Field // the last field whose contents do not count
-	for f := range m.table.Layout.Fields() {
+	for f := range m.table.Layout().Fields() {
 		switch s := shape.Of(f.Type); {
 		case f.Fragment == nil, strings.HasPrefix(f.Path, skipped.Path+"."):
-		case named(f.Fragment), f.Embedded && s.Role == shape.Base:
+		case named(f.Fragment), f.Embedded && s.Role == shape.StoreEntity:
 			skipped = f
 		case f.Embedded && s.Bases > 0:
 		case f.Tags.Sidecar:
-			m.require(term.Source{Place: m.table.SidecarAt(f.Offset), Origin: term.InPool}, false)
+			m.require(world.Source{Place: world.Place{Pool: m.table.PoolAt(f.Offset)}, Origin: world.InPool}, false)
 		default:
 			return false
 		}

@@ -8,7 +8,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/entities/entities/fragment"
-	"github.com/entities/entities/internal/testkit"
+	"github.com/entities/entities/internal/test/kit"
 	"github.com/entities/entities/reflectq"
 	"github.com/entities/entities/sidecar"
 	"github.com/entities/entities/store"
@@ -53,7 +53,7 @@ func idsOf(w *store.World, clauses ...reflectq.Clause) []store.ID {
 
 func TestPointerTermsWriteAndValueTermsCopyAtTheEntitysTurn(t *testing.T) {
 	w := store.NewWorld()
-	testkit.SpawnMany(w, 2, Player{Velocity: Velocity{X: 1}})
+	kit.SpawnMany(w, 2, Player{Velocity: Velocity{X: 1}})
 	last := store.Spawn(w, Player{}).Get(w)
 	for pos, vel := range reflectq.EachWith[*Position, Velocity](w) {
 		last.Velocity.X += 10
@@ -117,10 +117,10 @@ func TestViewsWithOptionalTerms(t *testing.T) {
 		velocity *Velocity `entity:"optional"`
 	}
 	w := store.NewWorld()
-	testkit.SpawnMany(w, 3, Crate{})
-	testkit.SpawnMany(w, 3, Cart{Mount: Mount{1}})
-	testkit.SpawnMany(w, 3, Player{Mount: &Mount{2}})
-	testkit.SpawnMany(w, 3, Player{})
+	kit.SpawnMany(w, 3, Crate{})
+	kit.SpawnMany(w, 3, Cart{Mount: Mount{1}})
+	kit.SpawnMany(w, 3, Player{Mount: &Mount{2}})
+	kit.SpawnMany(w, 3, Player{})
 	seen := 0
 	for v := range reflectq.EachView[view](w) {
 		g, _ := reflectq.As[Greeter](w, v.ID)
@@ -143,7 +143,7 @@ func TestViewsWithOptionalTerms(t *testing.T) {
 func TestSidecarQueriesAgreeAtEveryOccupancy(t *testing.T) {
 	for _, every := range []int{1, 2, 7, 50} {
 		w := store.NewWorld()
-		all := slices.Concat(testkit.SpawnMany(w, 300, Player{}), testkit.SpawnMany(w, 100, Boss{}))
+		all := slices.Concat(kit.SpawnMany(w, 300, Player{}), kit.SpawnMany(w, 100, Boss{}))
 		var mounted, free []store.ID
 		for i, id := range slices.Backward(all) {
 			if i%3 == 0 {
@@ -173,7 +173,7 @@ func TestSidecarQueriesAgreeAtEveryOccupancy(t *testing.T) {
 
 func TestRareSidecarIsFoundThroughItsPool(t *testing.T) {
 	w := store.NewWorld()
-	all := testkit.SpawnMany(w, 100, Player{})
+	all := kit.SpawnMany(w, 100, Player{})
 	sidecar.Attach(w, all[90], Mount{})
 	sidecar.Attach(w, all[10], Mount{})
 	assert.Equal(t, []store.ID{all[90], all[10]}, idsOf(w, reflectq.With[Mount]()), "the pool's order, not the type's")
@@ -211,12 +211,12 @@ func TestExclusive(t *testing.T) {
 func TestAmbiguousFragmentPanicsOnlyWhenYielded(t *testing.T) {
 	w := store.NewWorld()
 	crate, beam := store.Spawn(w, Crate{}).ID(), store.Spawn(w, Beam{}).ID()
-	testkit.Panics(t, func() {
+	kit.Panics(t, func() {
 		for range reflectq.Each[*Position](w) {
 			t.Error("visited an entity")
 		}
 	}, "reflectq.Each[*fragment.Position]", "Beam", "From and To", "noquery")
-	testkit.Panics(t, func() { reflectq.Get[Position](w, beam) }, "From and To")
+	kit.Panics(t, func() { reflectq.Get[Position](w, beam) }, "From and To")
 	assert.NotNil(t, reflectq.Get[Position](w, crate))
 	assert.Equal(t, 2, reflectq.Count(w, reflectq.With[Position]()))
 	assert.Zero(t, reflectq.Count(w, reflectq.Without[Position]()))
@@ -237,18 +237,18 @@ func TestMisusedQueries(t *testing.T) {
 		"reflectq.Of[reflectq_test.Greeter]":    func() { reflectq.Of[Greeter](w) },
 		"reflectq.As[reflectq_test.Mount]":      func() { reflectq.As[Mount](w, store.ID{}) },
 	} {
-		testkit.Panics(t, bug, message)
-		testkit.Panics(t, bug, message) // nothing half-made was cached
+		kit.Panics(t, bug, message)
+		kit.Panics(t, bug, message) // nothing half-made was cached
 	}
 	assert.Zero(t, reflectq.Count(w))
 }
 
 func TestWarmQueriesDoNotAllocate(t *testing.T) {
 	w := store.NewWorld()
-	id := testkit.SpawnMany(w, 50, Player{Mount: &Mount{1}})[0]
+	id := kit.SpawnMany(w, 50, Player{Mount: &Mount{1}})[0]
 	store.Spawn(w, Player{Stunned: &Stunned{}})
 	sum := 0
-	testkit.NoAllocs(t, func() {
+	kit.NoAllocs(t, func() {
 		for pos, mount := range reflectq.EachWith[*Position, Mount](w, reflectq.Without[Stunned](), reflectq.NoFlags(1)) {
 			pos.X += float64(mount.Speed)
 		}

@@ -4,7 +4,7 @@ import (
 	"iter"
 	"unsafe"
 
-	"github.com/entities/entities/internal/typeid"
+	"github.com/entities/entities/internal/mem"
 	"github.com/entities/entities/store"
 )
 
@@ -23,14 +23,14 @@ func EachView[V any](w *store.World, clauses ...Clause) iter.Seq[V] {
 	return func(yield func(V) bool) {
 		var c viewCursor
 		var ready [viewBatch]V
-		c.open(w, typeid.Of[single[view[V]]](), viewQuery, clauses)
-		world := c.w
+		c.open(w, mem.KeyOf[single[view[V]]](), viewQuery, clauses)
+		in := c.w
 		for c.next(unsafe.Pointer(&ready)) {
 			var v V
 			if unsafe.Sizeof(v) <= slidingSize {
 				v = ready[0]
 			}
-			for sure, epoch := int32(c.sure), world.Epoch; ; {
+			for sure, epoch := int32(c.sure), in.Epoch(); ; {
 				entity := c.whole(sure)
 				_ = entity
 				small := v
@@ -43,10 +43,10 @@ func EachView[V any](w *store.World, clauses ...Clause) iter.Seq[V] {
 					return
 				}
 				if unsafe.Sizeof(v) > slidingSize {
-					if c.turn++; c.turn < c.filled && world.Epoch == epoch {
+					if c.turn++; c.turn < c.filled && in.Epoch() == epoch {
 						continue
 					}
-				} else if sure > 0 && world.Epoch == epoch {
+				} else if sure > 0 && in.Epoch() == epoch {
 					// Each word is an address, and moves on by its stride. The size is a constant, so
 					// the compiler leaves one addition per word, on a view that stays in registers.
 					type word = *unsafe.Pointer
@@ -105,12 +105,12 @@ func (c *viewCursor) next(v unsafe.Pointer) bool {
 	if c.strides = c.match.view.strides; !c.match.view.slides {
 		c.sure = 1
 	}
-	return c.step(v, 0, c.w.Epoch)
+	return c.step(v, 0, c.w.Epoch())
 }
 
 // step makes v the view of the run's i'th entity, if the loop can go on to that one.
 func (c *viewCursor) step(v unsafe.Pointer, i int, epoch uint64) bool {
-	if c.used = i; i >= c.len || c.w.Epoch != epoch || c.picky && !c.admits(i) {
+	if c.used = i; i >= c.len || c.w.Epoch() != epoch || c.picky && !c.admits(i) {
 		return false
 	}
 	entity, pieces := unsafe.Add(c.entity, uintptr(i)*c.stride), c.match.view.pieces

@@ -3,10 +3,9 @@ package reflectq
 import (
 	"reflect"
 
-	"github.com/entities/entities/internal/core"
 	"github.com/entities/entities/internal/mem"
 	"github.com/entities/entities/internal/shape"
-	"github.com/entities/entities/internal/term"
+	"github.com/entities/entities/internal/world"
 )
 
 // A piece is one write that goes into making a view.
@@ -17,7 +16,7 @@ type piece struct {
 	from   uintptr // offset in the term; for a match, in the entity unless there is a source
 	size   uintptr // of copyBytes
 
-	source   *term.Source
+	source   *world.Source
 	constant mem.Addr
 	stride   uintptr // of an address in the row
 }
@@ -47,16 +46,16 @@ func newViewRecipe(pieces []piece, m *match) viewRecipe {
 	r := viewRecipe{slides: true}
 	for i, p := range pieces {
 		switch s := &m.sources[p.term]; {
-		case s.Origin == term.Nowhere || p.action == putConstant:
+		case s.Origin == world.Nowhere || p.action == putConstant:
 			p.action, p.constant = putConstant, s.Itab
-		case s.Origin == term.InRow:
+		case s.Origin == world.InRow:
 			p.from += s.Offset
 		default:
 			p.source = s
 		}
 		r.slides = r.slides && p.action <= putConstant && p.source == nil && p.to == uintptr(i)*mem.WordSize
 		if p.action == putAddress {
-			p.stride = m.table.Size
+			p.stride = m.rows.Size()
 		}
 		if i < slidingWords {
 			r.strides[i] = p.stride
@@ -70,23 +69,23 @@ func viewQuery(key reflect.Type) query {
 	v := key.Field(0).Type.Field(0).Type
 	q := query{name: "reflectq.EachView[" + v.String() + "]", viewSize: v.Size()}
 	if v.Kind() != reflect.Struct {
-		core.Panicf("%s: a view is a struct with one field per term; use reflectq.Each for a single term", q.name)
+		world.Panicf("%s: a view is a struct with one field per term; use reflectq.Each for a single term", q.name)
 	}
 	for f := range v.Fields() {
 		t := q.mustParse(f.Type)
 		switch tag := f.Tag.Get(shape.TagKey); {
 		case tag == "":
 		case tag != "optional":
-			core.Panicf("%s: the field %s has the tag %q; a view knows only `entity:\"optional\"`", q.name, f.Name, tag)
-		case t.Form == term.ByValue || t.Form == term.OwnID:
-			core.Panicf("%s: the optional field %s is a copy, which cannot be nil; declare it as *%v", q.name, f.Name, f.Type)
+			world.Panicf("%s: the field %s has the tag %q; a view knows only `entity:\"optional\"`", q.name, f.Name, tag)
+		case t.Form == world.ByValue || t.Form == world.OwnID:
+			world.Panicf("%s: the optional field %s is a copy, which cannot be nil; declare it as *%v", q.name, f.Name, f.Type)
 		default:
 			t.Optional = true
 		}
 		switch at := (piece{term: len(q.terms), to: f.Offset}); t.Form {
-		case term.ByPointer:
+		case world.ByPointer:
 			q.view = append(q.view, at)
-		case term.AsInterface:
+		case world.AsInterface:
 			q.view = append(q.view, piece{action: putConstant, term: at.term, to: at.to}, piece{term: at.term, to: at.to + mem.WordSize})
 		default:
 			q.view = appendCopy(q.view, shape.Of(f.Type), at)

@@ -7,7 +7,7 @@ import (
 
 	"github.com/stretchr/testify/assert"
 
-	"github.com/entities/entities/internal/testkit"
+	"github.com/entities/entities/internal/test/kit"
 	"github.com/entities/entities/reflectq"
 	"github.com/entities/entities/sidecar"
 	"github.com/entities/entities/store"
@@ -27,7 +27,7 @@ type (
 )
 
 func TestAttachOverwritesInPlaceAndDetachLeavesTheValueReadable(t *testing.T) {
-	testkit.Worlds(t, func(t *testing.T, w *store.World) {
+	kit.Worlds(t, func(t *testing.T, w *store.World) {
 		p := store.Spawn(w, Player{}).Get(w)
 		assert.False(t, sidecar.Detach[Mount](w, p.ID))
 		mount := sidecar.Attach(w, p.ID, Mount{1})
@@ -42,13 +42,13 @@ func TestAttachOverwritesInPlaceAndDetachLeavesTheValueReadable(t *testing.T) {
 }
 
 func TestOnePoolServesAllTypes(t *testing.T) {
-	testkit.Worlds(t, func(t *testing.T, w *store.World) {
+	kit.Worlds(t, func(t *testing.T, w *store.World) {
 		player, goblin := store.Spawn(w, Player{Mount: &Mount{1}}), store.Spawn(w, Goblin{wolf: &Mount{2}})
 		crate := store.Spawn(w, Crate{})
 		assert.True(t, sidecar.CanAttach[Mount](w, goblin.ID()))
 		assert.False(t, sidecar.CanAttach[Mount](w, crate.ID()))
 		assert.False(t, sidecar.Detach[Mount](w, crate.ID()))
-		assert.Equal(t, []store.ID{player.ID(), goblin.ID()}, testkit.Keys(sidecar.Of[Mount](w).All()))
+		assert.Equal(t, []store.ID{player.ID(), goblin.ID()}, kit.Keys(sidecar.Of[Mount](w).All()))
 		assert.Equal(t, 1, reflectq.Count(w, reflectq.With[Mount]()), "noquery hides the goblin's")
 
 		w.Despawn(player.ID())
@@ -61,7 +61,7 @@ func TestOnePoolServesAllTypes(t *testing.T) {
 func TestGrowPastTheLimit(t *testing.T) {
 	w := store.NewWorld()
 	store.Spawn(w, Player{Mount: &Mount{}})
-	testkit.Panics(t, func() { sidecar.Of[Mount](w).Grow(math.MaxInt) }, "sidecar_test.Mount", "would pass its limit")
+	kit.Panics(t, func() { sidecar.Of[Mount](w).Grow(math.MaxInt) }, "sidecar_test.Mount", "would pass its limit")
 }
 
 func Example() {
@@ -96,6 +96,6 @@ func TestAttachToAFieldThatLacksTheTag(t *testing.T) {
 		Score int
 	}
 	w := store.NewWorld()
-	testkit.Panics(t, func() { sidecar.Attach(w, store.Spawn(w, untagged{}).ID(), Mount{}) }, "Horse is a plain pointer; tag the field")
-	testkit.Panics(t, func() { sidecar.Attach(w, store.Spawn(w, untagged{}).ID(), 1) }, "by value, in its field Score")
+	kit.Panics(t, func() { sidecar.Attach(w, store.Spawn(w, untagged{}).ID(), Mount{}) }, "Horse is a plain pointer; tag the field")
+	kit.Panics(t, func() { sidecar.Attach(w, store.Spawn(w, untagged{}).ID(), 1) }, "by value, in its field Score")
 }

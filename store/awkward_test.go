@@ -11,7 +11,7 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
-	"github.com/entities/entities/internal/testkit"
+	"github.com/entities/entities/internal/test/kit"
 	"github.com/entities/entities/reflectq"
 	"github.com/entities/entities/sidecar"
 	"github.com/entities/entities/store"
@@ -62,7 +62,7 @@ func awkward[F any](t *testing.T, value func(int) F) { awkwardBy(t, value, func(
 // awkwardBy takes values through growth, holes, flushes and collections, and reads them back in every way.
 func awkwardBy[F any](t *testing.T, value func(int) F, comparable func(F) any) {
 	t.Run(reflect.TypeFor[F]().String(), func(t *testing.T) {
-		testkit.Worlds(t, func(t *testing.T, w *store.World) {
+		kit.Worlds(t, func(t *testing.T, w *store.World) {
 			want := map[store.ID]int{}
 			for round := range 4 {
 				for i := round * 40; i < round*40+40; i++ {

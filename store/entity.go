@@ -4,7 +4,7 @@ import (
 	"reflect"
 
 	"github.com/entities/entities/fragment"
-	"github.com/entities/entities/internal/core"
+	"github.com/entities/entities/internal/world"
 )
 
 // Entity is the base that every entity type embeds, directly or through other
@@ -47,6 +47,6 @@ func (f *Flags) Unset(mask Flags) { *f &^= mask }
 // mustBeEntity panics for a type that satisfies AnyEntity but cannot be stored, such as a pointer.
 func mustBeEntity(op string, typ reflect.Type) {
 	if _, err := fragment.OfType(typ); err != nil {
-		core.Panicf("%s[%v]: %w", op, typ, err)
+		world.Panicf("%s[%v]: %w", op, typ, err)
 	}
 }

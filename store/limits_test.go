@@ -10,7 +10,7 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
-	"github.com/entities/entities/internal/testkit"
+	"github.com/entities/entities/internal/test/kit"
 	"github.com/entities/entities/reflectq"
 	"github.com/entities/entities/store"
 	"github.com/entities/entities/store/snapshot"
@@ -19,7 +19,7 @@ import (
 func TestHundredsOfTypes(t *testing.T) {
 	w, loaded := store.NewWorld(), store.NewWorld()
 	numbers := reflectq.Of[int](w)
-	for _, v := range testkit.Bystanders() {
+	for _, v := range kit.Bystanders() {
 		*numbers.Get(w.SpawnAny(v)) = w.Len()
 		loaded.SpawnAny(v)
 	}
@@ -33,5 +33,5 @@ func TestHundredsOfTypes(t *testing.T) {
 func TestLimitOfOneType(t *testing.T) {
 	w := store.NewWorld()
 	w.Despawn(store.Spawn(w, Crate{}).ID())
-	testkit.Panics(t, func() { store.Of[Crate](w).Grow(math.MaxInt32) }, "store.Grow[store_test.Crate]", "this type's limit", "Flush")
+	kit.Panics(t, func() { store.Of[Crate](w).Grow(math.MaxInt32) }, "store.Grow[store_test.Crate]", "this type's limit", "Flush")
 }

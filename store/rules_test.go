@@ -10,9 +10,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/entities/entities/fragment"
-	"github.com/entities/entities/internal/bridge"
-	"github.com/entities/entities/internal/ids"
-	"github.com/entities/entities/internal/testkit"
+	"github.com/entities/entities/internal/test/kit"
 	"github.com/entities/entities/reflectq"
 	"github.com/entities/entities/sidecar"
 	"github.com/entities/entities/store"
@@ -54,7 +52,7 @@ func scores(w *store.World) (all []int) {
 }
 
 func TestRule1NothingMovesBetweenFlushes(t *testing.T) {
-	testkit.Worlds(t, func(t *testing.T, w *store.World) {
+	kit.Worlds(t, func(t *testing.T, w *store.World) {
 		refs := spawnPlayers(w, 3)
 		p, mount := refs[2].Get(w), refs[2].Get(w).Mount
 		w.Despawn(refs[0].ID())
@@ -86,7 +84,7 @@ func TestRule1DespawnedStaysReadableAndItsRowIsNotReused(t *testing.T) {
 }
 
 func TestRule2FlushPacks(t *testing.T) {
-	testkit.Worlds(t, func(t *testing.T, w *store.World) {
+	kit.Worlds(t, func(t *testing.T, w *store.World) {
 		for i, ref := range spawnPlayers(w, 1000) {
 			if i%3 == 0 {
 				w.Despawn(ref.ID())
@@ -96,7 +94,7 @@ func TestRule2FlushPacks(t *testing.T) {
 		chunks := slices.Collect(store.Of[Player](w).Chunks())
 		require.Len(t, chunks, 1)
 		assert.Len(t, chunks[0], 666)
-		require.Len(t, testkit.Keys(sidecar.Of[Mount](w).Chunks()), 1)
+		require.Len(t, kit.Keys(sidecar.Of[Mount](w).Chunks()), 1)
 		for owners, mounts := range sidecar.Of[Mount](w).Chunks() {
 			require.Len(t, mounts, 666)
 			for i, id := range owners {
@@ -200,7 +198,7 @@ var loops = map[string]func(w *store.World, body func(store.ID) bool){
 func forEachLoop(t *testing.T, test func(t *testing.T, w *store.World, loop func(body func(store.ID) bool))) {
 	for name, loop := range loops {
 		t.Run(name, func(t *testing.T) {
-			testkit.Worlds(t, func(t *testing.T, w *store.World) {
+			kit.Worlds(t, func(t *testing.T, w *store.World) {
 				test(t, w, func(body func(store.ID) bool) { loop(w, body) })
 			})
 		})
@@ -295,21 +293,21 @@ func TestRule4LoopThatGoesOnAfterFlushPanics(t *testing.T) {
 		for _, more := range []int{1, 2} { // on the last entity too
 			spawnPlayers(w, more)
 			visits := 0
-			testkit.Panics(t, func() { loop(func(store.ID) bool { visits++; w.Flush(); return true }) }, "loop over", "after a Flush")
+			kit.Panics(t, func() { loop(func(store.ID) bool { visits++; w.Flush(); return true }) }, "loop over", "after a Flush")
 			assert.Equal(t, 1, visits)
 		}
 		assert.NotPanics(t, func() { loop(func(store.ID) bool { w.Flush(); return false }) })
 	})
 	w := store.NewWorld()
 	spawnPlayers(w, 1)
-	testkit.Panics(t, func() { store.Of[Player](w).Chunks()(func([]Player) bool { w.Flush(); return true }) }, "after a Flush")
-	testkit.Panics(t, func() { sidecar.Of[Mount](w).Chunks()(func([]store.ID, []Mount) bool { w.Flush(); return true }) }, "after a Flush")
+	kit.Panics(t, func() { store.Of[Player](w).Chunks()(func([]Player) bool { w.Flush(); return true }) }, "after a Flush")
+	kit.Panics(t, func() { sidecar.Of[Mount](w).Chunks()(func([]store.ID, []Mount) bool { w.Flush(); return true }) }, "after a Flush")
 }
 
 func TestRule4FlushPanicsInsideSpawnNAndParallel(t *testing.T) {
 	w := store.NewWorld()
-	testkit.Panics(t, func() { store.Of[Player](w).SpawnN(1, func(int, *Player) { w.Flush() }) }, "store.Flush", "SpawnN")
-	testkit.Panics(t, func() { reflectq.Parallel(w, 2, func(*reflectq.Part) { w.Flush() }) }, "store.Flush", "Parallel")
+	kit.Panics(t, func() { store.Of[Player](w).SpawnN(1, func(int, *Player) { w.Flush() }) }, "store.Flush", "SpawnN")
+	kit.Panics(t, func() { reflectq.Parallel(w, 2, func(*reflectq.Part) { w.Flush() }) }, "store.Flush", "Parallel")
 	assert.NotPanics(t, w.Flush)
 }
 
@@ -350,7 +348,7 @@ func TestRule5SlotOutOfGenerationsIsRetired(t *testing.T) {
 	} {
 		w := store.NewWorld()
 		w.Despawn(store.Spawn(w, Player{}).ID())
-		bridge.Core(w).Slots.Free[0] = ids.New(0, ids.LastGeneration)
+		kit.Age(w)
 		last := store.Spawn(w, Player{}).ID()
 		assert.Equal(t, "0v4294967295", last.String())
 		remove(w, last)
@@ -379,7 +377,7 @@ func TestRule6TypesByNameThenSliceOrder(t *testing.T) {
 	actor := store.Spawn(w, store.Actor{}) // by its name, not its package's
 	want := []store.ID{actor.ID(), b.ID(), c.ID(), p1.ID(), p2.ID()}
 	assert.Equal(t, want, slices.Collect(reflectq.Each[store.ID](w, reflectq.With[Position]())))
-	assert.Equal(t, want, testkit.Keys(w.All()))
+	assert.Equal(t, want, kit.Keys(w.All()))
 }
 
 func TestRule6OrderIgnoresStrictCapacityAndQueries(t *testing.T) {
@@ -393,7 +391,7 @@ func TestRule6OrderIgnoresStrictCapacityAndQueries(t *testing.T) {
 			}
 			w.Flush()
 		}
-		return slices.Concat(testkit.Keys(w.All()), testkit.Keys(sidecar.Of[Mount](w).All()))
+		return slices.Concat(kit.Keys(w.All()), kit.Keys(sidecar.Of[Mount](w).All()))
 	}
 	w := store.NewWorld(store.Strict())
 	assert.Equal(t, play(store.NewWorld(), func() {}), play(w, func() {
@@ -453,7 +451,7 @@ func TestRule8BugPanicsAndChangesNothing(t *testing.T) {
 		"sidecar.Attach[store_test.Mount](0v1): store_test.Crate has no Mount sidecar; " +
 			"add the field: Mount *Mount `entity:\"sidecar\"`": func() { sidecar.Attach(w, crate, Mount{}) },
 	} {
-		testkit.Panics(t, bug, message)
+		kit.Panics(t, bug, message)
 		assert.Equal(t, before, w.Stats(), message)
 	}
 }
@@ -477,7 +475,7 @@ func TestRule9StoreDoesNotTrustEntityMemory(t *testing.T) {
 			refs := spawnPlayers(w, 3)
 			victim, other := refs[2], refs[1]
 			c.corrupt(victim.Get(w), other.Get(w))
-			testkit.Fails(t, w.Check(), "store_test.Player 2v1", c.finding)
+			kit.Fails(t, w.Check(), "store_test.Player 2v1", c.finding)
 			assert.Contains(t, slices.Collect(reflectq.Each[store.ID](w)), victim.ID())
 			assert.Equal(t, 3, reflectq.Get[Mount](w, victim.ID()).Speed)
 
@@ -496,7 +494,7 @@ func TestRule9StrictFlushPanicsOnWhatCheckFinds(t *testing.T) {
 		w := store.NewWorld(store.Strict())
 		refs := spawnPlayers(w, 2)
 		c.corrupt(refs[0].Get(w), refs[1].Get(w))
-		testkit.Panics(t, w.Flush, "Strict", c.finding)
+		kit.Panics(t, w.Flush, "Strict", c.finding)
 	}
 }
 
@@ -507,12 +505,12 @@ func TestRule9StrictCatchesKeptPointers(t *testing.T) {
 	w.Flush()
 	assert.Zero(t, *kept)
 	kept.Score = 5
-	testkit.Panics(t, w.Flush, "store_test.Player of 39v1", "before the last Flush", "Ref")
+	kit.Panics(t, w.Flush, "store_test.Player of 39v1", "before the last Flush", "Ref")
 
 	mount := ref.Get(w).Mount
 	w.Flush()
 	mount.Speed++
-	testkit.Panics(t, w.Flush, "store_test.Mount of 39v1")
+	kit.Panics(t, w.Flush, "store_test.Mount of 39v1")
 	w.Flush()
 	assert.Equal(t, []int{40, 40}, []int{ref.Get(w).Score, ref.Get(w).Mount.Speed})
 }

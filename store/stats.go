@@ -3,7 +3,7 @@ package store
 import (
 	"reflect"
 
-	"github.com/entities/entities/internal/column"
+	"github.com/entities/entities/internal/rows"
 )
 
 // Stats describes the contents and the memory of a world at one moment.
@@ -29,22 +29,18 @@ type TypeStats struct {
 
 // Stats returns the world's figures. Its cost follows the number of types, not of entities.
 func (w *World) Stats() Stats {
-	slots := &w.core.Slots
-	stats := Stats{Entities: w.Len(), Slots: len(slots.All), Retired: len(slots.Retired), Bytes: slots.Bytes() + w.core.Tree.Bytes()}
-	measure := func(c *column.Column, typ reflect.Type, extraBytes int) TypeStats {
-		s := TypeStats{
-			Type: typ, Len: c.Live(), Cap: cap(c.Owners),
-			Pending: c.Holes + len(c.Owners) - c.Head.Len, Bytes: c.Bytes() + extraBytes,
-		}
-		stats.Pending += s.Pending
-		stats.Bytes += s.Bytes
-		return s
+	stats := Stats{Entities: w.Len()}
+	stats.Slots, stats.Retired, stats.Bytes = w.in().Usage()
+	measure := func(v *rows.View) TypeStats {
+		stats.Pending += v.Pending()
+		stats.Bytes += v.Bytes()
+		return TypeStats{Type: v.Shape().Type, Len: v.Live(), Cap: cap(v.Owners()), Pending: v.Pending(), Bytes: v.Bytes()}
 	}
-	for _, t := range w.core.Known() {
-		stats.Types = append(stats.Types, measure(&t.Column, t.Type, 0))
+	for _, t := range w.in().Known() {
+		stats.Types = append(stats.Types, measure(t.Rows()))
 	}
-	for _, p := range w.core.Pools() {
-		stats.Pools = append(stats.Pools, measure(&p.Column, p.Type, 4*cap(p.Rows)))
+	for _, p := range w.in().Pools() {
+		stats.Pools = append(stats.Pools, measure(p.Rows()))
 	}
 	return stats
 }

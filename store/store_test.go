@@ -13,7 +13,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/entities/entities/internal/ids"
-	"github.com/entities/entities/internal/testkit"
+	"github.com/entities/entities/internal/test/kit"
 	"github.com/entities/entities/reflectq"
 	"github.com/entities/entities/sidecar"
 	"github.com/entities/entities/store"
@@ -34,7 +34,7 @@ func TestGetReachesEmbeddedTypesAndStoreGetDoesNot(t *testing.T) {
 }
 
 func TestSpawnCopiesSidecarsAndKeepsFlags(t *testing.T) {
-	testkit.Worlds(t, func(t *testing.T, w *store.World) {
+	kit.Worlds(t, func(t *testing.T, w *store.World) {
 		original := store.Spawn(w, Player{Entity: store.Entity{Flags: 6}, Mount: &Mount{3}}).Get(w)
 		for _, id := range []store.ID{store.Spawn(w, *original).ID(), store.Of[Player](w).Spawn(*original).ID(), w.SpawnAny(*original)} {
 			twin := store.Get[Player](w, id)
@@ -48,7 +48,7 @@ func TestSpawnCopiesSidecarsAndKeepsFlags(t *testing.T) {
 }
 
 func TestSpawnNTreatsWhatInitLeavesAsSpawnsArgument(t *testing.T) {
-	testkit.Worlds(t, func(t *testing.T, w *store.World) {
+	kit.Worlds(t, func(t *testing.T, w *store.World) {
 		inits := []func(*Player){
 			func(p *Player) { *p = Player{Mount: &Mount{1}} },
 			func(p *Player) { sidecar.Attach(w, p.ID, Mount{2}) },
@@ -67,7 +67,7 @@ func TestSpawnNTreatsWhatInitLeavesAsSpawnsArgument(t *testing.T) {
 }
 
 func TestSpawnNDropsTheEntityWhoseInitPanics(t *testing.T) {
-	testkit.Worlds(t, func(t *testing.T, w *store.World) {
+	kit.Worlds(t, func(t *testing.T, w *store.World) {
 		assert.PanicsWithValue(t, "bad", func() {
 			store.Of[Player](w).SpawnN(5, func(i int, p *Player) {
 				if p.Score, p.Mount = i, new(Mount); i == 2 {
@@ -99,9 +99,9 @@ func TestIDsAndRefsMarshal(t *testing.T) {
 	assert.Equal(t, []record{want, want}, []record{fromText, fromBinary})
 
 	for _, bad := range []string{"", "12", "v3", "12v", "-1v1", "1v4294967296", "1v1v1"} {
-		testkit.Fails(t, id.UnmarshalText([]byte(bad)), "12v3")
+		kit.Fails(t, id.UnmarshalText([]byte(bad)), "12v3")
 	}
-	testkit.Fails(t, id.UnmarshalBinary([]byte{1}), "got 1 bytes")
+	kit.Fails(t, id.UnmarshalBinary([]byte{1}), "got 1 bytes")
 	assert.Equal(t, want.ID, id)
 	assert.Equal(t, []int{-1, 0, 1}, []int{id.Compare(store.ID(ids.New(13, 1))), id.Compare(want.ID), id.Compare(store.ID(ids.New(12, 2)))})
 }
@@ -116,7 +116,7 @@ func TestFirstCapacityComesFromTheTag(t *testing.T) {
 }
 
 func TestShrinkGivesMemoryBackAtTheNextFlush(t *testing.T) {
-	testkit.Worlds(t, func(t *testing.T, w *store.World) {
+	kit.Worlds(t, func(t *testing.T, w *store.World) {
 		for _, ref := range spawnPlayers(w, 5000)[2:] {
 			w.Despawn(ref.ID())
 		}
@@ -134,7 +134,7 @@ func TestShrinkGivesMemoryBackAtTheNextFlush(t *testing.T) {
 func TestBookkeepingIsAtMost32BytesAnEntity(t *testing.T) {
 	assert.LessOrEqual(t, reflect.TypeFor[store.Entity]().Size(), uintptr(16))
 	for _, n := range []int{70_000, 100_000, 150_000} {
-		before := testkit.HeapBytes()
+		before := kit.HeapBytes()
 		w := store.NewWorld()
 		for range n {
 			store.Spawn(w, Crate{})
@@ -142,7 +142,7 @@ func TestBookkeepingIsAtMost32BytesAnEntity(t *testing.T) {
 		w.Flush()
 		capacity := w.Stats().Types[0].Cap
 		rows := capacity*int(reflect.TypeFor[Crate]().Size()) + (capacity-n)*8 // a spare row has a spare ID
-		perEntity := float64(testkit.HeapBytes()-before-rows) / float64(n)
+		perEntity := float64(kit.HeapBytes()-before-rows) / float64(n)
 		t.Logf("%d entities: %.1f bytes each", w.Len(), perEntity)
 		assert.LessOrEqual(t, perEntity, 32.0)
 	}
@@ -150,11 +150,11 @@ func TestBookkeepingIsAtMost32BytesAnEntity(t *testing.T) {
 
 func TestEmptyWorldIsUnder4KB(t *testing.T) {
 	worlds := make([]*store.World, 1000)
-	before := testkit.HeapBytes()
+	before := kit.HeapBytes()
 	for i := range worlds {
 		worlds[i] = store.NewWorld()
 	}
-	perWorld := (testkit.HeapBytes() - before) / len(worlds)
+	perWorld := (kit.HeapBytes() - before) / len(worlds)
 	t.Logf("%d bytes", perWorld)
 	assert.Less(t, perWorld, 4096)
 	runtime.KeepAlive(worlds)
@@ -163,7 +163,7 @@ func TestEmptyWorldIsUnder4KB(t *testing.T) {
 func TestWarmFrameDoesNotAllocate(t *testing.T) {
 	w := store.NewWorld()
 	spawnPlayers(w, 100)
-	testkit.NoAllocs(t, func() {
+	kit.NoAllocs(t, func() {
 		for p := range store.EachEntity[Player](w) {
 			w.Despawn(p.ID)
 			boss := store.Spawn(w, Boss{Title: "holds pointers"})

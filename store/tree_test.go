@@ -8,14 +8,14 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
-	"github.com/entities/entities/internal/testkit"
+	"github.com/entities/entities/internal/test/kit"
 	"github.com/entities/entities/reflectq"
 	"github.com/entities/entities/store"
 )
 
 func TestChildrenKeepTheirOrder(t *testing.T) {
-	testkit.Worlds(t, func(t *testing.T, w *store.World) {
-		e := testkit.SpawnMany(w, 6, Crate{})
+	kit.Worlds(t, func(t *testing.T, w *store.World) {
+		e := kit.SpawnMany(w, 6, Crate{})
 		for _, i := range []int{3, 1, 4, 2, 5, 3} {
 			require.NoError(t, w.SetParent(e[i], e[0]))
 		}
@@ -34,22 +34,22 @@ func TestChildrenKeepTheirOrder(t *testing.T) {
 			require.NoError(t, w.SetParent(store.Spawn(w, Crate{}).ID(), e[0]))
 		}
 		assert.Equal(t, []store.ID{e[3], e[5], e[1]}, visited)
-		testkit.Panics(t, func() { w.Children(e[0])(func(store.ID) bool { w.Flush(); return true }) }, "children of 0v1", "Flush")
+		kit.Panics(t, func() { w.Children(e[0])(func(store.ID) bool { w.Flush(); return true }) }, "children of 0v1", "Flush")
 	})
 }
 
 func TestSetParentRefusesCyclesAndTheDead(t *testing.T) {
 	w := store.NewWorld()
-	e := testkit.SpawnMany(w, 4, Crate{})
+	e := kit.SpawnMany(w, 4, Crate{})
 	require.NoError(t, errors.Join(w.SetParent(e[1], e[0]), w.SetParent(e[2], e[1])))
 	w.Despawn(e[3])
-	testkit.Fails(t, w.SetParent(e[0], e[2]), "store.SetParent(0v1, 2v1)", "cycle")
-	testkit.Fails(t, w.SetParent(e[1], e[1]), "cycle")
-	testkit.Fails(t, w.SetParent(e[1], e[3]), "parent is dead")
-	testkit.Fails(t, w.SetParent(e[3], e[0]), "child is dead")
-	testkit.Fails(t, w.SetParent(store.ID{}, store.ID{}), "child is dead")
+	kit.Fails(t, w.SetParent(e[0], e[2]), "store.SetParent(0v1, 2v1)", "cycle")
+	kit.Fails(t, w.SetParent(e[1], e[1]), "cycle")
+	kit.Fails(t, w.SetParent(e[1], e[3]), "parent is dead")
+	kit.Fails(t, w.SetParent(e[3], e[0]), "child is dead")
+	kit.Fails(t, w.SetParent(store.ID{}, store.ID{}), "child is dead")
 	assert.Equal(t, []store.ID{{}, e[0], e[1]}, []store.ID{w.Parent(e[0]), w.Parent(e[1]), w.Parent(e[2])})
-	testkit.Panics(t, func() { reflectq.Parallel(w, 1, func(*reflectq.Part) { _ = w.SetParent(e[2], e[0]) }) }, "part.Defer")
+	kit.Panics(t, func() { reflectq.Parallel(w, 1, func(*reflectq.Part) { _ = w.SetParent(e[2], e[0]) }) }, "part.Defer")
 }
 
 // Anything quadratic or recursive would not finish.
@@ -65,7 +65,7 @@ func TestTreesOfAMillion(t *testing.T) {
 		"one parent":            func(i int) (int, int) { return i, 0 },
 	} {
 		w := store.NewWorld()
-		e := testkit.SpawnMany(w, n, store.Entity{})
+		e := kit.SpawnMany(w, n, store.Entity{})
 		for i := 1; i < n; i++ {
 			if child, parent := link(i); w.SetParent(e[child], e[parent]) != nil {
 				t.Fatal(name, i)
@@ -80,7 +80,7 @@ func TestTreesOfAMillion(t *testing.T) {
 
 func TestWarmTreeDoesNotAllocate(t *testing.T) {
 	w := store.NewWorld()
-	testkit.NoAllocs(t, func() {
+	kit.NoAllocs(t, func() {
 		root := store.Spawn(w, Crate{}).ID()
 		for range 20 {
 			_ = w.SetParent(store.Spawn(w, Crate{}).ID(), root)
@@ -107,11 +107,11 @@ type (
 )
 
 func TestCloneIsDeep(t *testing.T) {
-	testkit.Worlds(t, func(t *testing.T, w *store.World) {
+	kit.Worlds(t, func(t *testing.T, w *store.World) {
 		hero := store.Spawn(w, Hero{
 			skills: map[string][]int{"bow": {1}}, Rows: [1][]int{{2}}, Bag: &Bag{[]string{"rope"}}, Portrait: new([4]byte),
 		}).Get(w)
-		e := testkit.SpawnMany(w, 2, Crate{})
+		e := kit.SpawnMany(w, 2, Crate{})
 		require.NoError(t, errors.Join(w.SetParent(hero.ID, e[0]), w.SetParent(e[1], hero.ID)))
 
 		twin := store.Get[Hero](w, w.Clone(hero.ID))
@@ -125,7 +125,7 @@ func TestCloneIsDeep(t *testing.T) {
 
 		hero.Tree = make(Tree, 2)
 		hero.Tree[0], hero.Tree[1] = hero.Tree, hero.Tree
-		testkit.Panics(t, func() { w.Clone(hero.ID) }, "store.Clone(0v1)", "contains itself")
+		kit.Panics(t, func() { w.Clone(hero.ID) }, "store.Clone(0v1)", "contains itself")
 		assert.Equal(t, 4, w.Len())
 	})
 }

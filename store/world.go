@@ -3,29 +3,17 @@ package store
 import (
 	"iter"
 	"reflect"
-	"sync"
 
-	"github.com/entities/entities/internal/core"
 	"github.com/entities/entities/internal/ids"
 	"github.com/entities/entities/internal/mem"
-	"github.com/entities/entities/internal/typeid"
+	"github.com/entities/entities/internal/world"
 )
 
 // A World holds entities of any number of types. It must not be copied.
-type World struct {
-	core core.World // first, for package bridge
+type World world.World
 
-	// rows has each type's slice as a *[]T, by the type's name. It is only for debuggers.
-	rows   map[string]any
-	rowsMu sync.Mutex
-
-	lastSpawned struct { // spares Spawn a lookup
-		key   typeid.Key
-		table *core.Table
-	}
-	subtree       []ids.ID // working memory of a despawn
-	shrinkAtFlush bool
-}
+// in returns the inside of w. The other packages convert it in the same way.
+func (w *World) in() *world.World { return (*world.World)(w) }
 
 // An Option configures [NewWorld].
 type Option struct{ strict bool }
@@ -42,7 +30,9 @@ func Strict() Option { return Option{strict: true} }
 func NewWorld(options ...Option) *World {
 	w := new(World)
 	for _, option := range options {
-		w.core.Strict = w.core.Strict || option.strict
+		if option.strict {
+			w.in().SetStrict()
+		}
 	}
 	return w
 }
@@ -51,8 +41,8 @@ func NewWorld(options ...Option) *World {
 // a T that the entity embeds. The pointer is good until the next Flush.
 // Get takes constant time and does not allocate.
 func Get[T AnyEntity](w *World, id ID) *T {
-	if t, entity := w.core.Locate(ids.ID(id)); t != nil {
-		for _, base := range t.Bases {
+	if t, entity := w.in().Locate(ids.ID(id)); t != nil {
+		for _, base := range t.Bases() {
 			if _, ok := base.Nil.(*T); ok {
 				return mem.Field[T](entity, base.Offset)
 			}
@@ -65,12 +55,12 @@ func Get[T AnyEntity](w *World, id ID) *T {
 }
 
 // Alive reports whether id names an entity that has not been despawned.
-func (w *World) Alive(id ID) bool { return w.core.Slots.Find(ids.ID(id)) != nil }
+func (w *World) Alive(id ID) bool { return w.in().Alive(ids.ID(id)) }
 
 // Lookup returns a pointer to the entity that id names, as its own type, or nil
 // if it is dead. The pointer is good until the next Flush.
 func (w *World) Lookup(id ID) any {
-	t, entity := w.core.Locate(ids.ID(id))
+	t, entity := w.in().Locate(ids.ID(id))
 	if t == nil {
 		return nil
 	}
@@ -79,8 +69,8 @@ func (w *World) Lookup(id ID) any {
 
 // Len returns the number of live entities.
 func (w *World) Len() (n int) {
-	for _, t := range w.core.Sorted {
-		n += t.Live()
+	for _, t := range w.in().Tables() {
+		n += t.Rows().Live()
 	}
 	return n
 }
@@ -88,11 +78,11 @@ func (w *World) Len() (n int) {
 // All yields every entity as [World.Lookup] returns it: types by name, each in slice order.
 func (w *World) All() iter.Seq2[ID, any] {
 	return func(yield func(ID, any) bool) {
-		began := w.core.Now()
-		for _, t := range w.core.Sorted {
-			walk := w.core.Walk(&t.Column, t.Type)
-			for walk.Limit(t.RowsAt(began)); walk.Next(1); walk.Row++ {
-				if !yield(ID(t.Owners[walk.Row]), t.Box(walk.Addr)) {
+		began := w.in().Now()
+		for _, t := range w.in().Tables() {
+			walk := w.in().Walk(t.Rows())
+			for walk.Limit = t.RowsAt(began); walk.Next(1); walk.Row++ {
+				if !yield(ID(walk.Owners()[0]), t.Box(walk.Addr)) {
 					return
 				}
 			}

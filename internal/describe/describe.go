@@ -10,10 +10,9 @@ import (
 	"unicode/utf8"
 
 	"github.com/entities/entities/fragment"
-	"github.com/entities/entities/internal/core"
 	"github.com/entities/entities/internal/ids"
-	"github.com/entities/entities/internal/mem"
 	"github.com/entities/entities/internal/shape"
+	"github.com/entities/entities/internal/world"
 )
 
 const maxChildren = 50
@@ -43,17 +42,17 @@ type Whole struct {
 }
 
 // Entity describes an entity with at most about budget values. The fields of its embedded bases count as its own.
-func Entity(w *core.World, id ids.ID, budget int) Whole {
-	t, _ := w.Locate(id)
+func Entity(w *world.World, id ids.ID, budget int) Whole {
+	t, _ := w.Find(id)
 	whole := Whole{Title: Reference(w, id).Text, Alive: t != nil}
 	if t == nil {
 		return whole
 	}
 	whole.Fields = Fields(w, id, budget)
-	if parent := w.Tree.Parent(id); parent != (ids.ID{}) {
+	if parent := w.Parent(id); !parent.IsZero() {
 		whole.Parent = new(Reference(w, parent))
 	}
-	for i, child := range w.Tree.FirstChildren(id, maxChildren+1) {
+	for i, child := range w.AppendChildren(nil, id, maxChildren+1) {
 		n := Node{Text: "… and more"}
 		if i < maxChildren {
 			n = Reference(w, child)
@@ -64,58 +63,55 @@ func Entity(w *core.World, id ids.ID, budget int) Whole {
 }
 
 // Fields is the fields of Entity, for a live id.
-func Fields(w *core.World, id ids.ID, budget int) (nodes []Node) {
-	t, entity := w.Locate(id)
-	s, d := shape.Of(t.Type), walker{w: w, visiting: map[visit]bool{}}
+func Fields(w *world.World, id ids.ID, budget int) (nodes []Node) {
+	t, row := w.Find(id)
+	own, d := t.Shape().Own, walker{w: w, visiting: map[visit]bool{}}
 	// Each field gets a share, so that a huge one does not crowd out those after it.
-	for _, f := range s.Own {
-		d.budget = max(8, budget/len(s.Own))
-		at := place{path: f.Name, settable: true}
-		var n Node
-		if f.Sidecar == nil {
-			at.settable = f.Offset != t.Base // the entity's ID
-			n = d.value(mem.Value(f.Shape.Type, mem.Add(entity, f.Offset)), at)
-		} else if value := t.SidecarAt(f.Offset).Pool.Find(id); value != nil {
-			n = d.value(mem.Value(f.Sidecar.Type, value), at)
+	for _, f := range own {
+		d.budget = max(8, budget/len(own))
+		n, v := Node{Text: "nil"}, t.Value(row, &f)
+		if v.IsValid() {
+			n = d.value(v, place{path: f.Name, settable: !f.OwnID})
+		}
+		if f.OwnID {
+			n.Text, n.Link = idIn(v).String(), ""
+		}
+		if f.Storage == shape.Sidecar {
 			n.Note = "sidecar"
-		} else {
-			n = Node{Text: "nil", Note: "sidecar"}
 		}
-		if n.Name = f.Name; !at.settable {
-			n.Text, n.Link = mem.Field[ids.ID](entity, f.Offset).String(), ""
-		}
+		n.Name = f.Name
 		nodes = append(nodes, n)
 	}
 	return nodes
 }
 
 // Reference describes an ID by the type, ID and name of its entity.
-func Reference(w *core.World, id ids.ID) Node {
-	t, entity := w.Locate(id)
+func Reference(w *world.World, id ids.ID) Node {
+	t, row := w.Find(id)
 	switch {
-	case id == ids.ID{}:
+	case id.IsZero():
 		return Node{Text: "none"}
 	case t == nil:
 		return Node{Text: id.String() + " (dead)"}
 	}
-	n := Node{Text: t.Type.String() + " " + id.String(), Link: id.String()}
-	if offset, ok := NameOffset(t); ok && *mem.Field[string](entity, offset) != "" {
-		n.Text += " " + quote(*mem.Field[string](entity, offset), 60)
+	n := Node{Text: t.Type().String() + " " + id.String(), Link: id.String()}
+	if f := NameField(t.Shape()); f != nil && t.Value(row, f).Len() > 0 {
+		n.Text += " " + quote(t.Value(row, f).String(), 60)
 	}
 	return n
 }
 
-// NameOffset finds the string that names t's entities: a fragment.Name, or else a field called Name.
-func NameOffset(t *core.Table) (offset uintptr, ok bool) {
-	for _, f := range shape.Of(t.Type).Own {
+// NameField finds the string that names entities of a type: a fragment.Name, or else a field called Name. It may be nil.
+func NameField(s *shape.Shape) (found *shape.Field) {
+	for i, f := range s.Own {
 		if f.Shape.Type == reflect.TypeFor[fragment.Name]() {
-			return f.Offset, true
+			return &s.Own[i]
 		}
-		if !ok && f.Shape.Kind == reflect.String && strings.EqualFold(f.Name, "name") {
-			offset, ok = f.Offset, true
+		if found == nil && f.Shape.Kind == reflect.String && strings.EqualFold(f.Name, "name") {
+			found = &s.Own[i]
 		}
 	}
-	return offset, ok
+	return found
 }
 
 // Line returns the value on one line.

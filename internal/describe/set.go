@@ -9,7 +9,6 @@ import (
 	"strings"
 
 	"github.com/entities/entities/internal/ids"
-	"github.com/entities/entities/internal/mem"
 )
 
 // Set gives the value with the given Path, among nodes and their parts, the
@@ -57,7 +56,7 @@ func parse(t reflect.Type, text string) (v reflect.Value, err error) {
 	var parsed any
 	switch {
 	case t.Kind() == reflect.Struct:
-		*mem.As[ids.ID](v.Addr().UnsafePointer()), err = ids.Parse(text)
+		*idIn(v), err = ids.Parse(text)
 		return v, err
 	case v.CanInt():
 		parsed, err = strconv.ParseInt(text, base, t.Bits())

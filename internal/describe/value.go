@@ -11,10 +11,9 @@ import (
 	"unicode"
 	"unicode/utf8"
 
-	"github.com/entities/entities/internal/core"
 	"github.com/entities/entities/internal/ids"
-	"github.com/entities/entities/internal/mem"
 	"github.com/entities/entities/internal/shape"
+	"github.com/entities/entities/internal/world"
 )
 
 const (
@@ -26,14 +25,14 @@ const (
 )
 
 type walker struct {
-	w        *core.World
+	w        *world.World
 	budget   int
 	visiting map[visit]bool
 }
 
 // A visit is a pointer, slice or map on the way to the current value.
 type visit struct {
-	at  mem.Addr
+	at  uintptr
 	typ reflect.Type
 	len int
 }
@@ -77,11 +76,13 @@ func (d *walker) value(v reflect.Value, at place) Node {
 	}
 }
 
+// idIn returns the ID that is v, an addressable value of that class.
+func idIn(v reflect.Value) *ids.ID { return (*ids.ID)(v.Addr().UnsafePointer()) }
+
 func (d *walker) leaf(v reflect.Value) (n Node, ok bool) {
-	if shape.RoleOf(v.Type()).IsID() {
-		id := *mem.As[ids.ID](v.Addr().UnsafePointer())
-		n = Reference(d.w, id)
-		n.Input, n.value = id.String(), v
+	if shape.Of(v.Type()).Class == shape.ID {
+		n = Reference(d.w, *idIn(v))
+		n.Input, n.value = idIn(v).String(), v
 		return n, true
 	}
 	switch v.Kind() {
@@ -131,7 +132,7 @@ func (d *walker) fields(v reflect.Value, at place) Node {
 		if d.budget <= 0 {
 			return n.cut(len(s.Own) - i)
 		}
-		part := d.value(mem.Value(f.Shape.Type, mem.Add(v.Addr().UnsafePointer(), f.Offset)), at.inside("."+f.Name))
+		part := d.value(f.Declared(v.Addr().UnsafePointer()), at.inside("."+f.Name))
 		if f.Embedded && len(s.Own) == 1 {
 			return part // a wrapper such as struct{ Gauge[int] } adds nothing to read
 		}
@@ -162,7 +163,7 @@ func (n Node) cut(left int) Node {
 
 // follow describes what a pointer, slice or map refers to.
 func (d *walker) follow(v reflect.Value, at place) Node {
-	key := visit{at: v.UnsafePointer(), typ: v.Type()}
+	key := visit{at: v.Pointer(), typ: v.Type()}
 	if v.Kind() == reflect.Slice {
 		key.len = v.Len()
 	}

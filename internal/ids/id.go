@@ -1,4 +1,4 @@
-// Package ids issues generational IDs and records where each live one's row is.
+// Package ids issues generational IDs, records where each live one's row is, and links them into a forest.
 package ids
 
 import (
@@ -20,6 +20,9 @@ func (id ID) Index() uint32 { return id.index }
 
 // Generation returns which use of the slot the ID names.
 func (id ID) Generation() uint32 { return id.generation }
+
+// IsZero reports whether id is the zero ID.
+func (id ID) IsZero() bool { return id == ID{} }
 
 // Compare orders IDs by index, then by generation.
 func (id ID) Compare(other ID) int { return cmp.Compare(id.key(), other.key()) }

@@ -35,9 +35,19 @@ func (s *Slot) Key() uint64 { return uint64(s.Generation) | uint64(s.Place)<<32 
 // Every slot is in exactly one state: alive (Place != 0), in Free, in Retired,
 // or between Kill and Release.
 type Slots struct {
-	All     []Slot
+	All []Slot
+	Unused
+}
+
+// Unused lists the slots that hold no entity.
+type Unused struct {
 	Free    []ID // the next ID of each free slot; the last is issued first
 	Retired []uint32
+}
+
+// CopyFrom makes u a copy of src in memory of its own.
+func (u *Unused) CopyFrom(src *Unused) {
+	u.Free, u.Retired = append(u.Free[:0], src.Free...), append(u.Retired[:0], src.Retired...)
 }
 
 // Find returns the slot of id, or nil if id is not alive.
@@ -68,11 +78,11 @@ func (s *Slots) Issue() (id ID) {
 func (s *Slots) Kill(id ID) { s.All[id.index].Place = 0 }
 
 // Release frees the slot of a killed id, or retires it if it has no generation left.
-func (s *Slots) Release(id ID) {
+func (u *Unused) Release(id ID) {
 	if id.generation == LastGeneration {
-		s.Retired = append(s.Retired, id.index)
+		u.Retired = append(u.Retired, id.index)
 	} else {
-		s.Free = append(s.Free, ID{id.index, id.generation + 1})
+		u.Free = append(u.Free, ID{id.index, id.generation + 1})
 	}
 }
 

@@ -1,4 +1,5 @@
-// Package mem handles values whose type is known only at run time.
+// Package mem handles values whose type is known only at run time, looks things
+// up by type, and keeps buffers for reuse.
 //
 // It is the library's main door to package unsafe. Each function states what
 // its caller must guarantee; the callers get those facts from package reflect.
@@ -29,6 +30,13 @@ func Field[F any](p Addr, offset uintptr) *F { return (*F)(unsafe.Add(p, offset)
 // Slice returns the n values of type T that begin at p, with no spare capacity.
 // They must lie in one allocation.
 func Slice[T any](p Addr, n int) []T { return unsafe.Slice((*T)(p), n) }
+
+// Cast returns a list as one of a type with the same layout, and no spare capacity.
+func Cast[To, From any](list []From) []To { return Slice[To](Addr(unsafe.SliceData(list)), len(list)) }
+
+// Inline calls f. The compiler allows a closure that is called once ten times
+// the size that it allows a function, so this gets a longer body inlined.
+func Inline[T any](f func() T) T { return f() }
 
 // Header has the layout of a slice, so a *Header can stand in for a *[]T.
 type Header struct {

@@ -66,6 +66,15 @@ func (m *Type) bytes(p Addr, n int) []byte { return Slice[byte](p, n*int(m.Size)
 // Value returns the t at p as a settable value, even if it is an unexported field.
 func Value(t reflect.Type, p Addr) reflect.Value { return reflect.NewAt(t, p).Elem() }
 
+// Copy returns a new t that is assigned from the one at p, or is zero if p is nil.
+func Copy(t reflect.Type, p Addr) Addr {
+	value := reflect.New(t)
+	if p != nil {
+		value.Elem().Set(Value(t, p))
+	}
+	return value.UnsafePointer()
+}
+
 // PointerFree reports whether a t holds nothing that the garbage collector
 // follows. It lists the safe kinds, so that any other counts as a pointer.
 func PointerFree(t reflect.Type) bool {

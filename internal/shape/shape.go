@@ -1,77 +1,69 @@
-// Package shape describes Go types, with their entity tags, for every part of
-// the library that looks inside a value. A type is inspected once.
+// Package shape holds the rules about the user's types: what each field is, where
+// its value lies, what it is called, and when it is left out. It also copies,
+// compares and searches values by those rules. A type is inspected once.
 package shape
 
 import (
-	"fmt"
 	"reflect"
 	"strings"
 	"sync"
+	"time"
 
 	"github.com/entities/entities/internal/mem"
 )
 
-// MaxDepth bounds how deeply slices and maps may nest, wherever the library follows them all.
-const MaxDepth = 1000
+// A Class says what the library takes a type for.
+type Class uint8
 
-// ErrTooDeep is the reason given for a value that passes MaxDepth.
-var ErrTooDeep = fmt.Errorf("is nested more than %d deep, or contains itself; link such data by IDs or indexes", MaxDepth)
+// The classes.
+const (
+	Plain      Class = iota // what its structure says
+	ID                      // a reference to an entity, laid out as an ids.ID
+	Time                    // laid out as a time.Time
+	Marshalled              // saved by methods of its own
+)
 
 // Role marks the types of package store, which this package cannot import.
 type Role uint8
 
 // The roles.
 const (
-	Plain Role = iota
-	Base       // store.Entity
-	ID         // store.ID
-	Ref        // any store.Ref, which has the layout of an ID
+	StoreEntity Role = iota + 1
+	StoreID
+	StoreRef
 )
-
-// IsID reports whether values with the role are laid out as an ids.ID.
-func (r Role) IsID() bool { return r == ID || r == Ref }
 
 // A Shape describes one type. It never changes, and may refer to itself.
 type Shape struct {
 	Type        reflect.Type
 	Kind        reflect.Kind
 	Size        uintptr
+	Class       Class
 	Role        Role
 	PointerFree bool
-	Flat        bool // assignment shares nothing that can change: the type has only numbers and strings
-	Bases       int  // how many store.Entity values the type is or embeds
+	Bases       int // how many store.Entity values the type is or embeds
+
+	HasBinary, HasText bool // whether it marshals and unmarshals itself in that form
 
 	Key    *Shape  // of a map
 	Elem   *Shape  // of an array, slice or map
-	Fields []Field // of a struct; none for an ID or Ref, and no mark for a Base
-	// Own is the fields as people and saves see them: without blank ones, and with
-	// those of embedded structs that hold the base or a sidecar in place of these.
-	// See finish for their names.
-	Own []Field
-	// Flattened is the names of the structs whose fields Own has in their place.
-	Flattened []string
-	// Sidecars is the sidecar fields, through embedded structs, with offsets from this struct.
-	Sidecars []Field
-}
+	Fields []Field // of a struct, as declared; of a type with a Role, only the exported ones
 
-// A Field is one field of a struct.
-type Field struct {
-	Name     string
-	Offset   uintptr
-	Embedded bool
-	Shape    *Shape
-	Sidecar  *Shape // what the field points at, if it is a pointer tagged sidecar
-	Tags     Tags
-	TagErr   error
-}
+	// The rest is about a struct together with those that it embeds. Paths and offsets count from this struct.
+	Tags      Tags     // the words on its base that describe the whole type
+	All       []Field  // every field, each embedded struct before its contents
+	Own       []Field  // the fields as people and saves see them; see listOwn
+	Flattened []string // the names, present and former, of the structs whose fields Own has in their place
+	Sidecars  []Field
+	Base      uintptr // the offset of store.Entity
 
-// HoldsBase reports whether f is the embedded field that is or holds store.Entity.
-func (f *Field) HoldsBase() bool { return f.Embedded && f.Shape.Bases > 0 }
+	holds [scopes]trait
+}
 
 var cache = struct {
 	sync.Mutex
-	shapes     map[reflect.Type]*Shape
-	unfinished []*Shape // structs without Own and Sidecars, which need the Fields of types that may still be being built
+	shapes map[reflect.Type]*Shape
+	fresh  []*Shape // built, but waiting for the types that they refer to
 }{shapes: map[reflect.Type]*Shape{}}
 
 // Of returns the shape of t.
@@ -79,10 +71,11 @@ func Of(t reflect.Type) *Shape {
 	cache.Lock()
 	defer cache.Unlock()
 	s := build(t)
-	for _, each := range cache.unfinished {
-		each.finish()
+	for _, fresh := range cache.fresh {
+		fresh.listFields()
 	}
-	cache.unfinished = nil
+	findTraits(cache.fresh)
+	cache.fresh = nil
 	return s
 }
 
@@ -90,9 +83,15 @@ func build(t reflect.Type) *Shape {
 	if s := cache.shapes[t]; s != nil {
 		return s
 	}
-	s := &Shape{
-		Type: t, Kind: t.Kind(), Size: t.Size(),
-		Role: RoleOf(t), PointerFree: mem.PointerFree(t), Flat: isFlat(t), Bases: countBases(t),
+	s := &Shape{Type: t, Kind: t.Kind(), Size: t.Size(), Role: roleOf(t), PointerFree: mem.PointerFree(t), Bases: countBases(t)}
+	s.HasBinary, s.HasText = marshals[binaryMarshaler](t), marshals[textMarshaler](t)
+	switch {
+	case s.Role == StoreID, s.Role == StoreRef:
+		s.Class = ID
+	case s.Kind == reflect.Struct && t.ConvertibleTo(reflect.TypeFor[time.Time]()):
+		s.Class = Time
+	case s.HasBinary, s.HasText:
+		s.Class = Marshalled
 	}
 	cache.shapes[t] = s
 	switch s.Kind {
@@ -102,64 +101,26 @@ func build(t reflect.Type) *Shape {
 		s.Elem = build(t.Elem())
 	case reflect.Struct:
 		for f := range t.Fields() {
-			if s.Role == Plain || f.IsExported() {
-				s.Fields = append(s.Fields, buildField(f))
+			if s.Role == 0 || f.IsExported() {
+				s.Fields = append(s.Fields, buildField(s, f))
 			}
 		}
-		cache.unfinished = append(cache.unfinished, s)
 	}
+	cache.fresh = append(cache.fresh, s)
 	return s
-}
-
-// BaseOffset returns the offset of the store.Entity that the struct is or embeds.
-func (s *Shape) BaseOffset() uintptr {
-	for _, f := range s.Fields {
-		if f.HoldsBase() {
-			return f.Offset + f.Shape.BaseOffset()
-		}
-	}
-	return 0
-}
-
-func buildField(f reflect.StructField) Field {
-	field := Field{Name: f.Name, Offset: f.Offset, Embedded: f.Anonymous, Shape: build(f.Type)}
-	field.Tags, field.TagErr = parseTags(f.Tag)
-	if field.Tags.Sidecar && f.Type.Kind() == reflect.Pointer {
-		field.Sidecar = build(f.Type.Elem())
-	}
-	return field
 }
 
 var storePath = strings.TrimSuffix(reflect.TypeFor[Shape]().PkgPath(), "internal/shape") + "store"
 
-var roles = map[string]Role{"Entity": Base, "ID": ID, "Ref": Ref}
-
-// RoleOf is the Role of the shape of t.
-func RoleOf(t reflect.Type) Role {
+func roleOf(t reflect.Type) Role {
 	if t.PkgPath() != storePath {
-		return Plain
+		return 0
 	}
-	return roles[BareName(t)]
-}
-
-func isFlat(t reflect.Type) bool {
-	switch t.Kind() {
-	case reflect.Array:
-		return t.Len() == 0 || isFlat(t.Elem())
-	case reflect.Struct:
-		for f := range t.Fields() {
-			if !isFlat(f.Type) {
-				return false
-			}
-		}
-		return true
-	default:
-		return t.Kind() == reflect.String || mem.PointerFree(t)
-	}
+	return map[string]Role{"Entity": StoreEntity, "ID": StoreID, "Ref": StoreRef}[BareName(t)]
 }
 
 func countBases(t reflect.Type) (n int) {
-	if RoleOf(t) == Base {
+	if roleOf(t) == StoreEntity {
 		return 1
 	}
 	if t.Kind() == reflect.Struct {
@@ -196,8 +157,7 @@ func (s *Shape) walk(prefix string, seen map[*Shape]bool, visit func(string, *Fi
 	s.Elem.walk(prefix, seen, visit)
 	for i := range s.Fields {
 		if f := &s.Fields[i]; visit(prefix+f.Name, f) {
-			f.Shape.walk(prefix+f.Name+".", seen, visit)
-			f.Sidecar.walk(prefix+f.Name+".", seen, visit)
+			f.Value.walk(prefix+f.Name+".", seen, visit)
 		}
 	}
 }

@@ -4,12 +4,11 @@ import (
 	"cmp"
 	"fmt"
 	"reflect"
+	"slices"
 	"strings"
 
-	"github.com/entities/entities/internal/bridge"
-	"github.com/entities/entities/internal/core"
 	"github.com/entities/entities/internal/shape"
-	"github.com/entities/entities/internal/term"
+	"github.com/entities/entities/internal/world"
 	"github.com/entities/entities/store"
 )
 
@@ -17,13 +16,13 @@ import (
 // A matches it: through which field if so, and why not if not.
 func Explain[A any](w *store.World) string {
 	typ := reflect.TypeFor[A]()
-	asked, err := term.Parse(typ)
+	asked, err := world.ParseTerm(typ)
 	if err != nil {
 		return fmt.Sprintf("%v is not a term: %v", typ, err)
 	}
 	lines := []string{fmt.Sprintf("the term %v", typ)}
-	for _, t := range bridge.Core(w).Known() {
-		lines = append(lines, fmt.Sprintf("  %v (%d): %s", t.Type, t.Live(), verdict[A](asked, t)))
+	for _, t := range (*world.World)(w).Known() {
+		lines = append(lines, fmt.Sprintf("  %v (%d): %s", t.Type(), t.Rows().Live(), verdict[A](asked, t)))
 	}
 	if len(lines) == 1 {
 		return lines[0] + " matches nothing: the world knows no entity type yet"
@@ -31,21 +30,21 @@ func Explain[A any](w *store.World) string {
 	return strings.Join(lines, "\n")
 }
 
-func verdict[A any](asked term.Term, t *core.Table) string {
+func verdict[A any](asked world.Term, t *world.Table) string {
 	source, err := asked.Locate(t)
-	field, _, _ := t.Layout.Find(asked.Fragment)
-	switch role := shape.RoleOf(asked.Fragment); {
+	field, _, _ := t.Layout().Find(asked.Fragment)
+	switch role := shape.Of(asked.Fragment).Role; {
 	case err != nil:
 		return "a query that yields it panics: " + err.Error()
-	case source.Origin == term.Nowhere && asked.Form == term.AsInterface:
+	case source.Origin == world.Nowhere && asked.Form == world.AsInterface:
 		return "no: " + missingMethod[A](t)
-	case source.Origin == term.Nowhere:
+	case source.Origin == world.Nowhere:
 		return "no: " + nearMiss(t, asked.Fragment)
-	case asked.Form == term.AsInterface:
+	case asked.Form == world.AsInterface:
 		return "matches, as its pointer implements the interface"
-	case role == shape.ID || role == shape.Base:
+	case role == shape.StoreID || role == shape.StoreEntity:
 		return "matches, as every entity does"
-	case source.Origin == term.InPool:
+	case source.Origin == world.InPool:
 		return "matches through the sidecar " + field.Path + ", while it is attached"
 	case field.Path == "":
 		return "matches as a whole"
@@ -56,25 +55,21 @@ func verdict[A any](asked term.Term, t *core.Table) string {
 
 // missingMethod goes by the runtime's own report. Asking reflect for methods
 // would keep the linker from dropping unused ones from the whole program.
-func missingMethod[A any](t *core.Table) (reason string) {
+func missingMethod[A any](t *world.Table) (reason string) {
 	defer func() {
 		_, method, _ := strings.Cut(fmt.Sprint(recover()), "missing method ")
 		reason = "it has no method " + method + " with the interface's signature"
 	}()
-	_ = t.Bases[0].Nil.(A)
+	_ = t.Bases()[0].Nil.(A)
 	return ""
 }
 
 // nearMiss looks for the field that the caller may have expected to be the fragment.
-func nearMiss(t *core.Table, wanted reflect.Type) (reason string) {
-	listed := map[string]bool{}
-	for f := range t.Layout.Fields() {
-		listed[f.Path] = true
-	}
-	shape.Of(t.Type).Walk(func(path string, f *shape.Field) bool {
-		switch isWanted := f.Shape.Type == wanted || f.Sidecar != nil && f.Sidecar.Type == wanted; {
+func nearMiss(t *world.Table, wanted reflect.Type) (reason string) {
+	t.Shape().Walk(func(path string, f *shape.Field) bool {
+		switch isWanted := f.Shape.Type == wanted || f.Value.Type == wanted; {
 		case reason != "":
-		case isWanted && listed[path]:
+		case isWanted && slices.ContainsFunc(t.Shape().All, func(f shape.Field) bool { return f.Path == path }):
 			reason = path + " is hidden by noquery, or is padding"
 		case isWanted:
 			reason = path + " is inside a named field, and only embedded structs are looked into"

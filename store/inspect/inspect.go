@@ -11,9 +11,9 @@ import (
 	"io"
 	"strings"
 
-	"github.com/entities/entities/internal/bridge"
 	"github.com/entities/entities/internal/describe"
 	"github.com/entities/entities/internal/ids"
+	"github.com/entities/entities/internal/world"
 	"github.com/entities/entities/store"
 )
 
@@ -26,7 +26,7 @@ const (
 // sidecars followed, references by type, ID and name, and its parent and children.
 // For a dead ID it says so.
 func Entity(w *store.World, id store.ID) string {
-	whole := describe.Entity(bridge.Core(w), ids.ID(id), valuesPerEntity)
+	whole := describe.Entity((*world.World)(w), ids.ID(id), valuesPerEntity)
 	nodes := whole.Fields
 	if whole.Parent != nil {
 		nodes = append(nodes, describe.Node{Name: "(parent)", Text: whole.Parent.Text})

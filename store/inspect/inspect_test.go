@@ -16,7 +16,7 @@ import (
 
 	"github.com/entities/entities/fragment"
 	"github.com/entities/entities/internal/ids"
-	"github.com/entities/entities/internal/testkit"
+	"github.com/entities/entities/internal/test/kit"
 	"github.com/entities/entities/store"
 	"github.com/entities/entities/store/inspect"
 )
@@ -89,7 +89,7 @@ func TestHugeValuesAreShortenedAndSaySo(t *testing.T) {
 	}
 
 	w := store.NewWorld()
-	e := testkit.SpawnMany(w, 1000, store.Entity{})
+	e := kit.SpawnMany(w, 1000, store.Entity{})
 	for _, child := range e[1:] {
 		require.NoError(t, w.SetParent(child, e[0]))
 	}

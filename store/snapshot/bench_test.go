@@ -11,7 +11,7 @@ import (
 	"testing"
 
 	"github.com/entities/entities/fragment"
-	"github.com/entities/entities/internal/testkit"
+	"github.com/entities/entities/internal/test/kit"
 	"github.com/entities/entities/store"
 	"github.com/entities/entities/store/snapshot"
 )
@@ -48,7 +48,7 @@ func BenchmarkSnapshots(b *testing.B) {
 		save, text := saved(b, snapshot.Save, w), saved(b, snapshot.SaveJSON, w)
 		encodeGob := func() { file.Reset(); must(gob.NewEncoder(&file).Encode(rows)) }
 		race := func(name string, baseline, library func()) {
-			b.Run(fmt.Sprintf("%s/n=%d", name, n), func(b *testing.B) { testkit.Race(b, n, baseline, library) })
+			b.Run(fmt.Sprintf("%s/n=%d", name, n), func(b *testing.B) { kit.Race(b, n, baseline, library) })
 		}
 		race("Save", encodeGob, func() { file.Reset(); must(snapshot.Save(&file, w)) })
 		race("Load", func() { must(gob.NewDecoder(bytes.NewReader(gobbed.Bytes())).Decode(new([]plain))) },

@@ -11,7 +11,7 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
-	"github.com/entities/entities/internal/testkit"
+	"github.com/entities/entities/internal/test/kit"
 	"github.com/entities/entities/store"
 	"github.com/entities/entities/store/snapshot"
 )
@@ -56,7 +56,7 @@ func TestAddedFieldNeverTakesOverAShadowedOnesData(t *testing.T) {
 		assert.Equal(t, []string{"bob", "", ""}, []string{string(got.Actor.Name), got.Name, got.ID})
 	}
 	_, err := migrated[shadowsOwn](t, v)
-	testkit.Fails(t, err, "unknown field", "Base.Speed, .Speed")
+	kit.Fails(t, err, "unknown field", "Base.Speed, .Speed")
 
 	both, _ := migrated[shadowsOwn](t, shadowsOwn{v.Base, 4})
 	require.Len(t, both, 2)
@@ -114,7 +114,7 @@ func TestAttachedSidecarMayBeANilSlice(t *testing.T) {
 
 func TestMapWhoseKeysWouldCollideIsNotSaved(t *testing.T) {
 	noon := time.Unix(5, 0)
-	testkit.Fails(t, snapshot.Save(io.Discard, holding(map[time.Time]int{noon.In(time.FixedZone("A", 0)): 1, noon.UTC(): 2})), "two keys")
+	kit.Fails(t, snapshot.Save(io.Discard, holding(map[time.Time]int{noon.In(time.FixedZone("A", 0)): 1, noon.UTC(): 2})), "two keys")
 	got, err := reloaded[[][2]string](t, map[float32]float32{float32(math.NaN()): float32(math.NaN()), -float32(math.NaN()): float32(math.NaN())})
 	require.NoError(t, err)
 	assert.Len(t, got, 2)
@@ -148,5 +148,5 @@ func TestTypesThatMarshalThemselvesInStatesAndDiffs(t *testing.T) {
 	assert.Equal(t, "old", *got.Box.text)
 	assert.Same(t, v.Box.Image, got.Box.Image)
 	assert.Equal(t, v.Float, got.Float)
-	testkit.Fails(t, snapshot.Diff(io.Discard, nil, state), "Box.Secret is tagged nosync")
+	kit.Fails(t, snapshot.Diff(io.Discard, nil, state), "Box.Secret is tagged nosync")
 }

@@ -12,17 +12,17 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
-	"github.com/entities/entities/internal/testkit"
-	"github.com/entities/entities/internal/wire"
+	"github.com/entities/entities/internal/save/codec"
+	"github.com/entities/entities/internal/test/kit"
 	"github.com/entities/entities/store"
 	"github.com/entities/entities/store/snapshot"
 )
 
-func sealed(content wire.Content, body []byte) []byte {
-	return wire.Seal(append(make([]byte, wire.HeaderSize), body...), content)
+func sealed(content codec.Content, body []byte) []byte {
+	return codec.Seal(append(make([]byte, codec.HeaderSize), body...), content)
 }
 
-func bodyOf(frame []byte) []byte { return frame[wire.HeaderSize : len(frame)-4] }
+func bodyOf(frame []byte) []byte { return frame[codec.HeaderSize : len(frame)-4] }
 
 func TestDamagedFileIsRefusedAndChangesNothing(t *testing.T) {
 	w := knowing()
@@ -36,20 +36,20 @@ func TestDamagedFileIsRefusedAndChangesNothing(t *testing.T) {
 		flipped := bytes.Clone(save)
 		flipped[i] ^= 1 << (i % 8)
 		require.Error(t, load(flipped))
-		testkit.Fails(t, load(save[:max(1, i)]), "truncated")
+		kit.Fails(t, load(save[:max(1, i)]), "truncated")
 	}
 	newer := bytes.Clone(save)
-	newer[len(wire.Magic)]++
+	newer[len(codec.Magic)]++
 	for want, data := range map[string][]byte{
 		"empty":                   nil,
 		"not a save":              []byte("PK\x03\x04"),
 		"not in this library's":   []byte("\x89PNG\r\n\x1a\n\x00\x00\x00\rIHDR\x00\x00\x00"),
 		"needs a newer program":   newer,
 		"more follows the end":    append(bytes.Clone(save), 0),
-		"and a diff for Apply":    sealed(wire.Diff, nil),
-		"neither in use nor free": sealed(wire.Save, []byte{2, 2, 1, 0, 0, 0, 0, 0}),
+		"and a diff for Apply":    sealed(codec.Diff, nil),
+		"neither in use nor free": sealed(codec.Save, []byte{2, 2, 1, 0, 0, 0, 0, 0}),
 	} {
-		testkit.Fails(t, load(data), "snapshot.Load: ", want)
+		kit.Fails(t, load(data), "snapshot.Load: ", want)
 	}
 	assert.ErrorIs(t, snapshot.Load(io.MultiReader(bytes.NewReader(save[:100]), iotest.ErrReader(io.ErrClosedPipe)), w), io.ErrClosedPipe)
 	assert.Same(t, kept, store.Of[Player](w).First())
@@ -67,7 +67,7 @@ func (e endless) Read(p []byte) (int, error) {
 
 func TestNoLengthIsTrusted(t *testing.T) {
 	claim := func(n uint64) io.Reader {
-		return bytes.NewReader(binary.LittleEndian.AppendUint64([]byte(wire.Magic+"\x01S"), n))
+		return bytes.NewReader(binary.LittleEndian.AppendUint64([]byte(codec.Magic+"\x01S"), n))
 	}
 	nested := bodyOf(saved(t, snapshot.Save, holding(nest{})))
 	nested = nested[:len(nested)-3] // up to the slice's length
@@ -76,7 +76,7 @@ func TestNoLengthIsTrusted(t *testing.T) {
 		"truncated":                     claim(1 << 29),
 		"MaxBytes":                      io.MultiReader(claim(1<<62), endless(0)),
 		"not a save":                    endless('x'),
-		"larger than the data":          bytes.NewReader(sealed(wire.Save, nested)),
+		"larger than the data":          bytes.NewReader(sealed(codec.Save, nested)),
 		"far beyond":                    strings.NewReader(`{"entities": {}, "slots": {"count": 2000000000}}`),
 		"nested more than 10000 deep":   strings.NewReader(`{"entities": ` + strings.Repeat("[", 1<<20)),
 		"is nested more than 1000 deep": strings.NewReader(`{"entities": {"Holder": [{"Value": ` + strings.Repeat("[", 2000) + strings.Repeat("]", 2000) + `}]}}`),
@@ -86,12 +86,12 @@ func TestNoLengthIsTrusted(t *testing.T) {
 		runtime.ReadMemStats(&before)
 		err := snapshot.Load(src, w)
 		runtime.ReadMemStats(&after)
-		testkit.Fails(t, err, want)
+		kit.Fails(t, err, want)
 		assert.Less(t, after.TotalAlloc-before.TotalAlloc, uint64(8<<20), want)
 		assert.Less(t, len(err.Error()), 400, want)
 	}
-	testkit.Fails(t, snapshot.Load(io.MultiReader(strings.NewReader("{"), endless(' ')), knowing(), snapshot.MaxBytes(1<<16)), "MaxBytes")
-	testkit.Panics(t, func() { snapshot.MaxBytes(-1) }, "negative")
+	kit.Fails(t, snapshot.Load(io.MultiReader(strings.NewReader("{"), endless(' ')), knowing(), snapshot.MaxBytes(1<<16)), "MaxBytes")
+	kit.Panics(t, func() { snapshot.MaxBytes(-1) }, "negative")
 }
 
 // survives checks that a load either fails and changes nothing, or gives a sound world that saves and loads again.
@@ -120,7 +120,7 @@ func FuzzLoadBinary(f *testing.F) {
 	f.Add(bytes.Replace(bodyOf(golden(f, "v1.save")), []byte("Flags"), []byte("flags"), 2)) // takes the path for changed types
 	f.Fuzz(func(t *testing.T, body []byte) {
 		survives(t, func(w *store.World) error {
-			return snapshot.Load(bytes.NewReader(sealed(wire.Save, body)), w, snapshot.SkipUnknown(nil))
+			return snapshot.Load(bytes.NewReader(sealed(codec.Save, body)), w, snapshot.SkipUnknown(nil))
 		})
 	})
 }
@@ -143,7 +143,7 @@ func FuzzApply(f *testing.F) {
 	f.Add(bodyOf(diff(f, nil, from)))
 	f.Fuzz(func(t *testing.T, body []byte) {
 		survives(t, func(w *store.World) error {
-			return snapshot.Apply(bytes.NewReader(sealed(wire.Diff, body)), w, snapshot.SkipUnknown(nil))
+			return snapshot.Apply(bytes.NewReader(sealed(codec.Diff, body)), w, snapshot.SkipUnknown(nil))
 		})
 	})
 }

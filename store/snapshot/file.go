@@ -9,7 +9,9 @@ import (
 	"path/filepath"
 	"strings"
 
-	"github.com/entities/entities/internal/fault"
+	"github.com/entities/entities/internal/save/image"
+	"github.com/entities/entities/internal/save/schema"
+	"github.com/entities/entities/internal/world"
 	"github.com/entities/entities/store"
 )
 
@@ -19,11 +21,11 @@ import (
 // leave a temporary file beside it, whose name ends in .tmp.
 func SaveFile(path string, w *store.World) error {
 	return attempt(fmt.Sprintf("snapshot.SaveFile(%q)", path), func() {
-		encode := encodeBinary
+		encode := image.Binary
 		if strings.EqualFold(filepath.Ext(path), ".json") {
-			encode = encodeJSON
+			encode = image.JSON
 		}
-		fault.Check(replaceFile(path, encode(w)))
+		schema.Check(replaceFile(path, encode((*world.World)(w))))
 	})
 }
 

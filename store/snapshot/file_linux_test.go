@@ -15,7 +15,7 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
-	"github.com/entities/entities/internal/testkit"
+	"github.com/entities/entities/internal/test/kit"
 	"github.com/entities/entities/store/snapshot"
 )
 
@@ -26,7 +26,7 @@ func TestSaverProcess(t *testing.T) {
 		return
 	}
 	w := knowing()
-	testkit.SpawnMany(w, 20_000, named("new"))
+	kit.SpawnMany(w, 20_000, named("new"))
 	if os.Getenv("SAVER_DISK") == "full" {
 		require.NoError(t, syscall.Setrlimit(syscall.RLIMIT_FSIZE, &syscall.Rlimit{Cur: 50_000, Max: 50_000}))
 		require.ErrorIs(t, snapshot.SaveFile(path, w), syscall.EFBIG)

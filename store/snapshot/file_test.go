@@ -9,7 +9,7 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
-	"github.com/entities/entities/internal/testkit"
+	"github.com/entities/entities/internal/test/kit"
 	"github.com/entities/entities/store/snapshot"
 )
 
@@ -18,12 +18,12 @@ func TestSaveFilePicksTheFormatByName(t *testing.T) {
 	for name, want := range map[string]string{"slot.sav": "v1.save", "slot.JSON": "v1.json"} {
 		path := filepath.Join(dir, name)
 		require.NoError(t, snapshot.SaveFile(path, goldenWorld(t)))
-		testkit.Fails(t, snapshot.SaveFile(path, holding(func() {})), name, "nosave")
+		kit.Fails(t, snapshot.SaveFile(path, holding(func() {})), name, "nosave")
 		data, err := os.ReadFile(path)
 		require.NoError(t, err)
 		assert.Equal(t, golden(t, want), data)
 	}
-	testkit.Fails(t, snapshot.SaveFile(dir, knowing()), "not a regular file")
+	kit.Fails(t, snapshot.SaveFile(dir, knowing()), "not a regular file")
 	assert.ErrorIs(t, snapshot.LoadFile(filepath.Join(dir, "none"), knowing()), fs.ErrNotExist)
 	assert.ErrorIs(t, snapshot.SaveFile(filepath.Join(dir, "none", "slot"), knowing()), fs.ErrNotExist)
 }

@@ -19,9 +19,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/entities/entities/fragment"
-	"github.com/entities/entities/internal/bridge"
-	"github.com/entities/entities/internal/ids"
-	"github.com/entities/entities/internal/testkit"
+	"github.com/entities/entities/internal/test/kit"
 	"github.com/entities/entities/sidecar"
 	"github.com/entities/entities/store"
 	"github.com/entities/entities/store/inspect"
@@ -89,7 +87,7 @@ func knowing() *store.World {
 func goldenWorld(t testing.TB) *store.World {
 	w := knowing()
 	w.Despawn(store.Spawn(w, Player{}).ID())
-	bridge.Core(w).Slots.Free[0] = ids.New(0, ids.LastGeneration)
+	kit.Age(w)
 	retired, gone := store.Spawn(w, Player{}), store.Spawn(w, Player{})
 	ann, bob, cy := store.Spawn(w, named("ann")), store.Spawn(w, named("bob")), store.Spawn(w, named("cy"))
 	a := ann.Get(w)
@@ -137,8 +135,8 @@ func TestGoldenFilesLoadWhole(t *testing.T) {
 		require.NoError(t, snapshot.LoadFile(filepath.Join("testdata", name), got))
 		require.NoError(t, got.Check())
 		assert.Equal(t, dump(t, want), dump(t, got), name)
-		assert.Equal(t, testkit.Keys(sidecar.Of[Mount](want).All()), testkit.Keys(sidecar.Of[Mount](got).All()), name)
-		assert.Equal(t, testkit.SpawnMany(want, 3, Player{}), testkit.SpawnMany(got, 3, Player{}), name)
+		assert.Equal(t, kit.Keys(sidecar.Of[Mount](want).All()), kit.Keys(sidecar.Of[Mount](got).All()), name)
+		assert.Equal(t, kit.SpawnMany(want, 3, Player{}), kit.SpawnMany(got, 3, Player{}), name)
 		assert.Equal(t, 1, got.Stats().Retired)
 
 		a, b := *store.Of[Oddments](want).First(), *store.Of[Oddments](got).First()

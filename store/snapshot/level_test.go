@@ -12,7 +12,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/entities/entities/fragment"
-	"github.com/entities/entities/internal/testkit"
+	"github.com/entities/entities/internal/test/kit"
 	"github.com/entities/entities/store"
 	"github.com/entities/entities/store/snapshot"
 )
@@ -35,7 +35,7 @@ func TestLevelTypedByHand(t *testing.T) {
 	require.NoError(t, w.Check())
 	zoe := store.Of[Player](w).First()
 	assert.Equal(t, []any{fragment.Name("zoë"), Position{X: 3}, Mount{2}}, []any{zoe.Name, zoe.Position, *zoe.Mount})
-	testkit.SpawnMany(w, 10, Player{})
+	kit.SpawnMany(w, 10, Player{})
 	assert.Nil(t, zoe.Rival.Get(w).Rival.Get(w), "a reference to nobody must not come to life")
 }
 
@@ -109,11 +109,11 @@ func TestBadLevelGetsLineColumnAndCause(t *testing.T) {
 	} {
 		w := goldenWorld(t)
 		before := hash(t, w)
-		testkit.Fails(t, loadText(w, text), want)
+		kit.Fails(t, loadText(w, text), want)
 		assert.Equal(t, before, hash(t, w))
 	}
 	w := holding(struct{ hp, HP int }{})
-	testkit.Fails(t, loadText(w, `{"entities": {"Holder": [{"Value": {"Hp": 1}}]}}`), "could mean hp or HP")
+	kit.Fails(t, loadText(w, `{"entities": {"Holder": [{"Value": {"Hp": 1}}]}}`), "could mean hp or HP")
 }
 
 func TestEmbeddedFieldsMayBeTypedEitherWay(t *testing.T) {
@@ -127,7 +127,7 @@ func TestEmbeddedFieldsMayBeTypedEitherWay(t *testing.T) {
 		assert.Equal(t, "1 {{2 3}}", fmt.Sprint(got.Flags, got.Value))
 	}
 	for _, twice := range []string{`"Gauge": {}, "Max": 1`, `"Max": 1, "Gauge": {}`, `"Max": 1, "Max": 2`} {
-		testkit.Fails(t, loadText(holding(health{}), `{"entities": {"Holder": [{"Value": {`+twice+`}}]}}`), "duplicate key")
+		kit.Fails(t, loadText(holding(health{}), `{"entities": {"Holder": [{"Value": {`+twice+`}}]}}`), "duplicate key")
 	}
 }
 

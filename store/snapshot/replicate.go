@@ -1,14 +1,13 @@
 package snapshot
 
 import (
-	"encoding/binary"
 	"errors"
 	"io"
 
-	"github.com/entities/entities/internal/fault"
-	"github.com/entities/entities/internal/image"
-	"github.com/entities/entities/internal/schema"
-	"github.com/entities/entities/internal/wire"
+	"github.com/entities/entities/internal/save/codec"
+	"github.com/entities/entities/internal/save/image"
+	"github.com/entities/entities/internal/save/schema"
+	"github.com/entities/entities/internal/world"
 	"github.com/entities/entities/store"
 )
 
@@ -23,14 +22,13 @@ var ErrOutOfStep = errors.New("the replica does not hold the state that the diff
 func Diff(dst io.Writer, from, to *State) error {
 	return attempt("snapshot.Diff", func() {
 		if to == nil || !to.captured {
-			fault.Check(errEmptyState)
+			schema.Check(errEmptyState)
 		}
-		base, frame := &outline{}, append(make([]byte, wire.HeaderSize), 0)
+		var base *world.Contents
 		if from != nil && from.captured {
-			base = newOutline(&from.img, schema.Sync)
-			frame = binary.LittleEndian.AppendUint64(append(frame[:wire.HeaderSize], 1), base.digest())
+			base = &from.img.Contents
 		}
-		write(dst, wire.Seal(appendBody(frame, base, newOutline(&to.img, schema.Sync)), wire.Diff))
+		write(dst, image.Diff(base, &to.img.Contents))
 	})
 }
 
@@ -42,13 +40,11 @@ func Diff(dst io.Writer, from, to *State) error {
 // has changed, and a full diff zeroes them all. Any other change to it, a spawn included, puts it out of step, and so do
 // types that differ from the sender's: such a replica takes only full diffs.
 func Apply(src io.Reader, replica *store.World, options ...Option) error {
-	return replace("snapshot.Apply", replica, options, func(l *loader) *image.Image {
-		body, base := l.frame(src, wire.SizeOf(src), wire.Diff), &outline{}
-		if body.Bool() {
-			if base = outlineOf(replica, schema.Sync); base.digest() != binary.LittleEndian.Uint64(body.Take(8)) {
-				fault.Check(ErrOutOfStep)
-			}
+	return replace("snapshot.Apply", replica, options, func(l *loader) *world.Contents {
+		contents := l.ReadDiff(l.frame(src, codec.SizeOf(src), codec.Diff))
+		if contents == nil {
+			schema.Check(ErrOutOfStep)
 		}
-		return l.readBinary(body, base)
+		return contents
 	})
 }

@@ -10,7 +10,7 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
-	"github.com/entities/entities/internal/testkit"
+	"github.com/entities/entities/internal/test/kit"
 	"github.com/entities/entities/sidecar"
 	"github.com/entities/entities/store"
 	"github.com/entities/entities/store/snapshot"
@@ -100,7 +100,7 @@ func TestNosyncNeverLeavesTheServer(t *testing.T) {
 
 func TestSizeOfADiffFollowsWhatChanged(t *testing.T) {
 	l := newLink(t)
-	heroes := testkit.SpawnMany(l.server, 20_000, Hero{Inventory: &Inventory{[]string{strings.Repeat("long", 50)}}})
+	heroes := kit.SpawnMany(l.server, 20_000, Hero{Inventory: &Inventory{[]string{strings.Repeat("long", 50)}}})
 	for _, child := range heroes[1:] {
 		require.NoError(t, l.server.SetParent(child, heroes[0]))
 	}
@@ -151,5 +151,5 @@ func TestDiffsFollowEachOtherOnAStream(t *testing.T) {
 	}
 	assert.ErrorIs(t, snapshot.Apply(&stream, l.replica), io.EOF)
 	assert.ErrorIs(t, snapshot.Apply(bytes.NewReader(l.next()[:20]), l.replica), io.ErrUnexpectedEOF)
-	testkit.Fails(t, snapshot.Diff(&stream, l.sent, nil), "call Capture first")
+	kit.Fails(t, snapshot.Diff(&stream, l.sent, nil), "call Capture first")
 }

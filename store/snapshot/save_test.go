@@ -18,7 +18,7 @@ import (
 
 	"github.com/entities/entities/internal/ids"
 	"github.com/entities/entities/internal/shape"
-	"github.com/entities/entities/internal/testkit"
+	"github.com/entities/entities/internal/test/kit"
 	"github.com/entities/entities/reflectq"
 	"github.com/entities/entities/store"
 	"github.com/entities/entities/store/snapshot"
@@ -67,7 +67,7 @@ func becomes[From, To any](t *testing.T, from From, want To) {
 func refused[To, From any](t *testing.T, from From, parts ...string) {
 	t.Helper()
 	_, err := reloaded[To](t, from)
-	testkit.Fails(t, err, parts...)
+	kit.Fails(t, err, parts...)
 }
 
 func TestAnyValueComesBack(t *testing.T) {
@@ -167,21 +167,21 @@ func TestSkipUnknownReportsEachOnceAndLeavesTheirIDsDead(t *testing.T) {
 	eachFormat(t, func(t *testing.T, save func(io.Writer, *store.World) error) {
 		old, w := goldenWorld(t), holding([]struct{ Kept int }{})
 		ann := store.Of[Player](old).First().ID
-		kept := testkit.SpawnMany(old, 2, holder[[]struct{ Kept, Gone int }]{Value: []struct{ Kept, Gone int }{{1, 2}, {3, 4}}})
+		kept := kit.SpawnMany(old, 2, holder[[]struct{ Kept, Gone int }]{Value: []struct{ Kept, Gone int }{{1, 2}, {3, 4}}})
 		require.NoError(t, old.SetParent(kept[0], ann))
 		file := saved(t, save, old)
 		store.Of[Oddments](w)
-		testkit.Fails(t, snapshot.Load(bytes.NewReader(file), w), "Gone")
+		kit.Fails(t, snapshot.Load(bytes.NewReader(file), w), "Gone")
 
 		var reported []string
 		require.NoError(t, snapshot.Load(bytes.NewReader(file), w, snapshot.SkipUnknown(func(path string) { reported = append(reported, path) })))
 		assert.Equal(t, []string{"Holder.Value.Gone", "Player"}, reported)
 		assert.Equal(t, 3, w.Len())
 		assert.Zero(t, w.Parent(kept[0]))
-		assert.NotContains(t, testkit.SpawnMany(w, 10, Oddments{}), ann)
+		assert.NotContains(t, kit.SpawnMany(w, 10, Oddments{}), ann)
 		assert.NoError(t, w.Check())
 
-		testkit.Fails(t, snapshot.Load(bytes.NewReader(saved(t, save, goldenWorld(t))), store.NewWorld()), "unknown type Oddments", "store.Of")
+		kit.Fails(t, snapshot.Load(bytes.NewReader(saved(t, save, goldenWorld(t))), store.NewWorld()), "unknown type Oddments", "store.Of")
 	})
 }
 
@@ -217,14 +217,14 @@ func TestNothingIsDroppedSilently(t *testing.T) {
 		var file bytes.Buffer
 		_, err := snapshot.Hash(w)
 		for _, err := range []error{err, snapshot.Save(&file, w), snapshot.SaveJSON(&file, w), new(snapshot.State).Capture(w)} {
-			testkit.Fails(t, err, want)
+			kit.Fails(t, err, want)
 		}
 		assert.Zero(t, file.Len())
 	}
 
 	twins := holding(1)
 	store.Of[holder[string]](twins)
-	testkit.Fails(t, snapshot.Save(io.Discard, twins), "the name Holder could mean", "name=")
+	kit.Fails(t, snapshot.Save(io.Discard, twins), "the name Holder could mean", "name=")
 }
 
 func TestWhateverSavesLoads(t *testing.T) {
@@ -233,7 +233,7 @@ func TestWhateverSavesLoads(t *testing.T) {
 		deep = nest{deep}
 	}
 	becomes(t, deep, deep)
-	testkit.Fails(t, snapshot.Save(io.Discard, holding(nest{deep})), "more than 1000 deep")
+	kit.Fails(t, snapshot.Save(io.Discard, holding(nest{deep})), "more than 1000 deep")
 }
 
 func TestEveryTimeKeepsItsInstantAndHash(t *testing.T) {
@@ -306,18 +306,18 @@ func TestReplacingAWorldEndsLoopsAndRunsNoHooks(t *testing.T) {
 		store.Of[Oddments](w)
 		kept := store.Spawn(w, named("old")).Get(w)
 		remove := reflectq.OnRemove(w, func(store.ID, *store.Entity) { t.Error("a hook ran") })
-		testkit.Panics(t, func() { store.EachEntity[Player](w)(func(*Player) bool { return replace(w) == nil }) }, "after a Flush")
+		kit.Panics(t, func() { store.EachEntity[Player](w)(func(*Player) bool { return replace(w) == nil }) }, "after a Flush")
 		assert.Zero(t, *kept, op)
 		remove()
 		reflectq.OnAdd(w, func(store.ID, *Player) { _ = replace(w) })
-		testkit.Panics(t, func() { store.Spawn(w, Player{}) }, op, "inside a hook")
+		kit.Panics(t, func() { store.Spawn(w, Player{}) }, op, "inside a hook")
 	}
 }
 
 func TestStateSharesNothing(t *testing.T) {
 	w := goldenWorld(t)
 	var state snapshot.State
-	testkit.Fails(t, state.Restore(w), "call Capture first")
+	kit.Fails(t, state.Restore(w), "call Capture first")
 	require.NoError(t, state.Capture(w))
 	want := dump(t, w)
 	for range 2 {
@@ -343,10 +343,10 @@ func TestWarmRollbackDoesNotAllocate(t *testing.T) {
 		Sprite *string `entity:"nosave"`
 	}
 	w := store.NewWorld()
-	units := testkit.SpawnMany(w, 500, unit{Mount: &Mount{}})
+	units := kit.SpawnMany(w, 500, unit{Mount: &Mount{}})
 	require.NoError(t, w.SetParent(units[1], units[0]))
 	var state snapshot.State
-	testkit.NoAllocs(t, func() {
+	kit.NoAllocs(t, func() {
 		captured := state.Capture(w)
 		w.Despawn(units[0])
 		store.Spawn(w, holder[int]{})

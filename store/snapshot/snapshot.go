@@ -24,29 +24,28 @@ import (
 	"fmt"
 	"io"
 
-	"github.com/entities/entities/internal/fault"
-	"github.com/entities/entities/internal/image"
-	"github.com/entities/entities/internal/jsontext"
-	"github.com/entities/entities/internal/schema"
-	"github.com/entities/entities/internal/wire"
+	"github.com/entities/entities/internal/save/codec"
+	"github.com/entities/entities/internal/save/image"
+	"github.com/entities/entities/internal/save/schema"
+	"github.com/entities/entities/internal/world"
 	"github.com/entities/entities/store"
 )
 
 // Save writes w in the binary format, which is compact and has a checksum. Equal
 // worlds give equal bytes, on any platform. If w cannot be saved, nothing is written.
 func Save(dst io.Writer, w *store.World) error {
-	return attempt("snapshot.Save", func() { write(dst, encodeBinary(w)) })
+	return attempt("snapshot.Save", func() { write(dst, image.Binary((*world.World)(w))) })
 }
 
 // SaveJSON is [Save] in indented JSON, which people can diff and edit.
 func SaveJSON(dst io.Writer, w *store.World) error {
-	return attempt("snapshot.SaveJSON", func() { write(dst, encodeJSON(w)) })
+	return attempt("snapshot.SaveJSON", func() { write(dst, image.JSON((*world.World)(w))) })
 }
 
 // Hash returns a hash of all that [Save] would write. Compare hashes only between
 // programs with the same types and the same release of this library.
 func Hash(w *store.World) (hash uint64, err error) {
-	err = attempt("snapshot.Hash", func() { hash = outlineOf(w, schema.Save).digest() })
+	err = attempt("snapshot.Hash", func() { hash = image.Hash((*world.World)(w)) })
 	return hash, err
 }
 
@@ -58,33 +57,26 @@ func Load(src io.Reader, w *store.World, options ...Option) error {
 }
 
 func load(op string, src io.Reader, w *store.World, options []Option) error {
-	return replace(op, w, options, func(l *loader) *image.Image {
-		size := wire.SizeOf(src)
+	return replace(op, w, options, func(l *loader) *world.Contents {
+		size := codec.SizeOf(src)
 		head := make([]byte, 64)
 		n, err := io.ReadFull(src, head)
 		if !errors.Is(err, io.EOF) && !errors.Is(err, io.ErrUnexpectedEOF) {
-			fault.Check(err)
+			schema.Check(err)
 		}
 		whole := io.MultiReader(bytes.NewReader(head[:n]), src)
-		switch text := jsontext.NewReader(head[:n]); {
-		case head[0] == wire.Magic[0]:
-			body := l.frame(whole, size, wire.Save)
+		switch text := codec.NewJSONReader(head[:n]); {
+		case head[0] == codec.Magic[0]:
+			body := l.frame(whole, size, codec.Save)
 			if more, _ := io.ReadFull(whole, head[:1]); more > 0 {
-				fault.Raise("the data is damaged: more follows the end of the save")
+				schema.Raise("the data is damaged: more follows the end of the save")
 			}
-			return l.readBinary(body, nil)
-		case text.Peek() != '{' && !text.AtEnd():
-			refuseForeign(text)
+			return l.ReadSave(body)
+		case !text.AtEnd():
+			text.MustBeObject() // before a huge file of another kind is read
 		}
-		return l.readJSON(readAll(whole, size, l.maxBytes))
+		return l.ReadJSON(readAll(whole, size, l.maxBytes))
 	})
-}
-
-func refuseForeign(text *jsontext.Reader) {
-	if text.AtEnd() {
-		fault.Raise("the data is empty")
-	}
-	fault.Raise("the data is not a save: it begins with %+q, but JSON begins with '{', with no comment or other text before it", text.Peek())
 }
 
 func readAll(src io.Reader, size, limit int64) []byte {
@@ -93,24 +85,24 @@ func readAll(src io.Reader, size, limit int64) []byte {
 		data.Grow(int(size) + bytes.MinRead)
 		var err error
 		size, err = data.ReadFrom(io.LimitReader(src, limit+1))
-		fault.Check(err)
+		schema.Check(err)
 	}
 	if size > limit {
-		fault.Raise("at over %d bytes, the data is %w", limit, wire.ErrTooLarge)
+		schema.Raise("at over %d bytes, the data is %w", limit, codec.ErrTooLarge)
 	}
 	return data.Bytes()
 }
 
 func write(dst io.Writer, data []byte) {
 	n, err := dst.Write(data)
-	if fault.Check(err); n < len(data) {
-		fault.Check(io.ErrShortWrite)
+	if schema.Check(err); n < len(data) {
+		schema.Check(io.ErrShortWrite)
 	}
 }
 
 // attempt calls f, and returns the fault that it raises as an error of the operation op.
 func attempt(op string, f func()) error {
-	if err := fault.Catch(f); err != nil {
+	if err := schema.Catch(f); err != nil {
 		return fmt.Errorf("%s: %w", op, err)
 	}
 	return nil

@@ -3,10 +3,9 @@ package snapshot
 import (
 	"errors"
 
-	"github.com/entities/entities/internal/bridge"
-	"github.com/entities/entities/internal/fault"
-	"github.com/entities/entities/internal/image"
-	"github.com/entities/entities/internal/schema"
+	"github.com/entities/entities/internal/save/image"
+	"github.com/entities/entities/internal/save/schema"
+	"github.com/entities/entities/internal/world"
 	"github.com/entities/entities/store"
 )
 
@@ -18,8 +17,9 @@ import (
 // tagged nosave are kept too. Once warm, Capture and Restore do not allocate,
 // unless the types hold slices or maps.
 type State struct {
-	img, view image.Image
-	captured  bool
+	img      image.Image
+	view     world.Contents
+	captured bool
 }
 
 var errEmptyState = errors.New("the State holds nothing; call Capture first")
@@ -27,15 +27,12 @@ var errEmptyState = errors.New("the State holds nothing; call Capture first")
 // Capture makes s a copy of w. It fails if w holds a value that cannot be saved, and then s is as it was.
 func (s *State) Capture(w *store.World) error {
 	return attempt("snapshot.State.Capture", func() {
-		s.view.View(bridge.Core(w))
+		(*world.World)(w).View(&s.view)
 		defer s.view.Drop()
 		for _, t := range s.view.Tables {
-			_, err := schema.Of(t.Layout, schema.Save)
-			fault.Check(err)
+			schema.Of(t.Shape(), schema.Save)
 		}
-		own, err := s.view.Unshared()
-		fault.Check(err)
-		s.img.CopyFrom(own)
+		s.img.CopyFrom(image.Unshared(&s.view))
 		s.captured = true
 	})
 }
@@ -44,13 +41,11 @@ func (s *State) Capture(w *store.World) error {
 // It only reads s, which can be restored again.
 func (s *State) Restore(w *store.World) error {
 	const op = "snapshot.State.Restore"
-	bridge.Core(w).MustBeIdle(op)
+	(*world.World)(w).MustBeIdle(op)
 	return attempt(op, func() {
 		if !s.captured {
-			fault.Check(errEmptyState)
+			schema.Check(errEmptyState)
 		}
-		own, err := s.img.Unshared()
-		fault.Check(err)
-		own.Install(bridge.Core(w))
+		(*world.World)(w).Replace(op, image.Unshared(&s.img.Contents))
 	})
 }

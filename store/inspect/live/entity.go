@@ -6,9 +6,9 @@ import (
 	"net/http"
 	"time"
 
-	"github.com/entities/entities/internal/bridge"
 	"github.com/entities/entities/internal/describe"
 	"github.com/entities/entities/internal/ids"
+	"github.com/entities/entities/internal/world"
 	"github.com/entities/entities/store"
 )
 
@@ -16,7 +16,9 @@ const valuesPerEntity = 600
 
 func (in *Inspector) entity(r *http.Request) (task, error) {
 	id, err := ids.Parse(r.URL.Query().Get("id"))
-	return func(time.Time) (any, error) { return describe.Entity(bridge.Core(in.world), id, valuesPerEntity), nil }, err
+	return func(time.Time) (any, error) {
+		return describe.Entity((*world.World)(in.world), id, valuesPerEntity), nil
+	}, err
 }
 
 // A change is the body of a write.
@@ -45,7 +47,7 @@ func (in *Inspector) edit(apply func(*store.World, change) error) func(*http.Req
 }
 
 func set(w *store.World, c change) error {
-	return describe.Set(describe.Fields(bridge.Core(w), ids.ID(c.ID), valuesPerEntity), c.Path, c.Value)
+	return describe.Set(describe.Fields((*world.World)(w), ids.ID(c.ID), valuesPerEntity), c.Path, c.Value)
 }
 
 func despawn(w *store.World, c change) error {

@@ -19,7 +19,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/entities/entities/fragment"
-	"github.com/entities/entities/internal/testkit"
+	"github.com/entities/entities/internal/test/kit"
 	"github.com/entities/entities/reflectq"
 	"github.com/entities/entities/store"
 	"github.com/entities/entities/store/inspect"
@@ -276,7 +276,7 @@ func TestListen(t *testing.T) {
 	w := store.NewWorld()
 	for _, addr := range []string{":0", "0.0.0.0:0", "[::]:0", "game.example.test:0", "localhost", ""} {
 		_, err := live.Listen(w, addr)
-		testkit.Fails(t, err, "loopback")
+		kit.Fails(t, err, "loopback")
 	}
 	if runtime.GOOS == "js" {
 		t.Skip("a js/wasm program has no sockets")
@@ -289,7 +289,7 @@ func TestListen(t *testing.T) {
 	assert.NoError(t, errors.Join(response.Body.Close(), in.Close()))
 }
 
-func TestIdlePollDoesNotAllocate(t *testing.T) { testkit.NoAllocs(t, live.New(populated(10)).Poll) }
+func TestIdlePollDoesNotAllocate(t *testing.T) { kit.NoAllocs(t, live.New(populated(10)).Poll) }
 
 // BenchmarkPoll reports, for each request of the page at a million entities, the medians of its longest Poll and of its time in all of them.
 func BenchmarkPoll(b *testing.B) {
@@ -313,8 +313,8 @@ func BenchmarkPoll(b *testing.B) {
 				longest, total = append(longest, most), append(total, sum)
 			}
 			b.ReportMetric(0, "ns/op")
-			b.ReportMetric(testkit.Median(longest), "ms-longest")
-			b.ReportMetric(testkit.Median(total), "ms-total")
+			b.ReportMetric(kit.Median(longest), "ms-longest")
+			b.ReportMetric(kit.Median(total), "ms-total")
 		})
 	}
 }

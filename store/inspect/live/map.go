@@ -1,15 +1,15 @@
 package live
 
 import (
+	"cmp"
 	"math"
 	"reflect"
 	"regexp"
 	"strings"
 	"time"
 
-	"github.com/entities/entities/internal/core"
-	"github.com/entities/entities/internal/mem"
 	"github.com/entities/entities/internal/shape"
+	"github.com/entities/entities/internal/world"
 	"github.com/entities/entities/store"
 )
 
@@ -28,7 +28,7 @@ type worldMap struct {
 }
 
 type mappedTable struct {
-	*core.Table
+	*world.Table
 	position
 	layer int
 }
@@ -46,50 +46,47 @@ func (m *worldMap) advance(deadline time.Time) (any, error) {
 		for _, t := range m.in.tables() {
 			if p, ok := findPosition(t.Table); ok {
 				m.pending = append(m.pending, mappedTable{t.Table, p, len(m.Layers)})
-				m.Layers, m.Total = append(m.Layers, layer{Type: t.name}), m.Total+t.Live()
+				m.Layers, m.Total = append(m.Layers, layer{Type: t.name}), m.Total+t.Rows().Live()
 			}
 		}
 		m.every = m.Total/maxPoints + 1
 	}
 	for ; len(m.pending) > 0; m.pending, m.row = m.pending[1:], 0 {
 		t, every := m.pending[0], m.every
-		if t.Live() <= 100 { // the few, such as the players, are the most interesting
+		if t.Rows().Live() <= 100 { // the few, such as the players, are the most interesting
 			every = 1
 		}
-		for steps := 1; m.row < len(t.Owners); m.row, steps = m.row+every, steps+1 {
+		for steps := 1; m.row < len(t.Rows().Owners()); m.row, steps = m.row+every, steps+1 {
 			if steps%256 == 0 && time.Now().After(deadline) {
 				return nil, nil
 			}
 			if x, y, ok := t.read(t.Table, m.row); ok {
 				l := &m.Layers[t.layer]
-				l.IDs, l.XY = append(l.IDs, store.ID(t.Owners[m.row])), append(l.XY, x, y)
+				l.IDs, l.XY = append(l.IDs, store.ID(t.Rows().Owners()[m.row])), append(l.XY, x, y)
 			}
 		}
 	}
 	return m, nil
 }
 
-// A position says where an entity type keeps its two coordinates.
+// A position says where an entity type keeps its two coordinates, as if each were a field of its own.
 type position struct {
-	pool *core.Pool // if they are in a sidecar
-	x, y shape.Field
+	holder *shape.Field // if they are in a sidecar, from which their offsets then count
+	x, y   shape.Field
 }
 
-func (p position) read(t *core.Table, row int) (x, y float32, ok bool) {
-	holder := t.At(row)
-	if p.pool != nil {
-		holder = p.pool.Find(t.Owners[row])
-	}
-	if holder == nil || t.IsDead(row) {
+func (p position) read(t *world.Table, row int) (x, y float32, ok bool) {
+	holder := t.Value(row, cmp.Or(p.holder, &shape.Field{Value: t.Shape()}))
+	if !holder.IsValid() || t.Rows().IsDead(row) {
 		return 0, 0, false
 	}
-	x, y = coordinate(p.x, holder), coordinate(p.y, holder)
+	x, y = coordinate(&p.x, holder), coordinate(&p.y, holder)
 	sum := float64(x) + float64(y)
 	return x, y, !math.IsNaN(sum) && !math.IsInf(sum, 0)
 }
 
-func coordinate(f shape.Field, holder mem.Addr) float32 {
-	switch v := mem.Value(f.Shape.Type, mem.Add(holder, f.Offset)); {
+func coordinate(f *shape.Field, holder reflect.Value) float32 {
+	switch v := f.Declared(holder.Addr().UnsafePointer()); {
 	case v.CanFloat():
 		return float32(v.Float())
 	case v.CanInt():
@@ -102,15 +99,15 @@ func coordinate(f shape.Field, holder mem.Addr) float32 {
 var positionLike = regexp.MustCompile(`(?i)^(pos|loc|at$|point|coord|cent|origin|transform|translation|xy)|position$`)
 
 // findPosition looks for X and Y in the entity itself, or in a field whose name or type suggests a place.
-func findPosition(t *core.Table) (p position, ok bool) {
-	s := shape.Of(t.Type)
+func findPosition(t *world.Table) (p position, ok bool) {
+	s := t.Shape()
 	if p.x, p.y, ok = coordinates(s, true, 0); ok {
 		return p, true
 	}
 	for _, f := range s.Own {
-		if f.Sidecar != nil {
-			if p.x, p.y, ok = coordinates(f.Sidecar, positionLike.MatchString(f.Name), 0); ok {
-				p.pool = t.SidecarAt(f.Offset).Pool
+		if f.Storage != shape.Inline {
+			if p.x, p.y, ok = coordinates(f.Value, positionLike.MatchString(f.Name), 0); ok {
+				p.holder = &f
 				break
 			}
 		}

@@ -8,7 +8,7 @@ import (
 	"sync/atomic"
 	"time"
 
-	"github.com/entities/entities/internal/bridge"
+	"github.com/entities/entities/internal/world"
 )
 
 const (
@@ -41,7 +41,7 @@ type job struct {
 // after half a millisecond, and leaves the rest of a long search to later calls. It never waits for the network.
 func (in *Inspector) Poll() {
 	polls := in.polls.Add(1)
-	if flushes := bridge.Core(in.world).Flushes; flushes != in.flushes {
+	if flushes := (*world.World)(in.world).Flushes(); flushes != in.flushes {
 		in.flushes, in.flushedAt = flushes, polls
 	}
 	for len(in.queue) > 0 && len(in.running) < maxJobs {

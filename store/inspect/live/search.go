@@ -11,11 +11,9 @@ import (
 	"time"
 	"unicode/utf8"
 
-	"github.com/entities/entities/internal/bridge"
-	"github.com/entities/entities/internal/core"
 	"github.com/entities/entities/internal/describe"
 	"github.com/entities/entities/internal/ids"
-	"github.com/entities/entities/internal/mem"
+	"github.com/entities/entities/internal/world"
 )
 
 const (
@@ -32,7 +30,7 @@ type search struct {
 	typ, text, has string
 	first          int // the number of the first match on the page
 
-	table   *core.Table
+	table   *world.Table
 	matches func(row int) bool // nil for all
 	row     int                // how far the scan is
 	found   []ids.ID           // on the page, and not yet described
@@ -71,7 +69,7 @@ func (s *search) advance(deadline time.Time) (any, error) {
 		s.table = tables[i].Table
 		s.matches = both(s.hasFragment(), s.hasText())
 	}
-	for s.row < len(s.table.Owners) {
+	for s.row < len(s.table.Rows().Owners()) {
 		if s.scan(); time.Now().After(deadline) {
 			return nil, nil
 		}
@@ -92,7 +90,7 @@ func (s *search) scan() {
 	if s.matches != nil {
 		reach = rowsPerCheck
 	}
-	start, end := s.table.Run(s.row, min(len(s.table.Owners), s.row+reach), reach)
+	start, end := s.table.Rows().Run(s.row, min(len(s.table.Rows().Owners()), s.row+reach), reach)
 	s.row = end
 	if s.matches == nil && (s.Total+end-start <= s.first || s.Total >= s.first+pageSize) {
 		s.Total += end - start
@@ -101,7 +99,7 @@ func (s *search) scan() {
 	for row := start; row < end; row++ {
 		if s.matches == nil || s.matches(row) {
 			if s.Total >= s.first && s.Total < s.first+pageSize {
-				s.found = append(s.found, s.table.Owners[row])
+				s.found = append(s.found, s.table.Rows().Owners()[row])
 			}
 			s.Total++
 		}
@@ -109,8 +107,8 @@ func (s *search) scan() {
 }
 
 func (s *search) describe(id ids.ID) {
-	w := bridge.Core(s.in.world)
-	if t, _ := w.Locate(id); t != s.table {
+	w := (*world.World)(s.in.world)
+	if t, _ := w.Find(id); t != s.table {
 		return
 	}
 	r := row{ID: id.String()}
@@ -142,15 +140,15 @@ func (s *search) hasFragment() func(row int) bool {
 	if s.has == "" {
 		return nil
 	}
-	for f := range s.table.Layout.Fields() {
+	for f := range s.table.Layout().Fields() {
 		if f.Fragment == nil || f.Fragment.String() != s.has {
 			continue
 		}
 		if !f.Tags.Sidecar {
 			return nil
 		}
-		pool := s.table.SidecarAt(f.Offset).Pool
-		return func(row int) bool { return pool.Row(s.table.Owners[row].Index()) >= 0 }
+		pool := s.table.PoolAt(f.Offset).Rows()
+		return func(row int) bool { return pool.Row(s.table.Rows().Owners()[row]) >= 0 }
 	}
 	return func(int) bool { return false }
 }
@@ -163,13 +161,13 @@ func (s *search) hasText() func(row int) bool {
 	id, _ := ids.Parse(s.text)
 	slot, err := strconv.ParseUint(s.text, 10, 32)
 	isSlot := err == nil
-	offset, named := describe.NameOffset(s.table)
+	name := describe.NameField(s.table.Shape())
 	return func(row int) bool {
-		owner := s.table.Owners[row]
+		owner := s.table.Rows().Owners()[row]
 		if owner == id || isSlot && uint64(owner.Index()) == slot {
 			return true
 		}
-		return named && containsFold(*mem.Field[string](s.table.At(row), offset), s.text)
+		return name != nil && containsFold(s.table.Value(row, name).String(), s.text)
 	}
 }
 

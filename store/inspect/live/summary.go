@@ -7,8 +7,7 @@ import (
 	"time"
 
 	"github.com/entities/entities/fragment"
-	"github.com/entities/entities/internal/bridge"
-	"github.com/entities/entities/internal/core"
+	"github.com/entities/entities/internal/world"
 	"github.com/entities/entities/store"
 )
 
@@ -58,7 +57,7 @@ func (in *Inspector) summary(time.Time) (any, error) {
 	}
 	for i, t := range in.tables() {
 		s.Types = append(s.Types, summarise(stats.Types[i], t.name))
-		s.Types[i].Layout = layout{t.Layout}
+		s.Types[i].Layout = layout{t.Layout()}
 	}
 	for _, p := range stats.Pools {
 		s.Pools = append(s.Pools, summarise(p, p.Type.String()))
@@ -67,15 +66,15 @@ func (in *Inspector) summary(time.Time) (any, error) {
 }
 
 type namedTable struct {
-	*core.Table
+	*world.Table
 	name string
 }
 
 // tables returns the tables in the order of Stats, with names that differ even where Go's do not.
 func (in *Inspector) tables() (tables []namedTable) {
 	seen := map[string]int{}
-	for _, t := range bridge.Core(in.world).Known() {
-		name := t.Type.String()
+	for _, t := range (*world.World)(in.world).Known() {
+		name := t.Type().String()
 		if seen[name]++; seen[name] > 1 {
 			name = fmt.Sprintf("%s #%d", name, seen[name])
 		}

@@ -1,0 +1,41 @@
+package mem
+
+import "sync"
+
+// A Shelf keeps values for reuse. Unlike a sync.Pool it keeps them through
+// garbage collections, so a warm frame never allocates. A value that is not
+// put back, say after a panic, is merely collected. The zero Shelf is empty.
+type Shelf[T any] struct {
+	mu    sync.Mutex
+	spare []*T
+}
+
+// Take returns a value that was put back, or a new zero one.
+func (s *Shelf[T]) Take() *T {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	last := len(s.spare) - 1
+	if last < 0 {
+		return new(T)
+	}
+	v := s.spare[last]
+	s.spare[last], s.spare = nil, s.spare[:last]
+	return v
+}
+
+// Put keeps v for a later Take.
+func (s *Shelf[T]) Put(v *T) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	s.spare = append(s.spare, v)
+}
+
+// Drop forgets every spare value.
+func (s *Shelf[T]) Drop() {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	s.spare = nil
+}
+
+// Lengthen returns list with zero values added until it has at least n.
+func Lengthen[T any](list []T, n int) []T { return append(list, make([]T, max(0, n-len(list)))...) }

@@ -1,0 +1,100 @@
+package rows
+
+import (
+	"cmp"
+	"math"
+
+	"github.com/entities/entities/internal/ids"
+	"github.com/entities/entities/internal/mem"
+	"github.com/entities/entities/internal/shape"
+)
+
+// Max bounds the rows of a list, dead ones included.
+const Max = math.MaxInt32
+
+// A List is a sequence of rows that can be changed. Init must be called first.
+type List struct {
+	View
+	typ       *mem.Type
+	deadWords []int   // the indexes of the non-zero words of dead
+	vacated   []block // what the last Move left behind, for StaleWrite
+	vacatedBy []ids.ID
+}
+
+// Init gives an empty list its type.
+func (l *List) Init(s *shape.Shape) { l.shape, l.size, l.typ = s, s.Size, mem.NewType(s.Type) }
+
+// Full reports whether a Push must wait for a Grow.
+func (l *List) Full() bool { return len(l.owners) == cap(l.owners) }
+
+// Push appends a zero row and returns its address. The list must not be Full.
+func (l *List) Push(owner ids.ID) mem.Addr {
+	row := len(l.owners)
+	l.owners = l.owners[:row+1]
+	l.owners[row] = owner
+	b := l.block(row)
+	b.Len++
+	return mem.Add(b.Addr, uintptr(row-b.start)*l.size)
+}
+
+// SetOwner names the owner of a row that was pushed before that was known.
+func (l *List) SetOwner(row int, owner ids.ID) { l.owners[row] = owner }
+
+// Assign copies one value of the list's type.
+func (l *List) Assign(dst, src mem.Addr) { l.typ.Copy(dst, src, 1) }
+
+// Room returns how many more rows the list can ever take before a Pack.
+func (l *List) Room() int { return int(min(Max, math.MaxInt/max(1, l.size))) - len(l.owners) }
+
+// Grow makes space for n more rows, at most Room, without moving any.
+func (l *List) Grow(n int) {
+	rows, capacity := len(l.owners), cap(l.owners)
+	if n <= capacity-rows {
+		return
+	}
+	step := capacity
+	if step > 4096 {
+		step /= 2
+	}
+	least := cmp.Or(l.shape.Tags.Cap, int(max(1, min(16, 4096/max(1, l.size)))))
+	grown := rows + min(l.Room(), max(n, least-rows, capacity-rows+step))
+	if rows == 0 {
+		l.head = l.newBlock(0, grown)
+	} else {
+		b := l.newBlock(capacity, grown-capacity)
+		b.next, l.head.next = l.head.next, &b
+	}
+	l.resizeBookkeeping(grown)
+}
+
+func (l *List) newBlock(start, capacity int) block {
+	return block{Header: mem.Header{Addr: l.typ.Alloc(capacity), Cap: capacity}, start: start}
+}
+
+func (l *List) resizeBookkeeping(capacity int) {
+	l.owners = append(make([]ids.ID, 0, capacity), l.owners...)
+	dead := make([]uint64, capacity/64+1)
+	copy(dead, l.dead)
+	l.dead = dead
+}
+
+// Kill marks a live row dead. Its contents stay until the next Pack.
+func (l *List) Kill(row int) {
+	l.markDead(uint(row)/64, 1<<(uint(row)%64))
+	l.holes++
+}
+
+// KillRun is Kill for n rows in a row.
+func (l *List) KillRun(from, n int) {
+	for row, end := uint(from), uint(from+n); row < end; row = row&^63 + 64 {
+		l.markDead(row/64, deadRows>>(64-min(64, end-row))<<(row%64))
+	}
+	l.holes += n
+}
+
+func (l *List) markDead(word uint, rows uint64) {
+	if l.dead[word] == 0 {
+		l.deadWords = append(l.deadWords, int(word))
+	}
+	l.dead[word] |= rows
+}

@@ -1,0 +1,129 @@
+// Package rows stores values of one type, each with the ID that owns it. They
+// stay where they are until they are packed. Entity tables and sidecar pools are
+// both built on it.
+package rows
+
+import (
+	"math/bits"
+	"reflect"
+
+	"github.com/entities/entities/internal/ids"
+	"github.com/entities/entities/internal/mem"
+	"github.com/entities/entities/internal/shape"
+)
+
+// A View is the side of a List or a Set that only reads. Their owner hands it out, and keeps the changes to itself.
+//
+//	rows:  0 ... head.Cap-1 | ... overflow blocks ... | capacity
+//
+// Between two Packs rows are only appended or marked dead. Memory past the last
+// row is zero, unless a stale pointer has written there.
+type View struct {
+	head block
+	size uintptr // of a row
+	// owners has the owner of every row, dead or alive, and the capacity of all
+	// blocks together. It is the truth about a row, whatever the row itself says.
+	owners []ids.ID
+	holes  int      // the number of dead rows
+	dead   []uint64 // one bit per row of capacity
+	bySlot []uint32 // only of a Set: the row plus one, or 0 for none
+	shape  *shape.Shape
+}
+
+// A block is one allocation of rows.
+type block struct {
+	mem.Header
+	start int    // the number of its first row
+	next  *block // the head links to the newest block, and each other to the one before
+}
+
+// Shape returns the shape of a row.
+func (v *View) Shape() *shape.Shape { return v.shape }
+
+// Size returns the size of a row.
+func (v *View) Size() uintptr { return v.size }
+
+// Len returns the number of rows, dead ones included.
+func (v *View) Len() int { return len(v.owners) }
+
+// Live returns the number of live rows.
+func (v *View) Live() int { return len(v.owners) - v.holes }
+
+// Owners returns the owner of every row, to be read only. Its capacity is that of the rows.
+func (v *View) Owners() []ids.ID { return v.owners }
+
+// First returns the first block.
+func (v *View) First() mem.Header { return v.head.Header }
+
+// Slice returns a *[]T that always shows the first block.
+func (v *View) Slice() any {
+	return reflect.NewAt(reflect.SliceOf(v.shape.Type), mem.Of(&v.head.Header)).Interface()
+}
+
+// Pending returns how many rows are dead or have overflowed. With none, the rows are one slice.
+func (v *View) Pending() int { return v.holes + len(v.owners) - v.head.Len }
+
+// Bytes returns the memory held, spare capacity included.
+func (v *View) Bytes() int { return cap(v.owners)*(int(v.size)+8) + 8*len(v.dead) + 4*cap(v.bySlot) }
+
+func (v *View) block(row int) *block {
+	b := &v.head
+	for uint(row-b.start) >= uint(b.Cap) {
+		b = b.next
+	}
+	return b
+}
+
+// At returns the address of a row.
+func (v *View) At(row int) mem.Addr {
+	b := v.block(row)
+	return mem.Add(b.Addr, uintptr(row-b.start)*v.size)
+}
+
+// Row returns a Set's row for whichever ID last used the slot of id, or -1.
+func (v *View) Row(id ids.ID) int {
+	if slot := uint(id.Index()); slot < uint(len(v.bySlot)) {
+		return int(v.bySlot[slot]) - 1
+	}
+	return -1
+}
+
+// Find returns a Set's value for id, or nil.
+func (v *View) Find(id ids.ID) mem.Addr {
+	if row := v.Row(id); row >= 0 && v.owners[row] == id {
+		return v.At(row)
+	}
+	return nil
+}
+
+// IsDead reports whether a row was killed.
+func (v *View) IsDead(row int) bool { return v.dead[uint(row)/64]&(1<<(uint(row)%64)) != 0 }
+
+// Run returns the first run of live, adjacent rows in [from, limit), as
+// [start, end), or start == limit if there is none. It looks no more than reach
+// rows ahead for a hole, so that a caller who asks again after each Kill stays linear.
+func (v *View) Run(from, limit, reach int) (start, end int) {
+	start, end = from, limit
+	if v.holes > 0 {
+		start = v.seek(from, limit, deadRows)
+		end = v.seek(start, start+min(reach, limit-start), liveRows)
+	}
+	if end > v.head.Cap && start < limit {
+		b := v.block(start)
+		end = min(end, b.start+b.Cap)
+	}
+	return start, end
+}
+
+// The bits of a word of dead, when all its rows are of one kind.
+const liveRows, deadRows = uint64(0), ^uint64(0)
+
+// seek returns the first row in [from, limit) that is not of the kind to skip, or limit.
+func (v *View) seek(from, limit int, skip uint64) int {
+	for row := uint(from); row < uint(limit); row = row&^63 + 64 {
+		if word := (v.dead[row/64] ^ skip) >> (row % 64); word != 0 {
+			return int(min(row+uint(bits.TrailingZeros64(word)), uint(limit)))
+		}
+	}
+	return limit
+}

@@ -1,0 +1,165 @@
+package codec
+
+import (
+	"bytes"
+	"cmp"
+	"encoding/binary"
+	"slices"
+	"time"
+
+	"github.com/entities/entities/internal/ids"
+	"github.com/entities/entities/internal/mem"
+	"github.com/entities/entities/internal/save/schema"
+)
+
+// AppendCount appends an unsigned varint.
+func AppendCount(b []byte, n int) []byte { return binary.AppendUvarint(b, uint64(n)) }
+
+// AppendBytes appends a length and the bytes.
+func AppendBytes[S string | []byte](b []byte, data S) []byte {
+	return append(AppendCount(b, len(data)), data...)
+}
+
+// AppendID appends an ID.
+func AppendID(b []byte, id ids.ID) []byte {
+	return binary.AppendUvarint(binary.AppendUvarint(b, uint64(id.Index())), uint64(id.Generation()))
+}
+
+// AppendValue appends the t at p. For a Sidecar, p is the address of its value, or nil.
+func AppendValue(b []byte, t *schema.Type, p mem.Addr) []byte { return appendValue(b, t, p, 0) }
+
+func appendValue(b []byte, t *schema.Type, p mem.Addr, depth int) []byte {
+	switch t.Kind {
+	case schema.Bool, schema.Byte:
+		return append(b, *mem.As[byte](p))
+	case schema.Int:
+		return binary.AppendVarint(b, t.Int(p))
+	case schema.Uint:
+		return binary.AppendUvarint(b, t.Uint(p))
+	case schema.Float32:
+		return appendFloat32(b, p)
+	case schema.Float64:
+		return appendFloat64(b, p)
+	case schema.Complex64:
+		return appendFloat32(appendFloat32(b, p), mem.Add(p, 4))
+	case schema.Complex128:
+		return appendFloat64(appendFloat64(b, p), mem.Add(p, 8))
+	case schema.String:
+		return AppendBytes(b, *mem.As[string](p))
+	case schema.ID:
+		return AppendID(b, *mem.As[ids.ID](p))
+	case schema.Struct:
+		if len(t.Leaves) == 0 {
+			return append(b, 0)
+		}
+		for i := range t.Leaves {
+			b = appendValue(b, t.Leaves[i].Type, mem.Add(p, t.Leaves[i].Offset), depth)
+		}
+		return b
+	default:
+		return appendOther(b, t, p, depth)
+	}
+}
+
+func appendOther(b []byte, t *schema.Type, p mem.Addr, depth int) []byte {
+	switch t.Kind {
+	case schema.Time:
+		m := schema.MomentOf(*mem.As[time.Time](p))
+		return binary.AppendVarint(binary.AppendVarint(binary.AppendVarint(b, m.Unix), m.Nanos), m.Offset)
+	case schema.Binary, schema.Text:
+		data, err := t.Go.Marshal(t.Kind == schema.Text, p)
+		schema.Check(err)
+		return AppendBytes(b, data)
+	case schema.Array:
+		if t.Len == 0 {
+			return append(b, 0)
+		}
+		return appendElements(b, t.Elem, p, t.Len, depth)
+	case schema.Slice:
+		if slice := mem.As[mem.Header](p); slice.Addr != nil {
+			return appendElements(AppendCount(b, slice.Len+1), t.Elem, slice.Addr, slice.Len, t.Deeper(depth))
+		}
+	case schema.Map:
+		if m := mem.Value(t.Go.Type, p); !m.IsNil() {
+			return appendEntries(AppendCount(b, m.Len()+1), t, p, m.Len(), t.Deeper(depth))
+		}
+	case schema.Sidecar:
+		if p != nil {
+			return appendValue(append(b, 1), t.Elem, p, depth)
+		}
+	}
+	return append(b, 0)
+}
+
+// Processors disagree on the bits of the NaNs that they make, so all are stored as one.
+const (
+	nan32 = 0x7fc00000
+	nan64 = 0x7ff8000000000001
+)
+
+func appendFloat32(b []byte, p mem.Addr) []byte {
+	bits := *mem.As[uint32](p)
+	if bits<<1 > 0xff<<24 {
+		bits = nan32
+	}
+	return binary.LittleEndian.AppendUint32(b, bits)
+}
+
+func appendFloat64(b []byte, p mem.Addr) []byte {
+	bits := *mem.As[uint64](p)
+	if bits<<1 > 0x7ff<<53 {
+		bits = nan64
+	}
+	return binary.LittleEndian.AppendUint64(b, bits)
+}
+
+func appendElements(b []byte, t *schema.Type, first mem.Addr, n, depth int) []byte {
+	if t.Kind == schema.Byte {
+		return append(b, mem.Slice[byte](first, n)...)
+	}
+	for i := range n {
+		b = appendValue(b, t, mem.Add(first, uintptr(i)*t.Go.Size), depth)
+	}
+	return b
+}
+
+// appendEntries sorts by the keys if they are strings or integers, and otherwise by the encoded entries.
+func appendEntries(b []byte, t *schema.Type, m mem.Addr, n, depth int) []byte {
+	type entry struct {
+		text     string
+		number   uint64
+		from, to int
+		keyEnd   int // 0 for a key that equals no other, such as NaN
+	}
+	start, entries := len(b), make([]entry, 0, n)
+	for k, value := range t.Go.Entries(m) {
+		e := entry{from: len(b) - start}
+		switch t.Key.Kind {
+		case schema.String:
+			e.text = *mem.As[string](k)
+		case schema.Int:
+			e.number = uint64(t.Key.Int(k)) ^ 1<<63
+		case schema.Uint:
+			e.number = t.Key.Uint(k)
+		}
+		b = appendValue(b, t.Key, k, depth)
+		if key := mem.Value(t.Key.Go.Type, k); key.Equal(key) { //nolint:gocritic // false for NaN
+			e.keyEnd = len(b) - start
+		}
+		b = appendValue(b, t.Elem, value, depth)
+		e.to = len(b) - start
+		entries = append(entries, e)
+	}
+	unsorted := bytes.Clone(b[start:])
+	slices.SortFunc(entries, func(x, y entry) int {
+		return cmp.Or(cmp.Compare(x.text, y.text), cmp.Compare(x.number, y.number), bytes.Compare(unsorted[x.from:x.to], unsorted[y.from:y.to]))
+	})
+	b = b[:start]
+	for i, e := range entries {
+		if i > 0 && e.keyEnd > 0 && bytes.HasPrefix(unsorted[entries[i-1].from:], unsorted[e.from:e.keyEnd]) {
+			schema.Raise("two keys of a %v differ only in what is not saved; use keys that are saved whole", t.Go.Type)
+		}
+		b = append(b, unsorted[e.from:e.to]...)
+	}
+	return b
+}

@@ -1,0 +1,141 @@
+package image
+
+import (
+	"bytes"
+	"encoding/binary"
+	"slices"
+
+	"github.com/entities/entities/internal/ids"
+	"github.com/entities/entities/internal/save/codec"
+	"github.com/entities/entities/internal/save/schema"
+	"github.com/entities/entities/internal/world"
+)
+
+// Binary returns the binary save of w.
+func Binary(w *world.World) []byte {
+	return codec.Seal(appendBody(make([]byte, codec.HeaderSize), &outline{}, outlineOf(w, schema.Save)), codec.Save)
+}
+
+// Diff returns the frame that turns from into to. If from is nil, it is a full diff.
+func Diff(from, to *world.Contents) []byte {
+	base, frame := &outline{}, append(make([]byte, codec.HeaderSize), 0)
+	if from != nil {
+		base = newOutline(from, schema.Sync)
+		frame = binary.LittleEndian.AppendUint64(append(frame[:codec.HeaderSize], 1), base.digest())
+	}
+	return codec.Seal(appendBody(frame, base, newOutline(to, schema.Sync)), codec.Diff)
+}
+
+// Hash returns a hash of the binary save of w.
+func Hash(w *world.World) uint64 { return outlineOf(w, schema.Save).digest() }
+
+// appendBody appends what turns from into to. A save is that for an empty from.
+func appendBody(b []byte, from, to *outline) []byte {
+	size := 3 * to.slots
+	for _, t := range to.tables {
+		size += len(t.Owners()) * t.MinSize
+	}
+	if from.slots == 0 {
+		b = slices.Grow(b, size+size/8+1024)
+	}
+	e := encoder{out: b}
+	e.list(from.free, to.free)
+	e.list(from.retired, to.retired)
+
+	e.count(len(to.tables))
+	for i := range to.tables {
+		t := &to.tables[i]
+		base := slices.IndexFunc(from.tables, func(old outlinedTable) bool { return old.Entity == t.Entity })
+		if e.count(base + 1); base < 0 {
+			e.newTable(t)
+		} else {
+			e.changedTable(&from.tables[base], t)
+		}
+	}
+
+	e.count(len(to.orders))
+	for _, o := range to.orders {
+		base := slices.IndexFunc(from.orders, func(old poolOrder) bool { return old.typ == o.typ })
+		e.count(base + 1)
+		if e.out = codec.AppendBytes(e.out, o.field); base < 0 {
+			e.list(nil, o.owners)
+		} else {
+			e.list(from.orders[base].owners, o.owners)
+		}
+	}
+	e.changedFamilies(from, to)
+	return e.out
+}
+
+type encoder struct {
+	out  []byte
+	base codec.Positions
+}
+
+func (e *encoder) count(n int) { e.out = codec.AppendCount(e.out, n) }
+
+func (e *encoder) list(from, to []ids.ID) {
+	e.base.Index(from)
+	e.out = codec.AppendIDs(e.out, to, &e.base)
+}
+
+func (e *encoder) newTable(t *outlinedTable) {
+	e.out = codec.AppendBytes(codec.AppendBytes(e.out, t.Name), codec.AppendSchema(nil, t.Type))
+	e.list(nil, t.Owners())
+	out := e.out
+	t.eachRow(func(row int) {
+		for i := range t.Fields {
+			out = t.appendField(out, row, i)
+		}
+	})
+	e.out = out
+}
+
+// changedTable writes, for each row that differs, the gap to it, a mask of its fields that differ, and those.
+func (e *encoder) changedTable(from, to *outlinedTable) {
+	e.list(from.Owners(), to.Owners())
+	var fields, old []byte
+	mask, last := make([]byte, maskSize(to.Entity)), -1
+	to.eachRow(func(row int) {
+		before := e.base.Of(to.Owners()[row])
+		fields = fields[:0]
+		clear(mask)
+		for i := range to.Fields {
+			start := len(fields)
+			if fields, old = to.appendField(fields, row, i), old[:0]; before >= 0 {
+				old = from.appendField(old, before, i)
+			}
+			if bytes.Equal(old, fields[start:]) {
+				fields = fields[:start]
+			} else {
+				mask[i/8] |= 1 << (i % 8)
+			}
+		}
+		if len(fields) > 0 {
+			e.count(row - last)
+			e.out, last = append(append(e.out, mask...), fields...), row
+		}
+	})
+	e.count(0)
+}
+
+func maskSize(e *schema.Entity) int { return (len(e.Fields) + 7) / 8 }
+
+func (e *encoder) changedFamilies(from, to *outline) {
+	var changed []family
+	for _, f := range from.families {
+		if to.childrenOf(f.parent) == nil {
+			changed = append(changed, family{parent: f.parent})
+		}
+	}
+	for _, f := range to.families {
+		if !slices.Equal(from.childrenOf(f.parent), f.children) {
+			changed = append(changed, f)
+		}
+	}
+	e.count(len(changed))
+	for _, f := range changed {
+		e.out = codec.AppendID(e.out, f.parent)
+		e.list(from.childrenOf(f.parent), f.children)
+	}
+}

@@ -1,0 +1,202 @@
+package image
+
+import (
+	"slices"
+
+	"github.com/entities/entities/internal/ids"
+	"github.com/entities/entities/internal/mem"
+	"github.com/entities/entities/internal/rows"
+	"github.com/entities/entities/internal/save/schema"
+	"github.com/entities/entities/internal/shape"
+	"github.com/entities/entities/internal/world"
+)
+
+// A builder makes an image from data that is not trusted. It raises a fault for
+// whatever would break the invariants of world.Contents.
+type builder struct {
+	img      Image
+	maxSlots int // slots from here on are refused
+	slots    []claim
+	orders   map[*shape.Shape][]ids.ID // which owners come first in each pool
+	tree     ids.Tree
+}
+
+type claim struct {
+	generation uint32
+	use        int32 // the entity's table plus one, or one of these
+}
+
+const (
+	unclaimed = -iota
+	free
+	skipped
+)
+
+func newBuilder(maxSlots int) *builder {
+	return &builder{maxSlots: min(maxSlots, ids.MaxSlots), orders: map[*shape.Shape][]ids.ID{}}
+}
+
+// Reach makes the world have at least n slots.
+func (b *builder) Reach(n int64) {
+	if n > int64(b.maxSlots) {
+		schema.Raise("slot %d is far beyond what a file of this size needs; use numbers below %d", n-1, b.maxSlots)
+	}
+	b.slots = mem.Lengthen(b.slots, int(n))
+}
+
+func (b *builder) claim(id ids.ID, use int32) {
+	if uint(id.Index()) >= uint(len(b.slots)) {
+		b.Reach(int64(id.Index()) + 1)
+	}
+	switch taken := b.slots[id.Index()]; {
+	case id.Generation() == 0:
+		schema.Raise("no entity can have the ID %v; generations begin at 1", id)
+	case taken.use != unclaimed:
+		schema.Raise("duplicate ID: the slot of %v is taken by %v; give it a slot of its own, or no ID", id, ids.New(id.Index(), taken.generation))
+	}
+	b.slots[id.Index()] = claim{id.Generation(), use}
+}
+
+// Free adds a free slot by its next ID, to be issued before those added so far.
+func (b *builder) Free(next ids.ID) {
+	b.claim(next, free)
+	b.img.Free = append(b.img.Free, next)
+}
+
+// Retire adds a slot that has no generation left, by its last ID.
+func (b *builder) Retire(last ids.ID) {
+	b.claim(last, free)
+	b.img.Retired = append(b.img.Retired, last.Index())
+}
+
+// Skip adds an entity that is left out, so its ID is dead.
+func (b *builder) Skip(id ids.ID) {
+	b.claim(id, skipped)
+	b.img.Release(id)
+}
+
+// Table adds the table of a type, and returns its rows for the caller to Push. A
+// sidecar field there may point at any memory. Each owner must be given to Own.
+func (b *builder) Table(s *shape.Shape) *rows.List {
+	if b.img.tables[s] != nil {
+		schema.Raise("duplicate key: the entities of %v are listed twice; merge the two lists", s.Type)
+	}
+	b.img.Tables = append(b.img.Tables, &b.img.table(s).View)
+	return b.img.table(s)
+}
+
+// Own adds an entity of the table added last.
+func (b *builder) Own(id ids.ID) { b.claim(id, int32(len(b.img.Tables))) }
+
+// FillGaps frees each slot not yet added, past the last generation that is said
+// to be in use for it, and gives an ID to each row whose owner is zero.
+func (b *builder) FillGaps(used func(slot uint32) (generation uint32)) {
+	listed := b.img.Free
+	b.img.Free = nil
+	for i, c := range slices.Backward(b.slots) {
+		if c.use == unclaimed {
+			b.slots[i].use = free
+			b.img.Release(ids.New(uint32(i), used(uint32(i))))
+		}
+	}
+	b.img.Free = append(b.img.Free, listed...)
+	for number, t := range b.img.Tables {
+		for row, id := range t.Owners() {
+			if id != (ids.ID{}) {
+				continue
+			}
+			if last := len(b.img.Free) - 1; last >= 0 {
+				id, b.img.Free = b.img.Free[last], b.img.Free[:last]
+			} else {
+				id, b.slots = ids.New(uint32(len(b.slots)), 1), append(b.slots, claim{})
+			}
+			b.img.table(t.Shape()).SetOwner(row, id)
+			b.slots[id.Index()] = claim{id.Generation(), int32(number) + 1}
+		}
+	}
+}
+
+func (b *builder) use(id ids.ID) int32 {
+	if uint(id.Index()) < uint(len(b.slots)) && b.slots[id.Index()].generation == id.Generation() {
+		return b.slots[id.Index()].use
+	}
+	return unclaimed
+}
+
+// Link makes each of children the last child of parent, unless either was skipped.
+func (b *builder) Link(parent ids.ID, children ...ids.ID) {
+	for _, child := range children {
+		for _, id := range [...]ids.ID{parent, child} {
+			if use := b.use(id); use <= 0 && use != skipped {
+				schema.Raise("the tree names %v, but no entity has that ID; remove it, or give an entity that ID", id)
+			}
+		}
+		switch other := b.tree.Parent(child); {
+		case b.use(child) == skipped || b.use(parent) == skipped:
+		case !other.IsZero():
+			schema.Raise("%v is already a child of %v; list it once", child, other)
+		case b.tree.Contains(child, parent):
+			schema.Raise("parent cycle: %v cannot be a child of %v, which is itself or lies below it", child, parent)
+		default:
+			b.tree.Link(child, parent)
+		}
+	}
+}
+
+// Order says which owners come first in a pool, which a file names by a field of the first.
+// If that is no longer a sidecar, there is no order to keep. Owners without such a sidecar are ignored.
+func (b *builder) Order(field string, owners []ids.ID) {
+	if len(owners) == 0 || b.use(owners[0]) <= 0 {
+		return
+	}
+	own := b.img.Tables[b.use(owners[0])-1].Shape().Own
+	for _, i := range schema.Match(field, len(own), func(i int) (string, []string) { return own[i].Name, own[i].Tags.Was }) {
+		if own[i].Storage == shape.Sidecar {
+			b.orders[own[i].Value] = owners
+		}
+	}
+}
+
+// Finish returns the contents. Every slot must have been added.
+func (b *builder) Finish() *world.Contents {
+	if i := slices.IndexFunc(b.slots, func(c claim) bool { return c.use == unclaimed }); i >= 0 {
+		schema.Raise("the data is damaged: slot %d is neither in use nor free", i)
+	}
+	img := &b.img
+	img.Slots = len(b.slots)
+	img.Families, img.Children = b.tree.AppendFamilies(nil, nil, func(ids.ID) bool { return true })
+	for _, t := range img.Tables {
+		for row, id := range t.Owners() {
+			mem.Field[world.Header](t.At(row), t.Shape().Base).Set(id)
+		}
+		for _, f := range t.Shape().Sidecars {
+			pool := img.pool(f.Value)
+			for row, id := range t.Owners() {
+				if value := f.At(t.At(row)); value != nil {
+					pool.Put(id, value)
+				}
+			}
+		}
+	}
+	for s, pool := range img.pools { // no order depends on that of Pools
+		img.Pools = append(img.Pools, ordered(&pool.View, b.orders[s]))
+	}
+	isEmpty := func(v *rows.View) bool { return v.Live() == 0 }
+	img.Tables, img.Pools = slices.DeleteFunc(img.Tables, isEmpty), slices.DeleteFunc(img.Pools, isEmpty)
+	return &img.Contents
+}
+
+func ordered(pool *rows.View, first []ids.ID) *rows.View {
+	if first == nil || slices.Equal(first, pool.Owners()) {
+		return pool
+	}
+	var sorted rows.Set
+	sorted.Init(pool.Shape())
+	sorted.Grow(pool.Live())
+	for _, id := range slices.Concat(first, pool.Owners()) {
+		if value := pool.Find(id); value != nil && sorted.Find(id) == nil {
+			sorted.Put(id, value)
+		}
+	}
+	return &sorted.View
+}

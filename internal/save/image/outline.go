@@ -1,0 +1,159 @@
+package image
+
+import (
+	"cmp"
+	"crypto/sha256"
+	"encoding/binary"
+	"fmt"
+	"slices"
+
+	"github.com/entities/entities/internal/ids"
+	"github.com/entities/entities/internal/mem"
+	"github.com/entities/entities/internal/rows"
+	"github.com/entities/entities/internal/save/codec"
+	"github.com/entities/entities/internal/save/schema"
+	"github.com/entities/entities/internal/shape"
+	"github.com/entities/entities/internal/world"
+)
+
+// An outline is the part of an image that one mode stores, in the order of a file.
+// Equal worlds have equal outlines, in whatever order they met their types.
+type outline struct {
+	slots         int
+	free, retired []ids.ID
+	tables        []outlinedTable // by name
+	orders        []poolOrder     // by first owner, then field
+	families      []family        // by parent
+	pools         map[*shape.Shape]*rows.View
+}
+
+type outlinedTable struct {
+	*rows.View // without holes
+	*schema.Entity
+	pools []*rows.View // by field; nil unless it is a sidecar, and some entity has it
+}
+
+type poolOrder struct {
+	typ    *shape.Shape
+	field  string // of the first owner
+	owners []ids.ID
+}
+
+type family struct {
+	parent   ids.ID
+	children []ids.ID
+}
+
+func outlineOf(w *world.World, mode schema.Mode) *outline {
+	var view world.Contents
+	w.View(&view)
+	o, known := newOutline(&view, mode), w.Known()
+	for _, t := range o.tables {
+		namesake(t.Name, known) // a save that this very world could not load is refused
+	}
+	return o
+}
+
+func newOutline(img *world.Contents, mode schema.Mode) *outline {
+	o := &outline{slots: img.Slots, pools: byShape(img.Pools)}
+	var left ids.Unused // the slots of entities that are left out: free, and issued last
+	for _, t := range img.Tables {
+		if e := schema.Of(t.Shape(), mode); e.Skipped {
+			for _, id := range t.Packed().Owners() {
+				left.Release(id)
+			}
+		} else {
+			o.tables = append(o.tables, outlinedTable{t.Packed(), e, o.poolsOf(e)})
+		}
+	}
+	slices.SortFunc(o.tables, func(a, b outlinedTable) int { return cmp.Compare(a.Name, b.Name) })
+	o.free = slices.Concat(left.Free, img.Free)
+	for _, index := range slices.Concat(left.Retired, img.Retired) {
+		o.retired = append(o.retired, ids.New(index, ids.LastGeneration))
+	}
+	if len(img.Pools)+len(img.Families) > 0 {
+		tableOf := make([]int32, img.Slots) // plus one
+		for i, t := range o.tables {
+			for _, id := range t.Owners() {
+				tableOf[id.Index()] = int32(i) + 1
+			}
+		}
+		o.addOrders(tableOf)
+		o.addFamilies(img, func(id ids.ID) bool { return tableOf[id.Index()] == 0 })
+	}
+	return o
+}
+
+func (o *outline) poolsOf(e *schema.Entity) []*rows.View {
+	pools := make([]*rows.View, len(e.Fields))
+	for i, f := range e.Fields {
+		if f.Type.Kind == schema.Sidecar {
+			pools[i] = o.pools[f.Type.Elem.Go]
+		}
+	}
+	return pools
+}
+
+func (o *outline) addOrders(tableOf []int32) {
+	for _, p := range o.pools {
+		fields := make([]string, len(o.tables)+1) // by tableOf; empty where the sidecar is not stored
+		for i, t := range o.tables {
+			if k := slices.Index(t.pools, p); k >= 0 {
+				fields[i+1] = t.Fields[k].Name
+			}
+		}
+		owners := slices.DeleteFunc(slices.Clone(p.Packed().Owners()), func(id ids.ID) bool { return fields[tableOf[id.Index()]] == "" })
+		if len(owners) > 0 {
+			o.orders = append(o.orders, poolOrder{p.Shape(), fields[tableOf[owners[0].Index()]], owners})
+		}
+	}
+	slices.SortFunc(o.orders, func(a, b poolOrder) int {
+		return cmp.Or(a.owners[0].Compare(b.owners[0]), cmp.Compare(a.field, b.field))
+	})
+}
+
+func (o *outline) addFamilies(img *world.Contents, leftOut func(ids.ID) bool) {
+	all := slices.Clone(img.Children)
+	for _, f := range img.Families {
+		if children := slices.DeleteFunc(all[:f.Len], leftOut); len(children) > 0 && !leftOut(f.Parent) {
+			o.families = append(o.families, family{f.Parent, children})
+		}
+		all = all[f.Len:]
+	}
+}
+
+// childrenOf returns the children of a parent.
+func (o *outline) childrenOf(parent ids.ID) []ids.ID {
+	if i, found := slices.BinarySearchFunc(o.families, parent, func(f family, id ids.ID) int { return f.parent.Compare(id) }); found {
+		return o.families[i].children
+	}
+	return nil
+}
+
+// appendField appends the i'th field of a row, in the binary encoding.
+func (t *outlinedTable) appendField(b []byte, row, i int) []byte {
+	f := &t.Fields[i]
+	var value mem.Addr
+	if f.Type.Kind != schema.Sidecar {
+		value = mem.Add(t.At(row), f.Offset)
+	} else if t.pools[i] != nil {
+		value = t.pools[i].Find(t.Owners()[row])
+	}
+	return codec.AppendValue(b, f.Type, value)
+}
+
+// eachRow calls f for every row, and names the entity in any fault.
+func (t *outlinedTable) eachRow(f func(row int)) {
+	row := 0
+	schema.Within(func() string { return fmt.Sprint(t.Go.Type, " ", t.Owners()[row]) }, func() {
+		for ; row < len(t.Owners()); row++ {
+			f(row)
+		}
+	})
+}
+
+// digest is a hash of everything in the outline.
+func (o *outline) digest() uint64 {
+	sum := sha256.Sum256(appendBody(nil, &outline{}, o))
+	return binary.BigEndian.Uint64(sum[:])
+}

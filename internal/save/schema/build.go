@@ -1,0 +1,155 @@
+package schema
+
+import (
+	"maps"
+	"reflect"
+	"slices"
+	"sync"
+
+	"github.com/entities/entities/internal/shape"
+)
+
+func newEntity(s *shape.Shape, mode Mode) *Entity {
+	e := &Entity{Skipped: !s.In(mode.scope())}
+	e.Name, e.Was = Names(s)
+	if e.Skipped {
+		return e
+	}
+	if e.Name == "" {
+		Raise("%v has no name to be saved under; tag its embedded base `entity:\"name=Something\"`", s.Type)
+	}
+	b, path := builder{mode, map[*shape.Shape]*Type{}}, s.Type.String()
+	e.Type = b.plain(&Type{Go: s}, path)
+	i := slices.IndexFunc(e.Fields, func(f Field) bool { return f.OwnID })
+	e.OwnID = e.Fields[i]
+	e.Fields, e.Omitted = slices.Delete(e.Fields, i, i+1), append(e.Omitted, e.OwnID)
+	b.finish(e.Type, path)
+	return e
+}
+
+type builder struct {
+	mode  Mode
+	built map[*shape.Shape]*Type
+}
+
+func (b builder) of(s *shape.Shape, path string) *Type {
+	if t := b.built[s]; t != nil {
+		return t
+	}
+	t := &Type{Go: s}
+	b.built[s] = t
+	switch s.Class {
+	case shape.Plain:
+		return b.plain(t, path)
+	case shape.ID:
+		t.Kind = ID
+	case shape.Time:
+		t.Kind = Time
+	case shape.Marshalled:
+		t.Kind = Binary
+		if s.HasText && (b.mode == Readable || !s.HasBinary) {
+			t.Kind = Text
+		}
+		s.Walk(func(inner string, f *shape.Field) bool {
+			if b.mode == Sync && f.Tags.NoSync {
+				Raise("%s.%s is tagged nosync, but %v marshals itself and could send it; tag all of %s nosync, or move the field out",
+					path, inner, s.Type, path)
+			}
+			return true
+		})
+		t.Plain = sync.OnceValue(func() *Type {
+			inner, plain := builder{b.mode, map[*shape.Shape]*Type{}}, &Type{Go: s}
+			if Catch(func() { inner.finish(inner.plain(plain, path), path) }) != nil {
+				return nil
+			}
+			return plain
+		})
+	}
+	return t
+}
+
+var scalarKinds = map[reflect.Kind]Kind{
+	reflect.Bool: Bool, reflect.String: String,
+	reflect.Int: Int, reflect.Int8: Int, reflect.Int16: Int, reflect.Int32: Int, reflect.Int64: Int,
+	reflect.Uint: Uint, reflect.Uint8: Byte, reflect.Uint16: Uint, reflect.Uint32: Uint, reflect.Uint64: Uint, reflect.Uintptr: Uint,
+	reflect.Float32: Float32, reflect.Float64: Float64, reflect.Complex64: Complex64, reflect.Complex128: Complex128,
+}
+
+// plain fills in t from the structure of its Go type.
+func (b builder) plain(t *Type, path string) *Type {
+	switch s := t.Go; s.Kind {
+	case reflect.Array:
+		t.Kind, t.Len, t.Elem = Array, s.Type.Len(), b.of(s.Elem, path)
+	case reflect.Slice:
+		t.Kind, t.Elem = Slice, b.of(s.Elem, path)
+	case reflect.Map:
+		t.Kind, t.Key, t.Elem = Map, b.of(s.Key, path), b.of(s.Elem, path)
+	case reflect.Struct:
+		t.Kind = Struct
+		b.addFields(t, path)
+	default:
+		if t.Kind = scalarKinds[s.Kind]; t.Kind == 0 {
+			Raise("%s holds a %v, which cannot be saved; tag the field `entity:\"nosave\"`, or keep a value, a sidecar or an ID in it",
+				path, s.Type)
+		}
+	}
+	return t
+}
+
+func (b builder) addFields(t *Type, path string) {
+	claimed := map[string]string{}
+	for _, f := range t.Go.Own {
+		for _, name := range append([]string{f.Name}, f.Tags.Was...) {
+			if other, taken := claimed[name]; taken {
+				Raise("%s: a field %s in a save could be %s or %s; rename one, or drop its was=", path, name, other, f.Name)
+			}
+			claimed[name] = f.Name
+		}
+		field := Field{Name: f.Name, Was: f.Tags.Was, Offset: f.Offset, Embedded: f.Embedded, OwnID: f.OwnID}
+		switch {
+		case !f.In(b.mode.scope()):
+			t.Omitted = append(t.Omitted, field)
+			continue
+		case f.Storage == shape.Sidecar:
+			field.Type = &Type{Kind: Sidecar, Go: f.Shape, Elem: b.of(f.Value, path+"."+f.Name), MinSize: 1}
+		default:
+			field.Type = b.of(f.Shape, path+"."+f.Name)
+		}
+		t.Fields = append(t.Fields, field)
+	}
+}
+
+// finish works out what needs complete types, which a recursive one is not while it is built.
+func (b builder) finish(root *Type, path string) {
+	depths := map[*Type]int{}
+	for _, t := range append(slices.Collect(maps.Values(b.built)), root) {
+		if t.InlineDepth(depths) > MaxInline {
+			Raise("%s has structs or arrays nested more than %d deep; flatten it", path, MaxInline)
+		}
+		t.Leaves, t.MinSize = leaves(t, 0), minSize(t)
+	}
+}
+
+func leaves(t *Type, offset uintptr) (all []Field) {
+	for _, f := range t.Fields {
+		if f.Offset += offset; len(f.Type.Fields) > 0 {
+			all = append(all, leaves(f.Type, f.Offset)...)
+		} else {
+			all = append(all, f)
+		}
+	}
+	return all
+}
+
+var fixedSizes = map[Kind]int{Float32: 4, Float64: 8, Complex64: 8, Complex128: 16}
+
+func minSize(t *Type) int {
+	size := fixedSizes[t.Kind]
+	if t.Kind == Array {
+		size = t.Len * minSize(t.Elem)
+	}
+	for _, f := range t.Fields {
+		size += minSize(f.Type)
+	}
+	return max(1, size)
+}

@@ -1,0 +1,190 @@
+// Package schema says what a Go type is saved as: which fields, under which
+// names, of which kinds. A binary save carries its schemas, so the same Type also
+// describes a type that the program no longer has. A Binder reads such values into
+// the types of today: fields are matched by name, and numbers by value.
+package schema
+
+import (
+	"cmp"
+	"regexp"
+	"slices"
+	"strings"
+	"sync"
+
+	"github.com/entities/entities/internal/shape"
+)
+
+// A Kind is a way to store a value. Its numbers are part of the binary format.
+type Kind uint8
+
+// The kinds. The width of an integer is not stored, so that it may change.
+const (
+	Bool Kind = iota + 1
+	Int
+	Uint
+	Byte
+	Float32
+	Float64
+	Complex64
+	Complex128
+	String
+	ID
+	Time
+	Binary // by MarshalBinary
+	Text   // by MarshalText
+	Array
+	Slice
+	Map
+	Struct
+	Sidecar
+)
+
+// MaxInline bounds how deeply structs and arrays nest with no slice or map between them.
+const MaxInline = 64
+
+// A Type is the stored form of one type. It never changes, and may refer to itself.
+type Type struct {
+	Kind   Kind
+	Len    int     // of an Array
+	Key    *Type   // of a Map
+	Elem   *Type   // of an Array, Slice, Map or Sidecar
+	Fields []Field // of a Struct
+
+	// The rest is set only for a type of this program.
+	Go      *shape.Shape
+	Leaves  []Field      // Fields, with those of nested structs in place of the structs
+	Omitted []Field      // known by name, but not stored
+	MinSize int          // of a value in the binary format; at least 1
+	Plain   func() *Type // of Binary and Text: the type without its marshalling, or nil
+}
+
+// A Field is one field of a Struct.
+type Field struct {
+	Name     string
+	Was      []string
+	Offset   uintptr
+	Embedded bool
+	OwnID    bool
+	Type     *Type
+}
+
+// An Entity is the stored form of an entity type. Its Fields leave out its own ID.
+type Entity struct {
+	*Type
+	Name  string
+	Was   []string
+	OwnID Field
+	// Skipped is set, and Type is nil, if the type is not stored at all.
+	Skipped bool
+}
+
+// A Mode is a purpose of storing.
+type Mode uint8
+
+// The modes.
+const (
+	Save     Mode = iota // leaves out nosave
+	Readable             // is Save, but prefers text marshalling to binary
+	Sync                 // leaves out nosave and nosync
+)
+
+func (m Mode) scope() shape.Scope {
+	if m == Sync {
+		return shape.Synced
+	}
+	return shape.Saved
+}
+
+type cacheKey struct {
+	shape *shape.Shape
+	mode  Mode
+}
+
+var cache = struct {
+	sync.Mutex
+	entities map[cacheKey]*Entity
+}{entities: map[cacheKey]*Entity{}}
+
+// Of returns the stored form of an entity type, or raises a fault that names a field that cannot be stored.
+func Of(s *shape.Shape, mode Mode) *Entity {
+	cache.Lock()
+	defer cache.Unlock()
+	key := cacheKey{s, mode}
+	if cache.entities[key] == nil {
+		cache.entities[key] = newEntity(s, mode)
+	}
+	return cache.entities[key]
+}
+
+// Names returns what saves call an entity type, and what older ones did.
+func Names(s *shape.Shape) (name string, was []string) {
+	return cmp.Or(s.Tags.Name, qualifiers.ReplaceAllString(s.Type.Name(), "")), s.Tags.Was
+}
+
+// qualifiers matches what the name of a generic type says of where its arguments were declared.
+var qualifiers = regexp.MustCompile(`[^\s\[\]*,()]*\.|·\d+`)
+
+// Match returns the indexes, below n, of the things that have the given name,
+// now or formerly. Letter case counts only if some name matches in it.
+func Match(name string, n int, namesOf func(i int) (name string, was []string)) (found []int) {
+	for _, equal := range []func(a, b string) bool{func(a, b string) bool { return a == b }, strings.EqualFold} {
+		for i := range n {
+			current, was := namesOf(i)
+			if equal(current, name) || slices.ContainsFunc(was, func(old string) bool { return equal(old, name) }) {
+				found = append(found, i)
+			}
+		}
+		if found != nil {
+			break
+		}
+	}
+	return found
+}
+
+// Field returns the i'th of the Fields followed by the Omitted ones.
+func (t *Type) Field(i int) *Field {
+	if i < len(t.Fields) {
+		return &t.Fields[i]
+	}
+	return &t.Omitted[i-len(t.Fields)]
+}
+
+// Find is Match over the struct's fields, numbered as for Field.
+func (t *Type) Find(name string) []int {
+	return Match(name, len(t.Fields)+len(t.Omitted), func(i int) (string, []string) { return t.Field(i).Name, t.Field(i).Was })
+}
+
+// Promoter returns the index of the one embedded struct through which t has a field of the given name, or -1.
+func (t *Type) Promoter(name string) int {
+	found := -1
+	for i, f := range t.Fields {
+		if f.Embedded && f.Type.Kind == Struct && (f.Type.Find(name) != nil || f.Type.Promoter(name) >= 0) {
+			if found >= 0 {
+				return -1
+			}
+			found = i
+		}
+	}
+	return found
+}
+
+// InlineDepth returns how deeply structs, arrays and sidecars nest in t, or more
+// than MaxInline if that is too deep or endless. It keeps its results in known.
+func (t *Type) InlineDepth(known map[*Type]int) int { return t.inlineDepth(known, 0) }
+
+func (t *Type) inlineDepth(known map[*Type]int, above int) (depth int) {
+	if depth, ok := known[t]; ok {
+		return depth
+	}
+	if above > MaxInline {
+		return MaxInline + 1
+	}
+	if t.Kind == Array || t.Kind == Sidecar {
+		depth = 1 + t.Elem.inlineDepth(known, above+1)
+	}
+	for _, f := range t.Fields {
+		depth = max(depth, 1+f.Type.inlineDepth(known, above+1))
+	}
+	known[t] = depth
+	return depth
+}

@@ -1,0 +1,84 @@
+package schema
+
+import (
+	"github.com/entities/entities/internal/ids"
+	"github.com/entities/entities/internal/shape"
+)
+
+// A Source yields values in the data model of JSON.
+type Source interface {
+	// Read returns the next value. For a list or an object, its Members must be called before anything else is read.
+	Read() Value
+}
+
+// A Value is a scalar, or the start of a list or an object. The zero Value is null.
+type Value struct {
+	Form Form
+	Text string // of a scalar
+	// Members calls visit for each member, with its name if this is an object. Visit must Read one value.
+	Members func(visit func(name string))
+}
+
+// A Form is one of the forms of JSON, or KeyForm.
+type Form uint8
+
+// The forms.
+const (
+	NullForm Form = iota
+	BoolForm
+	NumberForm
+	StringForm
+	ListForm
+	ObjectForm
+	KeyForm // the name of an object's member, which may stand for a number
+)
+
+func (f Form) String() string {
+	return [...]string{"null", "true or false", "a number", "a string", "a list", "an object", "a key"}[f]
+}
+
+// BinaryKey is the one member of the object that holds the result of MarshalBinary.
+const BinaryKey = "base64"
+
+// NilText stands for a nil slice or map in a sidecar that is attached, where null would mean that it is not.
+const NilText = "nil"
+
+// MomentKeys are the members of the object that holds a time that RFC 3339 cannot.
+var MomentKeys = []string{"unix", "nanos", "offset"}
+
+// Want raises a fault unless v has the given form. A KeyForm passes for a number or a string.
+func (v Value) Want(form Form) Value {
+	if v.Form == form || v.Form == KeyForm && (form == NumberForm || form == StringForm) {
+		return v
+	}
+	if v.Form == StringForm || v.Form == KeyForm {
+		Raise("expected %v, but found %v: %.40q", form, v.Form, v.Text)
+	}
+	Raise("expected %v, but found %v", form, v.Form)
+	return v
+}
+
+// ID returns v as an ID.
+func (v Value) ID() ids.ID {
+	if v.Form != NumberForm { // which Parse has a better message for
+		v.Want(StringForm)
+	}
+	id, err := ids.Parse(v.Text)
+	Check(err)
+	return id
+}
+
+// MaxNesting bounds the lists and objects of a value that is read without a type to go by.
+const MaxNesting = 10 * shape.MaxDepth
+
+// Skip reads a value and drops it.
+func Skip(src Source) { skip(src, 0) }
+
+func skip(src Source, depth int) {
+	if depth > MaxNesting {
+		Raise("the data is nested more than %d deep", MaxNesting)
+	}
+	if v := src.Read(); v.Members != nil {
+		v.Members(func(string) { skip(src, depth+1) })
+	}
+}

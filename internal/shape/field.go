@@ -1,0 +1,142 @@
+package shape
+
+import (
+	"reflect"
+	"slices"
+	"strings"
+)
+
+// Storage says where a field's value lies.
+type Storage uint8
+
+// The kinds of storage.
+const (
+	Inline  Storage = iota // in the struct itself
+	Sidecar                // in a pool; the field points at it, or is nil
+)
+
+// A Scope is how much of a value counts for some purpose. Each holds less than the one before.
+type Scope uint8
+
+// The scopes.
+const (
+	Whole  Scope = iota
+	Saved        // without what is tagged nosave
+	Synced       // and without what is tagged nosync
+	scopes
+)
+
+// A Field is one field of a struct.
+type Field struct {
+	Name     string
+	Path     string // such as Actor.Position
+	Offset   uintptr
+	Embedded bool
+	Shape    *Shape // as declared
+	Value    *Shape // of what it holds, which for a sidecar is behind the pointer
+	Storage  Storage
+	Tags     Tags
+	TagErr   error
+	Hidden   bool // from queries, by noquery here or on a struct that it is embedded through
+	OwnID    bool // the field is the ID in store.Entity
+
+	narrowest Scope // that has the field
+	stock     bool  // it is declared in package store
+}
+
+// In reports whether the field counts in a scope.
+func (f *Field) In(scope Scope) bool { return scope <= f.narrowest }
+
+// In reports whether the entities of a type count in a scope.
+func (s *Shape) In(scope Scope) bool { return scope <= s.Tags.narrowest() }
+
+func (t Tags) narrowest() Scope {
+	switch {
+	case t.NoSave:
+		return Whole
+	case t.NoSync:
+		return Saved
+	}
+	return Synced
+}
+
+// HoldsBase reports whether f is the embedded field that is or holds store.Entity.
+func (f *Field) HoldsBase() bool { return f.Embedded && f.Shape.Bases > 0 }
+
+func buildField(holder *Shape, declared reflect.StructField) Field {
+	s := build(declared.Type)
+	f := Field{
+		Name: declared.Name, Path: declared.Name, Offset: declared.Offset, Embedded: declared.Anonymous, Shape: s, Value: s,
+		OwnID: holder.Role == StoreEntity && s.Role == StoreID, stock: holder.Type.PkgPath() == storePath,
+	}
+	f.Tags, f.TagErr = parseTags(declared.Tag)
+	if f.Tags.Sidecar && s.Kind == reflect.Pointer {
+		f.Storage, f.Value = Sidecar, build(declared.Type.Elem())
+	}
+	if f.HoldsBase() { // then most words are about the type that embeds the base, and not about the field
+		holder.Tags, f.Tags = f.Tags, Tags{Sidecar: f.Tags.Sidecar, NoQuery: f.Tags.NoQuery, Extern: f.Tags.Extern}
+		holder.Tags.NoQuery, holder.Tags.Extern = false, false
+		holder.Base = f.Offset + s.Base
+	}
+	f.Hidden, f.narrowest = f.Tags.NoQuery, f.Tags.narrowest()
+	return f
+}
+
+func (s *Shape) listFields() {
+	s.All = appendAll(nil, s.Fields)
+	s.Sidecars = slices.DeleteFunc(slices.Clone(s.All), func(f Field) bool { return f.Storage != Sidecar })
+	s.listOwn(s.Fields)
+
+	// Fields that share a name are all named by their paths, as in "Enemy.Speed" and
+	// ".Speed", so that one which is added never takes over what was saved for another.
+	// A field of package store keeps its name, since it was always there first.
+	uses := map[string]int{}
+	for _, f := range s.Own {
+		uses[f.Name]++
+	}
+	for i := range s.Own {
+		if f := &s.Own[i]; uses[f.Name] > 1 && !f.stock {
+			f.Name = f.Path
+			if !strings.Contains(f.Path, ".") {
+				f.Name = "." + f.Path
+			}
+		}
+	}
+}
+
+// contents returns the fields of the struct that f embeds, if any, as seen from outside f.
+func (f *Field) contents() []Field {
+	if !f.Embedded {
+		return nil
+	}
+	fields := slices.Clone(f.Shape.Fields)
+	for i := range fields {
+		inner := &fields[i]
+		inner.Path, inner.Offset = f.Path+"."+inner.Name, f.Offset+inner.Offset
+		inner.Hidden, inner.narrowest = inner.Hidden || f.Hidden, min(inner.narrowest, f.narrowest)
+	}
+	return fields
+}
+
+func appendAll(all, fields []Field) []Field {
+	for _, f := range fields {
+		all = appendAll(append(all, f), f.contents())
+	}
+	return all
+}
+
+// listOwn adds fields to Own. It leaves out blank ones, and puts the contents of
+// an embedded struct in its place if that holds the base or a sidecar.
+func (s *Shape) listOwn(fields []Field) {
+	for _, f := range fields {
+		holdsSidecar := slices.ContainsFunc(appendAll(nil, f.contents()), func(inner Field) bool { return inner.Storage == Sidecar })
+		switch {
+		case f.Name == "_":
+		case f.HoldsBase(), holdsSidecar:
+			s.Flattened = append(append(s.Flattened, f.Name), f.Tags.Was...)
+			s.listOwn(f.contents())
+		default:
+			s.Own = append(s.Own, f)
+		}
+	}
+}

@@ -1,0 +1,96 @@
+package shape
+
+import (
+	"errors"
+	"fmt"
+	"iter"
+	"reflect"
+
+	"github.com/entities/entities/internal/mem"
+)
+
+// MaxDepth bounds how deeply slices and maps may nest, wherever the library follows them all.
+const MaxDepth = 1000
+
+// ErrTooDeep is the reason given for a value that passes MaxDepth.
+var ErrTooDeep = fmt.Errorf("is nested more than %d deep, or contains itself; link such data by IDs or indexes", MaxDepth)
+
+var errDiffer = errors.New("the values differ")
+
+// A visit goes through two values of one type side by side: through the fields that
+// are in its scope, arrays, slices and sidecars. A job about one value passes it twice.
+// Sidecar fields are followed, so they must be ones that the store has set.
+type visit struct {
+	scope Scope
+	depth int
+	// job is called for each pair of values, and reports whether to go on into their parts.
+	// The entries of two maps do not lie side by side, so those are left to the job.
+	job func(v visit, s *Shape, a, b mem.Addr) (goOn bool, err error)
+}
+
+func (v visit) value(s *Shape, a, b mem.Addr) error {
+	if v.depth > MaxDepth && !s.PointerFree && s.Kind != reflect.String {
+		return fmt.Errorf("a %v %w", s.Type, ErrTooDeep)
+	}
+	if goOn, err := v.job(v, s, a, b); !goOn || err != nil {
+		return err
+	}
+	switch s.Kind {
+	case reflect.Struct:
+		return v.fields(s, a, b)
+	case reflect.Array:
+		return v.elements(s.Elem, a, b, s.Type.Len())
+	case reflect.Slice:
+		v.depth++
+		return v.elements(s.Elem, mem.As[mem.Header](a).Addr, mem.As[mem.Header](b).Addr, mem.As[mem.Header](a).Len)
+	}
+	return nil
+}
+
+func (v visit) fields(s *Shape, a, b mem.Addr) (err error) {
+	for i := 0; i < len(s.Own) && err == nil; i++ {
+		f := &s.Own[i]
+		switch a, b := f.At(a), f.At(b); {
+		case !f.In(v.scope), a == nil && b == nil:
+		case a == nil || b == nil:
+			err = errDiffer
+		default:
+			err = v.value(f.Value, a, b)
+		}
+	}
+	return err
+}
+
+func (v visit) elements(s *Shape, a, b mem.Addr, n int) (err error) {
+	for i := uintptr(0); i < uintptr(n) && err == nil; i++ {
+		err = v.value(s, mem.Add(a, i*s.Size), mem.Add(b, i*s.Size))
+	}
+	return err
+}
+
+// At returns the field's value in the struct at p, or nil for a sidecar that is not attached.
+func (f *Field) At(p mem.Addr) mem.Addr {
+	if f.Storage == Inline {
+		return mem.Add(p, f.Offset)
+	}
+	return *mem.Field[mem.Addr](p, f.Offset)
+}
+
+// Declared returns the field itself in the struct at p. It can be set, even if it is unexported.
+func (f *Field) Declared(p mem.Addr) reflect.Value {
+	return mem.Value(f.Shape.Type, mem.Add(p, f.Offset))
+}
+
+// Entries yields a copy of each key and value of the map at p, good for that turn.
+func (s *Shape) Entries(p mem.Addr) iter.Seq2[mem.Addr, mem.Addr] {
+	return func(yield func(key, value mem.Addr) bool) {
+		key, value := reflect.New(s.Key.Type), reflect.New(s.Elem.Type)
+		for entry := mem.Value(s.Type, p).MapRange(); entry.Next(); {
+			key.Elem().SetIterKey(entry)
+			value.Elem().SetIterValue(entry)
+			if !yield(key.UnsafePointer(), value.UnsafePointer()) {
+				return
+			}
+		}
+	}
+}

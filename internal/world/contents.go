@@ -1,0 +1,91 @@
+package world
+
+import (
+	"cmp"
+	"slices"
+
+	"github.com/entities/entities/internal/ids"
+	"github.com/entities/entities/internal/rows"
+)
+
+// Contents is every live entity of a world, and all that decides what happens next.
+//
+// Each slot below Slots is in exactly one of the tables' live rows, Free and
+// Retired. The pools say which sidecars there are; the rows' sidecar fields mean nothing.
+type Contents struct {
+	Slots int
+	ids.Unused
+	Tables, Pools []*rows.View // none is empty, but they may have holes
+	Families      []ids.Family // by parent
+	Children      []ids.ID     // of all families in turn
+}
+
+// Drop forgets the tables and pools, so that c keeps no world alive.
+func (c *Contents) Drop() {
+	clear(c.Tables)
+	clear(c.Pools)
+	c.Tables, c.Pools = c.Tables[:0], c.Pools[:0]
+}
+
+// View makes c show w as it is now. Rows are not copied, so c is good only until w changes.
+func (w *World) View(c *Contents) {
+	c.Slots = len(w.slots.All)
+	c.CopyFrom(&w.slots.Unused)
+	for _, d := range w.dying {
+		c.Release(d.id)
+	}
+	c.Drop()
+	for _, t := range w.sorted {
+		if t.list.Live() > 0 {
+			c.Tables = append(c.Tables, t.Rows())
+		}
+	}
+	for _, p := range w.activePools {
+		if p.set.Live() > 0 {
+			c.Pools = append(c.Pools, p.Rows())
+		}
+	}
+	c.Families, c.Children = w.tree.AppendFamilies(c.Families[:0], c.Children[:0], w.Alive)
+}
+
+// Replace makes w hold a copy of c by assignment, in the name of op. It runs no hooks.
+func (w *World) Replace(op string, c *Contents) {
+	w.MustBeIdle(op)
+	w.slots.All = slices.Grow(w.slots.All[:0], c.Slots)[:c.Slots]
+	clear(w.slots.All)
+	w.slots.CopyFrom(&c.Unused)
+
+	for _, src := range c.Tables {
+		t := w.Table(op, src.Shape().Type)
+		w.activate(t)
+		t.incoming = src
+	}
+	for _, src := range c.Pools {
+		w.Pool(src.Shape().Type).incoming = src
+	}
+	for _, t := range w.sorted {
+		t.list.CopyFrom(cmp.Or(t.incoming, rows.Empty))
+		t.incoming = nil
+		w.touch(t)
+	}
+	for _, p := range w.activePools {
+		p.set.CopyFrom(cmp.Or(p.incoming, rows.Empty))
+		p.incoming = nil
+		w.touchPool(p)
+	}
+	w.pack(0, true)
+
+	w.tree.Clear()
+	children := c.Children
+	for _, f := range c.Families {
+		for _, child := range children[:f.Len] {
+			w.tree.Link(child, f.Parent)
+		}
+		children = children[f.Len:]
+	}
+}
+
+// Usage returns how many slots there are, how many of them are retired, and the bytes that the slots and the tree hold.
+func (w *World) Usage() (slots, retired, bytes int) {
+	return len(w.slots.All), len(w.slots.Retired), w.slots.Bytes() + w.tree.Bytes()
+}

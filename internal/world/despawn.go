@@ -1,0 +1,123 @@
+package world
+
+import (
+	"github.com/entities/entities/internal/ids"
+	"github.com/entities/entities/internal/mem"
+	"github.com/entities/entities/internal/rows"
+)
+
+// dying is an entity whose despawn is running hooks: it is dead, but its slot is not yet free.
+type dying struct {
+	id         ids.ID
+	table, row uint32
+}
+
+// Despawn removes an entity with its sidecars and descendants, and reports whether it was alive.
+func (w *World) Despawn(id ids.ID) bool {
+	w.guard("store.Despawn", nil, id)
+	slot := w.slots.Find(id)
+	if slot == nil {
+		return false
+	}
+	if t := w.tables[slot.Table()]; t.hooked(Removed) || w.tree.InUse() && w.tree.Has(id) {
+		w.despawnWithHooks([]ids.ID{id})
+	} else {
+		w.kill(t, id, int(slot.Row))
+		w.release(t, id)
+	}
+	return true
+}
+
+// Clear despawns every entity of t.
+func (w *World) Clear(t *Table) {
+	w.guard("store.Clear", t.Shape())
+	if t.hooked(Removed) || w.tree.InUse() {
+		w.despawnWithHooks(t.list.Owners()[w.WalkTable(t).Row:])
+	} else {
+		w.removeAll(t)
+	}
+}
+
+// Reset despawns every entity, and runs no hooks.
+func (w *World) Reset() {
+	w.guard("store.Reset", nil)
+	for _, t := range w.sorted {
+		if w.tree.InUse() {
+			for _, id := range t.list.Owners()[w.WalkTable(t).Row:] {
+				if w.Alive(id) { // one that is dying keeps its parent for its hooks
+					w.tree.Forget(id)
+				}
+			}
+		}
+		w.removeAll(t)
+	}
+}
+
+// despawnWithHooks despawns the live ones among roots, with their descendants.
+func (w *World) despawnWithHooks(roots []ids.ID) {
+	first := len(w.dying)
+	for _, root := range roots {
+		if !w.Alive(root) {
+			continue
+		}
+		w.tree.Cut(root)
+		w.subtree = w.tree.AppendChildrenFirst(w.subtree[:0], root)
+		for _, id := range w.subtree {
+			table, row := w.Row(id)
+			w.dying = append(w.dying, dying{id, table, uint32(row)})
+			w.kill(w.tables[table], id, row)
+		}
+	}
+	w.callbacks++
+	defer func() {
+		for _, d := range w.dying[first:] {
+			w.tree.Forget(d.id)
+			w.release(w.tables[d.table], d.id)
+		}
+		w.dying = w.dying[:first]
+		w.leave()
+	}()
+	for _, d := range w.dying[first:] {
+		w.runDespawned(d)
+	}
+}
+
+// removeAll is kill and release for every entity of t, a run at a time.
+func (w *World) removeAll(t *Table) {
+	for walk := w.WalkTable(t); walk.Next(rows.Max); walk.Row += walk.Len {
+		owners := walk.Owners()
+		for i := range owners {
+			t.Header(mem.Add(walk.Addr, uintptr(i)*t.list.Size())).Alive = false
+		}
+		for _, sidecar := range t.sidecars {
+			for _, id := range owners {
+				w.killSidecar(sidecar.Pool, id)
+				sidecar.Pool.set.Forget(id)
+			}
+		}
+		w.slots.KillAndRelease(owners)
+		t.list.KillRun(walk.Row, walk.Len)
+		w.touch(t)
+		w.epoch++
+	}
+}
+
+// kill is the first half of a despawn: lookups and loops no longer see the entity.
+func (w *World) kill(t *Table, id ids.ID, row int) {
+	w.slots.Kill(id)
+	t.list.Kill(row)
+	t.Header(t.list.At(row)).Alive = false
+	w.touch(t)
+	w.epoch++
+	for _, sidecar := range t.sidecars {
+		w.killSidecar(sidecar.Pool, id)
+	}
+}
+
+// release is the second half: nothing remembers the ID, and its slot can be reused.
+func (w *World) release(t *Table, id ids.ID) {
+	for _, sidecar := range t.sidecars {
+		sidecar.Pool.set.Forget(id)
+	}
+	w.slots.Release(id)
+}

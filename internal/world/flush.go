@@ -1,0 +1,92 @@
+package world
+
+import (
+	"slices"
+
+	"github.com/entities/entities/internal/ids"
+	"github.com/entities/entities/internal/rows"
+)
+
+// Flush packs every table and pool that has changed.
+func (w *World) Flush() {
+	w.MustBeIdle("store.Flush")
+	var mode rows.Mode
+	if w.strict || w.shrink {
+		mode = w.prepareFullFlush()
+	}
+	w.pack(mode, false)
+}
+
+// pack packs the dirty tables and pools, and points slots and sidecar fields at the
+// rows that move: at all of their rows, if those were replaced. It ends every loop.
+func (w *World) pack(mode rows.Mode, replaced bool) {
+	w.epoch++
+	w.flushes++
+	if w.strict {
+		mode |= rows.Move
+	}
+	for _, t := range w.dirtyTables {
+		unrecorded := t.list.First().Cap // the rows from here on are Far, but will not be
+		if replaced {
+			unrecorded = 0
+		}
+		t.list.Pack(mode, func(owner ids.ID, row int) { w.slots.All[owner.Index()] = t.slotOf(owner, row) })
+		w.noteFirstBlock(t)
+		for row, owners, slots := unrecorded, t.list.Owners(), w.slots.All; row < len(owners); row++ {
+			slots[owners[row].Index()] = t.slotOf(owners[row], row)
+		}
+		t.dirty, t.stamp, t.marks = false, 0, t.marks[:0]
+		t.deadBefore.Store(0)
+	}
+	for _, p := range w.dirtyPools {
+		link := func(owner ids.ID, row int) { *w.field(p, &w.slots.All[owner.Index()]) = p.set.At(row) }
+		if relocated := p.set.Pack(mode, link); relocated || replaced {
+			for row, owner := range p.set.Owners() {
+				link(owner, row)
+			}
+		}
+		p.dirty = false
+	}
+	w.dirtyTables, w.dirtyPools = w.dirtyTables[:0], w.dirtyPools[:0]
+}
+
+// Shrink makes the next Flush give spare memory back.
+func (w *World) Shrink() {
+	w.guard("store.Shrink", nil)
+	w.shrink = true
+}
+
+// prepareFullFlush does what a strict or shrinking Flush adds to a plain one.
+func (w *World) prepareFullFlush() rows.Mode {
+	if w.strict {
+		if err := w.Check(); err != nil {
+			Panicf("store.Flush in a Strict world: %w", err)
+		}
+	}
+	for _, t := range w.Known() {
+		refuseStaleWrite(&t.list)
+		w.touch(t)
+	}
+	for _, p := range w.Pools() {
+		refuseStaleWrite(&p.set.List)
+		w.touchPool(p)
+	}
+	if !w.shrink {
+		return 0
+	}
+	w.slots.All, w.slots.Free = slices.Clone(w.slots.All), slices.Clone(w.slots.Free)
+	w.shrink, w.subtree, w.dying, w.attached = false, nil, nil, nil
+	w.tree.Shrink()
+	w.lists.Drop()
+	for _, t := range w.sorted {
+		t.marks = nil
+	}
+	return rows.Shrink
+}
+
+func refuseStaleWrite(l *rows.List) {
+	if owner, found := l.StaleWrite(); found {
+		Panicf("store.Flush in a Strict world: the %v of %v was written through a pointer from before the last Flush, "+
+			"and the write is lost; keep a Ref or an ID, and get the pointer again after each Flush", l.Shape().Type, owner)
+	}
+}

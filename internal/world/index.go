@@ -1,0 +1,100 @@
+package world
+
+import (
+	"math"
+	"reflect"
+
+	"github.com/entities/entities/internal/ids"
+	"github.com/entities/entities/internal/mem"
+)
+
+// Get returns the entity of t that id names, or nil.
+func (w *World) Get(t *Table, id ids.ID) mem.Addr {
+	return mem.Inline(func() mem.Addr { // a lookup that is called takes half as long again
+		if i := uint(id.Index()); i < uint(len(w.slots.All)) {
+			slot, key := &w.slots.All[i], uint64(id.Generation())|t.key
+			if slot.Key() == key {
+				return mem.Add(t.list.First().Addr, uintptr(slot.Offset))
+			}
+			if slot.Key() == key|ids.Far<<32 {
+				return t.list.At(int(slot.Row))
+			}
+		}
+		return nil
+	})
+}
+
+// An Index finds one fragment in entities of any type. Its lists are by table number, and cover every active table.
+type Index struct {
+	w       *World
+	first   []mem.Addr // the fragment in the table's first row, if that is where it is
+	entries []indexEntry
+}
+
+type indexEntry struct {
+	Source
+	ambiguity error
+}
+
+// InitIndex makes x the index of a fragment, and keeps it up to date from now on. A reader may call it.
+func (w *World) InitIndex(x *Index, fragment reflect.Type) {
+	x.w = w
+	w.Watch(func(t *Table) {
+		x.first, x.entries = mem.Lengthen(x.first, t.Number()+1), mem.Lengthen(x.entries, t.Number()+1)
+		e := &x.entries[t.number]
+		e.Source, e.ambiguity = Term{Fragment: fragment}.Locate(t)
+		x.follow(t)
+	})
+	w.mu.Lock()
+	defer w.mu.Unlock()
+	w.indexes = append(w.indexes, x)
+}
+
+func (x *Index) follow(t *Table) {
+	x.first[t.number] = nil
+	if e := &x.entries[t.number]; e.Origin == InRow && e.ambiguity == nil && t.list.First().Cap > 0 {
+		x.first[t.number] = mem.Add(t.list.First().Addr, e.Offset)
+	}
+}
+
+// noteFirstBlock must follow whatever may replace the first block of t, and come before its rows are recorded anew.
+func (w *World) noteFirstBlock(t *Table) {
+	first := t.list.First()
+	t.near = int(min(uint64(first.Cap), math.MaxUint32/uint64(t.list.Size())))
+	if t.indexed != first.Addr && t.number != inactive {
+		for _, x := range w.indexes {
+			x.follow(t)
+		}
+	}
+	t.indexed = first.Addr
+}
+
+// Get returns the fragment of an entity, or nil if it is dead or has none.
+func (x *Index) Get(id ids.ID) mem.Addr {
+	return mem.Inline(func() mem.Addr { // as in World.Get
+		if slots, i := x.w.slots.All, uint(id.Index()); i < uint(len(slots)) {
+			// The Place of a Far row is past the end of first, and that of a dead slot has nil there.
+			slot := &slots[i]
+			if place := uint(slot.Place); slot.Generation == id.Generation() && place < uint(len(x.first)) && x.first[place] != nil {
+				return mem.Add(x.first[place], uintptr(slot.Offset))
+			}
+		}
+		return x.findElsewhere(id)
+	})
+}
+
+func (x *Index) findElsewhere(id ids.ID) mem.Addr {
+	t, entity := x.w.Locate(id)
+	if t == nil {
+		return nil
+	}
+	switch e := &x.entries[t.number]; {
+	case e.ambiguity != nil:
+		Panicf("reflectq.Get(%v): %w", id, e.ambiguity)
+	case e.Origin == InRow:
+		return mem.Add(entity, e.Offset)
+	case e.Origin == InPool:
+		return e.Pool.set.Find(id)
+	}
+	return nil
+}

@@ -1,0 +1,138 @@
+package world
+
+import (
+	"cmp"
+	"fmt"
+	"reflect"
+
+	"github.com/entities/entities/internal/ids"
+	"github.com/entities/entities/internal/mem"
+	"github.com/entities/entities/internal/rows"
+	"github.com/entities/entities/internal/shape"
+)
+
+// A Pool holds the sidecars of one type, for all entity types.
+type Pool struct {
+	set      rows.Set
+	fields   []uintptr // by table number: the sidecar field's offset plus one, or 0 for none
+	dirty    bool
+	incoming *rows.View // during Replace
+}
+
+// Rows returns the values.
+func (p *Pool) Rows() *rows.View { return &p.set.View }
+
+// Type returns the type of the values.
+func (p *Pool) Type() reflect.Type { return p.set.Shape().Type }
+
+// Fits reports whether the table with the given number has a field for this sidecar.
+func (p *Pool) Fits(table uint32) bool {
+	return uint(table) < uint(len(p.fields)) && p.fields[table] != 0
+}
+
+// field returns the field of a live entity that points into p. The pool must Fit the entity.
+func (w *World) field(p *Pool, slot *ids.Slot) *mem.Addr {
+	if slot.Place&ids.Far == 0 {
+		return mem.Field[mem.Addr](w.tables[slot.Place].list.First().Addr, uintptr(slot.Offset)+p.fields[slot.Place]-1)
+	}
+	return mem.Field[mem.Addr](w.tables[slot.Table()].list.At(int(slot.Row)), p.fields[slot.Table()]-1)
+}
+
+// touchPool notes that the next Flush has work to do in p.
+func (w *World) touchPool(p *Pool) {
+	if !p.dirty {
+		p.dirty = true
+		w.dirtyPools = append(w.dirtyPools, p)
+	}
+}
+
+// GrowPool makes space in p for n more values.
+func (w *World) GrowPool(p *Pool, n int) {
+	w.guard("sidecar.Grow", p.set.Shape())
+	if n < 0 {
+		Panicf("sidecar.Grow[%v](%d): the count is negative; pass zero or more", p.Type(), n)
+	}
+	if n > p.set.Room() {
+		Panicf("sidecar pool of %v: %d more values would pass its limit of %d, which counts those detached since the last Flush; "+
+			"attach fewer, or Flush more often", p.Type(), n, p.set.Len()+p.set.Room())
+	}
+	p.set.Grow(n)
+	w.touchPool(p)
+}
+
+// addSidecar gives id, which has none, a zero value in p.
+func (w *World) addSidecar(p *Pool, id ids.ID) mem.Addr {
+	if p.set.Full() {
+		w.GrowPool(p, 1)
+	}
+	return p.set.Push(id)
+}
+
+// killSidecar hides the value of a live entity from loops, and returns its row,
+// or -1 if there is none. The caller is left to Forget the entity.
+func (w *World) killSidecar(p *Pool, id ids.ID) int {
+	row := p.set.Row(id)
+	if row >= 0 {
+		p.set.Kill(row)
+		w.touchPool(p)
+		w.epoch++
+	}
+	return row
+}
+
+// Attach returns the value of id in p for the caller to fill, or nil if id is dead. It adds
+// one, unless the entity had one. If hooks are due, the caller must then call RunAttached.
+func (w *World) Attach(p *Pool, id ids.ID) (value mem.Addr, had, hooksDue bool) {
+	w.guard("sidecar.Attach", p.set.Shape(), id)
+	slot := w.slots.Find(id)
+	if slot == nil {
+		return nil, false, false
+	}
+	t := w.tables[slot.Table()]
+	if !p.Fits(slot.Table()) {
+		Panicf("sidecar.Attach[%v](%v): %v %s", p.Type(), id, t.Type(), whyNoSidecar(t.Shape(), p.Type()))
+	}
+	row := p.set.Row(id)
+	if row >= 0 {
+		value = p.set.At(row)
+	} else {
+		value = w.addSidecar(p, id)
+	}
+	*w.field(p, slot) = value
+	return value, row >= 0, t.hooked(Added) || row >= 0 && t.hooked(Removed)
+}
+
+func whyNoSidecar(entity *shape.Shape, typ reflect.Type) string {
+	for _, f := range entity.All {
+		switch f.Shape.Type {
+		case typ:
+			return "holds that type by value, in its field " + f.Path + "; assign to the field, or make it a pointer tagged `entity:\"sidecar\"`"
+		case reflect.PointerTo(typ):
+			return "has no sidecar of that type, as its field " + f.Path + " is a plain pointer; tag the field `entity:\"sidecar\"`"
+		}
+	}
+	name, written := cmp.Or(shape.BareName(typ), "Value"), typ.String()
+	if typ.PkgPath() == entity.Type.PkgPath() {
+		written = cmp.Or(typ.Name(), written)
+	}
+	return fmt.Sprintf("has no %s sidecar; add the field: %s *%s `entity:\"sidecar\"`", cmp.Or(typ.Name(), written), name, written)
+}
+
+// Detach removes the value of id from p, and reports whether there was one.
+func (w *World) Detach(p *Pool, id ids.ID) bool {
+	w.guard("sidecar.Detach", p.set.Shape(), id)
+	slot := w.slots.Find(id)
+	if slot == nil {
+		return false
+	}
+	row := w.killSidecar(p, id)
+	if row < 0 {
+		return false
+	}
+	p.set.Forget(id)
+	*w.field(p, slot) = nil
+	if w.tables[slot.Table()].hooked(Removed) {
+		w.runDetached(id, p, p.set.At(row))
+	}
+	return true
+}

@@ -1,0 +1,111 @@
+package world
+
+import (
+	"maps"
+	"reflect"
+	"slices"
+
+	"github.com/entities/entities/fragment"
+	"github.com/entities/entities/internal/mem"
+	"github.com/entities/entities/internal/shape"
+)
+
+// Table returns the table of an entity type, and so makes the type known. It panics,
+// in the name of op, for any other type. A reader may call it: loops see only active tables.
+func (w *World) Table(op string, typ reflect.Type) *Table {
+	w.mu.Lock()
+	defer w.mu.Unlock()
+	if t := w.known[typ]; t != nil {
+		return t
+	}
+	layout, err := fragment.OfType(typ)
+	if err != nil {
+		Panicf("%s[%v]: %w", op, typ, err)
+	}
+	s := shape.Of(typ)
+	if s.Bases == 0 {
+		Panicf("%s[%v]: %v is not an entity; embed store.Entity in it", op, typ, typ)
+	}
+	w.Now() // moves the clock off zero, which is the stamp of an unmarked table
+	t := &Table{number: inactive, key: inactive << 32, base: s.Base, layout: layout}
+	t.list.Init(s)
+	for _, f := range append([]shape.Field{{Embedded: true, Shape: s}}, s.All...) {
+		if f.HoldsBase() {
+			t.bases = append(t.bases, Base{reflect.Zero(reflect.PointerTo(f.Shape.Type)).Interface(), f.Offset})
+		}
+	}
+	for _, f := range s.Sidecars {
+		t.sidecars = append(t.sidecars, Place{f.Offset, w.pool(f.Value.Type)})
+	}
+	if w.known == nil {
+		w.known, w.rows = map[reflect.Type]*Table{}, map[string]any{}
+	}
+	w.known[typ], w.rows[typ.String()] = t, t.list.Slice()
+	return t
+}
+
+// Pool returns the pool of a sidecar type. A reader may call it.
+func (w *World) Pool(typ reflect.Type) *Pool {
+	w.mu.Lock()
+	defer w.mu.Unlock()
+	return w.pool(typ)
+}
+
+func (w *World) pool(typ reflect.Type) *Pool {
+	if w.pools == nil {
+		w.pools = map[reflect.Type]*Pool{}
+	}
+	if w.pools[typ] == nil {
+		w.pools[typ] = new(Pool)
+		w.pools[typ].set.Init(shape.Of(typ))
+	}
+	return w.pools[typ]
+}
+
+// Known returns every table, active or not, in query order.
+func (w *World) Known() []*Table {
+	w.mu.Lock()
+	defer w.mu.Unlock()
+	return slices.SortedFunc(maps.Values(w.known), compareTables)
+}
+
+// Pools returns every pool, ordered as tables are.
+func (w *World) Pools() []*Pool {
+	w.mu.Lock()
+	defer w.mu.Unlock()
+	return slices.SortedFunc(maps.Values(w.pools), func(a, b *Pool) int { return compareTypes(a.Type(), b.Type()) })
+}
+
+// activate numbers t, unless it has a number, and shows it to the watchers. It
+// is a change, so that readers never need to ask whether their plans are stale.
+func (w *World) activate(t *Table) {
+	if t.number != inactive {
+		return
+	}
+	w.tables = append(mem.Lengthen(w.tables, 1), t)
+	t.number = uint32(len(w.tables) - 1)
+	t.key = uint64(t.number) << 32
+	w.sorted = InsertSorted(w.sorted, t, func(t *Table) *Table { return t })
+	for _, sidecar := range t.sidecars {
+		p := sidecar.Pool
+		if p.fields == nil {
+			w.activePools = append(w.activePools, p)
+		}
+		p.fields = mem.Lengthen(p.fields, len(w.tables))
+		p.fields[t.number] = sidecar.Offset + 1
+	}
+	w.bindHooks(t)
+	for _, watch := range w.watchers {
+		watch(t)
+	}
+}
+
+// Watch calls watch for each active table now, and for each other when it is activated.
+func (w *World) Watch(watch func(*Table)) {
+	for _, t := range w.sorted {
+		watch(t)
+	}
+	w.mu.Lock()
+	defer w.mu.Unlock()
+	w.watchers = append(w.watchers, watch)
+}

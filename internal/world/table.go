@@ -1,0 +1,129 @@
+package world
+
+import (
+	"math"
+	"reflect"
+	"slices"
+	"sync/atomic"
+
+	"github.com/entities/entities/fragment"
+	"github.com/entities/entities/internal/ids"
+	"github.com/entities/entities/internal/mem"
+	"github.com/entities/entities/internal/rows"
+	"github.com/entities/entities/internal/shape"
+)
+
+// inactive is the number of a table that is known but has never held an entity. No slot has it.
+const inactive = math.MaxUint32
+
+// A Table holds the entities of one type.
+type Table struct {
+	list     rows.List
+	number   uint32
+	key      uint64  // the number, as it is in the Key of a slot that is not Far
+	near     int     // rows from this one on are ids.Far
+	base     uintptr // the offset of store.Entity
+	sidecars []Place
+	bases    []Base
+	layout   *fragment.Layout
+
+	hooks        [2][]boundHook // by Event
+	hookConflict error
+
+	indexed    mem.Addr // the first block when the indexes were last brought up to date
+	dirty      bool
+	incoming   *rows.View   // during Replace
+	deadBefore atomic.Int32 // no row before this one is alive; readers move it on
+	stamp      uint64       // the time of the last mark, or 0 if there is none
+	marks      []mark
+}
+
+// A Base is an entity's own type, or an embedded one on the way to store.Entity.
+type Base struct {
+	Nil    any // a nil pointer to the type: an assertion is the cheapest way to compare with it
+	Offset uintptr
+}
+
+// A Place says where an entity type keeps a fragment.
+type Place struct {
+	Offset uintptr // of the field
+	Pool   *Pool   // if the field is a sidecar
+}
+
+// Header has the layout of store.Entity.
+type Header struct {
+	ID    ids.ID
+	Flags uint32
+	Alive bool
+}
+
+// Rows returns the entities.
+func (t *Table) Rows() *rows.View { return &t.list.View }
+
+// Shape returns the shape of the entity type.
+func (t *Table) Shape() *shape.Shape { return t.list.Shape() }
+
+// Type returns the entity type.
+func (t *Table) Type() reflect.Type { return t.Shape().Type }
+
+// Layout returns the layout of the entity type.
+func (t *Table) Layout() *fragment.Layout { return t.layout }
+
+// Number returns the number that the table was given at its first spawn, from 1 on.
+func (t *Table) Number() int { return int(t.number) }
+
+// Bases returns the entity type, and then each that it embeds on the way to store.Entity.
+func (t *Table) Bases() []Base { return t.bases }
+
+// Header returns the base of the entity at the given address.
+func (t *Table) Header(entity mem.Addr) *Header { return mem.Field[Header](entity, t.base) }
+
+// Box returns the entity at the given address as a pointer to its own type.
+func (t *Table) Box(entity mem.Addr) any { return reflect.NewAt(t.Type(), entity).Interface() }
+
+// slotOf returns what the slot of a row's owner must hold.
+func (t *Table) slotOf(owner ids.ID, row int) ids.Slot {
+	place, offset := t.number, uintptr(row)*t.list.Size()
+	if row >= t.near {
+		place, offset = place|ids.Far, 0
+	}
+	return ids.Slot{Generation: owner.Generation(), Place: place, Row: uint32(row), Offset: uint32(offset)}
+}
+
+// pointer returns the sidecar field of the entity at the given address.
+func (p Place) pointer(entity mem.Addr) *mem.Addr { return mem.Field[mem.Addr](entity, p.Offset) }
+
+// Find returns the place of a fragment, with the results of fragment.Layout.Find.
+// The base and its ID are always found, whatever the tags and other fields are.
+func (t *Table) Find(f reflect.Type) (place Place, found bool, err error) {
+	if role := shape.Of(f).Role; role == shape.StoreEntity || role == shape.StoreID {
+		return Place{Offset: t.base}, true, nil // the ID is the base's first field
+	}
+	field, found, err := t.layout.Find(f)
+	if field.Tags.Sidecar {
+		return Place{field.Offset, t.PoolAt(field.Offset)}, true, nil
+	}
+	return Place{Offset: field.Offset}, found, err
+}
+
+// PoolAt returns the pool of the sidecar field at the given offset, which must be one.
+func (t *Table) PoolAt(offset uintptr) *Pool {
+	return t.sidecars[slices.IndexFunc(t.sidecars, func(p Place) bool { return p.Offset == offset })].Pool
+}
+
+// Value returns what one of the type's Own fields holds in a row, or no value for a sidecar that is not attached.
+func (t *Table) Value(row int, f *shape.Field) reflect.Value {
+	at := mem.Add(t.list.At(row), f.Offset)
+	if f.Storage == shape.Sidecar {
+		at = t.PoolAt(f.Offset).set.Find(t.list.Owners()[row])
+	}
+	return mem.Value(f.Value.Type, at) // which for nil is no value
+}
+
+// touch notes that the next Flush has work to do in t.
+func (w *World) touch(t *Table) {
+	if !t.dirty {
+		t.dirty = true
+		w.dirtyTables = append(w.dirtyTables, t)
+	}
+}

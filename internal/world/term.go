@@ -1,0 +1,85 @@
+package world
+
+import (
+	"fmt"
+	"reflect"
+
+	"github.com/entities/entities/internal/mem"
+	"github.com/entities/entities/internal/shape"
+)
+
+// A Term is one thing that a query asks of an entity.
+type Term struct {
+	Form     Form
+	Fragment reflect.Type // or the interface
+	Optional bool
+}
+
+// A Form is the way in which a term is yielded.
+type Form uint8
+
+// The forms.
+const (
+	ByPointer Form = iota
+	ByValue
+	AsInterface
+	OwnID
+)
+
+// ParseTerm returns the term that t stands for.
+func ParseTerm(t reflect.Type) (Term, error) {
+	switch {
+	case shape.Of(t).Role == shape.StoreID:
+		return Term{Form: OwnID, Fragment: t}, nil
+	case t.Kind() == reflect.Interface:
+		return Term{Form: AsInterface, Fragment: t}, nil
+	case t.Kind() != reflect.Pointer:
+		return Term{Form: ByValue, Fragment: t}, nil
+	case t.Elem().Kind() == reflect.Pointer:
+		return Term{}, fmt.Errorf("a pointer is not a fragment, so %v matches nothing; ask for %v, or wrap a shared pointer in a struct", t, t.Elem())
+	}
+	return Term{Form: ByPointer, Fragment: t.Elem()}, nil
+}
+
+// A Source says where one entity type has a term.
+type Source struct {
+	Place
+	Origin Origin
+	Itab   mem.Addr // of an interface term: the first word of its value
+}
+
+// An Origin is the kind of memory that a term is found in.
+type Origin uint8
+
+// The origins.
+const (
+	Nowhere Origin = iota
+	InRow
+	InPool
+	InOwners
+)
+
+// Locate finds the term in t. The error means that t has it more than once.
+func (m Term) Locate(t *Table) (Source, error) {
+	switch m.Form {
+	case OwnID:
+		return Source{Origin: InOwners}, nil
+	case AsInterface:
+		pointer := reflect.Zero(reflect.PointerTo(t.Type()))
+		if !pointer.Type().Implements(m.Fragment) {
+			return Source{}, nil
+		}
+		boxed := reflect.New(m.Fragment)
+		boxed.Elem().Set(pointer)
+		// An interface is two words: one that depends only on the type, and the pointer.
+		return Source{Origin: InRow, Itab: *mem.As[mem.Addr](boxed.UnsafePointer())}, nil
+	}
+	switch place, found, err := t.Find(m.Fragment); {
+	case !found:
+		return Source{}, nil
+	case place.Pool != nil:
+		return Source{Place: place, Origin: InPool}, nil
+	default:
+		return Source{Place: place, Origin: InRow}, err
+	}
+}

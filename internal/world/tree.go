@@ -1,0 +1,58 @@
+package world
+
+import (
+	"errors"
+
+	"github.com/entities/entities/internal/ids"
+)
+
+// SetParent makes child the last child of parent, or leaves it without one if parent is zero.
+func (w *World) SetParent(child, parent ids.ID) error {
+	w.guard("store.SetParent", nil, child, parent)
+	switch {
+	case !w.Alive(child):
+		return errors.New("the child is dead; pass a live entity")
+	case parent.IsZero():
+		w.tree.Unlink(child)
+	case !w.Alive(parent):
+		return errors.New("the parent is dead; pass a live entity, or the zero ID for none")
+	case w.tree.Parent(child) == parent:
+	case w.tree.Contains(child, parent):
+		return errors.New("the parent is the child or one of its descendants, which would make a cycle; pick a parent outside the child's subtree")
+	default:
+		w.tree.Unlink(child)
+		w.tree.Link(child, parent)
+	}
+	return nil
+}
+
+// Parent returns the parent of id, or the zero ID. An entity keeps its links until the hooks of its despawn have run.
+func (w *World) Parent(id ids.ID) ids.ID { return w.tree.Parent(id) }
+
+// AppendChildren appends at most n of the children of id, in order.
+func (w *World) AppendChildren(list []ids.ID, id ids.ID, n int) []ids.ID {
+	return w.tree.AppendChildren(list, id, n)
+}
+
+// AppendDescendants appends everything below id, each parent before its children.
+func (w *World) AppendDescendants(list []ids.ID, id ids.ID) []ids.ID {
+	return w.tree.AppendDescendants(list, id)
+}
+
+// EachChild yields the children that id has now, except those despawned before their turn.
+func (w *World) EachChild(id ids.ID, yield func(ids.ID) bool) {
+	if !w.Alive(id) || !w.tree.Has(id) {
+		return
+	}
+	list, flushes := w.lists.Take(), w.flushes
+	defer w.lists.Put(list)
+	list.IDs = w.tree.AppendChildren(list.IDs[:0], id, ids.MaxSlots)
+	for _, child := range list.IDs {
+		if w.Alive(child) && !yield(child) {
+			return
+		}
+		if w.flushes != flushes {
+			RefuseFlushed("the children of " + id.String())
+		}
+	}
+}

@@ -1,0 +1,82 @@
+package world
+
+import (
+	"github.com/entities/entities/internal/ids"
+	"github.com/entities/entities/internal/mem"
+	"github.com/entities/entities/internal/rows"
+)
+
+// Reach is how far a loop that may be interrupted looks ahead for holes.
+const Reach = 512
+
+// A Walk hands out the live rows of a table or pool in runs. Whoever consumes a run
+// stops early if the world's Epoch moves, and adds the rows it used to Row.
+type Walk struct {
+	Row   int      // the first row of the run
+	Len   int      // of the run
+	Addr  mem.Addr // of Row
+	Limit int      // the row before which the walk ends
+
+	world   *World
+	rows    *rows.View
+	flushes uint64
+}
+
+// Walk begins a walk over the rows that v has now.
+func (w *World) Walk(v *rows.View) Walk {
+	return Walk{world: w, rows: v, Limit: v.Len(), flushes: w.flushes}
+}
+
+// Next finds the next run of at most about reach rows, and reports whether there is one.
+func (k *Walk) Next(reach int) bool {
+	if k.world.flushes != k.flushes {
+		RefuseFlushed(k.rows.Shape().Type.String())
+	}
+	if k.Row >= k.Limit {
+		return false
+	}
+	start, end := k.rows.Run(k.Row, k.Limit, reach)
+	if start == end {
+		return false
+	}
+	k.Row, k.Len, k.Addr = start, end-start, k.rows.At(start)
+	return true
+}
+
+// Owners returns the owners of the run, to be read only.
+func (k *Walk) Owners() []ids.ID { return k.rows.Owners()[k.Row:][:k.Len] }
+
+// RefuseFlushed panics for a loop that went on after a Flush.
+func RefuseFlushed(over string) {
+	Panicf("loop over %s: its body went on after a Flush (or Load, Restore or Apply), which moves rows; "+
+		"Flush between loops, or break right after it", over)
+}
+
+// WalkTable is Walk for a table. It remembers the dead rows at its start, so that
+// taking the first entity again and again is not quadratic.
+func (w *World) WalkTable(t *Table) Walk {
+	walk := w.Walk(t.Rows())
+	if t.list.Live() < walk.Limit {
+		known := t.deadBefore.Load()
+		walk.Row, _ = t.list.Run(int(known), walk.Limit, 0)
+		if int32(walk.Row) != known {
+			t.deadBefore.Store(int32(walk.Row))
+		}
+	}
+	return walk
+}
+
+// A List is the working memory of a loop that collects its entities first.
+type List struct {
+	IDs, Spare []ids.ID
+	Keyed      []Keyed
+}
+
+// Keyed is an entity with the fragment that it is sorted by.
+type Keyed struct {
+	Key mem.Addr
+	ID  ids.ID
+}
+
+// Lists returns the world's spare lists.
+func (w *World) Lists() *mem.Shelf[List] { return &w.lists }
