@@ -46,7 +46,7 @@ func OfType(t reflect.Type) (*Layout, error) {
 	l := &Layout{typ: t, tags: shape.Of(t).Tags}
 	for _, f := range shape.Of(t).All {
 		field := Field{Path: f.Path, Type: f.Shape.Type, Offset: f.Offset, Embedded: f.Embedded, Tags: Tags(f.Tags)}
-		if padding := f.Name == "_" && f.Shape.Size > 0; !f.Hidden && !padding && f.Value.Kind != reflect.Pointer {
+		if f.IsFragment() {
 			field.Fragment = f.Value.Type
 		}
 		l.fields = append(l.fields, field)

@@ -100,11 +100,6 @@ func (c *cursor) nextTable() bool {
 	return false
 }
 
-// finished reports, without the cost of a call, that next would find nothing. It may be false even so.
-func (c *cursor) finished() bool {
-	return c.begun == len(c.tables) && c.row+c.used == c.limit && c.list == nil && c.w.Flushes() == c.flushes
-}
-
 func (c *cursor) nextInPool() bool {
 	for ; c.row < c.limit; c.row++ {
 		if !c.pool.IsDead(c.row) && c.beginAt(c.pool.Owners()[c.row]) {
@@ -122,8 +117,8 @@ func (c *cursor) beginAt(id ids.ID) bool {
 
 // locate returns the match and the row of an entity, or nil if it is dead or its type does not match.
 func (c *cursor) locate(id ids.ID) (*match, int) {
-	if table, row := c.w.Row(id); uint(table) < uint(len(c.plan.byTable)) {
-		return c.plan.byTable[table], row
+	if t, row := c.w.Find(id); t != nil && t.Number() < len(c.plan.byTable) {
+		return c.plan.byTable[t.Number()], row
 	}
 	return nil, 0
 }
@@ -163,7 +158,7 @@ func (c *cursor) id(i int) ids.ID { return *mem.Field[ids.ID](c.owner, uintptr(i
 
 // address returns where the run's i'th entity has a term, or nil, and how far
 // from there the next entity has it. That is 0 for a sidecar, which must be looked up anew.
-func (c *cursor) address(s *world.Source, i int) (at mem.Addr, stride uintptr) {
+func (c *cursor) address(s *world.Place, i int) (at mem.Addr, stride uintptr) {
 	switch s.Origin {
 	case world.InRow:
 		return mem.Add(c.entity, uintptr(i)*c.stride+s.Offset), c.stride

@@ -25,17 +25,18 @@ func Each[A any](w *store.World, clauses ...Clause) iter.Seq[A] {
 		c.open(w, mem.KeyOf[single[A]](), eachQuery, clauses)
 		kind, in := kindOf[A](), c.w
 		for c.more() {
-			stride, epoch := c.a.stride, in.Epoch()
-			for t := c.firstTurn(); ; {
-				entity := c.whole(t.sure)
+			stride, sure, epoch := c.a.stride, c.sure, in.Epoch()
+			for t := (turn{a: c.a.at, b: c.b.at}); ; t.a = unsafe.Add(t.a, stride) {
+				entity := c.whole(t.i)
 				_ = entity
 				if !yield(termAt[A](kind, t.a, &c.a)) {
 					c.close()
 					return
 				}
-				if t.sure--; t.sure > 0 && in.Epoch() == epoch {
-					t.a = unsafe.Add(t.a, stride)
-				} else if t = c.seek(t.sure, epoch); t.over {
+				if t.i++; t.i < sure && in.Epoch() == epoch {
+					continue
+				}
+				if t = c.seek(t, stride, 0, epoch); t.over {
 					break
 				}
 			}
@@ -50,17 +51,18 @@ func EachWith[A, B any](w *store.World, clauses ...Clause) iter.Seq2[A, B] {
 		c.open(w, mem.KeyOf[pair[A, B]](), eachWithQuery, clauses)
 		kindA, kindB, in := kindOf[A](), kindOf[B](), c.w
 		for c.more() {
-			strideA, strideB, epoch := c.a.stride, c.b.stride, in.Epoch()
-			for t := c.firstTurn(); ; {
-				entity := c.whole(t.sure)
+			strideA, strideB, sure, epoch := c.a.stride, c.b.stride, c.sure, in.Epoch()
+			for t := (turn{a: c.a.at, b: c.b.at}); ; t.a, t.b = unsafe.Add(t.a, strideA), unsafe.Add(t.b, strideB) {
+				entity := c.whole(t.i)
 				_ = entity
 				if !yield(termAt[A](kindA, t.a, &c.a), termAt[B](kindB, t.b, &c.b)) {
 					c.close()
 					return
 				}
-				if t.sure--; t.sure > 0 && in.Epoch() == epoch {
-					t.a, t.b = unsafe.Add(t.a, strideA), unsafe.Add(t.b, strideB)
-				} else if t = c.seek(t.sure, epoch); t.over {
+				if t.i++; t.i < sure && in.Epoch() == epoch {
+					continue
+				}
+				if t = c.seek(t, strideA, strideB, epoch); t.over {
 					break
 				}
 			}
@@ -104,13 +106,13 @@ func termAt[A any](kind reflect.Kind, p unsafe.Pointer, l *lane) A {
 type interfaceWords struct{ itab, data unsafe.Pointer }
 
 // whole returns a pointer to the entity whose turn it is, as its own type.
-func (c *cursor) whole(sure int32) any { //nolint:unparam // a debugger reads the result
+func (c *cursor) whole(i int) any { //nolint:unparam // a debugger reads the result
 	return mem.Inline(func() any { // which costs the loops' inlining budget less
 		// The words of an interface are a type's descriptor, which is static data, and the pointer.
 		words := struct {
 			descriptor uintptr
 			pointer    unsafe.Pointer
-		}{c.descriptor, unsafe.Add(c.entity, uintptr(c.sure-int(sure))*c.stride)}
+		}{c.descriptor, unsafe.Add(c.entity, uintptr(i)*c.stride)}
 		return *(*any)(unsafe.Pointer(&words))
 	})
 }

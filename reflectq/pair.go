@@ -23,8 +23,12 @@ type lane struct {
 	itab   unsafe.Pointer
 }
 
-// more is next, but spares the last call.
-func (c *pairCursor) more() bool { return mem.Inline(func() bool { return !c.finished() && c.next() }) }
+// more is next, but spares the last call, which would find nothing (benchmark QuerySmall, with 16 entities).
+func (c *pairCursor) more() bool {
+	return mem.Inline(func() bool {
+		return (c.begun < len(c.tables) || c.row+c.used < c.limit || c.list != nil || c.w.Flushes() != c.flushes) && c.next()
+	})
+}
 
 func (c *pairCursor) next() bool {
 	// Most runs are a whole packed table with nothing to test. Sparing those the
@@ -52,7 +56,7 @@ func (c *pairCursor) next() bool {
 	return true
 }
 
-func (c *pairCursor) lane(s *world.Source) lane {
+func (c *pairCursor) lane(s *world.Place) lane {
 	at, stride := c.address(s, 0)
 	return lane{at, stride, s.Itab}
 }
@@ -60,42 +64,39 @@ func (c *pairCursor) lane(s *world.Source) lane {
 // A turn is where a loop stands in its run. It is small enough to stay in registers.
 type turn struct {
 	a, b unsafe.Pointer // the terms
-	// sure counts down the rows that are known to match, and goes on below zero. As an int the
-	// compiler would share its arithmetic with seek, which slows the fast path.
-	sure int32
+	i    int            // the row, counted in the run
 	over bool
 }
 
-func (c *pairCursor) firstTurn() turn { return turn{a: c.a.at, b: c.b.at, sure: int32(c.sure)} }
-
-// seek is the slow path of both loops. Past the rows that were sure to match, it finds the next that
-// does. The run is over at its end, or once the epoch has moved. It is inlined because a loop
-// with flags or a sidecar comes here for every entity, and a call would double its time.
-func (c *pairCursor) seek(sure int32, epoch uint64) turn {
+// seek is the slow path of both loops. Past the rows that were sure to match, it finds the next that does, and
+// returns the turn one stride before it. The run is over at its end, or once the epoch has moved. It is
+// inlined because a loop with flags or a sidecar comes here for every entity (benchmark SidecarTerm).
+func (c *pairCursor) seek(t turn, strideA, strideB uintptr, epoch uint64) turn {
 	return mem.Inline(func() turn {
-		i := c.sure - int(sure)
-		for ; i < c.len && c.w.Epoch() == epoch; i, sure = i+1, sure-1 {
+		for t := t; ; t.a, t.b, t.i = unsafe.Add(t.a, strideA), unsafe.Add(t.b, strideB), t.i+1 {
+			i := t.i
+			if i >= c.len || c.w.Epoch() != epoch {
+				c.used, t.over = i, true
+				return t
+			}
 			if !c.flagsFit(i) {
 				continue
 			}
-			t := turn{a: c.a.ahead(i), b: c.b.ahead(i), sure: sure}
 			pool := c.gate.pool
 			if pool == nil {
 				return t
 			}
-			if row := pool.Row(c.id(i)); row < 0 && !c.gate.want {
-				return t
-			} else if row >= 0 && c.gate.want {
+			row := pool.Row(c.id(i))
+			if row >= 0 && c.gate.want {
 				t.a, t.b = c.a.orSidecar(t.a, pool, row), c.b.orSidecar(t.b, pool, row)
 				return t
 			}
+			if row < 0 && !c.gate.want {
+				return t
+			}
 		}
-		c.used = i
-		return turn{over: true}
 	})
 }
-
-func (l *lane) ahead(rows int) unsafe.Pointer { return unsafe.Add(l.at, uintptr(rows)*l.stride) }
 
 // orSidecar returns at, unless the lane is that of a sidecar, and then that row of its pool.
 func (l *lane) orSidecar(at unsafe.Pointer, pool *rows.View, row int) unsafe.Pointer {

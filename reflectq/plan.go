@@ -6,7 +6,6 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/entities/entities/fragment"
 	"github.com/entities/entities/internal/mem"
 	"github.com/entities/entities/internal/rows"
 	"github.com/entities/entities/internal/shape"
@@ -42,9 +41,9 @@ type plan struct {
 // A match is one entity type that a plan visits.
 type match struct {
 	table      *world.Table
-	rows       *rows.View     // the table's
-	sources    []world.Source // one per term
-	keys       []world.Source // one per OrderBy
+	rows       *rows.View    // the table's
+	sources    []world.Place // one per term
+	keys       []world.Place // one per OrderBy
 	gates      []gate
 	simple     bool // there is no gate, and all the sources are in the row
 	view       viewRecipe
@@ -149,14 +148,14 @@ func (q *query) match(t *world.Table) (m *match, ambiguity error) {
 	if q.exclusive && !q.excludeOthers(m) {
 		return nil, nil
 	}
-	m.simple = len(m.gates) == 0 && !slices.ContainsFunc(m.sources, func(s world.Source) bool { return s.Origin != world.InRow })
+	m.simple = len(m.gates) == 0 && !slices.ContainsFunc(m.sources, func(s world.Place) bool { return s.Origin != world.InRow })
 	m.view = newViewRecipe(q.view, m)
 	return m, ambiguity
 }
 
 // require reports whether some entities of m's type can have, or lack, a term
 // with the given source. It adds the gate that tells which.
-func (m *match) require(s world.Source, want bool) bool {
+func (m *match) require(s world.Place, want bool) bool {
 	if s.Origin != world.InPool {
 		return (s.Origin != world.Nowhere) == want
 	}
@@ -176,15 +175,15 @@ func (q *query) excludeOthers(m *match) bool {
 	if named(m.table.Type()) {
 		return true
 	}
-	var skipped fragment.Field // the last field whose contents do not count
-	for f := range m.table.Layout().Fields() {
-		switch s := shape.Of(f.Type); {
-		case f.Fragment == nil, strings.HasPrefix(f.Path, skipped.Path+"."):
-		case named(f.Fragment), f.Embedded && s.Role == shape.StoreEntity:
-			skipped = f
-		case f.Embedded && s.Bases > 0:
-		case f.Tags.Sidecar:
-			m.require(world.Source{Place: world.Place{Pool: m.table.PoolAt(f.Offset)}, Origin: world.InPool}, false)
+	var skipped string // the path of the last field whose contents do not count
+	for _, f := range m.table.Shape().All {
+		switch {
+		case !f.IsFragment(), strings.HasPrefix(f.Path, skipped+"."):
+		case named(f.Value.Type), f.Embedded && f.Shape.Role == shape.StoreEntity:
+			skipped = f.Path
+		case f.HoldsBase():
+		case f.Storage == shape.Sidecar:
+			m.require(m.table.Sidecar(f.Offset), false)
 		default:
 			return false
 		}

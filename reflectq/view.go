@@ -31,7 +31,7 @@ func EachView[V any](w *store.World, clauses ...Clause) iter.Seq[V] {
 				v = ready[0]
 			}
 			for sure, epoch := int32(c.sure), in.Epoch(); ; {
-				entity := c.whole(sure)
+				entity := c.whole(c.sure - int(sure))
 				_ = entity
 				small := v
 				current := &small

@@ -16,7 +16,7 @@ type piece struct {
 	from   uintptr // offset in the term; for a match, in the entity unless there is a source
 	size   uintptr // of copyBytes
 
-	source   *world.Source
+	source   *world.Place
 	constant mem.Addr
 	stride   uintptr // of an address in the row
 }

@@ -37,6 +37,6 @@ func Detach[F any](w *store.World, id store.ID) bool {
 // CanAttach reports whether id is alive and its type has a *F field tagged sidecar.
 func CanAttach[F any](w *store.World, id store.ID) bool {
 	p := poolOf[F]("sidecar.CanAttach", w)
-	table, _ := p.w.Row(ids.ID(id))
+	table, _ := p.w.Find(ids.ID(id))
 	return p.pool.Fits(table)
 }

@@ -347,8 +347,8 @@ func TestRule5SlotOutOfGenerationsIsRetired(t *testing.T) {
 		func(w *store.World, _ store.ID) { w.Reset() },
 	} {
 		w := store.NewWorld()
-		w.Despawn(store.Spawn(w, Player{}).ID())
 		kit.Age(w)
+		w.Despawn(store.Spawn(w, Player{}).ID())
 		last := store.Spawn(w, Player{}).ID()
 		assert.Equal(t, "0v4294967295", last.String())
 		remove(w, last)

@@ -15,16 +15,14 @@ func Spawn[T AnyEntity](w *World, v T) Ref[T] {
 	t := w.in().SpawnTable(mem.KeyOf[T]())
 	id, row := w.in().NewRow(t)
 	*(*T)(row) = v
-	w.in().Finish(t, id, row)
-	return Ref[T]{ID(id)}
+	return Ref[T]{ID(w.in().Finish(t, id, row))}
 }
 
 // Spawn is [Spawn] for a store in hand.
 func (s *Store[T]) Spawn(v T) Ref[T] {
 	id, row := s.w.NewRow(s.t)
 	*(*T)(row) = v
-	s.w.Finish(s.t, id, row)
-	return Ref[T]{ID(id)}
+	return Ref[T]{ID(s.w.Finish(s.t, id, row))}
 }
 
 // SpawnAny is [Spawn] for a value whose type is known only at run time. It
@@ -39,10 +37,11 @@ func (w *World) SpawnAny(v any) ID { return ID(w.in().SpawnAny(v)) }
 //
 // SpawnN panics if n is negative or passes a limit.
 func (s *Store[T]) SpawnN(n int, init func(i int, e *T)) {
-	batch := s.w.BeginBatch(s.t, n)
+	w, t := s.w, s.t
+	batch := w.BeginBatch(t, n)
 	defer batch.End()
 	for i := range n {
-		id, row := s.w.NewRow(s.t)
+		id, row := w.NewRow(t)
 		*(*T)(row) = *new(T) // in case a stale pointer wrote here
 		if init != nil {
 			batch.Lend(id, row)
@@ -51,7 +50,7 @@ func (s *Store[T]) SpawnN(n int, init func(i int, e *T)) {
 				continue
 			}
 		}
-		s.w.Finish(s.t, id, row)
+		w.Finish(t, id, row)
 	}
 }
 

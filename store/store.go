@@ -23,7 +23,9 @@ type Store[T AnyEntity] struct {
 var _ = func(w *World, t *world.Table, b *world.Batch, id ids.ID) {
 	entity := w.in().Get(w.in().SpawnTable(0), id)
 	b.Lend(id, entity)
-	_, _, _, _, _ = b.Return(id), w.in().Epoch(), w.in().Cache().Get(0), t.Bases(), t.Rows().Live()
+	w.in().Finish(t, id, entity)
+	w.in().NewRow(t)
+	_, _, _, _, _ = b.Return(id), w.in().Epoch(), w.in().Cache().Get(0), t.Bases(), t.Rows().At(t.Rows().Live())
 }
 
 // Of returns the store of T, and makes T known to the snapshot loaders. It

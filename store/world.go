@@ -41,10 +41,10 @@ func NewWorld(options ...Option) *World {
 // a T that the entity embeds. The pointer is good until the next Flush.
 // Get takes constant time and does not allocate.
 func Get[T AnyEntity](w *World, id ID) *T {
-	if t, entity := w.in().Locate(ids.ID(id)); t != nil {
+	if t, row := w.in().Find(ids.ID(id)); t != nil {
 		for _, base := range t.Bases() {
 			if _, ok := base.Nil.(*T); ok {
-				return mem.Field[T](entity, base.Offset)
+				return mem.Field[T](t.Rows().At(row), base.Offset)
 			}
 		}
 	}
@@ -60,11 +60,10 @@ func (w *World) Alive(id ID) bool { return w.in().Alive(ids.ID(id)) }
 // Lookup returns a pointer to the entity that id names, as its own type, or nil
 // if it is dead. The pointer is good until the next Flush.
 func (w *World) Lookup(id ID) any {
-	t, entity := w.in().Locate(ids.ID(id))
-	if t == nil {
-		return nil
+	if t, row := w.in().Find(ids.ID(id)); t != nil {
+		return t.Box(row)
 	}
-	return t.Box(entity)
+	return nil
 }
 
 // Len returns the number of live entities.
@@ -82,10 +81,30 @@ func (w *World) All() iter.Seq2[ID, any] {
 		for _, t := range w.in().Tables() {
 			walk := w.in().Walk(t.Rows())
 			for walk.Limit = t.RowsAt(began); walk.Next(1); walk.Row++ {
-				if !yield(ID(walk.Owners()[0]), t.Box(walk.Addr)) {
+				if !yield(ID(walk.Owners()[0]), t.Box(walk.Row)) {
 					return
 				}
 			}
 		}
 	}
 }
+
+// Flush packs the world: afterwards each entity type and each sidecar type is
+// one slice without holes, and vacated memory is zeroed. It may reorder rows, and
+// it ends every pointer into the world. Call it once a frame, outside any loop.
+//
+// Its amortised cost follows what changed, not the size of the world. A world
+// that is never flushed is correct, but keeps growing.
+//
+// Flush panics inside a hook, SpawnN or Parallel, and a loop that goes on after it panics.
+func (w *World) Flush() { w.in().Flush() }
+
+// Shrink makes the next Flush give spare memory back. What stays is 24 bytes for
+// each slot ever used, which keep dead IDs dead.
+func (w *World) Shrink() { w.in().Shrink() }
+
+// Check walks the whole world and returns what is wrong with it, or nil. It finds
+// the bugs that the store survives but cannot prevent: an entity overwritten as a
+// whole, a written ID, and a sidecar field set by hand. Each finding names the
+// entity and the remedy. Check changes nothing.
+func (w *World) Check() error { return w.in().Check() }

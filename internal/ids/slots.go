@@ -64,13 +64,17 @@ func (s *Slots) Find(id ID) *Slot {
 func (s *Slots) Room() int { return MaxSlots - len(s.All) + len(s.Free) }
 
 // Issue returns a new ID, whose slot the caller must fill. There must be Room for it.
-func (s *Slots) Issue() (id ID) {
-	if last := len(s.Free) - 1; last >= 0 {
-		id, s.Free = s.Free[last], s.Free[:last]
-	} else {
-		id = ID{uint32(len(s.All)), 1}
-		s.All = append(s.All, Slot{})
+func (s *Slots) Issue() ID {
+	if len(s.Free) > 0 {
+		return s.Reuse()
 	}
+	s.All = append(s.All, Slot{})
+	return ID{uint32(len(s.All) - 1), 1}
+}
+
+// Reuse takes the next of the free IDs, of which there must be one.
+func (u *Unused) Reuse() (id ID) {
+	id, u.Free = u.Free[len(u.Free)-1], u.Free[:len(u.Free)-1]
 	return id
 }
 

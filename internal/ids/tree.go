@@ -2,6 +2,8 @@ package ids
 
 import (
 	"slices"
+
+	"github.com/entities/entities/internal/mem"
 )
 
 // A Tree is a forest of IDs. The zero Tree is empty, and takes no memory. No operation recurses, so depth is no danger.
@@ -97,13 +99,7 @@ func (t *Tree) Clear() {
 }
 
 // Shrink gives spare memory back.
-func (t *Tree) Shrink() {
-	used := len(t.nodes)
-	for used > 0 && t.nodes[used-1] == (node{}) {
-		used--
-	}
-	t.nodes = append([]node(nil), t.nodes[:used]...)
-}
+func (t *Tree) Shrink() { t.nodes = mem.Trim(t.nodes) }
 
 // Bytes returns the memory that t holds.
 func (t *Tree) Bytes() int { return 24 * cap(t.nodes) }

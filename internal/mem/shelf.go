@@ -39,3 +39,11 @@ func (s *Shelf[T]) Drop() {
 
 // Lengthen returns list with zero values added until it has at least n.
 func Lengthen[T any](list []T, n int) []T { return append(list, make([]T, max(0, n-len(list)))...) }
+
+// Trim returns a copy of list without the zero values at its end.
+func Trim[T comparable](list []T) []T {
+	for len(list) > 0 && list[len(list)-1] == *new(T) {
+		list = list[:len(list)-1]
+	}
+	return append([]T(nil), list...)
+}

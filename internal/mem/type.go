@@ -30,9 +30,6 @@ func NewType(t reflect.Type) *Type {
 // Alloc returns the first of n new zero values.
 func (m *Type) Alloc(n int) Addr { return reflect.MakeSlice(m.slice, n, n).UnsafePointer() }
 
-// At returns the i'th value of the run that begins at p.
-func (m *Type) At(p Addr, i int) Addr { return Add(p, uintptr(i)*m.Size) }
-
 // Copy assigns n values.
 func (m *Type) Copy(dst, src Addr, n int) {
 	if m.pointerFree {

@@ -37,6 +37,13 @@ func (l *List) Push(owner ids.ID) mem.Addr {
 	return mem.Add(b.Addr, uintptr(row-b.start)*l.size)
 }
 
+// PushFirst is Push for a list that has room in its first block.
+func (l *List) PushFirst(owner ids.ID) {
+	row := l.head.Len
+	l.owners, l.head.Len = l.owners[:row+1], row+1
+	l.owners[row] = owner
+}
+
 // SetOwner names the owner of a row that was pushed before that was known.
 func (l *List) SetOwner(row int, owner ids.ID) { l.owners[row] = owner }
 

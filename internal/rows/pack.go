@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"github.com/entities/entities/internal/ids"
+	"github.com/entities/entities/internal/mem"
 )
 
 // Mode says where Pack leaves the rows.
@@ -24,7 +25,11 @@ func (l *List) Pack(mode Mode, moved func(owner ids.ID, row int)) (relocated boo
 		l.vacatedBy = append(l.vacatedBy[:0], l.owners...)
 	}
 	if l.holes > 0 {
-		l.fillHoles(moved)
+		slices.Sort(l.deadWords)
+		from := l.Live()
+		for _, word := range l.deadWords {
+			from = l.fillHoles(&l.View, word, from, moved)
+		}
 		l.truncate(l.Live())
 	}
 	capacity := cap(l.owners)
@@ -38,35 +43,28 @@ func (l *List) Pack(mode Mode, moved func(owner ids.ID, row int)) (relocated boo
 	return relocated
 }
 
-// fillHoles moves the live rows that lie past the packed length into the holes
-// before it, both in ascending order.
-func (l *List) fillHoles(moved func(ids.ID, int)) {
-	live := l.Live()
-	if live == 0 {
-		return
-	}
-	slices.Sort(l.deadWords)
-	from := live
-	for _, i := range l.deadWords {
-		for word := l.dead[i]; word != 0; word &= word - 1 {
-			hole := i*64 + bits.TrailingZeros64(word)
-			if hole >= live {
-				return
-			}
-			from = l.seek(from, len(l.owners), deadRows)
-			l.Assign(l.At(hole), l.At(from))
-			l.owners[hole] = l.owners[from]
-			moved(l.owners[hole], hole)
-			from++
+// fillHoles decides the order of packed rows. The live rows of src that lie past its packed length go into the
+// holes before it, both in ascending order. It fills the holes of one word of dead, and returns the next row to take.
+func (l *List) fillHoles(src *View, word, from int, moved func(ids.ID, int)) int {
+	for holes := src.dead[word]; holes != 0; holes &= holes - 1 {
+		hole := word*64 + bits.TrailingZeros64(holes)
+		if hole >= src.Live() {
+			break
 		}
+		from = src.seek(from, len(src.owners), deadRows)
+		l.Assign(l.At(hole), src.At(from))
+		l.owners[hole] = src.owners[from]
+		moved(l.owners[hole], hole)
+		from++
 	}
+	return from
 }
 
 // truncate zeroes and drops the rows from n on, and forgets all holes.
 func (l *List) truncate(n int) {
 	for b := &l.head; b != nil; b = b.next {
 		if keep := max(0, n-b.start); keep < b.Len {
-			l.typ.Clear(l.typ.At(b.Addr, keep), b.Len-keep)
+			l.typ.Clear(l.At(b.start+keep), b.Len-keep)
 			b.Len = keep
 		}
 	}
@@ -82,7 +80,7 @@ func (l *List) relocate(capacity int, mode Mode) {
 	l.vacated = nil
 	for b := &l.head; b != nil; b = b.next {
 		if b.Len > 0 {
-			l.typ.Copy(l.typ.At(head.Addr, b.start), b.Addr, b.Len)
+			l.typ.Copy(mem.Add(head.Addr, uintptr(b.start)*l.size), b.Addr, b.Len)
 			l.typ.Clear(b.Addr, b.Len)
 		}
 		if mode&Move != 0 {
@@ -100,11 +98,52 @@ func (l *List) relocate(capacity int, mode Mode) {
 func (l *List) StaleWrite() (owner ids.ID, found bool) {
 	for _, b := range l.vacated {
 		for i := range min(b.Cap, len(l.vacatedBy)-b.start) {
-			if row := l.typ.At(b.Addr, i); !l.typ.IsZero(row) {
+			if row := mem.Add(b.Addr, uintptr(i)*l.size); !l.typ.IsZero(row) {
 				l.typ.Clear(row, 1)
 				return l.vacatedBy[b.start+i], true
 			}
 		}
 	}
 	return ids.ID{}, false
+}
+
+// CopyFrom makes l one block that holds the live rows of src, in the order that
+// packing src would give, and zeroes what it vacates. Sidecar fields become nil,
+// since they point into the pools beside src. It allocates only if l is too small.
+func (l *List) CopyFrom(src *View) {
+	live := src.Live()
+	if live > l.head.Cap || l.head.next != nil {
+		l.truncate(0)
+		l.head = l.newBlock(0, max(live+live/8, cap(l.owners)))
+		l.resizeBookkeeping(l.head.Cap)
+	}
+	l.truncate(min(live, len(l.owners)))
+	l.owners, l.head.Len = append(l.owners[:0], src.owners[:live]...), live
+	for b := &src.head; b != nil; b = b.next {
+		if n := min(b.Len, live-b.start); n > 0 {
+			l.typ.Copy(l.At(b.start), b.Addr, n)
+		}
+	}
+	for word, from := 0, live; src.holes > 0 && word < len(src.dead); word++ {
+		from = l.fillHoles(src, word, from, func(ids.ID, int) {})
+	}
+	for i := range l.shape.Sidecars {
+		for row := range live {
+			*mem.Field[mem.Addr](l.At(row), l.shape.Sidecars[i].Offset) = nil
+		}
+	}
+}
+
+// Empty is the view of no rows.
+var Empty = new(View)
+
+// Packed returns v if it has no holes, and otherwise a copy of its rows without them.
+func (v *View) Packed() *View {
+	if v.holes == 0 {
+		return v
+	}
+	var packed List
+	packed.Init(v.shape)
+	packed.CopyFrom(v)
+	return &packed.View
 }

@@ -1,8 +1,6 @@
 package rows
 
 import (
-	"slices"
-
 	"github.com/entities/entities/internal/ids"
 	"github.com/entities/entities/internal/mem"
 )
@@ -40,11 +38,7 @@ func (s *Set) Pack(mode Mode, moved func(owner ids.ID, row int)) (relocated bool
 		moved(owner, row)
 	})
 	if mode&Shrink != 0 {
-		used := len(s.bySlot)
-		for used > 0 && s.bySlot[used-1] == 0 {
-			used--
-		}
-		s.bySlot = slices.Clone(s.bySlot[:used])
+		s.bySlot = mem.Trim(s.bySlot)
 	}
 	return relocated
 }

@@ -63,6 +63,11 @@ func (t Tags) narrowest() Scope {
 // HoldsBase reports whether f is the embedded field that is or holds store.Entity.
 func (f *Field) HoldsBase() bool { return f.Embedded && f.Shape.Bases > 0 }
 
+// IsFragment reports whether queries see the field: it is not hidden, padding or a plain pointer.
+func (f *Field) IsFragment() bool {
+	return !f.Hidden && (f.Name != "_" || f.Shape.Size == 0) && f.Value.Kind != reflect.Pointer
+}
+
 func buildField(holder *Shape, declared reflect.StructField) Field {
 	s := build(declared.Type)
 	f := Field{

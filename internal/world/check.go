@@ -20,7 +20,7 @@ func (w *World) Check() error {
 	for _, p := range w.Pools() {
 		for walk := w.Walk(p.Rows()); walk.Next(1); walk.Row++ {
 			id := walk.Owners()[0]
-			if table, _ := w.Row(id); !p.Fits(table) || p.set.Row(id) != walk.Row {
+			if table, _ := w.Find(id); !p.Fits(table) || p.set.Row(id) != walk.Row {
 				k.report("the %v in row %d of its pool has no owner %v"+internalBug, p.Type(), walk.Row, id)
 			}
 		}

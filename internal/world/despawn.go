@@ -8,8 +8,9 @@ import (
 
 // dying is an entity whose despawn is running hooks: it is dead, but its slot is not yet free.
 type dying struct {
-	id         ids.ID
-	table, row uint32
+	id    ids.ID
+	table *Table
+	row   int
 }
 
 // Despawn removes an entity with its sidecars and descendants, and reports whether it was alive.
@@ -63,16 +64,16 @@ func (w *World) despawnWithHooks(roots []ids.ID) {
 		w.tree.Cut(root)
 		w.subtree = w.tree.AppendChildrenFirst(w.subtree[:0], root)
 		for _, id := range w.subtree {
-			table, row := w.Row(id)
-			w.dying = append(w.dying, dying{id, table, uint32(row)})
-			w.kill(w.tables[table], id, row)
+			table, row := w.Find(id)
+			w.dying = append(w.dying, dying{id, table, row})
+			w.kill(table, id, row)
 		}
 	}
 	w.callbacks++
 	defer func() {
 		for _, d := range w.dying[first:] {
 			w.tree.Forget(d.id)
-			w.release(w.tables[d.table], d.id)
+			w.release(d.table, d.id)
 		}
 		w.dying = w.dying[:first]
 		w.leave()

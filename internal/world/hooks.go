@@ -42,7 +42,7 @@ type attachment struct {
 func (w *World) AddHook(op string, event Event, fragment reflect.Type, call func(ids.ID, mem.Addr)) (remove func()) {
 	w.guard(op, shape.Of(fragment))
 	for _, t := range w.sorted {
-		if _, _, err := t.Find(fragment); err != nil {
+		if _, err := t.Find(fragment); err != nil {
 			Panicf("%s[%v]: %w", op, fragment, err)
 		}
 	}
@@ -75,9 +75,9 @@ func (w *World) bindHooks(t *Table) {
 }
 
 func (t *Table) bind(h *hook) {
-	place, found, err := t.Find(h.fragment)
+	place, err := t.Find(h.fragment)
 	t.hookConflict = cmp.Or(t.hookConflict, err)
-	if found && err == nil {
+	if place.Origin != Nowhere && err == nil {
 		t.hooks[h.event] = append(t.hooks[h.event], boundHook{h, place})
 	}
 }
@@ -108,7 +108,7 @@ func (w *World) RunAttached(id ids.ID, p *Pool, old mem.Addr) {
 // runAdded runs the hooks of one sidecar, or of all fragments if only is nil. A
 // sidecar attached again since the event began has had its own hooks run.
 func (w *World) runAdded(id ids.ID, only *Pool, since int) {
-	t, entity := w.Locate(id)
+	t, row := w.Find(id)
 	if t == nil || slices.Contains(w.unborn, id) {
 		return
 	}
@@ -116,7 +116,7 @@ func (w *World) runAdded(id ids.ID, only *Pool, since int) {
 	defer w.leave()
 	for _, h := range t.hooks[Added] {
 		if (only == nil || h.Pool == only) && w.Alive(id) && !slices.Contains(w.attached[since:], attachment{id, h.Pool}) {
-			h.run(id, entity)
+			h.run(id, t.list.At(row))
 		}
 	}
 }
@@ -128,7 +128,7 @@ func (w *World) runDetached(id ids.ID, p *Pool, value mem.Addr) {
 	}
 	w.callbacks++
 	defer w.leave()
-	t, _ := w.Locate(id)
+	t, _ := w.Find(id)
 	for _, h := range t.hooks[Removed] {
 		if h.Pool == p && h.call != nil {
 			h.call(id, value)
@@ -138,9 +138,9 @@ func (w *World) runDetached(id ids.ID, p *Pool, value mem.Addr) {
 
 // runDespawned runs the hooks of an entity that is dying. The caller has counted the callback.
 func (w *World) runDespawned(d dying) {
-	if t := w.tables[d.table]; !slices.Contains(w.unborn, d.id) {
-		for _, h := range t.hooks[Removed] {
-			h.run(d.id, t.list.At(int(d.row)))
+	if !slices.Contains(w.unborn, d.id) {
+		for _, h := range d.table.hooks[Removed] {
+			h.run(d.id, d.table.list.At(d.row))
 		}
 	}
 }

@@ -25,9 +25,9 @@ func (p *Pool) Rows() *rows.View { return &p.set.View }
 // Type returns the type of the values.
 func (p *Pool) Type() reflect.Type { return p.set.Shape().Type }
 
-// Fits reports whether the table with the given number has a field for this sidecar.
-func (p *Pool) Fits(table uint32) bool {
-	return uint(table) < uint(len(p.fields)) && p.fields[table] != 0
+// Fits reports whether a table, which may be nil, has a field for this sidecar.
+func (p *Pool) Fits(t *Table) bool {
+	return t != nil && uint(t.number) < uint(len(p.fields)) && p.fields[t.number] != 0
 }
 
 // field returns the field of a live entity that points into p. The pool must Fit the entity.
@@ -89,7 +89,7 @@ func (w *World) Attach(p *Pool, id ids.ID) (value mem.Addr, had, hooksDue bool) 
 		return nil, false, false
 	}
 	t := w.tables[slot.Table()]
-	if !p.Fits(slot.Table()) {
+	if !p.Fits(t) {
 		Panicf("sidecar.Attach[%v](%v): %v %s", p.Type(), id, t.Type(), whyNoSidecar(t.Shape(), p.Type()))
 	}
 	row := p.set.Row(id)

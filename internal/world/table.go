@@ -44,10 +44,12 @@ type Base struct {
 	Offset uintptr
 }
 
-// A Place says where an entity type keeps a fragment.
+// A Place says where an entity type has a fragment, or any other term.
 type Place struct {
 	Offset uintptr // of the field
 	Pool   *Pool   // if the field is a sidecar
+	Origin Origin
+	Itab   mem.Addr // of an interface term: the first word of its value
 }
 
 // Header has the layout of store.Entity.
@@ -78,8 +80,8 @@ func (t *Table) Bases() []Base { return t.bases }
 // Header returns the base of the entity at the given address.
 func (t *Table) Header(entity mem.Addr) *Header { return mem.Field[Header](entity, t.base) }
 
-// Box returns the entity at the given address as a pointer to its own type.
-func (t *Table) Box(entity mem.Addr) any { return reflect.NewAt(t.Type(), entity).Interface() }
+// Box returns the entity in a row as a pointer to its own type.
+func (t *Table) Box(row int) any { return reflect.NewAt(t.Type(), t.list.At(row)).Interface() }
 
 // slotOf returns what the slot of a row's owner must hold.
 func (t *Table) slotOf(owner ids.ID, row int) ids.Slot {
@@ -93,29 +95,11 @@ func (t *Table) slotOf(owner ids.ID, row int) ids.Slot {
 // pointer returns the sidecar field of the entity at the given address.
 func (p Place) pointer(entity mem.Addr) *mem.Addr { return mem.Field[mem.Addr](entity, p.Offset) }
 
-// Find returns the place of a fragment, with the results of fragment.Layout.Find.
-// The base and its ID are always found, whatever the tags and other fields are.
-func (t *Table) Find(f reflect.Type) (place Place, found bool, err error) {
-	if role := shape.Of(f).Role; role == shape.StoreEntity || role == shape.StoreID {
-		return Place{Offset: t.base}, true, nil // the ID is the base's first field
-	}
-	field, found, err := t.layout.Find(f)
-	if field.Tags.Sidecar {
-		return Place{field.Offset, t.PoolAt(field.Offset)}, true, nil
-	}
-	return Place{Offset: field.Offset}, found, err
-}
-
-// PoolAt returns the pool of the sidecar field at the given offset, which must be one.
-func (t *Table) PoolAt(offset uintptr) *Pool {
-	return t.sidecars[slices.IndexFunc(t.sidecars, func(p Place) bool { return p.Offset == offset })].Pool
-}
-
 // Value returns what one of the type's Own fields holds in a row, or no value for a sidecar that is not attached.
 func (t *Table) Value(row int, f *shape.Field) reflect.Value {
 	at := mem.Add(t.list.At(row), f.Offset)
 	if f.Storage == shape.Sidecar {
-		at = t.PoolAt(f.Offset).set.Find(t.list.Owners()[row])
+		at = t.Sidecar(f.Offset).Pool.set.Find(t.list.Owners()[row])
 	}
 	return mem.Value(f.Value.Type, at) // which for nil is no value
 }
@@ -126,4 +110,9 @@ func (w *World) touch(t *Table) {
 		t.dirty = true
 		w.dirtyTables = append(w.dirtyTables, t)
 	}
+}
+
+// Sidecar returns the place of the sidecar field at the given offset, which must be one.
+func (t *Table) Sidecar(offset uintptr) Place {
+	return t.sidecars[slices.IndexFunc(t.sidecars, func(p Place) bool { return p.Offset == offset })]
 }

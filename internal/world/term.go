@@ -41,13 +41,6 @@ func ParseTerm(t reflect.Type) (Term, error) {
 	return Term{Form: ByPointer, Fragment: t.Elem()}, nil
 }
 
-// A Source says where one entity type has a term.
-type Source struct {
-	Place
-	Origin Origin
-	Itab   mem.Addr // of an interface term: the first word of its value
-}
-
 // An Origin is the kind of memory that a term is found in.
 type Origin uint8
 
@@ -60,26 +53,34 @@ const (
 )
 
 // Locate finds the term in t. The error means that t has it more than once.
-func (m Term) Locate(t *Table) (Source, error) {
+func (m Term) Locate(t *Table) (Place, error) {
 	switch m.Form {
 	case OwnID:
-		return Source{Origin: InOwners}, nil
+		return Place{Origin: InOwners}, nil
 	case AsInterface:
 		pointer := reflect.Zero(reflect.PointerTo(t.Type()))
 		if !pointer.Type().Implements(m.Fragment) {
-			return Source{}, nil
+			return Place{}, nil
 		}
 		boxed := reflect.New(m.Fragment)
 		boxed.Elem().Set(pointer)
 		// An interface is two words: one that depends only on the type, and the pointer.
-		return Source{Origin: InRow, Itab: *mem.As[mem.Addr](boxed.UnsafePointer())}, nil
+		return Place{Origin: InRow, Itab: *mem.As[mem.Addr](boxed.UnsafePointer())}, nil
 	}
-	switch place, found, err := t.Find(m.Fragment); {
+	return t.Find(m.Fragment)
+}
+
+// Find is Locate for a fragment. The base and its ID are always found, whatever the tags and other fields are.
+func (t *Table) Find(fragment reflect.Type) (Place, error) {
+	if role := shape.Of(fragment).Role; role == shape.StoreEntity || role == shape.StoreID {
+		return Place{Offset: t.base, Origin: InRow}, nil // the ID is the base's first field
+	}
+	field, found, err := t.layout.Find(fragment)
+	switch {
 	case !found:
-		return Source{}, nil
-	case place.Pool != nil:
-		return Source{Place: place, Origin: InPool}, nil
-	default:
-		return Source{Place: place, Origin: InRow}, err
+		return Place{}, nil
+	case field.Tags.Sidecar:
+		return t.Sidecar(field.Offset), nil
 	}
+	return Place{Offset: field.Offset, Origin: InRow}, err
 }

@@ -35,8 +35,8 @@ func (w *World) AppendChildren(list []ids.ID, id ids.ID, n int) []ids.ID {
 }
 
 // AppendDescendants appends everything below id, each parent before its children.
-func (w *World) AppendDescendants(list []ids.ID, id ids.ID) []ids.ID {
-	return w.tree.AppendDescendants(list, id)
+func (w *World) AppendDescendants(to []ids.ID, id ids.ID) []ids.ID {
+	return w.tree.AppendDescendants(to, id)
 }
 
 // EachChild yields the children that id has now, except those despawned before their turn.

@@ -75,35 +75,6 @@ func (w *World) Flushes() uint64 { return w.flushes }
 // Tables returns, in query order, the tables that have held an entity. The list never changes.
 func (w *World) Tables() []*Table { return w.sorted }
 
-// Alive reports whether id names an entity that has not been despawned.
-func (w *World) Alive(id ids.ID) bool { return w.slots.Find(id) != nil }
-
-// Row returns the number of an entity's table and its row there. The number is 0 if id is dead.
-func (w *World) Row(id ids.ID) (table uint32, row int) {
-	if slot := w.slots.Find(id); slot != nil {
-		return slot.Table(), int(slot.Row)
-	}
-	return 0, 0
-}
-
-// Find returns the table and row of a live entity, or nil.
-func (w *World) Find(id ids.ID) (*Table, int) {
-	if table, row := w.Row(id); table != 0 {
-		return w.tables[table], row
-	}
-	return nil, 0
-}
-
-// Locate returns the table and address of a live entity, or nils.
-func (w *World) Locate(id ids.ID) (*Table, mem.Addr) {
-	slot := w.slots.Find(id)
-	if slot == nil {
-		return nil, nil
-	}
-	t := w.tables[slot.Table()]
-	return t, t.list.At(int(slot.Row))
-}
-
 // Freeze forbids changes until Thaw. Readers may call it, and calls nest.
 func (w *World) Freeze() {
 	w.Now() // sends the next spawn down the slow path, which has the guard

@@ -86,8 +86,8 @@ func knowing() *store.World {
 
 func goldenWorld(t testing.TB) *store.World {
 	w := knowing()
-	w.Despawn(store.Spawn(w, Player{}).ID())
 	kit.Age(w)
+	w.Despawn(store.Spawn(w, Player{}).ID())
 	retired, gone := store.Spawn(w, Player{}), store.Spawn(w, Player{})
 	ann, bob, cy := store.Spawn(w, named("ann")), store.Spawn(w, named("bob")), store.Spawn(w, named("cy"))
 	a := ann.Get(w)

@@ -105,8 +105,8 @@ func (b *builder) FillGaps(used func(slot uint32) (generation uint32)) {
 			if id != (ids.ID{}) {
 				continue
 			}
-			if last := len(b.img.Free) - 1; last >= 0 {
-				id, b.img.Free = b.img.Free[last], b.img.Free[:last]
+			if len(b.img.Free) > 0 {
+				id = b.img.Reuse()
 			} else {
 				id, b.slots = ids.New(uint32(len(b.slots)), 1), append(b.slots, claim{})
 			}

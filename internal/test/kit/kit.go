@@ -76,9 +76,9 @@ func Keys[K, V any](pairs iter.Seq2[K, V]) (keys []K) {
 	return keys
 }
 
-// Age gives the one free slot of an empty world its last generation.
+// Age leaves w with nothing but one free slot, which has two generations to go.
 func Age(w *store.World) {
-	(*world.World)(w).Replace("kit.Age", &world.Contents{Slots: 1, Unused: ids.Unused{Free: []ids.ID{ids.New(0, ids.LastGeneration)}}})
+	(*world.World)(w).Replace("kit.Age", &world.Contents{Slots: 1, Unused: ids.Unused{Free: []ids.ID{ids.New(0, ids.LastGeneration-1)}}})
 }
 
 // SpawnMany spawns n copies of v and returns their IDs.

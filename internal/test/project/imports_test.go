@@ -4,6 +4,7 @@ import (
 	"io/fs"
 	"os"
 	"regexp"
+	"slices"
 	"strings"
 	"testing"
 
@@ -13,44 +14,53 @@ import (
 
 const module = "github.com/entities/entities/"
 
+// layers lists the library's packages. Each may import only those before it.
+var layers = []string{
+	"internal/mem", "internal/ids", "internal/shape", "fragment", "internal/rows", "internal/kernel", "internal/world", "internal/describe",
+	"internal/save/schema", "internal/save/codec", "internal/save/image",
+	"store", "reflectq", "sidecar", "store/snapshot", "store/inspect", "store/inspect/live",
+}
+
 func TestImportsGoOneWay(t *testing.T) {
-	// The public packages that each may reach, also through internal ones.
-	mayReach := map[string][]string{
-		"fragment":           {},
-		"store":              {"fragment"},
-		"reflectq":           {"fragment", "store"},
-		"sidecar":            {"fragment", "store"},
-		"store/snapshot":     {"fragment", "store"},
-		"store/inspect":      {"fragment", "store"},
-		"store/inspect/live": {"fragment", "store"},
-	}
-	listing := goTool(t, "list", "-f", `{{.ImportPath}} {{join .Deps " "}}`, module+"...")
+	listing := goTool(t, "list", "-f", `{{.ImportPath}} {{join .Imports " "}}`, module+"...")
 	for line := range strings.Lines(strings.ReplaceAll(listing, module, "./")) {
 		names := strings.Fields(line)
 		name := strings.TrimPrefix(names[0], "./")
-		if strings.HasPrefix(name, "internal/") || strings.HasPrefix(name, "examples/") {
+		if strings.HasPrefix(name, "internal/test/") || strings.HasPrefix(name, "examples/") {
 			continue
 		}
-		require.Contains(t, mayReach, name, "a new public package")
+		require.Contains(t, layers, name, "a new package")
 		for _, dep := range names[1:] {
 			first, _, _ := strings.Cut(dep, "/")
 			switch own, isOwn := strings.CutPrefix(dep, "./"); {
-			case isOwn && !strings.HasPrefix(own, "internal/"):
-				assert.Contains(t, mayReach[name], own, "%s imports it", name)
-			case !isOwn && strings.Contains(first, "."):
+			case isOwn:
+				assert.Contains(t, layers[:slices.Index(layers, name)], own, "%s imports it", name)
+				assert.True(t, strings.HasPrefix(own, "internal/") || own == "fragment" || own == "store", "%s imports %s", name, own)
+			case strings.Contains(first, "."):
 				assert.Equal(t, "golang.org/x/exp/constraints", dep, "%s imports it", name)
 			}
 		}
 	}
 }
 
-func TestUnsafeIsOnlyWhereTheDocsSay(t *testing.T) {
-	var found []string
-	require.NoError(t, fs.WalkDir(os.DirFS(root), ".", func(path string, _ fs.DirEntry, err error) error {
-		if strings.HasSuffix(path, ".go") && regexp.MustCompile(`(?m)^(import |\t)"unsafe"$`).MatchString(read(t, root+"/"+path)) {
-			found = append(found, path)
+// sourcesWith returns the Go files, other than tests, that match a pattern.
+func sourcesWith(t *testing.T, pattern string) (found []string) {
+	require.NoError(t, fs.WalkDir(os.DirFS(root), ".", func(file string, _ fs.DirEntry, err error) error {
+		if strings.HasSuffix(file, ".go") && !strings.HasSuffix(file, "_test.go") && regexp.MustCompile(pattern).MatchString(read(t, root+"/"+file)) {
+			found = append(found, file)
 		}
 		return err
 	}))
-	assert.Equal(t, []string{"internal/mem/key.go", "internal/mem/mem.go", "reflectq/each.go", "reflectq/pair.go", "reflectq/view.go"}, found)
+	return found
+}
+
+func TestUnsafeIsOnlyWhereTheDocsSay(t *testing.T) {
+	want := []string{"internal/mem/key.go", "internal/mem/mem.go", "reflectq/each.go", "reflectq/pair.go", "reflectq/view.go"}
+	assert.Equal(t, want, sourcesWith(t, `(?m)^(import |\t)"unsafe"$`))
+}
+
+func TestRawAddressesStayBelowThePublicPackagesButForTheLoops(t *testing.T) {
+	for _, file := range sourcesWith(t, `mem\.Addr\b`) {
+		assert.Regexp(t, `^(internal/(shape|rows|kernel|world|save)|reflectq)/`, file)
+	}
 }

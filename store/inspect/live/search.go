@@ -13,6 +13,7 @@ import (
 
 	"github.com/entities/entities/internal/describe"
 	"github.com/entities/entities/internal/ids"
+	"github.com/entities/entities/internal/shape"
 	"github.com/entities/entities/internal/world"
 )
 
@@ -140,14 +141,14 @@ func (s *search) hasFragment() func(row int) bool {
 	if s.has == "" {
 		return nil
 	}
-	for f := range s.table.Layout().Fields() {
-		if f.Fragment == nil || f.Fragment.String() != s.has {
+	for _, f := range s.table.Shape().All {
+		if !f.IsFragment() || f.Value.Type.String() != s.has {
 			continue
 		}
-		if !f.Tags.Sidecar {
+		if f.Storage != shape.Sidecar {
 			return nil
 		}
-		pool := s.table.PoolAt(f.Offset).Rows()
+		pool := s.table.Sidecar(f.Offset).Pool.Rows()
 		return func(row int) bool { return pool.Row(s.table.Rows().Owners()[row]) >= 0 }
 	}
 	return func(int) bool { return false }

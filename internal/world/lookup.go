@@ -8,6 +8,17 @@ import (
 	"github.com/entities/entities/internal/mem"
 )
 
+// Alive reports whether id names an entity that has not been despawned.
+func (w *World) Alive(id ids.ID) bool { return w.slots.Find(id) != nil }
+
+// Find returns the table and row of a live entity, or nil.
+func (w *World) Find(id ids.ID) (*Table, int) {
+	if slot := w.slots.Find(id); slot != nil {
+		return w.tables[slot.Table()], int(slot.Row)
+	}
+	return nil, 0
+}
+
 // Get returns the entity of t that id names, or nil.
 func (w *World) Get(t *Table, id ids.ID) mem.Addr {
 	return mem.Inline(func() mem.Addr { // a lookup that is called takes half as long again
@@ -32,7 +43,7 @@ type Index struct {
 }
 
 type indexEntry struct {
-	Source
+	Place
 	ambiguity error
 }
 
@@ -42,7 +53,7 @@ func (w *World) InitIndex(x *Index, fragment reflect.Type) {
 	w.Watch(func(t *Table) {
 		x.first, x.entries = mem.Lengthen(x.first, t.Number()+1), mem.Lengthen(x.entries, t.Number()+1)
 		e := &x.entries[t.number]
-		e.Source, e.ambiguity = Term{Fragment: fragment}.Locate(t)
+		e.Place, e.ambiguity = t.Find(fragment)
 		x.follow(t)
 	})
 	w.mu.Lock()
@@ -84,7 +95,7 @@ func (x *Index) Get(id ids.ID) mem.Addr {
 }
 
 func (x *Index) findElsewhere(id ids.ID) mem.Addr {
-	t, entity := x.w.Locate(id)
+	t, row := x.w.Find(id)
 	if t == nil {
 		return nil
 	}
@@ -92,7 +103,7 @@ func (x *Index) findElsewhere(id ids.ID) mem.Addr {
 	case e.ambiguity != nil:
 		Panicf("reflectq.Get(%v): %w", id, e.ambiguity)
 	case e.Origin == InRow:
-		return mem.Add(entity, e.Offset)
+		return mem.Add(t.list.At(row), e.Offset)
 	case e.Origin == InPool:
 		return e.Pool.set.Find(id)
 	}
