@@ -75,6 +75,7 @@ func OrderBy[F any](compare func(a, b *F) int) Clause {
 	return Clause{kind: orderClause, key: mem.KeyOf[F](), compare: *mem.As[func(a, b mem.Addr) int](mem.Of(&compare))}
 }
 
-// In keeps one part's even, consecutive share of the rows that the loop would
-// go through. The shares do not depend on the machine. See [Parallel].
+// In keeps the entities of one part. The first loop of a call of [Parallel] gives each part
+// an even, consecutive share of its rows, whatever the machine. Later loops keep those
+// entities with their parts, and share out the others.
 func In(part *Part) Clause { return Clause{kind: inClause, part: part} }

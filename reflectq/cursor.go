@@ -25,9 +25,9 @@ type cursor struct {
 
 	// The loop goes through the rows of tables, or those of pool, or a list.
 	tables     []*match
-	begun      int  // how many of them
-	shared     bool // the loop has only a share of their rows:
-	skip, take int  // how many more to pass over, and then to visit
+	begun      int   // how many of them
+	cuts       []cut // if the loop has only a share of their rows
+	share      share
 	pool       *rows.View
 	list       *world.List
 	fetched    bool // stored only so that the compiler keeps the loads of fetch
@@ -88,10 +88,9 @@ func (c *cursor) nextTable() bool {
 	for c.begun < len(c.tables) {
 		c.match = c.tables[c.begun]
 		c.begun++
-		if c.row, c.limit = 0, c.match.table.RowsAt(c.began); c.shared {
-			c.row = min(c.skip, c.limit)
-			c.limit = c.row + min(c.take, c.limit-c.row)
-			c.skip, c.take = c.skip-c.row, c.take-(c.limit-c.row)
+		c.row, c.limit = 0, c.match.table.RowsAt(c.began)
+		if c.cuts != nil {
+			c.row, c.limit = c.cuts[c.match.table.Number()].rows(c.share, c.limit)
 		}
 		if c.row < c.limit {
 			return true
@@ -102,7 +101,9 @@ func (c *cursor) nextTable() bool {
 
 func (c *cursor) nextInPool() bool {
 	for ; c.row < c.limit; c.row++ {
-		if !c.pool.IsDead(c.row) && c.beginAt(c.pool.Owners()[c.row]) {
+		if c.pool.IsDead(c.row) {
+			c.row = c.pool.NextLive(c.row, c.limit) - 1
+		} else if c.beginAt(c.pool.Owners()[c.row]) {
 			return true
 		}
 	}

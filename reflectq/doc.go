@@ -15,8 +15,8 @@
 //	an interface   matches every type whose pointer implements it, and is that pointer
 //
 // Package fragment says which field of an entity is its F. A [Clause] narrows a query
-// further. Any other type is taken for a fragment, also a store.Ref or a struct meant
-// for [EachView]; inspect.Explain says why a term does not match.
+// further. Any other type is taken for a fragment, also a store.Ref. So is a struct meant for
+// [EachView], unless it has an optional field, which panics. inspect.Explain says why a term does not match.
 //
 // # Loops
 //

@@ -44,6 +44,9 @@ func (x *Index[F]) Get(id store.ID) *F { return (*F)(x.index.Get(ids.ID(id))) }
 
 // mustBeFragment panics unless typ can be the F of a function that hands out a *F.
 func mustBeFragment(op string, typ reflect.Type) {
+	if err := world.RefuseView(typ); err != nil {
+		world.Panicf("%s[%v]: %w", op, typ, err)
+	}
 	switch typ.Kind() {
 	case reflect.Pointer:
 		world.Panicf("%s[%v]: the type argument is the fragment, not a pointer to it; use %v", op, typ, typ.Elem())

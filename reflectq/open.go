@@ -18,11 +18,12 @@ func (c *cursor) open(w *store.World, key mem.Key, build recipe, clauses []Claus
 	if c.plan, _ = c.w.Cache().Get(key).(*plan); c.plan == nil {
 		c.plan = firstPlan(c.w, key, build)
 	}
-	var part share
+	var part *Part
 	var listed bool
 	if len(clauses) > 0 {
 		part, listed = c.apply(clauses)
 	}
+	c.plan.start(c.w)
 	if c.plan.ambiguity != nil {
 		world.Panicf("%s: %w", c.plan.name, c.plan.ambiguity)
 	}
@@ -34,14 +35,15 @@ func (c *cursor) open(w *store.World, key mem.Key, build recipe, clauses []Claus
 	if listed {
 		c.makeList(clauses)
 	}
-	if part.of > 0 {
-		c.narrow(part)
+	if part != nil {
+		part.division.narrow(c, part.share)
 	}
 }
 
-// apply takes in the clauses, and returns the share that In asks for and whether the loop needs a list.
-func (c *cursor) apply(clauses []Clause) (part share, listed bool) {
+// apply takes in the clauses, and returns the part that In names and whether the loop needs a list.
+func (c *cursor) apply(clauses []Clause) (part *Part, listed bool) {
 	var forbidden store.Flags
+	typed := false
 	for i := range clauses {
 		switch clause := &clauses[i]; clause.kind {
 		case noClause:
@@ -50,22 +52,26 @@ func (c *cursor) apply(clauses []Clause) (part share, listed bool) {
 		case noFlagsClause:
 			forbidden |= clause.flags
 		case inClause:
-			if part.of > 0 {
+			if part != nil {
 				world.Panicf("%s: the query has two In clauses; pass one", c.plan.name)
 			}
-			part = clause.part.claim(c.w, c.plan.name)
+			part = clause.part
+			part.claim(c.w, c.plan.name)
 		case childClause, descendantClause:
 			listed = true
 		case orderClause:
-			if listed = true; clause.compare == nil {
+			if clause.compare == nil {
 				world.Panicf("%s: OrderBy was given a nil function; pass a comparison", c.plan.name)
 			}
-			fallthrough
+			listed, typed = true, true
 		default:
-			c.plan = c.plan.refine(c.w, clause.kind, clause.key)
+			typed = true
 		}
 	}
-	if part.of > 0 && len(c.plan.keys) > 0 {
+	if typed {
+		c.plan = c.plan.refineAll(clauses)
+	}
+	if part != nil && len(c.plan.keys) > 0 {
 		world.Panicf("%s: In cannot be combined with OrderBy, as parts run in no order; drop one of them", c.plan.name)
 	}
 	// A flag that is both wanted and forbidden drops out of the mask, so nothing matches.
@@ -100,18 +106,4 @@ func (c *cursor) entitiesBehind(g gate) (n int) {
 		n += m.rows.Live()
 	}
 	return n
-}
-
-// narrow limits the loop to a share of its rows.
-func (c *cursor) narrow(part share) {
-	if c.tables == nil {
-		c.row, c.limit = part.bounds(c.limit)
-		return
-	}
-	rows := 0
-	for _, m := range c.tables {
-		rows += m.rows.Len()
-	}
-	from, to := part.bounds(rows)
-	c.shared, c.skip, c.take = true, from, to-from
 }

@@ -34,10 +34,7 @@ func (c *cursor) keyOf(id ids.ID, level int) mem.Addr {
 	if m == nil {
 		return nil
 	}
-	if s := &m.keys[level]; s.Origin == world.InRow {
-		return mem.Add(m.rows.At(row), s.Offset)
-	}
-	return m.keys[level].Pool.Rows().Find(id)
+	return m.table.At(&m.keys[level], row)
 }
 
 func (c *cursor) hasKeys(id ids.ID, from int) bool {

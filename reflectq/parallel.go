@@ -17,8 +17,10 @@ import (
 //		for pos, vel := range reflectq.EachWith[*Position, Velocity](w, reflectq.In(part)) { ... }
 //	})
 //
-// A part may read the world and write to its own entities. It hands changes to
-// [Part.Defer]. The outcome depends on n, but not on the number of cores.
+// An entity belongs to one part for the whole call, whichever loops reach it. A part
+// may read the world and write to its own entities. It hands changes to [Part.Defer].
+// The outcome depends on n, but not on the number of cores, if every part runs the same
+// loops with In, in the same order. Otherwise timing decides which part gets an entity.
 //
 // Parallel panics if n is less than 1, if a part changes the world, or (once all
 // have run) if no loop used a part. A part's panic reaches the caller, and drops what was deferred.
@@ -53,11 +55,12 @@ func Parallel(w *store.World, n int, system func(part *Part)) {
 
 // A job is one call of Parallel.
 type job struct {
-	system  func(*Part)
-	parts   []Part
-	taken   atomic.Int64
-	helpers sync.WaitGroup
-	help    func() // made once, as a go statement with arguments would allocate
+	system   func(*Part)
+	parts    []Part
+	division division
+	taken    atomic.Int64
+	helpers  sync.WaitGroup
+	help     func() // made once, as a go statement with arguments would allocate
 }
 
 func (j *job) run(w *world.World, n int, system func(*Part)) {
@@ -65,8 +68,9 @@ func (j *job) run(w *world.World, n int, system func(*Part)) {
 		j.parts = make([]Part, n)
 	}
 	j.system, j.parts = system, j.parts[:n]
+	j.division.begin(w)
 	for i := range j.parts {
-		j.parts[i].world, j.parts[i].share = w, share{i, n}
+		j.parts[i].world, j.parts[i].share, j.parts[i].division = w, share{i, n}, &j.division
 	}
 	if j.help == nil {
 		j.help = func() {

@@ -14,6 +14,7 @@ import (
 type Part struct {
 	world    *world.World
 	share    share
+	division *division
 	running  bool
 	returned bool
 	used     atomic.Bool
@@ -68,19 +69,10 @@ func (p *Part) mustHaveReturned() {
 	}
 }
 
-// claim returns the share of p for a loop of the given query over w.
-func (p *Part) claim(w *world.World, query string) share {
+// claim notes that a loop of the given query over w uses p.
+func (p *Part) claim(w *world.World, query string) {
 	if p == nil || !p.running || p.world != w {
 		world.Panicf("%s: In was given a part that is not running on this world; use the one that Parallel passes, inside its function", query)
 	}
 	p.used.Store(true)
-	return p.share
-}
-
-// A share is one of several equal pieces.
-type share struct{ index, of int }
-
-func (s share) bounds(rows int) (from, to int) {
-	at := func(index int) int { return int(int64(rows) * int64(index) / int64(s.of)) }
-	return at(s.index), at(s.index + 1)
 }

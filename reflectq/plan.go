@@ -5,6 +5,7 @@ import (
 	"reflect"
 	"slices"
 	"strings"
+	"sync"
 
 	"github.com/entities/entities/internal/mem"
 	"github.com/entities/entities/internal/rows"
@@ -30,10 +31,11 @@ type query struct {
 // world, and extended when a type is first spawned.
 type plan struct {
 	query
-	matches      []*match // in query order
-	byTable      []*match // by table Number; nil where the type does not match
-	ambiguity    error    // set if a match has a yielded fragment more than once
-	needsSidecar bool     // set if a match has a gate that wants one
+	started      sync.Once // a plan that is only a step towards one with more clauses stays empty
+	matches      []*match  // in query order
+	byTable      []*match  // by table Number; nil where the type does not match
+	ambiguity    error     // set if a match has a yielded fragment more than once
+	needsSidecar bool      // set if a match has a gate that wants one
 
 	refined [typedClauses]mem.Map[*plan] // this plan with one more clause
 }
@@ -59,15 +61,12 @@ type gate struct {
 // A recipe turns the type that a loop is keyed by into its query.
 type recipe func(key reflect.Type) query
 
-func newPlan(w *world.World, q query) *plan {
-	p := &plan{query: q}
-	w.Watch(p.consider)
-	return p
+func firstPlan(w *world.World, key mem.Key, build recipe) *plan {
+	return w.Cache().Ensure(key, func() any { return &plan{query: build(key.Type())} }).(*plan)
 }
 
-func firstPlan(w *world.World, key mem.Key, build recipe) *plan {
-	return w.Cache().Ensure(key, func() any { return newPlan(w, build(key.Type())) }).(*plan)
-}
+// start fills in the plan, at its first use.
+func (p *plan) start(w *world.World) { p.started.Do(func() { w.Watch(p.consider) }) }
 
 // queryOf returns the query whose terms are the types of a struct's fields.
 func queryOf(op string, fields reflect.Type) (q query) {
@@ -90,8 +89,41 @@ func (q *query) mustParse(t reflect.Type) world.Term {
 	return parsed
 }
 
+// refineAll returns the plan with the clauses that depend only on types. It takes them
+// in an order of its own, and each once, so that all ways to write a query share a plan.
+func (p *plan) refineAll(clauses []Clause) *plan {
+	end := typedClause{kind: orderClause}
+	for last := (typedClause{}); last != end; {
+		next := end
+		for i := range clauses {
+			if c := (typedClause{clauses[i].kind, clauses[i].key}); last.before(c) && c.before(next) {
+				next = c
+			}
+		}
+		if next != end {
+			p = p.refine(next.kind, next.key)
+		}
+		last = next
+	}
+	for i := range clauses {
+		if clauses[i].kind == orderClause { // among these, order has a meaning
+			p = p.refine(orderClause, clauses[i].key)
+		}
+	}
+	return p
+}
+
+type typedClause struct {
+	kind clauseKind
+	key  mem.Key
+}
+
+func (a typedClause) before(b typedClause) bool {
+	return a.kind < b.kind || a.kind == b.kind && a.key < b.key
+}
+
 // refine returns the plan with one more clause, whose type argument is given by key.
-func (p *plan) refine(w *world.World, kind clauseKind, key mem.Key) *plan {
+func (p *plan) refine(kind clauseKind, key mem.Key) *plan {
 	if known := p.refined[kind].Get(key); known != nil {
 		return known
 	}
@@ -108,7 +140,7 @@ func (p *plan) refine(w *world.World, kind clauseKind, key mem.Key) *plan {
 		case exclusiveClause:
 			q.exclusive = true
 		}
-		return newPlan(w, q)
+		return &plan{query: q}
 	})
 }
 
@@ -135,8 +167,15 @@ func (q *query) match(t *world.Table) (m *match, ambiguity error) {
 		m.sources, ambiguity = append(m.sources, s), cmp.Or(ambiguity, err)
 	}
 	m.sources, m.keys = m.sources[:len(q.terms)], m.sources[len(q.terms):]
+	var with []world.Place
 	for _, asked := range q.with {
-		if s, _ := asked.Locate(t); !m.require(s, true) {
+		s, _ := asked.Locate(t)
+		with = append(with, s)
+	}
+	// The order of gates can decide which pool a loop walks, and that of q.with differs between builds.
+	slices.SortFunc(with, func(a, b world.Place) int { return cmp.Compare(a.Offset, b.Offset) })
+	for _, s := range with {
+		if !m.require(s, true) {
 			return nil, nil
 		}
 	}

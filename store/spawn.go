@@ -7,20 +7,21 @@ import (
 
 // Spawn copies v into the world, as Go assignment does, and gives it a new ID.
 // The value behind each non-nil sidecar field is copied into its pool, so v may
-// be a copy of another entity. The new entity shows at once in lookups, counts
-// and loops begun later.
+// be a copy of another entity, made since the last Flush: an older copy's pointers
+// have ended, and a Strict world panics on them. The new entity shows at once in
+// lookups, counts and loops begun later.
 //
 // Spawn panics if T cannot be an entity, with the field at fault and the remedy.
 func Spawn[T AnyEntity](w *World, v T) Ref[T] {
 	t := w.in().SpawnTable(mem.KeyOf[T]())
-	id, row := w.in().NewRow(t)
+	id, row := w.in().NewRow(t, mem.Of(&v))
 	*(*T)(row) = v
 	return Ref[T]{ID(w.in().Finish(t, id, row))}
 }
 
 // Spawn is [Spawn] for a store in hand.
 func (s *Store[T]) Spawn(v T) Ref[T] {
-	id, row := s.w.NewRow(s.t)
+	id, row := s.w.NewRow(s.t, mem.Of(&v))
 	*(*T)(row) = v
 	return Ref[T]{ID(s.w.Finish(s.t, id, row))}
 }
@@ -38,15 +39,14 @@ func (w *World) SpawnAny(v any) ID { return ID(w.in().SpawnAny(v)) }
 // SpawnN panics if n is negative or passes a limit.
 func (s *Store[T]) SpawnN(n int, init func(i int, e *T)) {
 	w, t := s.w, s.t
-	batch := w.BeginBatch(t, n)
-	defer batch.End()
+	defer w.EndBatch(w.BeginBatch(t, n))
 	for i := range n {
-		id, row := w.NewRow(t)
+		id, row := w.NewRow(t, nil)
 		*(*T)(row) = *new(T) // in case a stale pointer wrote here
 		if init != nil {
-			batch.Lend(id, row)
+			epoch := w.Lend(t, id, row)
 			init(i, (*T)(row))
-			if !batch.Return(id) {
+			if !w.Return(t, row, epoch) {
 				continue
 			}
 		}

@@ -2,6 +2,7 @@ package store
 
 import (
 	"reflect"
+	"slices"
 
 	"github.com/entities/entities/internal/rows"
 )
@@ -36,6 +37,7 @@ func (w *World) Stats() Stats {
 		stats.Bytes += v.Bytes()
 		return TypeStats{Type: v.Shape().Type, Len: v.Live(), Cap: cap(v.Owners()), Pending: v.Pending(), Bytes: v.Bytes()}
 	}
+	stats.Types = slices.Grow(stats.Types, len(w.in().Known()))
 	for _, t := range w.in().Known() {
 		stats.Types = append(stats.Types, measure(t.Rows()))
 	}

@@ -20,12 +20,11 @@ type Store[T AnyEntity] struct {
 
 // The compiler inlines an internal package's function into a user's generic code only if
 // this package has inlined it somewhere. This is that place. TestLoopsInline holds it complete.
-var _ = func(w *World, t *world.Table, b *world.Batch, id ids.ID) {
-	entity := w.in().Get(w.in().SpawnTable(0), id)
-	b.Lend(id, entity)
-	w.in().Finish(t, id, entity)
-	w.in().NewRow(t)
-	_, _, _, _, _ = b.Return(id), w.in().Epoch(), w.in().Cache().Get(0), t.Bases(), t.Rows().At(t.Rows().Live())
+var _ = func(w *World, t *world.Table) {
+	id, entity := w.in().NewRow(w.in().SpawnTable(0), nil)
+	w.in().Return(t, entity, w.in().Lend(t, id, entity))
+	w.in().Get(t, w.in().Finish(t, id, entity))
+	_, _, _, _, _ = w.in().Walk(t.Rows()), w.in().Epoch(), w.in().Cache().Get(0), t.Bases(), t.Rows().At(t.Rows().Live())
 }
 
 // Of returns the store of T, and makes T known to the snapshot loaders. It
@@ -45,7 +44,7 @@ func (s *Store[T]) Get(id ID) *T { return (*T)(s.w.Get(s.t, ids.ID(id))) }
 
 // First returns the first live T, or nil if there is none. It is the way to read a singleton.
 func (s *Store[T]) First() *T {
-	walk := s.w.WalkTable(s.t)
+	walk := s.w.Walk(s.t.Rows())
 	walk.Next(1)
 	return (*T)(walk.Addr)
 }
@@ -63,7 +62,7 @@ func EachEntity[T AnyEntity](w *World) iter.Seq[*T] {
 func (s *Store[T]) All() iter.Seq[*T] {
 	return func(yield func(*T) bool) {
 		w := s.w
-		for walk := w.WalkTable(s.t); walk.Next(world.Reach); {
+		for walk := w.Walk(s.t.Rows()); walk.Next(world.Reach); {
 			rows, epoch := mem.Slice[T](walk.Addr, walk.Len), w.Epoch()
 			i := 0
 			for ; i < len(rows) && w.Epoch() == epoch; i++ {
@@ -81,7 +80,7 @@ func (s *Store[T]) All() iter.Seq[*T] {
 // yielded, with no spare capacity. The rows may be written but not reordered.
 func (s *Store[T]) Chunks() iter.Seq[[]T] {
 	return func(yield func([]T) bool) {
-		for walk := s.w.WalkTable(s.t); walk.Next(rows.Max); walk.Row += walk.Len {
+		for walk := s.w.Walk(s.t.Rows()); walk.Next(rows.Max); walk.Row += walk.Len {
 			if !yield(mem.Slice[T](walk.Addr, walk.Len)) {
 				return
 			}

@@ -4,6 +4,7 @@ package describe
 
 import (
 	"fmt"
+	"math"
 	"reflect"
 	"strconv"
 	"strings"
@@ -16,6 +17,9 @@ import (
 )
 
 const maxChildren = 50
+
+// Everything is the budget with which nothing that an entity holds is cut. What plain pointers lead to still is.
+const Everything = math.MaxInt
 
 // A Node is one value: a leaf with Text, or a list of parts.
 type Node struct {
@@ -52,9 +56,13 @@ func Entity(w *world.World, id ids.ID, budget int) Whole {
 	if parent := w.Parent(id); !parent.IsZero() {
 		whole.Parent = new(Reference(w, parent))
 	}
-	for i, child := range w.AppendChildren(nil, id, maxChildren+1) {
+	listed := maxChildren
+	if budget == Everything {
+		listed = ids.MaxSlots - 1
+	}
+	for i, child := range w.AppendChildren(nil, id, listed+1) {
 		n := Node{Text: "… and more"}
-		if i < maxChildren {
+		if i < listed {
 			n = Reference(w, child)
 		}
 		whole.Children = append(whole.Children, n)
@@ -68,7 +76,7 @@ func Fields(w *world.World, id ids.ID, budget int) (nodes []Node) {
 	own, d := t.Shape().Own, walker{w: w, visiting: map[visit]bool{}}
 	// Each field gets a share, so that a huge one does not crowd out those after it.
 	for _, f := range own {
-		d.budget = max(8, budget/len(own))
+		d.budget, d.uncut = max(8, min(budget, sharedBudget)/len(own)), budget == Everything
 		n, v := Node{Text: "nil"}, t.Value(row, &f)
 		if v.IsValid() {
 			n = d.value(v, place{path: f.Name, settable: !f.OwnID})

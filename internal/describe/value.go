@@ -22,11 +22,14 @@ const (
 	maxString   = 200
 	// maxSorted bounds the maps that are listed: even their first keys take a sort of all.
 	maxSorted = 512
+	// sharedBudget bounds every budget. Where nothing is cut, it is spent only on what lies behind pointers.
+	sharedBudget = 4000
 )
 
 type walker struct {
 	w        *world.World
 	budget   int
+	uncut    bool // the limits and the budget do not apply
 	visiting map[visit]bool
 }
 
@@ -49,7 +52,9 @@ func (p place) shared() place { return place{depth: p.depth + 1} }
 
 // value describes v, which is addressable and not read-only.
 func (d *walker) value(v reflect.Value, at place) Node {
-	d.budget--
+	if !d.uncut {
+		d.budget--
+	}
 	n, isLeaf := d.leaf(v)
 	switch {
 	case isLeaf:
@@ -59,7 +64,7 @@ func (d *walker) value(v reflect.Value, at place) Node {
 			n.Input = ""
 		}
 		return n
-	case at.depth >= maxDepth:
+	case at.depth >= maxDepth && !d.uncut, at.depth > 10*shape.MaxDepth:
 		return Node{Text: "… (too deep)"}
 	case v.Kind() == reflect.Struct:
 		return d.fields(v, at)
@@ -87,8 +92,11 @@ func (d *walker) leaf(v reflect.Value) (n Node, ok bool) {
 	}
 	switch v.Kind() {
 	case reflect.Struct:
-		t, ok := reflect.TypeAssert[time.Time](v)
-		return Node{Text: t.Format(time.RFC3339Nano)}, ok
+		if shape.Of(v.Type()).Class != shape.Time {
+			return n, false
+		}
+		t, _ := reflect.TypeAssert[time.Time](v.Convert(reflect.TypeFor[time.Time]()))
+		return Node{Text: t.Format(time.RFC3339Nano)}, true
 	case reflect.Array, reflect.Slice, reflect.Map, reflect.Pointer, reflect.Interface:
 		return n, false
 	case reflect.Func, reflect.Chan, reflect.UnsafePointer:
@@ -98,6 +106,9 @@ func (d *walker) leaf(v reflect.Value) (n Node, ok bool) {
 		return Node{Text: v.Type().String()}, true
 	case reflect.String:
 		n.Text = quote(v.String(), maxString)
+		if d.uncut {
+			n.Text = strconv.Quote(v.String())
+		}
 		if v.Len() <= maxString && utf8.ValidString(v.String()) && !strings.ContainsFunc(v.String(), unicode.IsControl) {
 			n.Input, n.value = v.String(), v
 		}
@@ -129,7 +140,7 @@ func number(v reflect.Value) string {
 func (d *walker) fields(v reflect.Value, at place) Node {
 	n, s := Node{Parts: []Node{}}, shape.Of(v.Type())
 	for i, f := range s.Own {
-		if d.budget <= 0 {
+		if d.budget <= 0 && !d.uncut {
 			return n.cut(len(s.Own) - i)
 		}
 		part := d.value(f.Declared(v.Addr().UnsafePointer()), at.inside("."+f.Name))
@@ -145,7 +156,7 @@ func (d *walker) fields(v reflect.Value, at place) Node {
 func (d *walker) elements(v reflect.Value, at place) Node {
 	n := Node{Parts: []Node{}, List: true}
 	for i := range v.Len() {
-		if i == maxElements || d.budget <= 0 {
+		if d.enough(i) {
 			return n.cut(v.Len() - i)
 		}
 		index := "[" + strconv.Itoa(i) + "]"
@@ -155,6 +166,9 @@ func (d *walker) elements(v reflect.Value, at place) Node {
 	}
 	return n
 }
+
+// enough reports whether a list or map must be cut after so many members.
+func (d *walker) enough(listed int) bool { return !d.uncut && (listed >= maxElements || d.budget <= 0) }
 
 func (n Node) cut(left int) Node {
 	n.Parts = append(n.Parts, Node{Text: fmt.Sprintf("… and %d more", left)})
@@ -168,6 +182,7 @@ func (d *walker) follow(v reflect.Value, at place) Node {
 		key.len = v.Len()
 	}
 	if d.visiting[key] {
+		d.uncut = false // the ways through cyclic data can be too many to list
 		return Node{Text: "… (cycle)"}
 	}
 	d.visiting[key] = true
@@ -181,7 +196,11 @@ func (d *walker) follow(v reflect.Value, at place) Node {
 	case isGuarded(v.Type().Elem()):
 		return Node{Text: v.Type().String() + " (holds a lock, so not followed)"}
 	}
+	// What is behind a pointer is not the entity's, and may be a whole level that all entities share.
+	uncut := d.uncut
+	d.uncut = false
 	n := d.value(v.Elem(), at.shared())
+	d.uncut = uncut
 	n.Text = "&" + n.Text
 	return n
 }
@@ -202,12 +221,12 @@ func isGuarded(t reflect.Type) bool {
 }
 
 func (d *walker) entries(v reflect.Value, at place) Node {
-	if v.Len() > maxSorted || v.Len() > 8*d.budget {
+	if !d.uncut && (v.Len() > maxSorted || v.Len() > 8*d.budget) {
 		return Node{Text: fmt.Sprintf("… (a map of %d entries, too many to list)", v.Len())}
 	}
 	// Keys and ties are described apart, so that map order cannot decide what the budget is spent on.
 	brief := func(v reflect.Value) string {
-		apart := walker{w: d.w, budget: 8, visiting: d.visiting}
+		apart := walker{w: d.w, budget: 8, uncut: d.uncut, visiting: d.visiting}
 		n := apart.value(addressable(v), place{depth: max(at.depth+1, maxDepth-2)})
 		return n.Line()
 	}
@@ -226,9 +245,11 @@ func (d *walker) entries(v reflect.Value, at place) Node {
 		return cmp.Compare(brief(a.value), brief(b.value))
 	})
 	n := Node{Parts: []Node{}}
-	d.budget -= len(entries) / 8
+	if !d.uncut {
+		d.budget -= len(entries) / 8
+	}
 	for i, e := range entries {
-		if i == maxElements || d.budget <= 0 {
+		if d.enough(i) {
 			return n.cut(len(entries) - i)
 		}
 		part := d.value(addressable(e.value), at.shared())

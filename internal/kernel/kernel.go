@@ -1,6 +1,7 @@
 // Package kernel does arithmetic on fragments that lie a fixed stride apart. It
 // has a version in amd64 assembly and a portable one, which give the same bits,
-// except that a NaN may be any NaN. The build tag purego picks the portable one.
+// except that a NaN may be any NaN. The build tag purego picks the portable one, and so
+// does a race build, as the race detector cannot see into assembly.
 package kernel
 
 import "github.com/entities/entities/internal/mem"

@@ -3,6 +3,7 @@ package rows
 import (
 	"cmp"
 	"math"
+	"sync/atomic"
 
 	"github.com/entities/entities/internal/ids"
 	"github.com/entities/entities/internal/mem"
@@ -19,6 +20,7 @@ type List struct {
 	deadWords []int   // the indexes of the non-zero words of dead
 	vacated   []block // what the last Move left behind, for StaleWrite
 	vacatedBy []ids.ID
+	abandoned []abandoned // what any Move left behind, for Stale
 }
 
 // Init gives an empty list its type.
@@ -82,7 +84,7 @@ func (l *List) resizeBookkeeping(capacity int) {
 	l.owners = append(make([]ids.ID, 0, capacity), l.owners...)
 	dead := make([]uint64, capacity/64+1)
 	copy(dead, l.dead)
-	l.dead = dead
+	l.dead, l.leaps = dead, make([]atomic.Int32, len(dead))
 }
 
 // Kill marks a live row dead. Its contents stay until the next Pack.

@@ -70,6 +70,7 @@ func (l *List) truncate(n int) {
 	}
 	for _, i := range l.deadWords {
 		l.dead[i] = 0
+		l.leaps[i].Store(0)
 	}
 	l.owners, l.deadWords, l.holes = l.owners[:n], l.deadWords[:0], 0
 }
@@ -84,27 +85,13 @@ func (l *List) relocate(capacity int, mode Mode) {
 			l.typ.Clear(b.Addr, b.Len)
 		}
 		if mode&Move != 0 {
-			l.vacated = append(l.vacated, *b)
+			l.vacate(*b)
 		}
 	}
 	l.head = head
 	if capacity != cap(l.owners) {
 		l.resizeBookkeeping(capacity)
 	}
-}
-
-// StaleWrite returns the former owner of a row that the last Move vacated and
-// that has been written to since. It zeroes the row, so each write is found once.
-func (l *List) StaleWrite() (owner ids.ID, found bool) {
-	for _, b := range l.vacated {
-		for i := range min(b.Cap, len(l.vacatedBy)-b.start) {
-			if row := mem.Add(b.Addr, uintptr(i)*l.size); !l.typ.IsZero(row) {
-				l.typ.Clear(row, 1)
-				return l.vacatedBy[b.start+i], true
-			}
-		}
-	}
-	return ids.ID{}, false
 }
 
 // CopyFrom makes l one block that holds the live rows of src, in the order that

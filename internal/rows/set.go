@@ -1,6 +1,8 @@
 package rows
 
 import (
+	"slices"
+
 	"github.com/entities/entities/internal/ids"
 	"github.com/entities/entities/internal/mem"
 )
@@ -49,6 +51,9 @@ func (s *Set) CopyFrom(src *View) {
 		s.Forget(id)
 	}
 	s.List.CopyFrom(src)
+	if len(s.owners) > 0 { // in one step, as growing by degrees would allocate several times as much
+		s.bySlot = mem.Lengthen(s.bySlot, int(slices.MaxFunc(s.owners, ids.ID.Compare).Index())+1)
+	}
 	for row, id := range s.owners {
 		s.index(id, row)
 	}

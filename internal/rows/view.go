@@ -6,6 +6,7 @@ package rows
 import (
 	"math/bits"
 	"reflect"
+	"sync/atomic"
 
 	"github.com/entities/entities/internal/ids"
 	"github.com/entities/entities/internal/mem"
@@ -26,6 +27,9 @@ type View struct {
 	owners []ids.ID
 	holes  int      // the number of dead rows
 	dead   []uint64 // one bit per row of capacity
+	// leaps has, for a word of dead that is all dead rows, a later word before which all are so, or 0. Readers
+	// fill it in as they search, so that taking the first live row again and again is not quadratic.
+	leaps  []atomic.Int32
 	bySlot []uint32 // only of a Set: the row plus one, or 0 for none
 	shape  *shape.Shape
 }
@@ -64,7 +68,7 @@ func (v *View) Slice() any {
 func (v *View) Pending() int { return v.holes + len(v.owners) - v.head.Len }
 
 // Bytes returns the memory held, spare capacity included.
-func (v *View) Bytes() int { return cap(v.owners)*(int(v.size)+8) + 8*len(v.dead) + 4*cap(v.bySlot) }
+func (v *View) Bytes() int { return cap(v.owners)*(int(v.size)+8) + 12*len(v.dead) + 4*cap(v.bySlot) }
 
 func (v *View) block(row int) *block {
 	b := &v.head
@@ -105,7 +109,7 @@ func (v *View) IsDead(row int) bool { return v.dead[uint(row)/64]&(1<<(uint(row)
 func (v *View) Run(from, limit, reach int) (start, end int) {
 	start, end = from, limit
 	if v.holes > 0 {
-		start = v.seek(from, limit, deadRows)
+		start = v.NextLive(from, limit)
 		end = v.seek(start, start+min(reach, limit-start), liveRows)
 	}
 	if end > v.head.Cap && start < limit {
@@ -113,6 +117,23 @@ func (v *View) Run(from, limit, reach int) (start, end int) {
 		end = min(end, b.start+b.Cap)
 	}
 	return start, end
+}
+
+// NextLive returns the first live row in [from, limit), or limit.
+func (v *View) NextLive(from, limit int) int {
+	first := from/64 + 1
+	wordEnd := int(min(uint(first)*64, uint(limit)))
+	if row := v.seek(from, wordEnd, deadRows); row < wordEnd || wordEnd == limit {
+		return row
+	}
+	word := first
+	for v.dead[word] == deadRows { // the last word never is
+		word = max(word+1, int(v.leaps[word].Load()))
+	}
+	if word > max(first+1, int(v.leaps[first].Load())) {
+		v.leaps[first].Store(int32(word))
+	}
+	return v.seek(word*64, limit, deadRows)
 }
 
 // The bits of a word of dead, when all its rows are of one kind.

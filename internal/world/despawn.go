@@ -33,10 +33,14 @@ func (w *World) Despawn(id ids.ID) bool {
 func (w *World) Clear(t *Table) {
 	w.guard("store.Clear", t.Shape())
 	if t.hooked(Removed) || w.tree.InUse() {
-		w.despawnWithHooks(t.list.Owners()[w.WalkTable(t).Row:])
+		w.despawnWithHooks(t.ownersFromFirstLive())
 	} else {
 		w.removeAll(t)
 	}
+}
+
+func (t *Table) ownersFromFirstLive() []ids.ID {
+	return t.list.Owners()[t.list.NextLive(0, t.list.Len()):]
 }
 
 // Reset despawns every entity, and runs no hooks.
@@ -44,7 +48,7 @@ func (w *World) Reset() {
 	w.guard("store.Reset", nil)
 	for _, t := range w.sorted {
 		if w.tree.InUse() {
-			for _, id := range t.list.Owners()[w.WalkTable(t).Row:] {
+			for _, id := range t.ownersFromFirstLive() {
 				if w.Alive(id) { // one that is dying keeps its parent for its hooks
 					w.tree.Forget(id)
 				}
@@ -85,7 +89,7 @@ func (w *World) despawnWithHooks(roots []ids.ID) {
 
 // removeAll is kill and release for every entity of t, a run at a time.
 func (w *World) removeAll(t *Table) {
-	for walk := w.WalkTable(t); walk.Next(rows.Max); walk.Row += walk.Len {
+	for walk := w.Walk(t.Rows()); walk.Next(rows.Max); walk.Row += walk.Len {
 		owners := walk.Owners()
 		for i := range owners {
 			t.Header(mem.Add(walk.Addr, uintptr(i)*t.list.Size())).Alive = false

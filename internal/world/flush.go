@@ -36,7 +36,6 @@ func (w *World) pack(mode rows.Mode, replaced bool) {
 			slots[owners[row].Index()] = t.slotOf(owners[row], row)
 		}
 		t.dirty, t.stamp, t.marks = false, 0, t.marks[:0]
-		t.deadBefore.Store(0)
 	}
 	for _, p := range w.dirtyPools {
 		link := func(owner ids.ID, row int) { *w.field(p, &w.slots.All[owner.Index()]) = p.set.At(row) }
@@ -75,7 +74,7 @@ func (w *World) prepareFullFlush() rows.Mode {
 		return 0
 	}
 	w.slots.All, w.slots.Free = slices.Clone(w.slots.All), slices.Clone(w.slots.Free)
-	w.shrink, w.subtree, w.dying, w.attached = false, nil, nil, nil
+	w.shrink, w.subtree, w.dying, w.attached = false, nil, nil, attachments{}
 	w.tree.Shrink()
 	w.lists.Drop()
 	for _, t := range w.sorted {

@@ -72,6 +72,9 @@ func (x *Index) follow(t *Table) {
 func (w *World) noteFirstBlock(t *Table) {
 	first := t.list.First()
 	t.near = int(min(uint64(first.Cap), math.MaxUint32/uint64(t.list.Size())))
+	if !w.strict {
+		t.quick = t.near
+	}
 	if t.indexed != first.Addr && t.number != inactive {
 		for _, x := range w.indexes {
 			x.follow(t)
@@ -99,13 +102,9 @@ func (x *Index) findElsewhere(id ids.ID) mem.Addr {
 	if t == nil {
 		return nil
 	}
-	switch e := &x.entries[t.number]; {
-	case e.ambiguity != nil:
+	e := &x.entries[t.number]
+	if e.ambiguity != nil {
 		Panicf("reflectq.Get(%v): %w", id, e.ambiguity)
-	case e.Origin == InRow:
-		return mem.Add(t.list.At(row), e.Offset)
-	case e.Origin == InPool:
-		return e.Pool.set.Find(id)
 	}
-	return nil
+	return t.At(&e.Place, row)
 }

@@ -41,7 +41,7 @@ func (w *World) Table(op string, typ reflect.Type) *Table {
 	if w.known == nil {
 		w.known, w.rows = map[reflect.Type]*Table{}, map[string]any{}
 	}
-	w.known[typ], w.rows[typ.String()] = t, t.list.Slice()
+	w.known[typ], w.rows[typ.String()], w.knownList = t, t.list.Slice(), nil
 	return t
 }
 
@@ -57,24 +57,30 @@ func (w *World) pool(typ reflect.Type) *Pool {
 		w.pools = map[reflect.Type]*Pool{}
 	}
 	if w.pools[typ] == nil {
-		w.pools[typ] = new(Pool)
+		w.pools[typ], w.poolList = new(Pool), nil
 		w.pools[typ].set.Init(shape.Of(typ))
 	}
 	return w.pools[typ]
 }
 
-// Known returns every table, active or not, in query order.
+// Known returns every table, active or not, in query order. The list never changes.
 func (w *World) Known() []*Table {
 	w.mu.Lock()
 	defer w.mu.Unlock()
-	return slices.SortedFunc(maps.Values(w.known), compareTables)
+	if w.knownList == nil {
+		w.knownList = slices.SortedFunc(maps.Values(w.known), compareTables)
+	}
+	return w.knownList
 }
 
 // Pools returns every pool, ordered as tables are.
 func (w *World) Pools() []*Pool {
 	w.mu.Lock()
 	defer w.mu.Unlock()
-	return slices.SortedFunc(maps.Values(w.pools), func(a, b *Pool) int { return compareTypes(a.Type(), b.Type()) })
+	if w.poolList == nil {
+		w.poolList = slices.SortedFunc(maps.Values(w.pools), func(a, b *Pool) int { return compareTypes(a.Type(), b.Type()) })
+	}
+	return w.poolList
 }
 
 // activate numbers t, unless it has a number, and shows it to the watchers. It
@@ -85,7 +91,7 @@ func (w *World) activate(t *Table) {
 	}
 	w.tables = append(mem.Lengthen(w.tables, 1), t)
 	t.number = uint32(len(w.tables) - 1)
-	t.key = uint64(t.number) << 32
+	t.key, w.knownList = uint64(t.number)<<32, nil // the number can decide the order
 	w.sorted = InsertSorted(w.sorted, t, func(t *Table) *Table { return t })
 	for _, sidecar := range t.sidecars {
 		p := sidecar.Pool

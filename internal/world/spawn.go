@@ -52,14 +52,14 @@ func (w *World) Reserve(op string, t *Table, n int) {
 	w.touch(t)
 }
 
-// NewRow appends a live row to t.
-func (w *World) NewRow(t *Table) (id ids.ID, entity mem.Addr) {
+// NewRow appends a live row to t. The template, unless it is nil, is the value that will be assigned to it.
+func (w *World) NewRow(t *Table, template mem.Addr) (id ids.ID, entity mem.Addr) {
 	// A warm world nearly always has a free slot, and room in the first block. Inlining that
 	// case takes a quarter off the time of SpawnN (benchmark CreateSmallBulk).
 	entity = mem.Inline(func() mem.Addr {
 		row := t.list.Len()
-		if !w.marked(t) || row >= t.near || len(w.slots.Free) == 0 {
-			id = w.newRowAnywhere(t)
+		if !w.marked(t) || row >= t.quick || len(w.slots.Free) == 0 {
+			id = w.newRowAnywhere(t, template)
 			return t.list.At(row)
 		}
 		id = w.slots.Reuse()
@@ -71,7 +71,10 @@ func (w *World) NewRow(t *Table) (id ids.ID, entity mem.Addr) {
 	return id, entity
 }
 
-func (w *World) newRowAnywhere(t *Table) ids.ID {
+func (w *World) newRowAnywhere(t *Table, template mem.Addr) ids.ID {
+	if w.strict && template != nil {
+		t.refuseStale("store.Spawn", template)
+	}
 	if !w.marked(t) || t.list.Full() || w.slots.Room() == 0 {
 		w.Reserve("store.Spawn", t, 1)
 		w.activate(t)
@@ -81,6 +84,16 @@ func (w *World) newRowAnywhere(t *Table) ids.ID {
 	w.slots.All[id.Index()] = t.slotOf(id, t.list.Len())
 	t.list.Push(id)
 	return id
+}
+
+// refuseStale panics if a value that is about to be spawned points at a sidecar that has since moved.
+func (t *Table) refuseStale(op string, template mem.Addr) {
+	for i, sidecar := range t.sidecars {
+		if sidecar.Pool.set.Stale(*sidecar.pointer(template)) {
+			Panicf("%s[%v] in a Strict world: the field %s points where a value was before a Flush, as in a copy of an entity that was kept across it; "+
+				"point it at a copy of the value before the Flush, or use Clone", op, t.Type(), t.Shape().Sidecars[i].Path)
+		}
+	}
 }
 
 // Finish gives a new entity its ID, takes the values behind its sidecar fields into the pools, and runs its hooks.
@@ -116,14 +129,19 @@ func (w *World) adopt(t *Table, id ids.ID, entity mem.Addr) {
 		}
 	}
 	if t.hooked(Added) {
-		w.runAdded(id, nil, len(w.attached))
+		w.runAdded(id, nil, len(w.attached.list))
 	}
 }
 
 // SpawnAny spawns an entity whose type is known only at run time.
 func (w *World) SpawnAny(v any) ids.ID {
 	t := w.Table("store.SpawnAny", reflect.TypeOf(v))
-	id, entity := w.NewRow(t)
+	if w.strict {
+		template := reflect.New(t.Type())
+		template.Elem().Set(reflect.ValueOf(v))
+		t.refuseStale("store.SpawnAny", template.UnsafePointer())
+	}
+	id, entity := w.NewRow(t, nil)
 	mem.Value(t.Type(), entity).Set(reflect.ValueOf(v))
 	return w.Finish(t, id, entity)
 }
@@ -147,48 +165,10 @@ func (w *World) Clone(id ids.ID) ids.ID {
 		Panicf("store.Clone(%v): in %v, %w", id, t.Type(), err)
 	}
 
-	clone, entity := w.NewRow(t)
+	clone, entity := w.NewRow(t, nil)
 	t.list.Assign(entity, value)
 	if parent := w.Parent(id); !parent.IsZero() {
 		w.tree.Link(clone, parent)
 	}
 	return w.Finish(t, clone, entity)
-}
-
-// A Batch is a run of spawns in which the user's code fills each entity in place, and
-// may change the world meanwhile. For each come NewRow, then Lend, that code, and Finish.
-type Batch struct {
-	w     *World
-	t     *Table
-	level int    // in w.unborn
-	epoch uint64 // at the last Lend
-}
-
-// BeginBatch makes space for n entities. End must follow, also after a panic.
-func (w *World) BeginBatch(t *Table, n int) Batch {
-	w.Reserve("store.SpawnN", t, n)
-	w.unborn = append(w.unborn, ids.ID{})
-	w.callbacks++
-	return Batch{w: w, t: t, level: len(w.unborn) - 1}
-}
-
-// Lend readies a new entity for the user's code: it has its ID, but no hook hears of it yet.
-func (b *Batch) Lend(id ids.ID, entity mem.Addr) {
-	b.t.Header(entity).Set(id)
-	b.w.unborn[b.level], b.epoch = id, b.w.epoch
-}
-
-// Return ends the loan, and reports whether the entity is still alive.
-func (b *Batch) Return(id ids.ID) bool {
-	b.w.unborn[b.level] = ids.ID{}
-	return b.w.epoch == b.epoch || b.w.Alive(id)
-}
-
-// End ends the batch. An entity that is still lent, as after a panic, is dropped.
-func (b *Batch) End() {
-	defer func() {
-		b.w.unborn = b.w.unborn[:b.level]
-		b.w.leave()
-	}()
-	b.w.Despawn(b.w.unborn[b.level])
 }

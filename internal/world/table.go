@@ -4,7 +4,6 @@ import (
 	"math"
 	"reflect"
 	"slices"
-	"sync/atomic"
 
 	"github.com/entities/entities/fragment"
 	"github.com/entities/entities/internal/ids"
@@ -22,20 +21,20 @@ type Table struct {
 	number   uint32
 	key      uint64  // the number, as it is in the Key of a slot that is not Far
 	near     int     // rows from this one on are ids.Far
+	quick    int     // rows before this one can be spawned without a call: near, or 0 in a strict world
 	base     uintptr // the offset of store.Entity
 	sidecars []Place
 	bases    []Base
 	layout   *fragment.Layout
 
-	hooks        [2][]boundHook // by Event
+	hooks        [2]hookList // by Event
 	hookConflict error
 
-	indexed    mem.Addr // the first block when the indexes were last brought up to date
-	dirty      bool
-	incoming   *rows.View   // during Replace
-	deadBefore atomic.Int32 // no row before this one is alive; readers move it on
-	stamp      uint64       // the time of the last mark, or 0 if there is none
-	marks      []mark
+	indexed  mem.Addr // the first block when the indexes were last brought up to date
+	dirty    bool
+	incoming *rows.View // during Replace
+	stamp    uint64     // the time of the last mark, or 0 if there is none
+	marks    []mark
 }
 
 // A Base is an entity's own type, or an embedded one on the way to store.Entity.

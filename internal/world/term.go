@@ -34,11 +34,11 @@ func ParseTerm(t reflect.Type) (Term, error) {
 	case t.Kind() == reflect.Interface:
 		return Term{Form: AsInterface, Fragment: t}, nil
 	case t.Kind() != reflect.Pointer:
-		return Term{Form: ByValue, Fragment: t}, nil
+		return Term{Form: ByValue, Fragment: t}, RefuseView(t)
 	case t.Elem().Kind() == reflect.Pointer:
 		return Term{}, fmt.Errorf("a pointer is not a fragment, so %v matches nothing; ask for %v, or wrap a shared pointer in a struct", t, t.Elem())
 	}
-	return Term{Form: ByPointer, Fragment: t.Elem()}, nil
+	return Term{Form: ByPointer, Fragment: t.Elem()}, RefuseView(t.Elem())
 }
 
 // An Origin is the kind of memory that a term is found in.
@@ -68,6 +68,29 @@ func (m Term) Locate(t *Table) (Place, error) {
 		return Place{Origin: InRow, Itab: *mem.As[mem.Addr](boxed.UnsafePointer())}, nil
 	}
 	return t.Find(m.Fragment)
+}
+
+// At returns where the entity in a row has the fragment with the given place, or nil.
+func (t *Table) At(p *Place, row int) mem.Addr {
+	switch p.Origin {
+	case InRow:
+		return mem.Add(t.list.At(row), p.Offset)
+	case InPool:
+		return p.Pool.set.Find(t.list.Owners()[row])
+	}
+	return nil
+}
+
+// RefuseView returns an error for a struct that can only be meant as a view: no fragment may have the tag optional.
+func RefuseView(t reflect.Type) error {
+	if t.Kind() == reflect.Struct {
+		for f := range t.Fields() {
+			if f.Tag.Get(shape.TagKey) == "optional" {
+				return fmt.Errorf("%v is a view, since its field %s is tagged optional, and no entity has it as a fragment; pass it to reflectq.EachView", t, f.Name)
+			}
+		}
+	}
+	return nil
 }
 
 // Find is Locate for a fragment. The base and its ID are always found, whatever the tags and other fields are.

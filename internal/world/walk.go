@@ -52,20 +52,6 @@ func RefuseFlushed(over string) {
 		"Flush between loops, or break right after it", over)
 }
 
-// WalkTable is Walk for a table. It remembers the dead rows at its start, so that
-// taking the first entity again and again is not quadratic.
-func (w *World) WalkTable(t *Table) Walk {
-	walk := w.Walk(t.Rows())
-	if t.list.Live() < walk.Limit {
-		known := t.deadBefore.Load()
-		walk.Row, _ = t.list.Run(int(known), walk.Limit, 0)
-		if int32(walk.Row) != known {
-			t.deadBefore.Store(int32(walk.Row))
-		}
-	}
-	return walk
-}
-
 // A List is the working memory of a loop that collects its entities first.
 type List struct {
 	IDs, Spare []ids.ID

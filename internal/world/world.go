@@ -38,12 +38,14 @@ type World struct {
 	pins    atomic.Int32
 	clock   atomic.Uint64 // see Now
 
-	hooks     []*hook
-	callbacks int          // hooks and batches in progress
-	attached  []attachment // made since the outermost of them began
-	dying     []dying      // a stack, since a hook may despawn
-	unborn    []ids.ID     // for each Batch in progress, the entity being filled in; it has no hooks yet
-	subtree   []ids.ID     // working memory of a despawn
+	hooks       hookList
+	hooksMade   uint64
+	callbacks   int             // hooks and batches in progress
+	attached    attachments     // made since the outermost of them began
+	dying       []dying         // a stack, since a hook may despawn
+	unborn      ids.ID          // the entity that the innermost Batch has lent; it has no hooks yet
+	outerUnborn map[ids.ID]bool // those of the batches around that one
+	subtree     []ids.ID        // working memory of a despawn
 
 	lists    mem.Shelf[List]
 	cache    mem.Map[any]    // what is made once per type parameter: stores, plans and the like
@@ -52,12 +54,14 @@ type World struct {
 	lastType *Table
 
 	// Readers may meet a type or a query for the first time, so mu guards these.
-	mu       sync.Mutex
-	known    map[reflect.Type]*Table
-	pools    map[reflect.Type]*Pool
-	indexes  []*Index
-	watchers []func(*Table)
-	rows     map[string]any // only for debuggers: each type's rows as a *[]T, by the type's name
+	mu        sync.Mutex
+	known     map[reflect.Type]*Table
+	pools     map[reflect.Type]*Pool
+	knownList []*Table // known, in query order; nil until it is asked for
+	poolList  []*Pool  // likewise
+	indexes   []*Index
+	watchers  []func(*Table)
+	rows      map[string]any // only for debuggers: each type's rows as a *[]T, by the type's name
 }
 
 // Panicf reports a bug in the calling program.

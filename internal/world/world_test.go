@@ -44,9 +44,9 @@ var changes = map[string]struct {
 	make       func(scene)
 	movesEpoch bool
 }{
-	"NewRow":     {func(s scene) { id, row := s.NewRow(s.units); s.Finish(s.units, id, row) }, false},
+	"NewRow":     {func(s scene) { id, row := s.NewRow(s.units, nil); s.Finish(s.units, id, row) }, false},
 	"SpawnAny":   {func(s scene) { s.SpawnAny(Unit{Gear: &Gear{}}) }, false},
-	"BeginBatch": {func(s scene) { new(s.BeginBatch(s.units, 1)).End() }, false},
+	"BeginBatch": {func(s scene) { s.EndBatch(s.BeginBatch(s.units, 1)) }, false},
 	"Reserve":    {func(s scene) { s.Reserve("test", s.units, 99) }, false},
 	"Clone":      {func(s scene) { s.Clone(s.equipped) }, false},
 	"Attach":     {func(s scene) { s.Attach(s.gear, s.bare) }, false},

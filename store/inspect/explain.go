@@ -27,7 +27,25 @@ func Explain[A any](w *store.World) string {
 	if len(lines) == 1 {
 		return lines[0] + " matches nothing: the world knows no entity type yet"
 	}
+	if looksLikeView(asked.Fragment, (*world.World)(w).Known()) {
+		lines = append(lines, "it looks like a view, but Each and EachWith take it for one fragment; pass it to reflectq.EachView")
+	}
 	return strings.Join(lines, "\n")
+}
+
+// looksLikeView reports whether no type has a struct as a fragment, though some have a field of it as a term.
+func looksLikeView(typ reflect.Type, tables []*world.Table) bool {
+	matches := func(typ reflect.Type) bool {
+		term, err := world.ParseTerm(typ)
+		return err == nil && slices.ContainsFunc(tables, func(t *world.Table) bool {
+			place, _ := term.Locate(t)
+			return place.Origin != world.Nowhere
+		})
+	}
+	return !matches(typ) && slices.ContainsFunc(shape.Of(typ).Fields, func(f shape.Field) bool {
+		predeclared := f.Shape.Type.Name() != "" && f.Shape.Type.PkgPath() == "" // an int is a field of anything
+		return !predeclared && matches(f.Shape.Type)
+	})
 }
 
 func verdict[A any](asked world.Term, t *world.Table) string {

@@ -25,8 +25,10 @@ const (
 // Entity returns the whole of an entity: every field, exported or not, with
 // sidecars followed, references by type, ID and name, and its parent and children.
 // For a dead ID it says so.
-func Entity(w *store.World, id store.ID) string {
-	whole := describe.Entity((*world.World)(w), ids.ID(id), valuesPerEntity)
+func Entity(w *store.World, id store.ID) string { return text(w, id, valuesPerEntity) }
+
+func text(w *store.World, id store.ID, budget int) string {
+	whole := describe.Entity((*world.World)(w), ids.ID(id), budget)
 	nodes := whole.Fields
 	if whole.Parent != nil {
 		nodes = append(nodes, describe.Node{Name: "(parent)", Text: whole.Parent.Text})
@@ -56,7 +58,9 @@ func appendLines(lines []string, nodes []describe.Node, indent string) []string 
 }
 
 // Dump writes the number of entities of each type, and then every entity as
-// [Entity] returns it: types by name, each in slice order.
+// [Entity] returns it: types by name, each in slice order. Unlike Entity it does not shorten
+// what an entity holds, so that a diff of two dumps shows every difference. Only what
+// lies behind a plain pointer, or contains itself, is still cut.
 func Dump(dst io.Writer, w *store.World) error {
 	out := bufio.NewWriter(dst) // keeps the first error
 	stats := w.Stats()
@@ -68,7 +72,7 @@ func Dump(dst io.Writer, w *store.World) error {
 		_, _ = fmt.Fprintf(out, "  %v: %d (sidecar)\n", p.Type, p.Len)
 	}
 	for id := range w.All() {
-		if _, err := fmt.Fprintf(out, "\n%s\n", Entity(w, id)); err != nil {
+		if _, err := fmt.Fprintf(out, "\n%s\n", text(w, id, describe.Everything)); err != nil {
 			break
 		}
 	}

@@ -35,6 +35,7 @@ type Inspector struct {
 	editable bool
 	handler  http.Handler
 	server   *http.Server
+	served   chan struct{} // closed when the server has given up its port
 	url      string
 
 	queue chan *job
@@ -42,6 +43,7 @@ type Inspector struct {
 
 	// Only Poll touches these.
 	running   []*job
+	catalog   catalog
 	flushes   uint64 // the world's count, when last seen to change
 	flushedAt uint64 // the value of polls then
 }
@@ -82,7 +84,11 @@ func Listen(w *store.World, addr string, options ...Option) (*Inspector, error) 
 		Handler: in, MaxHeaderBytes: maxRequestBytes,
 		ReadTimeout: 10 * time.Second, WriteTimeout: 2 * maxWait, IdleTimeout: time.Minute,
 	}
-	go func() { _ = in.server.Serve(listener) }() // ends at Close
+	in.served = make(chan struct{})
+	go func() {
+		defer close(in.served)
+		_ = in.server.Serve(listener) // ends at Close, and closes the listener even if that came first
+	}()
 	return in, nil
 }
 
@@ -94,10 +100,12 @@ func isLoopback(host string) bool {
 // URL returns the address of the page, or "" if the inspector was made by [New].
 func (in *Inspector) URL() string { return in.url }
 
-// Close stops the server that [Listen] started, if any. Poll may still be called.
+// Close stops the server that [Listen] started, if any, and frees its port. Poll may still be called.
 func (in *Inspector) Close() error {
 	if in.server == nil {
 		return nil
 	}
-	return in.server.Close()
+	err := in.server.Close()
+	<-in.served
+	return err
 }

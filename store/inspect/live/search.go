@@ -5,7 +5,6 @@ import (
 	"fmt"
 	"math"
 	"net/http"
-	"slices"
 	"strconv"
 	"strings"
 	"time"
@@ -62,12 +61,14 @@ func (in *Inspector) search(r *http.Request) (task, error) {
 
 func (s *search) advance(deadline time.Time) (any, error) {
 	if s.table == nil {
-		tables := s.in.tables()
-		i := slices.IndexFunc(tables, func(t namedTable) bool { return t.name == s.typ })
-		if i < 0 {
+		if _, ready := s.in.types(deadline); !ready {
+			return nil, nil
+		}
+		found := s.in.catalog.byName[s.typ]
+		if found == nil {
 			return nil, failure{http.StatusNotFound, fmt.Sprintf("the world has no type %.80q", s.typ)}
 		}
-		s.table = tables[i].Table
+		s.table = found.Table
 		s.matches = both(s.hasFragment(), s.hasText())
 	}
 	for s.row < len(s.table.Rows().Owners()) {

@@ -7,7 +7,6 @@ import (
 	"time"
 
 	"github.com/entities/entities/fragment"
-	"github.com/entities/entities/internal/world"
 	"github.com/entities/entities/store"
 )
 
@@ -45,7 +44,11 @@ func (l layout) MarshalJSON() ([]byte, error) {
 	return json.Marshal(map[string]any{"table": l.String(), "fragments": fragments})
 }
 
-func (in *Inspector) summary(time.Time) (any, error) {
+func (in *Inspector) summary(deadline time.Time) (any, error) {
+	types, ready := in.types(deadline)
+	if !ready {
+		return nil, nil
+	}
 	stats := in.world.Stats()
 	s := summary{Entities: stats.Entities, Bytes: stats.Bytes, Editable: in.editable}
 	if waited := in.polls.Load() - in.flushedAt; stats.Pending > 0 && waited >= pollsBeforeWarning {
@@ -55,7 +58,8 @@ func (in *Inspector) summary(time.Time) (any, error) {
 	summarise := func(t store.TypeStats, name string) typeSummary {
 		return typeSummary{Name: name, Len: t.Len, Cap: t.Cap, Size: int(t.Type.Size()), Bytes: t.Bytes}
 	}
-	for i, t := range in.tables() {
+	s.Types = slices.Grow(s.Types, len(types))
+	for i, t := range types {
 		s.Types = append(s.Types, summarise(stats.Types[i], t.name))
 		s.Types[i].Layout = layout{t.Layout()}
 	}
@@ -63,22 +67,4 @@ func (in *Inspector) summary(time.Time) (any, error) {
 		s.Pools = append(s.Pools, summarise(p, p.Type.String()))
 	}
 	return s, nil
-}
-
-type namedTable struct {
-	*world.Table
-	name string
-}
-
-// tables returns the tables in the order of Stats, with names that differ even where Go's do not.
-func (in *Inspector) tables() (tables []namedTable) {
-	seen := map[string]int{}
-	for _, t := range (*world.World)(in.world).Known() {
-		name := t.Type().String()
-		if seen[name]++; seen[name] > 1 {
-			name = fmt.Sprintf("%s #%d", name, seen[name])
-		}
-		tables = append(tables, namedTable{t, name})
-	}
-	return tables
 }

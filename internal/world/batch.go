@@ -1,0 +1,55 @@
+package world
+
+import (
+	"github.com/entities/entities/internal/ids"
+	"github.com/entities/entities/internal/mem"
+)
+
+// A Batch is a run of spawns in which the user's code fills each entity in place, and may
+// change the world meanwhile. For each come NewRow, Lend, that code, Return and Finish.
+type Batch struct {
+	outer ids.ID // what the batch around this one has lent
+}
+
+// BeginBatch makes space for n entities. EndBatch must follow, also after a panic.
+func (w *World) BeginBatch(t *Table, n int) Batch {
+	w.Reserve("store.SpawnN", t, n)
+	b := Batch{w.unborn}
+	if !b.outer.IsZero() {
+		if w.outerUnborn == nil {
+			w.outerUnborn = map[ids.ID]bool{}
+		}
+		w.outerUnborn[b.outer], w.unborn = true, ids.ID{}
+	}
+	w.callbacks++
+	return b
+}
+
+// Lend readies a new entity for the user's code: it has its ID, but no hook hears of it yet. It returns the epoch.
+func (w *World) Lend(t *Table, id ids.ID, entity mem.Addr) uint64 {
+	t.Header(entity).Set(id)
+	w.unborn = id
+	return w.epoch
+}
+
+// Return ends the loan that began at the given epoch, and reports whether the entity is still alive.
+func (w *World) Return(t *Table, entity mem.Addr, epoch uint64) bool {
+	return mem.Inline(func() bool { // as in NewRow
+		alive := w.epoch == epoch || w.Alive(w.unborn)
+		if w.strict && alive {
+			t.refuseStale("store.SpawnN", entity)
+		}
+		w.unborn = ids.ID{}
+		return alive
+	})
+}
+
+// EndBatch ends a batch. An entity that is still lent, as after a panic, is dropped.
+func (w *World) EndBatch(b Batch) {
+	defer func() {
+		w.unborn = b.outer
+		delete(w.outerUnborn, b.outer)
+		w.leave()
+	}()
+	w.Despawn(w.unborn)
+}

@@ -1,0 +1,147 @@
+package reflectq
+
+import (
+	"slices"
+	"sync"
+
+	"github.com/entities/entities/internal/ids"
+	"github.com/entities/entities/internal/mem"
+	"github.com/entities/entities/internal/world"
+)
+
+// A division gives each entity to one part, for a whole call of Parallel.
+//
+// The first loop to reach an entity decides. A loop over types cuts the rows of those that
+// no loop has cut yet into even shares. A loop over a pool or a part of the tree deals out its
+// list likewise, entity by entity. Later loops go by what is decided.
+type division struct {
+	mu    sync.RWMutex
+	call  uint64  // numbers the calls, so that what is left from earlier ones need not be cleared
+	cuts  []cut   // by table number
+	dealt []dealt // by slot
+
+	// If the call's first loop had a list, a loop with the same one can take its share without asking for each entity.
+	begun     bool
+	firstPlan *plan
+	firstList []ids.ID
+}
+
+// A cut places the rows of one table in a longer sequence, of which each part has an even share.
+type cut struct {
+	madeIn, dealtIn uint64 // the call in which it was cut, and in which some of its entities were dealt
+	offset, total   int
+}
+
+type dealt struct {
+	call uint64
+	part int
+}
+
+// A share is one of several equal pieces.
+type share struct{ index, of int }
+
+func (s share) bounds(total int) (from, to int) {
+	at := func(index int) int { return int(int64(total) * int64(index) / int64(s.of)) }
+	return at(s.index), at(s.index + 1)
+}
+
+// holder returns the index of the share whose bounds hold a position.
+func (s share) holder(position, total int) int {
+	return int((int64(position+1)*int64(s.of) - 1) / int64(total))
+}
+
+func (d *division) begin(w *world.World) {
+	d.call++
+	d.cuts, d.begun, d.firstPlan = mem.Lengthen(d.cuts, len(w.Tables())+1), false, nil
+}
+
+// rows returns the rows of a table that are in a share.
+func (c *cut) rows(s share, n int) (from, to int) {
+	from, to = s.bounds(c.total)
+	return max(0, min(from-c.offset, n)), max(0, min(to-c.offset, n))
+}
+
+// narrow limits a loop to the entities of one part.
+func (d *division) narrow(c *cursor, s share) {
+	switch {
+	case c.pool == nil && c.list == nil:
+		if d.cutTables(c.tables) {
+			c.cuts, c.share = d.cuts, s
+			return
+		}
+	case d.deal(c, s):
+		c.row, c.limit = s.bounds(c.limit)
+		return
+	}
+	if c.list == nil {
+		c.makeList(nil)
+	}
+	d.mu.RLock()
+	defer d.mu.RUnlock()
+	c.list.IDs = slices.DeleteFunc(c.list.IDs, func(id ids.ID) bool {
+		m, row := c.locate(id)
+		return m == nil || d.owner(m, row, s) != s.index
+	})
+	c.limit = len(c.list.IDs)
+}
+
+// cutTables cuts those that are not cut yet, and reports whether the cuts alone say whose each entity is.
+func (d *division) cutTables(tables []*match) (byCuts bool) {
+	d.mu.Lock()
+	defer d.mu.Unlock()
+	d.begun, byCuts = true, true
+	total, offset := 0, 0
+	for _, m := range tables {
+		if d.cuts[m.table.Number()].madeIn != d.call {
+			total += m.rows.Len()
+		}
+	}
+	for _, m := range tables {
+		c := &d.cuts[m.table.Number()]
+		if c.madeIn != d.call {
+			c.madeIn, c.offset, c.total = d.call, offset, total
+			offset += m.rows.Len()
+		}
+		byCuts = byCuts && c.dealtIn != d.call
+	}
+	return byCuts
+}
+
+// deal gives out those entities of a loop's pool or list that no part has yet, and reports whether their positions alone say whose each is.
+func (d *division) deal(c *cursor, s share) (byPosition bool) {
+	var list []ids.ID
+	if c.pool != nil {
+		list = c.pool.Owners()
+	} else {
+		list = c.list.IDs
+	}
+	d.mu.Lock()
+	defer d.mu.Unlock()
+	if c.plan == d.firstPlan && slices.Equal(list, d.firstList) {
+		return true
+	}
+	for i, id := range list {
+		m, row := c.locate(id)
+		if m == nil || c.pool != nil && c.pool.IsDead(i) || d.owner(m, row, s) >= 0 {
+			continue
+		}
+		d.dealt = mem.Lengthen(d.dealt, int(id.Index())+1)
+		d.dealt[id.Index()], d.cuts[m.table.Number()].dealtIn = dealt{d.call, s.holder(i, len(list))}, d.call
+	}
+	if d.begun {
+		return false
+	}
+	d.begun, d.firstPlan, d.firstList = true, c.plan, append(d.firstList[:0], list...)
+	return true
+}
+
+// owner returns the index of the part that has the entity in a row, or -1 if none has yet.
+func (d *division) owner(m *match, row int, s share) int {
+	if slot := int(m.rows.Owners()[row].Index()); slot < len(d.dealt) && d.dealt[slot].call == d.call {
+		return d.dealt[slot].part
+	}
+	if c := &d.cuts[m.table.Number()]; c.madeIn == d.call {
+		return s.holder(c.offset+row, c.total)
+	}
+	return -1
+}
