@@ -97,7 +97,7 @@ func (v *validator) refuseSidecarsIn(s *shape.Shape, outer string) {
 
 func (v *validator) checkEmbedded(path string, s *shape.Shape) {
 	switch {
-	case s.Class == shape.ID:
+	case s.Role == shape.StoreID, s.Role == shape.StoreRef:
 		v.refuse(path, "an embedded %v would promote methods that hide the rest of the entity; give the field a name", s.Type)
 	case pointsAtEntity(s):
 		v.refuse(path, "the base %v is embedded as a pointer; embed it by value", s.Type.Elem())

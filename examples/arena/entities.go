@@ -99,7 +99,7 @@ type Battle struct {
 
 // between returns a random number from low up to high.
 func (b *Battle) between(low, high float64) float64 {
-	return low + (high-low)*float64(b.Random.Uint64()>>11)/(1<<53)
+	return low + float64((high-low)*float64(b.Random.Uint64()>>11)/(1<<53))
 }
 
 func (b *Battle) drift(speed float64) Velocity {
@@ -110,9 +110,9 @@ func (b *Battle) drift(speed float64) Velocity {
 func (b *Battle) place(name fragment.Name, flags store.Flags) store.Actor {
 	left, right := 0.0, b.Side
 	if flags.Has(Red) {
-		right *= 0.65
+		right = float64(right * 0.65)
 	} else if flags.Has(Blue) {
-		left = right * 0.35
+		left = float64(right * 0.35)
 	}
 	return actor(name, flags, Position{X: b.between(left, right), Y: b.between(0, b.Side)})
 }

@@ -58,7 +58,7 @@ func (g *grid) nearest(from Position, reach float64, flags store.Flags) (best sp
 	for y := g.line(from.Y - reach); y <= g.line(from.Y+reach); y++ {
 		for _, s := range g.spots[g.starts[y*g.cells+left]:g.starts[y*g.cells+right+1]] {
 			dx, dy := s.at.X-from.X, s.at.Y-from.Y
-			if d := dx*dx + dy*dy; s.flags&flags != 0 && d < closest {
+			if d := float64(dx*dx) + float64(dy*dy); s.flags&flags != 0 && d < closest {
 				best, closest = s, d
 			}
 		}

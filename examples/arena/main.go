@@ -1,6 +1,7 @@
 // Command arena runs a headless battle of two teams in an asteroid field, and
 // reports what happened and what it cost. The same seed gives the same outcome
-// on any number of cores.
+// on any number of cores and any processor. For that, each product that is added to
+// is written float64(x*y), which keeps the compiler from fusing the two steps.
 package main
 
 import (

@@ -14,6 +14,7 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
+	"github.com/entities/entities/examples/internal/tool"
 	"github.com/entities/entities/store"
 )
 
@@ -81,4 +82,9 @@ func TestPicture(t *testing.T) {
 func TestBadFlags(t *testing.T) {
 	assert.ErrorContains(t, run(t.Context(), options{entities: 0}, io.Discard), "-entities is 0")
 	assert.ErrorContains(t, run(t.Context(), options{entities: 5, frames: -1}, io.Discard), "-frames is -1")
+}
+
+func TestSameOutcomeOnAnyProcessor(t *testing.T) {
+	tool.RequirePortableFloats(t)
+	assert.Equal(t, "47b33071a243369f\n", outcomeOf(t, options{entities: 3000, frames: 150, seed: 7}))
 }

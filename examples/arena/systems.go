@@ -106,7 +106,7 @@ func (g *game) home() {
 
 func heading(from, to Position, speed float64) (v Velocity, distance float64) {
 	dx, dy := to.X-from.X, to.Y-from.Y
-	if distance = math.Sqrt(dx*dx + dy*dy); distance > 0 {
+	if distance = math.Sqrt(float64(dx*dx) + float64(dy*dy)); distance > 0 {
 		v = Velocity{X: dx / distance * speed, Y: dy / distance * speed}
 	}
 	return v, distance
@@ -116,16 +116,16 @@ func heading(from, to Position, speed float64) (v Velocity, distance float64) {
 func (g *game) move() {
 	reflectq.AddScaled[Position, Velocity](g.w, 1)
 	for p, mount := range reflectq.EachWith[*Player, *Mount](g.w) {
-		p.Position.X += p.Velocity.X * (mount.Speed - 1)
-		p.Position.Y += p.Velocity.Y * (mount.Speed - 1)
+		p.Position.X += float64(p.Velocity.X * (mount.Speed - 1))
+		p.Position.Y += float64(p.Velocity.Y * (mount.Speed - 1))
 		if mount.Stamina--; mount.Stamina <= 0 {
 			sidecar.Detach[Mount](g.w, p.ID)
 		}
 	}
 	side := g.battle().Side
 	for pos := range reflectq.Each[*Position](g.w, reflectq.With[Velocity]()) {
-		pos.X -= side * math.Floor(pos.X/side)
-		pos.Y -= side * math.Floor(pos.Y/side)
+		pos.X -= float64(side * math.Floor(pos.X/side))
+		pos.Y -= float64(side * math.Floor(pos.Y/side))
 	}
 }
 

@@ -72,6 +72,22 @@ func Copy(t reflect.Type, p Addr) Addr {
 	return value.UnsafePointer()
 }
 
+// CloneSlice replaces the slice of type t at p with a copy that has no spare capacity. The last argument is true only for elements that are PointerFree.
+func CloneSlice(t reflect.Type, p Addr, pointerFree bool) {
+	h := As[Header](p)
+	var fresh Addr
+	if size := h.Len * int(t.Elem().Size()); pointerFree && size > 0 {
+		// Any aligned memory will do for these, which spares the second allocation of reflect.MakeSlice.
+		fresh = Of(&make([]uint64, (size+7)/8)[0])
+		copy(Slice[byte](fresh, size), Slice[byte](h.Addr, size))
+	} else {
+		slice := reflect.MakeSlice(t, h.Len, h.Len)
+		reflect.Copy(slice, Value(t, p))
+		fresh = slice.UnsafePointer()
+	}
+	*h = Header{fresh, h.Len, h.Len}
+}
+
 // PointerFree reports whether a t holds nothing that the garbage collector
 // follows. It lists the safe kinds, so that any other counts as a pointer.
 func PointerFree(t reflect.Type) bool {

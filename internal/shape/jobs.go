@@ -9,46 +9,9 @@ import (
 	"github.com/entities/entities/internal/mem"
 )
 
-// Unshare turns the value at p, a copy made by assignment, into one that shares no
-// slice or map in the scope. After an error the value is still valid, but partly shared.
-func (s *Shape) Unshare(scope Scope, p mem.Addr) error {
-	return visit{scope: scope, job: unshare}.value(s, p, p)
-}
-
-func unshare(v visit, s *Shape, p, _ mem.Addr) (goOn bool, err error) {
-	switch {
-	case !s.Deep(v.scope):
-		return false, nil
-	case s.isOpaque(v.scope):
-		return false, s.remake(v.scope, p)
-	case s.Kind != reflect.Slice && s.Kind != reflect.Map:
-		return true, nil
-	}
-	old := mem.Value(s.Type, p)
-	if old.IsNil() {
-		return false, nil
-	}
-	if s.Kind == reflect.Slice {
-		fresh := reflect.MakeSlice(s.Type, old.Len(), old.Len())
-		reflect.Copy(fresh, old)
-		old.Set(fresh)
-		return s.Elem.Deep(v.scope), nil
-	}
-	v.depth++
-	fresh := reflect.MakeMapWithSize(s.Type, old.Len())
-	for key, value := range s.Entries(p) {
-		if err := v.value(s.Elem, value, value); err != nil {
-			return false, err
-		}
-		fresh.SetMapIndex(mem.Value(s.Key.Type, key), mem.Value(s.Elem.Type, value))
-	}
-	old.Set(fresh)
-	return false, nil
-}
-
 // EachID calls found for every ID in the value at p, those in the keys of maps too.
 func (s *Shape) EachID(p mem.Addr, found func(ids.ID)) error {
-	return visit{job: func(v visit, s *Shape, p, _ mem.Addr) (bool, error) {
+	return visit{after: anID, job: func(v visit, s *Shape, p, _ mem.Addr) (bool, error) {
 		switch {
 		case s.Class == ID:
 			found(*mem.As[ids.ID](p))

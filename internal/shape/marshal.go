@@ -3,7 +3,10 @@ package shape
 import (
 	"bytes"
 	"encoding"
+	"errors"
 	"fmt"
+	"io"
+	"io/fs"
 	"reflect"
 
 	"github.com/entities/entities/internal/mem"
@@ -19,6 +22,19 @@ type (
 		encoding.TextUnmarshaler
 	}
 )
+
+// standardPackages have types that marshal themselves. Package schema knows which of those lose something on the way.
+var standardPackages = []string{"crypto/sha3", "crypto/x509", "math/big", "math/rand/v2", "net", "net/netip", "net/url", "regexp"}
+
+// A methodError is the error of a type's own method. It does not pass for the errors
+// by which a caller tells the end of a stream, or that there is no save yet.
+type methodError struct{ error }
+
+func (e methodError) As(target any) bool { return errors.As(e.error, target) }
+
+func (e methodError) Is(target error) bool {
+	return target != io.EOF && target != fs.ErrNotExist && errors.Is(e.error, target)
+}
 
 // marshals reports whether t has the methods of I. Those that it may have from
 // an embedded field do not count: they would drop the other fields.
@@ -44,7 +60,7 @@ func (s *Shape) Marshal(text bool, p mem.Addr) (data []byte, err error) {
 		data, err = v.(binaryMarshaler).MarshalBinary()
 	}
 	if err != nil {
-		return nil, fmt.Errorf("marshalling a %v: %w", s.Type, err)
+		return nil, fmt.Errorf("marshalling a %v: %w", s.Type, methodError{err})
 	}
 	return data, nil
 }
@@ -59,7 +75,7 @@ func (s *Shape) Unmarshal(text bool, p mem.Addr, data []byte) (err error) {
 		err = v.Interface().(binaryMarshaler).UnmarshalBinary(bytes.Clone(data))
 	}
 	if err != nil {
-		return fmt.Errorf("unmarshalling a %v: %w", s.Type, err)
+		return fmt.Errorf("unmarshalling a %v: %w", s.Type, methodError{err})
 	}
 	return nil
 }

@@ -5,10 +5,12 @@ package shape
 
 import (
 	"reflect"
+	"slices"
 	"strings"
 	"sync"
 	"time"
 
+	"github.com/entities/entities/internal/ids"
 	"github.com/entities/entities/internal/mem"
 )
 
@@ -44,6 +46,7 @@ type Shape struct {
 	Bases       int // how many store.Entity values the type is or embeds
 
 	HasBinary, HasText bool // whether it marshals and unmarshals itself in that form
+	Standard           bool // it does, and is from the standard library
 
 	Key    *Shape  // of a map
 	Elem   *Shape  // of an array, slice or map
@@ -57,7 +60,8 @@ type Shape struct {
 	Sidecars  []Field
 	Base      uintptr // the offset of store.Entity
 
-	holds [scopes]trait
+	holds        [scopes]trait
+	spareEntries sync.Pool // of a map, for Entries
 }
 
 var cache = struct {
@@ -85,8 +89,9 @@ func build(t reflect.Type) *Shape {
 	}
 	s := &Shape{Type: t, Kind: t.Kind(), Size: t.Size(), Role: roleOf(t), PointerFree: mem.PointerFree(t), Bases: countBases(t)}
 	s.HasBinary, s.HasText = marshals[binaryMarshaler](t), marshals[textMarshaler](t)
+	s.Standard = (s.HasBinary || s.HasText) && slices.Contains(standardPackages, t.PkgPath())
 	switch {
-	case s.Role == StoreID, s.Role == StoreRef:
+	case isID(t):
 		s.Class = ID
 	case s.Kind == reflect.Struct && t.ConvertibleTo(reflect.TypeFor[time.Time]()):
 		s.Class = Time
@@ -117,6 +122,15 @@ func roleOf(t reflect.Type) Role {
 		return 0
 	}
 	return map[string]Role{"Entity": StoreEntity, "ID": StoreID, "Ref": StoreRef}[BareName(t)]
+}
+
+// isID reports whether t is store.ID, a store.Ref, or a type declared from either, which has the same fields.
+func isID(t reflect.Type) bool {
+	if t.Kind() != reflect.Struct {
+		return false
+	}
+	isRef := t.NumField() == 1 && t.Field(0).PkgPath == storePath && roleOf(t.Field(0).Type) == StoreID
+	return isRef || t.ConvertibleTo(reflect.TypeFor[ids.ID]())
 }
 
 func countBases(t reflect.Type) (n int) {

@@ -22,6 +22,7 @@ var errDiffer = errors.New("the values differ")
 // Sidecar fields are followed, so they must be ones that the store has set.
 type visit struct {
 	scope Scope
+	after trait // if set, fields that hold none of these are passed over
 	depth int
 	// job is called for each pair of values, and reports whether to go on into their parts.
 	// The entries of two maps do not lie side by side, so those are left to the job.
@@ -51,7 +52,7 @@ func (v visit) fields(s *Shape, a, b mem.Addr) (err error) {
 	for i := 0; i < len(s.Own) && err == nil; i++ {
 		f := &s.Own[i]
 		switch a, b := f.At(a), f.At(b); {
-		case !f.In(v.scope), a == nil && b == nil:
+		case !f.In(v.scope), a == nil && b == nil, v.after != 0 && f.Value.holds[v.scope]&v.after == 0:
 		case a == nil || b == nil:
 			err = errDiffer
 		default:
@@ -84,16 +85,24 @@ func (f *Field) Declared(p mem.Addr) reflect.Value {
 // Entries yields a copy of each key and value of the map at p, good for that turn.
 func (s *Shape) Entries(p mem.Addr) iter.Seq2[mem.Addr, mem.Addr] {
 	return func(yield func(key, value mem.Addr) bool) {
-		key, value := reflect.New(s.Key.Type), reflect.New(s.Elem.Type)
-		for entry := mem.Value(s.Type, p).MapRange(); entry.Next(); {
-			key.Elem().SetIterKey(entry)
-			value.Elem().SetIterValue(entry)
-			if !yield(key.UnsafePointer(), value.UnsafePointer()) {
-				return
+		e, _ := s.spareEntries.Get().(*entry)
+		if e == nil {
+			e = &entry{reflect.New(s.Key.Type).Elem(), reflect.New(s.Elem.Type).Elem()}
+		}
+		for each := mem.Value(s.Type, p).MapRange(); each.Next(); {
+			e.key.SetIterKey(each)
+			e.value.SetIterValue(each)
+			if !yield(e.key.Addr().UnsafePointer(), e.value.Addr().UnsafePointer()) {
+				break
 			}
 		}
+		e.key.SetZero()
+		e.value.SetZero()
+		s.spareEntries.Put(e)
 	}
 }
+
+type entry struct{ key, value reflect.Value }
 
 // A trait is something that a value may hold at some depth. A visit passes over the values that lack what it is after.
 type trait uint8
@@ -143,9 +152,10 @@ func (s *Shape) traits(scope Scope) (found trait) {
 	return found
 }
 
-// isOpaque is false in the Whole scope, where a copy shares what is behind references.
+// isOpaque is false in the Whole scope, where a copy shares what is behind references, and
+// for the standard library's types, which never change what is behind theirs.
 func (s *Shape) isOpaque(scope Scope) bool {
-	return scope != Whole && s.Class == Marshalled && s.Bases == 0 && s.holds[scope]&reference != 0
+	return scope != Whole && s.Class == Marshalled && s.Bases == 0 && !s.Standard && s.holds[scope]&reference != 0
 }
 
 // Deep reports whether Unshare has anything to do in a value of s.

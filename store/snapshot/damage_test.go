@@ -8,6 +8,7 @@ import (
 	"strings"
 	"testing"
 	"testing/iotest"
+	"time"
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
@@ -19,7 +20,7 @@ import (
 )
 
 func sealed(content codec.Content, body []byte) []byte {
-	return codec.Seal(append(make([]byte, codec.HeaderSize), body...), content)
+	return codec.Seal(append(make([]byte, codec.HeaderSize), body...), 1, content)
 }
 
 func bodyOf(frame []byte) []byte { return frame[codec.HeaderSize : len(frame)-4] }
@@ -39,7 +40,7 @@ func TestDamagedFileIsRefusedAndChangesNothing(t *testing.T) {
 		kit.Fails(t, load(save[:max(1, i)]), "truncated")
 	}
 	newer := bytes.Clone(save)
-	newer[len(codec.Magic)]++
+	newer[len(codec.Magic)] = 3
 	for want, data := range map[string][]byte{
 		"empty":                   nil,
 		"not a save":              []byte("PK\x03\x04"),
@@ -94,17 +95,23 @@ func TestNoLengthIsTrusted(t *testing.T) {
 	kit.Panics(t, func() { snapshot.MaxBytes(-1) }, "negative")
 }
 
-// survives checks that a load either fails and changes nothing, or gives a sound world that saves and loads again.
-func survives(t *testing.T, load func(*store.World) error) {
-	w := goldenWorld(t)
-	before := hash(t, w)
-	if load(w) != nil {
+// survives checks that a load of so many bytes takes time and memory in proportion. It must either
+// fail and change nothing, or give a sound world that saves and loads again.
+func survives(t *testing.T, w *store.World, size int, load func() error) {
+	before, held, began := hash(t, w), w.Len(), time.Now()
+	var err error
+	allocated := kit.Allocated(func() { err = load() })
+	// The fixed parts are for the spare slots of JSON, and for a busy machine.
+	require.Less(t, allocated, 16<<20+2000*(size+held))
+	require.Less(t, time.Since(began), 5*time.Second+time.Duration(size)*100*time.Microsecond)
+	if err != nil {
 		require.Equal(t, before, hash(t, w))
 		return
 	}
 	require.NoError(t, w.Check())
 	for _, save := range formats {
 		again := knowing()
+		store.Of[Vault](again)
 		require.NoError(t, snapshot.Load(bytes.NewReader(saved(t, save, w)), again))
 		require.Equal(t, hash(t, w), hash(t, again))
 	}
@@ -119,7 +126,8 @@ func FuzzLoadBinary(f *testing.F) {
 	f.Add(bodyOf(golden(f, "v1.save")))
 	f.Add(bytes.Replace(bodyOf(golden(f, "v1.save")), []byte("Flags"), []byte("flags"), 2)) // takes the path for changed types
 	f.Fuzz(func(t *testing.T, body []byte) {
-		survives(t, func(w *store.World) error {
+		w := goldenWorld(t)
+		survives(t, w, len(body), func() error {
 			return snapshot.Load(bytes.NewReader(sealed(codec.Save, body)), w, snapshot.SkipUnknown(nil))
 		})
 	})
@@ -127,9 +135,13 @@ func FuzzLoadBinary(f *testing.F) {
 
 func FuzzLoadJSON(f *testing.F) {
 	f.Add(golden(f, "v1.json"))
+	f.Add(golden(f, "v1-vault.json"))
+	f.Add(golden(f, "v2-vault.json"))
 	f.Add([]byte(level))
 	f.Fuzz(func(t *testing.T, text []byte) {
-		survives(t, func(w *store.World) error { return snapshot.Load(bytes.NewReader(text), w, snapshot.SkipUnknown(nil)) })
+		w := goldenWorld(t)
+		store.Of[Vault](w)
+		survives(t, w, len(text), func() error { return snapshot.Load(bytes.NewReader(text), w, snapshot.SkipUnknown(nil)) })
 	})
 }
 
@@ -139,10 +151,18 @@ func FuzzApply(f *testing.F) {
 	p := store.Of[Player](w).First()
 	p.Name, p.Mount.Speed, store.Of[Oddments](w).First().Grid = "changed", 9, nil
 	require.NoError(f, w.SetParent(store.Spawn(w, Player{Cursed: &Cursed{}}).ID(), p.ID))
-	f.Add(bodyOf(diff(f, from, captured(f, w))))
-	f.Add(bodyOf(diff(f, nil, from)))
-	f.Fuzz(func(t *testing.T, body []byte) {
-		survives(t, func(w *store.World) error {
+	f.Add(bodyOf(diff(f, from, captured(f, w))), false)
+	f.Add(bodyOf(diff(f, nil, from)), false)
+	// Against a large base, a few bytes that copy it too often would show.
+	large, often := familyListedOften(f, 2000, 1000)
+	f.Add(often, true)
+	base := captured(f, large)
+	f.Fuzz(func(t *testing.T, body []byte, isLarge bool) {
+		w := goldenWorld(t)
+		if isLarge {
+			require.NoError(t, base.Restore(w))
+		}
+		survives(t, w, len(body), func() error {
 			return snapshot.Apply(bytes.NewReader(sealed(codec.Diff, body)), w, snapshot.SkipUnknown(nil))
 		})
 	})

@@ -5,6 +5,7 @@ import (
 	"crypto/rand"
 	"errors"
 	"fmt"
+	"io/fs"
 	"os"
 	"path/filepath"
 	"strings"
@@ -19,6 +20,13 @@ import (
 // the binary format. It is atomic and synced. Whatever happens, be it a kill or a
 // full disk, the file is afterwards the old save or the new one, whole. A kill can
 // leave a temporary file beside it, whose name ends in .tmp.
+//
+// As [os.WriteFile] does, it follows symbolic links, also to a file that is not there
+// yet, keeps the file's permissions, and fails if it may not write the file. Unlike that,
+// it makes a new file: so it must be able to write the folder too, and other hard links keep the old save.
+//
+// On Windows the old save is untouched until the new one is whole and synced, but the system
+// does not promise that the last step is atomic, and it fails while another program has the file open.
 func SaveFile(path string, w *store.World) error {
 	return attempt(fmt.Sprintf("snapshot.SaveFile(%q)", path), func() {
 		encode := image.Binary
@@ -41,16 +49,49 @@ func LoadFile(path string, w *store.World, options ...Option) error {
 	return load(op, file, w, options)
 }
 
-func replaceFile(path string, data []byte) error {
-	if target, err := filepath.EvalSymlinks(path); err == nil {
-		path = target // so that a link stays a link
+// followLinks returns the path that is no link, of the file that path leads to. It leaves each ".." to
+// the system: filepath.Join and Dir would cancel it against the name before, which may be a link to elsewhere.
+func followLinks(path string) string {
+	for range 255 { // the caller's Stat refuses a longer chain
+		target, err := os.Readlink(path)
+		if err != nil {
+			break
+		}
+		if dir, _ := filepath.Split(path); !filepath.IsAbs(target) && !os.IsPathSeparator(target[0]) {
+			target = dir + target
+		}
+		path = target
 	}
+	return path
+}
+
+// mayReplace returns what there is at path, or nil, unless that is not a file that may be written.
+func mayReplace(path string) (fs.FileInfo, error) {
 	old, err := os.Stat(path)
-	if err == nil && !old.Mode().IsRegular() {
-		return errors.New("the path is not a regular file; give the name of one, or use Save")
+	switch {
+	case errors.Is(err, fs.ErrNotExist):
+		return nil, nil
+	case err != nil:
+		return nil, err
+	case !old.Mode().IsRegular():
+		return nil, errors.New("the path is not a regular file; give the name of one, or use Save")
 	}
-	dir := filepath.Dir(path)
-	temporary, err := os.OpenFile(filepath.Join(dir, "."+rand.Text()+".tmp"), os.O_WRONLY|os.O_CREATE|os.O_EXCL, 0o666)
+	file, err := os.OpenFile(path, os.O_WRONLY, 0) // a rename would not ask the file's own permissions
+	if err != nil {
+		return nil, err
+	}
+	return old, file.Close()
+}
+
+func replaceFile(path string, data []byte) error {
+	old, err := mayReplace(path)
+	if err != nil {
+		return err
+	}
+	path = followLinks(path)
+	dir, _ := filepath.Split(path)
+	dir = cmp.Or(dir, "."+string(filepath.Separator))
+	temporary, err := os.OpenFile(dir+"."+rand.Text()+".tmp", os.O_WRONLY|os.O_CREATE|os.O_EXCL, 0o666)
 	if err != nil {
 		return fmt.Errorf("cannot create a file in the folder %q: %w", dir, errors.Unwrap(err))
 	}

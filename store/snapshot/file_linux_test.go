@@ -82,3 +82,33 @@ func TestSaveFileKeepsLinksAndPermissions(t *testing.T) {
 	assert.Equal(t, fs.FileMode(0o600), info.Mode())
 	assert.Less(t, info.Size(), int64(50))
 }
+
+func TestSaveFileFollowsLinksAsWriteFileDoes(t *testing.T) {
+	t.Chdir(t.TempDir())
+	require.NoError(t, errors.Join(
+		os.MkdirAll("far/inner", 0o755), os.Mkdir("far/s", 0o755), os.Symlink("far/inner", "link"),
+		os.Symlink("../s/later.sav", "far/inner/dangling"), os.Symlink("link/dangling", "chain"), os.Symlink("loop", "loop"),
+	))
+	for path, lands := range map[string]string{"chain": "far/s/later.sav", "link/../s/n.sav": "far/s/n.sav"} {
+		require.NoError(t, snapshot.SaveFile(path, knowing()))
+		assert.NoError(t, snapshot.LoadFile(lands, knowing()))
+	}
+	for _, link := range []string{"chain", "far/inner/dangling"} {
+		_, err := os.Readlink(link)
+		assert.NoError(t, err, "%s is still a link", link)
+	}
+	assert.ErrorIs(t, snapshot.SaveFile("loop", knowing()), syscall.ELOOP)
+}
+
+func TestSaveFileLeavesAReadOnlyFile(t *testing.T) {
+	t.Chdir(t.TempDir())
+	require.NoError(t, errors.Join(os.Chmod(".", 0o777), os.WriteFile("kept.sav", []byte("kept"), 0o444)))
+	if os.Geteuid() == 0 { // who may write any file
+		require.NoError(t, syscall.Seteuid(65534))
+		defer func() { require.NoError(t, syscall.Seteuid(0)) }()
+	}
+	assert.ErrorIs(t, snapshot.SaveFile("kept.sav", knowing()), fs.ErrPermission)
+	assert.NoError(t, snapshot.SaveFile("other.sav", knowing()))
+	kept, _ := os.ReadFile("kept.sav")
+	assert.Equal(t, "kept", string(kept))
+}

@@ -44,6 +44,7 @@ func replace(op string, w *store.World, options []Option, read func(*loader) *wo
 	c := (*world.World)(w)
 	c.MustBeIdle(op)
 	l := &loader{Loader: image.NewLoader(c), maxBytes: defaultMaxBytes}
+	defer l.Close()
 	for _, option := range options {
 		if option.configure != nil {
 			option.configure(l)

@@ -23,6 +23,8 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"strings"
+	"unicode"
 
 	"github.com/entities/entities/internal/save/codec"
 	"github.com/entities/entities/internal/save/image"
@@ -103,7 +105,26 @@ func write(dst io.Writer, data []byte) {
 // attempt calls f, and returns the fault that it raises as an error of the operation op.
 func attempt(op string, f func()) error {
 	if err := schema.Catch(f); err != nil {
-		return fmt.Errorf("%s: %w", op, err)
+		return fmt.Errorf("%s: %w", op, shown{err})
 	}
 	return nil
+}
+
+// A shown error is fit for a terminal or a log, even if a type's own method has put a whole file into it.
+type shown struct{ error }
+
+func (s shown) Unwrap() error { return s.error }
+
+func (s shown) Error() string {
+	const keep = 450
+	text := s.error.Error()
+	if len(text) > 2*keep {
+		text = text[:keep] + " … " + text[len(text)-keep:]
+	}
+	return strings.Map(func(r rune) rune {
+		if unicode.IsGraphic(r) {
+			return r
+		}
+		return unicode.ReplacementChar
+	}, text)
 }

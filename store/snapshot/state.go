@@ -14,12 +14,14 @@ import (
 //
 // It shares no slice, map or sidecar with the world, except that fields tagged
 // nosave are copied as they are, so a shared image survives a rollback. Types
-// tagged nosave are kept too. Once warm, Capture and Restore do not allocate,
+// tagged nosave are kept too. Fields that held the same map, or overlapping
+// slices, do so again after Restore. Once warm, Capture and Restore do not allocate,
 // unless the types hold slices or maps.
 type State struct {
 	img      image.Image
 	view     world.Contents
 	captured bool
+	shared   bool // some of its slices or maps are the same
 }
 
 var errEmptyState = errors.New("the State holds nothing; call Capture first")
@@ -32,7 +34,7 @@ func (s *State) Capture(w *store.World) error {
 		for _, t := range s.view.Tables {
 			schema.Of(t.Shape(), schema.Save)
 		}
-		s.img.CopyFrom(image.Unshared(&s.view))
+		s.shared = image.Unshared(&s.view, true, s.img.CopyFrom)
 		s.captured = true
 	})
 }
@@ -46,6 +48,6 @@ func (s *State) Restore(w *store.World) error {
 		if !s.captured {
 			schema.Check(errEmptyState)
 		}
-		(*world.World)(w).Replace(op, image.Unshared(&s.img.Contents))
+		image.Unshared(&s.img.Contents, s.shared, func(own *world.Contents) { (*world.World)(w).Replace(op, own) })
 	})
 }

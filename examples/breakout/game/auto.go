@@ -16,10 +16,11 @@ func (g *Game) Auto() Input {
 			urgency = -urgency
 		}
 		if urgency > lowest {
-			target, lowest = ball.Position.X+2*ball.Velocity.X, urgency
+			target, lowest = ball.Position.X+float64(2*ball.Velocity.X), urgency
 		}
 	}
 	// Meeting the ball off centre, and differently each time, sends it all over the field.
-	sway := 3 * math.Sin(float64(g.Session().Tick)/47)
+	// This zigzag goes from -3 to 3 and back. math.Sin would differ between processors.
+	sway := math.Abs(float64(g.Session().Tick%300-150))/25 - 3
 	return Input{Move: target + sway - paddle.Goal, Serve: true}
 }

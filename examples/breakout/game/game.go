@@ -3,6 +3,9 @@
 // Its style is the one the library is made for: a closed set of entity types, and
 // systems that are plain functions. A system returns what it found, and Step hands
 // that to the next one, so the flow of a tick can be read in one place.
+//
+// A game goes the same way on any processor. For that, each product that is added to is
+// written float64(x*y), which keeps the compiler from fusing the two steps.
 package game
 
 import (

@@ -2,6 +2,7 @@ package game
 
 import (
 	"errors"
+	"fmt"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -10,6 +11,7 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
+	"github.com/entities/entities/examples/internal/tool"
 	"github.com/entities/entities/reflectq"
 	"github.com/entities/entities/store"
 	"github.com/entities/entities/store/snapshot"
@@ -126,4 +128,15 @@ func TestBadLevels(t *testing.T) {
 		_, err := ReadLevel(strings.NewReader(`{"entities": {"Level": [{}], "Brick": [` + bricks + `]}}`))
 		assert.ErrorContains(t, err, want)
 	}
+}
+
+func TestSameOutcomeOnAnyProcessor(t *testing.T) {
+	tool.RequirePortableFloats(t)
+	g := New(store.NewWorld(), Levels(), 1)
+	for range 5000 {
+		g.Step(g.Auto())
+	}
+	hash, err := snapshot.Hash(g.World)
+	require.NoError(t, err)
+	assert.Equal(t, "b8f803555c45fead", fmt.Sprintf("%016x", hash))
 }

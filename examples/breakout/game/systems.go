@@ -23,7 +23,7 @@ func steerPaddle(paddle *Paddle, cells float64) {
 // upwards returns the velocity of a ball that leaves the paddle, from -1 at its left end to 1 at its right.
 func upwards(side float64) Velocity {
 	across := 0.8 * max(-1, min(side, 1))
-	return Velocity{X: 2 * ballSpeed * across, Y: -ballSpeed * math.Sqrt(1-across*across)}
+	return Velocity{X: 2 * ballSpeed * across, Y: -ballSpeed * math.Sqrt(1-float64(across*across))}
 }
 
 // A hit is a ball meeting a brick.
@@ -49,7 +49,7 @@ func moveBalls(w *store.World, paddle *Paddle) (hits []hit) {
 		}
 		step := func(coordinate, speed *float64) {
 			from := *coordinate
-			if *coordinate += *speed * pace; blocked(ball.Position) {
+			if *coordinate += float64(*speed * pace); blocked(ball.Position) {
 				*coordinate, *speed = from, -*speed
 			}
 		}

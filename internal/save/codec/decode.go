@@ -60,7 +60,7 @@ func (r *Reader) other(t *schema.Type, p mem.Addr, depth int) {
 	case schema.Time:
 		*mem.As[time.Time](p) = r.moment().Time()
 	case schema.Binary, schema.Text:
-		schema.Check(t.Go.Unmarshal(t.Kind == schema.Text, p, r.Bytes()))
+		t.Unmarshal(t.Kind == schema.Text, p, r.Bytes())
 	case schema.Array:
 		if t.Len == 0 {
 			r.Below(1)

@@ -25,10 +25,28 @@ func AppendID(b []byte, id ids.ID) []byte {
 	return binary.AppendUvarint(binary.AppendUvarint(b, uint64(id.Index())), uint64(id.Generation()))
 }
 
-// AppendValue appends the t at p. For a Sidecar, p is the address of its value, or nil.
-func AppendValue(b []byte, t *schema.Type, p mem.Addr) []byte { return appendValue(b, t, p, 0) }
+// An Encoder writes values. The zero Encoder is ready.
+type Encoder struct {
+	// AsVersion1 has every value written as version 1 did, even where that loses something.
+	AsVersion1 bool
+	// NeedsVersion2 is set once something is written that version 1 cannot read.
+	NeedsVersion2 bool
+}
 
-func appendValue(b []byte, t *schema.Type, p mem.Addr, depth int) []byte {
+// Version returns the oldest version that has all that was written. So older programs can read a file that uses nothing new.
+func (e *Encoder) Version() byte {
+	if e.NeedsVersion2 {
+		return 2
+	}
+	return 1
+}
+
+// AppendValue appends the t at p. For a Sidecar, p is the address of its value, or nil.
+func (e *Encoder) AppendValue(b []byte, t *schema.Type, p mem.Addr) []byte {
+	return e.appendValue(b, t, p, 0)
+}
+
+func (e *Encoder) appendValue(b []byte, t *schema.Type, p mem.Addr, depth int) []byte {
 	switch t.Kind {
 	case schema.Bool, schema.Byte:
 		return append(b, *mem.As[byte](p))
@@ -53,39 +71,39 @@ func appendValue(b []byte, t *schema.Type, p mem.Addr, depth int) []byte {
 			return append(b, 0)
 		}
 		for i := range t.Leaves {
-			b = appendValue(b, t.Leaves[i].Type, mem.Add(p, t.Leaves[i].Offset), depth)
+			b = e.appendValue(b, t.Leaves[i].Type, mem.Add(p, t.Leaves[i].Offset), depth)
 		}
 		return b
 	default:
-		return appendOther(b, t, p, depth)
+		return e.appendOther(b, t, p, depth)
 	}
 }
 
-func appendOther(b []byte, t *schema.Type, p mem.Addr, depth int) []byte {
+func (e *Encoder) appendOther(b []byte, t *schema.Type, p mem.Addr, depth int) []byte {
 	switch t.Kind {
 	case schema.Time:
 		m := schema.MomentOf(*mem.As[time.Time](p))
 		return binary.AppendVarint(binary.AppendVarint(binary.AppendVarint(b, m.Unix), m.Nanos), m.Offset)
 	case schema.Binary, schema.Text:
-		data, err := t.Go.Marshal(t.Kind == schema.Text, p)
-		schema.Check(err)
+		data, noted := t.Marshal(p, e.AsVersion1)
+		e.NeedsVersion2 = e.NeedsVersion2 || noted
 		return AppendBytes(b, data)
 	case schema.Array:
 		if t.Len == 0 {
 			return append(b, 0)
 		}
-		return appendElements(b, t.Elem, p, t.Len, depth)
+		return e.appendElements(b, t.Elem, p, t.Len, depth)
 	case schema.Slice:
 		if slice := mem.As[mem.Header](p); slice.Addr != nil {
-			return appendElements(AppendCount(b, slice.Len+1), t.Elem, slice.Addr, slice.Len, t.Deeper(depth))
+			return e.appendElements(AppendCount(b, slice.Len+1), t.Elem, slice.Addr, slice.Len, t.Deeper(depth))
 		}
 	case schema.Map:
 		if m := mem.Value(t.Go.Type, p); !m.IsNil() {
-			return appendEntries(AppendCount(b, m.Len()+1), t, p, m.Len(), t.Deeper(depth))
+			return e.appendEntries(AppendCount(b, m.Len()+1), t, p, m.Len(), t.Deeper(depth))
 		}
 	case schema.Sidecar:
 		if p != nil {
-			return appendValue(append(b, 1), t.Elem, p, depth)
+			return e.appendValue(append(b, 1), t.Elem, p, depth)
 		}
 	}
 	return append(b, 0)
@@ -113,18 +131,18 @@ func appendFloat64(b []byte, p mem.Addr) []byte {
 	return binary.LittleEndian.AppendUint64(b, bits)
 }
 
-func appendElements(b []byte, t *schema.Type, first mem.Addr, n, depth int) []byte {
+func (e *Encoder) appendElements(b []byte, t *schema.Type, first mem.Addr, n, depth int) []byte {
 	if t.Kind == schema.Byte {
 		return append(b, mem.Slice[byte](first, n)...)
 	}
 	for i := range n {
-		b = appendValue(b, t, mem.Add(first, uintptr(i)*t.Go.Size), depth)
+		b = e.appendValue(b, t, mem.Add(first, uintptr(i)*t.Go.Size), depth)
 	}
 	return b
 }
 
 // appendEntries sorts by the keys if they are strings or integers, and otherwise by the encoded entries.
-func appendEntries(b []byte, t *schema.Type, m mem.Addr, n, depth int) []byte {
+func (e *Encoder) appendEntries(b []byte, t *schema.Type, m mem.Addr, n, depth int) []byte {
 	type entry struct {
 		text     string
 		number   uint64
@@ -133,33 +151,33 @@ func appendEntries(b []byte, t *schema.Type, m mem.Addr, n, depth int) []byte {
 	}
 	start, entries := len(b), make([]entry, 0, n)
 	for k, value := range t.Go.Entries(m) {
-		e := entry{from: len(b) - start}
+		item := entry{from: len(b) - start}
 		switch t.Key.Kind {
 		case schema.String:
-			e.text = *mem.As[string](k)
+			item.text = *mem.As[string](k)
 		case schema.Int:
-			e.number = uint64(t.Key.Int(k)) ^ 1<<63
+			item.number = uint64(t.Key.Int(k)) ^ 1<<63
 		case schema.Uint:
-			e.number = t.Key.Uint(k)
+			item.number = t.Key.Uint(k)
 		}
-		b = appendValue(b, t.Key, k, depth)
+		b = e.appendValue(b, t.Key, k, depth)
 		if key := mem.Value(t.Key.Go.Type, k); key.Equal(key) { //nolint:gocritic // false for NaN
-			e.keyEnd = len(b) - start
+			item.keyEnd = len(b) - start
 		}
-		b = appendValue(b, t.Elem, value, depth)
-		e.to = len(b) - start
-		entries = append(entries, e)
+		b = e.appendValue(b, t.Elem, value, depth)
+		item.to = len(b) - start
+		entries = append(entries, item)
 	}
 	unsorted := bytes.Clone(b[start:])
 	slices.SortFunc(entries, func(x, y entry) int {
 		return cmp.Or(cmp.Compare(x.text, y.text), cmp.Compare(x.number, y.number), bytes.Compare(unsorted[x.from:x.to], unsorted[y.from:y.to]))
 	})
 	b = b[:start]
-	for i, e := range entries {
-		if i > 0 && e.keyEnd > 0 && bytes.HasPrefix(unsorted[entries[i-1].from:], unsorted[e.from:e.keyEnd]) {
+	for i, item := range entries {
+		if i > 0 && item.keyEnd > 0 && bytes.HasPrefix(unsorted[entries[i-1].from:], unsorted[item.from:item.keyEnd]) {
 			schema.Raise("two keys of a %v differ only in what is not saved; use keys that are saved whole", t.Go.Type)
 		}
-		b = append(b, unsorted[e.from:e.to]...)
+		b = append(b, unsorted[item.from:item.to]...)
 	}
 	return b
 }

@@ -18,7 +18,7 @@ const (
 	// Magic begins a frame. As in PNG, it shows damage by a transfer in text mode.
 	Magic = "\x89ENT\r\n\x1a\n"
 	// Version is the newest version of the format.
-	Version = 1
+	Version = 2
 	// HeaderSize is the length of the magic, the version, the content and the body's length.
 	HeaderSize   = len(Magic) + 2 + 8
 	checksumSize = 4
@@ -36,8 +36,8 @@ const (
 var castagnoli = crc32.MakeTable(crc32.Castagnoli)
 
 // Seal makes a frame of a body that follows HeaderSize spare bytes.
-func Seal(frame []byte, content Content) []byte {
-	header := append(append(frame[:0], Magic...), Version, byte(content))
+func Seal(frame []byte, version byte, content Content) []byte {
+	header := append(append(frame[:0], Magic...), version, byte(content))
 	binary.LittleEndian.AppendUint64(header, uint64(len(frame)-HeaderSize))
 	return binary.LittleEndian.AppendUint32(frame, crc32.Checksum(frame, castagnoli))
 }
@@ -50,9 +50,11 @@ func ReadFrame(src io.Reader, size, limit int64) (Content, *Reader, error) {
 	switch {
 	case !strings.HasPrefix(Magic, string(header[:min(n, len(Magic))])):
 		return 0, nil, errors.New("the data is not in this library's binary format, or its start is damaged")
+	case n > 0 && errors.Is(err, io.EOF):
+		return 0, nil, cutShort(io.ErrUnexpectedEOF)
 	case err != nil:
 		return 0, nil, cutShort(err)
-	case header[len(Magic)] != Version:
+	case header[len(Magic)] < 1 || header[len(Magic)] > Version:
 		return 0, nil, RefuseVersion(uint64(header[len(Magic)]), Version)
 	}
 	length := binary.LittleEndian.Uint64(header[len(Magic)+2:])
@@ -70,7 +72,9 @@ func ReadFrame(src io.Reader, size, limit int64) (Content, *Reader, error) {
 	if crc32.Checksum(data, castagnoli) != binary.LittleEndian.Uint32(frame.Bytes()[len(data):]) {
 		return 0, nil, errors.New("the data is damaged: its checksum is wrong; use another copy")
 	}
-	return Content(header[len(Magic)+1]), NewReader(data[HeaderSize:]), nil
+	body := NewReader(data[HeaderSize:])
+	body.Version = header[len(Magic)]
+	return Content(header[len(Magic)+1]), body, nil
 }
 
 // SizeOf returns how many bytes src really has, if it is a buffer or a file, and otherwise 0.

@@ -156,6 +156,15 @@ func (r *JSONReader) Read() schema.Value {
 	return v
 }
 
+// Raw implements schema.JSONSource.
+func (r *JSONReader) Raw(v schema.Value) []byte {
+	start := r.Mark
+	if v.Members != nil {
+		v.Members(func(string) { schema.Skip(r) })
+	}
+	return r.text[start:r.at]
+}
+
 func (r *JSONReader) members(closer byte, visit func(name string)) {
 	for first := true; !r.take(closer); first = false {
 		if !first && !r.take(',') {
@@ -215,6 +224,9 @@ func (r *JSONReader) appendEscape(s []byte) []byte {
 		s = append(s, byte(c))
 	case c >= 0 && !utf16.IsSurrogate(c):
 		s = utf8.AppendRune(s, c)
+	case c >= 0:
+		r.Mark = r.at
+		schema.Raise(`\u%04x is half of a character, and the other half is missing; write both escapes, or the character itself`, c)
 	default:
 		r.Mark = r.at
 		schema.Raise(`this is not a valid escape; write a backslash as \\`)

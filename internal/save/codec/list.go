@@ -59,8 +59,9 @@ func AppendIDs(b []byte, list []ids.ID, base *Positions) []byte {
 	return append(b, 0)
 }
 
-// IDs reads a list that AppendIDs wrote against base.
-func (r *Reader) IDs(base []ids.ID) (list []ids.ID) {
+// IDs reads a list that AppendIDs wrote against base. It uses the memory of spare, which may be nil.
+func (r *Reader) IDs(base, spare []ids.ID) []ids.ID {
+	list := spare[:0]
 	for uncopied := len(base); ; {
 		switch run := r.Uint(); {
 		case run == 0:

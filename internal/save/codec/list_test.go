@@ -12,6 +12,6 @@ import (
 func TestListCannotCopyItsBaseAgainAndAgain(t *testing.T) {
 	base := []ids.ID{ids.New(0, 1), ids.New(1, 1)}
 	const copyBoth = 2<<1 | 1
-	assert.Equal(t, base, NewReader([]byte{copyBoth, 0, 0}).IDs(base))
-	assert.ErrorContains(t, schema.Catch(func() { NewReader([]byte{copyBoth, 0, copyBoth, 0, 0}).IDs(base) }), "copies more than there is")
+	assert.Equal(t, base, NewReader([]byte{copyBoth, 0, 0}).IDs(base, nil))
+	assert.ErrorContains(t, schema.Catch(func() { NewReader([]byte{copyBoth, 0, copyBoth, 0, 0}).IDs(base, nil) }), "copies more than there is")
 }

@@ -10,6 +10,8 @@ import (
 
 // A Reader reads the body of a frame.
 type Reader struct {
+	Version byte // of the frame
+
 	data []byte
 	at   int
 	// unclaimed bounds all counts together. Each thing counted begins with a byte

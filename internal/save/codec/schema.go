@@ -1,6 +1,7 @@
 package codec
 
 import (
+	"cmp"
 	"math"
 
 	"github.com/entities/entities/internal/save/schema"
@@ -17,7 +18,7 @@ func AppendSchema(b []byte, root *schema.Type) []byte {
 		body = AppendCount(body, numbers[t])
 	}
 	for i := 0; i < len(types); i++ { //nolint:intrange // the list grows meanwhile
-		t := types[i]
+		t := cmp.Or(types[i].Described, types[i])
 		switch body = append(body, byte(t.Kind)); t.Kind {
 		case schema.Array:
 			body = AppendCount(body, t.Len)

@@ -36,7 +36,7 @@ func (s *Source) Read() schema.Value {
 	case schema.Int:
 		return integer(s.Int())
 	case schema.Uint:
-		return schema.Value{Form: schema.NumberForm, Text: strconv.FormatUint(s.Uint(), 10)}
+		return schema.Value{Form: schema.NumberForm, Exact: true, Text: strconv.FormatUint(s.Uint(), 10)}
 	case schema.Byte:
 		return integer(int64(s.Take(1)[0]))
 	case schema.Float32:
@@ -69,7 +69,7 @@ func (s *Source) Read() schema.Value {
 }
 
 func integer(n int64) schema.Value {
-	return schema.Value{Form: schema.NumberForm, Text: strconv.FormatInt(n, 10)}
+	return schema.Value{Form: schema.NumberForm, Exact: true, Text: strconv.FormatInt(n, 10)}
 }
 
 func text(s string) schema.Value { return schema.Value{Form: schema.StringForm, Text: s} }
@@ -87,7 +87,7 @@ func (s *Source) float(f float64, bits int) schema.Value {
 	} else if size >= 1 && size <= 1<<64 {
 		format = 'f'
 	}
-	return schema.Value{Form: schema.NumberForm, Text: strconv.FormatFloat(f, format, digits, bits)}
+	return schema.Value{Form: schema.NumberForm, Exact: true, Text: strconv.FormatFloat(f, format, digits, bits)}
 }
 
 func (s *Source) time(m schema.Moment) schema.Value {

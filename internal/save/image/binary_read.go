@@ -17,9 +17,8 @@ import (
 type decoder struct {
 	*Loader
 	*codec.Reader
-	builder *builder
-	from    *outline
-	mode    schema.Mode
+	from *outline
+	mode schema.Mode
 }
 
 // ReadSave reads the body of a binary save.
@@ -29,12 +28,13 @@ func (l *Loader) ReadSave(body *codec.Reader) *world.Contents {
 
 // ReadDiff reads the body of a diff. It returns nil if that is against other contents than the world's.
 func (l *Loader) ReadDiff(body *codec.Reader) *world.Contents {
-	base := &outline{}
-	if body.Bool() {
-		base = outlineOf(l.World, schema.Sync)
-		if base.digest() != binary.LittleEndian.Uint64(body.Take(8)) {
-			return nil
-		}
+	if !body.Bool() {
+		return l.readBinary(body, &outline{}, schema.Sync)
+	}
+	base := outlineOf(l.World, schema.Sync)
+	defer base.release()
+	if base.digest(&codec.Encoder{AsVersion1: body.Version == 1}) != binary.LittleEndian.Uint64(body.Take(8)) {
+		return nil
 	}
 	return l.readBinary(body, base, schema.Sync)
 }
@@ -42,10 +42,11 @@ func (l *Loader) ReadDiff(body *codec.Reader) *world.Contents {
 func (l *Loader) readBinary(body *codec.Reader, from *outline, mode schema.Mode) *world.Contents {
 	d := decoder{Loader: l, Reader: body, from: from, mode: mode}
 	d.builder = newBuilder(d.from.slots + body.Left()/2) // an ID takes two bytes or more
-	for _, next := range d.IDs(d.from.free) {
+	d.builder.list = d.IDs(d.from.free, d.builder.list)
+	for _, next := range d.builder.list {
 		d.builder.Free(next)
 	}
-	for _, last := range d.IDs(d.from.retired) {
+	for _, last := range d.IDs(d.from.retired, nil) {
 		d.builder.Retire(last)
 	}
 	for range d.Count(2) {
@@ -64,7 +65,7 @@ func (l *Loader) readBinary(body *codec.Reader, from *outline, mode schema.Mode)
 }
 
 func (d *decoder) newTable() {
-	name, stored, owners := string(d.Bytes()), d.Bytes(), d.IDs(nil)
+	name, stored, owners := string(d.Bytes()), d.Bytes(), d.IDs(nil, nil)
 	e := d.entity(name, d.mode)
 	switch {
 	case e == nil:
@@ -85,7 +86,7 @@ func (d *decoder) newTable() {
 }
 
 func (d *decoder) changedTable(from *outlinedTable) {
-	t := d.addTable(from.Entity, d.IDs(from.Owners()), 0)
+	t := d.addTable(from.Entity, d.IDs(from.Owners(), nil), 0)
 	t.copyFrom(from)
 	t.row = d.Below(t.rows.Len()+1) - 1
 	schema.Within(t.where, t.readChanges)
@@ -102,7 +103,7 @@ type tableReader struct {
 
 // addTable adds a table of zero rows, for each of which the data must still hold the given number of bytes.
 func (d *decoder) addTable(e *schema.Entity, owners []ids.ID, size int) *tableReader {
-	t := &tableReader{decoder: d, entity: e, rows: d.builder.Table(e.Go)}
+	t := &tableReader{decoder: d, entity: e, rows: d.builder.Table(e)}
 	if size > 0 && len(owners) > d.Left()/size || len(owners) > t.rows.Room() {
 		d.Damaged("it has more entities than data for them")
 	}
@@ -150,7 +151,7 @@ func (t *tableReader) readOlder(stored *schema.Type) {
 
 // copyFrom starts each row as the replica has it, so that its own nosync fields stay.
 func (t *tableReader) copyFrom(from *outlinedTable) {
-	var base codec.Positions
+	base := &t.builder.positions
 	base.Index(from.Owners())
 	for row, id := range t.rows.Owners() {
 		if before := base.Of(id); before >= 0 {
@@ -178,21 +179,23 @@ func (d *decoder) orders() {
 			}
 			from, used[base] = d.from.orders[base-1].owners, true
 		}
-		d.builder.Order(string(d.Bytes()), d.IDs(from))
+		d.builder.Order(string(d.Bytes()), d.IDs(from, nil))
 	}
 }
 
 func (d *decoder) families() {
-	changed := map[ids.ID]bool{}
+	listed := map[ids.ID]bool{}
 	for range d.Count(3) {
 		parent := d.ID()
-		if len(d.from.families) > 0 {
-			changed[parent] = true
+		if listed[parent] { // each time, a few bytes could copy all of its children
+			d.Damaged("the children of " + parent.String() + " are listed twice")
 		}
-		d.builder.Link(parent, d.IDs(d.from.childrenOf(parent))...)
+		listed[parent] = true
+		d.builder.list = d.IDs(d.from.childrenOf(parent), d.builder.list)
+		d.builder.Link(parent, d.builder.list...)
 	}
 	for _, f := range d.from.families {
-		if !changed[f.parent] {
+		if !listed[f.parent] {
 			d.builder.Link(f.parent, f.children...)
 		}
 	}

@@ -8,45 +8,66 @@ import (
 	"github.com/entities/entities/internal/ids"
 	"github.com/entities/entities/internal/save/codec"
 	"github.com/entities/entities/internal/save/schema"
+	"github.com/entities/entities/internal/shape"
 	"github.com/entities/entities/internal/world"
 )
 
 // Binary returns the binary save of w.
 func Binary(w *world.World) []byte {
-	return codec.Seal(appendBody(make([]byte, codec.HeaderSize), &outline{}, outlineOf(w, schema.Save)), codec.Save)
+	o, values := outlineOf(w, schema.Save), new(codec.Encoder)
+	defer o.release()
+	frame := appendBody(make([]byte, codec.HeaderSize), values, &outline{}, o)
+	return codec.Seal(frame, values.Version(), codec.Save)
 }
 
 // Diff returns the frame that turns from into to. If from is nil, it is a full diff.
 func Diff(from, to *world.Contents) []byte {
-	base, frame := &outline{}, append(make([]byte, codec.HeaderSize), 0)
+	base, values, frame := &outline{}, new(codec.Encoder), append(make([]byte, codec.HeaderSize), 0)
 	if from != nil {
 		base = newOutline(from, schema.Sync)
-		frame = binary.LittleEndian.AppendUint64(append(frame[:codec.HeaderSize], 1), base.digest())
+		defer base.release()
+		frame = binary.LittleEndian.AppendUint64(append(frame[:codec.HeaderSize], 1), base.digest(values))
 	}
-	return codec.Seal(appendBody(frame, base, newOutline(to, schema.Sync)), codec.Diff)
+	o := newOutline(to, schema.Sync)
+	defer o.release()
+	frame = appendBody(frame, values, base, o)
+	return codec.Seal(frame, values.Version(), codec.Diff)
 }
 
 // Hash returns a hash of the binary save of w.
-func Hash(w *world.World) uint64 { return outlineOf(w, schema.Save).digest() }
+func Hash(w *world.World) uint64 {
+	o := outlineOf(w, schema.Save)
+	defer o.release()
+	return o.digest(new(codec.Encoder))
+}
 
 // appendBody appends what turns from into to. A save is that for an empty from.
-func appendBody(b []byte, from, to *outline) []byte {
+func appendBody(b []byte, values *codec.Encoder, from, to *outline) []byte {
 	size := 3 * to.slots
 	for _, t := range to.tables {
-		size += len(t.Owners()) * t.MinSize
+		size += t.View.Len() * t.MinSize
 	}
 	if from.slots == 0 {
 		b = slices.Grow(b, size+size/8+1024)
 	}
-	e := encoder{out: b}
+	e := encoder{out: b, values: values, base: &to.positions}
 	e.list(from.free, to.free)
 	e.list(from.retired, to.retired)
+
+	// The place of each type among the base's tables and among its pools, counted from 1.
+	tables, orders := map[*schema.Entity]int{}, map[*shape.Shape]int{}
+	for i, t := range from.tables {
+		tables[t.Entity] = i + 1
+	}
+	for i, o := range from.orders {
+		orders[o.typ] = i + 1
+	}
 
 	e.count(len(to.tables))
 	for i := range to.tables {
 		t := &to.tables[i]
-		base := slices.IndexFunc(from.tables, func(old outlinedTable) bool { return old.Entity == t.Entity })
-		if e.count(base + 1); base < 0 {
+		e.count(tables[t.Entity])
+		if base := tables[t.Entity] - 1; base < 0 {
 			e.newTable(t)
 		} else {
 			e.changedTable(&from.tables[base], t)
@@ -55,9 +76,9 @@ func appendBody(b []byte, from, to *outline) []byte {
 
 	e.count(len(to.orders))
 	for _, o := range to.orders {
-		base := slices.IndexFunc(from.orders, func(old poolOrder) bool { return old.typ == o.typ })
-		e.count(base + 1)
-		if e.out = codec.AppendBytes(e.out, o.field); base < 0 {
+		e.count(orders[o.typ])
+		e.out = codec.AppendBytes(e.out, o.field)
+		if base := orders[o.typ] - 1; base < 0 {
 			e.list(nil, o.owners)
 		} else {
 			e.list(from.orders[base].owners, o.owners)
@@ -68,15 +89,16 @@ func appendBody(b []byte, from, to *outline) []byte {
 }
 
 type encoder struct {
-	out  []byte
-	base codec.Positions
+	out    []byte
+	values *codec.Encoder
+	base   *codec.Positions
 }
 
 func (e *encoder) count(n int) { e.out = codec.AppendCount(e.out, n) }
 
 func (e *encoder) list(from, to []ids.ID) {
 	e.base.Index(from)
-	e.out = codec.AppendIDs(e.out, to, &e.base)
+	e.out = codec.AppendIDs(e.out, to, e.base)
 }
 
 func (e *encoder) newTable(t *outlinedTable) {
@@ -85,7 +107,7 @@ func (e *encoder) newTable(t *outlinedTable) {
 	out := e.out
 	t.eachRow(func(row int) {
 		for i := range t.Fields {
-			out = t.appendField(out, row, i)
+			out = t.appendField(out, e.values, row, i)
 		}
 	})
 	e.out = out
@@ -102,8 +124,8 @@ func (e *encoder) changedTable(from, to *outlinedTable) {
 		clear(mask)
 		for i := range to.Fields {
 			start := len(fields)
-			if fields, old = to.appendField(fields, row, i), old[:0]; before >= 0 {
-				old = from.appendField(old, before, i)
+			if fields, old = to.appendField(fields, e.values, row, i), old[:0]; before >= 0 {
+				old = from.appendField(old, e.values, before, i)
 			}
 			if bytes.Equal(old, fields[start:]) {
 				fields = fields[:start]

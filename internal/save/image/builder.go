@@ -2,10 +2,12 @@ package image
 
 import (
 	"slices"
+	"sync"
 
 	"github.com/entities/entities/internal/ids"
 	"github.com/entities/entities/internal/mem"
 	"github.com/entities/entities/internal/rows"
+	"github.com/entities/entities/internal/save/codec"
 	"github.com/entities/entities/internal/save/schema"
 	"github.com/entities/entities/internal/shape"
 	"github.com/entities/entities/internal/world"
@@ -14,11 +16,14 @@ import (
 // A builder makes an image from data that is not trusted. It raises a fault for
 // whatever would break the invariants of world.Contents.
 type builder struct {
-	img      Image
-	maxSlots int // slots from here on are refused
-	slots    []claim
-	orders   map[*shape.Shape][]ids.ID // which owners come first in each pool
-	tree     ids.Tree
+	img       Image
+	maxSlots  int // slots from here on are refused
+	slots     []claim
+	entities  []*schema.Entity          // beside img.Tables
+	orders    map[*shape.Shape][]ids.ID // which owners come first in each pool
+	tree      ids.Tree
+	positions codec.Positions // working memory
+	list      []ids.ID
 }
 
 type claim struct {
@@ -32,8 +37,21 @@ const (
 	skipped
 )
 
+// Builders are pooled, as their lists are as long as the world has ever been large.
+var builders = sync.Pool{New: func() any { return new(builder) }}
+
 func newBuilder(maxSlots int) *builder {
-	return &builder{maxSlots: min(maxSlots, ids.MaxSlots), orders: map[*shape.Shape][]ids.ID{}}
+	b := builders.Get().(*builder)
+	b.maxSlots, b.orders = min(maxSlots, ids.MaxSlots), map[*shape.Shape][]ids.ID{}
+	return b
+}
+
+func (b *builder) release() {
+	b.tree.Clear()
+	b.positions.Index(nil)
+	b.img = Image{Contents: world.Contents{Unused: ids.Unused{Free: b.img.Free[:0]}}}
+	b.slots, b.entities, b.orders = b.slots[:0], nil, nil
+	builders.Put(b)
 }
 
 // Reach makes the world have at least n slots.
@@ -77,11 +95,12 @@ func (b *builder) Skip(id ids.ID) {
 
 // Table adds the table of a type, and returns its rows for the caller to Push. A
 // sidecar field there may point at any memory. Each owner must be given to Own.
-func (b *builder) Table(s *shape.Shape) *rows.List {
+func (b *builder) Table(e *schema.Entity) *rows.List {
+	s := e.Go
 	if b.img.tables[s] != nil {
 		schema.Raise("duplicate key: the entities of %v are listed twice; merge the two lists", s.Type)
 	}
-	b.img.Tables = append(b.img.Tables, &b.img.table(s).View)
+	b.img.Tables, b.entities = append(b.img.Tables, &b.img.table(s).View), append(b.entities, e)
 	return b.img.table(s)
 }
 
@@ -149,10 +168,10 @@ func (b *builder) Order(field string, owners []ids.ID) {
 	if len(owners) == 0 || b.use(owners[0]) <= 0 {
 		return
 	}
-	own := b.img.Tables[b.use(owners[0])-1].Shape().Own
-	for _, i := range schema.Match(field, len(own), func(i int) (string, []string) { return own[i].Name, own[i].Tags.Was }) {
-		if own[i].Storage == shape.Sidecar {
-			b.orders[own[i].Value] = owners
+	e := b.entities[b.use(owners[0])-1]
+	for _, i := range e.Find(field) {
+		if t := e.Field(i).Type; t != nil && t.Kind == schema.Sidecar {
+			b.orders[t.Elem.Go] = owners
 		}
 	}
 }
@@ -165,38 +184,45 @@ func (b *builder) Finish() *world.Contents {
 	img := &b.img
 	img.Slots = len(b.slots)
 	img.Families, img.Children = b.tree.AppendFamilies(nil, nil, func(ids.ID) bool { return true })
+	sidecars := map[*shape.Shape]*attached{}
 	for _, t := range img.Tables {
 		for row, id := range t.Owners() {
 			mem.Field[world.Header](t.At(row), t.Shape().Base).Set(id)
 		}
 		for _, f := range t.Shape().Sidecars {
-			pool := img.pool(f.Value)
+			a := ensure(&sidecars, f.Value, func(*attached, *shape.Shape) {})
 			for row, id := range t.Owners() {
 				if value := f.At(t.At(row)); value != nil {
-					pool.Put(id, value)
+					a.owners, a.values = append(a.owners, id), append(a.values, value)
 				}
 			}
 		}
 	}
-	for s, pool := range img.pools { // no order depends on that of Pools
-		img.Pools = append(img.Pools, ordered(&pool.View, b.orders[s]))
+	for s, a := range sidecars { // no order depends on that of Pools
+		img.Pools = append(img.Pools, b.pool(s, a))
 	}
 	isEmpty := func(v *rows.View) bool { return v.Live() == 0 }
 	img.Tables, img.Pools = slices.DeleteFunc(img.Tables, isEmpty), slices.DeleteFunc(img.Pools, isEmpty)
 	return &img.Contents
 }
 
-func ordered(pool *rows.View, first []ids.ID) *rows.View {
-	if first == nil || slices.Equal(first, pool.Owners()) {
-		return pool
-	}
-	var sorted rows.Set
-	sorted.Init(pool.Shape())
-	sorted.Grow(pool.Live())
-	for _, id := range slices.Concat(first, pool.Owners()) {
-		if value := pool.Find(id); value != nil && sorted.Find(id) == nil {
-			sorted.Put(id, value)
+// attached is the sidecars of one type, in the order of their entities.
+type attached struct {
+	owners []ids.ID
+	values []mem.Addr
+}
+
+// pool puts sidecars in the order that the file gave. The result has no index by slot, which only the world needs.
+func (b *builder) pool(s *shape.Shape, a *attached) *rows.View {
+	var pool rows.List
+	pool.Init(s)
+	pool.Grow(len(a.owners))
+	b.positions.Index(a.owners)
+	for _, id := range slices.Concat(b.orders[s], a.owners) {
+		if i := b.positions.Of(id); i >= 0 && a.values[i] != nil {
+			pool.Assign(pool.Push(id), a.values[i])
+			a.values[i] = nil
 		}
 	}
-	return &sorted.View
+	return &pool.View
 }

@@ -8,7 +8,6 @@ import (
 	"github.com/entities/entities/internal/ids"
 	"github.com/entities/entities/internal/mem"
 	"github.com/entities/entities/internal/rows"
-	"github.com/entities/entities/internal/save/schema"
 	"github.com/entities/entities/internal/shape"
 	"github.com/entities/entities/internal/world"
 )
@@ -78,37 +77,4 @@ func link(s *shape.Shape, entity mem.Addr, id ids.ID, pools map[*shape.Shape]*ro
 		f := &s.Sidecars[i]
 		*mem.Field[mem.Addr](entity, f.Offset) = cmp.Or(pools[f.Value], rows.Empty).Find(id)
 	}
-}
-
-// Unshared returns the same contents with slices and maps of their own, or raises a fault.
-// Rows that have none are not copied. Fields tagged nosave stay as they are.
-func Unshared(src *world.Contents) *world.Contents {
-	isDeep := func(v *rows.View) bool { return v.Shape().Deep(shape.Saved) }
-	if !slices.ContainsFunc(src.Tables, isDeep) {
-		return src
-	}
-	own := &Image{Contents: *src}
-	own.Tables, own.Pools = slices.Clone(src.Tables), slices.Clone(src.Pools)
-	for i, v := range src.Pools {
-		if isDeep(v) {
-			own.pool(v.Shape()).CopyFrom(v)
-			own.Pools[i] = &own.pool(v.Shape()).View
-		}
-	}
-	pools := byShape(own.Pools)
-	for i, v := range src.Tables {
-		if !isDeep(v) {
-			continue
-		}
-		s, table := v.Shape(), own.table(v.Shape())
-		table.CopyFrom(v)
-		own.Tables[i] = &table.View
-		for row, id := range table.Owners() {
-			link(s, table.At(row), id, pools)
-			if err := s.Unshare(shape.Saved, table.At(row)); err != nil {
-				schema.Raise("%v %v: %w", s.Type, id, err)
-			}
-		}
-	}
-	return &own.Contents
 }

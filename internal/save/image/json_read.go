@@ -19,10 +19,8 @@ const spareSlots = 1 << 17
 type jsonReader struct {
 	*Loader
 	*codec.JSONReader
-	builder  *builder
 	binder   *schema.Binder
 	maxSlots int
-	counted  bool // the file says how many slots there are
 	// referred has the highest generation of each slot that a field refers to.
 	referred map[uint32]uint32
 }
@@ -40,8 +38,8 @@ func (r *jsonReader) document() *world.Contents {
 	top := r.sections()
 	r.End()
 	top.read("version", func() {
-		if version := r.count(); version != jsonVersion {
-			schema.Check(codec.RefuseVersion(uint64(version), jsonVersion))
+		if version := r.count(); version < 1 || version > codec.Version {
+			schema.Check(codec.RefuseVersion(uint64(version), codec.Version))
 		}
 	})
 	if !top.has("entities") {
@@ -52,7 +50,7 @@ func (r *jsonReader) document() *world.Contents {
 
 	top.read("slots", r.slots)
 	top.read("entities", func() { r.Read().Want(schema.ObjectForm).Members(r.table) })
-	if !r.counted { // then a reference to an entity that is not in the file must not come to life later
+	if !r.binder.Counted { // then a reference to an entity that is not in the file must not come to life later
 		for slot := range r.referred {
 			r.builder.Reach(int64(slot) + 1)
 		}
@@ -133,7 +131,7 @@ func (r *jsonReader) eachID(f func(ids.ID)) {
 func (r *jsonReader) slots() {
 	s := r.sections()
 	s.allow("count", "free", "retired")
-	r.counted = s.has("count")
+	r.binder.Counted = s.has("count")
 	s.read("count", func() { r.builder.Reach(r.count()) })
 	s.read("free", func() { r.eachID(r.builder.Free) })
 	s.read("retired", func() { r.eachID(r.builder.Retire) })
@@ -145,7 +143,7 @@ func (r *jsonReader) table(name string) {
 		r.skipTable()
 		return
 	}
-	rows := r.builder.Table(e.Go)
+	rows := r.builder.Table(e)
 	r.binder.SawID = func(id ids.ID, own bool) {
 		switch {
 		case id == ids.ID{}:

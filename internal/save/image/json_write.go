@@ -10,13 +10,14 @@ import (
 	"github.com/entities/entities/internal/world"
 )
 
-const jsonVersion = 1
-
 // JSON returns the JSON save of w.
 func JSON(w *world.World) []byte {
 	o, p := outlineOf(w, schema.Readable), new(jsonWriter)
+	defer o.release()
+	var versionAt int // its digit is known only at the end
 	p.Block(schema.ObjectForm, func() {
-		p.number("version", jsonVersion)
+		p.number("version", 1)
+		versionAt = len(p.Text) - 1
 		p.object("entities", func() {
 			for i := range o.tables {
 				p.table(&o.tables[i])
@@ -36,11 +37,13 @@ func JSON(w *world.World) []byte {
 			p.ids("retired", o.retired)
 		})
 	})
+	p.Text[versionAt] = '0' + p.values.Version()
 	return append(p.Text, '\n')
 }
 
 type jsonWriter struct {
 	codec.Printer
+	values  codec.Encoder
 	encoded []byte
 }
 
@@ -71,6 +74,7 @@ func (p *jsonWriter) ids(name string, list []ids.ID) {
 }
 
 func (p *jsonWriter) table(t *outlinedTable) {
+	p.values.NeedsVersion2 = p.values.NeedsVersion2 || t.DeclaredIDs
 	p.list(t.Name, func() {
 		t.eachRow(func(row int) {
 			p.Item()
@@ -79,7 +83,7 @@ func (p *jsonWriter) table(t *outlinedTable) {
 				p.String(t.Owners()[row].String())
 				for i, f := range t.Fields {
 					p.Member(f.Name)
-					p.encoded = t.appendField(p.encoded[:0], row, i)
+					p.encoded = t.appendField(p.encoded[:0], &p.values, row, i)
 					p.Copy(&codec.Source{Reader: codec.NewReader(p.encoded), Next: f.Type, Shortest: true})
 				}
 			})

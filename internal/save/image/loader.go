@@ -1,6 +1,8 @@
 package image
 
 import (
+	"sync/atomic"
+
 	"github.com/entities/entities/internal/ids"
 	"github.com/entities/entities/internal/save/schema"
 	"github.com/entities/entities/internal/shape"
@@ -13,18 +15,26 @@ type Loader struct {
 	SkipUnknown bool
 	Skipped     []string // the paths of what was left out, once each
 
-	known      []*world.Table
+	types      *types
+	builder    *builder
 	wasSkipped map[string]bool
 }
 
 // NewLoader returns a loader for the types that w knows.
 func NewLoader(w *world.World) *Loader {
-	return &Loader{World: w, known: w.Known(), wasSkipped: map[string]bool{}}
+	return &Loader{World: w, types: typesOf(w), wasSkipped: map[string]bool{}}
 }
 
-func (l *Loader) skip(path, refusal string) {
+// Close ends the contents that the loader has returned.
+func (l *Loader) Close() {
+	if l.builder != nil {
+		l.builder.release()
+	}
+}
+
+func (l *Loader) skip(path string, refusal func() string) {
 	if !l.SkipUnknown {
-		schema.Raise("%s, or pass snapshot.SkipUnknown", refusal)
+		schema.Raise("%s, or pass snapshot.SkipUnknown", refusal())
 	}
 	if !l.wasSkipped[path] {
 		l.wasSkipped[path], l.Skipped = true, append(l.Skipped, path)
@@ -37,14 +47,12 @@ func (l *Loader) newBinder(src schema.Source) *schema.Binder {
 
 // entity returns the type that a name in a file stands for, or nil if it is to be skipped.
 func (l *Loader) entity(name string, mode schema.Mode) *schema.Entity {
-	found := namesake(name, l.known)
+	found := l.types.find(name)
 	if found == nil {
-		known := make([]string, len(l.known))
-		for i, t := range l.known {
-			known[i], _ = schema.Names(t.Shape())
-		}
-		l.skip(schema.Quote(name), "unknown type "+schema.Quote(name)+"; the world knows "+schema.Choices(known)+
-			": call store.Of for another before loading, tag a renamed one's base `entity:\"was=…\"`")
+		l.skip(schema.Quote(name), func() string {
+			return "unknown type " + schema.Quote(name) + "; the world knows " + schema.Choices(l.types.names) +
+				": call store.Of for another before loading, tag a renamed one's base `entity:\"was=…\"`"
+		})
 		return nil
 	}
 	if e := schema.Of(found, mode); !e.Skipped {
@@ -53,15 +61,38 @@ func (l *Loader) entity(name string, mode schema.Mode) *schema.Entity {
 	return nil
 }
 
-// namesake returns the one type that a name stands for, or nil.
-func namesake(name string, known []*world.Table) *shape.Shape {
-	found := schema.Match(name, len(known), func(i int) (string, []string) { return schema.Names(known[i].Shape()) })
+// types finds a world's types by the names in files. It never changes.
+type types struct {
+	tables    []*world.Table
+	names     []string
+	directory schema.Directory
+}
+
+// typesOf returns the types that w knows. The world keeps the result until it knows more.
+func typesOf(w *world.World) *types {
+	kept, known := world.Cached(w, func() *atomic.Pointer[types] { return new(atomic.Pointer[types]) }), w.Known()
+	if t := kept.Load(); t != nil && len(t.tables) == len(known) {
+		return t
+	}
+	t := &types{tables: known}
+	for i, table := range known {
+		name, was := schema.Names(table.Shape())
+		t.names = append(t.names, name)
+		t.directory.Add(i, name, was)
+	}
+	kept.Store(t)
+	return t
+}
+
+// find returns the one type that a name stands for, or nil.
+func (t *types) find(name string) *shape.Shape {
+	found := t.directory.Find(name)
 	if len(found) > 1 {
 		schema.Raise("the name %s could mean %v or %v; tag the base of one `entity:\"name=…\"`, or drop a was=",
-			schema.Quote(name), known[found[0]].Type(), known[found[1]].Type())
+			schema.Quote(name), t.tables[found[0]].Type(), t.tables[found[1]].Type())
 	}
 	if found == nil {
 		return nil
 	}
-	return known[found[0]].Shape()
+	return t.tables[found[0]].Shape()
 }

@@ -6,6 +6,7 @@ import (
 	"encoding/binary"
 	"fmt"
 	"slices"
+	"sync"
 
 	"github.com/entities/entities/internal/ids"
 	"github.com/entities/entities/internal/mem"
@@ -25,6 +26,12 @@ type outline struct {
 	orders        []poolOrder     // by first owner, then field
 	families      []family        // by parent
 	pools         map[*shape.Shape]*rows.View
+
+	// The working memory is as long as the world has ever been large, so outlines are pooled.
+	view      world.Contents
+	tableOf   []int32 // by slot: the entity's place in tables, plus one
+	positions codec.Positions
+	encoded   []byte
 }
 
 type outlinedTable struct {
@@ -44,18 +51,34 @@ type family struct {
 	children []ids.ID
 }
 
+var outlines = sync.Pool{New: func() any { return new(outline) }}
+
 func outlineOf(w *world.World, mode schema.Mode) *outline {
-	var view world.Contents
-	w.View(&view)
-	o, known := newOutline(&view, mode), w.Known()
+	o, known := outlines.Get().(*outline), typesOf(w)
+	w.View(&o.view)
+	o.fill(&o.view, mode)
 	for _, t := range o.tables {
-		namesake(t.Name, known) // a save that this very world could not load is refused
+		known.find(t.Name) // a save that this very world could not load is refused
 	}
 	return o
 }
 
 func newOutline(img *world.Contents, mode schema.Mode) *outline {
-	o := &outline{slots: img.Slots, pools: byShape(img.Pools)}
+	o := outlines.Get().(*outline)
+	o.fill(img, mode)
+	return o
+}
+
+// release ends o, and keeps its working memory for another.
+func (o *outline) release() {
+	o.view.Drop()
+	o.positions.Index(nil)
+	o.retired, o.tables, o.orders, o.families, o.pools = nil, nil, nil, nil, nil
+	outlines.Put(o)
+}
+
+func (o *outline) fill(img *world.Contents, mode schema.Mode) {
+	o.slots, o.pools = img.Slots, byShape(img.Pools)
 	var left ids.Unused // the slots of entities that are left out: free, and issued last
 	for _, t := range img.Tables {
 		if e := schema.Of(t.Shape(), mode); e.Skipped {
@@ -67,21 +90,20 @@ func newOutline(img *world.Contents, mode schema.Mode) *outline {
 		}
 	}
 	slices.SortFunc(o.tables, func(a, b outlinedTable) int { return cmp.Compare(a.Name, b.Name) })
-	o.free = slices.Concat(left.Free, img.Free)
+	o.free = append(append(o.free[:0], left.Free...), img.Free...)
 	for _, index := range slices.Concat(left.Retired, img.Retired) {
 		o.retired = append(o.retired, ids.New(index, ids.LastGeneration))
 	}
 	if len(img.Pools)+len(img.Families) > 0 {
-		tableOf := make([]int32, img.Slots) // plus one
+		o.tableOf = mem.Lengthen(o.tableOf[:0], img.Slots)
 		for i, t := range o.tables {
 			for _, id := range t.Owners() {
-				tableOf[id.Index()] = int32(i) + 1
+				o.tableOf[id.Index()] = int32(i) + 1
 			}
 		}
-		o.addOrders(tableOf)
-		o.addFamilies(img, func(id ids.ID) bool { return tableOf[id.Index()] == 0 })
+		o.addOrders()
+		o.addFamilies(img, func(id ids.ID) bool { return o.tableOf[id.Index()] == 0 })
 	}
-	return o
 }
 
 func (o *outline) poolsOf(e *schema.Entity) []*rows.View {
@@ -94,17 +116,30 @@ func (o *outline) poolsOf(e *schema.Entity) []*rows.View {
 	return pools
 }
 
-func (o *outline) addOrders(tableOf []int32) {
-	for _, p := range o.pools {
-		fields := make([]string, len(o.tables)+1) // by tableOf; empty where the sidecar is not stored
-		for i, t := range o.tables {
-			if k := slices.Index(t.pools, p); k >= 0 {
-				fields[i+1] = t.Fields[k].Name
+func (o *outline) addOrders() {
+	fields := make([]string, len(o.tables)+1) // by tableOf; empty where the sidecar is not stored
+	type holder struct {
+		table int
+		field string
+	}
+	holders := map[*rows.View][]holder{}
+	for i, t := range o.tables {
+		for k, p := range t.pools {
+			if p != nil {
+				holders[p] = append(holders[p], holder{i + 1, t.Fields[k].Name})
 			}
 		}
-		owners := slices.DeleteFunc(slices.Clone(p.Packed().Owners()), func(id ids.ID) bool { return fields[tableOf[id.Index()]] == "" })
+	}
+	for p, stored := range holders {
+		for _, h := range stored {
+			fields[h.table] = h.field
+		}
+		owners := slices.DeleteFunc(slices.Clone(p.Packed().Owners()), func(id ids.ID) bool { return fields[o.tableOf[id.Index()]] == "" })
 		if len(owners) > 0 {
-			o.orders = append(o.orders, poolOrder{p.Shape(), fields[tableOf[owners[0].Index()]], owners})
+			o.orders = append(o.orders, poolOrder{p.Shape(), fields[o.tableOf[owners[0].Index()]], owners})
+		}
+		for _, h := range stored {
+			fields[h.table] = ""
 		}
 	}
 	slices.SortFunc(o.orders, func(a, b poolOrder) int {
@@ -131,7 +166,7 @@ func (o *outline) childrenOf(parent ids.ID) []ids.ID {
 }
 
 // appendField appends the i'th field of a row, in the binary encoding.
-func (t *outlinedTable) appendField(b []byte, row, i int) []byte {
+func (t *outlinedTable) appendField(b []byte, values *codec.Encoder, row, i int) []byte {
 	f := &t.Fields[i]
 	var value mem.Addr
 	if f.Type.Kind != schema.Sidecar {
@@ -139,7 +174,7 @@ func (t *outlinedTable) appendField(b []byte, row, i int) []byte {
 	} else if t.pools[i] != nil {
 		value = t.pools[i].Find(t.Owners()[row])
 	}
-	return codec.AppendValue(b, f.Type, value)
+	return values.AppendValue(b, f.Type, value)
 }
 
 // eachRow calls f for every row, and names the entity in any fault.
@@ -153,7 +188,8 @@ func (t *outlinedTable) eachRow(f func(row int)) {
 }
 
 // digest is a hash of everything in the outline.
-func (o *outline) digest() uint64 {
-	sum := sha256.Sum256(appendBody(nil, &outline{}, o))
+func (o *outline) digest(values *codec.Encoder) uint64 {
+	o.encoded = appendBody(o.encoded[:0], values, &outline{}, o)
+	sum := sha256.Sum256(o.encoded)
 	return binary.BigEndian.Uint64(sum[:])
 }

@@ -17,9 +17,11 @@ import (
 type Binder struct {
 	Source Source
 	// Unknown is told the path of each field that the type lacks, and why. It may raise a fault; otherwise the field is skipped.
-	Unknown func(path, reason string)
+	Unknown func(path string, reason func() string)
 	// WithoutOwnID is set if the source keeps an entity's own ID elsewhere.
 	WithoutOwnID bool
+	// Counted is set for JSON that says how many slots there are, as a save does and a level does not.
+	Counted bool
 	// SawID is told each ID that is read, and whether it is the entity's own.
 	SawID func(id ids.ID, own bool)
 
@@ -47,6 +49,9 @@ func (b *Binder) Entity(e *Entity, p mem.Addr) {
 }
 
 func (b *Binder) value(v Value, t *Type, p mem.Addr, depth int) {
+	if t.Go.Type == rawMessage && b.rawMessage(v, p) {
+		return
+	}
 	// A null in place of a number is refused: it is likely a NaN that another tool has lost.
 	if v.Form == NullForm && t.Kind > String || v.Form == StringForm && v.Text == NilText && (t.Kind == Slice || t.Kind == Map) {
 		return
@@ -54,6 +59,7 @@ func (b *Binder) value(v Value, t *Type, p mem.Addr, depth int) {
 	switch t.Kind {
 	case Binary, Text:
 		b.marshalled(v, t, p, depth)
+		Check(t.Go.EachID(p, func(id ids.ID) { b.SawID(id, false) }))
 	case Sidecar:
 		b.value(v, t.Elem, t.NewSidecar(p), depth)
 	case Struct:
@@ -61,6 +67,9 @@ func (b *Binder) value(v Value, t *Type, p mem.Addr, depth int) {
 	case Array:
 		b.elements(v, t.Len, func(i int, v Value) { b.value(v, t.Elem, mem.Add(p, uintptr(i)*t.Elem.Go.Size), depth) })
 	case Slice:
+		if t.Elem.Kind == Byte && b.base64(v, p) {
+			return
+		}
 		slice, depth := mem.Value(t.Go.Type, p), t.Deeper(depth)
 		slice.Set(reflect.MakeSlice(t.Go.Type, 0, 0))
 		b.elements(v, math.MaxInt, func(i int, v Value) {
@@ -125,8 +134,8 @@ func (b *Binder) entries(v Value, t *Type, m MapFiller, depth int) {
 // marshalled reads a type that has its own marshalling, and may not have had it when it was saved.
 func (b *Binder) marshalled(v Value, t *Type, p mem.Addr, depth int) {
 	switch plain := t.Plain(); {
-	case (v.Form == StringForm || v.Form == KeyForm) && t.Go.HasText:
-		Check(t.Go.Unmarshal(true, p, []byte(v.Text)))
+	case (v.Form == StringForm || v.Form == KeyForm || v.Form == NumberForm && t.Go.Type.PkgPath() == "math/big") && t.Go.HasText:
+		t.Unmarshal(true, p, []byte(v.Text))
 	case v.Form == ObjectForm && t.Go.HasBinary:
 		b.binary(v, t, p, depth)
 	case plain != nil:
@@ -144,7 +153,7 @@ func (b *Binder) binary(v Value, t *Type, p mem.Addr, depth int) {
 		case !done && field == nil && strings.EqualFold(name, BinaryKey):
 			data, err := base64.StdEncoding.DecodeString(b.Source.Read().Want(StringForm).Text)
 			Check(err)
-			Check(t.Go.Unmarshal(false, p, data))
+			t.Unmarshal(false, p, data)
 			done = true
 		case done || plain == nil || plain.Kind != Struct:
 			Raise("a %v needs an object with the one key %q", t.Go.Type, BinaryKey)

@@ -24,6 +24,9 @@ func newEntity(s *shape.Shape, mode Mode) *Entity {
 	e.OwnID = e.Fields[i]
 	e.Fields, e.Omitted = slices.Delete(e.Fields, i, i+1), append(e.Omitted, e.OwnID)
 	b.finish(e.Type, path)
+	for _, t := range b.built {
+		e.DeclaredIDs = e.DeclaredIDs || t.Described != nil
+	}
 	return e
 }
 
@@ -38,11 +41,18 @@ func (b builder) of(s *shape.Shape, path string) *Type {
 	}
 	t := &Type{Go: s}
 	b.built[s] = t
-	switch s.Class {
+	class := s.Class
+	if class == shape.ID && s.Role == 0 && (s.HasBinary || s.HasText) {
+		class = shape.Marshalled // its author has said how it is saved
+	}
+	switch class {
 	case shape.Plain:
 		return b.plain(t, path)
 	case shape.ID:
 		t.Kind = ID
+		if s.Role == 0 {
+			t.Described = b.plain(&Type{Go: s}, path)
+		}
 	case shape.Time:
 		t.Kind = Time
 	case shape.Marshalled:
@@ -59,6 +69,9 @@ func (b builder) of(s *shape.Shape, path string) *Type {
 		})
 		t.Plain = sync.OnceValue(func() *Type {
 			inner, plain := builder{b.mode, map[*shape.Shape]*Type{}}, &Type{Go: s}
+			if s.Class == shape.ID {
+				return &Type{Kind: ID, Go: s}
+			}
 			if Catch(func() { inner.finish(inner.plain(plain, path), path) }) != nil {
 				return nil
 			}
@@ -127,6 +140,9 @@ func (b builder) finish(root *Type, path string) {
 			Raise("%s has structs or arrays nested more than %d deep; flatten it", path, MaxInline)
 		}
 		t.Leaves, t.MinSize = leaves(t, 0), minSize(t)
+		for i := range len(t.Fields) + len(t.Omitted) {
+			t.names.Add(i, t.Field(i).Name, t.Field(i).Was)
+		}
 	}
 }
 

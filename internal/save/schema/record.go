@@ -45,7 +45,9 @@ func (r *record) read(name string) {
 	case len(found) > 1:
 		Raise("the key could mean %s or %s; spell it in the field's own letter case", f.Name, r.t.Field(found[1]).Name)
 	case earlier == f.Name && name != f.Name: // such as a field "id" that the type no longer has
-		r.Unknown(r.Path(), "duplicate key, or an unknown field: "+f.Name+" is given already; remove one")
+		r.Unknown(r.Path(), func() string {
+			return "duplicate key, or an unknown field: " + f.Name + " is given already; remove one"
+		})
 		Skip(r.Source)
 		return
 	case earlier != "":
@@ -75,11 +77,7 @@ func (r *record) readIndirect(name string) {
 		r.Source.Read().Want(ObjectForm).Members(r.member)
 		r.within = false
 	case i < 0:
-		names := make([]string, len(r.t.Fields))
-		for i, f := range r.t.Fields {
-			names[i] = f.Name
-		}
-		r.Unknown(r.Path(), "unknown field; use one of "+Choices(names)+", tag a renamed one `entity:\"was=…\"`")
+		r.Unknown(r.Path(), r.unknownField)
 		Skip(r.Source)
 	case r.embedded[i] != nil:
 		r.embedded[i].read(name)
@@ -92,6 +90,14 @@ func (r *record) readIndirect(name string) {
 		r.seen[i], r.embedded[i] = name, r.newRecord(r.t.Fields[i].Type, mem.Add(r.p, r.t.Fields[i].Offset), r.depth, nil)
 		r.embedded[i].read(name)
 	}
+}
+
+func (r *record) unknownField() string {
+	names := make([]string, len(r.t.Fields))
+	for i, f := range r.t.Fields {
+		names[i] = f.Name
+	}
+	return "unknown field; use one of " + Choices(names) + ", tag a renamed one `entity:\"was=…\"`"
 }
 
 // Choices lists names for a message.

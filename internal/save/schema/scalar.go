@@ -3,6 +3,7 @@ package schema
 import (
 	"math"
 	"math/big"
+	"reflect"
 	"slices"
 	"strconv"
 	"strings"
@@ -10,6 +11,7 @@ import (
 
 	"github.com/entities/entities/internal/ids"
 	"github.com/entities/entities/internal/mem"
+	"github.com/entities/entities/internal/shape"
 )
 
 func (b *Binder) scalar(v Value, t *Type, p mem.Addr) {
@@ -25,13 +27,49 @@ func (b *Binder) scalar(v Value, t *Type, p mem.Addr) {
 	case Complex64, Complex128:
 		b.pair(v, func(i int, v Value) { setFloat(v, t, mem.Add(p, uintptr(i)*t.Go.Size/2), t.Go.Size/2) })
 	case String:
-		*mem.As[string](p) = v.Want(StringForm).Text
+		if v.Form != NumberForm || t.Go.Type != jsonNumber {
+			v.Want(StringForm)
+		}
+		*mem.As[string](p) = v.Text
 	case ID:
-		*mem.As[ids.ID](p) = v.ID()
+		*mem.As[ids.ID](p) = b.id(v, 0)
 		b.SawID(*mem.As[ids.ID](p), false)
 	case Time:
 		*mem.As[time.Time](p) = b.moment(v).Time()
 	}
+}
+
+// id also reads the structs that version 1 made of a type declared from an ID or a Ref.
+func (b *Binder) id(v Value, depth int) (id ids.ID) {
+	if v.Form != ObjectForm || depth > 1 {
+		return v.ID()
+	}
+	seen := map[string]bool{}
+	v.Members(func(name string) {
+		name = strings.ToLower(name)
+		if seen[name] || seen["id"] || name == "id" && len(seen) > 0 {
+			Raise("duplicate key %.40q in an ID; write the ID as a string, as in 12v3", name)
+		}
+		seen[name] = true
+		switch v := b.Source.Read(); name {
+		case "id":
+			if v.Form != NullForm {
+				id = b.id(v, depth+1)
+			}
+		case "index":
+			id = ids.New(idPart(v), id.Generation())
+		case "generation":
+			id = ids.New(id.Index(), idPart(v))
+		default:
+			Raise("an ID has no key %.40q; write it as a string, as in 12v3", name)
+		}
+	})
+	return id
+}
+
+func idPart(v Value) uint32 {
+	t := &Type{Go: shape.Of(reflect.TypeFor[uint32]())}
+	return uint32(parsed(t, v, func(digits string) (uint64, error) { return strconv.ParseUint(digits, 10, 32) }))
 }
 
 // parsed reads an integer, which may be spelled as 3.0 or 1e6.
@@ -57,6 +95,12 @@ func parsed[N int64 | uint64](t *Type, v Value, parse func(digits string) (N, er
 	return 0
 }
 
+// spells reports whether the integer v is f: exactly, or in the fewest digits that give a float of that size, or a float64, back.
+func spells(v Value, f float64, bits int) bool {
+	return v.Text == strconv.FormatFloat(f, 'f', 0, 64) ||
+		!v.Exact && (v.Text == strconv.FormatFloat(f, 'f', -1, bits) || v.Text == strconv.FormatFloat(f, 'f', -1, 64))
+}
+
 // setFloat rounds a fraction, but refuses to overflow, or to change an integer.
 func setFloat(v Value, t *Type, p mem.Addr, size uintptr) {
 	special := v.Form == StringForm && slices.Contains([]string{"nan", "inf", "+inf", "-inf"}, strings.ToLower(v.Text))
@@ -64,7 +108,7 @@ func setFloat(v Value, t *Type, p mem.Addr, size uintptr) {
 		v.Want(NumberForm)
 	}
 	f, err := strconv.ParseFloat(v.Text, int(8*size))
-	if isInteger := !special && !strings.ContainsAny(v.Text, ".eE"); err != nil || isInteger && strconv.FormatFloat(f, 'f', 0, 64) != v.Text {
+	if isInteger := !special && !strings.ContainsAny(v.Text, ".eE"); err != nil || isInteger && !spells(v, f, int(8*size)) {
 		t.RefuseNumber(Quote(v.Text))
 	}
 	if size == 4 {
@@ -76,9 +120,9 @@ func setFloat(v Value, t *Type, p mem.Addr, size uintptr) {
 
 func (b *Binder) moment(v Value) (m Moment) {
 	if v.Form != ObjectForm {
-		t, err := time.Parse(time.RFC3339Nano, v.Want(StringForm).Text)
+		t, err := time.Parse(time.RFC3339Nano, strings.Replace(strings.ToUpper(v.Want(StringForm).Text), " ", "T", 1)) // as RFC 3339 allows
 		if err != nil {
-			Raise("%.40q is not a time; write it as 2006-01-02T15:04:05Z", v.Text)
+			Raise("%.40q is not a time; write it as 2006-01-02T15:04:05Z, with the Z or an offset such as +01:00", v.Text)
 		}
 		return MomentOf(t)
 	}

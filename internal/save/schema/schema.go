@@ -7,7 +7,6 @@ package schema
 import (
 	"cmp"
 	"regexp"
-	"slices"
 	"strings"
 	"sync"
 
@@ -56,6 +55,11 @@ type Type struct {
 	Omitted []Field      // known by name, but not stored
 	MinSize int          // of a value in the binary format; at least 1
 	Plain   func() *Type // of Binary and Text: the type without its marshalling, or nil
+	// Described is how a schema lists a type that is declared from an ID or a Ref: as the struct that it is. The
+	// value's bytes are the same either way, so files and hashes are those of version 1.
+	Described *Type
+
+	names Directory // of the Fields, followed by the Omitted ones
 }
 
 // A Field is one field of a Struct.
@@ -74,6 +78,8 @@ type Entity struct {
 	Name  string
 	Was   []string
 	OwnID Field
+	// DeclaredIDs is set if some type in it is Described, which in JSON takes version 2.
+	DeclaredIDs bool
 	// Skipped is set, and Type is nil, if the type is not stored at all.
 	Skipped bool
 }
@@ -118,28 +124,15 @@ func Of(s *shape.Shape, mode Mode) *Entity {
 
 // Names returns what saves call an entity type, and what older ones did.
 func Names(s *shape.Shape) (name string, was []string) {
-	return cmp.Or(s.Tags.Name, qualifiers.ReplaceAllString(s.Type.Name(), "")), s.Tags.Was
+	name = cmp.Or(s.Tags.Name, s.Type.Name())
+	if s.Tags.Name == "" && strings.Contains(name, "[") {
+		name = qualifiers.ReplaceAllString(name, "")
+	}
+	return name, s.Tags.Was
 }
 
 // qualifiers matches what the name of a generic type says of where its arguments were declared.
 var qualifiers = regexp.MustCompile(`[^\s\[\]*,()]*\.|·\d+`)
-
-// Match returns the indexes, below n, of the things that have the given name,
-// now or formerly. Letter case counts only if some name matches in it.
-func Match(name string, n int, namesOf func(i int) (name string, was []string)) (found []int) {
-	for _, equal := range []func(a, b string) bool{func(a, b string) bool { return a == b }, strings.EqualFold} {
-		for i := range n {
-			current, was := namesOf(i)
-			if equal(current, name) || slices.ContainsFunc(was, func(old string) bool { return equal(old, name) }) {
-				found = append(found, i)
-			}
-		}
-		if found != nil {
-			break
-		}
-	}
-	return found
-}
 
 // Field returns the i'th of the Fields followed by the Omitted ones.
 func (t *Type) Field(i int) *Field {
@@ -149,10 +142,8 @@ func (t *Type) Field(i int) *Field {
 	return &t.Omitted[i-len(t.Fields)]
 }
 
-// Find is Match over the struct's fields, numbered as for Field.
-func (t *Type) Find(name string) []int {
-	return Match(name, len(t.Fields)+len(t.Omitted), func(i int) (string, []string) { return t.Field(i).Name, t.Field(i).Was })
-}
+// Find returns the fields that a name could stand for, numbered as for Field.
+func (t *Type) Find(name string) []int { return t.names.Find(name) }
 
 // Promoter returns the index of the one embedded struct through which t has a field of the given name, or -1.
 func (t *Type) Promoter(name string) int {

@@ -11,10 +11,19 @@ type Source interface {
 	Read() Value
 }
 
+// A JSONSource is a Source that reads JSON itself, which another program may have written.
+type JSONSource interface {
+	Source
+	// Raw skips the rest of the value that Read has just returned, and returns all of its text.
+	Raw(v Value) []byte
+}
+
 // A Value is a scalar, or the start of a list or an object. The zero Value is null.
 type Value struct {
 	Form Form
 	Text string // of a scalar
+	// Exact is set for a number that has all of its digits. Other programs write only as many as a float needs.
+	Exact bool
 	// Members calls visit for each member, with its name if this is an object. Visit must Read one value.
 	Members func(visit func(name string))
 }

@@ -4,6 +4,7 @@ package kit
 import (
 	"fmt"
 	"iter"
+	"math"
 	"runtime"
 	"testing"
 
@@ -66,6 +67,24 @@ func HeapBytes() int {
 	runtime.GC()
 	runtime.ReadMemStats(&stats)
 	return int(stats.HeapAlloc)
+}
+
+// Allocated returns how many bytes f allocates.
+func Allocated(f func()) int {
+	var before, after runtime.MemStats
+	runtime.ReadMemStats(&before)
+	f()
+	runtime.ReadMemStats(&after)
+	return int(after.TotalAlloc - before.TotalAlloc)
+}
+
+// WarmAllocated is Allocated for the most frugal of several calls, as a sync.Pool may drop what it is given.
+func WarmAllocated(f func()) int {
+	least := math.MaxInt
+	for range 40 {
+		least = min(least, Allocated(f))
+	}
+	return least
 }
 
 // Keys collects the first of each pair.

@@ -1,6 +1,8 @@
 package kit
 
 import (
+	"fmt"
+	"reflect"
 	"slices"
 
 	"github.com/entities/entities/fragment"
@@ -18,6 +20,38 @@ type Mover[A, B any] struct {
 	store.Entity
 	fragment.Position
 	fragment.Velocity
+}
+
+// Kinds returns zero values of n entity types that are made at run time. Each has a Position, and if asked a sidecar of a type of its own.
+func Kinds(n int, sidecars bool) []any {
+	kinds := make([]any, n)
+	for i := range kinds {
+		fields := []reflect.StructField{
+			{Name: "Entity", Type: reflect.TypeFor[store.Entity](), Anonymous: true, Tag: reflect.StructTag(fmt.Sprintf(`entity:"name=Kind%d"`, i))},
+			{Name: "Position", Type: reflect.TypeFor[fragment.Position]()},
+		}
+		if !sidecars {
+			kinds[i] = reflect.Zero(reflect.StructOf(fields)).Interface()
+			continue
+		}
+		side := reflect.New(reflect.StructOf([]reflect.StructField{{Name: fmt.Sprint("N", i), Type: reflect.TypeFor[int]()}}))
+		v := reflect.New(reflect.StructOf(append(fields, reflect.StructField{Name: "Side", Type: side.Type(), Tag: `entity:"sidecar"`}))).Elem()
+		v.Field(2).Set(side)
+		kinds[i] = v.Interface()
+	}
+	return kinds
+}
+
+// Mixed returns a flushed world of n entities, of the given kinds in turn. It knows all the kinds.
+func Mixed(n int, kinds []any) *store.World {
+	w := store.NewWorld()
+	for i := range max(n, len(kinds)) {
+		if id := w.SpawnAny(kinds[i%len(kinds)]); i >= n {
+			w.Despawn(id)
+		}
+	}
+	w.Flush()
+	return w
 }
 
 // Movers returns zero values of 32 types that have a Position and a Velocity.

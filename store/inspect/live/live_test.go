@@ -299,7 +299,15 @@ func BenchmarkPoll(b *testing.B) {
 			in.Poll()
 		}
 	})
-	for _, name := range []string{"world", "entity?id=7v1", "rows?page=30000", "map", "rows?q=player+99999"} {
+	benchmarkPolls(b, in, "world", "entity?id=7v1", "rows?page=30000", "map", "rows?q=player+99999")
+}
+
+func BenchmarkPollManyTypes(b *testing.B) {
+	benchmarkPolls(b, live.New(kit.Mixed(2000, kit.Kinds(2000, false))), "world", "map")
+}
+
+func benchmarkPolls(b *testing.B, in *live.Inspector, names ...string) {
+	for _, name := range names {
 		b.Run(name, func(b *testing.B) {
 			var longest, total []float64
 			for b.Loop() {
@@ -316,5 +324,18 @@ func BenchmarkPoll(b *testing.B) {
 			b.ReportMetric(kit.Median(longest), "ms-longest")
 			b.ReportMetric(kit.Median(total), "ms-total")
 		})
+	}
+}
+
+func TestCloseFreesThePort(t *testing.T) {
+	if runtime.GOOS == "js" {
+		t.Skip("there are no ports")
+	}
+	addr := "localhost:0"
+	for range 200 {
+		in, err := live.Listen(store.NewWorld(), addr)
+		require.NoError(t, err)
+		addr = strings.Trim(strings.TrimPrefix(in.URL(), "http:"), "/")
+		require.NoError(t, errors.Join(in.Close(), in.Close()))
 	}
 }
