@@ -22,9 +22,9 @@ type Layout struct {
 // A Field is one field of a [Layout], at any depth of embedding.
 type Field struct {
 	Path     string       // such as "Actor.Position"; empty for the struct itself
-	Type     reflect.Type // as declared, so *F for a sidecar
+	Type     reflect.Type // as declared, so *F for a sidecar or a column
 	Fragment reflect.Type // what queries know the field as; nil if they do not see it
-	Offset   uintptr      // in bytes from the start of the outermost struct
+	Offset   uintptr      // in bytes from the start of the outermost struct, or of the embedded column that holds the field
 	Embedded bool
 	Tags     Tags
 }

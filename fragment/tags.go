@@ -25,6 +25,8 @@ type Tags struct {
 	Cap  int      // cap=N: the type's first capacity
 	Name string   // name=N: what saves call the type
 	Was  []string // was=N, any number of times: names in older saves
+
+	Column bool // column: the pointer is never nil, and the values of all entities of the type lie in one slice
 }
 
 func publicTags(tags shape.Tags) Tags {
@@ -41,6 +43,7 @@ func (t Tags) String() string {
 		}
 	}
 	add(t.Sidecar, "sidecar")
+	add(t.Column, "column")
 	add(t.NoQuery, "noquery")
 	add(t.Extern, "extern")
 	add(t.NoSave, "nosave")

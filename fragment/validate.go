@@ -46,15 +46,38 @@ func (v *validator) checkTags() {
 			v.refuse(path, "%v", f.TagErr)
 		case f.Tags.Cap > 0 || f.Tags.Name != "":
 			v.refuse(path, "cap= and name= describe a whole type; move them to the embedded field that is or holds store.Entity")
-		case f.Tags.Sidecar && f.Storage == shape.Inline:
-			v.refuse(path, "a sidecar field must be a pointer; declare it as *%v", f.Shape.Type)
-		case f.Tags.Sidecar && (f.Value.Kind == reflect.Pointer || f.Value.Kind == reflect.Interface):
-			v.refuse(path, "a sidecar cannot be the pointer or interface %v; wrap it in a struct", f.Value.Type)
-		case f.Tags.Sidecar && f.Name == "_":
-			v.refuse(path, "a sidecar field cannot be blank; give it a name")
+		case f.Tags.Sidecar && f.Tags.Column:
+			v.refuse(path, "a field is a column or a sidecar, not both; if every entity has it write: %s, and otherwise: %s",
+				v.line(f, "column"), v.line(f, "sidecar"))
+		case !f.Tags.Sidecar && !f.Tags.Column:
+		case f.Storage == shape.Inline:
+			v.refuse(path, "a %s field must be a pointer; declare it as *%v: %s", word(f), f.Shape.Type, v.line(f, word(f)))
+		case f.Value.Kind == reflect.Pointer || f.Value.Kind == reflect.Interface:
+			v.refuse(path, "a %s cannot be the pointer or interface %v; wrap it in a struct", word(f), f.Value.Type)
+		case f.Name == "_":
+			v.refuse(path, "a %s field cannot be blank; give it a name", word(f))
 		}
 		return true
 	})
+}
+
+func word(f *shape.Field) string {
+	if f.Tags.Column {
+		return "column"
+	}
+	return "sidecar"
+}
+
+// line returns the declaration of a field as a pointer with the given tag word.
+func (v *validator) line(f *shape.Field, word string) string {
+	typ := f.Value.Type.String()
+	if f.Value.Type.PkgPath() == v.root.Type.PkgPath() {
+		typ = cmp.Or(f.Value.Type.Name(), typ)
+	}
+	if f.Embedded {
+		return fmt.Sprintf("*%s `entity:%q`", typ, word)
+	}
+	return fmt.Sprintf("%s *%s `entity:%q`", f.Name, typ, word)
 }
 
 // checkFragments visits the fields that a Layout lists.
@@ -63,7 +86,9 @@ func (v *validator) checkFragments() {
 		if f.Storage == shape.Sidecar {
 			v.checkSidecar(f.Path, f.Value, f.Hidden && !f.Tags.NoQuery)
 		}
-		if f.Embedded {
+		if f.Embedded && f.Storage == shape.Column && f.Value.Bases == 0 {
+			v.checkEmbedded(f.Path, f.Value)
+		} else if f.Embedded {
 			v.checkEmbedded(f.Path, f.Shape)
 		}
 		if !f.Embedded || f.Shape.Kind != reflect.Struct {
@@ -91,6 +116,10 @@ func (v *validator) refuseSidecarsIn(s *shape.Shape, outer string) {
 		if f.Tags.Sidecar {
 			v.refuse(outer+"."+path, misplacedSidecar)
 		}
+		if f.Tags.Column {
+			v.refuse(outer+"."+path, "the column tag works only in the entity and the structs that it embeds, not inside a named field, "+
+				"a sidecar or another column; embed the struct, or move the field to the entity: %s", v.line(f, "column"))
+		}
 		return true
 	})
 }
@@ -110,7 +139,7 @@ func (v *validator) checkEmbedded(path string, s *shape.Shape) {
 
 func (v *validator) checkEntityPointers() {
 	v.root.Walk(func(path string, f *shape.Field) bool {
-		if f.Tags.Extern && f.Storage == shape.Inline {
+		if f.Tags.Extern && (f.Storage == shape.Inline || f.Storage == shape.Column && f.Value.Bases == 0) {
 			return false
 		}
 		found := f.Shape.Find(pointsAtEntity)

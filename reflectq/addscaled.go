@@ -11,7 +11,7 @@ import (
 )
 
 // AddScaled does D += S*k on every entity that has both fragments and satisfies
-// the clauses, with vector instructions on amd64.
+// the clauses, with vector instructions on amd64. It is fastest where both are columns.
 //
 // D and S must be made of the same number of float32s, or of float64s; it panics
 // otherwise. With F that float type, each number becomes d + F(s*F(k)). The
@@ -27,13 +27,11 @@ func addScaled(w *store.World, key mem.Key, k float64, clauses []Clause) {
 	c.open(w, key, addScaledQuery, clauses)
 	for c.next() {
 		d, s := &c.match.sources[0], &c.match.sources[1]
-		dst, _ := c.address(d, 0)
-		src, _ := c.address(s, 0)
 		c.used = 1
 		if d.Origin == world.InRow && s.Origin == world.InRow {
 			c.used = c.matching()
 		}
-		rows := kernel.Rows{Dst: dst, Src: src, Stride: c.stride, Len: c.used}
+		rows := kernel.Rows{Dst: c.address(d, 0), Src: c.address(s, 0), DstStride: d.Stride, SrcStride: s.Stride, Len: c.used}
 		if l := c.plan.lanes; l.kind == reflect.Float32 {
 			kernel.AddScaled32(rows, l.count, float32(k))
 		} else {

@@ -26,8 +26,7 @@ type cursor struct {
 	// The loop goes through the rows of tables, or those of pool, or a list.
 	tables     []*match
 	begun      int   // how many of them
-	cuts       []cut // if the loop has only a share of their rows
-	share      share
+	part       *Part // if the loop has only that one's share of their rows
 	pool       *rows.View
 	list       *world.List
 	fetched    bool // stored only so that the compiler keeps the loads of fetch
@@ -38,6 +37,7 @@ type cursor struct {
 
 type run struct {
 	match       *match
+	first       int      // its row in the table
 	entity      mem.Addr // the first
 	owner       mem.Addr // its ID, in the table's Owners
 	stride      uintptr
@@ -89,8 +89,8 @@ func (c *cursor) nextTable() bool {
 		c.match = c.tables[c.begun]
 		c.begun++
 		c.row, c.limit = 0, c.match.table.RowsAt(c.began)
-		if c.cuts != nil {
-			c.row, c.limit = c.cuts[c.match.table.Number()].rows(c.share, c.limit)
+		if c.part != nil {
+			c.row, c.limit = c.part.division.cuts[c.match.table.Number()].rows(c.part.share, c.limit)
 		}
 		if c.row < c.limit {
 			return true
@@ -127,7 +127,7 @@ func (c *cursor) locate(id ids.ID) (*match, int) {
 // begin makes n rows the run, and reports whether the first matches.
 func (c *cursor) begin(m *match, row, n int) bool {
 	c.match, c.entity, c.owner, c.stride = m, m.rows.At(row), mem.Of(&m.rows.Owners()[row]), m.rows.Size()
-	c.descriptor, c.len, c.sure = m.descriptor, n, n
+	c.descriptor, c.first, c.len, c.sure = m.descriptor, row, n, n
 	if c.picky = c.flagged || len(m.gates) > 0; c.picky {
 		c.sure, c.flags = 1, mem.Of(&noFlags)
 		if c.flagged {
@@ -157,20 +157,15 @@ func (c *cursor) flagsFit(i int) bool {
 
 func (c *cursor) id(i int) ids.ID { return *mem.Field[ids.ID](c.owner, uintptr(i)*idSize) }
 
-// address returns where the run's i'th entity has a term, or nil, and how far
-// from there the next entity has it. That is 0 for a sidecar, which must be looked up anew.
-func (c *cursor) address(s *world.Place, i int) (at mem.Addr, stride uintptr) {
-	switch s.Origin {
-	case world.InRow:
-		return mem.Add(c.entity, uintptr(i)*c.stride+s.Offset), c.stride
-	case world.InOwners:
-		return mem.Add(c.owner, uintptr(i)*idSize), idSize
-	case world.InPool:
-		if row := s.Pool.Rows().Row(c.id(i)); row >= 0 {
-			return s.Pool.Rows().At(row), 0
-		}
+// address returns where the run's i'th entity has a term, or nil. Unless that is in a pool, the next entity has it a Stride further on.
+func (c *cursor) address(p *world.Place, i int) mem.Addr {
+	switch {
+	case p.Origin == world.InOwners:
+		return mem.Add(c.owner, uintptr(i)*idSize)
+	case p.Origin == world.InRow && p.Lane == 0:
+		return mem.Add(c.entity, uintptr(i)*c.stride+p.Offset)
 	}
-	return nil, 0
+	return c.match.table.At(p, c.first+i)
 }
 
 // matching returns how many rows at the start of the run match, for callers that

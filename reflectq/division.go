@@ -62,11 +62,12 @@ func (c *cut) rows(s share, n int) (from, to int) {
 }
 
 // narrow limits a loop to the entities of one part.
-func (d *division) narrow(c *cursor, s share) {
+func (d *division) narrow(c *cursor, part *Part) {
+	s := part.share
 	switch {
 	case c.pool == nil && c.list == nil:
 		if d.cutTables(c.tables) {
-			c.cuts, c.share = d.cuts, s
+			c.part = part
 			return
 		}
 	case d.deal(c, s):

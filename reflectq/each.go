@@ -25,15 +25,15 @@ func Each[A any](w *store.World, clauses ...Clause) iter.Seq[A] {
 		c.open(w, mem.KeyOf[single[A]](), eachQuery, clauses)
 		kind, in := kindOf[A](), c.w
 		for c.more() {
-			stride, sure, epoch := c.a.stride, c.sure, in.Epoch()
-			for t := (turn{a: c.a.at, b: c.b.at}); ; t.a = unsafe.Add(t.a, stride) {
+			stride, lastSure, epoch := c.a.stride, c.sure-1, in.Epoch()
+			for t := (turn{a: c.a.at, b: c.b.at}); ; t.a, t.i = unsafe.Add(t.a, stride), t.i+1 {
 				entity := c.whole(t.i)
 				_ = entity
 				if !yield(termAt[A](kind, t.a, &c.a)) {
 					c.close()
 					return
 				}
-				if t.i++; t.i < sure && in.Epoch() == epoch {
+				if in.Epoch() == epoch && (t.i < lastSure || c.nextHasFlags(t.i)) {
 					continue
 				}
 				if t = c.seek(t, stride, 0, epoch); t.over {
@@ -51,15 +51,15 @@ func EachWith[A, B any](w *store.World, clauses ...Clause) iter.Seq2[A, B] {
 		c.open(w, mem.KeyOf[pair[A, B]](), eachWithQuery, clauses)
 		kindA, kindB, in := kindOf[A](), kindOf[B](), c.w
 		for c.more() {
-			strideA, strideB, sure, epoch := c.a.stride, c.b.stride, c.sure, in.Epoch()
-			for t := (turn{a: c.a.at, b: c.b.at}); ; t.a, t.b = unsafe.Add(t.a, strideA), unsafe.Add(t.b, strideB) {
+			strideA, strideB, lastSure, epoch := c.a.stride, c.b.stride, c.sure-1, in.Epoch()
+			for t := (turn{a: c.a.at, b: c.b.at}); ; t.a, t.b, t.i = unsafe.Add(t.a, strideA), unsafe.Add(t.b, strideB), t.i+1 {
 				entity := c.whole(t.i)
 				_ = entity
 				if !yield(termAt[A](kindA, t.a, &c.a), termAt[B](kindB, t.b, &c.b)) {
 					c.close()
 					return
 				}
-				if t.i++; t.i < sure && in.Epoch() == epoch {
+				if in.Epoch() == epoch && (t.i < lastSure || c.nextHasFlags(t.i)) {
 					continue
 				}
 				if t = c.seek(t, strideA, strideB, epoch); t.over {
@@ -89,7 +89,9 @@ func kindOf[A any]() reflect.Kind {
 
 // The compiler inlines another package's function into a user's generic code only if
 // this package has inlined it somewhere. This is that place. TestLoopsInline holds it complete.
-var _ = func(x *world.Index, id ids.ID) { _, _ = reflect.TypeFor[int]().Kind(), x.Get(id) }
+var _ = func(x *world.Index, id ids.ID) {
+	_, _ = reflect.TypeFor[int]().Kind(), x.Get(id)
+}
 
 // termAt returns the term whose fragment or entity is at p. The plan has proved
 // that p holds an A, or what a pointer A points at, or a type that implements A.

@@ -23,7 +23,9 @@ func (c *cursor) open(w *store.World, key mem.Key, build recipe, clauses []Claus
 	if len(clauses) > 0 {
 		part, listed = c.apply(clauses)
 	}
-	c.plan.start(c.w)
+	if !c.plan.started.Load() {
+		c.plan.start(c.w)
+	}
 	if c.plan.ambiguity != nil {
 		world.Panicf("%s: %w", c.plan.name, c.plan.ambiguity)
 	}
@@ -36,7 +38,7 @@ func (c *cursor) open(w *store.World, key mem.Key, build recipe, clauses []Claus
 		c.makeList(clauses)
 	}
 	if part != nil {
-		part.division.narrow(c, part.share)
+		part.division.narrow(c, part)
 	}
 }
 

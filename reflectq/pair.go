@@ -11,15 +11,16 @@ import (
 // A pairCursor is a cursor for a loop that keeps up to two terms in registers.
 type pairCursor struct {
 	cursor
-	a, b lane
-	gate gate // the run's only gate, if it has one
+	a, b        lane
+	gate        gate // the run's only gate, if it has one
+	lastByFlags int  // the run's last row, if flags alone decide which match; otherwise 0
 }
 
 // A lane is one term along a run. A loop adds stride only when there is a next
 // row, so the address never leaves its block.
 type lane struct {
 	at     unsafe.Pointer
-	stride uintptr // 0 for a sidecar
+	stride uintptr // 0 for a sidecar, and for a column of empty values, which may be anywhere
 	itab   unsafe.Pointer
 }
 
@@ -33,13 +34,14 @@ func (c *pairCursor) more() bool {
 func (c *pairCursor) next() bool {
 	// Most runs are a whole packed table with nothing to test. Sparing those the
 	// general way matters in a small world, and in one of many types.
-	if c.begun < len(c.tables) && c.row+c.used == c.limit && !c.flagged && c.cuts == nil && c.w.Flushes() == c.flushes {
+	if c.begun < len(c.tables) && c.row+c.used == c.limit && !c.flagged && c.part == nil && c.w.Flushes() == c.flushes {
 		m := c.tables[c.begun]
 		if first := m.rows.First(); m.simple && first.Len > 0 && m.rows.Pending() == 0 && m.table.Unchanged(c.began) {
 			n, size, a, b := first.Len, m.rows.Size(), &m.sources[0], &m.sources[len(m.sources)-1]
-			c.begun, c.row, c.limit, c.len, c.sure = c.begun+1, 0, n, n, n
+			c.begun, c.row, c.limit, c.len, c.sure, c.lastByFlags = c.begun+1, 0, n, n, n, 0
 			c.match, c.entity, c.stride, c.descriptor = m, first.Addr, size, m.descriptor
-			c.a, c.b = lane{unsafe.Add(c.entity, a.Offset), size, a.Itab}, lane{unsafe.Add(c.entity, b.Offset), size, b.Itab}
+			c.a = lane{unsafe.Add(m.rows.FirstIn(a.Lane), a.Offset), a.Stride, a.Itab}
+			c.b = lane{unsafe.Add(m.rows.FirstIn(b.Lane), b.Offset), b.Stride, b.Itab}
 			return true
 		}
 	}
@@ -48,7 +50,10 @@ func (c *pairCursor) next() bool {
 	}
 	sources := c.match.sources
 	c.a, c.b, c.gate = c.lane(&sources[0]), c.lane(&sources[len(sources)-1]), gate{}
-	if gates := c.match.gates; len(gates) == 1 {
+	c.lastByFlags = 0
+	if gates := c.match.gates; len(gates) == 0 {
+		c.lastByFlags = c.len - 1
+	} else if len(gates) == 1 {
 		c.gate = gates[0]
 	} else if len(gates) > 1 {
 		c.len = 1 // too much for seek to test
@@ -56,10 +61,7 @@ func (c *pairCursor) next() bool {
 	return true
 }
 
-func (c *pairCursor) lane(s *world.Place) lane {
-	at, stride := c.address(s, 0)
-	return lane{at, stride, s.Itab}
-}
+func (c *pairCursor) lane(p *world.Place) lane { return lane{c.address(p, 0), p.Stride, p.Itab} }
 
 // A turn is where a loop stands in its run. It is small enough to stay in registers.
 type turn struct {
@@ -68,13 +70,16 @@ type turn struct {
 	over bool
 }
 
+// nextHasFlags reports whether the row after the run's i'th matches, by its flags alone.
+func (c *pairCursor) nextHasFlags(i int) bool { return i < c.lastByFlags && c.flagsFit(i+1) }
+
 // seek is the slow path of both loops. Past the rows that were sure to match, it finds the next that does, and
 // returns the turn one stride before it. The run is over at its end, or once the epoch has moved. It is
-// inlined because a loop with flags or a sidecar comes here for every entity (benchmark SidecarTerm).
+// inlined because a loop with a sidecar comes here for every entity (benchmark SidecarTerm).
 func (c *pairCursor) seek(t turn, strideA, strideB uintptr, epoch uint64) turn {
 	return mem.Inline(func() turn {
 		for t := t; ; t.a, t.b, t.i = unsafe.Add(t.a, strideA), unsafe.Add(t.b, strideB), t.i+1 {
-			i := t.i
+			i := t.i + 1
 			if i >= c.len || c.w.Epoch() != epoch {
 				c.used, t.over = i, true
 				return t

@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 	"sync"
+	"sync/atomic"
 
 	"github.com/entities/entities/internal/mem"
 	"github.com/entities/entities/internal/rows"
@@ -22,20 +23,23 @@ type query struct {
 	keys      []world.Term // of OrderBy
 	exclusive bool
 
-	view     []piece // of EachView
+	isView   bool
+	view     []piece
 	viewSize uintptr
-	lanes    lanes // of AddScaled
+	lender   *viewLender // if the view is yielded by pointer
+	lanes    lanes       // of AddScaled
 }
 
 // A plan is a query with the entity types that match it. It is made once per
 // world, and extended when a type is first spawned.
 type plan struct {
 	query
-	started      sync.Once // a plan that is only a step towards one with more clauses stays empty
-	matches      []*match  // in query order
-	byTable      []*match  // by table Number; nil where the type does not match
-	ambiguity    error     // set if a match has a yielded fragment more than once
-	needsSidecar bool      // set if a match has a gate that wants one
+	starting     sync.Once // a plan that is only a step towards one with more clauses stays empty
+	started      atomic.Bool
+	matches      []*match // in query order
+	byTable      []*match // by table Number; nil where the type does not match
+	ambiguity    error    // set if a match has a yielded fragment more than once
+	needsSidecar bool     // set if a match has a gate that wants one
 
 	refined [typedClauses]mem.Map[*plan] // this plan with one more clause
 }
@@ -48,7 +52,8 @@ type match struct {
 	keys       []world.Place // one per OrderBy
 	gates      []gate
 	simple     bool // there is no gate, and all the sources are in the row
-	view       viewRecipe
+	adjacent   bool // the values of each term make a slice
+	view       *viewRecipe
 	descriptor uintptr // for cursor.whole
 }
 
@@ -66,7 +71,10 @@ func firstPlan(w *world.World, key mem.Key, build recipe) *plan {
 }
 
 // start fills in the plan, at its first use.
-func (p *plan) start(w *world.World) { p.started.Do(func() { w.Watch(p.consider) }) }
+func (p *plan) start(w *world.World) {
+	p.starting.Do(func() { w.Watch(p.consider) })
+	p.started.Store(true)
+}
 
 // queryOf returns the query whose terms are the types of a struct's fields.
 func queryOf(op string, fields reflect.Type) (q query) {
@@ -76,9 +84,17 @@ func queryOf(op string, fields reflect.Type) (q query) {
 	}
 	q.name = op + "[" + strings.Join(names, ", ") + "]"
 	for f := range fields.Fields() {
-		q.terms = append(q.terms, q.mustParse(f.Type))
+		q.terms = append(q.terms, q.mustYield(f.Type))
 	}
 	return q
+}
+
+// mustYield is mustParse for a term that the loop hands out.
+func (q *query) mustYield(t reflect.Type) world.Term {
+	if columns := shape.Of(t).Columns; len(columns) > 0 {
+		world.Panicf("%s: a copy of a %v would share its column %s with the entity; ask for *%v", q.name, t, columns[0].Path, t)
+	}
+	return q.mustParse(t)
 }
 
 func (q *query) mustParse(t reflect.Type) world.Term {
@@ -188,7 +204,10 @@ func (q *query) match(t *world.Table) (m *match, ambiguity error) {
 		return nil, nil
 	}
 	m.simple = len(m.gates) == 0 && !slices.ContainsFunc(m.sources, func(s world.Place) bool { return s.Origin != world.InRow })
-	m.view = newViewRecipe(q.view, m)
+	m.adjacent = slices.EqualFunc(q.terms, m.sources, world.Term.Adjacent)
+	if q.isView {
+		m.view = q.newViewRecipe(m)
+	}
 	return m, ambiguity
 }
 

@@ -2,13 +2,14 @@ package reflectq
 
 import (
 	"iter"
+	"reflect"
 	"unsafe"
 
 	"github.com/entities/entities/internal/mem"
 	"github.com/entities/entities/store"
 )
 
-// EachView is [Each] for any number of terms, which are the fields of the struct V:
+// EachView is [Each] for any number of terms, which are the fields of a struct:
 //
 //	type rider struct {
 //		*Position
@@ -16,66 +17,79 @@ import (
 //		Mount *Mount `entity:"optional"`
 //	}
 //
-// A pointer or interface field tagged optional is nil where the entity lacks the
-// term. Prefer pointers to copies: a view of pointers alone is several times faster,
-// and one of over 8 KB is too large for the stack, so its loop allocates.
+//	for r := range reflectq.EachView[*rider](w) { ... }
+//
+// A pointer or interface field tagged optional is nil where the entity lacks the term.
+//
+// If V is a pointer to the struct, as above, the loop yields one view, which it fills again for
+// each entity. That is fast for any view, but good for that turn only: keep *r, and not r.
+// If V is the struct itself, each view is a copy. That is faster still for up to four pointers
+// to fragments that are not sidecars, but slow for a view of more than four words, and
+// one of over 8 KB is too large for the stack, so its loop allocates.
 func EachView[V any](w *store.World, clauses ...Clause) iter.Seq[V] {
 	return func(yield func(V) bool) {
 		var c viewCursor
 		var ready [viewBatch]V
 		c.open(w, mem.KeyOf[single[view[V]]](), viewQuery, clauses)
-		in := c.w
+		byPointer, in := kindOf[V]() == reflect.Pointer, c.w
 		for c.next(unsafe.Pointer(&ready)) {
-			var v V
+			var v V // if it is small, and so stays in registers
 			if unsafe.Sizeof(v) <= slidingSize {
 				v = ready[0]
 			}
-			for sure, epoch := int32(c.sure), in.Epoch(); ; {
-				entity := c.whole(c.sure - int(sure))
+			for i, lent, strides, epoch := 0, c.lent, c.strides, in.Epoch(); ; {
+				entity := c.whole(i)
 				_ = entity
-				small := v
-				current := &small
-				if unsafe.Sizeof(v) > slidingSize {
-					current = &ready[c.turn%viewBatch]
-				}
-				if sure--; !yield(*current) {
+				if !yield(current(v, &ready, lent, i-c.batchFrom, byPointer)) {
 					c.close()
 					return
 				}
-				if unsafe.Sizeof(v) > slidingSize {
-					if c.turn++; c.turn < c.filled && in.Epoch() == epoch {
-						continue
-					}
-				} else if sure > 0 && in.Epoch() == epoch {
-					// Each word is an address, and moves on by its stride. The size is a constant, so
-					// the compiler leaves one addition per word, on a view that stays in registers.
-					type word = *unsafe.Pointer
-					moved := v
-					at := unsafe.Pointer(&moved)
-					if unsafe.Sizeof(v) >= 1*wordSize {
-						*word(unsafe.Add(at, 0*wordSize)) = unsafe.Add(*word(unsafe.Add(at, 0*wordSize)), c.strides[0])
-					}
-					if unsafe.Sizeof(v) >= 2*wordSize {
-						*word(unsafe.Add(at, 1*wordSize)) = unsafe.Add(*word(unsafe.Add(at, 1*wordSize)), c.strides[1])
-					}
-					if unsafe.Sizeof(v) >= 3*wordSize {
-						*word(unsafe.Add(at, 2*wordSize)) = unsafe.Add(*word(unsafe.Add(at, 2*wordSize)), c.strides[2])
-					}
-					if unsafe.Sizeof(v) >= 4*wordSize {
-						*word(unsafe.Add(at, 3*wordSize)) = unsafe.Add(*word(unsafe.Add(at, 3*wordSize)), c.strides[3])
-					}
-					v = moved
-					continue
-				}
-				if !c.step(unsafe.Pointer(&ready), c.sure-int(sure), epoch) {
+				i++
+				if in.Epoch() != epoch {
+					c.used = i
 					break
 				}
-				if unsafe.Sizeof(v) <= slidingSize {
+				target := lent
+				if !byPointer {
+					target = unsafe.Pointer(&ready)
+				}
+				if !byPointer && i < c.upTo[bySliding] {
+					if unsafe.Sizeof(v) <= slidingSize {
+						v = slide(v, strides)
+					}
+					continue
+				}
+				if c.refill(target, i, byPointer) {
+					if byPointer {
+						continue
+					}
+				} else {
+					c.used = i
+					if !c.seek(target) {
+						break
+					}
+					i = c.used
+				}
+				if !byPointer && unsafe.Sizeof(v) <= slidingSize {
 					v = ready[0]
 				}
 			}
 		}
 	}
+}
+
+// current returns the view whose turn it is, from wherever a V of its kind and size is kept.
+func current[V any](small V, ready *[viewBatch]V, lent unsafe.Pointer, turn int, byPointer bool) V {
+	return mem.Inline(func() V {
+		if byPointer {
+			lent := lent
+			return *(*V)(unsafe.Pointer(&lent))
+		}
+		if unsafe.Sizeof(small) <= slidingSize {
+			return small
+		}
+		return ready[uint(max(0, turn))%viewBatch]
+	})
 }
 
 type view[V any] struct{ _ V }
@@ -90,71 +104,28 @@ const (
 	viewBatch = 16
 )
 
-// A viewCursor fills a view. The pieces that it follows were cut from the view's
-// own type, so every write lies within the view and has the type of what is there.
-type viewCursor struct {
-	cursor
-	strides      [slidingWords]uintptr
-	turn, filled uint // in the batch
-}
+// slideStrides is a struct since the compiler keeps no array in registers.
+type slideStrides struct{ a, b, c, d uintptr }
 
-func (c *viewCursor) next(v unsafe.Pointer) bool {
-	if !c.cursor.next() {
-		return false
-	}
-	if c.strides = c.match.view.strides; !c.match.view.slides {
-		c.sure = 1
-	}
-	return c.step(v, 0, c.w.Epoch())
-}
-
-// step makes v the view of the run's i'th entity, if the loop can go on to that one.
-func (c *viewCursor) step(v unsafe.Pointer, i int, epoch uint64) bool {
-	if c.used = i; i >= c.len || c.w.Epoch() != epoch || c.picky && !c.admits(i) {
-		return false
-	}
-	entity, pieces := unsafe.Add(c.entity, uintptr(i)*c.stride), c.match.view.pieces
-	for k := range pieces {
-		p := &pieces[k]
-		from, to := entity, unsafe.Add(v, p.to)
-		if p.source != nil {
-			from, _ = c.address(p.source, i)
+// slide returns the next entity's view. Each word of v is an address, and moves on by its stride. The size
+// is a constant, so the compiler leaves one addition per word, on a view that stays in registers.
+func slide[V any](v V, strides slideStrides) V {
+	return mem.Inline(func() V {
+		type word = *unsafe.Pointer
+		moved := v
+		at := unsafe.Pointer(&moved)
+		if unsafe.Sizeof(v) >= 1*wordSize {
+			*word(unsafe.Add(at, 0*wordSize)) = unsafe.Add(*word(unsafe.Add(at, 0*wordSize)), strides.a)
 		}
-		switch from = unsafe.Add(from, p.from); p.action {
-		case putAddress:
-			*(*unsafe.Pointer)(to) = from
-		case putConstant:
-			*(*unsafe.Pointer)(to) = p.constant
-		case copyPointer:
-			*(*unsafe.Pointer)(to) = *(*unsafe.Pointer)(from)
-		case copy1:
-			*(*byte)(to) = *(*byte)(from)
-		case copy4:
-			*(*[4]byte)(to) = *(*[4]byte)(from)
-		case copy8:
-			*(*[8]byte)(to) = *(*[8]byte)(from)
-		case copy16:
-			*(*[16]byte)(to) = *(*[16]byte)(from)
-		case copyBytes:
-			copy(unsafe.Slice((*byte)(to), p.size), unsafe.Slice((*byte)(from), p.size))
+		if unsafe.Sizeof(v) >= 2*wordSize {
+			*word(unsafe.Add(at, 1*wordSize)) = unsafe.Add(*word(unsafe.Add(at, 1*wordSize)), strides.b)
 		}
-	}
-	if c.turn, c.filled = 0, 1; c.plan.viewSize > slidingSize && c.sure > i+1 {
-		c.fillBatch(v, min(viewBatch, c.sure-i))
-	}
-	return true
-}
-
-// fillBatch makes n views of addresses from the first.
-func (c *viewCursor) fillBatch(v unsafe.Pointer, n int) {
-	size, pieces := c.plan.viewSize, c.match.view.pieces
-	for k := range pieces {
-		to, stride := unsafe.Add(v, pieces[k].to), pieces[k].stride
-		word := *(*unsafe.Pointer)(to)
-		for range n - 1 {
-			to, word = unsafe.Add(to, size), unsafe.Add(word, stride)
-			*(*unsafe.Pointer)(to) = word
+		if unsafe.Sizeof(v) >= 3*wordSize {
+			*word(unsafe.Add(at, 2*wordSize)) = unsafe.Add(*word(unsafe.Add(at, 2*wordSize)), strides.c)
 		}
-	}
-	c.filled = uint(n)
+		if unsafe.Sizeof(v) >= 4*wordSize {
+			*word(unsafe.Add(at, 3*wordSize)) = unsafe.Add(*word(unsafe.Add(at, 3*wordSize)), strides.d)
+		}
+		return moved
+	})
 }

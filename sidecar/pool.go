@@ -3,10 +3,12 @@ package sidecar
 import (
 	"iter"
 	"reflect"
+	"slices"
 
 	"github.com/entities/entities/internal/ids"
 	"github.com/entities/entities/internal/mem"
 	"github.com/entities/entities/internal/rows"
+	"github.com/entities/entities/internal/shape"
 	"github.com/entities/entities/internal/world"
 	"github.com/entities/entities/store"
 )
@@ -16,7 +18,7 @@ import (
 type Pool[F any] struct {
 	w        *world.World
 	pool     *world.Pool
-	replaced mem.Shelf[F] // holds overwritten values for their hooks
+	replaced mem.Shelf[F] // holds overwritten values for their hooks, and the value of AttachAll
 }
 
 // The compiler inlines an internal package's function into a user's generic code only if
@@ -116,3 +118,52 @@ func (p *Pool[F]) attachWithHooks(id store.ID, value *F, v F, had bool) *F {
 
 // Detach is [Detach] for a pool in hand.
 func (p *Pool[F]) Detach(id store.ID) bool { return p.w.Detach(p.pool, ids.ID(id)) }
+
+// AttachAll attaches a deep copy of v, as Clone makes one, to each entity in turn, and skips dead IDs.
+// Without hooks it is several times faster than a loop of [Pool.Attach]. It panics, before it has attached
+// any, if a live entity's type has no *F field tagged sidecar, or if a slice or map in v contains itself.
+func (p *Pool[F]) AttachAll(list []store.ID, v F) {
+	owners, s := mem.Cast[ids.ID](list), p.pool.Rows().Shape()
+	if s.Deep(shape.Whole) {
+		v = deepCopy(s, v) // which also keeps hooks from changing it
+	}
+	allAlive := p.w.ReadyToAttach(p.pool, owners)
+	oneByOne := s.Deep(shape.Whole) || p.w.Hooked(p.pool)
+	if oneByOne || !allAlive { // a list of our own, which no hook can write to
+		alive := p.w.Lists().Take()
+		defer p.w.Lists().Put(alive)
+		alive.IDs = slices.DeleteFunc(append(alive.IDs[:0], owners...), func(id ids.ID) bool { return !p.w.Alive(id) })
+		owners = alive.IDs
+	}
+	if oneByOne {
+		for _, id := range owners {
+			p.Attach(store.ID(id), deepCopy(s, v))
+		}
+		return
+	}
+	template := p.replaced.Take() // or v would move to the heap
+	*template = v
+	added := p.w.AttachAll(p.pool, owners, mem.Of(template))
+	*template = *new(F)
+	p.replaced.Put(template)
+	for ; added.Next(rows.Max); added.Row += added.Len {
+		values := mem.Slice[F](added.Addr, added.Len)
+		for i := range values {
+			values[i] = v
+		}
+	}
+}
+
+func deepCopy[F any](s *shape.Shape, v F) F {
+	if !s.Deep(shape.Whole) {
+		return v
+	}
+	copied := new(v)
+	if err := s.Unshare(shape.Whole, mem.Of(copied)); err != nil {
+		world.Panicf("sidecar.AttachAll[%v]: %w", s.Type, err)
+	}
+	return *copied
+}
+
+// Clear detaches every value. Hooks run as for [Pool.Detach] on each in the pool's order, and what they newly attach stays.
+func (p *Pool[F]) Clear() { p.w.DetachAll(p.pool) }

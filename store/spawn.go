@@ -6,7 +6,8 @@ import (
 )
 
 // Spawn copies v into the world, as Go assignment does, and gives it a new ID.
-// The value behind each non-nil sidecar field is copied into its pool, so v may
+// The value behind each column field is copied into its column, and nil gives a zero value.
+// The value behind each non-nil sidecar field is copied into its pool. So v may
 // be a copy of another entity, made since the last Flush: an older copy's pointers
 // have ended, and a Strict world panics on them. The new entity shows at once in
 // lookups, counts and loops begun later.
@@ -31,7 +32,7 @@ func (s *Store[T]) Spawn(v T) Ref[T] {
 func (w *World) SpawnAny(v any) ID { return ID(w.in().SpawnAny(v)) }
 
 // SpawnN spawns n entities. Unless init is nil, it is called for each with a
-// zero T that is alive and has its ID; what it leaves there is treated as
+// zero T that is alive and has its ID and its columns; what it leaves there is treated as
 // [Spawn]'s argument, and then its hooks run. Init may do anything but Flush. If it
 // panics, that entity is dropped. After a panic in init or in a hook,
 // the earlier entities stay and no more are spawned.
@@ -55,7 +56,7 @@ func (s *Store[T]) SpawnN(n int, init func(i int, e *T)) {
 }
 
 // Clone spawns a deep copy of an entity and returns its ID, or the zero ID if id
-// is dead. Slices, maps and sidecars are copied; other pointers, and whatever an
+// is dead. Slices, maps, columns and sidecars are copied; other pointers, and whatever an
 // interface holds, are shared. The copy has the same parent, already when its
 // hooks run, and no children.
 //

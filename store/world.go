@@ -105,6 +105,6 @@ func (w *World) Shrink() { w.in().Shrink() }
 
 // Check walks the whole world and returns what is wrong with it, or nil. It finds
 // the bugs that the store survives but cannot prevent: an entity overwritten as a
-// whole, a written ID, and a sidecar field set by hand. Each finding names the
+// whole, a written ID, and a sidecar or column field set by hand. Each finding names the
 // entity and the remedy. Check changes nothing.
 func (w *World) Check() error { return w.in().Check() }

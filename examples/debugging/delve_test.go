@@ -32,7 +32,7 @@ func TestDelve(t *testing.T) {
 		{"query", owner, append(ann, "(*main.Player)")},
 		{"view", owner, ann},
 		{"each", owner, []string{`Name: "bob"`}},
-		{"entity", "print *p", ann},
+		{"entity", "print *p", append(ann, "fragment.Velocity {X: 1, Y: 0}")},
 		{"", deeper, nil},
 		{"", `print w.rows["main.Player"]`, append(ann, "[]main.Player", `Name: "bob"`, "{index: 1, generation: 1}")},
 		{"despawned", "print *p", []string{`Name: "bob"`, "alive: false", "{index: 0, generation: 1}"}},

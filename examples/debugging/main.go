@@ -19,7 +19,7 @@ type Player struct {
 	store.Entity
 	Name     fragment.Name
 	Position Position
-	Velocity Velocity
+	Velocity *Velocity `entity:"column"`
 	Rival    store.Ref[Player]
 	health   int
 	Mount    *Mount `entity:"sidecar"`
@@ -27,7 +27,7 @@ type Player struct {
 
 func main() {
 	w := store.NewWorld()
-	ann := store.Spawn(w, Player{Name: "ann", Velocity: Velocity{X: 1}, health: 70, Mount: &Mount{Speed: 2}})
+	ann := store.Spawn(w, Player{Name: "ann", Velocity: &Velocity{X: 1}, health: 70, Mount: &Mount{Speed: 2}})
 	store.Spawn(w, Player{Name: "bob", Rival: ann})
 	w.Flush()
 	move(w)

@@ -112,10 +112,10 @@ func Reference(w *world.World, id ids.ID) Node {
 // NameField finds the string that names entities of a type: a fragment.Name, or else a field called Name. It may be nil.
 func NameField(s *shape.Shape) (found *shape.Field) {
 	for i, f := range s.Own {
-		if f.Shape.Type == reflect.TypeFor[fragment.Name]() {
+		if f.Storage != shape.Sidecar && f.Value.Type == reflect.TypeFor[fragment.Name]() {
 			return &s.Own[i]
 		}
-		if found == nil && f.Shape.Kind == reflect.String && strings.EqualFold(f.Name, "name") {
+		if found == nil && f.Storage != shape.Sidecar && f.Value.Kind == reflect.String && strings.EqualFold(f.Name, "name") {
 			found = &s.Own[i]
 		}
 	}

@@ -143,7 +143,11 @@ func (d *walker) fields(v reflect.Value, at place) Node {
 		if d.budget <= 0 && !d.uncut {
 			return n.cut(len(s.Own) - i)
 		}
-		part := d.value(f.Declared(v.Addr().UnsafePointer()), at.inside("."+f.Name))
+		field := f.Declared(v.Addr().UnsafePointer())
+		if f.Storage == shape.Column && !field.IsNil() {
+			field = field.Elem()
+		}
+		part := d.value(field, at.inside("."+f.Name))
 		if f.Embedded && len(s.Own) == 1 {
 			return part // a wrapper such as struct{ Gauge[int] } adds nothing to read
 		}

@@ -1,26 +1,49 @@
-// Package kernel does arithmetic on fragments that lie a fixed stride apart. It
-// has a version in amd64 assembly and a portable one, which give the same bits,
-// except that a NaN may be any NaN. The build tag purego picks the portable one, and so
-// does a race build, as the race detector cannot see into assembly.
+// Package kernel does arithmetic on fragments that lie a fixed stride apart. It has a portable
+// version, one in SSE2, and one in AVX2 for fragments without gaps between them. All give the
+// same bits. The build tag purego picks the portable one, and so does a race build, as the race
+// detector cannot see into assembly.
 package kernel
 
-import "github.com/entities/entities/internal/mem"
+import (
+	"math"
+	"reflect"
+	"slices"
 
-// Rows is Len pairs of fragments. The i'th pair is Stride*i bytes after Dst and
+	"github.com/entities/entities/internal/mem"
+)
+
+// Rows is Len pairs of fragments. The i'th pair is i strides after Dst and
 // Src. Two fragments are either the same or do not overlap.
 type Rows struct {
-	Dst, Src mem.Addr
-	Stride   uintptr
-	Len      int
+	Dst, Src             mem.Addr
+	DstStride, SrcStride uintptr
+	Len                  int
 }
 
 // portable does dst += src*k on the first lanes floats of each pair.
 func portable[F float32 | float64](r Rows, lanes int, k F) {
 	for i := range r.Len {
-		dst := mem.Slice[F](mem.Add(r.Dst, uintptr(i)*r.Stride), lanes)
-		src := mem.Slice[F](mem.Add(r.Src, uintptr(i)*r.Stride), lanes)
+		dst := mem.Slice[F](mem.Add(r.Dst, uintptr(i)*r.DstStride), lanes)
+		src := mem.Slice[F](mem.Add(r.Src, uintptr(i)*r.SrcStride), lanes)
 		for lane := range dst {
-			dst[lane] += F(src[lane] * k) //nolint:unconvert // the conversion forbids a fused multiply-add
+			sum := dst[lane] + F(src[lane]*k) //nolint:unconvert // the conversion forbids a fused multiply-add
+			if math.IsNaN(float64(sum)) {
+				sum = chooseNaN(dst[lane], src[lane], k)
+			}
+			dst[lane] = sum
 		}
 	}
+}
+
+// chooseNaN returns the NaN that the assembly makes of d + s*k: the first of them that is one, made
+// quiet, or else the default of amd64. Go leaves that choice to the compiler and the processor.
+func chooseNaN[F float32 | float64](d, s, k F) (nan F) {
+	first := slices.IndexFunc([]F{d, s, k}, func(f F) bool { return math.IsNaN(float64(f)) })
+	nan = []F{F(math.Inf(-1)), d, s, k}[first+1]
+	if reflect.TypeFor[F]().Kind() == reflect.Float32 {
+		*mem.As[uint32](mem.Of(&nan)) |= 1 << 22
+	} else {
+		*mem.As[uint64](mem.Of(&nan)) |= 1 << 51
+	}
+	return nan
 }

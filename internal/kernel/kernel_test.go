@@ -1,50 +1,66 @@
 package kernel
 
 import (
+	"bytes"
 	"math"
 	"math/rand/v2"
 	"reflect"
 	"slices"
 	"testing"
 
-	"pgregory.net/rapid"
-
 	"github.com/entities/entities/internal/mem"
 )
 
+// paths has a function for each way through the kernel, which turns it on.
+var paths = map[string]func(testing.TB){"default": func(testing.TB) {}}
+
 func TestKernelsGiveTheBitsOfThePortableTwin(t *testing.T) {
-	t.Run("float32", rapid.MakeCheck(agree(AddScaled32, func(bits uint64) float32 { return math.Float32frombits(uint32(bits)) })))
-	t.Run("float64", rapid.MakeCheck(agree(AddScaled64, math.Float64frombits)))
+	for name, take := range paths {
+		t.Run(name, func(t *testing.T) {
+			take(t)
+			agree(t, AddScaled32, func(bits uint64) float32 { return math.Float32frombits(uint32(bits)) }, 0xff<<23)
+			agree(t, AddScaled64, math.Float64frombits, 0x7ff<<52)
+		})
+	}
 }
 
-func agree[F float32 | float64](kernel func(Rows, int, F), fromBits func(uint64) F) func(*rapid.T) {
-	return func(t *rapid.T) {
-		lanes, gap := rapid.IntRange(1, 11).Draw(t, "lanes"), rapid.IntRange(0, 3).Draw(t, "gap")
-		rows := rapid.SampledFrom([]int{1, 2, 3, 5, 17, 4097}).Draw(t, "rows")
-		random := rand.New(rand.NewPCG(rapid.Uint64().Draw(t, "seed"), 0))
-		number := func() F {
-			special := []F{fromBits(random.Uint64()), fromBits(random.Uint64N(99)), F(math.Inf(1)), F(math.Copysign(0, -1))}
-			if i := random.IntN(12); i < len(special) {
-				return special[i]
-			}
-			return F(random.NormFloat64())
+// agree compares whole buffers, so it also sees a write beside the fragments.
+func agree[F float32 | float64](t *testing.T, kernel func(Rows, int, F), fromBits func(uint64) F, exponent uint64) {
+	random, size := rand.New(rand.NewPCG(1, 2)), reflect.TypeFor[F]().Size()
+	number := func() F {
+		special := []F{
+			fromBits(random.Uint64()), fromBits(random.Uint64N(99)), fromBits(random.Uint64() | exponent), // a NaN with any payload
+			F(math.Inf(1)), F(math.Inf(-1)), F(math.Copysign(0, -1)),
 		}
-		width, k := 2*lanes+gap, number()
-		got := make([]F, rows*width)
+		if i := random.IntN(14); i < len(special) {
+			return special[i]
+		}
+		return F(random.NormFloat64())
+	}
+	try := func(lanes, rows, dstGap, srcGap, shift int) {
+		src := 8 + rows*(lanes+dstGap) + random.IntN(8)
+		got, k := make([]F, src+rows*(lanes+srcGap)+8), number()
 		for i := range got {
 			got[i] = number()
 		}
 		want := slices.Clone(got)
 		over := func(data []F) Rows {
-			return Rows{mem.Of(&data[0]), mem.Of(&data[lanes+gap]), uintptr(width) * reflect.TypeFor[F]().Size(), rows}
+			return Rows{mem.Of(&data[shift]), mem.Of(&data[src]), uintptr(lanes+dstGap) * size, uintptr(lanes+srcGap) * size, rows}
 		}
 		kernel(over(got), lanes, k)
 		portable(over(want), lanes, k)
-		for i := range want {
-			g, w := float64(got[i]), float64(want[i])
-			if math.Float64bits(g) != math.Float64bits(w) && (!math.IsNaN(g) || !math.IsNaN(w)) {
-				t.Fatalf("number %d is %x, not %x", i, g, w)
-			}
+		if n := len(got) * int(size); !bytes.Equal(mem.Slice[byte](mem.Of(&got[0]), n), mem.Slice[byte](mem.Of(&want[0]), n)) {
+			t.Fatalf("%d rows of %d floats of %d bytes differ, with gaps of %d and %d, shifted by %d", rows, lanes, size, dstGap, srcGap, shift)
 		}
+	}
+	for lanes := 1; lanes <= 9; lanes++ {
+		for rows := range 70 {
+			for shift := range 8 {
+				try(lanes, rows, 0, 0, shift)
+			}
+			try(lanes, rows, random.IntN(3), random.IntN(3), 0)
+		}
+		try(lanes, 4097, 1, 0, 0)
+		try(lanes, 40_001/lanes, 0, 0, 1)
 	}
 }

@@ -12,11 +12,19 @@ type Shelf[T any] struct {
 
 // Take returns a value that was put back, or a new zero one.
 func (s *Shelf[T]) Take() *T {
+	if v := s.TakeSpare(); v != nil {
+		return v
+	}
+	return new(T)
+}
+
+// TakeSpare returns a value that was put back, or nil.
+func (s *Shelf[T]) TakeSpare() *T {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	last := len(s.spare) - 1
 	if last < 0 {
-		return new(T)
+		return nil
 	}
 	v := s.spare[last]
 	s.spare[last], s.spare = nil, s.spare[:last]

@@ -16,30 +16,45 @@ const Max = math.MaxInt32
 // A List is a sequence of rows that can be changed. Init must be called first.
 type List struct {
 	View
-	typ       *mem.Type
-	deadWords []int   // the indexes of the non-zero words of dead
-	vacated   []block // what the last Move left behind, for StaleWrite
+	types     []*mem.Type // by lane
+	widest    uintptr     // the size of the largest cell
+	deadWords []int       // the indexes of the non-zero words of dead
+	vacated   []block     // what the last Move left behind, for StaleWrite
 	vacatedBy []ids.ID
 	abandoned []abandoned // what any Move left behind, for Stale
 }
 
 // Init gives an empty list its type.
-func (l *List) Init(s *shape.Shape) { l.shape, l.size, l.typ = s, s.Size, mem.NewType(s.Type) }
+func (l *List) Init(s *shape.Shape) {
+	l.shape, l.size, l.widest = s, s.Size, max(1, s.Size)
+	l.lanes, l.types = []lane{{size: s.Size}}, []*mem.Type{mem.NewType(s.Type)}
+	for _, f := range s.Columns {
+		column := lane{size: f.Value.Size, field: f.Offset, zero: mem.Copy(f.Value.Type, nil)}
+		if f.Value.PointerFree {
+			column.plainSize = column.size
+		}
+		l.lanes, l.types = append(l.lanes, column), append(l.types, mem.NewType(f.Value.Type))
+		l.widest = max(l.widest, f.Value.Size)
+	}
+}
 
 // Full reports whether a Push must wait for a Grow.
 func (l *List) Full() bool { return len(l.owners) == cap(l.owners) }
 
-// Push appends a zero row and returns its address. The list must not be Full.
+// Push appends a zero row, with its column fields set, and returns its address. The list must not be Full.
 func (l *List) Push(owner ids.ID) mem.Addr {
 	row := len(l.owners)
 	l.owners = l.owners[:row+1]
 	l.owners[row] = owner
 	b := l.block(row)
 	b.Len++
+	if len(l.lanes) > 1 {
+		l.link(b, row-b.start, 1)
+	}
 	return mem.Add(b.Addr, uintptr(row-b.start)*l.size)
 }
 
-// PushFirst is Push for a list that has room in its first block.
+// PushFirst is Push for a list that has room in its first block. It leaves the column fields to Adopt.
 func (l *List) PushFirst(owner ids.ID) {
 	row := l.head.Len
 	l.owners, l.head.Len = l.owners[:row+1], row+1
@@ -49,11 +64,11 @@ func (l *List) PushFirst(owner ids.ID) {
 // SetOwner names the owner of a row that was pushed before that was known.
 func (l *List) SetOwner(row int, owner ids.ID) { l.owners[row] = owner }
 
-// Assign copies one value of the list's type.
-func (l *List) Assign(dst, src mem.Addr) { l.typ.Copy(dst, src, 1) }
+// Assign copies one value of the list's type, as Go does.
+func (l *List) Assign(dst, src mem.Addr) { l.types[0].Copy(dst, src, 1) }
 
 // Room returns how many more rows the list can ever take before a Pack.
-func (l *List) Room() int { return int(min(Max, math.MaxInt/max(1, l.size))) - len(l.owners) }
+func (l *List) Room() int { return int(min(Max, math.MaxInt/l.widest)) - len(l.owners) }
 
 // Grow makes space for n more rows, at most Room, without moving any.
 func (l *List) Grow(n int) {
@@ -65,7 +80,7 @@ func (l *List) Grow(n int) {
 	if step > 4096 {
 		step /= 2
 	}
-	least := cmp.Or(l.shape.Tags.Cap, int(max(1, min(16, 4096/max(1, l.size)))))
+	least := cmp.Or(l.shape.Tags.Cap, int(max(1, min(16, 4096/l.widest))))
 	grown := rows + min(l.Room(), max(n, least-rows, capacity-rows+step))
 	if rows == 0 {
 		l.head = l.newBlock(0, grown)
@@ -77,7 +92,12 @@ func (l *List) Grow(n int) {
 }
 
 func (l *List) newBlock(start, capacity int) block {
-	return block{Header: mem.Header{Addr: l.typ.Alloc(capacity), Cap: capacity}, start: start}
+	b := block{start: start, lanes: make([]mem.Addr, len(l.types))}
+	for lane, typ := range l.types {
+		b.lanes[lane] = typ.Alloc(capacity)
+	}
+	b.Addr, b.Cap = b.lanes[0], capacity
+	return b
 }
 
 func (l *List) resizeBookkeeping(capacity int) {

@@ -52,7 +52,7 @@ func (l *List) fillHoles(src *View, word, from int, moved func(ids.ID, int)) int
 			break
 		}
 		from = src.seek(from, len(src.owners), deadRows)
-		l.Assign(l.At(hole), src.At(from))
+		l.CopyRow(hole, src, from)
 		l.owners[hole] = src.owners[from]
 		moved(l.owners[hole], hole)
 		from++
@@ -64,7 +64,7 @@ func (l *List) fillHoles(src *View, word, from int, moved func(ids.ID, int)) int
 func (l *List) truncate(n int) {
 	for b := &l.head; b != nil; b = b.next {
 		if keep := max(0, n-b.start); keep < b.Len {
-			l.typ.Clear(l.At(b.start+keep), b.Len-keep)
+			l.clearRun(b, keep, b.Len-keep)
 			b.Len = keep
 		}
 	}
@@ -81,8 +81,8 @@ func (l *List) relocate(capacity int, mode Mode) {
 	l.vacated = nil
 	for b := &l.head; b != nil; b = b.next {
 		if b.Len > 0 {
-			l.typ.Copy(mem.Add(head.Addr, uintptr(b.start)*l.size), b.Addr, b.Len)
-			l.typ.Clear(b.Addr, b.Len)
+			l.copyRun(&head, b.start, b, 0, b.Len)
+			l.clearRun(b, 0, b.Len)
 		}
 		if mode&Move != 0 {
 			l.vacate(*b)
@@ -108,7 +108,7 @@ func (l *List) CopyFrom(src *View) {
 	l.owners, l.head.Len = append(l.owners[:0], src.owners[:live]...), live
 	for b := &src.head; b != nil; b = b.next {
 		if n := min(b.Len, live-b.start); n > 0 {
-			l.typ.Copy(l.At(b.start), b.Addr, n)
+			l.copyRun(&l.head, b.start, b, 0, n)
 		}
 	}
 	for word, from := 0, live; src.holes > 0 && word < len(src.dead); word++ {
@@ -124,9 +124,13 @@ func (l *List) CopyFrom(src *View) {
 // Empty is the view of no rows.
 var Empty = new(View)
 
-// Packed returns v if it has no holes, and otherwise a copy of its rows without them.
+// Packed returns rows without holes, whose column fields can be trusted: v itself if it is so, and otherwise a copy.
 func (v *View) Packed() *View {
-	if v.holes == 0 {
+	sound := v.holes == 0
+	for row := 0; sound && len(v.lanes) > 1 && row < v.Len(); row++ {
+		sound = v.Misled(row) == 0
+	}
+	if sound {
 		return v
 	}
 	var packed List

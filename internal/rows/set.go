@@ -51,8 +51,8 @@ func (s *Set) CopyFrom(src *View) {
 		s.Forget(id)
 	}
 	s.List.CopyFrom(src)
-	if len(s.owners) > 0 { // in one step, as growing by degrees would allocate several times as much
-		s.bySlot = mem.Lengthen(s.bySlot, int(slices.MaxFunc(s.owners, ids.ID.Compare).Index())+1)
+	if len(s.owners) > 0 {
+		s.Reach(slices.MaxFunc(s.owners, ids.ID.Compare).Index())
 	}
 	for row, id := range s.owners {
 		s.index(id, row)
@@ -63,4 +63,44 @@ func (s *Set) CopyFrom(src *View) {
 func (s *Set) Put(id ids.ID, value mem.Addr) {
 	s.Grow(1)
 	s.Assign(s.Push(id), value)
+}
+
+// CanPushFirst reports whether the first block has room, and the index reaches id.
+func (s *Set) CanPushFirst(id ids.ID) bool {
+	return s.head.Len < s.head.Cap && uint(id.Index()) < uint(len(s.bySlot))
+}
+
+// PushFirst is a quicker Push, for when it can be used.
+func (s *Set) PushFirst(id ids.ID) mem.Addr {
+	row := s.head.Len
+	s.List.PushFirst(id)
+	s.bySlot[id.Index()] = uint32(row) + 1
+	return mem.Add(s.head.Addr, uintptr(row)*s.size)
+}
+
+// Reach lengthens the index to cover a slot. That takes one step, where growing by degrees would allocate several times as much.
+func (s *Set) Reach(slot uint32) { s.bySlot = mem.Lengthen(s.bySlot, int(slot)+1) }
+
+// PushMissing is Push for each of the IDs that has no value. There must be space for those, and the index must Reach them all.
+func (s *Set) PushMissing(list []ids.ID) {
+	owners, bySlot := s.owners, s.bySlot
+	for _, id := range list {
+		if bySlot[id.Index()] == 0 {
+			owners = owners[:len(owners)+1]
+			owners[len(owners)-1], bySlot[id.Index()] = id, uint32(len(owners))
+		}
+	}
+	s.owners = owners
+	for b := &s.head; b != nil; b = b.next {
+		b.Len = max(0, min(len(owners)-b.start, b.Cap))
+	}
+}
+
+// RemoveRun is Kill and Forget for n live rows in a row.
+func (s *Set) RemoveRun(from, n int) {
+	s.KillRun(from, n)
+	bySlot := s.bySlot
+	for _, id := range s.owners[from:][:n] {
+		bySlot[id.Index()] = 0
+	}
 }

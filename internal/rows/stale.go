@@ -17,20 +17,21 @@ type abandoned struct {
 // vacate notes a block that a Move leaves behind.
 func (l *List) vacate(b block) {
 	l.vacated = append(l.vacated, b)
-	if b.Cap == 0 || l.size == 0 {
-		return
-	}
-	if len(l.abandoned) == cap(l.abandoned) {
+	if len(l.abandoned)+len(b.lanes) > cap(l.abandoned) {
 		l.abandoned = slices.DeleteFunc(l.abandoned, func(a abandoned) bool { return a.held.Value() == nil })
 		l.abandoned = slices.Grow(l.abandoned, len(l.abandoned))
 	}
-	l.abandoned = append(l.abandoned, abandoned{uintptr(b.Addr), uintptr(b.Cap) * l.size, weak.Make(mem.As[byte](b.Addr))})
+	for lane, first := range b.lanes {
+		if size := uintptr(b.Cap) * l.lanes[lane].size; size > 0 {
+			l.abandoned = append(l.abandoned, abandoned{uintptr(first), size, weak.Make(mem.As[byte](first))})
+		}
+	}
 }
 
-// Stale reports whether p is where a row was before some Move. Such a row reads as zero.
-func (l *List) Stale(p mem.Addr) bool {
+// Stale reports whether p, a value of a lane's type, is where a row was before some Move. Such a row reads as zero.
+func (l *List) Stale(lane int, p mem.Addr) bool {
 	at := uintptr(p)
-	return p != nil && l.typ.IsZero(p) &&
+	return p != nil && l.types[lane].IsZero(p) &&
 		slices.ContainsFunc(l.abandoned, func(a abandoned) bool { return at-a.start < a.size && a.held.Value() != nil })
 }
 
@@ -39,9 +40,11 @@ func (l *List) Stale(p mem.Addr) bool {
 func (l *List) StaleWrite() (owner ids.ID, found bool) {
 	for _, b := range l.vacated {
 		for i := range min(b.Cap, len(l.vacatedBy)-b.start) {
-			if row := mem.Add(b.Addr, uintptr(i)*l.size); !l.typ.IsZero(row) {
-				l.typ.Clear(row, 1)
-				return l.vacatedBy[b.start+i], true
+			for lane, typ := range l.types {
+				if !typ.IsZero(l.cell(&b, lane, i)) {
+					l.clearRun(&b, i, 1)
+					return l.vacatedBy[b.start+i], true
+				}
 			}
 		}
 	}

@@ -17,11 +17,15 @@ import (
 //
 //	rows:  0 ... head.Cap-1 | ... overflow blocks ... | capacity
 //
+// A row lies in lanes, which are numbered as in shape.Field: lane 0 has the struct, and each
+// other has one of its columns. A row's column fields point at its cells in those lanes.
+//
 // Between two Packs rows are only appended or marked dead. Memory past the last
 // row is zero, unless a stale pointer has written there.
 type View struct {
-	head block
-	size uintptr // of a row
+	head  block
+	size  uintptr // of a row in lane 0
+	lanes []lane
 	// owners has the owner of every row, dead or alive, and the capacity of all
 	// blocks together. It is the truth about a row, whatever the row itself says.
 	owners []ids.ID
@@ -34,11 +38,20 @@ type View struct {
 	shape  *shape.Shape
 }
 
-// A block is one allocation of rows.
+type lane struct {
+	size uintptr // of a cell
+	// The rest is for a column.
+	field     uintptr  // the offset of its field
+	plainSize uintptr  // size, if a cell is free of pointers, and otherwise 0
+	zero      mem.Addr // a zero value
+}
+
+// A block is one allocation of rows in each lane.
 type block struct {
-	mem.Header
-	start int    // the number of its first row
-	next  *block // the head links to the newest block, and each other to the one before
+	mem.Header // of lane 0
+	lanes      []mem.Addr
+	start      int    // the number of its first row
+	next       *block // the head links to the newest block, and each other to the one before
 }
 
 // Shape returns the shape of a row.
@@ -46,6 +59,9 @@ func (v *View) Shape() *shape.Shape { return v.shape }
 
 // Size returns the size of a row.
 func (v *View) Size() uintptr { return v.size }
+
+// HasColumns reports whether there is more than lane 0.
+func (v *View) HasColumns() bool { return len(v.lanes) > 1 }
 
 // Len returns the number of rows, dead ones included.
 func (v *View) Len() int { return len(v.owners) }
@@ -56,7 +72,10 @@ func (v *View) Live() int { return len(v.owners) - v.holes }
 // Owners returns the owner of every row, to be read only. Its capacity is that of the rows.
 func (v *View) Owners() []ids.ID { return v.owners }
 
-// First returns the first block.
+// FirstIn returns the first cell of a lane. There must be a row.
+func (v *View) FirstIn(lane int) mem.Addr { return v.head.lanes[lane] }
+
+// First returns the first block of lane 0.
 func (v *View) First() mem.Header { return v.head.Header }
 
 // Slice returns a *[]T that always shows the first block.
@@ -68,7 +87,13 @@ func (v *View) Slice() any {
 func (v *View) Pending() int { return v.holes + len(v.owners) - v.head.Len }
 
 // Bytes returns the memory held, spare capacity included.
-func (v *View) Bytes() int { return cap(v.owners)*(int(v.size)+8) + 12*len(v.dead) + 4*cap(v.bySlot) }
+func (v *View) Bytes() int {
+	perRow := 8
+	for _, lane := range v.lanes {
+		perRow += int(lane.size)
+	}
+	return cap(v.owners)*perRow + 12*len(v.dead) + 4*cap(v.bySlot)
+}
 
 func (v *View) block(row int) *block {
 	b := &v.head
@@ -82,6 +107,26 @@ func (v *View) block(row int) *block {
 func (v *View) At(row int) mem.Addr {
 	b := v.block(row)
 	return mem.Add(b.Addr, uintptr(row-b.start)*v.size)
+}
+
+// Cell returns the address of a row in one lane.
+func (v *View) Cell(lane, row int) mem.Addr {
+	b := v.block(row)
+	return v.cell(b, lane, row-b.start)
+}
+
+func (v *View) cell(b *block, lane, i int) mem.Addr {
+	return mem.Add(b.lanes[lane], uintptr(i)*v.lanes[lane].size)
+}
+
+// Misled returns the lane of a column field in a row that does not point at its cell, or 0.
+func (v *View) Misled(row int) int {
+	for lane := 1; lane < len(v.lanes); lane++ {
+		if *mem.Field[mem.Addr](v.At(row), v.lanes[lane].field) != v.Cell(lane, row) {
+			return lane
+		}
+	}
+	return 0
 }
 
 // Row returns a Set's row for whichever ID last used the slot of id, or -1.

@@ -13,6 +13,7 @@ type Storage uint8
 const (
 	Inline  Storage = iota // in the struct itself
 	Sidecar                // in a pool; the field points at it, or is nil
+	Column                 // in a slice beside the entities of its type; the field points at it
 )
 
 // A Scope is how much of a value counts for some purpose. Each holds less than the one before.
@@ -33,12 +34,15 @@ type Field struct {
 	Offset   uintptr
 	Embedded bool
 	Shape    *Shape // as declared
-	Value    *Shape // of what it holds, which for a sidecar is behind the pointer
+	Value    *Shape // of what it holds, which for a sidecar or column is behind the pointer
 	Storage  Storage
-	Tags     Tags
-	TagErr   error
-	Hidden   bool // from queries, by noquery here or on a struct that it is embedded through
-	OwnID    bool // the field is the ID in store.Entity
+	// Lane is the place in Columns, counted from 1, of the column that the field is, or is embedded in. It is 0 for
+	// any other. Inside a column, Offset counts from the column's value. Only All and Columns have it.
+	Lane   int
+	Tags   Tags
+	TagErr error
+	Hidden bool // from queries, by noquery here or on a struct that it is embedded through
+	OwnID  bool // the field is the ID in store.Entity
 
 	narrowest Scope // that has the field
 	stock     bool  // it is declared in package store
@@ -78,8 +82,11 @@ func buildField(holder *Shape, declared reflect.StructField) Field {
 	if f.Tags.Sidecar && s.Kind == reflect.Pointer {
 		f.Storage, f.Value = Sidecar, build(declared.Type.Elem())
 	}
+	if f.Tags.Column && s.Kind == reflect.Pointer {
+		f.Storage, f.Value = Column, build(declared.Type.Elem())
+	}
 	if f.HoldsBase() { // then most words are about the type that embeds the base, and not about the field
-		holder.Tags, f.Tags = f.Tags, Tags{Sidecar: f.Tags.Sidecar, NoQuery: f.Tags.NoQuery, Extern: f.Tags.Extern}
+		holder.Tags, f.Tags = f.Tags, Tags{Sidecar: f.Tags.Sidecar, Column: f.Tags.Column, NoQuery: f.Tags.NoQuery, Extern: f.Tags.Extern}
 		holder.Tags.NoQuery, holder.Tags.Extern = false, false
 		holder.Base = f.Offset + s.Base
 	}
@@ -88,7 +95,19 @@ func buildField(holder *Shape, declared reflect.StructField) Field {
 }
 
 func (s *Shape) listFields() {
-	s.All = appendAll(nil, s.Fields)
+	for _, f := range appendAll(nil, s.Fields) {
+		if f.Storage != Column {
+			s.All = append(s.All, f)
+			continue
+		}
+		f.Lane = len(s.Columns) + 1
+		s.Columns, s.All = append(s.Columns, f), append(s.All, f)
+		f.Shape, f.Offset = f.Value, 0 // so that it is looked into as an embedded struct is
+		for _, inner := range appendAll(nil, f.contents()) {
+			inner.Lane = f.Lane
+			s.All = append(s.All, inner)
+		}
+	}
 	s.Sidecars = slices.DeleteFunc(slices.Clone(s.All), func(f Field) bool { return f.Storage != Sidecar })
 	s.listOwn(s.Fields)
 

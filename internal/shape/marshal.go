@@ -67,8 +67,14 @@ func (s *Shape) Marshal(text bool, p mem.Addr) (data []byte, err error) {
 
 // Unmarshal replaces the value at p with what its text or binary form says.
 func (s *Shape) Unmarshal(text bool, p mem.Addr, data []byte) (err error) {
+	if len(s.Columns) > 0 { // the method may do anything to their pointers
+		stored := p
+		p = s.Standalone(nil)
+		defer s.Assign(stored, p)
+	} else {
+		mem.Value(s.Type, p).SetZero()
+	}
 	v := reflect.NewAt(s.Type, p)
-	v.Elem().SetZero()
 	if text {
 		err = v.Interface().(textMarshaler).UnmarshalText(bytes.Clone(data))
 	} else {
@@ -86,10 +92,12 @@ func (s *Shape) remake(scope Scope, p mem.Addr) error {
 	if err != nil {
 		return err
 	}
-	before := mem.Copy(s.Type, p)
+	before := s.Standalone(p)
 	err = s.Unmarshal(!s.HasBinary, p, data)
 	for _, f := range s.Own {
-		if !f.In(scope) {
+		if !f.In(scope) && f.Storage == Column {
+			f.ValueIn(p).Set(f.ValueIn(before))
+		} else if !f.In(scope) {
 			f.Declared(p).Set(f.Declared(before))
 		}
 	}

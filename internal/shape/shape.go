@@ -58,6 +58,7 @@ type Shape struct {
 	Own       []Field  // the fields as people and saves see them; see listOwn
 	Flattened []string // the names, present and former, of the structs whose fields Own has in their place
 	Sidecars  []Field
+	Columns   []Field
 	Base      uintptr // the offset of store.Entity
 
 	holds        [scopes]trait
@@ -155,7 +156,7 @@ func BareName(t reflect.Type) string {
 }
 
 // Walk calls visit for each struct field that a value of s can hold: through
-// structs, arrays, slices, maps and sidecars, but through no other pointer. It
+// structs, arrays, slices, maps, sidecars and columns, but through no other pointer. It
 // looks inside a field only if visit returns true, and inside each type once.
 // The path leads from s to the field.
 func (s *Shape) Walk(visit func(path string, f *Field) bool) {

@@ -18,6 +18,8 @@ type Tags struct {
 	Cap  int
 	Name string
 	Was  []string
+
+	Column bool
 }
 
 func parseTags(tag reflect.StructTag) (tags Tags, err error) {
@@ -35,7 +37,7 @@ func parseTags(tag reflect.StructTag) (tags Tags, err error) {
 
 func (t *Tags) add(word string) error {
 	switches := map[string]*bool{
-		"sidecar": &t.Sidecar, "noquery": &t.NoQuery, "extern": &t.Extern, "nosave": &t.NoSave, "nosync": &t.NoSync,
+		"sidecar": &t.Sidecar, "column": &t.Column, "noquery": &t.NoQuery, "extern": &t.Extern, "nosave": &t.NoSave, "nosync": &t.NoSync,
 	}
 	key, value, _ := strings.Cut(word, "=")
 	switch {
@@ -53,7 +55,7 @@ func (t *Tags) add(word string) error {
 		}
 		t.Cap = int(n)
 	default:
-		return fmt.Errorf("unknown tag word %q; use sidecar, noquery, extern, nosave, nosync, was=Old, name=New or cap=N", word)
+		return fmt.Errorf("unknown tag word %q; use sidecar, column, noquery, extern, nosave, nosync, was=Old, name=New or cap=N", word)
 	}
 	return nil
 }

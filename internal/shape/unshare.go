@@ -198,6 +198,9 @@ func (c *Copier) copyMap(v visit, s *Shape, p mem.Addr, shared *block) error {
 
 // copyOpaque gives values with the same bytes, and so the same pointers, one copy.
 func (c *Copier) copyOpaque(s *Shape, p mem.Addr) error {
+	if len(s.Columns) > 0 { // then no two have the same bytes
+		return s.remake(c.Scope, p)
+	}
 	key := opaqueValue{s, string(mem.Slice[byte](p, int(s.Size)))}
 	if c.remade[key] == nil {
 		if c.remade == nil {

@@ -18,8 +18,8 @@ var ErrTooDeep = fmt.Errorf("is nested more than %d deep, or contains itself; li
 var errDiffer = errors.New("the values differ")
 
 // A visit goes through two values of one type side by side: through the fields that
-// are in its scope, arrays, slices and sidecars. A job about one value passes it twice.
-// Sidecar fields are followed, so they must be ones that the store has set.
+// are in its scope, arrays, slices, sidecars and columns. A job about one value passes it twice.
+// Sidecar and column fields are followed, so they must be ones that the store has set.
 type visit struct {
 	scope Scope
 	after trait // if set, fields that hold none of these are passed over
@@ -80,6 +80,28 @@ func (f *Field) At(p mem.Addr) mem.Addr {
 // Declared returns the field itself in the struct at p. It can be set, even if it is unexported.
 func (f *Field) Declared(p mem.Addr) reflect.Value {
 	return mem.Value(f.Shape.Type, mem.Add(p, f.Offset))
+}
+
+// ValueIn returns the field's value in the struct at p, as At does. It can be set, even if the field is unexported.
+func (f *Field) ValueIn(p mem.Addr) reflect.Value { return mem.Value(f.Value.Type, f.At(p)) }
+
+// Standalone returns a copy of the value at p, or a zero value if p is nil, that has values of its own behind its column fields.
+func (s *Shape) Standalone(p mem.Addr) mem.Addr {
+	value := mem.Copy(s.Type, p)
+	for _, f := range s.Columns {
+		*mem.Field[mem.Addr](value, f.Offset) = mem.Copy(f.Value.Type, f.At(value))
+	}
+	return value
+}
+
+// Assign is assignment as it would be if the columns were inline: their values are copied, and the pointers in dst stay.
+func (s *Shape) Assign(dst, src mem.Addr) {
+	src = s.Standalone(src)
+	for _, f := range s.Columns {
+		f.ValueIn(dst).Set(f.ValueIn(src))
+		f.Declared(src).Set(f.Declared(dst))
+	}
+	mem.Value(s.Type, dst).Set(mem.Value(s.Type, src))
 }
 
 // Entries yields a copy of each key and value of the map at p, good for that turn.

@@ -25,23 +25,47 @@ func (w *World) BeginBatch(t *Table, n int) Batch {
 	return b
 }
 
-// Lend readies a new entity for the user's code: it has its ID, but no hook hears of it yet. It returns the epoch.
+// Lend readies a new entity for the user's code: it has its ID and its columns, but
+// no hook hears of it yet. It returns the epoch.
 func (w *World) Lend(t *Table, id ids.ID, entity mem.Addr) uint64 {
-	t.Header(entity).Set(id)
-	w.unborn = id
-	return w.epoch
+	return mem.Inline(func() uint64 { // as in NewRow
+		t.Header(entity).Set(id)
+		if t.list.HasColumns() {
+			t.list.Adopt(t.list.Len() - 1)
+		}
+		w.unborn = id
+		return w.epoch
+	})
 }
 
 // Return ends the loan that began at the given epoch, and reports whether the entity is still alive.
 func (w *World) Return(t *Table, entity mem.Addr, epoch uint64) bool {
 	return mem.Inline(func() bool { // as in NewRow
 		alive := w.epoch == epoch || w.Alive(w.unborn)
-		if w.strict && alive {
-			t.refuseStale("store.SpawnN", entity)
+		if (w.strict || t.list.HasColumns()) && alive {
+			w.vetLoan(t, entity)
 		}
 		w.unborn = ids.ID{}
 		return alive
 	})
+}
+
+// vetLoan looks at the pointers that the user's code has left in an entity.
+func (w *World) vetLoan(t *Table, entity mem.Addr) {
+	if w.strict {
+		t.refuseStale("store.SpawnN", entity)
+	}
+	// One column may now point at another's cell, which Finish could overwrite before it has read it.
+	_, row := w.Find(w.unborn)
+	columns := t.Shape().Columns
+	for i := range columns {
+		f := &columns[i]
+		for k := 0; k < i && f.At(entity) != t.list.Cell(f.Lane, row); k++ {
+			if uintptr(f.At(entity))-uintptr(t.list.Cell(k+1, row)) < columns[k].Value.Size {
+				*mem.Field[mem.Addr](entity, f.Offset) = mem.Copy(f.Value.Type, f.At(entity))
+			}
+		}
+	}
 }
 
 // EndBatch ends a batch. An entity that is still lent, as after a panic, is dropped.

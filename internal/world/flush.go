@@ -40,9 +40,7 @@ func (w *World) pack(mode rows.Mode, replaced bool) {
 	for _, p := range w.dirtyPools {
 		link := func(owner ids.ID, row int) { *w.field(p, &w.slots.All[owner.Index()]) = p.set.At(row) }
 		if relocated := p.set.Pack(mode, link); relocated || replaced {
-			for row, owner := range p.set.Owners() {
-				link(owner, row)
-			}
+			w.point(p, p.set.Owners(), p.set.First().Addr, p.set.Size())
 		}
 		p.dirty = false
 	}

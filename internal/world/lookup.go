@@ -37,9 +37,18 @@ func (w *World) Get(t *Table, id ids.ID) mem.Addr {
 
 // An Index finds one fragment in entities of any type. Its lists are by table number, and cover every active table.
 type Index struct {
-	w       *World
-	first   []mem.Addr // the fragment in the table's first row, if that is where it is
+	w     *World
+	first []firstRow
+	// inline is first for the tables that have the fragment in the entity itself. It needs
+	// no multiplication, and as an array no length, which shows in a lookup (benchmark RandomAccess).
+	inline  [64]mem.Addr
 	entries []indexEntry
+}
+
+// A firstRow has the fragment in a table's first row, if the table has it in every row.
+type firstRow struct {
+	at     mem.Addr
+	stride uintptr
 }
 
 type indexEntry struct {
@@ -62,9 +71,14 @@ func (w *World) InitIndex(x *Index, fragment reflect.Type) {
 }
 
 func (x *Index) follow(t *Table) {
-	x.first[t.number] = nil
-	if e := &x.entries[t.number]; e.Origin == InRow && e.ambiguity == nil && t.list.First().Cap > 0 {
-		x.first[t.number] = mem.Add(t.list.First().Addr, e.Offset)
+	var first firstRow
+	e := &x.entries[t.number]
+	if e.Origin == InRow && e.ambiguity == nil && t.list.First().Cap > 0 {
+		first = firstRow{mem.Add(t.list.FirstIn(e.Lane), e.Offset), e.Stride}
+	}
+	x.first[t.number] = first
+	if t.Number() < len(x.inline) && e.Lane == 0 {
+		x.inline[t.number] = first.at
 	}
 }
 
@@ -86,11 +100,15 @@ func (w *World) noteFirstBlock(t *Table) {
 // Get returns the fragment of an entity, or nil if it is dead or has none.
 func (x *Index) Get(id ids.ID) mem.Addr {
 	return mem.Inline(func() mem.Addr { // as in World.Get
-		if slots, i := x.w.slots.All, uint(id.Index()); i < uint(len(slots)) {
-			// The Place of a Far row is past the end of first, and that of a dead slot has nil there.
+		if slots, i := x.w.slots.All, uint(id.Index()); i < uint(len(slots)) && slots[i].Generation == id.Generation() {
+			// The Place of a Far row is past the end of both lists, and that of a dead slot has nil there.
 			slot := &slots[i]
-			if place := uint(slot.Place); slot.Generation == id.Generation() && place < uint(len(x.first)) && x.first[place] != nil {
-				return mem.Add(x.first[place], uintptr(slot.Offset))
+			place := uint(slot.Place)
+			if place < uint(len(x.inline)) && x.inline[place] != nil {
+				return mem.Add(x.inline[place], uintptr(slot.Offset))
+			}
+			if place < uint(len(x.first)) && x.first[place].at != nil {
+				return mem.Add(x.first[place].at, uintptr(slot.Row)*x.first[place].stride)
 			}
 		}
 		return x.findElsewhere(id)

@@ -32,10 +32,12 @@ func (p *Pool) Fits(t *Table) bool {
 
 // field returns the field of a live entity that points into p. The pool must Fit the entity.
 func (w *World) field(p *Pool, slot *ids.Slot) *mem.Addr {
-	if slot.Place&ids.Far == 0 {
-		return mem.Field[mem.Addr](w.tables[slot.Place].list.First().Addr, uintptr(slot.Offset)+p.fields[slot.Place]-1)
-	}
-	return mem.Field[mem.Addr](w.tables[slot.Table()].list.At(int(slot.Row)), p.fields[slot.Table()]-1)
+	return mem.Inline(func() *mem.Addr { // every attach and detach comes here (benchmark AddRemove)
+		if slot.Place&ids.Far == 0 {
+			return mem.Field[mem.Addr](w.tables[slot.Place].list.First().Addr, uintptr(slot.Offset)+p.fields[slot.Place]-1)
+		}
+		return mem.Field[mem.Addr](w.tables[slot.Table()].list.At(int(slot.Row)), p.fields[slot.Table()]-1)
+	})
 }
 
 // touchPool notes that the next Flush has work to do in p.
@@ -90,11 +92,13 @@ func (w *World) Attach(p *Pool, id ids.ID) (value mem.Addr, had, hooksDue bool) 
 	}
 	t := w.tables[slot.Table()]
 	if !p.Fits(t) {
-		Panicf("sidecar.Attach[%v](%v): %v %s", p.Type(), id, t.Type(), whyNoSidecar(t.Shape(), p.Type()))
+		refuseAttach("sidecar.Attach", p, id, t)
 	}
 	row := p.set.Row(id)
 	if row >= 0 {
 		value = p.set.At(row)
+	} else if p.set.CanPushFirst(id) {
+		value = p.set.PushFirst(id)
 	} else {
 		value = w.addSidecar(p, id)
 	}
@@ -102,8 +106,15 @@ func (w *World) Attach(p *Pool, id ids.ID) (value mem.Addr, had, hooksDue bool) 
 	return value, row >= 0, t.hooked(Added) || row >= 0 && t.hooked(Removed)
 }
 
+func refuseAttach(op string, p *Pool, id ids.ID, t *Table) {
+	Panicf("%s[%v](%v): %v %s", op, p.Type(), id, t.Type(), whyNoSidecar(t.Shape(), p.Type()))
+}
+
 func whyNoSidecar(entity *shape.Shape, typ reflect.Type) string {
 	for _, f := range entity.All {
+		if f.Storage == shape.Column && f.Value.Type == typ {
+			return "has that type in its column " + f.Path + ", which is always there; assign through the pointer, or tag the field `entity:\"sidecar\"` instead"
+		}
 		switch f.Shape.Type {
 		case typ:
 			return "holds that type by value, in its field " + f.Path + "; assign to the field, or make it a pointer tagged `entity:\"sidecar\"`"

@@ -30,6 +30,7 @@ func (w *World) Table(op string, typ reflect.Type) *Table {
 	w.Now() // moves the clock off zero, which is the stamp of an unmarked table
 	t := &Table{number: inactive, key: inactive << 32, base: s.Base, layout: layout}
 	t.list.Init(s)
+	t.indirect = len(s.Sidecars)+len(s.Columns) > 0
 	for _, f := range append([]shape.Field{{Embedded: true, Shape: s}}, s.All...) {
 		if f.HoldsBase() {
 			t.bases = append(t.bases, Base{reflect.Zero(reflect.PointerTo(f.Shape.Type)).Interface(), f.Offset})

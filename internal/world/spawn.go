@@ -86,22 +86,35 @@ func (w *World) newRowAnywhere(t *Table, template mem.Addr) ids.ID {
 	return id
 }
 
-// refuseStale panics if a value that is about to be spawned points at a sidecar that has since moved.
+// refuseStale panics if a value that is about to be spawned points at a sidecar or a column's cell that has since moved.
 func (t *Table) refuseStale(op string, template mem.Addr) {
+	refuse := func(f *shape.Field) {
+		Panicf("%s[%v] in a Strict world: the field %s points where a value was before a Flush, as in a copy of an entity that was kept across it; "+
+			"point it at a copy of the value before the Flush, or use Clone", op, t.Type(), f.Path)
+	}
 	for i, sidecar := range t.sidecars {
-		if sidecar.Pool.set.Stale(*sidecar.pointer(template)) {
-			Panicf("%s[%v] in a Strict world: the field %s points where a value was before a Flush, as in a copy of an entity that was kept across it; "+
-				"point it at a copy of the value before the Flush, or use Clone", op, t.Type(), t.Shape().Sidecars[i].Path)
+		if f := &t.Shape().Sidecars[i]; sidecar.Pool.set.Stale(0, f.At(template)) {
+			refuse(f)
+		}
+	}
+	for i := range t.Shape().Columns {
+		if f := &t.Shape().Columns[i]; t.list.Stale(f.Lane, f.At(template)) {
+			refuse(f)
 		}
 	}
 }
 
-// Finish gives a new entity its ID, takes the values behind its sidecar fields into the pools, and runs its hooks.
+// Finish gives a new entity its ID, takes in the values behind its column and sidecar fields, and runs its hooks.
 func (w *World) Finish(t *Table, id ids.ID, entity mem.Addr) ids.ID {
 	return mem.Inline(func() ids.ID { // as in NewRow
 		t.Header(entity).Set(id)
-		if len(t.sidecars) > 0 || t.hooked(Added) {
-			w.adopt(t, id, entity)
+		if t.indirect || t.hooked(Added) {
+			if t.list.HasColumns() {
+				t.list.Adopt(int(w.slots.All[id.Index()].Row))
+			}
+			if len(t.sidecars) > 0 || t.hooked(Added) {
+				w.adopt(t, id, entity)
+			}
 		}
 		return id
 	})
@@ -154,13 +167,7 @@ func (w *World) Clone(id ids.ID) ids.ID {
 		return ids.ID{}
 	}
 	// The copy is made outside the world, so that a failure changes nothing.
-	value := mem.Copy(t.Type(), t.list.At(row))
-	for _, sidecar := range t.sidecars {
-		*sidecar.pointer(value) = nil
-		if attached := sidecar.Pool.set.Find(id); attached != nil {
-			*sidecar.pointer(value) = mem.Copy(sidecar.Pool.Type(), attached)
-		}
-	}
+	value := t.Standalone(row)
 	if err := t.Shape().Unshare(shape.Whole, value); err != nil {
 		Panicf("store.Clone(%v): in %v, %w", id, t.Type(), err)
 	}

@@ -17,11 +17,13 @@ const inactive = math.MaxUint32
 
 // A Table holds the entities of one type.
 type Table struct {
-	list     rows.List
-	number   uint32
-	key      uint64  // the number, as it is in the Key of a slot that is not Far
+	list   rows.List
+	number uint32
+	key    uint64 // the number, as it is in the Key of a slot that is not Far
+
 	near     int     // rows from this one on are ids.Far
 	quick    int     // rows before this one can be spawned without a call: near, or 0 in a strict world
+	indirect bool    // it has sidecars or columns
 	base     uintptr // the offset of store.Entity
 	sidecars []Place
 	bases    []Base
@@ -45,7 +47,9 @@ type Base struct {
 
 // A Place says where an entity type has a fragment, or any other term.
 type Place struct {
-	Offset uintptr // of the field
+	Lane   int     // of the table's rows
+	Offset uintptr // in the lane's cell; of a sidecar, that of its field
+	Stride uintptr // from one row's cell to the next
 	Pool   *Pool   // if the field is a sidecar
 	Origin Origin
 	Itab   mem.Addr // of an interface term: the first word of its value
@@ -96,11 +100,36 @@ func (p Place) pointer(entity mem.Addr) *mem.Addr { return mem.Field[mem.Addr](e
 
 // Value returns what one of the type's Own fields holds in a row, or no value for a sidecar that is not attached.
 func (t *Table) Value(row int, f *shape.Field) reflect.Value {
-	at := mem.Add(t.list.At(row), f.Offset)
-	if f.Storage == shape.Sidecar {
-		at = t.Sidecar(f.Offset).Pool.set.Find(t.list.Owners()[row])
+	place := t.placeOf(f)
+	return mem.Value(f.Value.Type, t.At(&place, row)) // which for nil is no value
+}
+
+// placeOf returns the place of one of the type's fields.
+func (t *Table) placeOf(f *shape.Field) Place {
+	s := t.Shape()
+	switch {
+	case f.Storage == shape.Sidecar:
+		return t.Sidecar(f.Offset)
+	case f.Storage == shape.Column:
+		lane := 1 + slices.IndexFunc(s.Columns, func(column shape.Field) bool { return column.Offset == f.Offset })
+		return Place{Origin: InRow, Lane: lane, Stride: f.Value.Size}
+	case f.Lane > 0:
+		return Place{Origin: InRow, Lane: f.Lane, Offset: f.Offset, Stride: s.Columns[f.Lane-1].Value.Size}
 	}
-	return mem.Value(f.Value.Type, at) // which for nil is no value
+	return Place{Origin: InRow, Offset: f.Offset, Stride: s.Size}
+}
+
+// Standalone returns a copy of the entity in a row, with copies of its columns and sidecars, as the store has them.
+func (t *Table) Standalone(row int) mem.Addr {
+	value := mem.Copy(t.Type(), t.list.At(row))
+	for _, f := range slices.Concat(t.Shape().Columns, t.Shape().Sidecars) {
+		place, field := t.placeOf(&f), mem.Field[mem.Addr](value, f.Offset)
+		*field = t.At(&place, row)
+		if *field != nil {
+			*field = mem.Copy(f.Value.Type, *field)
+		}
+	}
+	return value
 }
 
 // touch notes that the next Flush has work to do in t.

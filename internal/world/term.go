@@ -1,8 +1,10 @@
 package world
 
 import (
+	"errors"
 	"fmt"
 	"reflect"
+	"slices"
 
 	"github.com/entities/entities/internal/mem"
 	"github.com/entities/entities/internal/shape"
@@ -33,6 +35,7 @@ func ParseTerm(t reflect.Type) (Term, error) {
 		return Term{Form: OwnID, Fragment: t}, nil
 	case t.Kind() == reflect.Interface:
 		return Term{Form: AsInterface, Fragment: t}, nil
+
 	case t.Kind() != reflect.Pointer:
 		return Term{Form: ByValue, Fragment: t}, RefuseView(t)
 	case t.Elem().Kind() == reflect.Pointer:
@@ -41,13 +44,42 @@ func ParseTerm(t reflect.Type) (Term, error) {
 	return Term{Form: ByPointer, Fragment: t.Elem()}, RefuseView(t.Elem())
 }
 
+// ParseChunk returns the terms of a struct of slices.
+func ParseChunk(t reflect.Type) (terms []Term, err error) {
+	if t.Kind() != reflect.Struct || t.NumField() == 0 {
+		return nil, errors.New("a chunk is a struct with one slice per term, as in struct{ P []Position }")
+	}
+	for f := range t.Fields() {
+		if f.Type.Kind() != reflect.Slice {
+			return nil, fmt.Errorf("the field %s is no slice; declare it as a slice of the fragment, or use reflectq.EachView", f.Name)
+		}
+		element, tag := f.Type.Elem(), f.Tag.Get(shape.TagKey)
+		term := Term{Fragment: element, Optional: tag == "optional"}
+		switch {
+		case element.Kind() == reflect.Pointer, element.Kind() == reflect.Interface:
+			return nil, fmt.Errorf("the field %s is a slice of %v, which is no fragment; a chunk holds the values themselves, as in []Position", f.Name, element)
+		case tag != "" && !term.Optional:
+			return nil, fmt.Errorf("the field %s has the tag %q; a chunk knows only `entity:\"optional\"`", f.Name, tag)
+		case shape.Of(element).Role == shape.StoreID:
+			term.Form = OwnID
+		}
+		terms = append(terms, term)
+	}
+	return terms, nil
+}
+
+// Adjacent reports whether a term's values, in the given place, make a slice for each run of rows.
+func (m Term) Adjacent(p Place) bool {
+	return p.Origin == Nowhere || p.Origin != InPool && (p.Stride == m.Fragment.Size() || m.Fragment.Size() == 0)
+}
+
 // An Origin is the kind of memory that a term is found in.
 type Origin uint8
 
 // The origins.
 const (
 	Nowhere Origin = iota
-	InRow
+	InRow          // in any of its lanes
 	InPool
 	InOwners
 )
@@ -56,7 +88,7 @@ const (
 func (m Term) Locate(t *Table) (Place, error) {
 	switch m.Form {
 	case OwnID:
-		return Place{Origin: InOwners}, nil
+		return Place{Origin: InOwners, Stride: 8}, nil
 	case AsInterface:
 		pointer := reflect.Zero(reflect.PointerTo(t.Type()))
 		if !pointer.Type().Implements(m.Fragment) {
@@ -65,7 +97,7 @@ func (m Term) Locate(t *Table) (Place, error) {
 		boxed := reflect.New(m.Fragment)
 		boxed.Elem().Set(pointer)
 		// An interface is two words: one that depends only on the type, and the pointer.
-		return Place{Origin: InRow, Itab: *mem.As[mem.Addr](boxed.UnsafePointer())}, nil
+		return Place{Origin: InRow, Stride: t.list.Size(), Itab: *mem.As[mem.Addr](boxed.UnsafePointer())}, nil
 	}
 	return t.Find(m.Fragment)
 }
@@ -74,7 +106,7 @@ func (m Term) Locate(t *Table) (Place, error) {
 func (t *Table) At(p *Place, row int) mem.Addr {
 	switch p.Origin {
 	case InRow:
-		return mem.Add(t.list.At(row), p.Offset)
+		return mem.Add(t.list.Cell(p.Lane, row), p.Offset)
 	case InPool:
 		return p.Pool.set.Find(t.list.Owners()[row])
 	}
@@ -96,14 +128,15 @@ func RefuseView(t reflect.Type) error {
 // Find is Locate for a fragment. The base and its ID are always found, whatever the tags and other fields are.
 func (t *Table) Find(fragment reflect.Type) (Place, error) {
 	if role := shape.Of(fragment).Role; role == shape.StoreEntity || role == shape.StoreID {
-		return Place{Offset: t.base, Origin: InRow}, nil // the ID is the base's first field
+		return t.placeOf(&shape.Field{Offset: t.base}), nil // the ID is the base's first field
 	}
 	field, found, err := t.layout.Find(fragment)
-	switch {
-	case !found:
+	if !found {
 		return Place{}, nil
-	case field.Tags.Sidecar:
-		return t.Sidecar(field.Offset), nil
 	}
-	return Place{Offset: field.Offset, Origin: InRow}, err
+	all := t.Shape().All
+	if i := slices.IndexFunc(all, func(f shape.Field) bool { return f.Path == field.Path && f.Shape.Type == field.Type }); i >= 0 {
+		return t.placeOf(&all[i]), nil
+	}
+	return t.placeOf(new(shape.Field)), err // the whole entity
 }

@@ -3,6 +3,7 @@
 //
 //   - A slot and its row agree: for every live row r of a table t, the slot of r's owner is t.slotOf(owner, r).
 //   - A sidecar field and its pool agree: the owner of each live value is alive, and its field points at the value.
+//   - A column field points at its row's cell.
 //   - The death of a row moves the epoch, and so does whatever moves rows.
 //   - Nothing changes while the world is frozen.
 package world

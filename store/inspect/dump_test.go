@@ -90,3 +90,17 @@ func TestExplainKnowsAViewFromAFragment(t *testing.T) {
 	assert.Contains(t, inspect.Explain[struct{ *fragment.Position }](w), "pass it to reflectq.EachView")
 	assert.NotContains(t, inspect.Explain[fragment.Velocity](w), "EachView")
 }
+
+func TestExplainSaysWhereAChunkIsSlow(t *testing.T) {
+	type drone struct {
+		store.Entity
+		Position *fragment.Position `entity:"column"`
+	}
+	w := store.NewWorld()
+	store.Of[drone](w)
+	store.Of[store.Actor](w)
+	text := inspect.Explain[struct{ P []fragment.Position }](w)
+	assert.Contains(t, text, "store.Actor (0): slow, one entity at a time: Position is not a pointer tagged `entity:\"column\"`")
+	assert.Contains(t, text, "drone (0): matches in whole runs")
+	assert.Contains(t, inspect.Explain[*fragment.Position](w), "drone (0): matches through the field Position, in a column")
+}

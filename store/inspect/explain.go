@@ -13,9 +13,13 @@ import (
 )
 
 // Explain says, for each entity type known to the world, whether the query term
-// A matches it: through which field if so, and why not if not.
+// A matches it: through which field if so, and why not if not. If A is a struct of
+// slices for reflectq.EachChunk, it says how long the chunks of each type are, and what keeps them short.
 func Explain[A any](w *store.World) string {
 	typ := reflect.TypeFor[A]()
+	if terms, err := world.ParseChunk(typ); err == nil && !matchesAny(typ, (*world.World)(w).Known()) {
+		return explainChunk(typ, terms, (*world.World)(w).Known())
+	}
 	asked, err := world.ParseTerm(typ)
 	if err != nil {
 		return fmt.Sprintf("%v is not a term: %v", typ, err)
@@ -35,17 +39,51 @@ func Explain[A any](w *store.World) string {
 
 // looksLikeView reports whether no type has a struct as a fragment, though some have a field of it as a term.
 func looksLikeView(typ reflect.Type, tables []*world.Table) bool {
-	matches := func(typ reflect.Type) bool {
-		term, err := world.ParseTerm(typ)
-		return err == nil && slices.ContainsFunc(tables, func(t *world.Table) bool {
-			place, _ := term.Locate(t)
-			return place.Origin != world.Nowhere
-		})
-	}
-	return !matches(typ) && slices.ContainsFunc(shape.Of(typ).Fields, func(f shape.Field) bool {
+	return !matchesAny(typ, tables) && slices.ContainsFunc(shape.Of(typ).Fields, func(f shape.Field) bool {
 		predeclared := f.Shape.Type.Name() != "" && f.Shape.Type.PkgPath() == "" // an int is a field of anything
-		return !predeclared && matches(f.Shape.Type)
+		return !predeclared && matchesAny(f.Shape.Type, tables)
 	})
+}
+
+func matchesAny(typ reflect.Type, tables []*world.Table) bool {
+	term, err := world.ParseTerm(typ)
+	return err == nil && slices.ContainsFunc(tables, func(t *world.Table) bool {
+		place, _ := term.Locate(t)
+		return place.Origin != world.Nowhere
+	})
+}
+
+func explainChunk(typ reflect.Type, terms []world.Term, tables []*world.Table) string {
+	lines := []string{fmt.Sprintf("the chunk %v", typ)}
+	for _, t := range tables {
+		lines = append(lines, fmt.Sprintf("  %v (%d): %s", t.Type(), t.Rows().Live(), chunkVerdict(terms, t)))
+	}
+	return strings.Join(lines, "\n")
+}
+
+func chunkVerdict(terms []world.Term, t *world.Table) string {
+	var slow []string
+	for _, term := range terms {
+		place, err := term.Locate(t)
+		field, _, _ := t.Layout().Find(term.Fragment)
+		switch {
+		case err != nil:
+			return "a query that yields it panics: " + err.Error()
+		case place.Origin == world.Nowhere && !term.Optional:
+			return "no: " + nearMiss(t, term.Fragment)
+		case term.Adjacent(place):
+		case place.Origin == world.InPool:
+			slow = append(slow, field.Path+" is a sidecar")
+		case place.Lane > 0:
+			slow = append(slow, field.Path+" is only a part of its column")
+		default:
+			slow = append(slow, field.Path+" is not a pointer tagged `entity:\"column\"`")
+		}
+	}
+	if slow != nil {
+		return "slow, one entity at a time: " + strings.Join(slow, "; ")
+	}
+	return "matches in whole runs"
 }
 
 func verdict[A any](asked world.Term, t *world.Table) string {
@@ -64,6 +102,8 @@ func verdict[A any](asked world.Term, t *world.Table) string {
 		return "matches, as every entity does"
 	case source.Origin == world.InPool:
 		return "matches through the sidecar " + field.Path + ", while it is attached"
+	case source.Lane > 0:
+		return "matches through the field " + field.Path + ", in a column"
 	case field.Path == "":
 		return "matches as a whole"
 	default:
@@ -92,7 +132,7 @@ func nearMiss(t *world.Table, wanted reflect.Type) (reason string) {
 		case isWanted:
 			reason = path + " is inside a named field, and only embedded structs are looked into"
 		case f.Shape.Type == reflect.PointerTo(wanted):
-			reason = path + " is a plain pointer; tag it `entity:\"sidecar\"`, or hold the value"
+			reason = path + " is a plain pointer; tag it `entity:\"sidecar\"` or `entity:\"column\"`, or hold the value"
 		case f.Name == shape.BareName(wanted):
 			reason = fmt.Sprintf("%s has the right name, but its type is %v; fragments are known by type", path, f.Shape.Type)
 		}

@@ -43,11 +43,11 @@ func (r *Reader) value(t *schema.Type, p mem.Addr, depth int) {
 		for i := range t.Leaves {
 			switch f := &t.Leaves[i]; f.Type.Kind { // floats are most of a game, and worth sparing a call
 			case schema.Float32:
-				*mem.Field[uint32](p, f.Offset) = binary.LittleEndian.Uint32(r.Take(4))
+				*mem.As[uint32](f.At(p)) = binary.LittleEndian.Uint32(r.Take(4))
 			case schema.Float64:
-				*mem.Field[uint64](p, f.Offset) = binary.LittleEndian.Uint64(r.Take(8))
+				*mem.As[uint64](f.At(p)) = binary.LittleEndian.Uint64(r.Take(8))
 			default:
-				r.value(f.Type, mem.Add(p, f.Offset), depth)
+				r.value(f.Type, f.At(p), depth)
 			}
 		}
 	default:

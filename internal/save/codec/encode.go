@@ -71,7 +71,7 @@ func (e *Encoder) appendValue(b []byte, t *schema.Type, p mem.Addr, depth int) [
 			return append(b, 0)
 		}
 		for i := range t.Leaves {
-			b = e.appendValue(b, t.Leaves[i].Type, mem.Add(p, t.Leaves[i].Offset), depth)
+			b = e.appendValue(b, t.Leaves[i].Type, t.Leaves[i].At(p), depth)
 		}
 		return b
 	default:

@@ -6,7 +6,6 @@ import (
 	"fmt"
 
 	"github.com/entities/entities/internal/ids"
-	"github.com/entities/entities/internal/mem"
 	"github.com/entities/entities/internal/rows"
 	"github.com/entities/entities/internal/save/codec"
 	"github.com/entities/entities/internal/save/schema"
@@ -128,7 +127,7 @@ func (t *tableReader) readFields(mask []byte) {
 	for i := range t.entity.Fields {
 		if f := &t.entity.Fields[i]; mask == nil || mask[i/8]&(1<<(i%8)) != 0 {
 			t.field = i
-			t.Value(f.Type, mem.Add(entity, f.Offset))
+			t.Value(f.Type, f.At(entity))
 		}
 	}
 }
@@ -155,7 +154,7 @@ func (t *tableReader) copyFrom(from *outlinedTable) {
 	base.Index(from.Owners())
 	for row, id := range t.rows.Owners() {
 		if before := base.Of(id); before >= 0 {
-			t.rows.Assign(t.rows.At(row), from.At(before))
+			t.rows.CopyRow(row, from.View, before)
 			link(t.entity.Go, t.rows.At(row), id, t.from.pools)
 		}
 	}

@@ -45,7 +45,7 @@ func Hash(w *world.World) uint64 {
 func appendBody(b []byte, values *codec.Encoder, from, to *outline) []byte {
 	size := 3 * to.slots
 	for _, t := range to.tables {
-		size += t.View.Len() * t.MinSize
+		size += len(t.Owners()) * t.MinSize
 	}
 	if from.slots == 0 {
 		b = slices.Grow(b, size+size/8+1024)

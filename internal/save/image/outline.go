@@ -170,7 +170,7 @@ func (t *outlinedTable) appendField(b []byte, values *codec.Encoder, row, i int)
 	f := &t.Fields[i]
 	var value mem.Addr
 	if f.Type.Kind != schema.Sidecar {
-		value = mem.Add(t.At(row), f.Offset)
+		value = f.At(t.At(row))
 	} else if t.pools[i] != nil {
 		value = t.pools[i].Find(t.Owners()[row])
 	}

@@ -118,7 +118,7 @@ func (b builder) addFields(t *Type, path string) {
 			}
 			claimed[name] = f.Name
 		}
-		field := Field{Name: f.Name, Was: f.Tags.Was, Offset: f.Offset, Embedded: f.Embedded, OwnID: f.OwnID}
+		field := Field{Name: f.Name, Was: f.Tags.Was, Offset: f.Offset, Embedded: f.Embedded, OwnID: f.OwnID, Column: f.Storage == shape.Column}
 		switch {
 		case !f.In(b.mode.scope()):
 			t.Omitted = append(t.Omitted, field)
@@ -126,7 +126,7 @@ func (b builder) addFields(t *Type, path string) {
 		case f.Storage == shape.Sidecar:
 			field.Type = &Type{Kind: Sidecar, Go: f.Shape, Elem: b.of(f.Value, path+"."+f.Name), MinSize: 1}
 		default:
-			field.Type = b.of(f.Shape, path+"."+f.Name)
+			field.Type = b.of(f.Value, path+"."+f.Name)
 		}
 		t.Fields = append(t.Fields, field)
 	}
@@ -148,7 +148,8 @@ func (b builder) finish(root *Type, path string) {
 
 func leaves(t *Type, offset uintptr) (all []Field) {
 	for _, f := range t.Fields {
-		if f.Offset += offset; len(f.Type.Fields) > 0 {
+		f.Offset += offset
+		if len(f.Type.Fields) > 0 && !f.Column {
 			all = append(all, leaves(f.Type, f.Offset)...)
 		} else {
 			all = append(all, f)

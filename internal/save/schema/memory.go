@@ -119,3 +119,11 @@ func (m Moment) Time() time.Time {
 	}
 	return time.Unix(m.Unix, m.Nanos).In(time.FixedZone("", int(m.Offset)))
 }
+
+// At returns the field in the struct at p, or for a column its value.
+func (f *Field) At(p mem.Addr) mem.Addr {
+	if f.Column {
+		return *mem.Field[mem.Addr](p, f.Offset)
+	}
+	return mem.Add(p, f.Offset)
+}

@@ -63,7 +63,7 @@ func (r *record) read(name string) {
 	case r.ownID != nil && f.Name == r.ownID.Name:
 		r.SawID(v.ID(), true)
 	default:
-		r.value(v, f.Type, mem.Add(r.p, f.Offset), r.depth)
+		r.value(v, f.Type, f.At(r.p), r.depth)
 	}
 }
 
@@ -87,7 +87,7 @@ func (r *record) readIndirect(name string) {
 		if r.embedded == nil {
 			r.embedded = map[int]*record{}
 		}
-		r.seen[i], r.embedded[i] = name, r.newRecord(r.t.Fields[i].Type, mem.Add(r.p, r.t.Fields[i].Offset), r.depth, nil)
+		r.seen[i], r.embedded[i] = name, r.newRecord(r.t.Fields[i].Type, r.t.Fields[i].At(r.p), r.depth, nil)
 		r.embedded[i].read(name)
 	}
 }

@@ -69,6 +69,7 @@ type Field struct {
 	Offset   uintptr
 	Embedded bool
 	OwnID    bool
+	Column   bool // the field points at its value, which is stored as if it were inline
 	Type     *Type
 }
 

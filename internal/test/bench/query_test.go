@@ -159,6 +159,28 @@ func BenchmarkViews(b *testing.B) {
 			}
 		})(b, usual)
 	})
+	b.Run("lent,pointers=6", func(b *testing.B) {
+		query(moveSmall, func(w *store.World) {
+			for v := range reflectq.EachView[*struct {
+				A, B, C *Position
+				D, E, F *Velocity
+			}](w) {
+				v.A.X += v.D.X
+				v.C.Y += v.F.Y
+			}
+		})(b, usual)
+	})
+	b.Run("lent,copies=2", func(b *testing.B) {
+		query(moveSmall, func(w *store.World) {
+			for v := range reflectq.EachView[*struct {
+				*Position
+				A, B Velocity
+			}](w) {
+				v.X += v.A.X
+				v.Y += v.B.Y
+			}
+		})(b, usual)
+	})
 	b.Run("copies=1", func(b *testing.B) {
 		query(moveSmall, func(w *store.World) {
 			for v := range reflectq.EachView[struct {

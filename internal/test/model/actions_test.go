@@ -23,7 +23,8 @@ func (g *game) act() {
 }
 
 func (g *game) rarely() {
-	actions := []func(){g.verify, g.toggleHooks, g.toggleHooks, g.clear, g.reset, func() { g.w.Shrink() }, func() { store.Of[Unit](g.w).Grow(g.choose(40)) }}
+	actions := []func(){g.verify, g.toggleHooks, g.toggleHooks, g.clear, g.reset, g.markAll, g.markAll, g.unmarkAll,
+		func() { g.w.Shrink() }, func() { g.family.units(g.w).Grow(g.choose(40)) }}
 	actions[g.choose(len(actions))]()
 }
 
@@ -65,22 +66,14 @@ func (g *game) spawning(r record, spawn func() store.ID) {
 
 func (g *game) spawn() {
 	r := g.newRecord(kind(g.choose(int(kinds))))
-	g.spawning(r, func() store.ID {
-		if r.kind == unit {
-			return store.Spawn(g.w, r.unit()).ID()
-		}
-		return g.w.SpawnAny(r.entity())
-	})
+	g.spawning(r, func() store.ID { return g.family.spawn(g.w, r) })
 }
 
 func (g *game) spawnN() {
 	r := g.newRecord(unit)
 	g.depth++
 	defer func() { g.depth-- }()
-	store.Of[Unit](g.w).SpawnN(g.choose(30), func(_ int, u *Unit) {
-		g.added(u.ID, r)
-		*u = r.unit()
-	})
+	g.family.spawnN(g.w, g.choose(30), r, func(id store.ID) { g.added(id, r) })
 }
 
 func (g *game) clone() {
@@ -122,7 +115,7 @@ func (g *game) despawn() {
 }
 
 func (g *game) clear() {
-	g.despawning(func(id store.ID) bool { return g.live[id].kind == unit }, store.Of[Unit](g.w).Clear)
+	g.despawning(func(id store.ID) bool { return g.live[id].kind == unit }, g.family.units(g.w).Clear)
 }
 
 func (g *game) reset() {
@@ -164,6 +157,26 @@ func (g *game) attach() {
 		g.change(id, func(r *record) { r.gear = label })
 		sidecar.Attach(g.w, id, Gear{label})
 	}
+}
+
+func (g *game) markAll() {
+	var list []store.ID
+	for range g.choose(12) {
+		if id := g.someID(); !g.alive(id) || g.live[id].kind != rock {
+			list = append(list, id)
+			g.change(id, func(r *record) { r.marked = true })
+		}
+	}
+	sidecar.Of[Mark](g.w).AttachAll(list, Mark{})
+}
+
+func (g *game) unmarkAll() {
+	for id, r := range g.live {
+		if r.marked {
+			g.change(id, func(r *record) { r.marked = false })
+		}
+	}
+	sidecar.Of[Mark](g.w).Clear()
 }
 
 func (g *game) detach() {

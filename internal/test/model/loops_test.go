@@ -3,6 +3,7 @@ package model
 import (
 	"cmp"
 	"errors"
+	"slices"
 
 	"github.com/entities/entities/reflectq"
 	"github.com/entities/entities/sidecar"
@@ -27,28 +28,46 @@ type gearView struct {
 	Gear  *Gear `entity:"optional"`
 }
 
-var queries = []query{
-	clauseQuery(func(record) bool { return true }),
-	clauseQuery(func(r record) bool { return r.flags == 1 }, reflectq.HasFlags(1), reflectq.NoFlags(2)),
-	clauseQuery(func(r record) bool { return r.marked }, reflectq.With[Mark]()),
-	clauseQuery(func(r record) bool { return r.gear == "" }, reflectq.Without[Gear]()),
-	clauseQuery(func(r record) bool { return r.gear != "" && !r.marked }, reflectq.With[Gear](), reflectq.Without[Mark]()),
-	clauseQuery(func(r record) bool { return r.kind != boss && r.gear == "" && !r.marked }, reflectq.Exclusive()),
-	{func(r record) bool { return r.kind == unit }, func(w *store.World, body func(store.ID, Value) bool) {
-		store.EachEntity[Unit](w)(func(u *Unit) bool { return body(u.ID, u.Value) })
-	}},
-	{func(record) bool { return true }, func(w *store.World, body func(store.ID, Value) bool) {
-		w.All()(func(id store.ID, _ any) bool { return body(id, *reflectq.Get[Value](w, id)) })
-	}},
-	{func(r record) bool { return r.gear != "" }, func(w *store.World, body func(store.ID, Value) bool) {
-		sidecar.Of[Gear](w).All()(func(id store.ID, _ *Gear) bool { return body(id, *reflectq.Get[Value](w, id)) })
-	}},
-	{func(r record) bool { return r.gear != "" }, func(w *store.World, body func(store.ID, Value) bool) {
-		reflectq.EachWith[*Gear, *Unit](w)(func(gear *Gear, u *Unit) bool { return body(onlyIf(gear == u.Gear, u.ID), u.Value) })
-	}},
-	{func(record) bool { return true }, func(w *store.World, body func(store.ID, Value) bool) {
-		reflectq.EachView[gearView](w)(func(v gearView) bool { return body(onlyIf(v.Gear == reflectq.Get[Gear](w, v.ID), v.ID), v.Value) })
-	}},
+func queriesOf(f family) []query {
+	return []query{
+		clauseQuery(func(record) bool { return true }),
+		clauseQuery(func(r record) bool { return r.flags == 1 }, reflectq.HasFlags(1), reflectq.NoFlags(2)),
+		clauseQuery(func(r record) bool { return r.marked }, reflectq.With[Mark]()),
+		clauseQuery(func(r record) bool { return r.gear == "" }, reflectq.Without[Gear]()),
+		clauseQuery(func(r record) bool { return r.gear != "" && !r.marked }, reflectq.With[Gear](), reflectq.Without[Mark]()),
+		clauseQuery(func(r record) bool { return r.kind != boss && r.gear == "" && !r.marked }, reflectq.Exclusive()),
+		{func(r record) bool { return r.kind == unit }, func(w *store.World, body func(store.ID, Value) bool) {
+			f.eachUnit(w, func(u fields) bool { return body(u.base.ID, u.value) })
+		}},
+		{func(record) bool { return true }, func(w *store.World, body func(store.ID, Value) bool) {
+			w.All()(func(id store.ID, _ any) bool { return body(id, *reflectq.Get[Value](w, id)) })
+		}},
+		{func(r record) bool { return r.gear != "" }, func(w *store.World, body func(store.ID, Value) bool) {
+			sidecar.Of[Gear](w).All()(func(id store.ID, _ *Gear) bool { return body(id, *reflectq.Get[Value](w, id)) })
+		}},
+		{func(r record) bool { return r.gear != "" }, func(w *store.World, body func(store.ID, Value) bool) {
+			f.eachGeared(w, func(gear *Gear, u fields) bool { return body(onlyIf(gear == u.gear, u.base.ID), u.value) })
+		}},
+		{func(record) bool { return true }, func(w *store.World, body func(store.ID, Value) bool) {
+			reflectq.EachView[gearView](w)(func(v gearView) bool { return body(onlyIf(v.Gear == reflectq.Get[Gear](w, v.ID), v.ID), v.Value) })
+		}},
+		{func(r record) bool { return r.flags&1 == 0 }, func(w *store.World, body func(store.ID, Value) bool) {
+			reflectq.EachView[*gearView](w, reflectq.NoFlags(1))(func(v *gearView) bool { return body(onlyIf(v.Gear == reflectq.Get[Gear](w, v.ID), v.ID), v.Value) })
+		}},
+		{func(record) bool { return true }, func(w *store.World, body func(store.ID, Value) bool) {
+			for c := range reflectq.EachChunk[struct {
+				IDs    []store.ID
+				Values []Value
+			}](w) {
+				allAlive := !slices.ContainsFunc(c.IDs, func(id store.ID) bool { return !w.Alive(id) })
+				for i, id := range c.IDs {
+					if (w.Alive(id) || !allAlive) && !body(onlyIf(allAlive, id), c.Values[i]) {
+						return
+					}
+				}
+			}
+		}},
+	}
 }
 
 // onlyIf turns a wrong visit into one of the zero ID, which fails the test.
@@ -70,6 +89,7 @@ var errLeftEarly = errors.New("left early")
 func (g *game) chooseQuery() (q query, scope func(store.ID) bool, ordered bool) {
 	everywhere := func(store.ID) bool { return true }
 	if g.choose(3) > 0 {
+		queries := queriesOf(g.family)
 		return queries[g.choose(len(queries))], everywhere, false
 	}
 	var clauses []reflectq.Clause

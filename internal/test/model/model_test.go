@@ -33,15 +33,19 @@ func FuzzWorldAgreesWithPlainMaps(f *testing.F) {
 	f.Fuzz(func(t *testing.T, script []byte) { check(t, script[:min(len(script), 2000)]) })
 }
 
-// check runs a script in each kind of world. All must visit the same entities in the same order.
+// check runs a script in each kind of world. All must visit the same entities in the same order, and end on the same hash.
 func check(t require.TestingT, script []byte) {
-	plain := play(t, script, setup{})
-	require.Equal(t, plain, play(t, script, setup{strict: true}), "a Strict world went another way")
-	way := len(script) % len(moves)
-	require.Equal(t, plain, play(t, script, setup{strict: len(script)%2 == 0, move: moves[way]}), "a world resumed in way %d went another way", way)
+	plain := play(t, script, setup{family: inline})
+	require.Equal(t, plain, play(t, script, setup{family: inline, strict: true}), "a Strict world went another way")
+	way, strict := len(script)%len(moves), len(script)%2 == 0
+	require.Equal(t, plain, play(t, script, setup{family: inColumns, strict: !strict}), "a world with columns went another way")
+	for _, f := range []family{inline, inColumns} {
+		require.Equal(t, plain, play(t, script, setup{family: f, strict: strict, move: moves[way]}), "a world resumed in way %d went another way", way)
+	}
 }
 
 type setup struct {
+	family family
 	strict bool
 	move   func(from, to *store.World) error // if set, the game goes on in a new world after each Flush
 }
@@ -68,14 +72,19 @@ type game struct {
 	trace []store.ID // everything issued or visited
 }
 
-func play(t require.TestingT, script []byte, s setup) []store.ID {
+func play(t require.TestingT, script []byte, s setup) outcome {
 	g := &game{setup: s, t: t, script: script, state: newState(), held: map[store.ID]*Value{}, unmourned: map[store.ID]record{}}
 	g.w = g.newWorld()
 	for len(g.script) > 0 {
 		g.act()
 	}
 	g.verify()
-	return g.trace
+	return outcome{g.trace, g.hash(g.w)}
+}
+
+type outcome struct {
+	trace []store.ID
+	hash  uint64
 }
 
 func (g *game) newWorld() *store.World {
@@ -83,9 +92,7 @@ func (g *game) newWorld() *store.World {
 	if g.strict {
 		w = store.NewWorld(store.Strict())
 	}
-	store.Of[Unit](w)
-	store.Of[Rock](w)
-	store.Of[Boss](w)
+	g.family.introduce(w)
 	return w
 }
 

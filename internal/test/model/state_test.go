@@ -1,33 +1,13 @@
 package model
 
 import (
+	"cmp"
 	"slices"
 
 	"github.com/stretchr/testify/require"
 
 	"github.com/entities/entities/reflectq"
 	"github.com/entities/entities/store"
-)
-
-type (
-	Value int
-	Gear  struct{ Label string }
-	Mark  struct{}
-
-	Unit struct {
-		store.Entity
-		Value Value
-		Gear  *Gear `entity:"sidecar"`
-		Mark  *Mark `entity:"sidecar"`
-	}
-	Boss struct {
-		Loot []int
-		Unit
-	}
-	Rock struct {
-		Value Value
-		store.Entity
-	}
 )
 
 type kind int
@@ -99,31 +79,10 @@ func (r record) unit() Unit {
 	return u
 }
 
-func (r record) entity() any {
-	switch u := r.unit(); r.kind {
-	case boss:
-		return Boss{[]int{1, 2}, u}
-	case rock:
-		return Rock{u.Value, u.Entity}
-	default:
-		return u
-	}
-}
-
 // read returns what the world says of an entity, through its own fields.
-func read(w *store.World, id store.ID) (r record) {
-	switch e := w.Lookup(id).(type) {
-	case *Rock:
-		return record{kind: rock, value: e.Value, flags: e.Flags}
-	case *Unit:
-		r.kind = unit
-	}
-	u := store.Get[Unit](w, id)
-	r.value, r.flags, r.marked = u.Value, u.Flags, u.Mark != nil
-	if u.Gear != nil {
-		r.gear = u.Gear.Label
-	}
-	return r
+func read(w *store.World, id store.ID) record {
+	f := w.Lookup(id).(modelled).fields()
+	return record{kind: f.kind, value: f.value, flags: f.base.Flags, gear: cmp.Or(f.gear, new(Gear)).Label, marked: f.mark != nil}
 }
 
 // verify compares the whole world with the model.

@@ -55,7 +55,7 @@ func sourcesWith(t *testing.T, pattern string) (found []string) {
 }
 
 func TestUnsafeIsOnlyWhereTheDocsSay(t *testing.T) {
-	want := []string{"internal/mem/key.go", "internal/mem/mem.go", "reflectq/each.go", "reflectq/pair.go", "reflectq/view.go"}
+	want := []string{"internal/mem/key.go", "internal/mem/mem.go", "reflectq/each.go", "reflectq/pair.go", "reflectq/view.go", "reflectq/viewfill.go"}
 	assert.Equal(t, want, sourcesWith(t, `(?m)^(import |\t)"unsafe"$`))
 }
 

@@ -42,7 +42,9 @@ func TestLoopsInline(t *testing.T) {
 		"EachEntity": {"store.storeOf", "world.(*Walk).Next"},
 		"Each":       {"reflectq.(*cursor).open", "reflectq.(*pairCursor).next"},
 		"EachWith":   {"reflectq.(*cursor).open", "reflectq.(*pairCursor).next"},
-		"EachView":   {"reflectq.(*cursor).open", "reflectq.(*viewCursor).next", "reflectq.(*viewCursor).step"},
+		"EachView":   {"reflectq.(*cursor).open", "reflectq.(*viewCursor).next", "reflectq.(*viewCursor).seek", "reflectq.(*viewCursor).fillRest"},
+		"LentView":   {"reflectq.(*cursor).open", "reflectq.(*viewCursor).next", "reflectq.(*viewCursor).seek", "reflectq.(*viewCursor).fillRest"},
+		"EachChunk":  {"reflectq.(*cursor).open", "reflectq.(*cursor).nextChunk"},
 		"PoolAll":    {"world.(*Walk).Next"},
 		"Lookups":    {"world.(*Index).findElsewhere"},
 	}
@@ -56,7 +58,7 @@ func TestLoopsInline(t *testing.T) {
 		if m := function.FindStringSubmatch(line); m != nil {
 			current = strings.TrimPrefix(m[1], "main.")
 		} else if m := call.FindStringSubmatch(line); m != nil && !slices.Contains(calls[current], m[1]) {
-			if !strings.HasPrefix(m[1], "runtime.panic") && !strings.HasPrefix(m[1], "runtime.morestack") {
+			if !regexp.MustCompile(`^runtime\.(panic|morestack|gcWriteBarrier)`).MatchString(m[1]) {
 				calls[current] = append(calls[current], m[1])
 			}
 		}

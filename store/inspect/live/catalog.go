@@ -44,12 +44,10 @@ func (in *Inspector) types(deadline time.Time) ([]*entityType, bool) {
 }
 
 func (c *catalog) add(t *world.Table) {
-	e := &entityType{Table: t, name: t.Type().String()}
+	e := &entityType{Table: t, name: t.Type().String(), position: findPosition(t.Shape())}
 	for n := 2; c.byName[e.name] != nil; n++ {
 		e.name = fmt.Sprintf("%v #%d", t.Type(), n)
 	}
-	if p, ok := findPosition(t); ok {
-		e.position = &p
-	}
+
 	c.byTable[t], c.byName[e.name] = e, e
 }

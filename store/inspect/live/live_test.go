@@ -339,3 +339,20 @@ func TestCloseFreesThePort(t *testing.T) {
 		require.NoError(t, errors.Join(in.Close(), in.Close()))
 	}
 }
+
+func TestColumnsAreShownMappedAndEdited(t *testing.T) {
+	type Drone struct {
+		store.Entity
+		Name *fragment.Name     `entity:"column"`
+		At   *fragment.Position `entity:"column"`
+	}
+	w := store.NewWorld()
+	drone := store.Spawn(w, Drone{Name: new(fragment.Name("bee")), At: &fragment.Position{X: 1, Y: 2}})
+	in := live.New(w, live.Editable())
+	response := serve(in, request(http.MethodPost, "/api/set", `{"id": "0v1", "path": "At.X", "value": "5"}`), in.Poll)
+	require.Equal(t, http.StatusOK, response.Code, response.Body.String())
+	assert.Equal(t, 5.0, drone.Get(w).At.X)
+	assert.Equal(t, []float32{5, 2}, get[struct{ Layers []struct{ XY []float32 } }](t, in, "/api/map").Layers[0].XY)
+	found := get[struct{ Rows []struct{ Cells []string } }](t, in, "/api/rows?type=live_test.Drone&q=BE&has=fragment.Position")
+	assert.Equal(t, []string{"0", `"bee"`, "{X: 5, Y: 2}"}, found.Rows[0].Cells)
+}

@@ -48,6 +48,23 @@ func EachView(w *store.World) {
 	}
 }
 
+func LentView(w *store.World) {
+	for v := range reflectq.EachView[*struct {
+		*Position
+		Velocity
+	}](w) {
+		v.Position.X += v.Velocity.X
+	}
+}
+
+func EachChunk(w *store.World) {
+	for c := range reflectq.EachChunk[struct{ P []Position }](w) {
+		for i := range c.P {
+			c.P[i].X++
+		}
+	}
+}
+
 func PoolAll(mounts *sidecar.Pool[Mount]) {
 	for _, m := range mounts.All() {
 		m.Speed++

@@ -5,7 +5,7 @@
 // Only SSE2 is used, which every amd64 processor has. Each access is exactly as
 // wide as the floats it is for, so nothing beside a fragment is read or written.
 //
-// DI is dst, SI is src, DX is the stride, CX counts rows (at least 1), and X0 is k in every lane.
+// DI is dst, SI is src, DX and R8 are their strides, CX counts rows (at least 1), and X0 is k in every lane.
 // BX is how far ahead to prefetch, which pays once large rows have left the cache. A prefetch cannot fault.
 
 #define PART(MOV, MUL, ADD, offset) \
@@ -17,20 +17,21 @@
 
 #define NEXT(loop) \
 	PREFETCHT0 (DI)(BX*1); \
-	ADDQ DX, SI; \
+	ADDQ R8, SI; \
 	ADDQ DX, DI; \
 	DECQ CX;     \
 	JNZ  loop;   \
 	RET
 
-// func addScaled32(dst, src mem.Addr, stride uintptr, rows, lanes int, k float32)
-TEXT ·addScaled32(SB), NOSPLIT, $0-44
+// func addScaled32(dst, src mem.Addr, dstStride, srcStride uintptr, rows, lanes int, k float32)
+TEXT ·addScaled32(SB), NOSPLIT, $0-52
 	MOVQ   dst+0(FP), DI
 	MOVQ   src+8(FP), SI
-	MOVQ   stride+16(FP), DX
-	MOVQ   rows+24(FP), CX
-	MOVQ   lanes+32(FP), AX
-	MOVSS  k+40(FP), X0
+	MOVQ   dstStride+16(FP), DX
+	MOVQ   srcStride+24(FP), R8
+	MOVQ   rows+32(FP), CX
+	MOVQ   lanes+40(FP), AX
+	MOVSS  k+48(FP), X0
 	SHUFPS $0, X0, X0
 	IMUL3Q $24, DX, BX
 	CMPQ   AX, $2
@@ -60,14 +61,15 @@ one:
 	PART(MOVSS, MULSS, ADDSS, 0)
 	NEXT(one)
 
-// func addScaled64(dst, src mem.Addr, stride uintptr, rows, lanes int, k float64)
-TEXT ·addScaled64(SB), NOSPLIT, $0-48
+// func addScaled64(dst, src mem.Addr, dstStride, srcStride uintptr, rows, lanes int, k float64)
+TEXT ·addScaled64(SB), NOSPLIT, $0-56
 	MOVQ     dst+0(FP), DI
 	MOVQ     src+8(FP), SI
-	MOVQ     stride+16(FP), DX
-	MOVQ     rows+24(FP), CX
-	MOVQ     lanes+32(FP), AX
-	MOVSD    k+40(FP), X0
+	MOVQ     dstStride+16(FP), DX
+	MOVQ     srcStride+24(FP), R8
+	MOVQ     rows+32(FP), CX
+	MOVQ     lanes+40(FP), AX
+	MOVSD    k+48(FP), X0
 	UNPCKLPD X0, X0
 	IMUL3Q   $24, DX, BX
 	CMPQ     AX, $2

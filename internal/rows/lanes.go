@@ -1,0 +1,59 @@
+package rows
+
+import "github.com/entities/entities/internal/mem"
+
+// link points the column fields of n rows of a block, from its i'th on, at their cells.
+func (l *List) link(b *block, i, n int) {
+	for lane := 1; lane < len(l.lanes); lane++ {
+		rows, cells, at := b.Addr, b.lanes[lane], l.lanes[lane]
+		for k := uintptr(i); k < uintptr(i+n); k++ {
+			*mem.Field[mem.Addr](rows, k*l.size+at.field) = mem.Add(cells, k*at.size)
+		}
+	}
+}
+
+// Adopt copies what each column field of a row points at into its cell, or zeroes that for nil, and then points the field there.
+func (l *List) Adopt(row int) {
+	b := l.block(row)
+	i, firsts := uintptr(row-b.start), b.lanes
+	entity := mem.Add(b.Addr, i*l.size)
+	for k, lane := range l.lanes[1:] {
+		field, cell := mem.Field[mem.Addr](entity, lane.field), mem.Add(firsts[k+1], i*lane.size)
+		from := *field
+		if from == cell {
+			continue
+		}
+		*field = cell
+		if from == nil {
+			from = lane.zero
+		}
+		switch lane.plainSize { // the usual vectors are worth sparing two calls (benchmark CreateColumns)
+		case 8:
+			*mem.As[[8]byte](cell) = *mem.As[[8]byte](from)
+		case 16:
+			*mem.As[[16]byte](cell) = *mem.As[[16]byte](from)
+		default:
+			l.types[k+1].Copy(cell, from, 1)
+		}
+	}
+}
+
+// CopyRow makes one of l's rows a copy of one of src's, in every lane.
+func (l *List) CopyRow(row int, src *View, from int) {
+	a, b := l.block(row), src.block(from)
+	l.copyRun(a, row-a.start, b, from-b.start, 1)
+}
+
+// copyRun copies n rows between blocks of the list's type, which may be other lists'.
+func (l *List) copyRun(dst *block, to int, src *block, from, n int) {
+	for lane, typ := range l.types {
+		typ.Copy(l.cell(dst, lane, to), l.cell(src, lane, from), n)
+	}
+	l.link(dst, to, n)
+}
+
+func (l *List) clearRun(b *block, from, n int) {
+	for lane, typ := range l.types {
+		typ.Clear(l.cell(b, lane, from), n)
+	}
+}

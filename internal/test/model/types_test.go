@@ -1,0 +1,131 @@
+package model
+
+import (
+	"github.com/entities/entities/reflectq"
+	"github.com/entities/entities/store"
+)
+
+type (
+	Value int
+	Gear  struct{ Label string }
+	Mark  struct{}
+
+	Unit struct {
+		store.Entity
+		Value Value
+		Gear  *Gear `entity:"sidecar"`
+		Mark  *Mark `entity:"sidecar"`
+	}
+	Boss struct {
+		Loot []int
+		Unit
+	}
+	Rock struct {
+		Value Value
+		store.Entity
+	}
+
+	// These are the same with columns. They sort alike, and are saved under the same names.
+	UnitInColumns struct {
+		store.Entity `entity:"name=Unit"`
+		Value        *Value `entity:"column"`
+		Gear         *Gear  `entity:"sidecar"`
+		Mark         *Mark  `entity:"sidecar"`
+	}
+	BossInColumns struct {
+		Loot          *[]int `entity:"column"`
+		UnitInColumns `entity:"name=Boss"`
+	}
+	RockInColumns struct {
+		Value        *Value `entity:"column"`
+		store.Entity `entity:"name=Rock"`
+	}
+)
+
+// fields is what an entity's own fields say.
+type fields struct {
+	kind  kind
+	base  *store.Entity
+	value Value
+	gear  *Gear
+	mark  *Mark
+}
+
+type modelled interface{ fields() fields }
+
+func (u *Unit) fields() fields          { return fields{unit, &u.Entity, u.Value, u.Gear, u.Mark} }
+func (u *UnitInColumns) fields() fields { return fields{unit, &u.Entity, *u.Value, u.Gear, u.Mark} }
+func (b *Boss) fields() fields          { return fields{boss, &b.Entity, b.Value, b.Gear, b.Mark} }
+func (b *BossInColumns) fields() fields { return fields{boss, &b.Entity, *b.Value, b.Gear, b.Mark} }
+func (r *Rock) fields() fields          { return fields{kind: rock, base: &r.Entity, value: r.Value} }
+func (r *RockInColumns) fields() fields { return fields{kind: rock, base: &r.Entity, value: *r.Value} }
+
+// A family is three entity types, with the calls that must name them.
+type family interface {
+	introduce(*store.World)
+	spawn(*store.World, record) store.ID
+	spawnN(w *store.World, n int, r record, born func(store.ID))
+	units(*store.World) interface {
+		Clear()
+		Grow(int)
+	}
+	eachUnit(w *store.World, body func(fields) bool)
+	eachGeared(w *store.World, body func(*Gear, fields) bool)
+}
+
+type familyOf[U, B, R store.AnyEntity] struct {
+	unit func(Unit) U
+	boss func(loot []int, u U) B
+	rock func(Unit) R
+}
+
+var (
+	inline = familyOf[Unit, Boss, Rock]{
+		func(u Unit) Unit { return u },
+		func(loot []int, u Unit) Boss { return Boss{loot, u} },
+		func(u Unit) Rock { return Rock{u.Value, u.Entity} },
+	}
+	inColumns = familyOf[UnitInColumns, BossInColumns, RockInColumns]{
+		func(u Unit) UnitInColumns { return UnitInColumns{u.Entity, &u.Value, u.Gear, u.Mark} },
+		func(loot []int, u UnitInColumns) BossInColumns { return BossInColumns{&loot, u} },
+		func(u Unit) RockInColumns { return RockInColumns{&u.Value, u.Entity} },
+	}
+)
+
+func (familyOf[U, B, R]) introduce(w *store.World) {
+	store.Of[U](w)
+	store.Of[B](w)
+	store.Of[R](w)
+}
+
+func (f familyOf[U, B, R]) spawn(w *store.World, r record) store.ID {
+	switch r.kind {
+	case boss:
+		return w.SpawnAny(f.boss([]int{1, 2}, f.unit(r.unit())))
+	case rock:
+		return w.SpawnAny(f.rock(r.unit()))
+	}
+	return store.Spawn(w, f.unit(r.unit())).ID()
+}
+
+func (f familyOf[U, B, R]) spawnN(w *store.World, n int, r record, born func(store.ID)) {
+	store.Of[U](w).SpawnN(n, func(_ int, u *U) {
+		born(store.RefOf(u).ID())
+		*u = f.unit(r.unit())
+	})
+}
+
+func (familyOf[U, B, R]) units(w *store.World) interface {
+	Clear()
+	Grow(int)
+} {
+	return store.Of[U](w)
+}
+
+func (familyOf[U, B, R]) eachUnit(w *store.World, body func(fields) bool) {
+	store.EachEntity[U](w)(func(u *U) bool { return body(any(u).(modelled).fields()) })
+}
+
+func (familyOf[U, B, R]) eachGeared(w *store.World, body func(*Gear, fields) bool) {
+	reflectq.EachWith[*Gear, *U](w)(func(gear *Gear, u *U) bool { return body(gear, any(u).(modelled).fields()) })
+}

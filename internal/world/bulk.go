@@ -1,0 +1,100 @@
+package world
+
+import (
+	"slices"
+
+	"github.com/entities/entities/internal/ids"
+	"github.com/entities/entities/internal/mem"
+	"github.com/entities/entities/internal/rows"
+)
+
+// Hooked reports whether any hook waits for the values of p. If so, they must be attached and detached one by one.
+func (w *World) Hooked(p *Pool) bool {
+	return slices.ContainsFunc(w.hooks.all, func(h boundHook) bool { return h.call != nil && h.fragment == p.Type() })
+}
+
+// ReadyToAttach makes space in p for the live entities of a list, or panics and changes nothing
+// if any cannot have such a sidecar. It reports whether all of them are alive.
+func (w *World) ReadyToAttach(p *Pool, list []ids.ID) (allAlive bool) {
+	w.guard("sidecar.AttachAll", p.set.Shape())
+	var fitting, highest uint32 // the place last found to fit, and slot
+	slots, dead := w.slots.All, 0
+	for _, id := range list {
+		i := uint(id.Index())
+		if i >= uint(len(slots)) || slots[i].Generation != id.Generation() || slots[i].Place == 0 {
+			dead++
+			continue
+		}
+		if slots[i].Place != fitting {
+			fitting = slots[i].Place
+			if t := w.tables[slots[i].Table()]; !p.Fits(t) {
+				refuseAttach("sidecar.AttachAll", p, id, t)
+			}
+		}
+		highest = max(highest, id.Index())
+	}
+	missing := len(list) - dead
+	for i := 0; i < len(list) && p.set.Live() > 0; i++ {
+		if p.set.Find(list[i]) != nil && w.Alive(list[i]) {
+			missing--
+		}
+	}
+	w.GrowPool(p, missing)
+	p.set.Reach(highest)
+	return dead == 0
+}
+
+// point sets the fields of live entities that point into p, to addresses a stride apart.
+func (w *World) point(p *Pool, owners []ids.ID, first mem.Addr, stride uintptr) {
+	var place uint32   // of the last entity that was not Far
+	var field mem.Addr // in the first row of that place
+	slots := w.slots.All
+	for i, id := range owners {
+		slot, value := &slots[id.Index()], mem.Add(first, uintptr(i)*stride)
+		if slot.Place == place {
+			*mem.Field[mem.Addr](field, uintptr(slot.Offset)) = value
+			continue
+		}
+		*w.field(p, slot) = value
+		if slot.Place&ids.Far == 0 {
+			place, field = slot.Place, mem.Add(w.tables[slot.Place].list.First().Addr, p.fields[slot.Place]-1)
+		}
+	}
+}
+
+// AttachAll follows ReadyToAttach, with only live entities, and runs no hooks. It assigns v to the value of each entity that
+// has one. To the others it gives zero values, and returns a walk over those for the caller to fill.
+func (w *World) AttachAll(p *Pool, list []ids.ID, v mem.Addr) Walk {
+	if p.set.Live() > 0 {
+		for _, id := range list {
+			if old := p.set.Find(id); old != nil {
+				p.set.Assign(old, v)
+			}
+		}
+	}
+	first := p.set.Len()
+	p.set.PushMissing(list)
+	added := w.Walk(p.Rows())
+	added.Row = first
+	for walk := added; walk.Next(rows.Max); walk.Row += walk.Len {
+		w.point(p, walk.Owners(), walk.Addr, p.set.Size())
+	}
+	return added
+}
+
+// DetachAll removes the values that p has now.
+func (w *World) DetachAll(p *Pool) {
+	w.guard("sidecar.Clear", p.set.Shape())
+	if w.Hooked(p) {
+		for walk := w.Walk(p.Rows()); walk.Next(1); walk.Row++ {
+			w.Detach(p, walk.Owners()[0])
+		}
+		return
+	}
+	for walk := w.Walk(p.Rows()); walk.Next(rows.Max); walk.Row += walk.Len {
+		w.point(p, walk.Owners(), nil, 0)
+		p.set.RemoveRun(walk.Row, walk.Len)
+		w.touchPool(p)
+		w.epoch++
+	}
+}
