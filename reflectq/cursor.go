@@ -25,8 +25,9 @@ type cursor struct {
 
 	// The loop goes through the rows of tables, or those of pool, or a list.
 	tables     []*match
-	begun      int   // how many of them
-	part       *Part // if the loop has only that one's share of their rows
+	begun      int       // how many of them
+	division   *division // if the loop has only a share of their rows
+	share      share
 	pool       *rows.View
 	list       *world.List
 	fetched    bool // stored only so that the compiler keeps the loads of fetch
@@ -89,8 +90,8 @@ func (c *cursor) nextTable() bool {
 		c.match = c.tables[c.begun]
 		c.begun++
 		c.row, c.limit = 0, c.match.table.RowsAt(c.began)
-		if c.part != nil {
-			c.row, c.limit = c.part.division.cuts[c.match.table.Number()].rows(c.part.share, c.limit)
+		if c.division != nil {
+			c.row, c.limit = c.division.cuts[c.match.table.Number()].rows(c.share, c.limit)
 		}
 		if c.row < c.limit {
 			return true

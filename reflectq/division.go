@@ -62,12 +62,11 @@ func (c *cut) rows(s share, n int) (from, to int) {
 }
 
 // narrow limits a loop to the entities of one part.
-func (d *division) narrow(c *cursor, part *Part) {
-	s := part.share
+func (d *division) narrow(c *cursor, s share) {
 	switch {
 	case c.pool == nil && c.list == nil:
 		if d.cutTables(c.tables) {
-			c.part = part
+			c.division, c.share = d, s
 			return
 		}
 	case d.deal(c, s):

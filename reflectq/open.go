@@ -38,7 +38,7 @@ func (c *cursor) open(w *store.World, key mem.Key, build recipe, clauses []Claus
 		c.makeList(clauses)
 	}
 	if part != nil {
-		part.division.narrow(c, part)
+		part.division.narrow(c, part.share)
 	}
 }
 

@@ -34,7 +34,7 @@ func (c *pairCursor) more() bool {
 func (c *pairCursor) next() bool {
 	// Most runs are a whole packed table with nothing to test. Sparing those the
 	// general way matters in a small world, and in one of many types.
-	if c.begun < len(c.tables) && c.row+c.used == c.limit && !c.flagged && c.part == nil && c.w.Flushes() == c.flushes {
+	if c.begun < len(c.tables) && c.row+c.used == c.limit && !c.flagged && c.division == nil && c.w.Flushes() == c.flushes {
 		m := c.tables[c.begun]
 		if first := m.rows.First(); m.simple && first.Len > 0 && m.rows.Pending() == 0 && m.table.Unchanged(c.began) {
 			n, size, a, b := first.Len, m.rows.Size(), &m.sources[0], &m.sources[len(m.sources)-1]

@@ -67,14 +67,17 @@ type Turret struct {
 type Missile struct {
 	store.Actor
 	Velocity Velocity
-	Target   store.Ref[store.Actor] // reaches the base of any type
+	Target   store.ID // of any type
 	Fuel     int32
 }
 
-// An Asteroid drifts, and splits in two when destroyed.
+// An Asteroid drifts, and splits in two when destroyed. Most frames do nothing to it but move it, so its position
+// and velocity are columns. The other types are mostly read whole or by ID, which columns would slow down.
 type Asteroid struct {
-	store.Actor
-	Velocity Velocity
+	store.Entity
+	Name     fragment.Name
+	Position *Position `entity:"column"`
+	Velocity *Velocity `entity:"column"`
 	Health   Health
 	Size     int32
 }
@@ -128,10 +131,6 @@ func (b *Battle) newPlayer(name fragment.Name, team store.Flags) Player {
 	}
 }
 
-func (b *Battle) newAsteroid(base store.Actor, size int32) Asteroid {
-	return Asteroid{Actor: base, Velocity: b.drift(0.2), Health: Health{fragment.Full(15 * size)}, Size: size}
-}
-
 // populate starts a battle of n entities, the Battle itself among them.
 func populate(w *store.World, n int, seed uint64) {
 	players, turrets, crates := n*4/10, n/20, n/10
@@ -149,11 +148,17 @@ func populate(w *store.World, n int, seed uint64) {
 		*t = Turret{Actor: b.place("turret", teams[i%2]), Health: Health{fragment.Full[int32](500)}}
 	})
 	store.Of[Asteroid](w).SpawnN(asteroids, func(i int, a *Asteroid) {
-		*a = b.newAsteroid(b.place("asteroid", Rocky), int32(1+i%3))
+		b.shape(a, b.place("asteroid", Rocky).Position, int32(1+i%3))
 	})
 	store.Of[Crate](w).SpawnN(crates, func(i int, c *Crate) {
 		*c = Crate{Actor: b.place("crate", Loot), Inventory: Inventory{Missiles: 4, Medkits: 1}, HasMount: i%8 == 0}
 	})
 	store.Of[Missile](w).Grow(n / 4)
 	w.Flush()
+}
+
+// shape fills in an asteroid that is spawned. Spawning a literal with &Position{} would make Go allocate that.
+func (b *Battle) shape(a *Asteroid, at Position, size int32) {
+	a.Flags, a.Name, a.Health, a.Size = Rocky, "asteroid", Health{fragment.Full(15 * size)}, size
+	*a.Position, *a.Velocity = at, b.drift(0.2)
 }

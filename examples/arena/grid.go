@@ -40,10 +40,10 @@ func (g *grid) rebuild(w *store.World, side float64) {
 		g.starts[c] = total
 	}
 	g.spots = slices.Grow(g.spots[:0], int(total))[:total]
-	for a := range reflectq.Each[*store.Actor](w, notMissiles) {
-		c := g.cellOf(a.Position)
+	for e, pos := range reflectq.EachWith[*store.Entity, Position](w, notMissiles) {
+		c := g.cellOf(pos)
 		g.starts[c]--
-		g.spots[g.starts[c]] = spot{a.Position, a.ID, a.Flags}
+		g.spots[g.starts[c]] = spot{pos, e.ID, e.Flags}
 	}
 }
 

@@ -19,10 +19,10 @@ func writePicture(path string, g *game) error {
 	picture := image.NewRGBA(image.Rect(0, 0, pictureSide, pictureSide))
 	draw.Draw(picture, picture.Bounds(), image.NewUniform(color.RGBA{12, 14, 22, 255}), image.Point{}, draw.Src)
 	scale := pictureSide / g.battle().Side
-	for id, a := range reflectq.EachWith[store.ID, *store.Actor](g.w) {
-		ink, size := look(g.w.Lookup(id), a.Flags)
+	for e, pos := range reflectq.EachWith[*store.Entity, Position](g.w) {
+		ink, size := look(g.w.Lookup(e.ID), e.Flags)
 		side := max(1, min(int(size*scale), 24))
-		corner := image.Pt(int(a.Position.X*scale)-side/2, int(a.Position.Y*scale)-side/2)
+		corner := image.Pt(int(pos.X*scale)-side/2, int(pos.Y*scale)-side/2)
 		draw.Draw(picture, image.Rect(0, 0, side, side).Add(corner), image.NewUniform(ink), image.Point{}, draw.Src)
 	}
 	var file bytes.Buffer

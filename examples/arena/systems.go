@@ -67,7 +67,7 @@ func (g *game) fire() {
 		*Gun
 		*Inventory `entity:"optional"`
 	}
-	for s := range reflectq.EachView[shooter](g.w) {
+	for s := range reflectq.EachView[*shooter](g.w) {
 		if s.Reload > 0 {
 			continue
 		}
@@ -78,27 +78,27 @@ func (g *game) fire() {
 		if s.Inventory != nil {
 			s.Missiles--
 		}
-		store.Spawn(g.w, Missile{Actor: actor("missile", s.Flags, s.Position), Target: store.RefTo[store.Actor](s.Target), Fuel: 30})
+		store.Spawn(g.w, Missile{Actor: actor("missile", s.Flags, s.Position), Target: s.Target, Fuel: 30})
 	}
 }
 
 func (g *game) home() {
-	healths := reflectq.Of[Health](g.w)
+	positions, healths := reflectq.Of[Position](g.w), reflectq.Of[Health](g.w)
 	for m := range store.EachEntity[Missile](g.w) {
-		target := m.Target.Get(g.w)
+		target := positions.Get(m.Target)
 		if m.Fuel--; target == nil || m.Fuel < 0 {
 			g.w.Despawn(m.ID)
 			continue
 		}
 		var distance float64
-		if m.Velocity, distance = heading(m.Position, target.Position, missileSpeed); distance > missileSpeed {
+		if m.Velocity, distance = heading(m.Position, *target, missileSpeed); distance > missileSpeed {
 			continue
 		}
-		if health := healths.Get(target.ID); health != nil {
+		if health := healths.Get(m.Target); health != nil {
 			health.Sub(20)
 		}
-		if sidecar.CanAttach[Burning](g.w, target.ID) {
-			sidecar.Attach(g.w, target.ID, Burning{Frames: 15})
+		if sidecar.CanAttach[Burning](g.w, m.Target) {
+			sidecar.Attach(g.w, m.Target, Burning{Frames: 15})
 		}
 		g.w.Despawn(m.ID)
 	}
@@ -180,15 +180,13 @@ func (g *game) split() {
 		}
 		g.w.Despawn(a.ID)
 		if a.Size == 1 {
-			store.Spawn(g.w, Crate{Actor: actor("ore", Loot, a.Position), Inventory: Inventory{Missiles: 4, Ore: 1}})
+			store.Spawn(g.w, Crate{Actor: actor("ore", Loot, *a.Position), Inventory: Inventory{Missiles: 4, Ore: 1}})
 			continue
 		}
-		for range 2 {
-			asteroids.Spawn(b.newAsteroid(a.Actor, a.Size-1))
-		}
+		asteroids.SpawnN(2, func(_ int, piece *Asteroid) { b.shape(piece, *a.Position, a.Size-1) })
 	}
 	for asteroids.Len() < min(b.Asteroids, maxEntities) {
-		asteroids.Spawn(b.newAsteroid(b.place("asteroid", Rocky), 3))
+		b.shape(asteroids.Spawn(Asteroid{}).Get(g.w), b.place("asteroid", Rocky).Position, 3)
 	}
 }
 

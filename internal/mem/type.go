@@ -12,6 +12,7 @@ type Type struct {
 
 	slice       reflect.Type
 	pointerFree bool
+	pointers    []uintptr // the offsets of a value's pointers, if they are few
 
 	// Package reflect allocates to make a slice from an address, so two are
 	// made once and aimed anew for each use.
@@ -22,9 +23,34 @@ type Type struct {
 // NewType returns a Type for values of t.
 func NewType(t reflect.Type) *Type {
 	m := &Type{Size: t.Size(), slice: reflect.SliceOf(t), pointerFree: PointerFree(t)}
+	if pointers := appendPointers(nil, t, 0); len(pointers) <= fewPointers {
+		m.pointers = pointers
+	}
 	m.dstValue = Value(m.slice, Of(&m.dst))
 	m.srcValue = Value(m.slice, Of(&m.src))
 	return m
+}
+
+const fewPointers = 16
+
+// appendPointers appends the offsets of the words of a t that the collector follows, but stops once they are more than few.
+func appendPointers(list []uintptr, t reflect.Type, offset uintptr) []uintptr {
+	switch {
+	case PointerFree(t):
+	case t.Kind() == reflect.Struct:
+		for f := range t.Fields() {
+			list = appendPointers(list, f.Type, offset+f.Offset)
+		}
+	case t.Kind() == reflect.Array:
+		for i := 0; i < t.Len() && len(list) <= fewPointers; i++ {
+			list = appendPointers(list, t.Elem(), offset+uintptr(i)*t.Elem().Size())
+		}
+	case t.Kind() == reflect.Interface:
+		list = append(list, offset, offset+WordSize)
+	default:
+		list = append(list, offset)
+	}
+	return list
 }
 
 // Alloc returns the first of n new zero values.
@@ -32,7 +58,11 @@ func (m *Type) Alloc(n int) Addr { return reflect.MakeSlice(m.slice, n, n).Unsaf
 
 // Copy assigns n values.
 func (m *Type) Copy(dst, src Addr, n int) {
-	if m.pointerFree {
+	if m.pointerFree || n == 1 && m.pointers != nil {
+		// Once its pointers are assigned as such, the bytes of a value change none of them. That is several times faster than package reflect.
+		for _, offset := range m.pointers {
+			*Field[Addr](dst, offset) = *Field[Addr](src, offset)
+		}
 		copy(m.bytes(dst, n), m.bytes(src, n))
 		return
 	}
@@ -57,7 +87,7 @@ func (m *Type) IsZero(p Addr) bool {
 	return !slices.ContainsFunc(m.bytes(p, 1), func(b byte) bool { return b != 0 })
 }
 
-// Any memory may be read as bytes, but only pointer-free memory written so.
+// Any memory may be read as bytes, but no pointer changed so.
 func (m *Type) bytes(p Addr, n int) []byte { return Slice[byte](p, n*int(m.Size)) }
 
 // Value returns the t at p as a settable value, even if it is an unexported field.
