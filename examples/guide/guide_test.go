@@ -68,7 +68,7 @@ func Example_queries() {
 		*Velocity
 		Mount *Mount `entity:"optional"`
 	}
-	for r := range reflectq.EachView[rider](w) {
+	for r := range reflectq.EachView[*rider](w) { // r is good for this turn only
 		if r.Mount != nil {
 			r.Position.X += r.Velocity.X * r.Mount.Speed
 		}
@@ -76,6 +76,36 @@ func Example_queries() {
 	// snippet: end
 	fmt.Println(store.Of[Boss](w).First().Position)
 	// Output: {4 0}
+}
+
+// snippet: columns
+type Missile struct {
+	store.Entity
+	Position *Position `entity:"column"` // always there; the values lie in one []Position
+	Velocity *Velocity `entity:"column"`
+	Trail    [32]Position
+}
+
+// snippet: end
+
+func Example_columns() {
+	w := store.NewWorld()
+	// snippet: chunks
+	missile := store.Spawn(w, Missile{}).Get(w) // a nil column starts as zero
+	missile.Velocity.X = 3
+
+	type movers struct {
+		Positions  []Position
+		Velocities []Velocity
+	}
+	for c := range reflectq.EachChunk[movers](w) { // slices of one length
+		for i, vel := range c.Velocities {
+			c.Positions[i].X += vel.X
+		}
+	}
+	// snippet: end
+	fmt.Println(missile.Position.X)
+	// Output: 3
 }
 
 func Example_sidecars() {

@@ -38,6 +38,18 @@ func (l *List) Adopt(row int) {
 	}
 }
 
+// Linked reports whether each column field of a row points at its own cell.
+func (l *List) Linked(row int) bool {
+	b := l.block(row)
+	i := uintptr(row - b.start)
+	for k, lane := range l.lanes[1:] {
+		if *mem.Field[mem.Addr](b.Addr, i*l.size+lane.field) != mem.Add(b.lanes[k+1], i*lane.size) {
+			return false
+		}
+	}
+	return true
+}
+
 // CopyRow makes one of l's rows a copy of one of src's, in every lane.
 func (l *List) CopyRow(row int, src *View, from int) {
 	a, b := l.block(row), src.block(from)

@@ -55,8 +55,11 @@ func (w *World) vetLoan(t *Table, entity mem.Addr) {
 	if w.strict {
 		t.refuseStale("store.SpawnN", entity)
 	}
+	row := int(w.slots.All[w.unborn.Index()].Row)
+	if !t.list.HasColumns() || t.list.Linked(row) {
+		return
+	}
 	// One column may now point at another's cell, which Finish could overwrite before it has read it.
-	_, row := w.Find(w.unborn)
 	columns := t.Shape().Columns
 	for i := range columns {
 		f := &columns[i]
