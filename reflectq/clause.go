@@ -14,6 +14,7 @@ type Clause struct {
 	key      mem.Key
 	part     *Part
 	relative ids.ID
+	among    []store.ID
 	compare  func(a, b mem.Addr) int
 }
 
@@ -33,6 +34,8 @@ const (
 	inClause
 	childClause
 	descendantClause
+	amongClause
+	parentsClause
 
 	typedClauses = hasFlagsClause
 )
@@ -62,7 +65,16 @@ func ChildOf(id store.ID) Clause { return Clause{kind: childClause, relative: id
 // itself. A zero or dead ID matches nothing.
 func DescendantOf(id store.ID) Clause { return Clause{kind: descendantClause, relative: ids.ID(id)} }
 
-func (c Clause) inTree() bool { return c.kind == childClause || c.kind == descendantClause }
+// Among keeps the entities in a list, and visits them in its order, once each. It reads the list when the
+// loop begins, and skips the dead; an empty one matches nothing. [OrderBy] and [ParentsFirst] reorder it.
+// With [In], a part visits the listed entities that are its own.
+func Among(ids []store.ID) Clause { return Clause{kind: amongClause, among: ids} }
+
+// ParentsFirst has each entity come after all of its ancestors that match, as the tree is when the
+// loop begins. It otherwise keeps the order: an ancestor only moves up to just before its first descendant.
+//
+// The loop panics if it also has [In].
+func ParentsFirst() Clause { return Clause{kind: parentsClause} }
 
 // OrderBy keeps the entities that have the fragment F, and visits them in the
 // order of compare, which is as for slices.SortFunc and must not change the world.

@@ -61,9 +61,11 @@ func (c *cut) rows(s share, n int) (from, to int) {
 	return max(0, min(from-c.offset, n)), max(0, min(to-c.offset, n))
 }
 
-// narrow limits a loop to the entities of one part.
-func (d *division) narrow(c *cursor, s share) {
+// narrow limits a loop to the entities of one part. The list of Among is not dealt, as each part may have another.
+func (d *division) narrow(c *cursor, s share, among bool) {
 	switch {
+	case among:
+		d.cutTables(c.plan.matches)
 	case c.pool == nil && c.list == nil:
 		if d.cutTables(c.tables) {
 			c.division, c.share = d, s

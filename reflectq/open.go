@@ -31,14 +31,14 @@ func (c *cursor) open(w *store.World, key mem.Key, build recipe, clauses []Claus
 	}
 	c.flushes, c.began = c.w.Flushes(), c.w.Now()
 	c.tables = c.plan.matches
-	if c.plan.needsSidecar {
+	if c.plan.needsSidecar && find(clauses, amongClause) < 0 {
 		c.choosePool()
 	}
 	if listed {
 		c.makeList(clauses)
 	}
 	if part != nil {
-		part.division.narrow(c, part.share)
+		part.division.narrow(c, part.share, find(clauses, amongClause) >= 0)
 	}
 }
 
@@ -59,7 +59,7 @@ func (c *cursor) apply(clauses []Clause) (part *Part, listed bool) {
 			}
 			part = clause.part
 			part.claim(c.w, c.plan.name)
-		case childClause, descendantClause:
+		case childClause, descendantClause, amongClause, parentsClause:
 			listed = true
 		case orderClause:
 			if clause.compare == nil {
@@ -73,8 +73,8 @@ func (c *cursor) apply(clauses []Clause) (part *Part, listed bool) {
 	if typed {
 		c.plan = c.plan.refineAll(clauses)
 	}
-	if part != nil && len(c.plan.keys) > 0 {
-		world.Panicf("%s: In cannot be combined with OrderBy, as parts run in no order; drop one of them", c.plan.name)
+	if part != nil && (len(c.plan.keys) > 0 || find(clauses, parentsClause) >= 0) {
+		world.Panicf("%s: In cannot be combined with OrderBy or ParentsFirst, as parts run in no order; drop one of them", c.plan.name)
 	}
 	// A flag that is both wanted and forbidden drops out of the mask, so nothing matches.
 	c.mask = c.want ^ forbidden

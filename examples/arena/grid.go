@@ -13,6 +13,9 @@ const (
 )
 
 // A grid finds the entities near a point. It is rebuilt each frame, and holds IDs, not pointers.
+//
+// reflectq.GroupBy would be less code, but several times slower here (BenchmarkNeighbours). Each search reads many
+// spots, and this grid has their positions side by side, where groups cost a hash for each cell and a lookup for each ID.
 type grid struct {
 	cells  int     // along each side
 	starts []int32 // cell c has spots[starts[c]:starts[c+1]]

@@ -13,6 +13,7 @@ import (
 	"os"
 	"time"
 
+	"github.com/entities/entities/reflectq"
 	"github.com/entities/entities/store"
 	"github.com/entities/entities/store/inspect"
 )
@@ -46,6 +47,7 @@ func run(out io.Writer, updates, dropEvery int, pace time.Duration) error {
 
 func follow(out *log.Logger, c *client, updates, dropEvery int, pace time.Duration) error {
 	defer c.drop()
+	enemies := reflectq.Watch[Position](c.replica, reflectq.With[Enemy]()) // Apply runs no hooks, but a watcher sees what it does
 	for n := 1; n <= updates; n++ {
 		full, err := c.update()
 		if err != nil {
@@ -55,6 +57,13 @@ func follow(out *log.Logger, c *client, updates, dropEvery int, pace time.Durati
 		if full || n%25 == 0 {
 			kind := map[bool]string{true: "full diff", false: "diff"}[full]
 			out.Printf("tick %3d: %s of %d bytes, %d entities", tick, kind, c.received, c.replica.Len())
+		}
+		for change := range enemies.Changes() {
+			if change.Old == nil {
+				out.Printf("tick %3d: enemy %v came, at %.0f", tick, change.ID, *change.New)
+			} else if change.New == nil {
+				out.Printf("tick %3d: enemy %v went, from %.0f", tick, change.ID, *change.Old)
+			}
 		}
 		if dropEvery > 0 && n%dropEvery == 0 && n < updates {
 			out.Printf("tick %3d: the client drops, and the game goes on without it", tick)

@@ -57,4 +57,5 @@ func TestRun(t *testing.T) {
 	var out strings.Builder
 	require.NoError(t, run(&out, 30, 10, time.Millisecond))
 	assert.Equal(t, 3, strings.Count(out.String(), "full diff"))
+	assert.Regexp(t, `(?s)enemy \d+v\d+ came.*enemy \d+v\d+ went`, out.String())
 }

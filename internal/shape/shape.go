@@ -61,8 +61,8 @@ type Shape struct {
 	Columns   []Field
 	Base      uintptr // the offset of store.Entity
 
-	holds        [scopes]trait
-	spareEntries sync.Pool // of a map, for Entries
+	holds                       [scopes]trait
+	spareEntries, spareListings sync.Pool // working memory for the values of a map
 }
 
 var cache = struct {

@@ -14,6 +14,18 @@ import (
 // slice or map in the scope. After an error the value is still valid, but partly shared.
 func (s *Shape) Unshare(scope Scope, p mem.Addr) error { return (&Copier{Scope: scope}).Unshare(s, p) }
 
+// Isolate is Unshare for the whole of a value, after giving it copies of what its sidecar and column fields point at.
+func (s *Shape) Isolate(p mem.Addr) error {
+	for _, fields := range [...][]Field{s.Sidecars, s.Columns} {
+		for i := range fields {
+			if value := fields[i].At(p); value != nil {
+				*mem.Field[mem.Addr](p, fields[i].Offset) = mem.Copy(fields[i].Value.Type, value)
+			}
+		}
+	}
+	return s.Unshare(Whole, p)
+}
+
 // A Copier unshares many values from their originals, but not from each other: if it has
 // surveyed them all first, those that had memory in common do so again.
 type Copier struct {

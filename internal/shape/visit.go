@@ -111,7 +111,8 @@ func (s *Shape) Entries(p mem.Addr) iter.Seq2[mem.Addr, mem.Addr] {
 		if e == nil {
 			e = &entry{reflect.New(s.Key.Type).Elem(), reflect.New(s.Elem.Type).Elem()}
 		}
-		for each := mem.Value(s.Type, p).MapRange(); each.Next(); {
+		each := mem.Value(s.Type, p).MapRange()
+		for each.Next() {
 			e.key.SetIterKey(each)
 			e.value.SetIterValue(each)
 			if !yield(e.key.Addr().UnsafePointer(), e.value.Addr().UnsafePointer()) {
@@ -134,6 +135,8 @@ const (
 	reference                   // a pointer, interface, func or channel: what is behind it is not the value's own
 	opaque                      // a type that marshals itself and holds a reference, so that only its methods can copy it
 	anID
+	indirect // a sidecar or a column
+	gaps     // padding or a blank field, whose bytes mean nothing
 )
 
 // findTraits fills in holds. Types may refer to each other, so it goes round until nothing is added.
@@ -160,10 +163,17 @@ func (s *Shape) traits(scope Scope) (found trait) {
 	case reflect.Pointer, reflect.Interface, reflect.Func, reflect.Chan, reflect.UnsafePointer:
 		found = reference
 	}
+	var covered uintptr
 	for i := range s.Own {
 		if f := &s.Own[i]; f.In(scope) {
-			found |= f.Value.holds[scope]
+			found, covered = found|f.Value.holds[scope], covered+f.Shape.Size
 		}
+	}
+	if len(s.Sidecars)+len(s.Columns) > 0 {
+		found |= indirect
+	}
+	if s.Kind == reflect.Struct && s.Class != ID && covered != s.Size {
+		found |= gaps
 	}
 	if s.Class == ID {
 		found |= anID
@@ -179,6 +189,12 @@ func (s *Shape) traits(scope Scope) (found trait) {
 func (s *Shape) isOpaque(scope Scope) bool {
 	return scope != Whole && s.Class == Marshalled && s.Bases == 0 && !s.Standard && s.holds[scope]&reference != 0
 }
+
+// SelfContained reports whether two values with the same bytes are Equal, even if one is a copy made long ago.
+func (s *Shape) SelfContained() bool { return s.holds[Whole]&(container|indirect) == 0 }
+
+// Dense reports whether two values are Equal only if they have the same bytes.
+func (s *Shape) Dense() bool { return s.PointerFree && s.holds[Whole]&gaps == 0 }
 
 // Deep reports whether Unshare has anything to do in a value of s.
 func (s *Shape) Deep(scope Scope) bool { return s.holds[scope]&(container|opaque) != 0 }

@@ -56,6 +56,8 @@ func RefuseFlushed(over string) {
 type List struct {
 	IDs, Spare []ids.ID
 	Keyed      []Keyed
+	Positions  ids.Positions
+	Marks      []bool
 }
 
 // Keyed is an entity with the fragment that it is sorted by.

@@ -5,41 +5,15 @@ import (
 	"slices"
 
 	"github.com/entities/entities/internal/ids"
-	"github.com/entities/entities/internal/mem"
 )
-
-// Positions finds IDs in a list. It is made once and reused, as it has an entry for every slot.
-type Positions struct {
-	list []ids.ID
-	at   []int32 // by slot; stale entries are harmless, since Of checks them
-}
-
-// Index makes list the one that Of looks in.
-func (p *Positions) Index(list []ids.ID) {
-	p.list = list
-	for i, id := range list {
-		p.at = mem.Lengthen(p.at, int(id.Index())+1)
-		p.at[id.Index()] = int32(i)
-	}
-}
-
-// Of returns the position of id in the list, or -1.
-func (p *Positions) Of(id ids.ID) int {
-	if uint(id.Index()) < uint(len(p.at)) {
-		if i := int(p.at[id.Index()]); i < len(p.list) && p.list[i] == id {
-			return i
-		}
-	}
-	return -1
-}
 
 // AppendIDs appends a list as runs, each either spelled out or copied from the
 // list that base indexes. So its size follows how much the two differ.
-func AppendIDs(b []byte, list []ids.ID, base *Positions) []byte {
+func AppendIDs(b []byte, list []ids.ID, base *ids.Positions) []byte {
 	for len(list) > 0 {
 		n, from := 1, base.Of(list[0])
 		if from >= 0 {
-			for n < len(list) && from+n < len(base.list) && list[n] == base.list[from+n] {
+			for n < len(list) && from+n < len(base.List()) && list[n] == base.List()[from+n] {
 				n++
 			}
 			b = AppendCount(binary.AppendUvarint(b, uint64(n)<<1|1), from)

@@ -91,7 +91,7 @@ func appendBody(b []byte, values *codec.Encoder, from, to *outline) []byte {
 type encoder struct {
 	out    []byte
 	values *codec.Encoder
-	base   *codec.Positions
+	base   *ids.Positions
 }
 
 func (e *encoder) count(n int) { e.out = codec.AppendCount(e.out, n) }

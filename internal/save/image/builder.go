@@ -7,7 +7,6 @@ import (
 	"github.com/entities/entities/internal/ids"
 	"github.com/entities/entities/internal/mem"
 	"github.com/entities/entities/internal/rows"
-	"github.com/entities/entities/internal/save/codec"
 	"github.com/entities/entities/internal/save/schema"
 	"github.com/entities/entities/internal/shape"
 	"github.com/entities/entities/internal/world"
@@ -22,7 +21,7 @@ type builder struct {
 	entities  []*schema.Entity          // beside img.Tables
 	orders    map[*shape.Shape][]ids.ID // which owners come first in each pool
 	tree      ids.Tree
-	positions codec.Positions // working memory
+	positions ids.Positions // working memory
 	list      []ids.ID
 }
 

@@ -30,7 +30,7 @@ type outline struct {
 	// The working memory is as long as the world has ever been large, so outlines are pooled.
 	view      world.Contents
 	tableOf   []int32 // by slot: the entity's place in tables, plus one
-	positions codec.Positions
+	positions ids.Positions
 	encoded   []byte
 }
 

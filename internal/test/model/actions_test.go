@@ -17,13 +17,13 @@ func (g *game) act() {
 	actions := []func(){
 		g.spawn, g.spawn, g.spawn, g.spawn, g.spawnN, g.despawn, g.despawn, g.despawn,
 		g.attach, g.attach, g.detach, g.write, g.write, g.loop, g.loop, g.loop, g.flush, g.flush,
-		g.reparent, g.reparent, g.reparent, g.clone, g.snapshot, g.rarely,
+		g.reparent, g.reparent, g.reparent, g.clone, g.snapshot, g.track, g.rarely,
 	}
 	recovering(actions[g.choose(len(actions))])
 }
 
 func (g *game) rarely() {
-	actions := []func(){g.verify, g.toggleHooks, g.toggleHooks, g.clear, g.reset, g.markAll, g.markAll, g.unmarkAll,
+	actions := []func(){g.verify, g.toggleHooks, g.toggleHooks, g.clear, g.reset, g.markAll, g.markAll, g.unmarkAll, g.watchAndAct,
 		func() { g.w.Shrink() }, func() { g.family.units(g.w).Grow(g.choose(40)) }}
 	actions[g.choose(len(actions))]()
 }

@@ -3,6 +3,7 @@ package model
 import (
 	"cmp"
 	"errors"
+	"maps"
 	"slices"
 
 	"github.com/entities/entities/reflectq"
@@ -85,12 +86,16 @@ type loop struct {
 
 var errLeftEarly = errors.New("left early")
 
-// chooseQuery also returns which entities are in the query's part of the tree, and whether it is sorted by flags.
-func (g *game) chooseQuery() (q query, scope func(store.ID) bool, ordered bool) {
+// An order reports whether a may be visited before b. It is about the world as the loop began.
+type order func(a, b store.ID) bool
+
+// chooseQuery also returns which entities are in the query's list or part of the tree, and its order.
+func (g *game) chooseQuery() (q query, scope func(store.ID) bool, before order) {
+	before = func(_, _ store.ID) bool { return true }
 	everywhere := func(store.ID) bool { return true }
 	if g.choose(3) > 0 {
 		queries := queriesOf(g.family)
-		return queries[g.choose(len(queries))], everywhere, false
+		return queries[g.choose(len(queries))], everywhere, before
 	}
 	var clauses []reflectq.Clause
 	scope = everywhere
@@ -104,22 +109,37 @@ func (g *game) chooseQuery() (q query, scope func(store.ID) bool, ordered bool) 
 			scope = func(id store.ID) bool { return outer(id) && g.isBelow(id, relative) }
 		}
 	}
-	if ordered = g.choose(2) == 0; ordered {
-		clauses = append(clauses, reflectq.OrderBy(func(a, b *store.Flags) int { return cmp.Compare(*a, *b) }))
+	if g.choose(3) == 0 {
+		outer, list := scope, make([]store.ID, g.choose(30))
+		for i := range list {
+			list[i] = g.someID()
+		}
+		clauses = append(clauses, reflectq.Among(list))
+		scope = func(id store.ID) bool { return outer(id) && slices.Contains(list, id) }
+		before = func(a, b store.ID) bool { return slices.Index(list, a) < slices.Index(list, b) }
 	}
-	return clauseQuery(func(r record) bool { return !r.marked }, append(clauses, reflectq.Without[Mark]())...), scope, ordered
+	switch then := (state{live: maps.Clone(g.live)}); g.choose(3) {
+	case 0:
+		clauses = append(clauses, reflectq.OrderBy(func(a, b *store.Flags) int { return cmp.Compare(*a, *b) }))
+		before = func(a, b store.ID) bool {
+			return cmp.Or(cmp.Compare(then.live[a].flags, then.live[b].flags), a.Compare(b)) < 0
+		}
+	case 1:
+		clauses = append(clauses, reflectq.ParentsFirst())
+		before = func(a, b store.ID) bool { return !then.isBelow(a, b) }
+	}
+	return clauseQuery(func(r record) bool { return !r.marked }, append(clauses, reflectq.Without[Mark]())...), scope, before
 }
 
 func (g *game) loop() {
-	q, scope, ordered := g.chooseQuery()
+	q, scope, before := g.chooseQuery()
 	l := &loop{allowed: map[store.ID]bool{}, due: map[store.ID]bool{}}
-	flags := map[store.ID]store.Flags{}
 	for id, r := range g.live {
-		if l.allowed[id], flags[id] = scope(id), r.flags; scope(id) && q.matches(r) {
+		if l.allowed[id] = scope(id); scope(id) && q.matches(r) {
 			l.due[id] = true
 		}
 	}
-	var last store.ID
+	var visited []store.ID
 	g.loops = append(g.loops, l)
 	defer func() { g.loops = g.loops[:len(g.loops)-1] }()
 
@@ -129,8 +149,8 @@ func (g *game) loop() {
 			g.must(l.allowed[id], "visited twice, or though spawned since", id)
 			g.must(g.alive(id) && q.matches(g.live[id]), "visited though it does not match now", id)
 			g.must(value == g.live[id].value, "stale value", id)
-			g.must(!ordered || cmp.Or(cmp.Compare(flags[last], flags[id]), last.Compare(id)) < 0, "out of order", id)
-			last = id
+			g.must(!slices.ContainsFunc(visited, func(earlier store.ID) bool { return !before(earlier, id) }), "out of order", id)
+			visited = append(visited, id)
 			delete(l.allowed, id)
 			g.trace = append(g.trace, id)
 			if visits++; visits < 12 {

@@ -66,7 +66,8 @@ type game struct {
 	expected  *record             // of the spawn in progress
 	unmourned map[store.ID]record // despawned, but their hook has not run
 
-	saved *checkpoint
+	trackers *trackers
+	saved    *checkpoint
 	replica
 
 	trace []store.ID // everything issued or visited
@@ -75,6 +76,7 @@ type game struct {
 func play(t require.TestingT, script []byte, s setup) outcome {
 	g := &game{setup: s, t: t, script: script, state: newState(), held: map[store.ID]*Value{}, unmourned: map[store.ID]record{}}
 	g.w = g.newWorld()
+	g.trackers = newTrackers(g.w)
 	for len(g.script) > 0 {
 		g.act()
 	}

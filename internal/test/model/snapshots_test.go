@@ -33,6 +33,7 @@ var moves = []func(from, to *store.World) error{
 func (g *game) moveOn() {
 	from, hooked := g.w, g.hooks != nil
 	g.w, g.hooks = g.newWorld(), nil
+	g.trackers = newTrackers(g.w)
 	if hooked {
 		g.toggleHooks()
 	}

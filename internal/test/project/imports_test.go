@@ -16,7 +16,7 @@ const module = "github.com/entities/entities/"
 
 // layers lists the library's packages. Each may import only those before it.
 var layers = []string{
-	"internal/mem", "internal/ids", "internal/shape", "fragment", "internal/rows", "internal/kernel", "internal/world", "internal/describe",
+	"internal/mem", "internal/ids", "internal/shape", "fragment", "internal/rows", "internal/kernel", "internal/world", "internal/track", "internal/describe",
 	"internal/save/schema", "internal/save/codec", "internal/save/image",
 	"store", "reflectq", "sidecar", "store/snapshot", "store/inspect", "store/inspect/live",
 }
@@ -61,6 +61,6 @@ func TestUnsafeIsOnlyWhereTheDocsSay(t *testing.T) {
 
 func TestRawAddressesStayBelowThePublicPackagesButForTheLoops(t *testing.T) {
 	for _, file := range sourcesWith(t, `mem\.Addr\b`) {
-		assert.Regexp(t, `^(internal/(shape|rows|kernel|world|save)|reflectq)/`, file)
+		assert.Regexp(t, `^(internal/(shape|rows|kernel|world|track|save)|reflectq)/`, file)
 	}
 }

@@ -1,0 +1,44 @@
+package ids
+
+import "github.com/entities/entities/internal/mem"
+
+// Positions finds IDs in a list. It is made once and reused, as it has an entry for every slot.
+type Positions struct {
+	list []ID
+	at   []int32 // by slot; stale entries are harmless, since Of checks them
+}
+
+// Index makes list, whose IDs are of different slots, the one that Of looks in.
+func (p *Positions) Index(list []ID) {
+	p.list = list
+	for i, id := range list {
+		p.note(id, i)
+	}
+}
+
+func (p *Positions) note(id ID, i int) {
+	if uint(id.index) >= uint(len(p.at)) {
+		p.at = mem.Lengthen(p.at, int(id.index)+1)
+	}
+	p.at[id.index] = int32(i)
+}
+
+// Append adds an ID to the list, and returns its position.
+func (p *Positions) Append(id ID) int {
+	p.note(id, len(p.list))
+	p.list = append(p.list, id)
+	return len(p.list) - 1
+}
+
+// List returns the list.
+func (p *Positions) List() []ID { return p.list }
+
+// Of returns the position of id in the list, or -1.
+func (p *Positions) Of(id ID) int {
+	if uint(id.index) < uint(len(p.at)) {
+		if i := int(p.at[id.index]); i < len(p.list) && p.list[i] == id {
+			return i
+		}
+	}
+	return -1
+}

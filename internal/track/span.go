@@ -1,0 +1,85 @@
+package track
+
+import (
+	"bytes"
+
+	"github.com/entities/entities/internal/ids"
+	"github.com/entities/entities/internal/mem"
+	"github.com/entities/entities/internal/world"
+)
+
+// maxSpan bounds a span, so that a caller who asks again after each change to the world stays linear.
+const maxSpan = 1024
+
+// A Span is values of several entities that lie a stride apart.
+type Span struct {
+	First  mem.Addr // nil if the first entity has no such value, and then Len is 1
+	Stride uintptr
+	Len    int
+}
+
+// SpanOf returns the values of as many entities at the start of a list as lie in a row. The first
+// is in the given row of t, which has them at the given place. It is good until the epoch moves.
+func SpanOf(t *world.Table, row int, place *world.Place, list []ids.ID) Span {
+	span, view := Span{t.At(place, row), place.Stride, 1}, t.Rows()
+	if span.First != nil && place.Origin == world.InPool {
+		view = place.Pool.Rows()
+		row, span.Stride = view.Row(list[0]), view.Size()
+	}
+	owners := view.Owners()[row:]
+	if span.First == nil || len(list) == 1 || len(owners) == 1 || owners[1] != list[1] {
+		return span
+	}
+	_, end := view.Run(row, row+min(len(list), len(owners), maxSpan), maxSpan)
+	if n := end - row; same(owners[:n], list[:n]) {
+		span.Len = n
+	}
+	for row+span.Len < end && owners[span.Len] == list[span.Len] {
+		span.Len++
+	}
+	return span
+}
+
+func same(a, b []ids.ID) bool {
+	return len(a) == 0 || bytes.Equal(mem.Slice[byte](mem.Of(&a[0]), 8*len(a)), mem.Slice[byte](mem.Of(&b[0]), 8*len(b)))
+}
+
+// At returns the span's i'th value.
+func (s Span) At(i int) mem.Addr { return mem.Add(s.First, uintptr(i)*s.Stride) }
+
+// Alike returns the position of the first value in [from, to) whose bytes differ from those of its copy, or to.
+// The copies have the given size, and lie side by side, from that of the span's first value on.
+func (s Span) Alike(copies mem.Addr, size uintptr, from, to int) int {
+	switch size { // the usual sizes are compared as whole words, without a call
+	case 0:
+		return to
+	case 1:
+		return alike[[1]byte](s, copies, from, to)
+	case 2:
+		return alike[[2]byte](s, copies, from, to)
+	case 4:
+		return alike[[4]byte](s, copies, from, to)
+	case 8:
+		return alike[[8]byte](s, copies, from, to)
+	case 12:
+		return alike[[12]byte](s, copies, from, to)
+	case 16:
+		return alike[[16]byte](s, copies, from, to)
+	}
+	for from < to && bytes.Equal(mem.Slice[byte](s.At(from), int(size)), mem.Slice[byte](mem.Add(copies, uintptr(from)*size), int(size))) {
+		from++
+	}
+	return from
+}
+
+//go:noinline
+func alike[B comparable](s Span, copies mem.Addr, from, to int) int {
+	offset, rest := uintptr(from)*s.Stride, mem.Slice[B](copies, to)[from:]
+	for i := range rest {
+		if *mem.Field[B](s.First, offset) != rest[i] {
+			return from + i
+		}
+		offset += s.Stride
+	}
+	return to
+}

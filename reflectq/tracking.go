@@ -1,0 +1,55 @@
+package reflectq
+
+import (
+	"slices"
+
+	"github.com/entities/entities/internal/ids"
+	"github.com/entities/entities/internal/mem"
+	"github.com/entities/entities/internal/track"
+	"github.com/entities/entities/internal/world"
+	"github.com/entities/entities/store"
+)
+
+// A tracker is the query of a Watcher or of Groups, which they run again and again.
+type tracker struct {
+	w       *store.World
+	key     mem.Key
+	build   recipe
+	clauses []Clause
+}
+
+func newTracker(op string, w *store.World, key mem.Key, build recipe, clauses []Clause) tracker {
+	fragment := key.Type().Field(0).Type.Elem()
+	mustBeFragment(op, fragment)
+	if slices.ContainsFunc(clauses, func(c Clause) bool { return c.kind == inClause }) {
+		world.Panicf("%s[%v]: In makes no sense here, since a part lasts for one call of Parallel and this is kept; "+
+			"drop the clause, and hand the parts a list with Among", op, fragment)
+	}
+	return tracker{w, key, build, slices.Clone(clauses)}
+}
+
+// survey gives a shadow the entities that match now, and reports whether they differ from its own.
+func survey[T any](t *tracker, c *cursor, shadow *track.Shadow[T]) bool {
+	c.open(t.w, t.key, t.build, t.clauses)
+	shadow.Begin()
+	for c.next() {
+		c.used = c.matching()
+		shadow.Add(mem.Slice[ids.ID](c.owner, c.used))
+	}
+	return shadow.Compare(c.w)
+}
+
+// span returns the values of the first entities of a list, which may have changed since they were surveyed.
+func (c *cursor) span(list []ids.ID) track.Span {
+	m, row := c.locate(list[0])
+	if m == nil {
+		return track.Span{Len: 1}
+	}
+	return track.SpanOf(m.table, row, &m.sources[0], list)
+}
+
+func (c *cursor) mustNotBeFlushed() {
+	if c.w.Flushes() != c.flushes {
+		world.RefuseFlushed(c.plan.name)
+	}
+}

@@ -1,0 +1,154 @@
+package reflectq
+
+import (
+	"fmt"
+	"iter"
+	"reflect"
+
+	"github.com/entities/entities/internal/mem"
+	"github.com/entities/entities/internal/shape"
+	"github.com/entities/entities/internal/track"
+	"github.com/entities/entities/internal/world"
+	"github.com/entities/entities/store"
+)
+
+// A Watcher reports what has changed among the fragments F of the entities that match its clauses.
+//
+// It keeps a deep copy of what it last reported, and compares. So it sees a plain write, a write
+// inside a slice or map, and the effects of Load, Restore, Apply and Reset. It does not see a row that only
+// moved, a write of the same value, a new parent, or an entity that came and went between two calls.
+// Floats are compared by their bits. Sidecars and columns are followed; other pointers, interfaces and funcs
+// are compared by identity. Entities are matched by ID.
+//
+// The world does not know of a watcher, so there is nothing to close. It is for one goroutine at a time.
+type Watcher[F any] struct {
+	tracker
+	shape  *shape.Shape
+	shadow track.Shadow[F]
+	old    *F     // spare memory for Change.Old
+	calls  uint64 // of Changes
+}
+
+// A Change is one entity's fragment before and after.
+type Change[F any] struct {
+	ID  store.ID
+	Old *F // as it was last reported, and good for this turn only; nil if the entity began to match
+	New *F // in the world; nil if the entity stopped matching, or is dead
+}
+
+// Watch returns a watcher of F, which is a fragment or an entity type. It panics if F is a pointer or an interface, or on the clause [In].
+func Watch[F any](w *store.World, clauses ...Clause) *Watcher[F] {
+	return &Watcher[F]{
+		tracker: newTracker("reflectq.Watch", w, mem.KeyOf[watched[F]](), watchQuery, clauses),
+		shape:   shape.Of(reflect.TypeFor[F]()),
+	}
+}
+
+type watched[F any] struct{ _ *F }
+
+func watchQuery(key reflect.Type) query { return fragmentQuery("reflectq.Watch", key) }
+
+func fragmentQuery(op string, key reflect.Type) query {
+	q := queryOf(op, key)
+	q.name = fmt.Sprintf("%s[%v]", op, q.terms[0].Fragment)
+	return q
+}
+
+// Changes yields what has changed since the last call: first the removals, and then the rest in the
+// order of the query. The first call reports every match as added.
+//
+// The body may do anything but Flush. What it changes, and what a break or a panic leaves out, is
+// reported by the next call at the latest. A call takes time in proportion to the matches, and once
+// warm allocates only to copy the slices, maps, sidecars and columns of values that have changed.
+// It panics if a slice or map in a value contains itself.
+func (x *Watcher[F]) Changes() iter.Seq[Change[F]] {
+	return func(yield func(Change[F]) bool) { x.report(yield) }
+}
+
+// A report is one call of Changes.
+type report[F any] struct {
+	*Watcher[F]
+	cursor cursor
+	call   uint64
+	old    *F
+}
+
+func (x *Watcher[F]) report(yield func(Change[F]) bool) {
+	x.calls++
+	r := report[F]{Watcher: x, call: x.calls, old: x.old}
+	if r.old == nil {
+		r.old = new(F)
+	}
+	x.old = nil // in case the body calls Changes
+	if !survey(&x.tracker, &r.cursor, &x.shadow) || r.removals(yield) {
+		r.rest(yield)
+	}
+	*r.old, x.old = *new(F), r.old
+}
+
+// goesOn reports whether the call may go on after a turn. If the body has called Changes, that has taken over.
+func (r *report[F]) goesOn() bool {
+	r.cursor.mustNotBeFlushed()
+	return r.calls == r.call
+}
+
+func (r *report[F]) removals(yield func(Change[F]) bool) (goOn bool) {
+	s := &r.shadow
+	for _, i := range s.Gone {
+		*r.old = s.Values[i]
+		s.Unset(int(i))
+		if !yield(Change[F]{ID: store.ID(s.IDs[i]), Old: r.old}) || !r.goesOn() {
+			return false
+		}
+	}
+	s.Commit()
+	return true
+}
+
+func (r *report[F]) rest(yield func(Change[F]) bool) {
+	s, w := &r.shadow, r.cursor.w
+	for start := 0; start < len(s.IDs); {
+		span, epoch, i := r.cursor.span(s.IDs[start:]), w.Epoch(), 0
+		if span.First == nil { // the body has removed it
+			i = 1
+		}
+		for ; i < span.Len && w.Epoch() == epoch; i++ {
+			if r.shape.SelfContained() && !s.Blank(start+i) {
+				i = span.Alike(mem.Of(&s.Values[start]), r.shape.Size, i, i+s.Filled(start+i, span.Len-i))
+			}
+			if i == span.Len {
+				break
+			}
+			if change, changed := r.update(start+i, (*F)(span.At(i))); changed && (!yield(change) || !r.goesOn()) {
+				return
+			}
+		}
+		start += i
+	}
+}
+
+// update brings the i'th copy up to date with its value, and returns the change, if it is one.
+func (r *report[F]) update(i int, value *F) (change Change[F], changed bool) {
+	s := &r.shadow
+	change = Change[F]{ID: store.ID(s.IDs[i]), New: value}
+	if !s.Blank(i) {
+		if !r.shape.Dense() && r.shape.Equal(shape.Whole, mem.Of(&s.Values[i]), mem.Of(value)) {
+			if r.shape.SelfContained() {
+				s.Values[i] = *value // so that next time its bytes are alike
+			}
+			return change, false
+		}
+		change.Old = r.old
+	}
+	// The copy is made aside, so that a panic leaves the shadow as it was.
+	*r.old = *value
+	if !r.shape.SelfContained() {
+		if err := r.shape.Isolate(mem.Of(r.old)); err != nil {
+			world.Panicf("%s: in %v, %w", r.cursor.plan.name, change.ID, err)
+		}
+	}
+	before := s.Values[i]
+	s.Set(i, *r.old)
+	*r.old = before
+	return change, true
+}
