@@ -111,10 +111,10 @@ func (c *cursor) nextInPool() bool {
 	return false
 }
 
-// beginAt makes one entity the run, and reports whether it is alive and matches.
+// beginAt makes one entity the run, and reports whether it is alive and matches. A row newer than the loop is from Become.
 func (c *cursor) beginAt(id ids.ID) bool {
 	m, row := c.locate(id)
-	return m != nil && c.begin(m, row, 1)
+	return m != nil && row < m.table.RowsAt(c.began) && c.begin(m, row, 1)
 }
 
 // locate returns the match and the row of an entity, or nil if it is dead or its type does not match.

@@ -16,7 +16,18 @@ type World world.World
 func (w *World) in() *world.World { return (*world.World)(w) }
 
 // An Option configures [NewWorld].
-type Option struct{ strict bool }
+type Option struct {
+	strict bool
+	like   *World
+}
+
+// Like makes a world that knows the types that w knows, and so can load what w can. It takes over nothing else.
+func Like(w *World) Option {
+	if w == nil {
+		world.Panicf("store.Like: the world is nil; pass the one whose types to take")
+	}
+	return Option{like: w}
+}
 
 // Strict makes a world for development and tests, in which mistakes show on the
 // first frame. Every [World.Flush] panics on what [World.Check] finds, then moves
@@ -32,6 +43,11 @@ func NewWorld(options ...Option) *World {
 	for _, option := range options {
 		if option.strict {
 			w.in().SetStrict()
+		}
+		if option.like != nil {
+			for _, t := range option.like.in().Known() {
+				w.in().Table("store.Like", t.Type())
+			}
 		}
 	}
 	return w

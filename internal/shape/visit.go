@@ -109,9 +109,10 @@ func (s *Shape) Entries(p mem.Addr) iter.Seq2[mem.Addr, mem.Addr] {
 	return func(yield func(key, value mem.Addr) bool) {
 		e, _ := s.spareEntries.Get().(*entry)
 		if e == nil {
-			e = &entry{reflect.New(s.Key.Type).Elem(), reflect.New(s.Elem.Type).Elem()}
+			e = &entry{key: reflect.New(s.Key.Type).Elem(), value: reflect.New(s.Elem.Type).Elem()}
 		}
-		each := mem.Value(s.Type, p).MapRange()
+		each := &e.each
+		each.Reset(mem.Value(s.Type, p))
 		for each.Next() {
 			e.key.SetIterKey(each)
 			e.value.SetIterValue(each)
@@ -119,13 +120,17 @@ func (s *Shape) Entries(p mem.Addr) iter.Seq2[mem.Addr, mem.Addr] {
 				break
 			}
 		}
+		each.Reset(reflect.Value{})
 		e.key.SetZero()
 		e.value.SetZero()
 		s.spareEntries.Put(e)
 	}
 }
 
-type entry struct{ key, value reflect.Value }
+type entry struct {
+	key, value reflect.Value
+	each       reflect.MapIter
+}
 
 // A trait is something that a value may hold at some depth. A visit passes over the values that lack what it is after.
 type trait uint8

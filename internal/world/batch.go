@@ -16,10 +16,8 @@ func (w *World) BeginBatch(t *Table, n int) Batch {
 	w.Reserve("store.SpawnN", t, n)
 	b := Batch{w.unborn}
 	if !b.outer.IsZero() {
-		if w.outerUnborn == nil {
-			w.outerUnborn = map[ids.ID]bool{}
-		}
-		w.outerUnborn[b.outer], w.unborn = true, ids.ID{}
+		w.holdBack(b.outer)
+		w.unborn = ids.ID{}
 	}
 	w.callbacks++
 	return b
@@ -38,7 +36,7 @@ func (w *World) Lend(t *Table, id ids.ID, entity mem.Addr) uint64 {
 	})
 }
 
-// Return ends the loan that began at the given epoch, and reports whether the entity is still alive.
+// Return ends the loan that began at the given epoch, and reports whether the entity is still alive, and of its type.
 func (w *World) Return(t *Table, entity mem.Addr, epoch uint64) bool {
 	return mem.Inline(func() bool { // as in NewRow
 		alive := w.epoch == epoch || w.Alive(w.unborn)
@@ -74,8 +72,10 @@ func (w *World) vetLoan(t *Table, entity mem.Addr) {
 // EndBatch ends a batch. An entity that is still lent, as after a panic, is dropped.
 func (w *World) EndBatch(b Batch) {
 	defer func() {
-		w.unborn = b.outer
-		delete(w.outerUnborn, b.outer)
+		if w.unborn = (ids.ID{}); w.heldBack[b.outer] { // unless it has since become another type
+			w.claimHooks(b.outer)
+			w.unborn = b.outer
+		}
 		w.leave()
 	}()
 	w.Despawn(w.unborn)

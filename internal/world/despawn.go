@@ -21,7 +21,7 @@ func (w *World) Despawn(id ids.ID) bool {
 		return false
 	}
 	if t := w.tables[slot.Table()]; t.hooked(Removed) || w.tree.InUse() && w.tree.Has(id) {
-		w.despawnWithHooks([]ids.ID{id})
+		w.despawnWithHooks(t, []ids.ID{id})
 	} else {
 		w.kill(t, id, int(slot.Row))
 		w.release(t, id)
@@ -33,7 +33,7 @@ func (w *World) Despawn(id ids.ID) bool {
 func (w *World) Clear(t *Table) {
 	w.guard("store.Clear", t.Shape())
 	if t.hooked(Removed) || w.tree.InUse() {
-		w.despawnWithHooks(t.ownersFromFirstLive())
+		w.despawnWithHooks(t, t.ownersFromFirstLive())
 	} else {
 		w.removeAll(t)
 	}
@@ -58,11 +58,12 @@ func (w *World) Reset() {
 	}
 }
 
-// despawnWithHooks despawns the live ones among roots, with their descendants.
-func (w *World) despawnWithHooks(roots []ids.ID) {
+// despawnWithHooks despawns those among roots that are entities of t, with their descendants.
+// The owner of a dead row of t may be alive, as another type.
+func (w *World) despawnWithHooks(t *Table, roots []ids.ID) {
 	first := len(w.dying)
 	for _, root := range roots {
-		if !w.Alive(root) {
+		if now, _ := w.Find(root); now != t {
 			continue
 		}
 		w.tree.Cut(root)

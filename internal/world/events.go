@@ -40,7 +40,26 @@ func (w *World) leave() {
 	}
 }
 
-func (w *World) isUnborn(id ids.ID) bool { return id == w.unborn || w.outerUnborn[id] }
+// isUnborn reports whether an entity is alive but has not had its hooks run. Until then, no hook hears of it.
+func (w *World) isUnborn(id ids.ID) bool { return id == w.unborn || w.heldBack[id] }
+
+// holdBack makes an entity unborn, until claimHooks.
+func (w *World) holdBack(id ids.ID) {
+	if w.heldBack == nil {
+		w.heldBack = map[ids.ID]bool{}
+	}
+	w.heldBack[id] = true
+}
+
+// claimHooks reports whether an entity was unborn, and ends that. Whoever gets true is the one to run its hooks.
+func (w *World) claimHooks(id ids.ID) bool {
+	was := w.isUnborn(id)
+	if id == w.unborn {
+		w.unborn = ids.ID{}
+	}
+	delete(w.heldBack, id)
+	return was
+}
 
 // RunAttached runs the hooks of a sidecar that a live entity has just been given.
 // If it replaced one, old is a copy of that.
@@ -67,7 +86,7 @@ func (w *World) runAdded(id ids.ID, only *Pool, began int) {
 	w.callbacks++
 	defer w.leave()
 	for _, h := range t.hooks[Added].all {
-		if (only == nil || h.Pool == only) && w.Alive(id) && !w.attached.since(began, attachment{id, h.Pool}) {
+		if (only == nil || h.Pool == only) && !t.list.IsDead(row) && !w.attached.since(began, attachment{id, h.Pool}) {
 			h.run(id, t, row)
 		}
 	}

@@ -73,6 +73,7 @@ func (w *World) prepareFullFlush() rows.Mode {
 	}
 	w.slots.All, w.slots.Free = slices.Clone(w.slots.All), slices.Clone(w.slots.Free)
 	w.shrink, w.subtree, w.dying, w.attached = false, nil, nil, attachments{}
+	w.heldBack, w.copier = nil, nil
 	w.tree.Shrink()
 	w.lists.Drop()
 	for _, t := range w.sorted {

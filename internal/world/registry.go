@@ -31,6 +31,7 @@ func (w *World) Table(op string, typ reflect.Type) *Table {
 	t := &Table{number: inactive, key: inactive << 32, base: s.Base, layout: layout}
 	t.list.Init(s)
 	t.indirect = len(s.Sidecars)+len(s.Columns) > 0
+	t.references, t.onlyReferences = s.References()
 	for _, f := range append([]shape.Field{{Embedded: true, Shape: s}}, s.All...) {
 		if f.HoldsBase() {
 			t.bases = append(t.bases, Base{reflect.Zero(reflect.PointerTo(f.Shape.Type)).Interface(), f.Offset})

@@ -123,9 +123,16 @@ func (w *World) Finish(t *Table, id ids.ID, entity mem.Addr) ids.ID {
 // Set makes h the base of the live entity id.
 func (h *Header) Set(id ids.ID) { h.ID, h.Alive = id, true }
 
-// adopt makes the pools agree with a new entity's sidecar fields, and then runs its hooks.
-// The pools can have a value for it already, if SpawnN's init attached one.
 func (w *World) adopt(t *Table, id ids.ID, entity mem.Addr) {
+	w.adoptSidecars(t, id, entity)
+	if t.hooked(Added) {
+		w.runAdded(id, nil, len(w.attached.list))
+	}
+}
+
+// adoptSidecars makes the pools agree with a new entity's sidecar fields.
+// The pools can have a value for it already, if SpawnN's init attached one.
+func (w *World) adoptSidecars(t *Table, id ids.ID, entity mem.Addr) {
 	for _, sidecar := range t.sidecars {
 		pool, field := sidecar.Pool, sidecar.pointer(entity)
 		switch value := pool.set.Find(id); {
@@ -140,9 +147,6 @@ func (w *World) adopt(t *Table, id ids.ID, entity mem.Addr) {
 			pool.set.Assign(value, *field)
 			*field = value
 		}
-	}
-	if t.hooked(Added) {
-		w.runAdded(id, nil, len(w.attached.list))
 	}
 }
 

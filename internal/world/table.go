@@ -29,6 +29,9 @@ type Table struct {
 	bases    []Base
 	layout   *fragment.Layout
 
+	references     []uintptr // the offsets of its IDs, but for its own
+	onlyReferences bool      // it has no others, which would have to be searched for
+
 	hooks        [2]hookList // by Event
 	hookConflict error
 

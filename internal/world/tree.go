@@ -44,11 +44,11 @@ func (w *World) EachChild(id ids.ID, yield func(ids.ID) bool) {
 	if !w.Alive(id) || !w.tree.Has(id) {
 		return
 	}
-	list, flushes := w.lists.Take(), w.flushes
+	list, flushes, began := w.lists.Take(), w.flushes, w.Now()
 	defer w.lists.Put(list)
 	list.IDs = w.tree.AppendChildren(list.IDs[:0], id, ids.MaxSlots)
 	for _, child := range list.IDs {
-		if w.Alive(child) && !yield(child) {
+		if t, row := w.Find(child); t != nil && row < t.RowsAt(began) && !yield(child) { // a newer row is from Become
 			return
 		}
 		if w.flushes != flushes {

@@ -39,14 +39,15 @@ type World struct {
 	pins    atomic.Int32
 	clock   atomic.Uint64 // see Now
 
-	hooks       hookList
-	hooksMade   uint64
-	callbacks   int             // hooks and batches in progress
-	attached    attachments     // made since the outermost of them began
-	dying       []dying         // a stack, since a hook may despawn
-	unborn      ids.ID          // the entity that the innermost Batch has lent; it has no hooks yet
-	outerUnborn map[ids.ID]bool // those of the batches around that one
-	subtree     []ids.ID        // working memory of a despawn
+	hooks     hookList
+	hooksMade uint64
+	callbacks int             // hooks and batches in progress
+	attached  attachments     // made since the outermost of them began
+	dying     []dying         // a stack, since a hook may despawn
+	unborn    ids.ID          // the entity that the innermost Batch has lent; it has no hooks yet
+	heldBack  map[ids.ID]bool // the others that have none yet: those of outer batches, of a Copy, of a Become
+	copier    *copier
+	subtree   []ids.ID // working memory of a despawn
 
 	lists    mem.Shelf[List]
 	cache    mem.Map[any]    // what is made once per type parameter: stores, plans and the like

@@ -18,17 +18,25 @@ func (g *game) toggleHooks() {
 		return
 	}
 	g.hooks = &hooks{[]func(){
-		reflectq.OnAdd(g.w, g.onSpawn),
-		reflectq.OnRemove(g.w, g.onDespawn),
-		reflectq.OnAdd(g.w, func(id store.ID, gear *Gear) {
+		reflectq.OnAdd(g.w, unlessQuiet(g, g.onSpawn)),
+		reflectq.OnRemove(g.w, unlessQuiet(g, g.onDespawn)),
+		reflectq.OnAdd(g.w, unlessQuiet(g, func(id store.ID, gear *Gear) {
 			g.must(g.alive(id) && g.live[id].gear == gear.Label, "OnAdd for gear that is gone", id)
 			g.misbehave()
-		}),
-		reflectq.OnRemove(g.w, func(id store.ID, gear *Gear) {
+		})),
+		reflectq.OnRemove(g.w, unlessQuiet(g, func(id store.ID, gear *Gear) {
 			g.must(gear.Label != "", "OnRemove without the old gear", id)
 			g.misbehave()
-		}),
+		})),
 	}}
+}
+
+func unlessQuiet[F any](g *game, hook func(store.ID, *F)) func(store.ID, *F) {
+	return func(id store.ID, f *F) {
+		if !g.quiet {
+			hook(id, f)
+		}
+	}
 }
 
 func (g *game) onSpawn(id store.ID, _ *store.Entity) {

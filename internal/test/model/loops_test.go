@@ -62,7 +62,7 @@ func queriesOf(f family) []query {
 			}](w) {
 				allAlive := !slices.ContainsFunc(c.IDs, func(id store.ID) bool { return !w.Alive(id) })
 				for i, id := range c.IDs {
-					if (w.Alive(id) || !allAlive) && !body(onlyIf(allAlive, id), c.Values[i]) {
+					if (reflectq.Get[Value](w, id) == &c.Values[i] || !allAlive) && !body(onlyIf(allAlive, id), c.Values[i]) {
 						return
 					}
 				}

@@ -63,6 +63,7 @@ type game struct {
 	depth int                 // of loops and callbacks
 
 	hooks     *hooks              // nil while there are none
+	quiet     bool                // they are to do nothing
 	expected  *record             // of the spawn in progress
 	unmourned map[store.ID]record // despawned, but their hook has not run
 

@@ -64,6 +64,7 @@ func (r *RockInColumns) fields() fields { return fields{kind: rock, base: &r.Ent
 type family interface {
 	introduce(*store.World)
 	spawn(*store.World, record) store.ID
+	become(*store.World, store.ID, record) store.ID
 	spawnN(w *store.World, n int, r record, born func(store.ID))
 	units(*store.World) interface {
 		Clear()
@@ -106,6 +107,16 @@ func (f familyOf[U, B, R]) spawn(w *store.World, r record) store.ID {
 		return w.SpawnAny(f.rock(r.unit()))
 	}
 	return store.Spawn(w, f.unit(r.unit())).ID()
+}
+
+func (f familyOf[U, B, R]) become(w *store.World, id store.ID, r record) store.ID {
+	switch r.kind {
+	case boss:
+		return store.Become(w, id, f.boss([]int{1, 2}, f.unit(r.unit()))).ID()
+	case rock:
+		return store.Become(w, id, f.rock(r.unit())).ID()
+	}
+	return store.Become(w, id, f.unit(r.unit())).ID()
 }
 
 func (f familyOf[U, B, R]) spawnN(w *store.World, n int, r record, born func(store.ID)) {

@@ -1,0 +1,200 @@
+package world
+
+import (
+	"github.com/entities/entities/internal/ids"
+	"github.com/entities/entities/internal/mem"
+	"github.com/entities/entities/internal/shape"
+)
+
+// A copier is the working memory of Copy and Merge. None of the user's code runs while it is in use.
+type copier struct {
+	op       string
+	dst, src *World
+	pairs    ids.Pairs
+	renamer  *shape.Renamer
+	children []ids.ID
+	kinds    []copiedKind // by the number of src's table
+	used     []*Table     // src's tables that have an entry there
+	deep     []mem.Addr   // the copies of entities that hold slices or maps, in order
+}
+
+type copiedKind struct {
+	table *Table // dst's
+	count int
+}
+
+// Copy copies entities of src, which it only reads, with their descendants.
+func (w *World) Copy(src *World, roots []ids.ID) ids.Pairs {
+	return w.copy("store.Copy", src, func(c *copier) {
+		c.pairs.Expect(len(roots)+9, len(src.slots.All)) // a typical prefab
+		for _, root := range roots {
+			next := len(c.pairs.List)
+			if src.Alive(root) && c.pairs.Find(root) == nil {
+				c.pairs.Add(root)
+			}
+			for ; next < len(c.pairs.List); next++ {
+				for _, child := range c.childrenOf(c.pairs.List[next].From) {
+					if len(roots) == 1 || c.pairs.Find(child) == nil { // it may have been a root
+						c.pairs.Add(child)
+					}
+				}
+			}
+		}
+	})
+}
+
+// Merge copies all of src, which it only reads, and keeps the order of its rows.
+func (w *World) Merge(src *World) ids.Pairs {
+	return w.copy("store.Merge", src, func(c *copier) {
+		total := 0
+		for _, t := range src.sorted {
+			total += t.list.Live()
+		}
+		c.pairs.Expect(total, len(src.slots.All))
+		for _, t := range src.sorted {
+			for walk := src.Walk(t.Rows()); walk.Next(Reach); walk.Row += walk.Len {
+				for _, id := range walk.Owners() {
+					c.pairs.Add(id)
+				}
+			}
+		}
+	})
+}
+
+func (w *World) copy(op string, src *World, choose func(*copier)) ids.Pairs {
+	w.guard(op, nil)
+	c := w.copier
+	if c == nil {
+		c = &copier{dst: w}
+		c.renamer = shape.NewRenamer(c.rename)
+	}
+	w.copier, c.op, c.src = nil, op, src // after a panic it is dropped
+	choose(c)
+	c.prepare()
+	c.place()
+	c.link()
+	pairs := c.pairs
+	for _, t := range c.used {
+		c.kinds[t.number] = copiedKind{}
+	}
+	clear(c.used)
+	c.src, c.pairs, c.used, c.deep, w.copier = nil, ids.Pairs{}, c.used[:0], nil, c
+	if w.hooks.live > 0 {
+		w.announce(pairs.List)
+	}
+	return pairs
+}
+
+func (c *copier) childrenOf(id ids.ID) []ids.ID {
+	c.children = c.src.tree.AppendChildren(c.children[:0], id, ids.MaxSlots)
+	return c.children
+}
+
+func (c *copier) rename(id ids.ID) ids.ID {
+	if pair := c.pairs.Find(id); pair != nil {
+		return pair.To
+	}
+	if c.dst == c.src {
+		return id
+	}
+	return ids.ID{}
+}
+
+// prepare does all that can fail, before any entity is added.
+func (c *copier) prepare() {
+	for _, pair := range c.pairs.List {
+		t, row := c.src.Find(pair.From)
+		if t.Number() >= len(c.kinds) {
+			c.kinds = mem.Lengthen(c.kinds, t.Number()+1)
+		}
+		if c.kinds[t.number].count++; c.kinds[t.number].count == 1 {
+			c.used = append(c.used, t)
+		}
+		if t.Shape().Deep(shape.Whole) {
+			c.deep = append(c.deep, t.Standalone(row))
+			if err := t.Shape().Unshare(shape.Whole, c.deep[len(c.deep)-1]); err != nil {
+				Panicf("%s: in %v %v, %w", c.op, t.Type(), pair.From, err)
+			}
+		}
+	}
+	for _, t := range c.used {
+		kind := &c.kinds[t.number]
+		kind.table = c.dst.Table(c.op, t.Type())
+		c.dst.Reserve(c.op, kind.table, kind.count)
+	}
+	if n := len(c.pairs.List); n > c.dst.slots.Room() {
+		c.dst.Reserve(c.op, c.kinds[c.used[0].number].table, n) // which refuses
+	}
+}
+
+// place adds the copies, and then makes the IDs in them name each other.
+func (c *copier) place() {
+	deep := c.deep
+	for i := range c.pairs.List {
+		pair := &c.pairs.List[i]
+		from, row := c.src.Find(pair.From)
+		t := c.kinds[from.number].table
+		id, entity := c.dst.NewRow(t, nil)
+		if pair.To = id; t.Shape().Deep(shape.Whole) {
+			t.list.Assign(entity, deep[0])
+			t.list.Adopt(t.list.Len() - 1)
+			deep = deep[1:]
+		} else {
+			t.list.CopyRow(t.list.Len()-1, from.Rows(), row)
+			for _, sidecar := range from.sidecars {
+				*sidecar.pointer(entity) = sidecar.Pool.set.Find(pair.From)
+			}
+		}
+		if len(t.sidecars) > 0 {
+			c.dst.adoptSidecars(t, id, entity)
+		}
+	}
+	for _, pair := range c.pairs.List {
+		t, row := c.dst.Find(pair.To)
+		entity := t.list.At(row)
+		for _, offset := range t.references {
+			id := mem.Field[ids.ID](entity, offset)
+			*id = c.rename(*id)
+		}
+		if !t.onlyReferences {
+			_ = c.renamer.Rename(t.Shape(), entity) // prepare has refused what is too deep
+		}
+		t.Header(entity).Set(pair.To)
+	}
+}
+
+func (c *copier) link() {
+	if !c.src.tree.InUse() {
+		return
+	}
+	for _, pair := range c.pairs.List {
+		for _, child := range c.childrenOf(pair.From) {
+			c.dst.tree.Link(c.pairs.Find(child).To, pair.To)
+		}
+		if c.dst != c.src {
+			continue
+		}
+		if parent := c.src.Parent(pair.From); !parent.IsZero() && c.pairs.Find(parent) == nil {
+			c.dst.tree.Link(pair.To, parent)
+		}
+	}
+}
+
+// announce runs the hooks of copies. One that an earlier hook despawns has none run, neither for coming nor for going.
+func (w *World) announce(pairs []ids.Pair) {
+	w.callbacks++
+	defer func() {
+		for _, pair := range pairs { // which only a panic leaves
+			w.claimHooks(pair.To)
+		}
+		w.leave()
+	}()
+	for _, pair := range pairs {
+		w.holdBack(pair.To)
+	}
+	for _, pair := range pairs {
+		if w.claimHooks(pair.To) {
+			w.runAdded(pair.To, nil, len(w.attached.list))
+		}
+	}
+}
