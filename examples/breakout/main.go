@@ -3,12 +3,13 @@
 package main
 
 import (
+	"cmp"
 	"context"
-	"errors"
 	"flag"
 	"fmt"
 	"os"
 	"os/signal"
+	"path/filepath"
 	"syscall"
 	"time"
 
@@ -35,12 +36,9 @@ func levelsFrom(path string) ([]game.Design, error) {
 	if path == "" {
 		return game.Levels(), nil
 	}
-	file, err := os.Open(path)
-	if err != nil {
-		return nil, err
-	}
-	design, err := game.ReadLevel(file)
-	return []game.Design{design}, errors.Join(err, file.Close())
+	folder, name := filepath.Split(path)
+	design, err := game.LoadLevel(os.DirFS(cmp.Or(folder, ".")), name)
+	return []game.Design{design}, err
 }
 
 func (a *app) run(level string, seed uint64) error {

@@ -31,6 +31,7 @@ const (
 type Field struct {
 	Name     string
 	Path     string // such as Actor.Position
+	JSONName string // in its json tag, if any
 	Offset   uintptr
 	Embedded bool
 	Shape    *Shape // as declared
@@ -77,6 +78,9 @@ func buildField(holder *Shape, declared reflect.StructField) Field {
 	f := Field{
 		Name: declared.Name, Path: declared.Name, Offset: declared.Offset, Embedded: declared.Anonymous, Shape: s, Value: s,
 		OwnID: holder.Role == StoreEntity && s.Role == StoreID, stock: holder.Type.PkgPath() == storePath,
+	}
+	if tag := declared.Tag.Get("json"); tag != "-" {
+		f.JSONName, _, _ = strings.Cut(tag, ",")
 	}
 	f.Tags, f.TagErr = parseTags(declared.Tag)
 	if f.Tags.Sidecar && s.Kind == reflect.Pointer {

@@ -17,7 +17,8 @@ type (
 		encoding.BinaryMarshaler
 		encoding.BinaryUnmarshaler
 	}
-	textMarshaler interface {
+	jsonUnmarshaler interface{ UnmarshalJSON([]byte) error }
+	textMarshaler   interface {
 		encoding.TextMarshaler
 		encoding.TextUnmarshaler
 	}
@@ -83,6 +84,31 @@ func (s *Shape) Unmarshal(text bool, p mem.Addr, data []byte) (err error) {
 	if err != nil {
 		return fmt.Errorf("unmarshalling a %v: %w", s.Type, methodError{err})
 	}
+	return nil
+}
+
+// ReadByMethod gives data to the UnmarshalText or UnmarshalJSON of a copy of the value at p, and keeps the result unless that fails.
+func (s *Shape) ReadByMethod(text bool, p mem.Addr, data []byte) error {
+	if s.Kind != reflect.Struct || text { // only the fields of a struct can be lacking
+		return s.readInto(p, s.Standalone(nil), text, data)
+	}
+	scratch, err := s.Fresh(p)
+	if err != nil {
+		return err
+	}
+	return s.readInto(p, scratch, text, data)
+}
+
+func (s *Shape) readInto(p, scratch mem.Addr, text bool, data []byte) (err error) {
+	if v := reflect.NewAt(s.Type, scratch).Interface(); text {
+		err = v.(encoding.TextUnmarshaler).UnmarshalText(bytes.Clone(data))
+	} else {
+		err = v.(jsonUnmarshaler).UnmarshalJSON(bytes.Clone(data))
+	}
+	if err != nil {
+		return fmt.Errorf("unmarshalling a %v: %w", s.Type, methodError{err})
+	}
+	s.Assign(p, scratch)
 	return nil
 }
 

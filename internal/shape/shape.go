@@ -4,6 +4,7 @@
 package shape
 
 import (
+	"encoding"
 	"reflect"
 	"slices"
 	"strings"
@@ -45,8 +46,9 @@ type Shape struct {
 	PointerFree bool
 	Bases       int // how many store.Entity values the type is or embeds
 
-	HasBinary, HasText bool // whether it marshals and unmarshals itself in that form
-	Standard           bool // it does, and is from the standard library
+	HasBinary, HasText   bool // whether it marshals and unmarshals itself in that form
+	Standard             bool // it does, and is from the standard library
+	ReadsText, ReadsJSON bool // whether it has UnmarshalText, or UnmarshalJSON, with or without their counterparts
 
 	Key    *Shape  // of a map
 	Elem   *Shape  // of an array, slice or map
@@ -90,6 +92,7 @@ func build(t reflect.Type) *Shape {
 	}
 	s := &Shape{Type: t, Kind: t.Kind(), Size: t.Size(), Role: roleOf(t), PointerFree: mem.PointerFree(t), Bases: countBases(t)}
 	s.HasBinary, s.HasText = marshals[binaryMarshaler](t), marshals[textMarshaler](t)
+	s.ReadsText, s.ReadsJSON = marshals[encoding.TextUnmarshaler](t), marshals[jsonUnmarshaler](t)
 	s.Standard = (s.HasBinary || s.HasText) && slices.Contains(standardPackages, t.PkgPath())
 	switch {
 	case isID(t):

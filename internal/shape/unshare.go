@@ -26,6 +26,16 @@ func (s *Shape) Isolate(p mem.Addr) error {
 	return s.Unshare(Whole, p)
 }
 
+// Fresh returns a copy of the value at p that shares as little with it as two values loaded from a file would.
+func (s *Shape) Fresh(p mem.Addr) (mem.Addr, error) {
+	p = mem.Copy(s.Type, p)
+	err := s.Isolate(p)
+	if err == nil && s.holds[Saved]&opaque != 0 {
+		err = s.Unshare(Saved, p)
+	}
+	return p, err
+}
+
 // A Copier unshares many values from their originals, but not from each other: if it has
 // surveyed them all first, those that had memory in common do so again.
 type Copier struct {

@@ -110,8 +110,7 @@ func survives(t *testing.T, w *store.World, size int, load func() error) {
 	}
 	require.NoError(t, w.Check())
 	for _, save := range formats {
-		again := knowing()
-		store.Of[Vault](again)
+		again := store.NewWorld(store.Like(w))
 		require.NoError(t, snapshot.Load(bytes.NewReader(saved(t, save, w)), again))
 		require.Equal(t, hash(t, w), hash(t, again))
 	}

@@ -16,7 +16,7 @@ import (
 	"github.com/entities/entities/store"
 )
 
-// SaveFile saves w to a file: in JSON if the name ends in .json, and otherwise in
+// SaveFile saves w to a file: in JSON if the name ends in .json or .jsonc, and otherwise in
 // the binary format. It is atomic and synced. Whatever happens, be it a kill or a
 // full disk, the file is afterwards the old save or the new one, whole. A kill can
 // leave a temporary file beside it, whose name ends in .tmp.
@@ -30,7 +30,7 @@ import (
 func SaveFile(path string, w *store.World) error {
 	return attempt(fmt.Sprintf("snapshot.SaveFile(%q)", path), func() {
 		encode := image.Binary
-		if strings.EqualFold(filepath.Ext(path), ".json") {
+		if ext := strings.ToLower(filepath.Ext(path)); ext == ".json" || ext == ".jsonc" {
 			encode = image.JSON
 		}
 		schema.Check(replaceFile(path, encode((*world.World)(w))))
@@ -47,6 +47,18 @@ func LoadFile(path string, w *store.World, options ...Option) error {
 	}
 	defer func() { _ = file.Close() }() // it was only read
 	return load(op, file, w, options)
+}
+
+// LoadFS is [LoadFile] from a file system, such as an embed.FS. It alone follows a level's "$like", by a path from
+// the root of fsys. The error wraps [fs.ErrNotExist] if there is no such level, but not for a missing prefab.
+func LoadFS(fsys fs.FS, name string, w *store.World, options ...Option) error {
+	op := fmt.Sprintf("snapshot.LoadFS(%q)", name)
+	file, err := fsys.Open(name)
+	if err != nil {
+		return fmt.Errorf("%s: %w", op, err)
+	}
+	defer func() { _ = file.Close() }() // it was only read
+	return load(op, file, w, append([]Option{{func(l *loader) { l.Files = fsys; l.Opening(name) }}}, options...))
 }
 
 // followLinks returns the path that is no link, of the file that path leads to. It leaves each ".." to

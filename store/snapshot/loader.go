@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"io"
 	"math"
+	"reflect"
 
 	"github.com/entities/entities/internal/save/codec"
 	"github.com/entities/entities/internal/save/image"
@@ -14,7 +15,7 @@ import (
 
 const defaultMaxBytes = 1 << 30
 
-// An Option configures [Load], [LoadFile] and [Apply].
+// An Option configures [Load], [LoadFile], [LoadFS] and [Apply].
 type Option struct{ configure func(*loader) }
 
 // SkipUnknown leaves out the types and fields that the world does not know, rather
@@ -24,26 +25,50 @@ func SkipUnknown(report func(path string)) Option {
 	return Option{func(l *loader) { l.SkipUnknown, l.report = true, report }}
 }
 
-// MaxBytes refuses input of more than n bytes. The default is 1 GiB. It panics if n is negative.
+// MaxBytes refuses input of more than n bytes, with each use of a prefab counted. The default is 1 GiB. It panics if n is negative.
 func MaxBytes(n int64) Option {
 	if n < 0 {
 		world.Panicf("snapshot.MaxBytes(%d): the limit is negative; pass the most bytes to read", n)
 	}
-	return Option{func(l *loader) { l.maxBytes = min(n, math.MaxInt-bytes.MinRead) }}
+	return Option{func(l *loader) { l.MaxBytes = min(n, math.MaxInt-bytes.MinRead) }}
+}
+
+// Labels replaces the contents of a map, once the load has succeeded, with the level's labels and the
+// entities that they name. Those inside a labelled prefab are there too, as "guard/torch". It panics if the map is nil.
+func Labels(into map[string]store.ID) Option {
+	if into == nil {
+		world.Panicf("snapshot.Labels: the map is nil; make one")
+	}
+	return Option{func(l *loader) { l.labels = append(l.labels, into) }}
+}
+
+// Default has a T start as a deep copy of v wherever one is read, so the fields that the file lacks are v's.
+// A field of type T that the file lacks altogether is v. T may be an entity type or any other. Where the
+// default of an outer type has a T that is not zero, that wins. It panics if a slice or map in v contains itself.
+func Default[T any](v T) Option {
+	own, err := schema.Detached(reflect.ValueOf(&v))
+	if err != nil {
+		world.Panicf("snapshot.Default[%v]: %w", own.Type(), err)
+	}
+	if kind := own.Kind(); kind == reflect.Pointer || kind == reflect.Interface {
+		world.Panicf("snapshot.Default[%v]: the type is a pointer or an interface; pass the value itself, also for a sidecar or a column", own.Type())
+	}
+	return Option{func(l *loader) { l.Defaults = l.Defaults.With(own) }}
 }
 
 // A loader is one call that replaces a world.
 type loader struct {
 	*image.Loader
-	maxBytes int64
-	report   func(path string)
+	labels []map[string]store.ID
+	report func(path string)
 }
 
 // replace installs the contents that read makes. Until those are complete, w is only read.
 func replace(op string, w *store.World, options []Option, read func(*loader) *world.Contents) error {
 	c := (*world.World)(w)
 	c.MustBeIdle(op)
-	l := &loader{Loader: image.NewLoader(c), maxBytes: defaultMaxBytes}
+	l := &loader{Loader: image.NewLoader(c)}
+	l.MaxBytes = defaultMaxBytes
 	defer l.Close()
 	for _, option := range options {
 		if option.configure != nil {
@@ -52,6 +77,12 @@ func replace(op string, w *store.World, options []Option, read func(*loader) *wo
 	}
 	if err := attempt(op, func() { c.Replace(op, read(l)) }); err != nil {
 		return err
+	}
+	for _, into := range l.labels {
+		clear(into)
+		for label, id := range l.Labels {
+			into[label] = store.ID(id)
+		}
 	}
 	for _, path := range l.Skipped {
 		if l.report != nil {
@@ -62,7 +93,7 @@ func replace(op string, w *store.World, options []Option, read func(*loader) *wo
 }
 
 func (l *loader) frame(src io.Reader, size int64, want codec.Content) *codec.Reader {
-	content, body, err := codec.ReadFrame(src, size, l.maxBytes)
+	content, body, err := codec.ReadFrame(src, size, l.MaxBytes)
 	if schema.Check(err); content != want {
 		schema.Raise("the data is of the wrong kind: a save is for Load, and a diff for Apply")
 	}

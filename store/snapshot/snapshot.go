@@ -53,7 +53,7 @@ func Hash(w *store.World) (hash uint64, err error) {
 
 // Load replaces the contents of w with a save in either format, read to its end.
 // A type or field that w does not know is an error, unless [SkipUnknown] is given.
-// Fields that the save lacks, and those tagged nosave, are zero.
+// Fields that the save lacks, and those tagged nosave, are zero, or as [Default] says.
 func Load(src io.Reader, w *store.World, options ...Option) error {
 	return load("snapshot.Load", src, w, options)
 }
@@ -74,25 +74,11 @@ func load(op string, src io.Reader, w *store.World, options []Option) error {
 				schema.Raise("the data is damaged: more follows the end of the save")
 			}
 			return l.ReadSave(body)
-		case !text.AtEnd():
+		case !text.BeginsWithComment() && !text.AtEnd():
 			text.MustBeObject() // before a huge file of another kind is read
 		}
-		return l.ReadJSON(readAll(whole, size, l.maxBytes))
+		return l.ReadJSON(codec.ReadAll(whole, size, l.MaxBytes))
 	})
-}
-
-func readAll(src io.Reader, size, limit int64) []byte {
-	var data bytes.Buffer
-	if size <= limit {
-		data.Grow(int(size) + bytes.MinRead)
-		var err error
-		size, err = data.ReadFrom(io.LimitReader(src, limit+1))
-		schema.Check(err)
-	}
-	if size > limit {
-		schema.Raise("at over %d bytes, the data is %w", limit, codec.ErrTooLarge)
-	}
-	return data.Bytes()
 }
 
 func write(dst io.Writer, data []byte) {

@@ -48,6 +48,7 @@ type Level struct {
 	store.Entity
 	Name   fragment.Name
 	Number int
+	Prize  store.Ref[Brick] // drops an extra life
 }
 
 // Piece is the base of everything on the field.

@@ -103,12 +103,8 @@ func (g *Game) judge(cleared bool, balls int) {
 }
 
 func (g *Game) enter(number int) {
-	design := g.levels[number-1]
-	level := store.Spawn(g.World, Level{Name: design.Name, Number: number}).Get(g.World)
-	for _, brick := range design.Bricks {
-		brick.Layer = brickLayer
-		spawnInLevel(g.World, level, brick)
-	}
+	store.Merge(g.World, g.levels[number-1].stage())
+	g.Level().Number = number
 	g.newBall()
 }
 
@@ -119,6 +115,8 @@ func (g *Game) newBall() {
 	g.holdBall(false)
 }
 
-func spawnInLevel[T store.AnyEntity](w *store.World, level *Level, v T) {
-	must(w.SetParent(store.Spawn(w, v).ID(), level.ID)) // both are alive, and the child is new
+func spawnInLevel[T store.AnyEntity](w *store.World, level *Level, v T) store.Ref[T] {
+	child := store.Spawn(w, v)
+	must(w.SetParent(child.ID(), level.ID)) // both are alive, and the child is new
+	return child
 }

@@ -3,6 +3,7 @@ package game
 import (
 	"errors"
 	"fmt"
+	"os"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -104,7 +105,7 @@ func TestSavedGameResumesExactly(t *testing.T) {
 	autoplay(resumed, 900)
 	assert.Equal(t, hashOf(t, g), hashOf(t, resumed))
 
-	assert.ErrorContains(t, g.Resume("levels/3-fuse.json"), "not a saved game")
+	assert.ErrorContains(t, g.Resume("testdata/plain-keep.json"), "not a saved game")
 	assert.Equal(t, hashOf(t, g), hashOf(t, resumed))
 }
 
@@ -130,6 +131,21 @@ func TestBadLevels(t *testing.T) {
 	}
 }
 
+func TestALevelWithoutShorthandsLoads(t *testing.T) {
+	design, err := LoadLevel(os.DirFS("testdata"), "plain-keep.json")
+	require.NoError(t, err)
+	assert.Equal(t, Levels()[1].Bricks, design.Bricks)
+}
+
+func TestThePrizeIsTheLabelledBrickAndDropsALife(t *testing.T) {
+	g := strictGame(1)
+	prize := g.Level().Prize.Get(g.World)
+	require.NotNil(t, prize)
+	assert.Equal(t, Position{X: 30, Y: 3}, prize.Position)
+	reward(g.World, g.Session(), g.Level(), []*Brick{prize})
+	assert.Equal(t, ExtraLife, store.Of[PowerUp](g.World).First().Gift)
+}
+
 func TestSameOutcomeOnAnyProcessor(t *testing.T) {
 	tool.RequirePortableFloats(t)
 	g := New(store.NewWorld(), Levels(), 1)
@@ -138,5 +154,5 @@ func TestSameOutcomeOnAnyProcessor(t *testing.T) {
 	}
 	hash, err := snapshot.Hash(g.World)
 	require.NoError(t, err)
-	assert.Equal(t, "b8f803555c45fead", fmt.Sprintf("%016x", hash))
+	assert.Equal(t, "38ea136242602e61", fmt.Sprintf("%016x", hash))
 }

@@ -1,7 +1,6 @@
 package game
 
 import (
-	"bytes"
 	"cmp"
 	"embed"
 	"errors"
@@ -15,10 +14,24 @@ import (
 	"github.com/entities/entities/store/snapshot"
 )
 
-// A Design is a level before it is played.
+// A Design is a level before it is played. A program may change one, or make its own.
 type Design struct {
 	Name   fragment.Name
 	Bricks []Brick
+	prize  store.ID // that of one of the bricks, or zero
+}
+
+// stage returns a world that holds just the level, ready to be merged into a game.
+func (d Design) stage() *store.World {
+	w := store.NewWorld()
+	level := store.Spawn(w, Level{Name: d.Name}).Get(w)
+	for _, brick := range d.Bricks {
+		brick.Layer = brickLayer
+		if staged := spawnInLevel(w, level, brick); !d.prize.IsZero() && brick.ID == d.prize {
+			level.Prize = staged
+		}
+	}
+	return w
 }
 
 //go:embed levels
@@ -26,30 +39,39 @@ var builtIn embed.FS
 
 // Levels returns the levels that come with the game.
 func Levels() []Design {
-	names, _ := fs.Glob(builtIn, "levels/*.json") // the pattern is valid
+	folder, _ := fs.Sub(builtIn, "levels") // the name is valid
+	names, _ := fs.Glob(folder, "*.json")  // and so is the pattern
 	var designs []Design
 	for _, name := range names {
-		data, _ := builtIn.ReadFile(name) // and the file is there
-		design, err := ReadLevel(bytes.NewReader(data))
-		if err != nil {
-			panic(fmt.Errorf("%s: %w", name, err))
-		}
+		design, err := LoadLevel(folder, name)
+		must(err)
 		designs = append(designs, design)
 	}
 	return designs
 }
 
-// ReadLevel reads a file like those in the folder levels: a Level with its name, and bricks.
-func ReadLevel(src io.Reader) (design Design, err error) {
+var levelLimit = snapshot.MaxBytes(1 << 20)
+
+// LoadLevel reads a file like those in the folder levels: a Level with its name, and bricks, which may be like prefabs in fsys.
+func LoadLevel(fsys fs.FS, name string) (Design, error) {
+	return designOf(func(w *store.World) error { return snapshot.LoadFS(fsys, name, w, levelLimit) })
+}
+
+// ReadLevel is LoadLevel for a level without prefabs.
+func ReadLevel(src io.Reader) (Design, error) {
+	return designOf(func(w *store.World) error { return snapshot.Load(src, w, levelLimit) })
+}
+
+func designOf(load func(*store.World) error) (design Design, err error) {
 	w := store.NewWorld() // of its own, since loading replaces all of a world
 	levels, bricks := store.Of[Level](w), store.Of[Brick](w)
-	if err := snapshot.Load(src, w, snapshot.MaxBytes(1<<20)); err != nil {
+	if err := load(w); err != nil {
 		return design, err
 	}
 	if levels.Len() != 1 || bricks.Len() == 0 {
 		return design, errors.New("a level needs one Level and at least one Brick")
 	}
-	design.Name = levels.First().Name
+	design.Name, design.prize = levels.First().Name, levels.First().Prize.ID()
 	for brick := range bricks.All() {
 		brick.Kind = cmp.Or(brick.Kind, Plain)
 		at := brick.Position

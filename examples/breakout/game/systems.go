@@ -112,9 +112,11 @@ func reward(w *store.World, s *Session, level *Level, broken []*Brick) {
 		if s.Score += 10; brick.Kind != Plain {
 			s.Score += 15
 		}
-		if s.roll(5) == 0 {
-			at := Position{X: brick.Position.X + brickWidth/2, Y: brick.Position.Y}
-			spawnInLevel(w, level, PowerUp{Piece{Position: at, Layer: powerUpLayer}, Velocity{Y: 0.1}, gifts[s.roll(uint64(len(gifts)))]})
+		piece := Piece{Position: Position{X: brick.Position.X + brickWidth/2, Y: brick.Position.Y}, Layer: powerUpLayer}
+		if brick.ID == level.Prize.ID() {
+			spawnInLevel(w, level, PowerUp{piece, Velocity{Y: 0.1}, ExtraLife})
+		} else if s.roll(5) == 0 {
+			spawnInLevel(w, level, PowerUp{piece, Velocity{Y: 0.1}, gifts[s.roll(uint64(len(gifts)))]})
 		}
 	}
 }

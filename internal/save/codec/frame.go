@@ -12,6 +12,8 @@ import (
 	"io"
 	"os"
 	"strings"
+
+	"github.com/entities/entities/internal/save/schema"
 )
 
 const (
@@ -107,4 +109,19 @@ func cutShort(err error) error {
 		return fmt.Errorf("there is no data: %w", err)
 	}
 	return err
+}
+
+// ReadAll reads src, which has about the given size, or raises a fault if it has more than limit bytes.
+func ReadAll(src io.Reader, size, limit int64) []byte {
+	var data bytes.Buffer
+	if size <= limit {
+		data.Grow(int(size) + bytes.MinRead)
+		var err error
+		size, err = data.ReadFrom(io.LimitReader(src, limit+1))
+		schema.Check(err)
+	}
+	if size > limit {
+		schema.Raise("at over %d bytes, the data is %w", limit, ErrTooLarge)
+	}
+	return data.Bytes()
 }

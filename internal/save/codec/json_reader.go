@@ -13,13 +13,15 @@ import (
 	"github.com/entities/entities/internal/save/schema"
 )
 
-// A JSONReader is a schema.Source over a JSON text. It raises a fault for bad syntax.
+// A JSONReader is a schema.Source over a JSON text, which may have comments and trailing commas. It raises a fault for bad syntax.
 //
 // Package encoding/json cannot serve here: it turns bytes that are not UTF-8 into
 // U+FFFD, in both directions. Here such a byte is the escape \udc80 to \udcff.
 type JSONReader struct {
 	text []byte
 	at   int
+	// original is the text as it was, once a comment or a trailing comma has been turned into spaces.
+	original []byte
 	// Mark is the offset of the last value or key begun: the place to blame for a fault.
 	Mark int
 }
@@ -69,20 +71,64 @@ func (r *JSONReader) Seek(offset int) { r.at = offset }
 
 // Where returns the line and column of the Mark, counted from 1, the column in characters.
 func (r *JSONReader) Where() string {
-	before := bytes.ReplaceAll(r.text[:r.Mark], []byte("\r\n"), []byte("\n"))
+	text := r.text
+	if r.original != nil {
+		text = r.original
+	}
+	before := bytes.ReplaceAll(text[:r.Mark], []byte("\r\n"), []byte("\n"))
 	line := 1 + bytes.Count(before, []byte("\n")) + bytes.Count(before, []byte("\r"))
 	return fmt.Sprintf("line %d, column %d", line, 1+utf8.RuneCount(before[bytes.LastIndexAny(before, "\r\n")+1:]))
 }
 
-// Peek skips white space, and returns the next byte, or 0 at the end.
+// Peek skips white space and comments, and returns the next byte, or 0 at the end.
 func (r *JSONReader) Peek() byte {
 	for ; r.at < len(r.text); r.at++ {
-		if c := r.text[r.at]; c != ' ' && c != '\n' && c != '\t' && c != '\r' {
+		if c := r.text[r.at]; c != ' ' && c != '\n' && c != '\t' && c != '\r' && (c != '/' || !r.blankComment()) {
 			return c
 		}
 	}
 	return 0
 }
+
+// blankComment reports whether a comment begins here, and blanks it.
+func (r *JSONReader) blankComment() bool {
+	rest := r.text[r.at:]
+	n := len(rest)
+	switch {
+	case bytes.HasPrefix(rest, []byte("//")):
+		if end := bytes.IndexAny(rest, "\r\n"); end >= 0 {
+			n = end
+		}
+	case bytes.HasPrefix(rest, []byte("/*")):
+		if n = bytes.Index(rest[2:], []byte("*/")) + 4; n < 4 {
+			r.Mark = r.at
+			schema.Raise("the file is truncated, or this comment has no end; close it with */")
+		}
+	default:
+		return false
+	}
+	r.blank(r.at, n)
+	return true
+}
+
+// blank turns n bytes into spaces, so that what Raw returns is plain JSON.
+func (r *JSONReader) blank(at, n int) {
+	if r.original == nil {
+		r.original, r.text = r.text, bytes.Clone(r.text)
+	}
+	for i := range n {
+		r.text[at+i] = ' '
+	}
+}
+
+// BeginsWithComment reports whether the text does. Unlike the other methods, it may be given just the start of one.
+func (r *JSONReader) BeginsWithComment() bool {
+	rest := bytes.TrimLeft(r.text, " \t\r\n")
+	return bytes.HasPrefix(rest, []byte("//")) || bytes.HasPrefix(rest, []byte("/*")) || string(rest) == "/"
+}
+
+// Began implements schema.JSONSource.
+func (r *JSONReader) Began() int { return r.Mark }
 
 // AtEnd reports whether only white space is left.
 func (r *JSONReader) AtEnd() bool { return r.Offset() == len(r.text) }
@@ -93,7 +139,7 @@ func (r *JSONReader) MustBeObject() {
 		schema.Raise("the data is empty")
 	}
 	if r.Peek() != '{' {
-		schema.Raise("the data is not a save: it begins with %+q, but JSON begins with '{', with no comment or other text before it", r.Peek())
+		schema.Raise("the data is not a save: it begins with %+q, but JSON begins with '{', with nothing before it but // or /* */ comments", r.Peek())
 	}
 }
 
@@ -111,9 +157,7 @@ func (r *JSONReader) expected(what string) {
 	case r.at == len(r.text):
 		schema.Raise("the file is truncated: it ends where %s should be", what)
 	case found == '/' || found == '#':
-		what += " (JSON has no comments)"
-	case (found == '}' || found == ']') && bytes.HasSuffix(bytes.TrimSpace(r.text[:r.at]), []byte(",")):
-		what += " (JSON allows no comma after the last member)"
+		what += " (a comment begins with // or /*)"
 	}
 	schema.Raise("expected %s, but found %q", what, found)
 }
@@ -169,6 +213,10 @@ func (r *JSONReader) members(closer byte, visit func(name string)) {
 	for first := true; !r.take(closer); first = false {
 		if !first && !r.take(',') {
 			r.expected(fmt.Sprintf("',' or %q", closer))
+		}
+		if comma := r.at - 1; !first && r.take(closer) {
+			r.blank(comma, 1)
+			return
 		}
 		name := ""
 		if r.Mark = r.Offset(); closer == '}' {

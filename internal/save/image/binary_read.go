@@ -74,7 +74,7 @@ func (d *decoder) newTable() {
 			schema.Skip(source)
 			d.builder.Skip(id)
 		}
-	case bytes.Equal(stored, codec.AppendSchema(nil, e.Type)):
+	case bytes.Equal(stored, codec.AppendSchema(nil, e.Type)) && (d.Defaults == nil || !e.OmitsInside()):
 		t := d.addTable(e, owners, e.MinSize)
 		schema.Within(t.where, t.readWhole)
 	default:
@@ -108,8 +108,8 @@ func (d *decoder) addTable(e *schema.Entity, owners []ids.ID, size int) *tableRe
 	}
 	t.rows.Grow(len(owners))
 	for _, id := range owners {
-		d.builder.Own(id)
-		t.rows.Push(id)
+		d.builder.Own(len(d.builder.entities), id)
+		d.Defaults.Start(e.Go, t.rows.Push(id))
 	}
 	return t
 }
@@ -141,10 +141,9 @@ func (t *tableReader) readWhole() {
 func (t *tableReader) readOlder(stored *schema.Type) {
 	source := &codec.Source{Reader: t.Reader}
 	t.binder = t.newBinder(source)
-	t.binder.WithoutOwnID = true
 	for ; t.row < t.rows.Len(); t.row++ {
 		source.Next = stored
-		t.binder.Entity(t.entity, t.rows.At(t.row))
+		t.binder.Entity(t.entity, t.rows.At(t.row), nil)
 	}
 }
 

@@ -19,6 +19,7 @@ type builder struct {
 	maxSlots  int // slots from here on are refused
 	slots     []claim
 	entities  []*schema.Entity          // beside img.Tables
+	numbers   map[*shape.Shape]int      // the place in those of each type, plus one
 	orders    map[*shape.Shape][]ids.ID // which owners come first in each pool
 	tree      ids.Tree
 	positions ids.Positions // working memory
@@ -41,7 +42,7 @@ var builders = sync.Pool{New: func() any { return new(builder) }}
 
 func newBuilder(maxSlots int) *builder {
 	b := builders.Get().(*builder)
-	b.maxSlots, b.orders = min(maxSlots, ids.MaxSlots), map[*shape.Shape][]ids.ID{}
+	b.maxSlots, b.orders, b.numbers = min(maxSlots, ids.MaxSlots), map[*shape.Shape][]ids.ID{}, map[*shape.Shape]int{}
 	return b
 }
 
@@ -49,7 +50,7 @@ func (b *builder) release() {
 	b.tree.Clear()
 	b.positions.Index(nil)
 	b.img = Image{Contents: world.Contents{Unused: ids.Unused{Free: b.img.Free[:0]}}}
-	b.slots, b.entities, b.orders = b.slots[:0], nil, nil
+	b.slots, b.entities, b.orders, b.numbers = b.slots[:0], nil, nil, nil
 	builders.Put(b)
 }
 
@@ -95,16 +96,28 @@ func (b *builder) Skip(id ids.ID) {
 // Table adds the table of a type, and returns its rows for the caller to Push. A
 // sidecar field there may point at any memory. Each owner must be given to Own.
 func (b *builder) Table(e *schema.Entity) *rows.List {
-	s := e.Go
-	if b.img.tables[s] != nil {
-		schema.Raise("duplicate key: the entities of %v are listed twice; merge the two lists", s.Type)
+	if b.numbers[e.Go] != 0 {
+		refuseListedTwice(e)
 	}
-	b.img.Tables, b.entities = append(b.img.Tables, &b.img.table(s).View), append(b.entities, e)
-	return b.img.table(s)
+	_, list := b.EnsureTable(e)
+	return list
 }
 
-// Own adds an entity of the table added last.
-func (b *builder) Own(id ids.ID) { b.claim(id, int32(len(b.img.Tables))) }
+func refuseListedTwice(e *schema.Entity) {
+	schema.Raise("duplicate key: the entities of %v are listed twice; merge the two lists", e.Go.Type)
+}
+
+// EnsureTable is Table for a type that may have one already. It also returns its number, counted from 1.
+func (b *builder) EnsureTable(e *schema.Entity) (number int, list *rows.List) {
+	if b.numbers[e.Go] == 0 {
+		b.img.Tables, b.entities = append(b.img.Tables, &b.img.table(e.Go).View), append(b.entities, e)
+		b.numbers[e.Go] = len(b.entities)
+	}
+	return b.numbers[e.Go], b.img.table(e.Go)
+}
+
+// Own adds an entity of the table with the given number.
+func (b *builder) Own(table int, id ids.ID) { b.claim(id, int32(table)) }
 
 // FillGaps frees each slot not yet added, past the last generation that is said
 // to be in use for it, and gives an ID to each row whose owner is zero.

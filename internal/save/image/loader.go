@@ -1,6 +1,7 @@
 package image
 
 import (
+	"io/fs"
 	"sync/atomic"
 
 	"github.com/entities/entities/internal/ids"
@@ -14,7 +15,14 @@ type Loader struct {
 	World       *world.World // which is only read
 	SkipUnknown bool
 	Skipped     []string // the paths of what was left out, once each
+	Defaults    *schema.Defaults
+	MaxBytes    int64
+	Files       fs.FS             // where prefabs are, or nil
+	Labels      map[string]ids.ID // those of the level that was read
 
+	prefabs    map[string]*prefab
+	bytesOpen  int64 // of their files
+	labelBytes int64 // of the labels made for what is inside prefabs
 	types      *types
 	builder    *builder
 	wasSkipped map[string]bool
@@ -22,7 +30,7 @@ type Loader struct {
 
 // NewLoader returns a loader for the types that w knows.
 func NewLoader(w *world.World) *Loader {
-	return &Loader{World: w, types: typesOf(w), wasSkipped: map[string]bool{}}
+	return &Loader{World: w, types: typesOf(w), wasSkipped: map[string]bool{}, prefabs: map[string]*prefab{}}
 }
 
 // Close ends the contents that the loader has returned.
@@ -42,7 +50,7 @@ func (l *Loader) skip(path string, refusal func() string) {
 }
 
 func (l *Loader) newBinder(src schema.Source) *schema.Binder {
-	return &schema.Binder{Source: src, SawID: func(ids.ID, bool) {}, Unknown: l.skip}
+	return &schema.Binder{Source: src, SawID: func(ids.ID) {}, Unknown: l.skip, Defaults: l.Defaults}
 }
 
 // entity returns the type that a name in a file stands for, or nil if it is to be skipped.

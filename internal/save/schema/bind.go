@@ -2,28 +2,31 @@ package schema
 
 import (
 	"encoding/base64"
-	"fmt"
 	"math"
 	"reflect"
 	"strings"
-	"unicode"
-	"unicode/utf8"
 
 	"github.com/entities/entities/internal/ids"
 	"github.com/entities/entities/internal/mem"
 )
 
-// A Binder reads from a source into zero values.
+// A Binder reads from a source into values that share nothing. The fields that a struct's object lacks stay as they are.
 type Binder struct {
 	Source Source
 	// Unknown is told the path of each field that the type lacks, and why. It may raise a fault; otherwise the field is skipped.
-	Unknown func(path string, reason func() string)
-	// WithoutOwnID is set if the source keeps an entity's own ID elsewhere.
-	WithoutOwnID bool
-	// Counted is set for JSON that says how many slots there are, as a save does and a level does not.
+	Unknown  func(path string, reason func() string)
+	Defaults *Defaults
+	// SawID is told each reference that is read as an ID.
+	SawID func(ids.ID)
+
+	// The rest is for JSON.
+
+	// Counted is set if the file says how many slots there are, as a save does and a level does not.
 	Counted bool
-	// SawID is told each ID that is read, and whether it is the entity's own.
-	SawID func(id ids.ID, own bool)
+	// Label returns what stands in for a label, in a field of the given type. While it is nil, none of a level's shorthands are read.
+	Label func(name string, in *Type) ids.ID
+	// LooseKeys lets a key find its field by FindLoosely.
+	LooseKeys bool
 
 	path []string
 }
@@ -41,30 +44,73 @@ func (b *Binder) Path() string {
 	return strings.Join(names, ".")
 }
 
-// Entity reads an object into the entity at p, its own ID too if that is given.
-func (b *Binder) Entity(e *Entity, p mem.Addr) {
-	b.path = append(b.path[:0], e.Name)
-	b.Source.Read().Want(ObjectForm).Members(b.newRecord(e.Type, p, 0, &e.OwnID).member)
-	b.path = b.path[:0]
+// Enter adds a name to the path.
+func (b *Binder) Enter(name string) { b.path = append(b.path, name) }
+
+// Leave undoes Enter. It is never deferred, so that a fault leaves the path as it was.
+func (b *Binder) Leave() { b.path = b.path[:len(b.path)-1] }
+
+// Entity reads an object into the entity at p. Without a spawner, the source keeps the entity's own ID elsewhere.
+func (b *Binder) Entity(e *Entity, p mem.Addr, spawner Spawner) {
+	r := b.newRecord(e.Type, p, 0)
+	r.ownID, r.spawner = &e.OwnID, spawner
+	if spawner == nil {
+		r.seen[len(r.seen)-1] = e.OwnID.Name // the last of the omitted
+	}
+	b.Enter(e.Name)
+	b.Source.Read().Want(ObjectForm).Members(r.member)
+	b.Leave()
+}
+
+// reset drops what a value started as, for one that the file gives whole.
+func (b *Binder) reset(t *Type, p mem.Addr) {
+	if len(t.Go.Columns) > 0 {
+		t.Go.Assign(p, nil)
+	} else {
+		mem.Value(t.Go.Type, p).SetZero()
+	}
+	if t.Kind == Struct || t.Kind == Array {
+		b.Defaults.Start(t.Go, p)
+	}
+}
+
+// fresh reads into a zero value.
+func (b *Binder) fresh(v Value, t *Type, p mem.Addr, depth int) {
+	b.Defaults.Start(t.Go, p)
+	b.value(v, t, p, depth)
 }
 
 func (b *Binder) value(v Value, t *Type, p mem.Addr, depth int) {
-	if t.Go.Type == rawMessage && b.rawMessage(v, p) {
-		return
-	}
+	switch {
+	case t.Go.Type == rawMessage && b.rawMessage(v, p):
 	// A null in place of a number is refused: it is likely a NaN that another tool has lost.
-	if v.Form == NullForm && t.Kind > String || v.Form == StringForm && v.Text == NilText && (t.Kind == Slice || t.Kind == Map) {
-		return
+	case v.Form == NullForm && t.Kind > String, v.Form == StringForm && v.Text == NilText && (t.Kind == Slice || t.Kind == Map):
+		b.reset(t, p)
+	case b.Label == nil:
+		b.asSaved(v, t, p, depth)
+	case t.hasMethodFor(v):
+		b.byMethod(v, t, p, depth)
+	default:
+		b.asTyped(v, t, p, depth)
 	}
+}
+
+// asSaved reads the forms that a save has.
+func (b *Binder) asSaved(v Value, t *Type, p mem.Addr, depth int) {
 	switch t.Kind {
 	case Binary, Text:
 		b.marshalled(v, t, p, depth)
-		Check(t.Go.EachID(p, func(id ids.ID) { b.SawID(id, false) }))
+		Check(t.Go.EachID(p, b.SawID))
 	case Sidecar:
-		b.value(v, t.Elem, t.NewSidecar(p), depth)
+		if *mem.As[mem.Addr](p) == nil {
+			b.fresh(v, t.Elem, t.NewSidecar(p), depth)
+		} else {
+			b.value(v, t.Elem, t.NewSidecar(p), depth)
+		}
 	case Struct:
-		v.Want(ObjectForm).Members(b.newRecord(t, p, depth, nil).member)
+		v.Want(ObjectForm).Members(b.newRecord(t, p, depth).member)
 	case Array:
+		b.reset(t, p)
 		b.elements(v, t.Len, func(i int, v Value) { b.value(v, t.Elem, mem.Add(p, uintptr(i)*t.Elem.Go.Size), depth) })
 	case Slice:
 		if t.Elem.Kind == Byte && b.base64(v, p) {
@@ -75,22 +121,13 @@ func (b *Binder) value(v Value, t *Type, p mem.Addr, depth int) {
 		b.elements(v, math.MaxInt, func(i int, v Value) {
 			slice.Grow(1)
 			slice.SetLen(i + 1)
-			b.value(v, t.Elem, slice.Index(i).Addr().UnsafePointer(), depth)
+			b.fresh(v, t.Elem, slice.Index(i).Addr().UnsafePointer(), depth)
 		})
 	case Map:
 		b.entries(v, t, t.NewMap(p), t.Deeper(depth))
 	default:
 		b.scalar(v, t, p)
 	}
-}
-
-// Quote makes a name from a file safe to show: as it is if it is short and plain, and otherwise quoted.
-func Quote(name string) string {
-	odd := func(r rune) bool { return !unicode.IsPrint(r) || r == ' ' || r == utf8.RuneError }
-	if name == "" || len(name) > 200 || strings.ContainsFunc(name, odd) {
-		return fmt.Sprintf("%.40q", name)
-	}
-	return name
 }
 
 // elements reads a list of at most limit values, and returns its length.
@@ -117,7 +154,7 @@ func (b *Binder) entries(v Value, t *Type, m MapFiller, depth int) {
 		b.elements(v, math.MaxInt, func(_ int, entry Value) {
 			m.Put(func(key, value mem.Addr) {
 				b.pair(entry, func(i int, v Value) {
-					b.value(v, [...]*Type{t.Key, t.Elem}[i], [...]mem.Addr{key, value}[i], depth)
+					b.fresh(v, [...]*Type{t.Key, t.Elem}[i], [...]mem.Addr{key, value}[i], depth)
 				})
 			})
 		})
@@ -126,7 +163,7 @@ func (b *Binder) entries(v Value, t *Type, m MapFiller, depth int) {
 	v.Want(ObjectForm).Members(func(name string) {
 		m.Put(func(key, value mem.Addr) {
 			b.value(Value{Form: KeyForm, Text: name}, t.Key, key, depth)
-			b.value(b.Source.Read(), t.Elem, value, depth)
+			b.fresh(b.Source.Read(), t.Elem, value, depth)
 		})
 	})
 }
@@ -159,7 +196,7 @@ func (b *Binder) binary(v Value, t *Type, p mem.Addr, depth int) {
 			Raise("a %v needs an object with the one key %q", t.Go.Type, BinaryKey)
 		default:
 			if field == nil {
-				field = b.newRecord(plain, p, depth, nil).member
+				field = b.newRecord(plain, p, depth).member
 			}
 			field(name)
 		}

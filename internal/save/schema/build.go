@@ -118,7 +118,10 @@ func (b builder) addFields(t *Type, path string) {
 			}
 			claimed[name] = f.Name
 		}
-		field := Field{Name: f.Name, Was: f.Tags.Was, Offset: f.Offset, Embedded: f.Embedded, OwnID: f.OwnID, Column: f.Storage == shape.Column}
+		field := Field{
+			Name: f.Name, Was: f.Tags.Was, JSONName: f.JSONName,
+			Offset: f.Offset, Embedded: f.Embedded, OwnID: f.OwnID, Column: f.Storage == shape.Column,
+		}
 		switch {
 		case !f.In(b.mode.scope()):
 			t.Omitted = append(t.Omitted, field)
@@ -140,9 +143,7 @@ func (b builder) finish(root *Type, path string) {
 			Raise("%s has structs or arrays nested more than %d deep; flatten it", path, MaxInline)
 		}
 		t.Leaves, t.MinSize = leaves(t, 0), minSize(t)
-		for i := range len(t.Fields) + len(t.Omitted) {
-			t.names.Add(i, t.Field(i).Name, t.Field(i).Was)
-		}
+		t.listNames()
 	}
 }
 

@@ -33,7 +33,7 @@ func (b *Binder) scalar(v Value, t *Type, p mem.Addr) {
 		*mem.As[string](p) = v.Text
 	case ID:
 		*mem.As[ids.ID](p) = b.id(v, 0)
-		b.SawID(*mem.As[ids.ID](p), false)
+		b.SawID(*mem.As[ids.ID](p))
 	case Time:
 		*mem.As[time.Time](p) = b.moment(v).Time()
 	}

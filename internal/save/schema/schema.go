@@ -59,13 +59,15 @@ type Type struct {
 	// value's bytes are the same either way, so files and hashes are those of version 1.
 	Described *Type
 
-	names Directory // of the Fields, followed by the Omitted ones
+	// These are of the Fields, followed by the Omitted ones.
+	names, jsonNames, squeezedNames Directory
 }
 
 // A Field is one field of a Struct.
 type Field struct {
 	Name     string
 	Was      []string
+	JSONName string
 	Offset   uintptr
 	Embedded bool
 	OwnID    bool
@@ -146,11 +148,36 @@ func (t *Type) Field(i int) *Field {
 // Find returns the fields that a name could stand for, numbered as for Field.
 func (t *Type) Find(name string) []int { return t.names.Find(name) }
 
-// Promoter returns the index of the one embedded struct through which t has a field of the given name, or -1.
-func (t *Type) Promoter(name string) int {
+// FindLoosely is Find by json tags, and then by names without their '_', '-' and spaces.
+func (t *Type) FindLoosely(name string) []int {
+	if found := t.jsonNames.Find(name); found != nil {
+		return found
+	}
+	return t.squeezedNames.Find(squeeze(name))
+}
+
+var squeeze = strings.NewReplacer("_", "", "-", "", " ", "").Replace
+
+func (t *Type) listNames() {
+	for i := range len(t.Fields) + len(t.Omitted) {
+		f := t.Field(i)
+		t.names.Add(i, f.Name, f.Was)
+		for _, name := range append([]string{f.Name, f.JSONName}, f.Was...) {
+			if name = squeeze(name); name != "" {
+				t.squeezedNames.Add(i, name, nil)
+			}
+		}
+		if f.JSONName != "" {
+			t.jsonNames.Add(i, f.JSONName, nil)
+		}
+	}
+}
+
+// promoter returns the index of the one embedded struct through which t has a field that find finds, or -1.
+func (t *Type) promoter(name string, find func(*Type, string) []int) int {
 	found := -1
 	for i, f := range t.Fields {
-		if f.Embedded && f.Type.Kind == Struct && (f.Type.Find(name) != nil || f.Type.Promoter(name) >= 0) {
+		if f.Embedded && f.Type.Kind == Struct && (find(f.Type, name) != nil || f.Type.promoter(name, find) >= 0) {
 			if found >= 0 {
 				return -1
 			}

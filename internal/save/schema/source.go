@@ -1,6 +1,8 @@
 package schema
 
 import (
+	"regexp"
+
 	"github.com/entities/entities/internal/ids"
 	"github.com/entities/entities/internal/shape"
 )
@@ -16,6 +18,10 @@ type JSONSource interface {
 	Source
 	// Raw skips the rest of the value that Read has just returned, and returns all of its text.
 	Raw(v Value) []byte
+	// Began returns the offset of the value that Read has just returned, and Offset that of the next.
+	Began() int
+	Offset() int
+	Seek(offset int)
 }
 
 // A Value is a scalar, or the start of a list or an object. The zero Value is null.
@@ -75,6 +81,17 @@ func (v Value) ID() ids.ID {
 	id, err := ids.Parse(v.Text)
 	Check(err)
 	return id
+}
+
+var likeAnID = regexp.MustCompile(`^([0-9]+v[0-9]+)?$`)
+
+// IsLabel reports whether v, where an ID is due, is a name that a level gives to an entity.
+func (v Value) IsLabel() bool {
+	if v.Form != StringForm && v.Form != KeyForm {
+		return false
+	}
+	_, err := ids.Parse(v.Text)
+	return err != nil && !likeAnID.MatchString(v.Text)
 }
 
 // MaxNesting bounds the lists and objects of a value that is read without a type to go by.
