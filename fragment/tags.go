@@ -12,7 +12,7 @@ import (
 //
 //	Mount *Mount `entity:"sidecar,was=Horse"`
 //
-// On the embedded field that is or holds store.Entity, the words cap, name, was,
+// On the embedded field that is or holds store.Entity, the words cap, name, was, v,
 // nosave and nosync describe the whole type, and a type that embeds that one
 // does not inherit them. An unknown word is an error.
 type Tags struct {
@@ -26,7 +26,9 @@ type Tags struct {
 	Name string   // name=N: what saves call the type
 	Was  []string // was=N, any number of times: names in older saves
 
-	Column bool // column: the pointer is never nil, and the values of all entities of the type lie in one slice
+	Column  bool // column: the pointer is never nil, and the values of all entities of the type lie in one slice
+	Own     bool // own: the field's pointers or interfaces own what they hold, so it is saved and copied with the entity
+	Version int  // v=N: the type's version in saves; 0 if it is not given, which counts as 1
 }
 
 func publicTags(tags shape.Tags) Tags {
@@ -44,11 +46,13 @@ func (t Tags) String() string {
 	}
 	add(t.Sidecar, "sidecar")
 	add(t.Column, "column")
+	add(t.Own, "own")
 	add(t.NoQuery, "noquery")
 	add(t.Extern, "extern")
 	add(t.NoSave, "nosave")
 	add(t.NoSync, "nosync")
 	add(t.Cap > 0, "cap="+strconv.Itoa(t.Cap))
+	add(t.Version > 0, "v="+strconv.Itoa(t.Version))
 	add(t.Name != "", "name="+t.Name)
 	for _, old := range t.Was {
 		words = append(words, "was="+old)

@@ -46,6 +46,12 @@ func (v *validator) checkTags() {
 			v.refuse(path, "%v", f.TagErr)
 		case f.Tags.Cap > 0 || f.Tags.Name != "":
 			v.refuse(path, "cap= and name= describe a whole type; move them to the embedded field that is or holds store.Entity")
+		case f.Tags.Version > 0:
+			v.refuse(path, "v= describes a whole entity type; move it to the embedded field that is or holds store.Entity")
+		case f.Tags.Own && (f.Tags.Sidecar || f.Tags.Column):
+			v.refuse(path, "a %s is the entity's own already; drop own here, and put it on the fields inside that need it", word(f))
+		case f.Tags.Own && f.Shape.Find(func(s *shape.Shape) bool { return s.Holder }) == nil:
+			v.refuse(path, "own is for a pointer, an interface, or a slice, array or map of them; drop it here, and put it on the fields inside that need it")
 		case f.Tags.Sidecar && f.Tags.Column:
 			v.refuse(path, "a field is a column or a sidecar, not both; if every entity has it write: %s, and otherwise: %s",
 				v.line(f, "column"), v.line(f, "sidecar"))
@@ -83,6 +89,10 @@ func (v *validator) line(f *shape.Field, word string) string {
 // checkFragments visits the fields that a Layout lists.
 func (v *validator) checkFragments() {
 	for _, f := range v.root.All {
+		if f.HoldsBase() && f.Shape.Version() > v.root.Version() {
+			v.refuse(f.Path, "%v is at version %d, so a type that embeds it would miss its migration at version %d; tag the base `entity:\"v=%[2]d\"` or higher",
+				f.Shape.Type, f.Shape.Version(), v.root.Version())
+		}
 		if f.Storage == shape.Sidecar {
 			v.checkSidecar(f.Path, f.Value, f.Hidden && !f.Tags.NoQuery)
 		}

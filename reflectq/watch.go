@@ -17,7 +17,7 @@ import (
 // It keeps a deep copy of what it last reported, and compares. So it sees a plain write, a write
 // inside a slice or map, and the effects of Load, Restore, Apply and Reset. It does not see a row that only
 // moved, a write of the same value, a new parent, or an entity that came and went between two calls.
-// Floats are compared by their bits. Sidecars and columns are followed; other pointers, interfaces and funcs
+// Floats are compared by their bits. Sidecars, columns and own fields are followed; other pointers, interfaces and funcs
 // are compared by identity. Entities are matched by ID.
 //
 // The world does not know of a watcher, so there is nothing to close. It is for one goroutine at a time.
@@ -25,8 +25,9 @@ type Watcher[F any] struct {
 	tracker
 	shape  *shape.Shape
 	shadow track.Shadow[F]
-	old    *F     // spare memory for Change.Old
-	calls  uint64 // of Changes
+	owning *shape.Shape // of F in a field that is tagged own, if that differs
+	old    *F           // spare memory for Change.Old
+	calls  uint64       // of Changes
 }
 
 // A Change is one entity's fragment before and after.
@@ -38,9 +39,31 @@ type Change[F any] struct {
 
 // Watch returns a watcher of F, which is a fragment or an entity type. It panics if F is a pointer or an interface, or on the clause [In].
 func Watch[F any](w *store.World, clauses ...Clause) *Watcher[F] {
-	return &Watcher[F]{
+	x := &Watcher[F]{
 		tracker: newTracker("reflectq.Watch", w, mem.KeyOf[watched[F]](), watchQuery, clauses),
 		shape:   shape.Of(reflect.TypeFor[F]()),
+	}
+	if owning := shape.Owning(x.shape.Type); owning != x.shape {
+		x.owning = owning
+	}
+	return x
+}
+
+// followTags is for an F such as a slice of interfaces, where it is the field that says whether they are owned.
+func (x *Watcher[F]) followTags(p *plan) {
+	var byTag [2]reflect.Type // an entity type without the tag, and one with it
+	for _, m := range p.byTable {
+		if m == nil {
+			continue
+		}
+		if f, _, _ := m.table.Layout().Find(x.shape.Type); f.Tags.Own {
+			x.shape, byTag[1] = x.owning, m.table.Type()
+		} else {
+			byTag[0] = m.table.Type()
+		}
+	}
+	if byTag[0] != nil && byTag[1] != nil {
+		world.Panicf("%s: the field is tagged own in %v but not in %v; tag both, or watch each with a With clause", p.name, byTag[1], byTag[0])
 	}
 }
 
@@ -80,7 +103,11 @@ func (x *Watcher[F]) report(yield func(Change[F]) bool) {
 		r.old = new(F)
 	}
 	x.old = nil // in case the body calls Changes
-	if !survey(&x.tracker, &r.cursor, &x.shadow) || r.removals(yield) {
+	differs := survey(&x.tracker, &r.cursor, &x.shadow)
+	if x.owning != nil {
+		x.followTags(r.cursor.plan)
+	}
+	if !differs || r.removals(yield) {
 		r.rest(yield)
 	}
 	*r.old, x.old = *new(F), r.old

@@ -18,6 +18,7 @@ import (
 type Pool[F any] struct {
 	w        *world.World
 	pool     *world.Pool
+	owns     bool         // F has own fields
 	replaced mem.Shelf[F] // holds overwritten values for their hooks, and the value of AttachAll
 }
 
@@ -41,7 +42,7 @@ func poolOf[F any](op string, w *store.World) *Pool[F] {
 		case reflect.Interface:
 			world.Panicf("%s[%v]: a sidecar cannot be an interface; wrap it in a struct", op, typ)
 		}
-		return &Pool[F]{w: c, pool: c.Pool(typ)}
+		return &Pool[F]{w: c, pool: c.Pool(typ), owns: shape.Of(typ).Owns()}
 	})
 }
 
@@ -89,6 +90,9 @@ func (p *Pool[F]) Chunks() iter.Seq2[[]store.ID, []F] {
 
 // Attach is [Attach] for a pool in hand.
 func (p *Pool[F]) Attach(id store.ID, v F) *F {
+	if p.owns {
+		v = p.copyOwned(id, v)
+	}
 	value, had, hooksDue := p.w.Attach(p.pool, ids.ID(id))
 	if hooksDue {
 		return p.attachWithHooks(id, (*F)(value), v, had)
@@ -101,6 +105,14 @@ func (p *Pool[F]) Attach(id store.ID, v F) *F {
 
 // attachWithHooks completes the change before any hook runs, so that whatever
 // they do, each value is removed exactly once.
+func (p *Pool[F]) copyOwned(id store.ID, v F) F {
+	copied := new(v)
+	if err := p.pool.Rows().Shape().CopyOwned(mem.Of(copied)); err != nil {
+		world.Panicf("sidecar.Attach[%v](%v): in an own field, %w", p.pool.Type(), id, err)
+	}
+	return *copied
+}
+
 func (p *Pool[F]) attachWithHooks(id store.ID, value *F, v F, had bool) *F {
 	var old *F
 	if had {

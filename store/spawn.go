@@ -3,11 +3,12 @@ package store
 import (
 	"github.com/entities/entities/internal/ids"
 	"github.com/entities/entities/internal/mem"
+	"github.com/entities/entities/internal/world"
 )
 
 // Spawn copies v into the world, as Go assignment does, and gives it a new ID.
 // The value behind each column field is copied into its column, and nil gives a zero value.
-// The value behind each non-nil sidecar field is copied into its pool. So v may
+// The value behind each non-nil sidecar field is copied into its pool, and what own fields hold is copied deeply. So v may
 // be a copy of another entity, made since the last Flush: an older copy's pointers
 // have ended, and a Strict world panics on them. The new entity shows at once in
 // lookups, counts and loops begun later.
@@ -15,6 +16,9 @@ import (
 // Spawn panics if T cannot be an entity, with the field at fault and the remedy.
 func Spawn[T AnyEntity](w *World, v T) Ref[T] {
 	t := w.in().SpawnTable(mem.KeyOf[T]())
+	if t.Owns() {
+		vetOwned(t, v)
+	}
 	id, row := w.in().NewRow(t, mem.Of(&v))
 	*(*T)(row) = v
 	return Ref[T]{ID(w.in().Finish(t, id, row))}
@@ -22,10 +26,16 @@ func Spawn[T AnyEntity](w *World, v T) Ref[T] {
 
 // Spawn is [Spawn] for a store in hand.
 func (s *Store[T]) Spawn(v T) Ref[T] {
+	if s.t.Owns() {
+		vetOwned(s.t, v)
+	}
 	id, row := s.w.NewRow(s.t, mem.Of(&v))
 	*(*T)(row) = v
 	return Ref[T]{ID(s.w.Finish(s.t, id, row))}
 }
+
+// vetOwned has a copy of its own, since that moves to the heap.
+func vetOwned[T any](t *world.Table, v T) { t.VetOwned("store.Spawn", mem.Of(&v)) }
 
 // SpawnAny is [Spawn] for a value whose type is known only at run time. It
 // panics unless v is an entity struct, not a pointer to one.
@@ -68,8 +78,8 @@ func Become[T AnyEntity](w *World, id ID, v T) Ref[T] {
 }
 
 // Clone spawns a deep copy of an entity and returns its ID, or the zero ID if id
-// is dead. Slices, maps, columns and sidecars are copied; other pointers, and whatever an
-// interface holds, are shared. The copy has the same parent, already when its
+// is dead. Slices, maps, columns, sidecars and own fields are copied; other pointers, and whatever
+// another interface holds, are shared. The copy has the same parent, already when its
 // hooks run, and no children.
 //
 // Clone panics if a slice or map in the entity contains itself.

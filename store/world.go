@@ -119,6 +119,11 @@ func (w *World) Flush() { w.in().Flush() }
 // each slot ever used, which keep dead IDs dead.
 func (w *World) Shrink() { w.in().Shrink() }
 
+// Compact puts the free slots in order, at one generation, so that a save holds them as ranges and costs about what the
+// living entities do. Dead IDs stay dead. It changes which IDs are issued next, and so the hash: lockstep peers call it together.
+// Pointers stay good. The world's saves are from then on in format version 2.
+func (w *World) Compact() { w.in().Compact() }
+
 // Check walks the whole world and returns what is wrong with it, or nil. It finds
 // the bugs that the store survives but cannot prevent: an entity overwritten as a
 // whole, a written ID, and a sidecar or column field set by hand. Each finding names the

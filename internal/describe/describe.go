@@ -79,7 +79,7 @@ func Fields(w *world.World, id ids.ID, budget int) (nodes []Node) {
 		d.budget, d.uncut = max(8, min(budget, sharedBudget)/len(own)), budget == Everything
 		n, v := Node{Text: "nil"}, t.Value(row, &f)
 		if v.IsValid() {
-			n = d.value(v, place{path: f.Name, settable: !f.OwnID})
+			n = d.value(v, place{path: f.Name, settable: !f.OwnID, owning: f.Tags.Own})
 		}
 		if f.OwnID {
 			n.Text, n.Link = idIn(v).String(), ""

@@ -44,9 +44,20 @@ type place struct {
 	path     string
 	depth    int
 	settable bool // the value is the entity's own, and has an address
+	owning   bool // it is in a field that is tagged own
+	boxed    bool // it would be settable, but is held by an interface
 }
 
-func (p place) inside(step string) place { return place{p.path + step, p.depth + 1, p.settable} }
+func (p place) inside(step string) place {
+	p.path, p.depth = p.path+step, p.depth+1
+	return p
+}
+
+// inField is inside for a field of a struct.
+func (p place) inField(f *shape.Field) place {
+	p.owning = f.Tags.Own
+	return p.inside("." + f.Name)
+}
 
 func (p place) shared() place { return place{depth: p.depth + 1} }
 
@@ -73,7 +84,10 @@ func (d *walker) value(v reflect.Value, at place) Node {
 	case v.IsNil():
 		return Node{Text: "nil"}
 	case v.Kind() == reflect.Interface:
-		n = d.value(addressable(v.Elem()), at.shared())
+		if at.boxed, at.settable = at.settable || at.boxed, false; !at.owning {
+			at = at.shared()
+		}
+		n = d.value(addressable(v.Elem()), at)
 		n.Text = "(" + v.Elem().Type().String() + ") " + n.Text
 		return n
 	default:
@@ -147,7 +161,7 @@ func (d *walker) fields(v reflect.Value, at place) Node {
 		if f.Storage == shape.Column && !field.IsNil() {
 			field = field.Elem()
 		}
-		part := d.value(field, at.inside("."+f.Name))
+		part := d.value(field, at.inField(&f))
 		if f.Embedded && len(s.Own) == 1 {
 			return part // a wrapper such as struct{ Gauge[int] } adds nothing to read
 		}
@@ -197,6 +211,11 @@ func (d *walker) follow(v reflect.Value, at place) Node {
 		return d.elements(v, at)
 	case v.Kind() == reflect.Map:
 		return d.entries(v, at)
+	case at.owning:
+		at.settable = at.settable || at.boxed
+		n := d.value(v.Elem(), at)
+		n.Text = "&" + n.Text
+		return n
 	case isGuarded(v.Type().Elem()):
 		return Node{Text: v.Type().String() + " (holds a lock, so not followed)"}
 	}
@@ -256,7 +275,7 @@ func (d *walker) entries(v reflect.Value, at place) Node {
 		if d.enough(i) {
 			return n.cut(len(entries) - i)
 		}
-		part := d.value(addressable(e.value), at.shared())
+		part := d.value(addressable(e.value), place{depth: at.depth + 1, owning: at.owning})
 		part.Name = e.name
 		n.Parts = append(n.Parts, part)
 	}

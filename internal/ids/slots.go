@@ -1,6 +1,7 @@
 package ids
 
 import (
+	"iter"
 	"math"
 	"slices"
 )
@@ -43,11 +44,43 @@ type Slots struct {
 type Unused struct {
 	Free    []ID // the next ID of each free slot; the last is issued first
 	Retired []uint32
+	// Compacted is set once Compact has been called. Only then may a file have ranges, which older programs cannot read.
+	Compacted bool
+}
+
+// Compact gives all free slots the highest of their generations, and has the lowest issued first.
+func (u *Unused) Compact() {
+	generation := uint32(0)
+	for _, next := range u.Free {
+		generation = max(generation, next.generation)
+	}
+	for i := range u.Free {
+		u.Free[i].generation = generation
+	}
+	Sort(u.Free, nil)
+	slices.Reverse(u.Free)
+	u.Compacted = true
+}
+
+// Ranges yields a list as runs that go down slot by slot at one generation: the first ID of each, and its length.
+func Ranges(list []ID) iter.Seq2[ID, int] {
+	return func(yield func(ID, int) bool) {
+		for rest := list; len(rest) > 0; {
+			first, n := rest[0], 1
+			for n < len(rest) && rest[n] == (ID{first.index - uint32(n), first.generation}) {
+				n++
+			}
+			if rest = rest[n:]; !yield(first, n) {
+				return
+			}
+		}
+	}
 }
 
 // CopyFrom makes u a copy of src in memory of its own.
 func (u *Unused) CopyFrom(src *Unused) {
 	u.Free, u.Retired = append(u.Free[:0], src.Free...), append(u.Retired[:0], src.Retired...)
+	u.Compacted = src.Compacted
 }
 
 // Find returns the slot of id, or nil if id is not alive.

@@ -25,6 +25,13 @@ func compare(v visit, s *Shape, a, b mem.Addr) (goOn bool, err error) {
 		return false, nil
 	}
 	equal := false
+	if s.Holder {
+		x, _ := s.Held(a)
+		if y, _ := s.Held(b); x != y {
+			return false, errDiffer
+		}
+		return true, nil
+	}
 	switch s.Kind {
 	case reflect.Struct, reflect.Array: // which may differ only in padding
 		equal, goOn = s.Class != ID, true

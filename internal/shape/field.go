@@ -1,6 +1,7 @@
 package shape
 
 import (
+	"cmp"
 	"reflect"
 	"slices"
 	"strings"
@@ -74,7 +75,8 @@ func (f *Field) IsFragment() bool {
 }
 
 func buildField(holder *Shape, declared reflect.StructField) Field {
-	s := build(declared.Type)
+	tags, tagErr := parseTags(declared.Tag)
+	s := build(declared.Type, tags.Own)
 	f := Field{
 		Name: declared.Name, Path: declared.Name, Offset: declared.Offset, Embedded: declared.Anonymous, Shape: s, Value: s,
 		OwnID: holder.Role == StoreEntity && s.Role == StoreID, stock: holder.Type.PkgPath() == storePath,
@@ -82,15 +84,19 @@ func buildField(holder *Shape, declared reflect.StructField) Field {
 	if tag := declared.Tag.Get("json"); tag != "-" {
 		f.JSONName, _, _ = strings.Cut(tag, ",")
 	}
-	f.Tags, f.TagErr = parseTags(declared.Tag)
+	f.Tags, f.TagErr = tags, tagErr
+	if f.Name == "_" && holder.Bases == 0 {
+		holder.Tags.Name, holder.Tags.Was = cmp.Or(tags.Name, holder.Tags.Name), append(holder.Tags.Was, tags.Was...)
+		f.Tags.Name = ""
+	}
 	if f.Tags.Sidecar && s.Kind == reflect.Pointer {
-		f.Storage, f.Value = Sidecar, build(declared.Type.Elem())
+		f.Storage, f.Value = Sidecar, build(declared.Type.Elem(), false)
 	}
 	if f.Tags.Column && s.Kind == reflect.Pointer {
-		f.Storage, f.Value = Column, build(declared.Type.Elem())
+		f.Storage, f.Value = Column, build(declared.Type.Elem(), false)
 	}
 	if f.HoldsBase() { // then most words are about the type that embeds the base, and not about the field
-		holder.Tags, f.Tags = f.Tags, Tags{Sidecar: f.Tags.Sidecar, Column: f.Tags.Column, NoQuery: f.Tags.NoQuery, Extern: f.Tags.Extern}
+		holder.Tags, f.Tags = f.Tags, Tags{Sidecar: f.Tags.Sidecar, Column: f.Tags.Column, NoQuery: f.Tags.NoQuery, Extern: f.Tags.Extern, Own: f.Tags.Own}
 		holder.Tags.NoQuery, holder.Tags.Extern = false, false
 		holder.Base = f.Offset + s.Base
 	}

@@ -50,12 +50,14 @@ type Shape struct {
 	Standard             bool // it does, and is from the standard library
 	ReadsText, ReadsJSON bool // whether it has UnmarshalText, or UnmarshalJSON, with or without their counterparts
 
+	Holder bool // it is a pointer or an interface that owns what it holds
+
 	Key    *Shape  // of a map
-	Elem   *Shape  // of an array, slice or map
+	Elem   *Shape  // of an array, slice, map or owning pointer
 	Fields []Field // of a struct, as declared; of a type with a Role, only the exported ones
 
 	// The rest is about a struct together with those that it embeds. Paths and offsets count from this struct.
-	Tags      Tags     // the words on its base that describe the whole type
+	Tags      Tags     // the words that describe the whole type: on its base, or if it has none on a blank field
 	All       []Field  // every field, each embedded struct before its contents
 	Own       []Field  // the fields as people and saves see them; see listOwn
 	Flattened []string // the names, present and former, of the structs whose fields Own has in their place
@@ -64,20 +66,29 @@ type Shape struct {
 	Base      uintptr // the offset of store.Entity
 
 	holds                       [scopes]trait
+	unboxed                     bool
+	held                        sync.Map  // of a Holder: the shape that goes with an interface's first word
 	spareEntries, spareListings sync.Pool // working memory for the values of a map
 }
 
 var cache = struct {
 	sync.Mutex
-	shapes map[reflect.Type]*Shape
+	shapes map[cacheKey]*Shape
 	fresh  []*Shape // built, but waiting for the types that they refer to
-}{shapes: map[reflect.Type]*Shape{}}
+}{shapes: map[cacheKey]*Shape{}}
+
+type cacheKey struct {
+	typ    reflect.Type
+	owning bool
+}
 
 // Of returns the shape of t.
-func Of(t reflect.Type) *Shape {
+func Of(t reflect.Type) *Shape { return lookUp(t, false) }
+
+func lookUp(t reflect.Type, owning bool) *Shape {
 	cache.Lock()
 	defer cache.Unlock()
-	s := build(t)
+	s := build(t, owning)
 	for _, fresh := range cache.fresh {
 		fresh.listFields()
 	}
@@ -86,8 +97,9 @@ func Of(t reflect.Type) *Shape {
 	return s
 }
 
-func build(t reflect.Type) *Shape {
-	if s := cache.shapes[t]; s != nil {
+func build(t reflect.Type, owning bool) *Shape {
+	owning = owning && canOwn(t)
+	if s := cache.shapes[cacheKey{t, owning}]; s != nil {
 		return s
 	}
 	s := &Shape{Type: t, Kind: t.Kind(), Size: t.Size(), Role: roleOf(t), PointerFree: mem.PointerFree(t), Bases: countBases(t)}
@@ -102,12 +114,17 @@ func build(t reflect.Type) *Shape {
 	case s.HasBinary, s.HasText:
 		s.Class = Marshalled
 	}
-	cache.shapes[t] = s
+	s.Holder, s.unboxed = owning && (s.Kind == reflect.Pointer || s.Kind == reflect.Interface), isUnboxed(t)
+	cache.shapes[cacheKey{t, owning}] = s
 	switch s.Kind {
 	case reflect.Map:
-		s.Key, s.Elem = build(t.Key()), build(t.Elem())
+		s.Key, s.Elem = build(t.Key(), false), build(t.Elem(), owning)
 	case reflect.Array, reflect.Slice:
-		s.Elem = build(t.Elem())
+		s.Elem = build(t.Elem(), owning)
+	case reflect.Pointer:
+		if owning {
+			s.Elem = build(t.Elem(), true)
+		}
 	case reflect.Struct:
 		for f := range t.Fields() {
 			if s.Role == 0 || f.IsExported() {
@@ -159,7 +176,7 @@ func BareName(t reflect.Type) string {
 }
 
 // Walk calls visit for each struct field that a value of s can hold: through
-// structs, arrays, slices, maps, sidecars and columns, but through no other pointer. It
+// structs, arrays, slices, maps, sidecars, columns and owning pointers, but through no other. It
 // looks inside a field only if visit returns true, and inside each type once.
 // The path leads from s to the field.
 func (s *Shape) Walk(visit func(path string, f *Field) bool) {

@@ -19,7 +19,9 @@ type Tags struct {
 	Name string
 	Was  []string
 
-	Column bool
+	Column  bool
+	Own     bool
+	Version int
 }
 
 func parseTags(tag reflect.StructTag) (tags Tags, err error) {
@@ -37,7 +39,7 @@ func parseTags(tag reflect.StructTag) (tags Tags, err error) {
 
 func (t *Tags) add(word string) error {
 	switches := map[string]*bool{
-		"sidecar": &t.Sidecar, "column": &t.Column, "noquery": &t.NoQuery, "extern": &t.Extern, "nosave": &t.NoSave, "nosync": &t.NoSync,
+		"sidecar": &t.Sidecar, "column": &t.Column, "own": &t.Own, "noquery": &t.NoQuery, "extern": &t.Extern, "nosave": &t.NoSave, "nosync": &t.NoSync,
 	}
 	key, value, _ := strings.Cut(word, "=")
 	switch {
@@ -48,6 +50,12 @@ func (t *Tags) add(word string) error {
 		t.Was = append(t.Was, value)
 	case key == "name" && value != "":
 		t.Name = value
+	case key == "v":
+		n, err := strconv.ParseInt(value, 10, 32)
+		if err != nil || n <= 0 {
+			return fmt.Errorf("the tag word %q needs a number from 1 to %d, as in v=2", word, math.MaxInt32)
+		}
+		t.Version = int(n)
 	case key == "cap":
 		n, err := strconv.ParseInt(value, 10, 32)
 		if err != nil || n <= 0 {
@@ -55,7 +63,10 @@ func (t *Tags) add(word string) error {
 		}
 		t.Cap = int(n)
 	default:
-		return fmt.Errorf("unknown tag word %q; use sidecar, column, noquery, extern, nosave, nosync, was=Old, name=New or cap=N", word)
+		return fmt.Errorf("unknown tag word %q; use sidecar, column, own, noquery, extern, nosave, nosync, was=Old, name=New, v=N or cap=N", word)
 	}
 	return nil
 }
+
+// Version returns the version of an entity type.
+func (s *Shape) Version() int { return max(1, s.Tags.Version) }

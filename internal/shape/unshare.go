@@ -30,7 +30,7 @@ func (s *Shape) Isolate(p mem.Addr) error {
 func (s *Shape) Fresh(p mem.Addr) (mem.Addr, error) {
 	p = mem.Copy(s.Type, p)
 	err := s.Isolate(p)
-	if err == nil && s.holds[Saved]&opaque != 0 {
+	if err == nil && s.holds[Saved]&(opaque|owned) != 0 {
 		err = s.Unshare(Saved, p)
 	}
 	return p, err
@@ -40,15 +40,18 @@ func (s *Shape) Fresh(p mem.Addr) (mem.Addr, error) {
 // surveyed them all first, those that had memory in common do so again.
 type Copier struct {
 	Scope Scope
+	// Meet, if set, is told by Survey of each type that an owning interface holds.
+	Meet func(*Shape)
 
-	extents []extent                 // what the survey has found
-	blocks  []block                  // the memory that more than one of those is in, by shape and address
-	remade  map[opaqueValue]mem.Addr // the copy of each opaque value
+	checkOnly bool                     // Survey notes nothing
+	extents   []extent                 // what the survey has found
+	blocks    []block                  // the memory that more than one of those is in, by shape and address
+	remade    map[opaqueValue]mem.Addr // the copy of each opaque value
 }
 
-// An extent is the memory of a slice, or the first byte of a map.
+// An extent is the memory of a slice, or the first byte of a map or of what a pointer owns.
 type extent struct {
-	elem       *Shape // of the slice; for a map, nil
+	elem       *Shape // of the slice; for a map, nil; for a pointer, its own
 	start, end uintptr
 }
 
@@ -76,6 +79,9 @@ func extentOf(s *Shape, p mem.Addr) extent {
 	if s.Kind == reflect.Map {
 		return extent{nil, start, start + min(start, 1)}
 	}
+	if s.Kind == reflect.Pointer {
+		return extent{s, start, start + min(start, 1)}
+	}
 	h := mem.As[mem.Header](p)
 	used, spare := uintptr(h.Len)*s.Elem.Size, uintptr(h.Cap-h.Len)*s.Elem.Size
 	if spare > max(used, 4096) {
@@ -90,10 +96,15 @@ func (c *Copier) Survey(s *Shape, p mem.Addr) error {
 }
 
 func (c *Copier) survey(v visit, s *Shape, p, _ mem.Addr) (goOn bool, err error) {
-	if s.isOpaque(v.scope) || s.Kind != reflect.Slice && s.Kind != reflect.Map {
+	if s.Holder && s.Kind == reflect.Interface && c.Meet != nil {
+		if held, _ := s.Held(p); held != nil {
+			c.Meet(held)
+		}
+	}
+	if s.isOpaque(v.scope) || !s.hasExtent() {
 		return s.Deep(v.scope) && !s.isOpaque(v.scope), nil
 	}
-	if e := extentOf(s, p); e.end > e.start {
+	if e := extentOf(s, p); e.end > e.start && !c.checkOnly {
 		c.extents = append(c.extents, e)
 	}
 	if s.Kind == reflect.Map && s.Elem.Deep(v.scope) {
@@ -105,6 +116,10 @@ func (c *Copier) survey(v visit, s *Shape, p, _ mem.Addr) (goOn bool, err error)
 		}
 	}
 	return s.Elem.Deep(v.scope), nil
+}
+
+func (s *Shape) hasExtent() bool {
+	return s.Kind == reflect.Slice || s.Kind == reflect.Map || s.Kind == reflect.Pointer && s.Holder
 }
 
 func (e extent) compare(other extent) int {
@@ -157,14 +172,25 @@ func (c *Copier) unshare(v visit, s *Shape, p, _ mem.Addr) (goOn bool, err error
 		return false, nil
 	case s.isOpaque(v.scope):
 		return false, c.copyOpaque(s, p)
-	case s.Kind != reflect.Slice && s.Kind != reflect.Map:
+	case s.Kind == reflect.Struct, s.Kind == reflect.Array:
 		return true, nil
 	case *mem.As[mem.Addr](p) == nil:
 		return false, nil
+	case s.Kind == reflect.Interface:
+		s.copyHeld(p)
+		return true, nil
 	}
 	shared := c.blockOf(s, p)
 	v.depth++
 	switch {
+	case s.Kind == reflect.Pointer && shared != nil && shared.fresh != nil:
+		*mem.As[mem.Addr](p) = shared.fresh
+		return false, nil
+	case s.Kind == reflect.Pointer:
+		if s.copyHeld(p); shared != nil {
+			shared.fresh = *mem.As[mem.Addr](p)
+		}
+		return true, nil
 	case s.Kind == reflect.Map:
 		return false, c.copyMap(v, s, p, shared)
 	case shared != nil:

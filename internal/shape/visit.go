@@ -9,7 +9,7 @@ import (
 	"github.com/entities/entities/internal/mem"
 )
 
-// MaxDepth bounds how deeply slices and maps may nest, wherever the library follows them all.
+// MaxDepth bounds how deeply slices, maps, and owning pointers and interfaces may nest, wherever the library follows them all.
 const MaxDepth = 1000
 
 // ErrTooDeep is the reason given for a value that passes MaxDepth.
@@ -18,7 +18,7 @@ var ErrTooDeep = fmt.Errorf("is nested more than %d deep, or contains itself; li
 var errDiffer = errors.New("the values differ")
 
 // A visit goes through two values of one type side by side: through the fields that
-// are in its scope, arrays, slices, sidecars and columns. A job about one value passes it twice.
+// are in its scope, arrays, slices, sidecars, columns and holders. A job about one value passes it twice.
 // Sidecar and column fields are followed, so they must be ones that the store has set.
 type visit struct {
 	scope Scope
@@ -44,6 +44,12 @@ func (v visit) value(s *Shape, a, b mem.Addr) error {
 	case reflect.Slice:
 		v.depth++
 		return v.elements(s.Elem, mem.As[mem.Header](a).Addr, mem.As[mem.Header](b).Addr, mem.As[mem.Header](a).Len)
+	case reflect.Pointer, reflect.Interface:
+		if held, x := s.Held(a); held != nil { // a job goes on only into a Holder, and two only if they hold one type
+			_, y := s.Held(b)
+			v.depth++
+			return v.value(held, x, y)
+		}
 	}
 	return nil
 }
@@ -136,10 +142,11 @@ type entry struct {
 type trait uint8
 
 const (
-	container trait = 1 << iota // a slice or a map
+	container trait = 1 << iota // a slice, a map or a Holder
 	reference                   // a pointer, interface, func or channel: what is behind it is not the value's own
 	opaque                      // a type that marshals itself and holds a reference, so that only its methods can copy it
 	anID
+	owned    // a Holder
 	indirect // a sidecar or a column
 	gaps     // padding or a blank field, whose bytes mean nothing
 )
@@ -167,6 +174,11 @@ func (s *Shape) traits(scope Scope) (found trait) {
 		found = s.Elem.holds[scope]
 	case reflect.Pointer, reflect.Interface, reflect.Func, reflect.Chan, reflect.UnsafePointer:
 		found = reference
+	}
+	if s.Holder && s.Kind == reflect.Pointer {
+		found = container | owned | s.Elem.holds[scope]
+	} else if s.Holder {
+		found = container | owned | anID // for all that is known
 	}
 	var covered uintptr
 	for i := range s.Own {

@@ -18,9 +18,7 @@ func (w *World) Become(t *Table, id ids.ID, v mem.Addr) bool {
 	if old == nil {
 		return false
 	}
-	if w.strict {
-		t.refuseStale("store.Become", v)
-	}
+	w.vet("store.Become", t, v)
 	w.Reserve("store.Become", t, 1)
 	w.activate(t)
 	w.mark(t)
@@ -45,6 +43,7 @@ func (w *World) Become(t *Table, id ids.ID, v mem.Addr) bool {
 	t.Header(entity).Set(id)
 	t.list.Adopt(row)
 	w.adoptSidecars(t, id, entity)
+	t.copyOwned(entity)
 	if w.callbacks > 0 { // so that an attach in progress runs no hook for the new entity's sidecar
 		for _, sidecar := range t.sidecars {
 			w.attached.add(attachment{id, sidecar.Pool})

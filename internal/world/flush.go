@@ -53,6 +53,12 @@ func (w *World) Shrink() {
 	w.shrink = true
 }
 
+// Compact puts the free slots in order.
+func (w *World) Compact() {
+	w.guard("store.Compact", nil)
+	w.slots.Compact()
+}
+
 // prepareFullFlush does what a strict or shrinking Flush adds to a plain one.
 func (w *World) prepareFullFlush() rows.Mode {
 	if w.strict {

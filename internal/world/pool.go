@@ -95,11 +95,12 @@ func (w *World) Attach(p *Pool, id ids.ID) (value mem.Addr, had, hooksDue bool) 
 		refuseAttach("sidecar.Attach", p, id, t)
 	}
 	row := p.set.Row(id)
-	if row >= 0 {
+	switch {
+	case row >= 0:
 		value = p.set.At(row)
-	} else if p.set.CanPushFirst(id) {
+	case p.set.CanPushFirst(id):
 		value = p.set.PushFirst(id)
-	} else {
+	default:
 		value = w.addSidecar(p, id)
 	}
 	*w.field(p, slot) = value

@@ -30,7 +30,7 @@ func (w *World) Table(op string, typ reflect.Type) *Table {
 	w.Now() // moves the clock off zero, which is the stamp of an unmarked table
 	t := &Table{number: inactive, key: inactive << 32, base: s.Base, layout: layout}
 	t.list.Init(s)
-	t.indirect = len(s.Sidecars)+len(s.Columns) > 0
+	t.indirect, t.owns = len(s.Sidecars)+len(s.Columns) > 0 || s.Owns(), s.Owns()
 	t.references, t.onlyReferences = s.References()
 	for _, f := range append([]shape.Field{{Embedded: true, Shape: s}}, s.All...) {
 		if f.HoldsBase() {

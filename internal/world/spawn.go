@@ -86,6 +86,33 @@ func (w *World) newRowAnywhere(t *Table, template mem.Addr) ids.ID {
 	return id
 }
 
+// vet panics if a value cannot be spawned.
+func (w *World) vet(op string, t *Table, template mem.Addr) {
+	if w.strict {
+		t.refuseStale(op, template)
+	}
+	if t.owns {
+		t.VetOwned(op, template)
+	}
+}
+
+// Owns reports whether the type has own fields. A spawn must then begin with VetOwned.
+func (t *Table) Owns() bool { return t.owns }
+
+// VetOwned panics if the own fields of a value cannot be copied. NewRow leaves that to its caller, or every template would move to the heap.
+func (t *Table) VetOwned(op string, template mem.Addr) {
+	if err := t.Shape().CheckOwned(template); err != nil {
+		Panicf("%s[%v]: in an own field, %w", op, t.Type(), err)
+	}
+}
+
+// copyOwned gives a new entity, which has passed vet, copies of what its own fields hold. Its sidecars must be in their pools.
+func (t *Table) copyOwned(entity mem.Addr) {
+	if t.owns {
+		_ = t.Shape().CopyOwned(entity) // vet has refused what is too deep
+	}
+}
+
 // refuseStale panics if a value that is about to be spawned points at a sidecar or a column's cell that has since moved.
 func (t *Table) refuseStale(op string, template mem.Addr) {
 	refuse := func(f *shape.Field) {
@@ -112,7 +139,7 @@ func (w *World) Finish(t *Table, id ids.ID, entity mem.Addr) ids.ID {
 			if t.list.HasColumns() {
 				t.list.Adopt(int(w.slots.All[id.Index()].Row))
 			}
-			if len(t.sidecars) > 0 || t.hooked(Added) {
+			if len(t.sidecars) > 0 || t.owns || t.hooked(Added) {
 				w.adopt(t, id, entity)
 			}
 		}
@@ -125,6 +152,7 @@ func (h *Header) Set(id ids.ID) { h.ID, h.Alive = id, true }
 
 func (w *World) adopt(t *Table, id ids.ID, entity mem.Addr) {
 	w.adoptSidecars(t, id, entity)
+	t.copyOwned(entity)
 	if t.hooked(Added) {
 		w.runAdded(id, nil, len(w.attached.list))
 	}
@@ -153,10 +181,10 @@ func (w *World) adoptSidecars(t *Table, id ids.ID, entity mem.Addr) {
 // SpawnAny spawns an entity whose type is known only at run time.
 func (w *World) SpawnAny(v any) ids.ID {
 	t := w.Table("store.SpawnAny", reflect.TypeOf(v))
-	if w.strict {
+	if w.strict || t.owns {
 		template := reflect.New(t.Type())
 		template.Elem().Set(reflect.ValueOf(v))
-		t.refuseStale("store.SpawnAny", template.UnsafePointer())
+		w.vet("store.SpawnAny", t, template.UnsafePointer())
 	}
 	id, entity := w.NewRow(t, nil)
 	mem.Value(t.Type(), entity).Set(reflect.ValueOf(v))

@@ -23,7 +23,8 @@ type Table struct {
 
 	near     int     // rows from this one on are ids.Far
 	quick    int     // rows before this one can be spawned without a call: near, or 0 in a strict world
-	indirect bool    // it has sidecars or columns
+	indirect bool    // it has sidecars, columns or own fields
+	owns     bool    // it has own fields
 	base     uintptr // the offset of store.Entity
 	sidecars []Place
 	bases    []Base

@@ -20,7 +20,7 @@ import (
 )
 
 func sealed(content codec.Content, body []byte) []byte {
-	return codec.Seal(append(make([]byte, codec.HeaderSize), body...), 1, content)
+	return codec.Seal(append(make([]byte, codec.HeaderSize), body...), codec.Version, content)
 }
 
 func bodyOf(frame []byte) []byte { return frame[codec.HeaderSize : len(frame)-4] }
@@ -101,8 +101,8 @@ func survives(t *testing.T, w *store.World, size int, load func() error) {
 	before, held, began := hash(t, w), w.Len(), time.Now()
 	var err error
 	allocated := kit.Allocated(func() { err = load() })
-	// The fixed parts are for the spare slots of JSON, and for a busy machine.
-	require.Less(t, allocated, 16<<20+2000*(size+held))
+	// The fixed parts are for the spare slots of JSON and of ranges, and for a busy machine.
+	require.Less(t, allocated, 24<<20+2000*(size+held))
 	require.Less(t, time.Since(began), 5*time.Second+time.Duration(size)*100*time.Microsecond)
 	if err != nil {
 		require.Equal(t, before, hash(t, w))
@@ -111,7 +111,7 @@ func survives(t *testing.T, w *store.World, size int, load func() error) {
 	require.NoError(t, w.Check())
 	for _, save := range formats {
 		again := store.NewWorld(store.Like(w))
-		require.NoError(t, snapshot.Load(bytes.NewReader(saved(t, save, w)), again))
+		require.NoError(t, snapshot.Load(bytes.NewReader(saved(t, save, w)), again, behaviours))
 		require.Equal(t, hash(t, w), hash(t, again))
 	}
 	w.Despawn(store.Spawn(w, Player{Mount: &Mount{}}).ID())

@@ -12,7 +12,6 @@ import (
 
 	"github.com/entities/entities/internal/save/image"
 	"github.com/entities/entities/internal/save/schema"
-	"github.com/entities/entities/internal/world"
 	"github.com/entities/entities/store"
 )
 
@@ -28,13 +27,11 @@ import (
 // On Windows the old save is untouched until the new one is whole and synced, but the system
 // does not promise that the last step is atomic, and it fails while another program has the file open.
 func SaveFile(path string, w *store.World) error {
-	return attempt(fmt.Sprintf("snapshot.SaveFile(%q)", path), func() {
-		encode := image.Binary
-		if ext := strings.ToLower(filepath.Ext(path)); ext == ".json" || ext == ".jsonc" {
-			encode = image.JSON
-		}
-		schema.Check(replaceFile(path, encode((*world.World)(w))))
-	})
+	encode := image.Binary
+	if ext := strings.ToLower(filepath.Ext(path)); ext == ".json" || ext == ".jsonc" {
+		encode = image.JSON
+	}
+	return save(fmt.Sprintf("snapshot.SaveFile(%q)", path), w, encode, func(data []byte) { schema.Check(replaceFile(path, data)) })
 }
 
 // LoadFile is [Load] from a file, in either format whatever its name. If there is

@@ -71,8 +71,11 @@ func replace(op string, w *store.World, options []Option, read func(*loader) *wo
 	l.MaxBytes = defaultMaxBytes
 	defer l.Close()
 	for _, option := range options {
-		if option.configure != nil {
-			option.configure(l)
+		if option.configure == nil {
+			continue
+		}
+		if err := schema.Catch(func() { option.configure(l) }); err != nil {
+			world.Panicf("%s: %w", op, err)
 		}
 	}
 	if err := attempt(op, func() { c.Replace(op, read(l)) }); err != nil {

@@ -117,7 +117,7 @@ func TestEachMistakeInALevelSaysWhereAndWhy(t *testing.T) {
 	fsys := files("bad", goblins(`{"Vigour": {"Max": "ten"}}`), "via", goblins(`{"$like": "bad"}`), "loop", goblins(`{"$like": "level"}`),
 		"two", goblins(`{}, {}`), "torch", `{"entities": {"Torch": [{}]}}`, "cut", `{"entities": /* `)
 	for list, want := range map[string]string{
-		`{"ID": "guard"}, {"Target": "gaurd"}`:         `line 2, column 29: Goblin.Target: no entity has the label "gaurd"; the nearest is "guard"`,
+		`{"ID": "guard"}, {"Target": "guad"}`:          `line 2, column 29: Goblin.Target: no entity has the label "guad"; the nearest is "guard"`,
 		`{"Target": "guard"}`:                          `line 2, column 12: Goblin.Target: "guard" is not an ID such as 12v3, and no entity has it as a label`,
 		`{"ID": "a"}, {"ID": "a"}`:                     `line 2, column 21: Goblin.ID: the label "a" is given twice`,
 		`{"ID": "a", "Light": "a"}`:                    `line 2, column 22: Goblin.Light: "a" is a snapshot_test.Goblin, but the field refers to a snapshot_test.Torch`,

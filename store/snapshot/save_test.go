@@ -203,7 +203,7 @@ func TestNothingIsDroppedSilently(t *testing.T) {
 	cycle := make(nest, 2)
 	cycle[0], cycle[1] = cycle, cycle
 	for want, w := range map[string]*store.World{
-		"].Value holds a func(), which cannot be saved; tag the field `entity:\"nosave\"`": holding(func() {}),
+		"].Value holds a func(), which cannot be saved; keep a value or an ID in it, or tag the field `entity:\"nosave\"`": holding(func() {}),
 		".Value holds a chan int":       holding([]chan int{}),
 		".Value.p holds a *int":         holding(struct{ p *int }{}),
 		".Value holds a interface {}":   holding(map[string]any{}),

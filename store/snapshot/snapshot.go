@@ -2,8 +2,8 @@
 //
 // It needs no code per type. The world that loads must only know the types, which
 // [store.Of] sees to. Every field is kept, unexported ones too, with sidecars, the
-// tree, and IDs, dead ones staying dead. A func, channel, interface or plain pointer
-// cannot be saved, and is an error unless its field is tagged `entity:"nosave"`.
+// tree, and IDs, dead ones staying dead. An interface or a pointer is saved if its field is
+// tagged `entity:"own"`. Any other, and a func or channel, is an error unless it is tagged `entity:"nosave"`.
 //
 // Taken right after a Flush, a snapshot resumes exactly: given the same inputs, the
 // world goes on as the original does. Taken at another time, it is that of the
@@ -14,7 +14,7 @@
 //
 // Types may change between a save and its load. Fields are matched by name, so they
 // can be added, reordered, widened, or moved into or out of a sidecar, and the tag
-// was=Old renames a field or a type. Both formats are specified in docs/formats.md,
+// was=Old renames a field or a type. For any other change there is [Migrate]. Both formats are specified in docs/formats.md,
 // and what one release writes, every later one reads.
 package snapshot
 
@@ -24,6 +24,7 @@ import (
 	"fmt"
 	"io"
 	"strings"
+	"sync"
 	"unicode"
 
 	"github.com/entities/entities/internal/save/codec"
@@ -36,12 +37,24 @@ import (
 // Save writes w in the binary format, which is compact and has a checksum. Equal
 // worlds give equal bytes, on any platform. If w cannot be saved, nothing is written.
 func Save(dst io.Writer, w *store.World) error {
-	return attempt("snapshot.Save", func() { write(dst, image.Binary((*world.World)(w))) })
+	return save("snapshot.Save", w, image.Binary, func(data []byte) { write(dst, data) })
 }
 
 // SaveJSON is [Save] in indented JSON, which people can diff and edit.
 func SaveJSON(dst io.Writer, w *store.World) error {
-	return attempt("snapshot.SaveJSON", func() { write(dst, image.JSON((*world.World)(w))) })
+	return save("snapshot.SaveJSON", w, image.JSON, func(data []byte) { write(dst, data) })
+}
+
+// buffers hold whole files. Getting such memory afresh takes as long as filling it.
+var buffers = sync.Pool{New: func() any { return new([]byte) }}
+
+func save(op string, w *store.World, encode func(w *world.World, spare []byte) []byte, put func(data []byte)) error {
+	buffer := buffers.Get().(*[]byte)
+	defer buffers.Put(buffer)
+	return attempt(op, func() {
+		*buffer = encode((*world.World)(w), *buffer)
+		put(*buffer)
+	})
 }
 
 // Hash returns a hash of all that [Save] would write. Compare hashes only between
@@ -77,7 +90,10 @@ func load(op string, src io.Reader, w *store.World, options []Option) error {
 		case !text.BeginsWithComment() && !text.AtEnd():
 			text.MustBeObject() // before a huge file of another kind is read
 		}
-		return l.ReadJSON(codec.ReadAll(whole, size, l.MaxBytes))
+		buffer := buffers.Get().(*[]byte)
+		defer buffers.Put(buffer)
+		*buffer = codec.ReadAll(whole, size, l.MaxBytes, *buffer)
+		return l.ReadJSON(*buffer)
 	})
 }
 

@@ -13,6 +13,7 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
+	"github.com/entities/entities/internal/save/codec"
 	"github.com/entities/entities/internal/test/kit"
 	"github.com/entities/entities/store"
 	"github.com/entities/entities/store/snapshot"
@@ -124,4 +125,50 @@ func TestFieldMayChangeBetweenIDAndADeclaredType(t *testing.T) {
 	becomes(t, Owner(id), id)
 	becomes(t, Keeper(store.RefTo[Vault](id)), Owner(id))
 	becomes(t, Owner(id), Pledge(id))
+}
+
+// futureWorld has the rest of what version 2 added: own fields, versions and ranges.
+func futureWorld() *store.World {
+	w := store.NewWorld()
+	all := kit.SpawnMany(w, 40, Unit{Vigour: Vigour{3, 9}})
+	store.Spawn(w, agent(all[7]))
+	for i, id := range all {
+		if i != 7 {
+			w.Despawn(id)
+		}
+	}
+	w.Flush()
+	w.Compact()
+	return w
+}
+
+func TestGoldenFilesWithOwnFieldsVersionsAndRanges(t *testing.T) {
+	want := futureWorld()
+	for name, save := range map[string]func(io.Writer, *store.World) error{"v2-agents.save": snapshot.Save, "v2-agents.json": snapshot.SaveJSON} {
+		assert.True(t, bytes.Equal(golden(t, name), saved(t, save, want)), name)
+		w := store.NewWorld(store.Like(want))
+		require.NoError(t, snapshot.Load(bytes.NewReader(golden(t, name)), w, behaviours))
+		assert.Equal(t, dump(t, want), dump(t, w))
+		assert.Equal(t, hash(t, want), hash(t, w))
+	}
+}
+
+// FuzzLoadVersion2 covers the preface, own fields, ranges and migrations, in both formats.
+func FuzzLoadVersion2(f *testing.F) {
+	old, _ := firstArmy(f)
+	for _, w := range []*store.World{futureWorld(), old} {
+		f.Add(bodyOf(saved(f, snapshot.Save, w)), true)
+		f.Add(saved(f, snapshot.SaveJSON, w), false)
+	}
+	f.Fuzz(func(t *testing.T, data []byte, isBinary bool) {
+		w, size := futureWorld(), len(data)
+		store.Of[Torch](w)
+		if isBinary {
+			data = sealed(codec.Save, data)
+		}
+		survives(t, w, size, func() error {
+			return snapshot.Load(bytes.NewReader(data), w, snapshot.MaxBytes(1<<20), snapshot.SkipUnknown(nil), behaviours, toV2, toV3,
+				snapshot.Migrate(func(n int) Branch { return Branch{Weight: n} }), snapshot.Migrate(func(s string) int { return len(s) }))
+		})
+	})
 }

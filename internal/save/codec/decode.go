@@ -1,6 +1,7 @@
 package codec
 
 import (
+	"bytes"
 	"encoding/binary"
 	"reflect"
 	"time"
@@ -84,13 +85,56 @@ func (r *Reader) other(t *schema.Type, p mem.Addr, depth int) {
 				})
 			}
 		}
-	case schema.Sidecar:
+	case schema.Interface:
+		mem.Value(t.Go.Type, p).SetZero()
+		if name := r.Bytes(); len(name) > 0 {
+			r.held(string(name), t, p, t.Deeper(depth))
+		}
+	case schema.Sidecar, schema.Pointer:
 		if r.Bool() {
+			if t.Kind == schema.Pointer {
+				depth = t.Deeper(depth)
+			}
 			r.value(t.Elem, t.NewSidecar(p), depth)
 		} else {
 			*mem.As[mem.Addr](p) = nil
 		}
 	}
+}
+
+// A Stored is a concrete type as a file describes it.
+type Stored struct {
+	Schema []byte
+	root   *schema.Type
+	same   *schema.Concrete // the type of today that was last found to have that very schema
+}
+
+func (r *Reader) stored(name string) *Stored {
+	s := r.Concretes[name]
+	if s == nil {
+		r.Damaged("an interface holds a type that is not described")
+	}
+	if s.root == nil {
+		s.root = parseSchema(s.Schema)
+	}
+	return s
+}
+
+func (r *Reader) held(name string, t *schema.Type, p mem.Addr, depth int) {
+	stored, c := r.stored(name), r.Binder.Concretes.Find(name, t)
+	if stored.same != c && r.Binder.Defaults == nil && bytes.Equal(stored.Schema, AppendSchema(nil, c.Type)) {
+		stored.same = c
+	}
+	t.Hold(p, c, func(value mem.Addr) {
+		if stored.same == c {
+			r.value(c.Type, value, depth)
+			return
+		}
+		binder := *r.Binder
+		binder.Source = &Source{Reader: r, Next: stored.root}
+		binder.Enter(name)
+		schema.Within(binder.Path, func() { binder.Value(c.Type, value, depth) })
+	})
 }
 
 func (r *Reader) elements(t *schema.Type, first mem.Addr, n, depth int) {

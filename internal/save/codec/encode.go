@@ -31,6 +31,8 @@ type Encoder struct {
 	AsVersion1 bool
 	// NeedsVersion2 is set once something is written that version 1 cannot read.
 	NeedsVersion2 bool
+	// Concretes has the types that interfaces were found to hold, by name.
+	Concretes map[string]*schema.Concrete
 }
 
 // Version returns the oldest version that has all that was written. So older programs can read a file that uses nothing new.
@@ -105,8 +107,30 @@ func (e *Encoder) appendOther(b []byte, t *schema.Type, p mem.Addr, depth int) [
 		if p != nil {
 			return e.appendValue(append(b, 1), t.Elem, p, depth)
 		}
+	case schema.Pointer:
+		if value := *mem.As[mem.Addr](p); value != nil {
+			return e.appendValue(append(b, 1), t.Elem, value, t.Deeper(depth))
+		}
+	case schema.Interface:
+		if held, value := t.Go.Held(p); held != nil {
+			c := e.meet(schema.ConcreteOf(held, t.Mode))
+			return e.appendValue(AppendBytes(b, c.Name), c.Type, value, t.Deeper(depth))
+		}
 	}
 	return append(b, 0)
+}
+
+func (e *Encoder) meet(c *schema.Concrete) *schema.Concrete {
+	switch other := e.Concretes[c.Name]; {
+	case other == c:
+	case other != nil:
+		schema.Raise("own fields hold a %v and a %v, which have the same name; give one a field _ struct{} `entity:\"name=…\"`", other.Go.Type, c.Go.Type)
+	case e.Concretes == nil:
+		e.Concretes = map[string]*schema.Concrete{c.Name: c}
+	default:
+		e.Concretes[c.Name] = c
+	}
+	return c
 }
 
 // Processors disagree on the bits of the NaNs that they make, so all are stored as one.

@@ -111,9 +111,9 @@ func cutShort(err error) error {
 	return err
 }
 
-// ReadAll reads src, which has about the given size, or raises a fault if it has more than limit bytes.
-func ReadAll(src io.Reader, size, limit int64) []byte {
-	var data bytes.Buffer
+// ReadAll reads src, which has about the given size, or raises a fault if it has more than limit bytes. It uses the memory of spare, which may be nil.
+func ReadAll(src io.Reader, size, limit int64, spare []byte) []byte {
+	data := bytes.NewBuffer(spare[:0])
 	if size <= limit {
 		data.Grow(int(size) + bytes.MinRead)
 		var err error

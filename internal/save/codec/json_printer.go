@@ -39,11 +39,18 @@ func (p *Printer) Block(kind schema.Form, write func()) {
 }
 
 func (p *Printer) newLine() {
-	p.Text = append(p.Text, '\n')
-	for range min(p.depth, maxIndent) {
-		p.Text = append(p.Text, "  "...)
-	}
+	p.Text = append(p.Text, lineStart[:1+2*min(p.depth, maxIndent)]...)
 }
+
+var lineStart = "\n" + strings.Repeat("  ", maxIndent)
+
+// isPlain is true for the bytes that stand for themselves in a string.
+var isPlain = func() (table [256]bool) {
+	for c := ' '; c <= '~'; c++ {
+		table[c] = c != '"' && c != '\\'
+	}
+	return table
+}()
 
 // Item begins a member of a list, on a line of its own.
 func (p *Printer) Item() {
@@ -63,7 +70,11 @@ func (p *Printer) Member(name string) {
 
 // String writes a string, with escapes for all that a terminal or an editor could mistake.
 func (p *Printer) String(s string) {
-	p.Text = append(p.Text, '"')
+	plain := 0
+	for plain < len(s) && isPlain[s[plain]] {
+		plain++
+	}
+	p.Text, s = append(append(p.Text, '"'), s[:plain]...), s[plain:]
 	for len(s) > 0 {
 		r, size := utf8.DecodeRuneInString(s)
 		switch i := strings.IndexRune(escaped[:len(escaped)-1], r); {
@@ -117,14 +128,14 @@ func (p *Printer) joinLines(start int) {
 	if len(p.Text)-start > 10*lineWidth {
 		return
 	}
-	var joined []byte
+	joined := make([]byte, 0, 2*lineWidth)
 	for line := range bytes.SplitSeq(p.Text[start:], []byte("\n")) {
 		if bytes.HasSuffix(joined, []byte(",")) {
 			joined = append(joined, ' ')
 		}
-		joined = append(joined, bytes.TrimLeft(line, " ")...)
+		if joined = append(joined, bytes.TrimLeft(line, " ")...); len(joined) > lineWidth {
+			return
+		}
 	}
-	if len(joined) <= lineWidth {
-		p.Text = append(p.Text[:start], joined...)
-	}
+	p.Text = append(p.Text[:start], joined...)
 }

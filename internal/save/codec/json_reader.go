@@ -82,12 +82,25 @@ func (r *JSONReader) Where() string {
 
 // Peek skips white space and comments, and returns the next byte, or 0 at the end.
 func (r *JSONReader) Peek() byte {
-	for ; r.at < len(r.text); r.at++ {
-		if c := r.text[r.at]; c != ' ' && c != '\n' && c != '\t' && c != '\r' && (c != '/' || !r.blankComment()) {
-			return c
+	if r.at < len(r.text) && r.text[r.at] > ' ' && r.text[r.at] != '/' {
+		return r.text[r.at]
+	}
+	return r.skipSpace()
+}
+
+func (r *JSONReader) skipSpace() byte {
+	for {
+		text, at := r.text, r.at
+		for at < len(text) && (text[at] == ' ' || text[at] == '\n' || text[at] == '\t' || text[at] == '\r') {
+			at++
+		}
+		if r.at = at; at == len(text) {
+			return 0
+		}
+		if text[at] != '/' || !r.blankComment() {
+			return text[at]
 		}
 	}
-	return 0
 }
 
 // blankComment reports whether a comment begins here, and blanks it.
@@ -127,8 +140,14 @@ func (r *JSONReader) BeginsWithComment() bool {
 	return bytes.HasPrefix(rest, []byte("//")) || bytes.HasPrefix(rest, []byte("/*")) || string(rest) == "/"
 }
 
-// Began implements schema.JSONSource.
-func (r *JSONReader) Began() int { return r.Mark }
+// Replay implements schema.Source.
+func (r *JSONReader) Replay() (again func() schema.Value, position int) {
+	start := r.Mark
+	return func() schema.Value {
+		r.at = start
+		return r.Read()
+	}, start
+}
 
 // AtEnd reports whether only white space is left.
 func (r *JSONReader) AtEnd() bool { return r.Offset() == len(r.text) }
@@ -179,10 +198,10 @@ func (r *JSONReader) Read() schema.Value {
 	case r.take('['):
 		return schema.Value{Form: schema.ListForm, Members: func(visit func(string)) { r.members(']', visit) }}
 	case r.take('"'):
-		return schema.Value{Form: schema.StringForm, Text: r.restOfString()}
+		return schema.Value{Form: schema.StringForm, Text: string(r.restOfString())}
 	}
 	end := r.at
-	for end < len(r.text) && (r.text[end]|0x20 >= 'a' && r.text[end]|0x20 <= 'z' || strings.IndexByte("+-.0123456789", r.text[end]) >= 0) {
+	for end < len(r.text) && inWord(r.text[end]) {
 		end++
 	}
 	v := schema.Value{Form: schema.NumberForm, Text: string(r.text[r.at:end])}
@@ -210,31 +229,51 @@ func (r *JSONReader) Raw(v schema.Value) []byte {
 }
 
 func (r *JSONReader) members(closer byte, visit func(name string)) {
-	for first := true; !r.take(closer); first = false {
-		if !first && !r.take(',') {
-			r.expected(fmt.Sprintf("',' or %q", closer))
-		}
-		if comma := r.at - 1; !first && r.take(closer) {
-			r.blank(comma, 1)
-			return
-		}
+	for first := true; r.nextMember(closer, first); first = false {
 		name := ""
-		if r.Mark = r.Offset(); closer == '}' {
-			if !r.take('"') {
-				r.expected("a key in double quotes")
-			}
-			if name = r.restOfString(); !r.take(':') {
-				r.expected("':'")
-			}
+		if closer == '}' {
+			name = string(r.key())
 		}
 		visit(name)
 	}
 }
 
-func (r *JSONReader) restOfString() string {
-	start := r.at
-	for r.at < len(r.text) && r.text[r.at] >= ' ' && r.text[r.at] < utf8.RuneSelf && r.text[r.at] != '"' && r.text[r.at] != '\\' {
+// nextMember goes to the next member of a list or object, or else past its end.
+func (r *JSONReader) nextMember(closer byte, first bool) bool {
+	if r.take(closer) {
+		return false
+	}
+	if !first && !r.take(',') {
+		r.expected(fmt.Sprintf("',' or %q", closer))
+	}
+	if comma := r.at - 1; !first && r.take(closer) {
+		r.blank(comma, 1)
+		return false
+	}
+	r.Mark = r.at
+	return true
+}
+
+func (r *JSONReader) key() []byte {
+	if !r.take('"') {
+		r.expected("a key in double quotes")
+	}
+	name := r.restOfString()
+	if !r.take(':') {
+		r.expected("':'")
+	}
+	return name
+}
+
+// restOfString may return part of the text itself.
+func (r *JSONReader) restOfString() []byte {
+	start, end := r.at, r.at
+	for end < len(r.text) && isPlain[r.text[end]] {
+		end++
+	}
+	if r.at = end; end < len(r.text) && r.text[end] == '"' {
 		r.at++
+		return r.text[start:end]
 	}
 	s := r.text[start:r.at:r.at] // copied at the first append
 	for {
@@ -242,7 +281,7 @@ func (r *JSONReader) restOfString() string {
 		switch {
 		case c == '"':
 			r.at++
-			return string(s)
+			return s
 		case c == '\\':
 			s = r.appendEscape(s)
 		case c == utf8.RuneError && size == 1:

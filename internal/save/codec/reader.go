@@ -10,7 +10,9 @@ import (
 
 // A Reader reads the body of a frame.
 type Reader struct {
-	Version byte // of the frame
+	Version   byte // of the frame
+	Concretes map[string]*Stored
+	Binder    *schema.Binder // a pattern for those that read concrete types which have changed
 
 	data []byte
 	at   int
@@ -21,6 +23,12 @@ type Reader struct {
 
 // NewReader returns a reader of data.
 func NewReader(data []byte) *Reader { return &Reader{data: data, unclaimed: len(data)} }
+
+// Rewinder returns a function that brings the reader back to where it is now.
+func (r *Reader) Rewinder() func() {
+	at, unclaimed := r.at, r.unclaimed
+	return func() { r.at, r.unclaimed = at, unclaimed }
+}
 
 // Left returns the number of bytes not yet read.
 func (r *Reader) Left() int { return len(r.data) - r.at }

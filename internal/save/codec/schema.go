@@ -43,21 +43,29 @@ const (
 	maxName  = 1024    // a field's name is looked up again for each value
 )
 
-// ParseSchema returns the root of what AppendSchema wrote.
+// ParseSchema returns the root of what AppendSchema wrote for an entity.
 func ParseSchema(data []byte) *schema.Type {
+	root := parseSchema(data)
+	if root.Kind != schema.Struct {
+		schema.Raise("the data is damaged: a schema is not that of an entity")
+	}
+	return root
+}
+
+func parseSchema(data []byte) *schema.Type {
 	r := NewReader(data)
 	types := make([]schema.Type, r.Claim(uint64(r.Below(maxTypes+1)), 1))
 	refer := func() *schema.Type { return &types[r.Below(len(types))] }
 	for i := range types {
 		t := &types[i]
-		switch t.Kind = schema.Kind(r.Below(int(schema.Sidecar) + 1)); t.Kind {
+		switch t.Kind = schema.Kind(r.Below(int(schema.Interface) + 1)); t.Kind {
 		case 0:
 			r.Damaged("a type has no kind")
 		case schema.Array:
 			t.Len, t.Elem = r.Below(math.MaxInt32), refer()
 		case schema.Map:
 			t.Key, t.Elem = refer(), refer()
-		case schema.Slice, schema.Sidecar:
+		case schema.Slice, schema.Sidecar, schema.Pointer:
 			t.Elem = refer()
 		case schema.Struct:
 			t.Fields = make([]schema.Field, r.Count(2))
@@ -68,12 +76,12 @@ func ParseSchema(data []byte) *schema.Type {
 	}
 	depths := map[*schema.Type]int{}
 	for i := range types {
-		if types[i].InlineDepth(depths) > schema.MaxInline {
+		if t := &types[i]; t.InlineDepth(depths) > schema.MaxInline || t.Kind == schema.Pointer && t.Elem.Kind >= schema.Sidecar {
 			r.Damaged("a type contains itself, or nests too deeply")
 		}
 	}
-	if len(types) == 0 || types[0].Kind != schema.Struct || r.Left() > 0 {
-		r.Damaged("a schema is not that of an entity")
+	if len(types) == 0 || r.Left() > 0 {
+		r.Damaged("a schema is empty, or more follows its end")
 	}
 	return &types[0]
 }

@@ -13,7 +13,7 @@ import (
 
 // A Source presents binary values, by the schema that they were written with, as
 // they would be in JSON. So one decoder serves JSON and binary saves of older types,
-// and JSON is written from the binary form.
+// and the rarer kinds are written as JSON from the binary form.
 type Source struct {
 	*Reader
 	// Next is the type of the next value.
@@ -22,10 +22,31 @@ type Source struct {
 	Shortest bool
 
 	queued *schema.Value // the next value, if it is not in the data
+	last   sourceState   // before the last Read
+}
+
+type sourceState struct {
+	at, unclaimed int
+	next          *schema.Type
+	queued        *schema.Value
+}
+
+// Replay implements schema.Source.
+func (s *Source) Replay() (again func() schema.Value, position int) {
+	state := s.last
+	return func() schema.Value {
+		s.at, s.unclaimed, s.Next, s.queued = state.at, state.unclaimed, state.next, state.queued
+		return s.Read()
+	}, state.at
 }
 
 // Read implements schema.Source.
 func (s *Source) Read() schema.Value {
+	s.last = sourceState{s.at, s.unclaimed, s.Next, s.queued}
+	return s.read()
+}
+
+func (s *Source) read() schema.Value {
 	if v := s.queued; v != nil {
 		s.queued = nil
 		return *v
@@ -55,11 +76,20 @@ func (s *Source) Read() schema.Value {
 		return s.time(s.moment())
 	case schema.Binary:
 		return s.fixed(schema.ObjectForm, []string{schema.BinaryKey}, text(base64.StdEncoding.EncodeToString(s.Bytes())))
-	case schema.Sidecar:
+	case schema.Interface:
+		name := string(s.Bytes())
+		if name == "" {
+			return schema.Value{}
+		}
+		return schema.Value{Form: schema.ObjectForm, Members: func(visit func(string)) {
+			s.Next = s.stored(name).root
+			visit(name)
+		}}
+	case schema.Sidecar, schema.Pointer:
 		if s.Next = t.Elem; !s.Bool() {
 			return schema.Value{}
 		}
-		if v := s.Read(); v.Form != schema.NullForm {
+		if v := s.read(); v.Form != schema.NullForm {
 			return v
 		}
 		return text(schema.NilText)
@@ -81,13 +111,20 @@ func (s *Source) float(f float64, bits int) schema.Value {
 	if !s.Shortest {
 		bits = 64
 	}
-	format, digits := byte('g'), -1
-	if size := math.Abs(f); size <= 1<<64 && f == math.Trunc(f) {
-		format, digits = 'f', 0 // exactly, in case the field has become an integer
-	} else if size >= 1 && size <= 1<<64 {
-		format = 'f'
+	return schema.Value{Form: schema.NumberForm, Exact: true, Text: string(appendFloatText(nil, f, bits))}
+}
+
+// appendFloatText appends a finite number. A whole one is exact, in case the field has become an integer.
+func appendFloatText(b []byte, f float64, bits int) []byte {
+	switch size, whole := math.Abs(f), f == math.Trunc(f); {
+	case whole && size < 1<<63 && (f != 0 || !math.Signbit(f)):
+		return strconv.AppendInt(b, int64(f), 10)
+	case whole && size <= 1<<64:
+		return strconv.AppendFloat(b, f, 'f', 0, bits)
+	case size >= 1 && size <= 1<<64:
+		return strconv.AppendFloat(b, f, 'f', -1, bits)
 	}
-	return schema.Value{Form: schema.NumberForm, Exact: true, Text: strconv.FormatFloat(f, format, digits, bits)}
+	return strconv.AppendFloat(b, f, 'g', -1, bits)
 }
 
 func (s *Source) time(m schema.Moment) schema.Value {

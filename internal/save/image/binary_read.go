@@ -16,8 +16,9 @@ import (
 type decoder struct {
 	*Loader
 	*codec.Reader
-	from *outline
-	mode schema.Mode
+	from     *outline
+	mode     schema.Mode
+	versions map[string]int // of the types that are above 1
 }
 
 // ReadSave reads the body of a binary save.
@@ -40,11 +41,10 @@ func (l *Loader) ReadDiff(body *codec.Reader) *world.Contents {
 
 func (l *Loader) readBinary(body *codec.Reader, from *outline, mode schema.Mode) *world.Contents {
 	d := decoder{Loader: l, Reader: body, from: from, mode: mode}
-	d.builder = newBuilder(d.from.slots + body.Left()/2) // an ID takes two bytes or more
-	d.builder.list = d.IDs(d.from.free, d.builder.list)
-	for _, next := range d.builder.list {
-		d.builder.Free(next)
-	}
+	d.builder = l.newBuilder(d.from.slots + body.Left()/2) // an ID takes two bytes or more
+	body.Binder = l.newBinder(nil)
+	d.preface()
+	d.free()
 	for _, last := range d.IDs(d.from.retired, nil) {
 		d.builder.Retire(last)
 	}
@@ -65,7 +65,7 @@ func (l *Loader) readBinary(body *codec.Reader, from *outline, mode schema.Mode)
 
 func (d *decoder) newTable() {
 	name, stored, owners := string(d.Bytes()), d.Bytes(), d.IDs(nil, nil)
-	e := d.entity(name, d.mode)
+	e := d.entity(name, max(1, d.versions[name]), d.mode)
 	switch {
 	case e == nil:
 		source, root := &codec.Source{Reader: d.Reader}, codec.ParseSchema(stored)
@@ -75,8 +75,15 @@ func (d *decoder) newTable() {
 			d.builder.Skip(id)
 		}
 	case bytes.Equal(stored, codec.AppendSchema(nil, e.Type)) && (d.Defaults == nil || !e.OmitsInside()):
-		t := d.addTable(e, owners, e.MinSize)
-		schema.Within(t.where, t.readWhole)
+		t, rewind := d.addTable(e, owners, e.MinSize), d.Rewinder()
+		err := schema.Catch(func() { schema.Within(t.where, t.readWhole) })
+		if err == nil || d.Conversions == nil {
+			schema.Check(err)
+			return
+		}
+		rewind() // a value that does not fit, such as a number too large, may have a migration
+		t.row = 0
+		schema.Within(t.where, func() { t.readOlder(codec.ParseSchema(stored)) })
 	default:
 		root := codec.ParseSchema(stored)
 		t := d.addTable(e, owners, 1)

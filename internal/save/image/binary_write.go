@@ -12,11 +12,11 @@ import (
 	"github.com/entities/entities/internal/world"
 )
 
-// Binary returns the binary save of w.
-func Binary(w *world.World) []byte {
+// Binary returns the binary save of w, in the memory of spare if that is enough.
+func Binary(w *world.World, spare []byte) []byte {
 	o, values := outlineOf(w, schema.Save), new(codec.Encoder)
 	defer o.release()
-	frame := appendBody(make([]byte, codec.HeaderSize), values, &outline{}, o)
+	frame := appendBody(append(spare[:0], make([]byte, codec.HeaderSize)...), values, &outline{}, o)
 	return codec.Seal(frame, values.Version(), codec.Save)
 }
 
@@ -43,15 +43,16 @@ func Hash(w *world.World) uint64 {
 
 // appendBody appends what turns from into to. A save is that for an empty from.
 func appendBody(b []byte, values *codec.Encoder, from, to *outline) []byte {
-	size := 3 * to.slots
+	size := 3 * min(to.slots, 1<<16+to.slots-len(to.free))
 	for _, t := range to.tables {
 		size += len(t.Owners()) * t.MinSize
 	}
 	if from.slots == 0 {
 		b = slices.Grow(b, size+size/8+1024)
 	}
-	e := encoder{out: b, values: values, base: &to.positions}
-	e.list(from.free, to.free)
+	e, start := encoder{out: b, values: values, base: &to.positions}, len(b)
+	values.Concretes = nil // those of a base's hash
+	e.free(from, to)
 	e.list(from.retired, to.retired)
 
 	// The place of each type among the base's tables and among its pools, counted from 1.
@@ -66,6 +67,7 @@ func appendBody(b []byte, values *codec.Encoder, from, to *outline) []byte {
 	e.count(len(to.tables))
 	for i := range to.tables {
 		t := &to.tables[i]
+		values.NeedsVersion2 = values.NeedsVersion2 || t.Owns
 		e.count(tables[t.Entity])
 		if base := tables[t.Entity] - 1; base < 0 {
 			e.newTable(t)
@@ -85,7 +87,7 @@ func appendBody(b []byte, values *codec.Encoder, from, to *outline) []byte {
 		}
 	}
 	e.changedFamilies(from, to)
-	return e.out
+	return slices.Insert(e.out, start, preface(values, to)...)
 }
 
 type encoder struct {

@@ -7,6 +7,7 @@ import (
 	"github.com/entities/entities/internal/ids"
 	"github.com/entities/entities/internal/mem"
 	"github.com/entities/entities/internal/rows"
+	"github.com/entities/entities/internal/save/codec"
 	"github.com/entities/entities/internal/save/schema"
 	"github.com/entities/entities/internal/shape"
 	"github.com/entities/entities/internal/world"
@@ -15,15 +16,17 @@ import (
 // A builder makes an image from data that is not trusted. It raises a fault for
 // whatever would break the invariants of world.Contents.
 type builder struct {
-	img       Image
-	maxSlots  int // slots from here on are refused
-	slots     []claim
-	entities  []*schema.Entity          // beside img.Tables
-	numbers   map[*shape.Shape]int      // the place in those of each type, plus one
-	orders    map[*shape.Shape][]ids.ID // which owners come first in each pool
-	tree      ids.Tree
-	positions ids.Positions // working memory
-	list      []ids.ID
+	img        Image
+	last       *rows.List // of img.Tables
+	migrations *Migrations
+	maxSlots   int // slots from here on are refused
+	slots      []claim
+	entities   []*schema.Entity          // beside img.Tables
+	numbers    map[*shape.Shape]int      // the place in those of each type, plus one
+	orders     map[*shape.Shape][]ids.ID // which owners come first in each pool
+	tree       ids.Tree
+	positions  ids.Positions // working memory
+	list       []ids.ID
 }
 
 type claim struct {
@@ -40,13 +43,15 @@ const (
 // Builders are pooled, as their lists are as long as the world has ever been large.
 var builders = sync.Pool{New: func() any { return new(builder) }}
 
-func newBuilder(maxSlots int) *builder {
+func (l *Loader) newBuilder(maxSlots int) *builder {
 	b := builders.Get().(*builder)
+	b.migrations = &l.Migrations
 	b.maxSlots, b.orders, b.numbers = min(maxSlots, ids.MaxSlots), map[*shape.Shape][]ids.ID{}, map[*shape.Shape]int{}
 	return b
 }
 
 func (b *builder) release() {
+	b.migrations, b.last = nil, nil
 	b.tree.Clear()
 	b.positions.Index(nil)
 	b.img = Image{Contents: world.Contents{Unused: ids.Unused{Free: b.img.Free[:0]}}}
@@ -56,6 +61,9 @@ func (b *builder) release() {
 
 // Reach makes the world have at least n slots.
 func (b *builder) Reach(n int64) {
+	if n > int64(b.maxSlots) && b.img.Compacted {
+		schema.Raise("with %d bytes counted for each of its %d slots, the data is %w", slotBytes, n, codec.ErrTooLarge)
+	}
 	if n > int64(b.maxSlots) {
 		schema.Raise("slot %d is far beyond what a file of this size needs; use numbers below %d", n-1, b.maxSlots)
 	}
@@ -79,6 +87,29 @@ func (b *builder) claim(id ids.ID, use int32) {
 func (b *builder) Free(next ids.ID) {
 	b.claim(next, free)
 	b.img.Free = append(b.img.Free, next)
+}
+
+const (
+	slotBytes = 48 // about what a free slot takes while it is loaded
+	// rangedSlots is how many slots a compacted world may have at any limit of bytes.
+	rangedSlots = 1 << 18
+)
+
+// AllowRanges makes the world a compacted one, whose slots the size of its file does not bound.
+func (b *builder) AllowRanges(maxBytes int64) {
+	b.img.Compacted, b.maxSlots = true, max(b.maxSlots, rangedSlots, int(min(maxBytes/slotBytes, ids.MaxSlots)))
+}
+
+// FreeRange is Free for n slots, going down from the first.
+func (b *builder) FreeRange(first ids.ID, n int64) {
+	if !b.img.Compacted || n < 1 || n > int64(first.Index())+1 {
+		schema.Raise("a range of free slots must go down from its first, in a world that is compacted")
+	}
+	b.Reach(int64(first.Index()) + 1)
+	b.img.Free = slices.Grow(b.img.Free, int(n))
+	for i := range uint32(n) {
+		b.Free(ids.New(first.Index()-i, first.Generation()))
+	}
 }
 
 // Retire adds a slot that has no generation left, by its last ID.
@@ -109,7 +140,11 @@ func refuseListedTwice(e *schema.Entity) {
 
 // EnsureTable is Table for a type that may have one already. It also returns its number, counted from 1.
 func (b *builder) EnsureTable(e *schema.Entity) (number int, list *rows.List) {
+	if last := len(b.entities); last > 0 && b.entities[last-1] == e { // nearly always
+		return last, b.last
+	}
 	if b.numbers[e.Go] == 0 {
+		b.last = b.img.table(e.Go)
 		b.img.Tables, b.entities = append(b.img.Tables, &b.img.table(e.Go).View), append(b.entities, e)
 		b.numbers[e.Go] = len(b.entities)
 	}
@@ -180,10 +215,12 @@ func (b *builder) Order(field string, owners []ids.ID) {
 	if len(owners) == 0 || b.use(owners[0]) <= 0 {
 		return
 	}
-	e := b.entities[b.use(owners[0])-1]
-	for _, i := range e.Find(field) {
-		if t := e.Field(i).Type; t != nil && t.Kind == schema.Sidecar {
-			b.orders[t.Elem.Go] = owners
+	// If the type is migrated, the sidecar may keep its type or its field's name.
+	for _, e := range b.migrations.stages(b.entities[b.use(owners[0])-1]) {
+		for _, i := range e.Find(field) {
+			if t := e.Field(i).Type; t != nil && t.Kind == schema.Sidecar {
+				b.orders[t.Elem.Go] = owners
+			}
 		}
 	}
 }
@@ -196,6 +233,7 @@ func (b *builder) Finish() *world.Contents {
 	img := &b.img
 	img.Slots = len(b.slots)
 	img.Families, img.Children = b.tree.AppendFamilies(nil, nil, func(ids.ID) bool { return true })
+	b.migrate()
 	sidecars := map[*shape.Shape]*attached{}
 	for _, t := range img.Tables {
 		for row, id := range t.Owners() {

@@ -28,7 +28,7 @@ func (p place) at() mem.Addr { return p.rows.At(p.row) }
 func (r *jsonReader) tables(parent place) {
 	listed := map[*schema.Entity]bool{}
 	r.Read().Want(schema.ObjectForm).Members(func(name string) {
-		e := r.entity(name, schema.Readable)
+		e := r.entity(name, r.versionOf(name), schema.Readable)
 		if e == nil {
 			r.Read().Want(schema.ListForm).Members(func(string) { r.skipEntity() })
 			return
@@ -59,14 +59,23 @@ func (r *jsonReader) adopt(parent, child place) {
 }
 
 func (r *jsonReader) readEntity(e *schema.Entity, parent place) {
-	s := &spawner{jsonReader: r, entity: e, place: r.add(e, parent)}
+	p := r.add(e, parent)
 	like, isLike := r.likes[r.Offset()]
 	var members []place
 	if isLike {
-		members = r.stamp(like, e, s.place)
+		members = r.stamp(like, e, p)
 	} else {
-		r.Defaults.Start(e.Go, s.at())
+		r.Defaults.Start(e.Go, p.at())
 	}
+	if id, isPlain := r.ReadPlainEntity(e, p.at()); isPlain {
+		r.binder.Enter(e.Name)
+		r.binder.Enter(e.OwnID.Name)
+		r.own(e, p, id)
+		r.binder.Leave()
+		r.binder.Leave()
+		return
+	}
+	s := &spawner{jsonReader: r, entity: e, place: p}
 	r.binder.Entity(e, s.at(), s)
 	if isLike && s.label != "" {
 		r.Mark = like.offset
@@ -95,10 +104,14 @@ func (s *spawner) Own(v schema.Value) {
 		s.label = v.Text
 		s.define(v.Text, s.place)
 	} else if id := v.ID(); !id.IsZero() {
-		number, _ := s.builder.EnsureTable(s.entity)
-		s.builder.Own(number, id)
-		s.rows.SetOwner(s.row, id)
+		s.own(s.entity, s.place, id)
 	}
+}
+
+func (r *jsonReader) own(e *schema.Entity, p place, id ids.ID) {
+	number, _ := r.builder.EnsureTable(e)
+	r.builder.Own(number, id)
+	p.rows.SetOwner(p.row, id)
 }
 
 // Directive implements schema.Spawner.

@@ -16,13 +16,14 @@ import (
 // spareSlots is how far past the length of its file a slot may be, for IDs typed by hand.
 const spareSlots = 1 << 17
 
-// A jsonReader reads one file, in two steps: open, and then contents.
+// A jsonReader reads one file, in two steps: open, and then build.
 type jsonReader struct {
 	*Loader
 	*codec.JSONReader
 	builder  *builder
 	binder   *schema.Binder
 	top      sections
+	versions versions
 	maxSlots int
 	// referred has the highest generation of each slot that a field refers to.
 	referred map[uint32]uint32
@@ -37,11 +38,11 @@ type jsonReader struct {
 // ReadJSON reads a JSON save or a level.
 func (l *Loader) ReadJSON(data []byte) *world.Contents {
 	r := l.open(data)
-	r.builder = newBuilder(r.maxSlots)
+	r.builder = l.newBuilder(r.maxSlots)
 	l.builder = r.builder
-	contents := r.contents()
+	r.build()
 	l.Labels = r.named()
-	return contents
+	return r.builder.Finish()
 }
 
 // open checks the syntax and the version, and finds the prefabs.
@@ -65,8 +66,9 @@ func (l *Loader) open(data []byte) *jsonReader {
 			r.Mark = 0
 			schema.Raise(`this is not a save or a level: it has no key "entities"`)
 		}
-		r.top.allow("version", "entities", "children", "pools", "slots")
-		if bytes.ContainsAny(data, `$\`) { // which spares most saves a pass
+		r.top.allow("version", "versions", "entities", "children", "pools", "slots")
+		r.top.read("versions", r.readVersions)
+		if bytes.Contains(data, []byte("$")) || bytes.Contains(data, []byte(`\`)) { // which spares most saves a pass
 			r.top.read("entities", r.findPrefabs)
 		}
 	})
@@ -77,7 +79,8 @@ func (r *jsonReader) where() string {
 	return strings.TrimSuffix(r.Where()+": "+cmp.Or(r.blamed, r.binder.Path()), ": ")
 }
 
-func (r *jsonReader) contents() (contents *world.Contents) {
+// build gives the builder all that the file has.
+func (r *jsonReader) build() {
 	schema.Within(r.where, func() {
 		r.top.read("slots", r.slots)
 		// In a save, a key that is no field's name is a field that is gone, and must not land in another.
@@ -95,9 +98,7 @@ func (r *jsonReader) contents() (contents *world.Contents) {
 		}
 		r.top.read("children", r.children)
 		r.top.read("pools", r.pools)
-		contents = r.builder.Finish()
 	})
-	return contents
 }
 
 func (r *jsonReader) sawID(id ids.ID) {
@@ -122,11 +123,30 @@ func (r *jsonReader) each(f func(schema.Value)) {
 
 func (r *jsonReader) slots() {
 	s := readSections(r.JSONReader)
-	s.allow("count", "free", "retired")
+	s.allow("count", "compacted", "free", "retired")
+	s.read("compacted", func() {
+		if r.Read().Want(schema.BoolForm).Text == "true" {
+			r.builder.AllowRanges(r.MaxBytes)
+		}
+	})
 	r.binder.Counted = s.has("count")
 	s.read("count", func() { r.builder.Reach(r.count()) })
-	s.read("free", func() { r.each(func(v schema.Value) { r.builder.Free(v.ID()) }) })
+	s.read("free", func() { r.each(r.free) })
 	s.read("retired", func() { r.each(func(v schema.Value) { r.builder.Retire(v.ID()) }) })
+}
+
+// free reads a free slot, or a range such as "9v2..4v2".
+func (r *jsonReader) free(v schema.Value) {
+	from, to, isRange := strings.Cut(v.Text, "..")
+	if !isRange {
+		r.builder.Free(v.ID())
+		return
+	}
+	first, last := schema.Value{Form: v.Form, Text: from}.ID(), schema.Value{Form: v.Form, Text: to}.ID()
+	if first.Generation() != last.Generation() {
+		schema.Raise("a range of free slots must be at one generation")
+	}
+	r.builder.FreeRange(first, int64(first.Index())-int64(last.Index())+1)
 }
 
 func (r *jsonReader) children() {

@@ -10,14 +10,16 @@ import (
 	"github.com/entities/entities/internal/world"
 )
 
-// JSON returns the JSON save of w.
-func JSON(w *world.World) []byte {
+// JSON returns the JSON save of w, in the memory of spare if that is enough.
+func JSON(w *world.World, spare []byte) []byte {
 	o, p := outlineOf(w, schema.Readable), new(jsonWriter)
 	defer o.release()
+	p.Text = spare[:0]
 	var versionAt int // its digit is known only at the end
 	p.Block(schema.ObjectForm, func() {
 		p.number("version", 1)
 		versionAt = len(p.Text) - 1
+		p.versions(o)
 		p.object("entities", func() {
 			for i := range o.tables {
 				p.table(&o.tables[i])
@@ -33,18 +35,43 @@ func JSON(w *world.World) []byte {
 		p.orders(o)
 		p.object("slots", func() {
 			p.number("count", o.slots)
-			p.ids("free", o.free)
+			p.free(o)
 			p.ids("retired", o.retired)
 		})
 	})
-	p.Text[versionAt] = '0' + p.values.Version()
+	p.Text[versionAt] = '0' + p.Values.Version()
 	return append(p.Text, '\n')
 }
 
-type jsonWriter struct {
-	codec.Printer
-	values  codec.Encoder
-	encoded []byte
+type jsonWriter struct{ codec.JSONWriter }
+
+func (p *jsonWriter) versions(o *outline) {
+	if versioned := o.versioned(); len(versioned) > 0 {
+		p.Values.NeedsVersion2 = true
+		p.object("versions", func() {
+			for _, t := range versioned {
+				p.number(t.Name, t.Go.Version())
+			}
+		})
+	}
+}
+
+func (p *jsonWriter) free(o *outline) {
+	if !o.compacted {
+		p.ids("free", o.free)
+		return
+	}
+	p.Member("compacted")
+	p.Text, p.Values.NeedsVersion2 = append(p.Text, "true"...), true
+	p.list("free", func() {
+		for first, n := range ids.Ranges(o.free) {
+			if p.Item(); n == 1 {
+				p.ID(first)
+			} else {
+				p.String(first.String() + ".." + ids.New(first.Index()-uint32(n-1), first.Generation()).String())
+			}
+		}
+	})
 }
 
 func (p *jsonWriter) object(name string, members func()) {
@@ -67,24 +94,28 @@ func (p *jsonWriter) ids(name string, list []ids.ID) {
 		p.list(name, func() {
 			for _, id := range list {
 				p.Item()
-				p.String(id.String())
+				p.ID(id)
 			}
 		})
 	}
 }
 
 func (p *jsonWriter) table(t *outlinedTable) {
-	p.values.NeedsVersion2 = p.values.NeedsVersion2 || t.DeclaredIDs
+	p.Values.NeedsVersion2 = p.Values.NeedsVersion2 || t.DeclaredIDs || t.Owns
 	p.list(t.Name, func() {
+		const sample = 64 // rows, by which to judge the size of the rest
+		start := len(p.Text)
 		t.eachRow(func(row int) {
+			if row == sample {
+				p.Text = slices.Grow(p.Text, min((len(p.Text)-start)/sample*9/8, 1024)*min(t.Len()-sample, 1<<20))
+			}
 			p.Item()
 			p.Block(schema.ObjectForm, func() {
-				p.Member(t.OwnID.Name)
-				p.String(t.Owners()[row].String())
-				for i, f := range t.Fields {
-					p.Member(f.Name)
-					p.encoded = t.appendField(p.encoded[:0], &p.values, row, i)
-					p.Copy(&codec.Source{Reader: codec.NewReader(p.encoded), Next: f.Type, Shortest: true})
+				p.Field(t.OwnID.Name)
+				p.ID(t.Owners()[row])
+				for i := range t.Fields {
+					p.Field(t.Fields[i].Name)
+					p.Write(t.Fields[i].Type, t.field(row, i))
 				}
 			})
 		})
@@ -93,6 +124,9 @@ func (p *jsonWriter) table(t *outlinedTable) {
 
 // orders writes the order of each pool that differs from that of the file's entities.
 func (p *jsonWriter) orders(o *outline) {
+	if len(o.orders) == 0 {
+		return
+	}
 	place, n := make([]int, o.slots), 0
 	for _, t := range o.tables {
 		for _, id := range t.Owners() {

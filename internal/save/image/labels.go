@@ -134,7 +134,7 @@ func (r *jsonReader) resolve() {
 	for _, u := range r.uses {
 		r.Mark, r.blamed = u.offset, u.path
 		if p := r.find(u.label); p.rows != nil && u.in.Role == shape.StoreRef {
-			mustFit(u, p.rows.Shape())
+			mustFit(u, r.Migrations.stages(schema.Of(p.rows.Shape(), schema.Readable)))
 		}
 	}
 	r.Mark, r.blamed = 0, ""
@@ -160,12 +160,13 @@ func (r *jsonReader) resolve() {
 	}
 }
 
-// mustFit raises a fault unless a Ref can name an entity of the given type.
-func mustFit(u use, entity *shape.Shape) {
+// mustFit raises a fault unless a Ref can name an entity at one of the stages of its migration.
+func mustFit(u use, stages []*schema.Entity) {
 	get, _ := u.in.Type.MethodByName("Get") // its result is the only trace of the type argument
 	want := get.Type.Out(0).Elem()
 	embeds := func(f shape.Field) bool { return f.HoldsBase() && f.Shape.Type == want }
-	if entity.Type != want && !slices.ContainsFunc(entity.All, embeds) {
+	fits := func(e *schema.Entity) bool { return e.Go.Type == want || slices.ContainsFunc(e.Go.All, embeds) }
+	if entity := stages[len(stages)-1].Go; !slices.ContainsFunc(stages, fits) {
 		schema.Raise("%.60q is a %v, but the field refers to a %v; name one of those, or make the field a store.ID", u.label, entity.Type, want)
 	}
 }

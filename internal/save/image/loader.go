@@ -16,6 +16,9 @@ type Loader struct {
 	SkipUnknown bool
 	Skipped     []string // the paths of what was left out, once each
 	Defaults    *schema.Defaults
+	Concretes   schema.Concretes
+	Conversions *schema.Conversions
+	Migrations  Migrations
 	MaxBytes    int64
 	Files       fs.FS             // where prefabs are, or nil
 	Labels      map[string]ids.ID // those of the level that was read
@@ -50,12 +53,12 @@ func (l *Loader) skip(path string, refusal func() string) {
 }
 
 func (l *Loader) newBinder(src schema.Source) *schema.Binder {
-	return &schema.Binder{Source: src, SawID: func(ids.ID) {}, Unknown: l.skip, Defaults: l.Defaults}
+	return &schema.Binder{Source: src, SawID: func(ids.ID) {}, Unknown: l.skip, Defaults: l.Defaults, Concretes: &l.Concretes, Conversions: l.Conversions}
 }
 
-// entity returns the type that a name in a file stands for, or nil if it is to be skipped.
-func (l *Loader) entity(name string, mode schema.Mode) *schema.Entity {
-	found := l.types.find(name)
+// entity returns the type to read for a name and a version in a file, or nil if it is to be skipped.
+func (l *Loader) entity(name string, version int, mode schema.Mode) *schema.Entity {
+	found := l.typeOf(name, version)
 	if found == nil {
 		l.skip(schema.Quote(name), func() string {
 			return "unknown type " + schema.Quote(name) + "; the world knows " + schema.Choices(l.types.names) +
@@ -63,7 +66,7 @@ func (l *Loader) entity(name string, mode schema.Mode) *schema.Entity {
 		})
 		return nil
 	}
-	if e := schema.Of(found, mode); !e.Skipped {
+	if e := schema.Of(found, mode); !e.Skipped && !schema.Of(l.Migrations.last(found), mode).Skipped {
 		return e
 	}
 	return nil

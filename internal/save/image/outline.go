@@ -22,6 +22,7 @@ import (
 type outline struct {
 	slots         int
 	free, retired []ids.ID
+	compacted     bool
 	tables        []outlinedTable // by name
 	orders        []poolOrder     // by first owner, then field
 	families      []family        // by parent
@@ -78,7 +79,7 @@ func (o *outline) release() {
 }
 
 func (o *outline) fill(img *world.Contents, mode schema.Mode) {
-	o.slots, o.pools = img.Slots, byShape(img.Pools)
+	o.slots, o.compacted, o.pools = img.Slots, img.Compacted, byShape(img.Pools)
 	var left ids.Unused // the slots of entities that are left out: free, and issued last
 	for _, t := range img.Tables {
 		if e := schema.Of(t.Shape(), mode); e.Skipped {
@@ -167,14 +168,18 @@ func (o *outline) childrenOf(parent ids.ID) []ids.ID {
 
 // appendField appends the i'th field of a row, in the binary encoding.
 func (t *outlinedTable) appendField(b []byte, values *codec.Encoder, row, i int) []byte {
-	f := &t.Fields[i]
-	var value mem.Addr
-	if f.Type.Kind != schema.Sidecar {
-		value = f.At(t.At(row))
-	} else if t.pools[i] != nil {
-		value = t.pools[i].Find(t.Owners()[row])
+	return values.AppendValue(b, t.Fields[i].Type, t.field(row, i))
+}
+
+// field returns the address of the i'th field of a row; for a sidecar that of its value, or nil.
+func (t *outlinedTable) field(row, i int) mem.Addr {
+	if f := &t.Fields[i]; f.Type.Kind != schema.Sidecar {
+		return f.At(t.At(row))
 	}
-	return values.AppendValue(b, f.Type, value)
+	if t.pools[i] == nil {
+		return nil
+	}
+	return t.pools[i].Find(t.Owners()[row])
 }
 
 // eachRow calls f for every row, and names the entity in any fault.
@@ -192,4 +197,14 @@ func (o *outline) digest(values *codec.Encoder) uint64 {
 	o.encoded = appendBody(o.encoded[:0], values, &outline{}, o)
 	sum := sha256.Sum256(o.encoded)
 	return binary.BigEndian.Uint64(sum[:])
+}
+
+// versioned returns the tables whose types are above version 1.
+func (o *outline) versioned() (tables []outlinedTable) {
+	for _, t := range o.tables {
+		if t.Go.Version() > 1 {
+			tables = append(tables, t)
+		}
+	}
+	return tables
 }

@@ -29,6 +29,7 @@ type prefab struct {
 type member struct {
 	entity *schema.Entity
 	at     mem.Addr
+	id     ids.ID
 	parent int
 }
 
@@ -46,7 +47,7 @@ type like struct {
 // findPrefabs opens the prefabs of an object of entities. It passes over what is malformed, for tables to report.
 func (r *jsonReader) findPrefabs() {
 	r.within('{', func(name string) {
-		known := r.types.directory.Find(name) != nil
+		known := r.types.directory.Find(name) != nil || r.Migrations.directory.Find(name) != nil
 		r.binder.Enter(name)
 		r.within('[', func(string) {
 			entity := r.Offset()
@@ -119,7 +120,7 @@ func (l *Loader) readPrefab(name string) (data []byte) {
 		file, err := l.Files.Open(name)
 		schema.Check(err)
 		defer func() { _ = file.Close() }() // it was only read
-		data = codec.ReadAll(file, codec.SizeOf(file), l.MaxBytes-l.bytesOpen)
+		data = codec.ReadAll(file, codec.SizeOf(file), l.MaxBytes-l.bytesOpen, nil)
 	})
 	if err != nil && !errors.Is(err, codec.ErrTooLarge) {
 		// It is not wrapped, since fs.ErrNotExist would say that there is no level.
@@ -132,14 +133,14 @@ func (l *Loader) readPrefab(name string) (data []byte) {
 
 func (p *prefab) build() {
 	r := p.reader
-	r.builder = newBuilder(r.maxSlots)
+	r.builder = r.newBuilder(r.maxSlots)
 	defer r.builder.release() // which leaves the rows alone
-	r.contents()
+	r.build()
 	all, order := map[ids.ID]member{}, []ids.ID{}
 	for _, e := range r.builder.entities {
 		list := r.builder.img.table(e.Go)
 		for row, id := range list.Owners() {
-			if all[id] = (member{entity: e, at: list.At(row)}); r.builder.tree.Parent(id).IsZero() {
+			if all[id] = (member{entity: e, at: list.At(row), id: id}); r.builder.tree.Parent(id).IsZero() {
 				order = append(order, id)
 			}
 		}
@@ -169,8 +170,13 @@ func (r *jsonReader) stamp(l like, e *schema.Entity, root place) []place {
 	if l.members == nil {
 		schema.Within(l.where, l.build)
 	}
-	if other := l.members[0].entity; other != e {
-		schema.Raise("the root of %s is a %s, and not a %s; list the entity under that type", l.where(), other.Name, e.Name)
+	top := l.members[0]
+	if other := top.entity; !slices.Contains(r.Migrations.stages(other), e) {
+		schema.Raise("the root of %s is a %s, and not a %s; list the entity under that type and version", l.where(), other.Title(), e.Title())
+	} else if other != e { // the overrides are for a later version than the prefab
+		own, err := other.Go.Fresh(top.at)
+		schema.Check(err)
+		top.entity, top.at = e, r.Migrations.run(top.id, other.Go, e.Go, own)
 	}
 	copies := []place{root}
 	for _, m := range l.members[1:] {
@@ -188,6 +194,9 @@ func (r *jsonReader) stamp(l like, e *schema.Entity, root place) []place {
 		return standIns[i]
 	})
 	for i, m := range l.members {
+		if i == 0 {
+			m = top
+		}
 		s, at := m.entity.Go, copies[i].at()
 		schema.Restart(s, at, m.at)
 		*mem.Field[ids.ID](at, s.Base) = ids.ID{} // its own, which needs no stand-in

@@ -17,7 +17,10 @@ type unsharer struct {
 	copier shape.Copier
 }
 
-var unsharers = sync.Pool{New: func() any { return &unsharer{copier: shape.Copier{Scope: shape.Saved}} }}
+var unsharers = sync.Pool{New: func() any { return &unsharer{copier: shape.Copier{Scope: shape.Saved, Meet: mustBeSavable}} }}
+
+// mustBeSavable refuses what a rollback would silently share.
+func mustBeSavable(held *shape.Shape) { schema.ConcreteOf(held, schema.Save) }
 
 func isDeep(v *rows.View) bool { return v.Shape().Deep(shape.Saved) }
 

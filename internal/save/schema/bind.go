@@ -14,8 +14,10 @@ import (
 type Binder struct {
 	Source Source
 	// Unknown is told the path of each field that the type lacks, and why. It may raise a fault; otherwise the field is skipped.
-	Unknown  func(path string, reason func() string)
-	Defaults *Defaults
+	Unknown     func(path string, reason func() string)
+	Defaults    *Defaults
+	Concretes   *Concretes
+	Conversions *Conversions
 	// SawID is told each reference that is read as an ID.
 	SawID func(ids.ID)
 
@@ -28,7 +30,9 @@ type Binder struct {
 	// LooseKeys lets a key find its field by FindLoosely.
 	LooseKeys bool
 
-	path []string
+	path   []string
+	trying bool           // it only finds out whether a value fits
+	chosen map[choice]int // see convert
 }
 
 // Path returns the type and the fields that lead to the value being read, also after a fault.
@@ -57,10 +61,14 @@ func (b *Binder) Entity(e *Entity, p mem.Addr, spawner Spawner) {
 	if spawner == nil {
 		r.seen[len(r.seen)-1] = e.OwnID.Name // the last of the omitted
 	}
+	b.chosen = nil
 	b.Enter(e.Name)
 	b.Source.Read().Want(ObjectForm).Members(r.member)
 	b.Leave()
 }
+
+// Value reads the next value into a zero one, at the given depth.
+func (b *Binder) Value(t *Type, p mem.Addr, depth int) { b.fresh(b.Source.Read(), t, p, depth) }
 
 // reset drops what a value started as, for one that the file gives whole.
 func (b *Binder) reset(t *Type, p mem.Addr) {
@@ -86,6 +94,15 @@ func (b *Binder) value(v Value, t *Type, p mem.Addr, depth int) {
 	// A null in place of a number is refused: it is likely a NaN that another tool has lost.
 	case v.Form == NullForm && t.Kind > String, v.Form == StringForm && v.Text == NilText && (t.Kind == Slice || t.Kind == Map):
 		b.reset(t, p)
+	case b.Conversions.into(t) != nil:
+		b.convert(v, t, p, depth)
+	default:
+		b.unconverted(v, t, p, depth)
+	}
+}
+
+func (b *Binder) unconverted(v Value, t *Type, p mem.Addr, depth int) {
+	switch {
 	case b.Label == nil:
 		b.asSaved(v, t, p, depth)
 	case t.hasMethodFor(v):
@@ -101,7 +118,12 @@ func (b *Binder) asSaved(v Value, t *Type, p mem.Addr, depth int) {
 	case Binary, Text:
 		b.marshalled(v, t, p, depth)
 		Check(t.Go.EachID(p, b.SawID))
-	case Sidecar:
+	case Interface:
+		b.held(v, t, p, t.Deeper(depth))
+	case Sidecar, Pointer:
+		if t.Kind == Pointer {
+			depth = t.Deeper(depth)
+		}
 		if *mem.As[mem.Addr](p) == nil {
 			b.fresh(v, t.Elem, t.NewSidecar(p), depth)
 		} else {
@@ -176,7 +198,7 @@ func (b *Binder) marshalled(v Value, t *Type, p mem.Addr, depth int) {
 	case v.Form == ObjectForm && t.Go.HasBinary:
 		b.binary(v, t, p, depth)
 	case plain != nil:
-		b.value(v, plain, p, depth)
+		b.unconverted(v, plain, p, depth)
 	default:
 		Raise("a %v cannot be read from %v", t.Go.Type, v.Form)
 	}

@@ -19,13 +19,14 @@ func newEntity(s *shape.Shape, mode Mode) *Entity {
 		Raise("%v has no name to be saved under; tag its embedded base `entity:\"name=Something\"`", s.Type)
 	}
 	b, path := builder{mode, map[*shape.Shape]*Type{}}, s.Type.String()
-	e.Type = b.plain(&Type{Go: s}, path)
+	e.Type = b.plain(&Type{Go: s, Mode: mode}, path)
 	i := slices.IndexFunc(e.Fields, func(f Field) bool { return f.OwnID })
 	e.OwnID = e.Fields[i]
 	e.Fields, e.Omitted = slices.Delete(e.Fields, i, i+1), append(e.Omitted, e.OwnID)
 	b.finish(e.Type, path)
 	for _, t := range b.built {
 		e.DeclaredIDs = e.DeclaredIDs || t.Described != nil
+		e.Owns = e.Owns || t.Kind == Pointer || t.Kind == Interface
 	}
 	return e
 }
@@ -39,7 +40,7 @@ func (b builder) of(s *shape.Shape, path string) *Type {
 	if t := b.built[s]; t != nil {
 		return t
 	}
-	t := &Type{Go: s}
+	t := &Type{Go: s, Mode: b.mode}
 	b.built[s] = t
 	class := s.Class
 	if class == shape.ID && s.Role == 0 && (s.HasBinary || s.HasText) {
@@ -68,7 +69,7 @@ func (b builder) of(s *shape.Shape, path string) *Type {
 			return true
 		})
 		t.Plain = sync.OnceValue(func() *Type {
-			inner, plain := builder{b.mode, map[*shape.Shape]*Type{}}, &Type{Go: s}
+			inner, plain := builder{b.mode, map[*shape.Shape]*Type{}}, &Type{Go: s, Mode: b.mode}
 			if s.Class == shape.ID {
 				return &Type{Kind: ID, Go: s}
 			}
@@ -97,16 +98,32 @@ func (b builder) plain(t *Type, path string) *Type {
 		t.Kind, t.Elem = Slice, b.of(s.Elem, path)
 	case reflect.Map:
 		t.Kind, t.Key, t.Elem = Map, b.of(s.Key, path), b.of(s.Elem, path)
+	case reflect.Pointer, reflect.Interface:
+		b.holder(t, path)
 	case reflect.Struct:
 		t.Kind = Struct
 		b.addFields(t, path)
 	default:
 		if t.Kind = scalarKinds[s.Kind]; t.Kind == 0 {
-			Raise("%s holds a %v, which cannot be saved; tag the field `entity:\"nosave\"`, or keep a value, a sidecar or an ID in it",
-				path, s.Type)
+			Raise("%s holds a %v, which cannot be saved; keep a value or an ID in it, or %s", path, s.Type, orNoSave)
 		}
 	}
 	return t
+}
+
+const orNoSave = "tag the field `entity:\"nosave\"`, which leaves it out of saves and hashes, and what is behind it out of rollback"
+
+func (b builder) holder(t *Type, path string) {
+	switch s := t.Go; {
+	case !s.Holder:
+		Raise("%s holds a %v, which cannot be saved as it is; tag the field `entity:\"own\"` if what it holds is part of the entity, or %s", path, s.Type, orNoSave)
+	case s.Kind == reflect.Interface:
+		t.Kind = Interface
+	case s.Elem.Holder:
+		Raise("%s holds a %v, and a file could not tell which of the two is nil; point at a struct that has the other as an own field", path, s.Type)
+	default:
+		t.Kind, t.Elem = Pointer, b.of(s.Elem, path)
+	}
 }
 
 func (b builder) addFields(t *Type, path string) {

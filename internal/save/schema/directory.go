@@ -36,3 +36,6 @@ func fold(name string) string {
 		return unicode.SimpleFold(r) // which wraps round to the lowest
 	}, name)
 }
+
+// Has reports whether a name is there in this very letter case.
+func (d *Directory) Has(name string) bool { return d.exact[name] != nil }

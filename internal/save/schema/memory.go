@@ -63,7 +63,7 @@ func (t *Type) put(p mem.Addr, n uint64) {
 	}
 }
 
-// Deeper returns the depth inside the slice or map t, or raises a fault.
+// Deeper returns the depth inside the slice, map, pointer or interface t, or raises a fault.
 func (t *Type) Deeper(depth int) int {
 	if depth >= shape.MaxDepth {
 		Raise("a %v %w", t.Go.Type, shape.ErrTooDeep)
@@ -71,7 +71,7 @@ func (t *Type) Deeper(depth int) int {
 	return depth + 1
 }
 
-// NewSidecar points the sidecar field at p at a new value, a copy of any that it had, and returns that.
+// NewSidecar points the sidecar or pointer at p at a new value, a copy of any that it had, and returns that.
 func (t *Type) NewSidecar(p mem.Addr) mem.Addr {
 	field := mem.As[mem.Addr](p)
 	*field = mem.Copy(t.Elem.Go.Type, *field)

@@ -56,3 +56,11 @@ func slips(a, b []rune) int {
 	}
 	return row[len(b)]
 }
+
+// Title returns the type's name, with its version if that is above 1.
+func (e *Entity) Title() string {
+	if e.Go.Version() == 1 {
+		return e.Name
+	}
+	return fmt.Sprintf("%s of version %d", e.Name, e.Go.Version())
+}

@@ -70,15 +70,16 @@ func (r *record) readLevelKey(name string) bool {
 	if r.spawner != nil && r.spawner.Directive(name) {
 		return true
 	}
-	if found := r.t.FindLoosely(name); found != nil && r.LooseKeys {
+	switch found, i := r.t.FindLoosely(name), r.t.promoter(name, (*Type).FindLoosely); {
+	case found != nil && r.LooseKeys:
 		r.field(name, found)
-	} else if i := r.t.promoter(name, (*Type).FindLoosely); i >= 0 && r.LooseKeys {
+	case i >= 0 && r.LooseKeys:
 		r.promoted(name, i)
-	} else if strings.EqualFold(name, SchemaKey) {
+	case strings.EqualFold(name, SchemaKey):
 		Skip(r.Source)
-	} else if strings.HasPrefix(name, "$") {
+	case strings.HasPrefix(name, "$"):
 		r.unknownDirective(name)
-	} else {
+	default:
 		return false
 	}
 	return true
@@ -124,6 +125,9 @@ func (r *record) field(name string, found []int) {
 	r.seen[i] = name
 	if f.Type == nil {
 		Skip(r.Source)
+		return
+	}
+	if text, isJSON := r.Source.(JSONSource); isJSON && text.ReadPlain(f.Type, f.At(r.p)) {
 		return
 	}
 	switch v := r.Source.Read(); {

@@ -36,6 +36,8 @@ const (
 	Map
 	Struct
 	Sidecar
+	Pointer   // that owns its value
+	Interface // likewise
 )
 
 // MaxInline bounds how deeply structs and arrays nest with no slice or map between them.
@@ -46,7 +48,7 @@ type Type struct {
 	Kind   Kind
 	Len    int     // of an Array
 	Key    *Type   // of a Map
-	Elem   *Type   // of an Array, Slice, Map or Sidecar
+	Elem   *Type   // of an Array, Slice, Map, Sidecar or Pointer
 	Fields []Field // of a Struct
 
 	// The rest is set only for a type of this program.
@@ -58,6 +60,7 @@ type Type struct {
 	// Described is how a schema lists a type that is declared from an ID or a Ref: as the struct that it is. The
 	// value's bytes are the same either way, so files and hashes are those of version 1.
 	Described *Type
+	Mode      Mode
 
 	// These are of the Fields, followed by the Omitted ones.
 	names, jsonNames, squeezedNames Directory
@@ -83,6 +86,8 @@ type Entity struct {
 	OwnID Field
 	// DeclaredIDs is set if some type in it is Described, which in JSON takes version 2.
 	DeclaredIDs bool
+	// Owns is set if it has a Pointer or an Interface, which takes version 2.
+	Owns bool
 	// Skipped is set, and Type is nil, if the type is not stored at all.
 	Skipped bool
 }

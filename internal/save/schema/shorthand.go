@@ -48,8 +48,8 @@ func isNumberKey(v Value) bool {
 
 // numbers reads a struct of numbers from a list of them all.
 func (b *Binder) numbers(list Value, t *Type, p mem.Addr, depth int) {
-	src, n := b.Source.(JSONSource), 0
-	start := src.Began()
+	src, n := b.Source, 0
+	again, _ := src.Replay()
 	list.Members(func(string) {
 		if n++; n > len(t.Leaves) {
 			Skip(src)
@@ -61,8 +61,7 @@ func (b *Binder) numbers(list Value, t *Type, p mem.Addr, depth int) {
 		b.Leave()
 	})
 	if n != len(t.Leaves) {
-		src.Seek(start)
-		src.Read() // so that the fault is placed at the list's start
+		again() // so that the fault is placed at the list's start
 		Raise("the list has %d numbers, but a %v needs %d: %s; give them all, or write an object", n, t.Go.Type, len(t.Leaves), Choices(namesOf(t.Leaves)))
 	}
 }
@@ -115,19 +114,11 @@ func (t *Type) hasMethodFor(v Value) bool {
 // byMethod reads v as a save would have it if it can, then by the type's own method, and failing that as a shorthand.
 func (b *Binder) byMethod(v Value, t *Type, p mem.Addr, depth int) {
 	src := b.Source.(JSONSource)
-	start, steps := src.Began(), len(b.path)
-	again := func() Value {
-		if v.Form == KeyForm {
-			return v
-		}
-		src.Seek(start)
-		return src.Read()
+	steps, trial := len(b.path), b.trial(false)
+	again, _ := b.replay(v)
+	if b.Counted && !b.LooseKeys { // an unknown key is then a save's field that is gone, and to be skipped
+		trial.Unknown = func(string, func() string) {}
 	}
-	trial := Binder{Source: src, Counted: b.Counted, SawID: func(ids.ID) {}, Unknown: func(string, func() string) {
-		if !b.Counted || b.LooseKeys { // else it is a save's field that is gone, and to be skipped
-			Raise("unknown field")
-		}
-	}}
 	if Catch(func() { trial.asSaved(v, t, t.Go.Standalone(nil), depth) }) == nil {
 		b.asSaved(again(), t, p, depth)
 		return

@@ -4,6 +4,7 @@ import (
 	"regexp"
 
 	"github.com/entities/entities/internal/ids"
+	"github.com/entities/entities/internal/mem"
 	"github.com/entities/entities/internal/shape"
 )
 
@@ -11,6 +12,8 @@ import (
 type Source interface {
 	// Read returns the next value. For a list or an object, its Members must be called before anything else is read.
 	Read() Value
+	// Replay returns a function that reads again the value that Read has just returned, and a number for where that begins.
+	Replay() (again func() Value, position int)
 }
 
 // A JSONSource is a Source that reads JSON itself, which another program may have written.
@@ -18,10 +21,15 @@ type JSONSource interface {
 	Source
 	// Raw skips the rest of the value that Read has just returned, and returns all of its text.
 	Raw(v Value) []byte
-	// Began returns the offset of the value that Read has just returned, and Offset that of the next.
-	Began() int
+	// Offset returns where the next value begins, for Seek.
 	Offset() int
 	Seek(offset int)
+	// Skip is the function of that name, but faster.
+	Skip()
+
+	// ReadPlain reads the next value if it is a number, a string, or a struct of them, just as a save has it. Otherwise it reports
+	// false and stays where it was, having set at most some of the fields that the value has.
+	ReadPlain(t *Type, p mem.Addr) bool
 }
 
 // A Value is a scalar, or the start of a list or an object. The zero Value is null.
@@ -98,7 +106,13 @@ func (v Value) IsLabel() bool {
 const MaxNesting = 10 * shape.MaxDepth
 
 // Skip reads a value and drops it.
-func Skip(src Source) { skip(src, 0) }
+func Skip(src Source) {
+	if text, isJSON := src.(JSONSource); isJSON {
+		text.Skip()
+	} else {
+		skip(src, 0)
+	}
+}
 
 func skip(src Source, depth int) {
 	if depth > MaxNesting {

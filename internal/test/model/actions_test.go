@@ -23,7 +23,7 @@ func (g *game) act() {
 }
 
 func (g *game) rarely() {
-	actions := []func(){g.verify, g.toggleHooks, g.toggleHooks, g.clear, g.reset, g.markAll, g.markAll, g.unmarkAll, g.watchAndAct,
+	actions := []func(){g.verify, g.toggleHooks, g.toggleHooks, g.clear, g.reset, g.markAll, g.markAll, g.unmarkAll, g.watchAndAct, g.w.Compact,
 		func() { g.w.Shrink() }, func() { g.family.units(g.w).Grow(g.choose(40)) }}
 	actions[g.choose(len(actions))]()
 }
@@ -198,6 +198,9 @@ func (g *game) write() {
 			g.held[id] = reflectq.Get[Value](g.w, id)
 		}
 		*g.held[id], store.Get[store.Entity](g.w, id).Flags = r.value, r.flags
+		if r.kind == rock {
+			g.w.Lookup(id).(modelled).fields().mind.(*Mind).Thoughts[0] = r.value
+		}
 	})
 }
 

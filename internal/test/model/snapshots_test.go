@@ -13,10 +13,12 @@ import (
 	"github.com/entities/entities/store/snapshot"
 )
 
+var minds = snapshot.Types(&Mind{})
+
 func through(save func(io.Writer, *store.World) error) func(from, to *store.World) error {
 	return func(from, to *store.World) error {
 		var file bytes.Buffer
-		return errors.Join(save(&file, from), snapshot.Load(&file, to))
+		return errors.Join(save(&file, from), snapshot.Load(&file, to, minds))
 	}
 }
 
@@ -65,7 +67,7 @@ func (g *game) snapshot() {
 	case choice == 3:
 		g.goBack(g.saved.world.Restore(g.w))
 	default:
-		g.goBack(snapshot.Load(bytes.NewReader(g.saved.file.Bytes()), g.w))
+		g.goBack(snapshot.Load(bytes.NewReader(g.saved.file.Bytes()), g.w, minds))
 	}
 }
 
@@ -101,7 +103,7 @@ func (g *game) replicate() {
 		*r = replica{g.newWorld(), new(snapshot.State), new(snapshot.State)}
 	}
 	var diff bytes.Buffer
-	require.NoError(g.t, errors.Join(r.next.Capture(g.w), snapshot.Diff(&diff, r.sent, r.next), snapshot.Apply(&diff, r.world)))
+	require.NoError(g.t, errors.Join(r.next.Capture(g.w), snapshot.Diff(&diff, r.sent, r.next), snapshot.Apply(&diff, r.world, minds)))
 	require.Equal(g.t, g.hash(g.w), g.hash(r.world))
 	require.NoError(g.t, r.world.Check())
 	r.sent, r.next = r.next, r.sent

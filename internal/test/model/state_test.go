@@ -82,6 +82,9 @@ func (r record) unit() Unit {
 // read returns what the world says of an entity, through its own fields.
 func read(w *store.World, id store.ID) record {
 	f := w.Lookup(id).(modelled).fields()
+	if f.kind == rock && f.mind.(*Mind).Thoughts[0] != f.value {
+		return record{value: -1}
+	}
 	return record{kind: f.kind, value: f.value, flags: f.base.Flags, gear: cmp.Or(f.gear, new(Gear)).Label, marked: f.mark != nil}
 }
 

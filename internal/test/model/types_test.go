@@ -8,7 +8,9 @@ import (
 type (
 	Value int
 	Gear  struct{ Label string }
-	Mark  struct{}
+	// A Mind is in an own field of each Rock. It is written whenever the rock's Value is, so the two differ if it is ever shared or lost.
+	Mind struct{ Thoughts []Value }
+	Mark struct{}
 
 	Unit struct {
 		store.Entity
@@ -21,8 +23,9 @@ type (
 		Unit
 	}
 	Rock struct {
-		Value Value
-		store.Entity
+		Value        Value
+		store.Entity `entity:"v=2"`
+		Mind         any `entity:"own,noquery"`
 	}
 
 	// These are the same with columns. They sort alike, and are saved under the same names.
@@ -38,7 +41,8 @@ type (
 	}
 	RockInColumns struct {
 		Value        *Value `entity:"column"`
-		store.Entity `entity:"name=Rock"`
+		store.Entity `entity:"name=Rock,v=2"`
+		Mind         any `entity:"own,noquery"`
 	}
 )
 
@@ -49,16 +53,25 @@ type fields struct {
 	value Value
 	gear  *Gear
 	mark  *Mark
+	mind  any
 }
 
 type modelled interface{ fields() fields }
 
-func (u *Unit) fields() fields          { return fields{unit, &u.Entity, u.Value, u.Gear, u.Mark} }
-func (u *UnitInColumns) fields() fields { return fields{unit, &u.Entity, *u.Value, u.Gear, u.Mark} }
-func (b *Boss) fields() fields          { return fields{boss, &b.Entity, b.Value, b.Gear, b.Mark} }
-func (b *BossInColumns) fields() fields { return fields{boss, &b.Entity, *b.Value, b.Gear, b.Mark} }
-func (r *Rock) fields() fields          { return fields{kind: rock, base: &r.Entity, value: r.Value} }
-func (r *RockInColumns) fields() fields { return fields{kind: rock, base: &r.Entity, value: *r.Value} }
+func (u *Unit) fields() fields { return fields{unit, &u.Entity, u.Value, u.Gear, u.Mark, nil} }
+func (u *UnitInColumns) fields() fields {
+	return fields{unit, &u.Entity, *u.Value, u.Gear, u.Mark, nil}
+}
+func (b *Boss) fields() fields { return fields{boss, &b.Entity, b.Value, b.Gear, b.Mark, nil} }
+func (b *BossInColumns) fields() fields {
+	return fields{boss, &b.Entity, *b.Value, b.Gear, b.Mark, nil}
+}
+func (r *Rock) fields() fields {
+	return fields{kind: rock, base: &r.Entity, value: r.Value, mind: r.Mind}
+}
+func (r *RockInColumns) fields() fields {
+	return fields{kind: rock, base: &r.Entity, value: *r.Value, mind: r.Mind}
+}
 
 // A family is three entity types, with the calls that must name them.
 type family interface {
@@ -84,12 +97,12 @@ var (
 	inline = familyOf[Unit, Boss, Rock]{
 		func(u Unit) Unit { return u },
 		func(loot []int, u Unit) Boss { return Boss{loot, u} },
-		func(u Unit) Rock { return Rock{u.Value, u.Entity} },
+		func(u Unit) Rock { return Rock{u.Value, u.Entity, &Mind{[]Value{u.Value}}} },
 	}
 	inColumns = familyOf[UnitInColumns, BossInColumns, RockInColumns]{
 		func(u Unit) UnitInColumns { return UnitInColumns{u.Entity, &u.Value, u.Gear, u.Mark} },
 		func(loot []int, u UnitInColumns) BossInColumns { return BossInColumns{&loot, u} },
-		func(u Unit) RockInColumns { return RockInColumns{&u.Value, u.Entity} },
+		func(u Unit) RockInColumns { return RockInColumns{&u.Value, u.Entity, &Mind{[]Value{u.Value}}} },
 	}
 )
 
