@@ -44,14 +44,14 @@ func Labels(into map[string]store.ID) Option {
 
 // Default has a T start as a deep copy of v wherever one is read, so the fields that the file lacks are v's.
 // A field of type T that the file lacks altogether is v. T may be an entity type or any other. Where the
-// default of an outer type has a T that is not zero, that wins. It panics if a slice or map in v contains itself.
+// default of an outer type has a T that is not zero, that wins. It panics if T is a pointer or any, or if v contains itself.
 func Default[T any](v T) Option {
 	own, err := schema.Detached(reflect.ValueOf(&v))
 	if err != nil {
 		world.Panicf("snapshot.Default[%v]: %w", own.Type(), err)
 	}
-	if kind := own.Kind(); kind == reflect.Pointer || kind == reflect.Interface {
-		world.Panicf("snapshot.Default[%v]: the type is a pointer or an interface; pass the value itself, also for a sidecar or a column", own.Type())
+	if kind := own.Kind(); kind == reflect.Pointer || kind == reflect.Interface && own.Type().NumMethod() == 0 {
+		world.Panicf("snapshot.Default[%v]: the type is a pointer or any; pass the value itself, also for a sidecar or a column", own.Type())
 	}
 	return Option{func(l *loader) { l.Defaults = l.Defaults.With(own) }}
 }

@@ -2,6 +2,7 @@ package snapshot_test
 
 import (
 	"bytes"
+	"slices"
 	"strings"
 	"testing"
 
@@ -246,4 +247,14 @@ func TestOwnFieldsAreDumpedWholeAndCanBeEdited(t *testing.T) {
 	require.NoError(t, describe.Set(nodes, "Tree.Left.Weight", "6"))
 	assert.Equal(t, []int{5, 6}, []int{chase.Path[1], ref.Get(w).Tree.Left.Weight})
 	assert.Error(t, describe.Set(nodes, "Plan[2][0].Post", "0v0"), "a value in an interface cannot be set in place")
+}
+
+func TestAnOwnFieldMayHaveADefault(t *testing.T) {
+	w, _ := agentWorld()
+	text := `{"entities": {"Agent": [{}, {"Brain": null}, {}]}}`
+	require.NoError(t, snapshot.Load(strings.NewReader(text), w, snapshot.Default[Behaviour](&Chase{Path: []int{1}}), snapshot.Default(Sequence{&Guard{}})))
+	all := slices.Collect(store.EachEntity[Agent](w))
+	assert.Equal(t, []any{&Chase{Path: []int{1}}, nil, Sequence{&Guard{}}}, []any{all[0].Brain, all[1].Brain, all[0].Plan})
+	assert.NotSame(t, all[0].Brain, all[2].Brain)
+	assert.NotSame(t, all[0].Plan[0], all[2].Plan[0])
 }

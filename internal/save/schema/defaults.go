@@ -9,16 +9,16 @@ import (
 
 // Defaults has the values that types start as, before a file is read into them. A nil one has none.
 type Defaults struct {
-	given  map[*shape.Shape]reflect.Value
+	given  map[reflect.Type]reflect.Value
 	starts map[*shape.Shape]mem.Addr // nil for a type that starts as zero
 }
 
 // With adds a default, or replaces that of the same type. V must be addressable, and never change.
 func (d *Defaults) With(v reflect.Value) *Defaults {
 	if d == nil {
-		d = &Defaults{map[*shape.Shape]reflect.Value{}, map[*shape.Shape]mem.Addr{}}
+		d = &Defaults{map[reflect.Type]reflect.Value{}, map[*shape.Shape]mem.Addr{}}
 	}
-	d.given[shape.Of(v.Type())] = v
+	d.given[v.Type()] = v
 	return d
 }
 
@@ -62,7 +62,7 @@ func Restart(s *shape.Shape, p, from mem.Addr) {
 
 // fill gives each part of a value that is zero its default, outermost first. It reports whether any part has one.
 func (d *Defaults) fill(s *shape.Shape, p mem.Addr) (filled bool) {
-	if v, given := d.given[s]; given && mem.Value(s.Type, p).IsZero() {
+	if v, given := d.given[s.Type]; given && mem.Value(s.Type, p).IsZero() {
 		fresh, err := s.Fresh(v.Addr().UnsafePointer())
 		Check(err)
 		mem.Value(s.Type, p).Set(mem.Value(s.Type, fresh))
