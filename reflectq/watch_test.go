@@ -142,6 +142,9 @@ func TestAWatcherOfWholeEntitiesComparesDeeply(t *testing.T) {
 		for c := range x.Changes() {
 			assert.Equal(t, []any{1.0, 2}, []any{c.Old.Where.X, c.Old.bags[0][0]})
 		}
+		if kit.PoolsLeak() {
+			return
+		}
 		kit.NoAllocs(t, func() {
 			for range x.Changes() {
 				continue

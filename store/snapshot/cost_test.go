@@ -34,6 +34,9 @@ func TestAllocationDoesNotGrowWithTheNumberOfTypes(t *testing.T) {
 }
 
 func TestWarmTickDoesNotAllocateByThePeak(t *testing.T) {
+	if kit.PoolsLeak() {
+		t.Skip("the working memory is pooled")
+	}
 	const peak = 150_000
 	w, replica := store.NewWorld(), store.NewWorld()
 	store.Of[Squad](replica)

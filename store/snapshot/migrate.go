@@ -4,6 +4,7 @@ import (
 	"errors"
 	"fmt"
 	"reflect"
+	"time"
 
 	"github.com/entities/entities/fragment"
 	"github.com/entities/entities/internal/save/schema"
@@ -19,6 +20,7 @@ import (
 //
 // If neither is, it applies wherever a New is read from a stored value that does not fit it, but fits Old: a field,
 // an element, a map's value, a sidecar. Whether a value fits does not depend on [SkipUnknown] or on the shorthands of levels.
+// Since 2.0 fits any integer, a number that changes its unit needs a migration of the entity type.
 //
 // If the function panics, the world stays as it was. Migrate panics if it could never run: if every Old
 // fits New, or if two entity types have the same name and New's version is not the higher.
@@ -47,6 +49,8 @@ func checkMigration(m *schema.Migration) error {
 	case m.Old.Bases == 0 && schema.AlwaysFits(schema.ValueOf(m.Old, schema.Save), schema.ValueOf(m.New, schema.Save)):
 		return errors.New("every stored value of the old type fits the new one, so the function would never run; " +
 			"use snapshot.Default for a field that was added, or raise the entity type's v= and migrate that")
+	case m.New.Type == reflect.TypeFor[time.Duration]() && m.Old.Kind >= reflect.Int && m.Old.Kind <= reflect.Float64:
+		return errors.New("a whole number fits a Duration, so 2 would load as 2ns and skip the function; raise the entity type's v= and migrate that")
 	case m.Old.Bases == 0:
 		return nil
 	}

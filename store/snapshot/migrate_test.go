@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 	"testing"
+	"time"
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
@@ -200,4 +201,29 @@ func TestMigrationsThatCouldNeverRunPanic(t *testing.T) {
 	kit.Panics(t, load(toV2, toV2), "two migrations start from version 1 of Fighter")
 	kit.Panics(t, load(toV2, snapshot.Migrate(func(unitV2) unitV1 { return unitV1{} })), "cycle")
 	kit.Panics(t, load(snapshot.Migrate(func(int) string { return "" }), snapshot.Migrate(func(string) int { return 0 })), "cycle")
+}
+
+func TestNilAndTheWordNilAreMigratedLikeAnyValue(t *testing.T) {
+	type bag struct {
+		Items []int
+		Room  int
+	}
+	type names []string
+	options := []snapshot.Option{
+		snapshot.Migrate(func(items []int) bag { return bag{items, 20} }),
+		snapshot.Migrate(func(name string) names { return names{name} }),
+	}
+	for _, pair := range [][2]*store.World{
+		{holding([]int(nil)), holding(bag{Room: 20})},
+		{holding([][]int{nil, {1}}), holding([]bag{{nil, 20}, {[]int{1}, 20}})},
+		{holding("nil"), holding(names{"nil"})},
+		{holding(names(nil)), holding(names(nil))},
+	} {
+		for _, save := range formats {
+			w := store.NewWorld(store.Like(pair[1]))
+			require.NoError(t, snapshot.Load(bytes.NewReader(saved(t, save, pair[0])), w, options...))
+			assert.Equal(t, dump(t, pair[1]), dump(t, w))
+		}
+	}
+	kit.Panics(t, func() { snapshot.Migrate(func(float64) time.Duration { return 0 }) }, "2 would load as 2ns")
 }

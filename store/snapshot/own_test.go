@@ -128,7 +128,9 @@ func TestAWriteInsideAnOwnFieldShowsEverywhere(t *testing.T) {
 		assert.Equal(t, before, hash(t, w), i)
 	}
 	count()
-	kit.NoAllocs(t, func() { count() })
+	if !kit.PoolsLeak() {
+		kit.NoAllocs(t, func() { count() })
+	}
 }
 
 func TestAWatcherOfAFragmentFollowsTheTagOfItsField(t *testing.T) {

@@ -130,6 +130,7 @@ func TestEachMistakeInALevelSaysWhereAndWhy(t *testing.T) {
 		`{"$like": "absent"}`:                          `line 2, column 11: Goblin.$like: absent: open absent: file does not exist; give a file's path`,
 		`{"$like": "../up"}`:                           `../up: invalid argument; give a file's path from the root`,
 		`{"$like": "two", "$like": "two"}`:             `duplicate key: $like is given twice`,
+		`{"Entity": {"$like": "torch"}}`:               `Goblin.Entity.$like: unknown key`,
 		`{"$lkie": "two"}`:                             `line 2, column 2: Goblin.$lkie: unknown key`,
 		`/* é */ {"Position": [1, 2, 3]}`:              `line 2, column 22: Goblin.Position: the list has 3 numbers, but a fragment.Position needs 2: (X, Y)`,
 		`{"$children": {"Torch": [{"Fuel": "soon"}]}}`: `line 2, column 35: Goblin.$children.Torch.Fuel: "soon" is not a duration`,

@@ -4,6 +4,7 @@ import (
 	"encoding/base64"
 	"math"
 	"reflect"
+	"slices"
 	"strings"
 
 	"github.com/entities/entities/internal/ids"
@@ -92,13 +93,19 @@ func (b *Binder) value(v Value, t *Type, p mem.Addr, depth int) {
 	switch {
 	case t.Go.Type == rawMessage && b.rawMessage(v, p):
 	// A null in place of a number is refused: it is likely a NaN that another tool has lost.
-	case v.Form == NullForm && t.Kind > String, v.Form == StringForm && v.Text == NilText && (t.Kind == Slice || t.Kind == Map):
+	case v.Form == NullForm && t.Kind > String:
+		b.null(t, p)
+	case t.isNilText(v) && !slices.ContainsFunc(b.Conversions.into(t), func(m *Migration) bool { return m.Old.Kind == reflect.String }):
 		b.reset(t, p)
 	case b.Conversions.into(t) != nil:
 		b.convert(v, t, p, depth)
 	default:
 		b.unconverted(v, t, p, depth)
 	}
+}
+
+func (t *Type) isNilText(v Value) bool {
+	return v.Form == StringForm && v.Text == NilText && (t.Kind == Slice || t.Kind == Map)
 }
 
 func (b *Binder) unconverted(v Value, t *Type, p mem.Addr, depth int) {
@@ -124,9 +131,12 @@ func (b *Binder) asSaved(v Value, t *Type, p mem.Addr, depth int) {
 		if t.Kind == Pointer {
 			depth = t.Deeper(depth)
 		}
-		if *mem.As[mem.Addr](p) == nil {
+		switch {
+		case t.Elem.isNilText(v):
+			b.reset(t.Elem, t.NewSidecar(p))
+		case *mem.As[mem.Addr](p) == nil:
 			b.fresh(v, t.Elem, t.NewSidecar(p), depth)
-		} else {
+		default:
 			b.value(v, t.Elem, t.NewSidecar(p), depth)
 		}
 	case Struct:

@@ -127,6 +127,34 @@ func (b *Binder) convert(v Value, t *Type, p mem.Addr, depth int) {
 	}
 }
 
+// null reads a null. Unless t can be nil itself, that is the nil of an old type that can, if there is one.
+func (b *Binder) null(t *Type, p mem.Addr) {
+	b.reset(t, p)
+	if b.trying || b.Conversions == nil || canBeNil(t.Go) {
+		return
+	}
+	if value := b.Conversions.fromNil(t.Go); value != nil {
+		t.Go.Assign(p, value)
+	}
+}
+
+func canBeNil(s *shape.Shape) bool {
+	return s.Kind == reflect.Slice || s.Kind == reflect.Map || s.Kind == reflect.Pointer || s.Kind == reflect.Interface
+}
+
+// fromNil returns the value of type s that migrations make of a nil, if any do.
+func (c *Conversions) fromNil(s *shape.Shape) mem.Addr {
+	if canBeNil(s) {
+		return s.Standalone(nil)
+	}
+	for _, m := range c.into(&Type{Go: s}) {
+		if old := c.fromNil(m.Old); old != nil {
+			return m.Run(old)
+		}
+	}
+	return nil
+}
+
 func (b *Binder) sawUnlessStandIn(id ids.ID) {
 	if id.Generation() != 0 {
 		b.SawID(id)

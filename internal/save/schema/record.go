@@ -67,7 +67,7 @@ func (r *record) readLevelKey(name string) bool {
 	if r.Label == nil {
 		return false
 	}
-	if r.spawner != nil && r.spawner.Directive(name) {
+	if r.spawner != nil && !r.within && r.spawner.Directive(name) {
 		return true
 	}
 	switch found, i := r.t.FindLoosely(name), r.t.promoter(name, (*Type).FindLoosely); {
@@ -132,7 +132,7 @@ func (r *record) field(name string, found []int) {
 	}
 	switch v := r.Source.Read(); {
 	case r.ownID != nil && v.Form == NullForm: // any field of an entity may have been a sidecar, and absent
-		r.reset(f.Type, f.At(r.p))
+		r.null(f.Type, f.At(r.p))
 	case r.ownID != nil && f.OwnID:
 		r.spawner.Own(v)
 	default:
