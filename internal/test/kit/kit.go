@@ -50,14 +50,15 @@ func Worlds(t *testing.T, test func(t *testing.T, w *store.World)) {
 	}
 }
 
-// NoAllocs requires f not to allocate once it is warm. Such tests have Alloc in
-// their names, so that an unoptimised build can skip them.
+// NoAllocs requires f not to allocate once it is warm, unless the build is unoptimised.
 func NoAllocs(t testing.TB, f func()) {
 	t.Helper()
 	for range 3 {
 		f()
 	}
-	assert.Zero(t, testing.AllocsPerRun(20, f))
+	if !unoptimised() {
+		assert.Zero(t, testing.AllocsPerRun(20, f))
+	}
 }
 
 // HeapBytes returns the size of the live heap.
