@@ -87,7 +87,7 @@ func TestVersion2Vaults(t *testing.T) {
 	changeVault(sender)
 	recording := bytes.NewReader(slices.Concat(diff(t, nil, before), diff(t, before, captured(t, sender))))
 	require.NoError(t, errors.Join(snapshot.Apply(recording, replica), snapshot.Apply(recording, replica)))
-	assert.Equal(t, dump(t, sender), dump(t, replica))
+	assert.Equal(t, hash(t, sender), hash(t, replica)) // a dump would show how many words a big.Float has, which equal ones need not share
 }
 
 // A Pledge is an ID that says for itself how it is saved.
