@@ -103,8 +103,6 @@ func (p *Pool[F]) Attach(id store.ID, v F) *F {
 	return (*F)(value)
 }
 
-// attachWithHooks completes the change before any hook runs, so that whatever
-// they do, each value is removed exactly once.
 func (p *Pool[F]) copyOwned(id store.ID, v F) F {
 	copied := new(v)
 	if err := p.pool.Rows().Shape().CopyOwned(mem.Of(copied)); err != nil {
@@ -113,6 +111,8 @@ func (p *Pool[F]) copyOwned(id store.ID, v F) F {
 	return *copied
 }
 
+// attachWithHooks completes the change before any hook runs, so that whatever
+// they do, each value is removed exactly once.
 func (p *Pool[F]) attachWithHooks(id store.ID, value *F, v F, had bool) *F {
 	var old *F
 	if had {

@@ -1,7 +1,6 @@
 package codec
 
 import (
-	"bytes"
 	"strconv"
 
 	"github.com/entities/entities/internal/ids"
@@ -86,7 +85,9 @@ func (r *JSONReader) ReadPlainEntity(e *schema.Entity, p mem.Addr) (id ids.ID, o
 	if r.take('{') && r.takeKey(e.OwnID.Name) && r.Peek() == '"' {
 		r.Mark = r.at
 		r.at++
-		id, ok = plainID(r.restOfString())
+		var err error
+		id, err = ids.Parse(string(r.restOfString()))
+		ok = err == nil && id.Generation() > 0
 	}
 	for i := 0; i < len(e.Fields) && ok; i++ {
 		f := &e.Fields[i]
@@ -96,13 +97,6 @@ func (r *JSONReader) ReadPlainEntity(e *schema.Entity, p mem.Addr) (id ids.ID, o
 		r.at = start
 	}
 	return id, ok
-}
-
-func plainID(text []byte) (ids.ID, bool) {
-	before, after, _ := bytes.Cut(text, []byte("v"))
-	index, indexErr := strconv.ParseUint(string(before), 10, 32)
-	generation, generationErr := strconv.ParseUint(string(after), 10, 32)
-	return ids.New(uint32(index), uint32(generation)), indexErr == nil && generationErr == nil && generation > 0
 }
 
 // takeKey reads a key that is spelled just so, which a name without quotes or backslashes can be.

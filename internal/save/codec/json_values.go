@@ -121,10 +121,7 @@ func (p *Printer) key(name string) {
 }
 
 // ID writes an ID.
-func (p *Printer) ID(id ids.ID) {
-	p.Text = append(strconv.AppendUint(append(p.Text, '"'), uint64(id.Index()), 10), 'v')
-	p.Text = append(strconv.AppendUint(p.Text, uint64(id.Generation()), 10), '"')
-}
+func (p *Printer) ID(id ids.ID) { p.Text = append(id.Append(append(p.Text, '"')), '"') }
 
 // shortStruct writes a struct on one line and reports true, if it is a few scalars that joinLines would put there.
 func (w *JSONWriter) shortStruct(t *schema.Type, p mem.Addr) bool {
