@@ -19,8 +19,8 @@ type Tags struct {
 	Sidecar bool // sidecar: the pointer's value lives in a pool
 	NoQuery bool // noquery: queries see neither the field nor its contents
 	Extern  bool // extern: the field's pointers to entities point outside the store
-	NoSave  bool // nosave: left out of saves and diffs
-	NoSync  bool // nosync: left out of diffs
+	NoSave  bool // nosave: left out of saves, diffs and replication
+	NoSync  bool // nosync: left out of diffs and replication
 
 	Cap  int      // cap=N: the type's first capacity
 	Name string   // name=N: what saves call the type
@@ -29,6 +29,9 @@ type Tags struct {
 	Column  bool // column: the pointer is never nil, and the values of all entities of the type lie in one slice
 	Own     bool // own: the field's pointers or interfaces own what they hold, so it is saved and copied with the entity
 	Version int  // v=N: the type's version in saves; 0 if it is not given, which counts as 1
+
+	Private bool    // private: replicated only to the peers that own the entity
+	Step    float64 // step=X: the field's floats are replicated rounded to a multiple of X
 }
 
 func publicTags(tags shape.Tags) Tags {
@@ -51,6 +54,8 @@ func (t Tags) String() string {
 	add(t.Extern, "extern")
 	add(t.NoSave, "nosave")
 	add(t.NoSync, "nosync")
+	add(t.Private, "private")
+	add(t.Step > 0, "step="+strconv.FormatFloat(t.Step, 'g', -1, 64))
 	add(t.Cap > 0, "cap="+strconv.Itoa(t.Cap))
 	add(t.Version > 0, "v="+strconv.Itoa(t.Version))
 	add(t.Name != "", "name="+t.Name)

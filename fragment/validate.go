@@ -48,6 +48,10 @@ func (v *validator) checkTags() {
 			v.refuse(path, "cap= and name= describe a whole type; move them to the embedded field that is or holds store.Entity")
 		case f.Tags.Version > 0:
 			v.refuse(path, "v= describes a whole entity type; move it to the embedded field that is or holds store.Entity")
+		case f.Tags.Private && f.HoldsBase():
+			v.refuse(path, "private is for a field; to hide a whole entity from a peer, leave it out of Peer.See")
+		case f.Tags.Step > 0 && !f.Value.HoldsFloats():
+			v.refuse(path, "step= rounds floats, and %v holds none; drop it", f.Value.Type)
 		case f.Tags.Own && (f.Tags.Sidecar || f.Tags.Column):
 			v.refuse(path, "a %s is the entity's own already; drop own here, and put it on the fields inside that need it", word(f))
 		case f.Tags.Own && f.Shape.Find(func(s *shape.Shape) bool { return s.Holder }) == nil:

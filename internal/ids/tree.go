@@ -61,6 +61,18 @@ func (t *Tree) Link(child, parent ID) {
 	t.at(c.prev).next, t.at(c.next).prev = l, l
 }
 
+// LinkBefore makes child, which has no parent, the sibling before next, which has one.
+func (t *Tree) LinkBefore(child, next ID) {
+	parent := t.Parent(next)
+	first := t.at(linkTo(parent)).first
+	t.at(linkTo(parent)).first = linkTo(next) // in a ring, the last is the one before the first
+	t.Link(child, parent)
+	if first == linkTo(next) {
+		first = linkTo(child)
+	}
+	t.at(linkTo(parent)).first = first
+}
+
 // Cut takes id out of its parent's children. Parent still answers for it until Unlink or Forget.
 func (t *Tree) Cut(id ID) {
 	if t.Parent(id).IsZero() {

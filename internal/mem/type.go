@@ -102,11 +102,11 @@ func Copy(t reflect.Type, p Addr) Addr {
 	return value.UnsafePointer()
 }
 
-// CloneSlice replaces the slice of type t at p with a copy that has no spare capacity. The last argument is true only for elements that are PointerFree.
-func CloneSlice(t reflect.Type, p Addr, pointerFree bool) {
+// CloneSlice replaces the slice of type t at p with a copy that has no spare capacity. The last two arguments are about its elements.
+func CloneSlice(t reflect.Type, p Addr, elementSize uintptr, pointerFree bool) {
 	h := As[Header](p)
 	var fresh Addr
-	if size := h.Len * int(t.Elem().Size()); pointerFree && size > 0 {
+	if size := h.Len * int(elementSize); pointerFree && size > 0 {
 		// Any aligned memory will do for these, which spares the second allocation of reflect.MakeSlice.
 		fresh = Of(&make([]uint64, (size+7)/8)[0])
 		copy(Slice[byte](fresh, size), Slice[byte](h.Addr, size))

@@ -45,6 +45,9 @@ type Field struct {
 	TagErr error
 	Hidden bool // from queries, by noquery here or on a struct that it is embedded through
 	OwnID  bool // the field is the ID in store.Entity
+	// Private and Step are those of its tags, or else of a struct that it is embedded through.
+	Private bool
+	Step    float64
 
 	narrowest Scope // that has the field
 	stock     bool  // it is declared in package store
@@ -96,11 +99,12 @@ func buildField(holder *Shape, declared reflect.StructField) Field {
 		f.Storage, f.Value = Column, build(declared.Type.Elem(), false)
 	}
 	if f.HoldsBase() { // then most words are about the type that embeds the base, and not about the field
-		holder.Tags, f.Tags = f.Tags, Tags{Sidecar: f.Tags.Sidecar, Column: f.Tags.Column, NoQuery: f.Tags.NoQuery, Extern: f.Tags.Extern, Own: f.Tags.Own}
+		holder.Tags, f.Tags = f.Tags, Tags{Sidecar: f.Tags.Sidecar, Column: f.Tags.Column, NoQuery: f.Tags.NoQuery, Extern: f.Tags.Extern, Own: f.Tags.Own, Private: f.Tags.Private, Step: f.Tags.Step}
 		holder.Tags.NoQuery, holder.Tags.Extern = false, false
 		holder.Base = f.Offset + s.Base
 	}
 	f.Hidden, f.narrowest = f.Tags.NoQuery, f.Tags.narrowest()
+	f.Private, f.Step = f.Tags.Private, f.Tags.Step
 	return f
 }
 
@@ -148,6 +152,7 @@ func (f *Field) contents() []Field {
 		inner := &fields[i]
 		inner.Path, inner.Offset = f.Path+"."+inner.Name, f.Offset+inner.Offset
 		inner.Hidden, inner.narrowest = inner.Hidden || f.Hidden, min(inner.narrowest, f.narrowest)
+		inner.Private, inner.Step = inner.Private || f.Private, cmp.Or(inner.Step, f.Step)
 	}
 	return fields
 }

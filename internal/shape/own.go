@@ -54,16 +54,6 @@ func isUnboxed(t reflect.Type) bool {
 	return *dataWord(mem.Of(&zero)) == nil
 }
 
-// copyHeld gives the owning pointer or interface at p, which is not nil, a shallow copy of what it holds.
-func (s *Shape) copyHeld(p mem.Addr) {
-	switch held, value := s.Held(p); {
-	case s.Kind == reflect.Pointer:
-		*mem.As[mem.Addr](p) = mem.Copy(held.Type, value)
-	case !held.unboxed && held.holds[Whole]&(container|reference|anID) != 0: // any other is never written
-		*dataWord(p) = mem.Copy(held.Type, value)
-	}
-}
-
 // Owns reports whether a value of s can hold a field that is tagged own.
 func (s *Shape) Owns() bool { return s.holds[Whole]&owned != 0 }
 

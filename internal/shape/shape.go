@@ -65,7 +65,10 @@ type Shape struct {
 	Columns   []Field
 	Base      uintptr // the offset of store.Entity
 
+	number                      int // of its own, from 0 on
 	holds                       [scopes]trait
+	simple                      [scopes]bool // see listContainers
+	containers                  [scopes][]placedContainer
 	unboxed                     bool
 	held                        sync.Map  // of a Holder: the shape that goes with an interface's first word
 	spareEntries, spareListings sync.Pool // working memory for the values of a map
@@ -115,6 +118,7 @@ func build(t reflect.Type, owning bool) *Shape {
 		s.Class = Marshalled
 	}
 	s.Holder, s.unboxed = owning && (s.Kind == reflect.Pointer || s.Kind == reflect.Interface), isUnboxed(t)
+	s.number = len(cache.shapes)
 	cache.shapes[cacheKey{t, owning}] = s
 	switch s.Kind {
 	case reflect.Map:

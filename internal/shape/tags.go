@@ -22,6 +22,9 @@ type Tags struct {
 	Column  bool
 	Own     bool
 	Version int
+
+	Private bool
+	Step    float64
 }
 
 func parseTags(tag reflect.StructTag) (tags Tags, err error) {
@@ -40,6 +43,7 @@ func parseTags(tag reflect.StructTag) (tags Tags, err error) {
 func (t *Tags) add(word string) error {
 	switches := map[string]*bool{
 		"sidecar": &t.Sidecar, "column": &t.Column, "own": &t.Own, "noquery": &t.NoQuery, "extern": &t.Extern, "nosave": &t.NoSave, "nosync": &t.NoSync,
+		"private": &t.Private,
 	}
 	key, value, _ := strings.Cut(word, "=")
 	switch {
@@ -62,8 +66,14 @@ func (t *Tags) add(word string) error {
 			return fmt.Errorf("the tag word %q needs a number from 1 to %d, as in cap=1024", word, math.MaxInt32)
 		}
 		t.Cap = int(n)
+	case key == "step":
+		step, err := strconv.ParseFloat(value, 64)
+		if err != nil || !(step >= 1e-30 && step <= 1e30) {
+			return fmt.Errorf("the tag word %q needs a number from 1e-30 to 1e30, as in step=0.01", word)
+		}
+		t.Step = step
 	default:
-		return fmt.Errorf("unknown tag word %q; use sidecar, column, own, noquery, extern, nosave, nosync, was=Old, name=New, v=N or cap=N", word)
+		return fmt.Errorf("unknown tag word %q; use sidecar, column, own, noquery, extern, nosave, nosync, private, step=X, was=Old, name=New, v=N or cap=N", word)
 	}
 	return nil
 }

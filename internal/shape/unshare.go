@@ -2,10 +2,7 @@ package shape
 
 import (
 	"bytes"
-	"cmp"
 	"reflect"
-	"slices"
-	"sort"
 
 	"github.com/entities/entities/internal/mem"
 )
@@ -42,23 +39,20 @@ type Copier struct {
 	Scope Scope
 	// Meet, if set, is told by Survey of each type that an owning interface holds.
 	Meet func(*Shape)
+	// Into, if set, is where the copies go. FromArena says that the originals are such copies. At most one is set.
+	Into      *Arena
+	FromArena bool
+	// MayFail is set by Survey if it meets a value that only its own methods can copy.
+	MayFail bool
 
-	checkOnly bool                     // Survey notes nothing
-	extents   []extent                 // what the survey has found
-	blocks    []block                  // the memory that more than one of those is in, by shape and address
-	remade    map[opaqueValue]mem.Addr // the copy of each opaque value
-}
-
-// An extent is the memory of a slice, or the first byte of a map or of what a pointer owns.
-type extent struct {
-	elem       *Shape // of the slice; for a map, nil; for a pointer, its own
-	start, end uintptr
-}
-
-type block struct {
-	extent
-	fresh mem.Addr // its copy, once that is made
-	done  []byte   // 1 for each element that is copied
+	checkOnly             bool                     // Survey notes nothing
+	extents, spareExtents []extent                 // what the survey has found
+	blocks                []block                  // by shape and address
+	doneFlags             []byte                   // the memory of each block's done
+	remade                map[opaqueValue]mem.Addr // the copy of each opaque value
+	mappers               []mapper                 // by the number of a shape
+	scrap                 []uint64
+	surveyJob, unshareJob job // kept, since each use of a method as a value allocates
 }
 
 type opaqueValue struct {
@@ -69,104 +63,59 @@ type opaqueValue struct {
 // Reset forgets the values, and keeps the working memory.
 func (c *Copier) Reset() {
 	clear(c.blocks)
-	c.extents, c.blocks, c.remade = c.extents[:0], c.blocks[:0], nil
-}
-
-// extentOf returns the extent of the slice or map at p. Spare capacity decides whether an append
-// ends the sharing, so it counts, unless it is so large that the slice is likely cut from a big buffer.
-func extentOf(s *Shape, p mem.Addr) extent {
-	start := uintptr(*mem.As[mem.Addr](p))
-	if s.Kind == reflect.Map {
-		return extent{nil, start, start + min(start, 1)}
-	}
-	if s.Kind == reflect.Pointer {
-		return extent{s, start, start + min(start, 1)}
-	}
-	h := mem.As[mem.Header](p)
-	used, spare := uintptr(h.Len)*s.Elem.Size, uintptr(h.Cap-h.Len)*s.Elem.Size
-	if spare > max(used, 4096) {
-		spare = 0
-	}
-	return extent{s.Elem, start, start + used + spare}
-}
-
-// Survey notes the slices and maps in the value at p. EndSurvey must follow the last call.
-func (c *Copier) Survey(s *Shape, p mem.Addr) error {
-	return visit{scope: c.Scope, after: container, job: c.survey}.value(s, p, p)
-}
-
-func (c *Copier) survey(v visit, s *Shape, p, _ mem.Addr) (goOn bool, err error) {
-	if s.Holder && s.Kind == reflect.Interface && c.Meet != nil {
-		if held, _ := s.Held(p); held != nil {
-			c.Meet(held)
+	c.extents, c.blocks, c.doneFlags, c.remade = c.extents[:0], c.blocks[:0], c.doneFlags[:0], nil
+	c.Into, c.FromArena, c.MayFail, c.scrap = nil, false, false, nil
+	for _, maps := range c.mappers {
+		if maps != nil {
+			maps.forget()
 		}
 	}
-	if s.isOpaque(v.scope) || !s.hasExtent() {
-		return s.Deep(v.scope) && !s.isOpaque(v.scope), nil
-	}
-	if e := extentOf(s, p); e.end > e.start && !c.checkOnly {
-		c.extents = append(c.extents, e)
-	}
-	if s.Kind == reflect.Map && s.Elem.Deep(v.scope) {
-		v.depth++
-		for _, value := range s.Entries(p) {
-			if err := v.value(s.Elem, value, value); err != nil {
-				return false, err
-			}
-		}
-	}
-	return s.Elem.Deep(v.scope), nil
-}
-
-func (s *Shape) hasExtent() bool {
-	return s.Kind == reflect.Slice || s.Kind == reflect.Map || s.Kind == reflect.Pointer && s.Holder
-}
-
-func (e extent) compare(other extent) int {
-	if e.elem != other.elem {
-		return cmp.Compare(uintptr(mem.Of(e.elem)), uintptr(mem.Of(other.elem)))
-	}
-	return cmp.Compare(e.start, other.start)
-}
-
-// EndSurvey works out what is shared, and reports whether anything is.
-func (c *Copier) EndSurvey() bool {
-	slices.SortFunc(c.extents, extent.compare)
-	for rest := c.extents; len(rest) > 0; {
-		joined, n := rest[0], 1
-		for ; n < len(rest) && rest[n].elem == joined.elem && rest[n].start < joined.end; n++ {
-			joined.end = max(joined.end, rest[n].end)
-		}
-		if n > 1 {
-			c.blocks = append(c.blocks, block{extent: joined})
-		}
-		rest = rest[n:]
-	}
-	return len(c.blocks) > 0
-}
-
-// blockOf returns the shared block that the slice or map at p lies in, or nil.
-func (c *Copier) blockOf(s *Shape, p mem.Addr) *block {
-	if len(c.blocks) == 0 {
-		return nil
-	}
-	e := extentOf(s, p)
-	i := sort.Search(len(c.blocks), func(i int) bool { return c.blocks[i].compare(e) > 0 }) - 1
-	if i < 0 || e.end == e.start || c.blocks[i].elem != e.elem || e.end > c.blocks[i].end {
-		return nil
-	}
-	if e.elem != nil && (e.start-c.blocks[i].start)%e.elem.Size != 0 { // slices of arrays can overlap out of step
-		return nil
-	}
-	return &c.blocks[i]
 }
 
 // Unshare is that of a Shape.
 func (c *Copier) Unshare(s *Shape, p mem.Addr) error {
-	return visit{scope: c.Scope, after: container | opaque, job: c.unshare}.value(s, p, p)
+	if c.unshareJob == nil {
+		c.unshareJob = c.unshare
+	}
+	v := visit{scope: c.Scope, after: deep, job: c.unshareJob}
+	if !s.simple[c.Scope] || len(c.blocks) > 0 {
+		return v.value(s, p, p)
+	}
+	for _, f := range s.containers[c.Scope] {
+		switch p := mem.Add(p, f.offset); {
+		case *mem.As[mem.Addr](p) == nil:
+		case f.shape.Kind == reflect.Slice:
+			c.copySlice(f.shape, p)
+		default:
+			_ = c.copyMap(v, f.shape, p) // which fails only for what is in its values
+		}
+	}
+	return nil
 }
 
+// copySlice gives the slice at p, which is not nil, a shallow copy of its elements.
+func (c *Copier) copySlice(s *Shape, p mem.Addr) {
+	h := mem.As[mem.Header](p)
+	switch size := h.Len * int(s.Elem.Size); {
+	case c.Into != nil:
+		h.Addr, h.Cap = c.Into.clone(s.Elem, h.Addr, h.Len), h.Len
+	case c.FromArena && s.Elem.PointerFree && size > 0 && size <= scrapSize/8:
+		// A whole world is copied, so small slices are cut from a common scrap. One that outlives the others keeps all of it.
+		words := (size + 7) / 8
+		if len(c.scrap) < words {
+			c.scrap = make([]uint64, scrapSize/8)
+		}
+		copy(mem.Slice[byte](mem.Of(&c.scrap[0]), size), mem.Slice[byte](h.Addr, size))
+		h.Addr, h.Cap, c.scrap = mem.Of(&c.scrap[0]), h.Len, c.scrap[words:]
+	default:
+		mem.CloneSlice(s.Type, p, s.Elem.Size, s.Elem.PointerFree)
+	}
+}
+
+const scrapSize = 4096 // bytes
+
 func (c *Copier) unshare(v visit, s *Shape, p, _ mem.Addr) (goOn bool, err error) {
+	word := mem.As[mem.Addr](p)
 	switch {
 	case !s.Deep(v.scope):
 		return false, nil
@@ -174,37 +123,62 @@ func (c *Copier) unshare(v visit, s *Shape, p, _ mem.Addr) (goOn bool, err error
 		return false, c.copyOpaque(s, p)
 	case s.Kind == reflect.Struct, s.Kind == reflect.Array:
 		return true, nil
-	case *mem.As[mem.Addr](p) == nil:
+	case *word == nil:
 		return false, nil
 	case s.Kind == reflect.Interface:
-		s.copyHeld(p)
+		c.copyHeld(s, p)
 		return true, nil
 	}
-	shared := c.blockOf(s, p)
+	var shared *block
+	if len(c.blocks) > 0 {
+		shared = c.blockOf(s, p)
+	}
 	v.depth++
 	switch {
-	case s.Kind == reflect.Pointer && shared != nil && shared.fresh != nil:
-		*mem.As[mem.Addr](p) = shared.fresh
+	case s.Kind == reflect.Slice && shared != nil:
+		return false, c.copyShared(v, s, p, shared)
+	case s.Kind == reflect.Slice:
+		c.copySlice(s, p)
+		return s.Elem.Deep(v.scope), nil
+	case shared != nil && shared.fresh != nil:
+		*word = shared.fresh
 		return false, nil
 	case s.Kind == reflect.Pointer:
-		if s.copyHeld(p); shared != nil {
-			shared.fresh = *mem.As[mem.Addr](p)
+		c.copyHeld(s, p)
+	default:
+		if err := c.copyMap(v, s, p); err != nil {
+			return false, err
 		}
-		return true, nil
-	case s.Kind == reflect.Map:
-		return false, c.copyMap(v, s, p, shared)
-	case shared != nil:
-		return false, shared.copySlice(v, s, p)
 	}
-	mem.CloneSlice(s.Type, p, s.Elem.PointerFree)
-	return s.Elem.Deep(v.scope), nil
+	if shared != nil {
+		shared.fresh = *word
+	}
+	return s.Kind == reflect.Pointer, nil
 }
 
-// copySlice makes the slice at p one of the block's copy, and copies those of its elements that no other slice has.
-func (b *block) copySlice(v visit, s *Shape, p mem.Addr) error {
+// copyHeld gives the owning pointer or interface at p, which is not nil, a shallow copy of what it holds.
+func (c *Copier) copyHeld(s *Shape, p mem.Addr) {
+	held, value := s.Held(p)
+	word := mem.As[mem.Addr](p)
+	if s.Kind == reflect.Interface {
+		if word = dataWord(p); held.unboxed || held.holds[Whole]&(container|reference|anID) == 0 { // any other is never written
+			return
+		}
+	}
+	if c.Into != nil {
+		*word = c.Into.clone(held, value, 1)
+	} else {
+		*word = mem.Copy(held.Type, value)
+	}
+}
+
+// copyShared makes the slice at p one of the block's copy, and copies those of its elements that no other slice has.
+func (c *Copier) copyShared(v visit, s *Shape, p mem.Addr, b *block) error {
 	e, h, size := extentOf(s, p), mem.As[mem.Header](p), s.Elem.Size
 	if n := int((b.end - b.start) / size); b.fresh == nil {
-		b.fresh, b.done = reflect.MakeSlice(s.Type, n, n).UnsafePointer(), make([]byte, n)
+		b.fresh = c.zeroed(s, n)
+		c.doneFlags = mem.Lengthen(c.doneFlags, len(c.doneFlags)+n)
+		b.done = c.doneFlags[len(c.doneFlags)-n:]
 	}
 	old, first := *h, int((e.start-b.start)/size)
 	*h = mem.Header{Addr: mem.Add(b.fresh, e.start-b.start), Len: h.Len, Cap: int((e.end - e.start) / size)}
@@ -214,7 +188,7 @@ func (b *block) copySlice(v visit, s *Shape, p mem.Addr) error {
 			done[i] = 1
 		}
 		to := mem.Add(h.Addr, uintptr(from)*size)
-		reflect.Copy(reflect.SliceAt(s.Elem.Type, to, i-from), reflect.SliceAt(s.Elem.Type, mem.Add(old.Addr, uintptr(from)*size), i-from))
+		c.assign(s.Elem, to, mem.Add(old.Addr, uintptr(from)*size), i-from)
 		if !s.Elem.Deep(v.scope) {
 			continue
 		}
@@ -225,23 +199,54 @@ func (b *block) copySlice(v visit, s *Shape, p mem.Addr) error {
 	return nil
 }
 
-func (c *Copier) copyMap(v visit, s *Shape, p mem.Addr, shared *block) error {
-	if shared != nil && shared.fresh != nil {
-		*mem.As[mem.Addr](p) = shared.fresh
-		return nil
+// zeroed returns n zero elements for a slice.
+func (c *Copier) zeroed(s *Shape, n int) mem.Addr {
+	if c.Into == nil {
+		return reflect.MakeSlice(s.Type, n, n).UnsafePointer()
 	}
-	fresh := reflect.MakeMapWithSize(s.Type, mem.Value(s.Type, p).Len())
-	for key, value := range s.Entries(p) {
-		if err := v.value(s.Elem, value, value); err != nil {
-			return err
+	first, values := c.Into.take(s.Elem, n)
+	values.Clear(first, n)
+	return first
+}
+
+func (c *Copier) assign(s *Shape, dst, src mem.Addr, n int) {
+	if c.Into == nil {
+		reflect.Copy(reflect.SliceAt(s.Type, dst, n), reflect.SliceAt(s.Type, src, n))
+		return
+	}
+	_, values := c.Into.take(s, 0)
+	values.Copy(dst, src, n)
+}
+
+// copyMap replaces the map at p, which is not nil, with a copy.
+func (c *Copier) copyMap(v visit, s *Shape, p mem.Addr) error {
+	if c.Into != nil || c.FromArena {
+		return c.copyFlatMap(v, s, p)
+	}
+	return v.remakeMap(s, p)
+}
+
+func (c *Copier) copyFlatMap(v visit, s *Shape, p mem.Addr) (err error) {
+	if s.number >= len(c.mappers) || c.mappers[s.number] == nil {
+		c.mappers = mem.Lengthen(c.mappers, s.number+1)
+		c.mappers[s.number] = newMapper(s)
+	}
+	maps := c.mappers[s.number]
+	if c.Into != nil {
+		flat := c.Into.flatten(s, p, maps)
+		if *mem.As[*flatMap](p) = flat; s.Elem.Deep(v.scope) {
+			err = v.elements(s.Elem, flat.values, flat.values, flat.len)
 		}
-		fresh.SetMapIndex(mem.Value(s.Key.Type, key), mem.Value(s.Elem.Type, value))
+		return err
 	}
-	*mem.As[mem.Addr](p) = fresh.UnsafePointer()
-	if shared != nil {
-		shared.fresh = fresh.UnsafePointer()
+	flat := **mem.As[*flatMap](p)
+	if s.Elem.Deep(v.scope) { // the arena is only read
+		values := reflect.MakeSlice(reflect.SliceOf(s.Elem.Type), flat.len, flat.len).UnsafePointer()
+		c.assign(s.Elem, values, flat.values, flat.len)
+		flat.values, err = values, v.elements(s.Elem, values, values, flat.len)
 	}
-	return nil
+	maps.inflate(p, flat)
+	return err
 }
 
 // copyOpaque gives values with the same bytes, and so the same pointers, one copy.
@@ -260,5 +265,17 @@ func (c *Copier) copyOpaque(s *Shape, p mem.Addr) error {
 		}
 	}
 	mem.Value(s.Type, p).Set(mem.Value(s.Type, c.remade[key]))
+	return nil
+}
+
+func (v visit) remakeMap(s *Shape, p mem.Addr) error {
+	fresh := reflect.MakeMapWithSize(s.Type, mem.Value(s.Type, p).Len())
+	for key, value := range s.Entries(p) {
+		if err := v.value(s.Elem, value, value); err != nil {
+			return err
+		}
+		fresh.SetMapIndex(mem.Value(s.Key.Type, key), mem.Value(s.Elem.Type, value))
+	}
+	*mem.As[mem.Addr](p) = fresh.UnsafePointer()
 	return nil
 }

@@ -24,10 +24,12 @@ type visit struct {
 	scope Scope
 	after trait // if set, fields that hold none of these are passed over
 	depth int
-	// job is called for each pair of values, and reports whether to go on into their parts.
-	// The entries of two maps do not lie side by side, so those are left to the job.
-	job func(v visit, s *Shape, a, b mem.Addr) (goOn bool, err error)
+	job   job
 }
+
+// A job is called for each pair of values, and reports whether to go on into their parts.
+// The entries of two maps do not lie side by side, so those are left to the job.
+type job func(v visit, s *Shape, a, b mem.Addr) (goOn bool, err error)
 
 func (v visit) value(s *Shape, a, b mem.Addr) error {
 	if v.depth > MaxDepth && !s.PointerFree && s.Kind != reflect.String {
@@ -148,7 +150,10 @@ const (
 	anID
 	owned    // a Holder
 	indirect // a sidecar or a column
-	gaps     // padding or a blank field, whose bytes mean nothing
+	aFloat
+	gaps // padding or a blank field, whose bytes mean nothing
+
+	deep = container | opaque // what assignment does not copy
 )
 
 // findTraits fills in holds. Types may refer to each other, so it goes round until nothing is added.
@@ -162,6 +167,38 @@ func findTraits(shapes []*Shape) {
 			}
 		}
 	}
+	for _, s := range shapes {
+		for scope := range scopes {
+			s.containers[scope], s.simple[scope] = s.listContainers(nil, scope, 0)
+		}
+	}
+}
+
+// A placedContainer is a slice or a map at an offset in a struct.
+type placedContainer struct {
+	shape  *Shape
+	offset uintptr
+}
+
+// listContainers appends the slices and maps in a struct. It reports whether the struct is simple: whether those
+// are all that is Deep in it, and hold nothing Deep themselves. A Copier then needs no visit, which would take as long as the copy.
+func (s *Shape) listContainers(list []placedContainer, scope Scope, offset uintptr) (_ []placedContainer, simple bool) {
+	switch {
+	case !s.Deep(scope):
+		return list, true
+	case s.isOpaque(scope):
+		return nil, false
+	case s.Kind == reflect.Slice, s.Kind == reflect.Map:
+		return append(list, placedContainer{s, offset}), !s.Elem.Deep(scope)
+	}
+	for _, f := range s.Own {
+		if f.In(scope) && f.Value.Deep(scope) {
+			if list, simple = f.Shape.listContainers(list, scope, offset+f.Offset); !simple || f.Storage != Inline {
+				return nil, false
+			}
+		}
+	}
+	return list, s.Kind == reflect.Struct
 }
 
 func (s *Shape) traits(scope Scope) (found trait) {
@@ -174,11 +211,13 @@ func (s *Shape) traits(scope Scope) (found trait) {
 		found = s.Elem.holds[scope]
 	case reflect.Pointer, reflect.Interface, reflect.Func, reflect.Chan, reflect.UnsafePointer:
 		found = reference
+	case reflect.Float32, reflect.Float64, reflect.Complex64, reflect.Complex128:
+		found = aFloat
 	}
 	if s.Holder && s.Kind == reflect.Pointer {
 		found = container | owned | s.Elem.holds[scope]
 	} else if s.Holder {
-		found = container | owned | anID // for all that is known
+		found = container | owned | anID | aFloat // for all that is known
 	}
 	var covered uintptr
 	for i := range s.Own {
@@ -214,4 +253,10 @@ func (s *Shape) SelfContained() bool { return s.holds[Whole]&(container|indirect
 func (s *Shape) Dense() bool { return s.PointerFree && s.holds[Whole]&gaps == 0 }
 
 // Deep reports whether Unshare has anything to do in a value of s.
-func (s *Shape) Deep(scope Scope) bool { return s.holds[scope]&(container|opaque) != 0 }
+func (s *Shape) Deep(scope Scope) bool { return s.holds[scope]&deep != 0 }
+
+// HoldsIDs reports whether a value of s can hold an ID.
+func (s *Shape) HoldsIDs(scope Scope) bool { return s.holds[scope]&anID != 0 }
+
+// HoldsFloats reports whether a value of s can hold a float or a complex number.
+func (s *Shape) HoldsFloats() bool { return s.holds[Whole]&aFloat != 0 }

@@ -31,7 +31,7 @@ func SpanOf(t *world.Table, row int, place *world.Place, list []ids.ID) Span {
 		return span
 	}
 	_, end := view.Run(row, row+min(len(list), len(owners), maxSpan), maxSpan)
-	if n := end - row; same(owners[:n], list[:n]) {
+	if n := end - row; SameIDs(owners[:n], list[:n]) {
 		span.Len = n
 	}
 	for row+span.Len < end && owners[span.Len] == list[span.Len] {
@@ -40,7 +40,8 @@ func SpanOf(t *world.Table, row int, place *world.Place, list []ids.ID) Span {
 	return span
 }
 
-func same(a, b []ids.ID) bool {
+// SameIDs reports whether two lists of one length are equal.
+func SameIDs(a, b []ids.ID) bool {
 	return len(a) == 0 || bytes.Equal(mem.Slice[byte](mem.Of(&a[0]), 8*len(a)), mem.Slice[byte](mem.Of(&b[0]), 8*len(b)))
 }
 

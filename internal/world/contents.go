@@ -45,7 +45,7 @@ func (w *World) View(c *Contents) {
 			c.Pools = append(c.Pools, p.Rows())
 		}
 	}
-	c.Families, c.Children = w.tree.AppendFamilies(c.Families[:0], c.Children[:0], w.Alive)
+	c.Families, c.Children = w.AppendFamilies(c.Families[:0], c.Children[:0])
 }
 
 // Replace makes w hold a copy of c by assignment, in the name of op. It runs no hooks.

@@ -211,3 +211,20 @@ func (w *World) Clone(id ids.ID) ids.ID {
 	}
 	return w.Finish(t, clone, entity)
 }
+
+// SpawnUnannounced spawns the value at template, or a zero one if that is nil. No hook hears of the entity, or of what is done to it, before Announce.
+func (w *World) SpawnUnannounced(t *Table, template mem.Addr) ids.ID {
+	id, entity := w.NewRow(t, nil)
+	if template != nil {
+		t.list.Assign(entity, template)
+	}
+	w.holdBack(id)
+	return w.Finish(t, id, entity)
+}
+
+// Announce runs the hooks of an entity that SpawnUnannounced has made, unless it has since died or become another type.
+func (w *World) Announce(id ids.ID) {
+	if w.claimHooks(id) {
+		w.runAdded(id, nil, len(w.attached.list))
+	}
+}

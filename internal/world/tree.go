@@ -26,6 +26,21 @@ func (w *World) SetParent(child, parent ids.ID) error {
 	return nil
 }
 
+// MoveBefore puts a child before one of its siblings, or last if next is zero.
+func (w *World) MoveBefore(child, next ids.ID) {
+	parent := w.tree.Parent(child)
+	if w.tree.Unlink(child); next.IsZero() {
+		w.tree.Link(child, parent)
+	} else {
+		w.tree.LinkBefore(child, next)
+	}
+}
+
+// AppendFamilies appends each entity that has children, by slot, and the children of each in turn.
+func (w *World) AppendFamilies(families []ids.Family, children []ids.ID) ([]ids.Family, []ids.ID) {
+	return w.tree.AppendFamilies(families, children, w.Alive)
+}
+
 // Parent returns the parent of id, or the zero ID. An entity keeps its links until the hooks of its despawn have run.
 func (w *World) Parent(id ids.ID) ids.ID { return w.tree.Parent(id) }
 

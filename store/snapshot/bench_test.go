@@ -7,6 +7,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"maps"
 	"slices"
 	"testing"
 
@@ -57,5 +58,46 @@ func BenchmarkSnapshots(b *testing.B) {
 		race("LoadJSON", func() { must(json.Unmarshal(marshalled, new([]plain))) }, func() { must(snapshot.Load(bytes.NewReader(text), w)) })
 		race("Diff", encodeGob, func() { must(snapshot.Diff(io.Discard, from, to)) })
 		race("Rollback", func() { copy(kept, rows); copy(rows, kept) }, func() { must(errors.Join(to.Capture(w), to.Restore(w))) })
+	}
+}
+
+type soldier struct {
+	store.Entity
+	Position Position
+	Route    []Position
+	Orders   []int32
+	Cargo    map[int32]int32
+}
+
+func (s *soldier) copyFrom(src *soldier) {
+	s.Position, s.Route, s.Orders = src.Position, append(s.Route[:0], src.Route...), append(s.Orders[:0], src.Orders...)
+	clear(s.Cargo)
+	maps.Copy(s.Cargo, src.Cargo)
+}
+
+func newSoldier() soldier {
+	return soldier{Route: make([]Position, 8), Orders: make([]int32, 3), Cargo: map[int32]int32{1: 2, 3: 4}}
+}
+
+// BenchmarkRollbackDeep has as its baseline a copy there and back, written for the type, that reuses all of its memory.
+func BenchmarkRollbackDeep(b *testing.B) {
+	for _, n := range []int{2000, 20_000, 200_000} {
+		b.Run(fmt.Sprint("n=", n), func(b *testing.B) {
+			w, live, kept := store.NewWorld(), make([]soldier, n), make([]soldier, n)
+			for i := range n {
+				live[i], kept[i] = newSoldier(), newSoldier()
+				store.Spawn(w, newSoldier())
+			}
+			w.Flush()
+			var state snapshot.State
+			kit.Race(b, n, func() {
+				for i := range live {
+					kept[i].copyFrom(&live[i])
+				}
+				for i := range live {
+					live[i].copyFrom(&kept[i])
+				}
+			}, func() { must(errors.Join(state.Capture(w), state.Restore(w))) })
+		})
 	}
 }

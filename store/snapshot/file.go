@@ -55,7 +55,11 @@ func LoadFS(fsys fs.FS, name string, w *store.World, options ...Option) error {
 		return fmt.Errorf("%s: %w", op, err)
 	}
 	defer func() { _ = file.Close() }() // it was only read
-	return load(op, file, w, append([]Option{{func(l *loader) { l.Files = fsys; l.Opening(name) }}}, options...))
+	inFiles := newOption(func(l *image.Loader) {
+		l.Files = fsys
+		l.Opening(name)
+	})
+	return load(op, file, w, append([]Option{inFiles}, options...))
 }
 
 // followLinks returns the path that is no link, of the file that path leads to. It leaves each ".." to

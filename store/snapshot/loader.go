@@ -6,6 +6,7 @@ import (
 	"math"
 	"reflect"
 
+	"github.com/entities/entities/internal/ids"
 	"github.com/entities/entities/internal/save/codec"
 	"github.com/entities/entities/internal/save/image"
 	"github.com/entities/entities/internal/save/schema"
@@ -13,16 +14,16 @@ import (
 	"github.com/entities/entities/store"
 )
 
-const defaultMaxBytes = 1 << 30
+// An Option configures [Load], [LoadFile], [LoadFS], [Apply] and replica.NewClient.
+type Option image.Option
 
-// An Option configures [Load], [LoadFile], [LoadFS] and [Apply].
-type Option struct{ configure func(*loader) }
+func newOption(configure func(*image.Loader)) Option { return Option(image.NewOption(configure)) }
 
 // SkipUnknown leaves out the types and fields that the world does not know, rather
 // than failing. Once the load has succeeded, report, unless nil, is called for each,
 // with a path such as "Ghost" or "Player.Health.Regen". A skipped entity's ID is dead.
 func SkipUnknown(report func(path string)) Option {
-	return Option{func(l *loader) { l.SkipUnknown, l.report = true, report }}
+	return newOption(func(l *image.Loader) { l.SkipUnknown, l.Report = true, report })
 }
 
 // MaxBytes refuses input of more than n bytes, with each use of a prefab counted. The default is 1 GiB. It panics if n is negative.
@@ -30,7 +31,7 @@ func MaxBytes(n int64) Option {
 	if n < 0 {
 		world.Panicf("snapshot.MaxBytes(%d): the limit is negative; pass the most bytes to read", n)
 	}
-	return Option{func(l *loader) { l.MaxBytes = min(n, math.MaxInt-bytes.MinRead) }}
+	return newOption(func(l *image.Loader) { l.MaxBytes = min(n, math.MaxInt-bytes.MinRead) })
 }
 
 // Labels replaces the contents of a map, once the load has succeeded, with the level's labels and the
@@ -39,7 +40,13 @@ func Labels(into map[string]store.ID) Option {
 	if into == nil {
 		world.Panicf("snapshot.Labels: the map is nil; make one")
 	}
-	return Option{func(l *loader) { l.labels = append(l.labels, into) }}
+	take := func(labels map[string]ids.ID) {
+		clear(into)
+		for label, id := range labels {
+			into[label] = store.ID(id)
+		}
+	}
+	return newOption(func(l *image.Loader) { l.TakeLabels = append(l.TakeLabels, take) })
 }
 
 // Default has a T start as a deep copy of v wherever one is read, so the fields that the file lacks are v's.
@@ -55,43 +62,30 @@ func Default[T any](v T) Option {
 	if kind := own.Kind(); kind == reflect.Pointer || kind == reflect.Interface && own.Type().NumMethod() == 0 {
 		world.Panicf("snapshot.Default[%v]: the type is a pointer or any; pass the value itself, also for a sidecar or a column", own.Type())
 	}
-	return Option{func(l *loader) { l.Defaults = l.Defaults.With(own) }}
+	return newOption(func(l *image.Loader) { l.Defaults = l.Defaults.With(own) })
 }
 
 // A loader is one call that replaces a world.
-type loader struct {
-	*image.Loader
-	labels []map[string]store.ID
-	report func(path string)
-}
+type loader struct{ *image.Loader }
 
 // replace installs the contents that read makes. Until those are complete, w is only read.
 func replace(op string, w *store.World, options []Option, read func(*loader) *world.Contents) error {
 	c := (*world.World)(w)
 	c.MustBeIdle(op)
 	l := &loader{Loader: image.NewLoader(c)}
-	l.MaxBytes = defaultMaxBytes
 	defer l.Close()
 	for _, option := range options {
-		if option.configure == nil {
-			continue
-		}
-		if err := schema.Catch(func() { option.configure(l) }); err != nil {
-			world.Panicf("%s: %w", op, err)
-		}
+		l.Configure(op, image.Option(option))
 	}
-	if err := attempt(op, func() { c.Replace(op, read(l)) }); err != nil {
+	if err := schema.Attempt(op, func() { c.Replace(op, read(l)) }); err != nil {
 		return err
 	}
-	for _, into := range l.labels {
-		clear(into)
-		for label, id := range l.Labels {
-			into[label] = store.ID(id)
-		}
+	for _, take := range l.TakeLabels {
+		take(l.Labels)
 	}
 	for _, path := range l.Skipped {
-		if l.report != nil {
-			l.report(path)
+		if l.Report != nil {
+			l.Report(path)
 		}
 	}
 	return nil

@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"github.com/entities/entities/fragment"
+	"github.com/entities/entities/internal/save/image"
 	"github.com/entities/entities/internal/save/schema"
 	"github.com/entities/entities/internal/shape"
 	"github.com/entities/entities/internal/world"
@@ -35,9 +36,9 @@ func Migrate[Old, New any](migrate func(Old) New) Option {
 		world.Panicf("snapshot.Migrate[%v, %v]: %w", m.Old.Type, m.New.Type, err)
 	}
 	if m.Old.Bases > 0 {
-		return Option{func(l *loader) { l.Migrations.Add(m) }}
+		return newOption(func(l *image.Loader) { l.Migrations.Add(m) })
 	}
-	return Option{func(l *loader) { l.Conversions = l.Conversions.With(m) }}
+	return newOption(func(l *image.Loader) { l.Conversions = l.Conversions.With(m) })
 }
 
 func checkMigration(m *schema.Migration) error {
@@ -76,9 +77,9 @@ func Types(values ...any) Option {
 			world.Panicf("snapshot.Types(%T): %w", v, err)
 		}
 	}
-	return Option{func(l *loader) {
+	return newOption(func(l *image.Loader) {
 		for _, t := range types {
 			l.Concretes.Add(t)
 		}
-	}}
+	})
 }

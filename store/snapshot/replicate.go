@@ -20,15 +20,16 @@ var ErrOutOfStep = errors.New("the replica does not hold the state that the diff
 // by field; its cost follows the size of the states. If from is nil, or was never
 // captured, the diff is full and applies to any replica. Diff only reads the states.
 func Diff(dst io.Writer, from, to *State) error {
-	return attempt("snapshot.Diff", func() {
-		if to == nil || !to.captured {
-			schema.Check(errEmptyState)
-		}
-		var base *world.Contents
-		if from != nil && from.captured {
-			base = &from.img.Contents
-		}
-		write(dst, image.Diff(base, &to.img.Contents))
+	return schema.Attempt("snapshot.Diff", func() {
+		to.mustBeCaptured()
+		to.capture.Read(func(next *world.Contents) {
+			against := func(base *world.Contents) { write(dst, image.Diff(base, next)) }
+			if from != nil && from.captured {
+				from.capture.Read(against)
+			} else {
+				against(nil)
+			}
+		})
 	})
 }
 

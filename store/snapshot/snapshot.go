@@ -21,11 +21,8 @@ package snapshot
 import (
 	"bytes"
 	"errors"
-	"fmt"
 	"io"
-	"strings"
 	"sync"
-	"unicode"
 
 	"github.com/entities/entities/internal/save/codec"
 	"github.com/entities/entities/internal/save/image"
@@ -51,7 +48,7 @@ var buffers = sync.Pool{New: func() any { return new([]byte) }}
 func save(op string, w *store.World, encode func(w *world.World, spare []byte) []byte, put func(data []byte)) error {
 	buffer := buffers.Get().(*[]byte)
 	defer buffers.Put(buffer)
-	return attempt(op, func() {
+	return schema.Attempt(op, func() {
 		*buffer = encode((*world.World)(w), *buffer)
 		put(*buffer)
 	})
@@ -60,7 +57,7 @@ func save(op string, w *store.World, encode func(w *world.World, spare []byte) [
 // Hash returns a hash of all that [Save] would write. Compare hashes only between
 // programs with the same types and the same release of this library.
 func Hash(w *store.World) (hash uint64, err error) {
-	err = attempt("snapshot.Hash", func() { hash = image.Hash((*world.World)(w)) })
+	err = schema.Attempt("snapshot.Hash", func() { hash = image.Hash((*world.World)(w)) })
 	return hash, err
 }
 
@@ -102,31 +99,4 @@ func write(dst io.Writer, data []byte) {
 	if schema.Check(err); n < len(data) {
 		schema.Check(io.ErrShortWrite)
 	}
-}
-
-// attempt calls f, and returns the fault that it raises as an error of the operation op.
-func attempt(op string, f func()) error {
-	if err := schema.Catch(f); err != nil {
-		return fmt.Errorf("%s: %w", op, shown{err})
-	}
-	return nil
-}
-
-// A shown error is fit for a terminal or a log, even if a type's own method has put a whole file into it.
-type shown struct{ error }
-
-func (s shown) Unwrap() error { return s.error }
-
-func (s shown) Error() string {
-	const keep = 450
-	text := s.error.Error()
-	if len(text) > 2*keep {
-		text = text[:keep] + " … " + text[len(text)-keep:]
-	}
-	return strings.Map(func(r rune) rune {
-		if unicode.IsGraphic(r) {
-			return r
-		}
-		return unicode.ReplacementChar
-	}, text)
 }

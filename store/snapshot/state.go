@@ -15,26 +15,19 @@ import (
 // It shares no slice, map or sidecar with the world, except that fields tagged
 // nosave are copied as they are, so a shared image survives a rollback. Types
 // tagged nosave are kept too. Fields that held the same map, or overlapping
-// slices, do so again after Restore. Once warm, Capture and Restore do not allocate,
-// unless the types hold slices or maps.
+// slices, do so again after Restore. Once warm, Capture does not allocate, unless a type marshals itself and
+// holds pointers. Nor does Restore, except for the slices, maps and own fields, which are new each time.
 type State struct {
-	img      image.Image
-	view     world.Contents
+	capture  image.Capture
 	captured bool
-	shared   bool // some of its slices or maps are the same
 }
 
 var errEmptyState = errors.New("the State holds nothing; call Capture first")
 
 // Capture makes s a copy of w. It fails if w holds a value that cannot be saved, and then s is as it was.
 func (s *State) Capture(w *store.World) error {
-	return attempt("snapshot.State.Capture", func() {
-		(*world.World)(w).View(&s.view)
-		defer s.view.Drop()
-		for _, t := range s.view.Tables {
-			schema.Of(t.Shape(), schema.Save)
-		}
-		s.shared = image.Unshared(&s.view, true, s.img.CopyFrom)
+	return schema.Attempt("snapshot.State.Capture", func() {
+		s.capture.Take((*world.World)(w))
 		s.captured = true
 	})
 }
@@ -44,10 +37,23 @@ func (s *State) Capture(w *store.World) error {
 func (s *State) Restore(w *store.World) error {
 	const op = "snapshot.State.Restore"
 	(*world.World)(w).MustBeIdle(op)
-	return attempt(op, func() {
-		if !s.captured {
-			schema.Check(errEmptyState)
-		}
-		image.Unshared(&s.img.Contents, s.shared, func(own *world.Contents) { (*world.World)(w).Replace(op, own) })
+	return schema.Attempt(op, func() {
+		s.mustBeCaptured()
+		s.capture.Open(func(own *world.Contents) { (*world.World)(w).Replace(op, own) })
 	})
+}
+
+// Hash returns what [Hash] would have for the world when it was captured. It only reads s.
+func (s *State) Hash() (hash uint64, err error) {
+	err = schema.Attempt("snapshot.State.Hash", func() {
+		s.mustBeCaptured()
+		s.capture.Read(func(contents *world.Contents) { hash = image.HashOf(contents) })
+	})
+	return hash, err
+}
+
+func (s *State) mustBeCaptured() {
+	if s == nil || !s.captured {
+		schema.Check(errEmptyState)
+	}
 }

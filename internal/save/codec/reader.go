@@ -14,15 +14,24 @@ type Reader struct {
 	Concretes map[string]*Stored
 	Binder    *schema.Binder // a pattern for those that read concrete types which have changed
 
-	data []byte
-	at   int
+	data   []byte
+	at     int
+	origin int // of the data, for messages
 	// unclaimed bounds all counts together. Each thing counted begins with a byte
 	// of its own, so counts that nest cannot claim the same bytes again and again.
 	unclaimed int
 }
 
 // NewReader returns a reader of data.
-func NewReader(data []byte) *Reader { return &Reader{data: data, unclaimed: len(data)} }
+func NewReader(data []byte) *Reader {
+	return &Reader{data: data, origin: HeaderSize, unclaimed: len(data)}
+}
+
+// Reset makes r a reader of data that is not part of a frame.
+func (r *Reader) Reset(data []byte) { r.data, r.at, r.origin, r.unclaimed = data, 0, 0, len(data) }
+
+// Rest returns the bytes not yet read, and leaves them so.
+func (r *Reader) Rest() []byte { return r.data[r.at:] }
 
 // Rewinder returns a function that brings the reader back to where it is now.
 func (r *Reader) Rewinder() func() {
@@ -35,7 +44,7 @@ func (r *Reader) Left() int { return len(r.data) - r.at }
 
 // Damaged raises the fault for data that no encoder writes.
 func (r *Reader) Damaged(what string) {
-	schema.Raise("the data is damaged at byte %d: %s", HeaderSize+r.at, what)
+	schema.Raise("the data is damaged at byte %d: %s", r.origin+r.at, what)
 }
 
 // Take returns the next n bytes.

@@ -41,6 +41,14 @@ func Hash(w *world.World) uint64 {
 	return o.digest(new(codec.Encoder))
 }
 
+// HashOf is Hash for the contents of a world.
+func HashOf(contents *world.Contents) uint64 {
+	o := newOutline(contents, schema.Save)
+	defer o.release()
+	o.refuseNamesakes()
+	return o.digest(new(codec.Encoder))
+}
+
 // appendBody appends what turns from into to. A save is that for an empty from.
 func appendBody(b []byte, values *codec.Encoder, from, to *outline) []byte {
 	size := 3 * min(to.slots, 1<<16+to.slots-len(to.free))

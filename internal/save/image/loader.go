@@ -23,6 +23,10 @@ type Loader struct {
 	Files       fs.FS             // where prefabs are, or nil
 	Labels      map[string]ids.ID // those of the level that was read
 
+	// These are for the caller to call, once it has succeeded.
+	Report     func(path string)
+	TakeLabels []func(map[string]ids.ID)
+
 	prefabs    map[string]*prefab
 	bytesOpen  int64 // of their files
 	labelBytes int64 // of the labels made for what is inside prefabs
@@ -33,7 +37,7 @@ type Loader struct {
 
 // NewLoader returns a loader for the types that w knows.
 func NewLoader(w *world.World) *Loader {
-	return &Loader{World: w, types: typesOf(w), wasSkipped: map[string]bool{}, prefabs: map[string]*prefab{}}
+	return &Loader{World: w, MaxBytes: defaultMaxBytes, types: typesOf(w), wasSkipped: map[string]bool{}, prefabs: map[string]*prefab{}}
 }
 
 // Close ends the contents that the loader has returned.

@@ -208,3 +208,12 @@ func (o *outline) versioned() (tables []outlinedTable) {
 	}
 	return tables
 }
+
+// refuseNamesakes raises a fault if two tables have one name, and so no order.
+func (o *outline) refuseNamesakes() {
+	for i := 1; i < len(o.tables); i++ {
+		if a, b := o.tables[i-1], o.tables[i]; a.Name == b.Name {
+			schema.Raise("the name %s could mean %v or %v; tag the base of one `entity:\"name=…\"`", schema.Quote(a.Name), a.Go.Type, b.Go.Type)
+		}
+	}
+}

@@ -1,7 +1,6 @@
 package image
 
 import (
-	"slices"
 	"sync"
 
 	"github.com/entities/entities/internal/mem"
@@ -11,63 +10,63 @@ import (
 	"github.com/entities/entities/internal/world"
 )
 
-// An unsharer is the working memory of Unshared. It is pooled, as a pool's index is as long as the world has ever been large.
+// An unsharer makes contents that have slices and maps of their own. What was shared within the original is
+// so again, and fields tagged nosave stay as they are. It is pooled, as a pool's index is as long as the world has ever been large.
 type unsharer struct {
-	Image
+	Image                 // copies of the rows that have something to unshare
+	own    world.Contents // the original, with those in their place
+	linked map[*shape.Shape]*rows.View
 	copier shape.Copier
+
+	tableList, poolList []*rows.View // the memory of own's
 }
 
-var unsharers = sync.Pool{New: func() any { return &unsharer{copier: shape.Copier{Scope: shape.Saved, Meet: mustBeSavable}} }}
+var unsharers = sync.Pool{New: func() any {
+	return &unsharer{linked: map[*shape.Shape]*rows.View{}, copier: shape.Copier{Scope: shape.Saved, Meet: mustBeSavable}}
+}}
 
 // mustBeSavable refuses what a rollback would silently share.
 func mustBeSavable(held *shape.Shape) { schema.ConcreteOf(held, schema.Save) }
 
 func isDeep(v *rows.View) bool { return v.Shape().Deep(shape.Saved) }
 
-// Unshared calls use with the same contents as src, but slices and maps of their own, or raises a fault.
-// What was shared within src is so again, and fields tagged nosave stay as they are.
-// It reports whether anything was shared. If the caller knows that nothing is, mayShare spares the search.
-func Unshared(src *world.Contents, mayShare bool, use func(*world.Contents)) (shared bool) {
-	if !slices.ContainsFunc(src.Tables, isDeep) {
-		use(src)
-		return false
-	}
+// newUnsharer returns one whose own is a copy of src by assignment.
+func newUnsharer(src *world.Contents) *unsharer {
 	u := unsharers.Get().(*unsharer)
-	defer u.release()
-	own := *src
-	own.Tables, own.Pools = u.copyDeep(src)
-	if mayShare {
-		u.eachEntity(u.copier.Survey)
-		shared = u.copier.EndSurvey()
-	}
-	u.eachEntity(u.copier.Unshare)
-	use(&own)
-	return shared
-}
-
-// copyDeep copies the rows that have something to unshare, and returns all the tables and pools with those in their place.
-func (u *unsharer) copyDeep(src *world.Contents) (tables, pools []*rows.View) {
-	tables, pools = slices.Clone(src.Tables), slices.Clone(src.Pools)
-	for i, v := range pools {
+	u.tableList, u.poolList = append(u.tableList, src.Tables...), append(u.poolList, src.Pools...)
+	u.own = *src
+	u.own.Tables, u.own.Pools = u.tableList, u.poolList
+	for i, v := range src.Pools {
 		if isDeep(v) {
 			u.pool(v.Shape()).CopyFrom(v)
-			pools[i] = &u.pool(v.Shape()).View
-			u.Pools = append(u.Pools, pools[i])
+			u.own.Pools[i] = &u.pool(v.Shape()).View
+			u.Pools = append(u.Pools, u.own.Pools[i])
 		}
+		u.linked[v.Shape()] = u.own.Pools[i]
 	}
-	linked := byShape(pools)
-	for i, v := range tables {
-		if isDeep(v) {
-			u.table(v.Shape()).CopyFrom(v)
-			tables[i] = &u.table(v.Shape()).View
-			u.Tables = append(u.Tables, tables[i])
-			for row, id := range tables[i].Owners() {
-				link(v.Shape(), tables[i].At(row), id, linked)
+	for i, v := range src.Tables {
+		if !isDeep(v) {
+			continue
+		}
+		table := u.table(v.Shape())
+		table.CopyFrom(v)
+		u.own.Tables[i], u.Tables = &table.View, append(u.Tables, &table.View)
+		if len(v.Shape().Sidecars) > 0 {
+			for row, id := range table.Owners() {
+				link(v.Shape(), table.At(row), id, u.linked)
 			}
 		}
 	}
-	return tables, pools
+	return u
 }
+
+// survey reports whether anything is shared, or raises a fault.
+func (u *unsharer) survey() bool {
+	u.eachEntity(u.copier.Survey)
+	return u.copier.EndSurvey()
+}
+
+func (u *unsharer) unshare() { u.eachEntity(u.copier.Unshare) }
 
 func (u *unsharer) eachEntity(do func(*shape.Shape, mem.Addr) error) {
 	for _, t := range u.Tables {
@@ -80,7 +79,12 @@ func (u *unsharer) eachEntity(do func(*shape.Shape, mem.Addr) error) {
 }
 
 func (u *unsharer) release() {
-	u.CopyFrom(new(world.Contents))
+	u.own = world.Contents{}
+	u.CopyFrom(&u.own)
+	clear(u.linked)
+	clear(u.tableList)
+	clear(u.poolList)
+	u.tableList, u.poolList = u.tableList[:0], u.poolList[:0]
 	u.copier.Reset()
 	unsharers.Put(u)
 }

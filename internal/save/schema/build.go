@@ -137,7 +137,7 @@ func (b builder) addFields(t *Type, path string) {
 		}
 		field := Field{
 			Name: f.Name, Was: f.Tags.Was, JSONName: f.JSONName,
-			Offset: f.Offset, Embedded: f.Embedded, OwnID: f.OwnID, Column: f.Storage == shape.Column,
+			Offset: f.Offset, Embedded: f.Embedded, OwnID: f.OwnID, Column: f.Storage == shape.Column, Private: f.Private, Step: f.Step,
 		}
 		switch {
 		case !f.In(b.mode.scope()):

@@ -3,6 +3,8 @@ package schema
 import (
 	"errors"
 	"fmt"
+	"strings"
+	"unicode"
 )
 
 // A fault carries an error out of a deeply recursive encoder or decoder, which
@@ -42,4 +44,31 @@ func Within(where func() string, f func()) {
 	if err := Catch(f); err != nil {
 		Raise("%s: %w", where(), err)
 	}
+}
+
+// Attempt calls f, and returns the fault that it raises as an error of the operation op.
+func Attempt(op string, f func()) error {
+	if err := Catch(f); err != nil {
+		return fmt.Errorf("%s: %w", op, shown{err})
+	}
+	return nil
+}
+
+// A shown error is fit for a terminal or a log, even if a type's own method has put a whole file into it.
+type shown struct{ error }
+
+func (s shown) Unwrap() error { return s.error }
+
+func (s shown) Error() string {
+	const keep = 450
+	text := s.error.Error()
+	if len(text) > 2*keep {
+		text = text[:keep] + " … " + text[len(text)-keep:]
+	}
+	return strings.Map(func(r rune) rune {
+		if unicode.IsGraphic(r) {
+			return r
+		}
+		return unicode.ReplacementChar
+	}, text)
 }

@@ -75,6 +75,8 @@ type Field struct {
 	Embedded bool
 	OwnID    bool
 	Column   bool // the field points at its value, which is stored as if it were inline
+	Private  bool
+	Step     float64
 	Type     *Type
 }
 

@@ -1,0 +1,273 @@
+package form
+
+import (
+	"encoding/binary"
+	"math"
+	"slices"
+	"time"
+
+	"github.com/entities/entities/internal/ids"
+	"github.com/entities/entities/internal/mem"
+	"github.com/entities/entities/internal/save/codec"
+	"github.com/entities/entities/internal/save/image"
+	"github.com/entities/entities/internal/save/schema"
+	"github.com/entities/entities/internal/shape"
+	"github.com/entities/entities/internal/world"
+)
+
+// A Decoder reads images into one world. Check finds all that can be wrong with one, so that writing it cannot fail halfway.
+type Decoder struct {
+	// Mentions has the IDs in the images that Check has passed, until the caller shortens it.
+	Mentions []Mention
+	// Skipped has the names of the types that SkipUnknown has left out, once each.
+	Skipped []string
+
+	w        *world.World
+	options  *image.Loader
+	local    func(remote ids.ID) ids.ID
+	forms    map[string]*Form
+	held     map[heldKey]*concrete
+	r        codec.Reader
+	forOwner bool
+
+	link   Links // of the leaf being checked
+	size   int64 // of the memory that the image will take as an entity
+	number [2]uint64
+	moment time.Time
+
+	at      parts
+	lost    bool // an ID has been read as zero
+	changes []sidecarChange
+	encoder encoder
+}
+
+// A Mention is an ID in an image.
+type Mention struct {
+	Remote ids.ID
+	Link   Links // of the leaf that has it
+}
+
+// A Head is what Check has found out about an image.
+type Head struct {
+	Form       *Form // nil if the type is skipped
+	Generation uint32
+	ForOwner   bool
+	Parent     ids.ID
+	Rank       uint64 // orders the parent's children
+	Size       int64  // about how much memory the entity takes
+	leaves     int    // where those begin
+}
+
+// NewDecoder returns a decoder for the world and the options of a loader. Local returns the world's ID for one in an image, or zero.
+func NewDecoder(options *image.Loader, local func(remote ids.ID) ids.ID) *Decoder {
+	return &Decoder{w: options.World, options: options, local: local, forms: map[string]*Form{}, held: map[heldKey]*concrete{}}
+}
+
+// Check reads an image without writing anything. Likely, unless it is nil, is the form to try first.
+func (d *Decoder) Check(image []byte, likely *Form) (h Head) {
+	d.r.Reset(image)
+	first := d.r.Uint()
+	if first < 2 || first>>1 > math.MaxUint32 {
+		d.r.Damaged("a generation is out of range")
+	}
+	h.Generation, h.ForOwner, h.Form = uint32(first>>1), first&1 != 0, likely
+	name, fingerprint := d.tag()
+	if likely == nil || likely.name != string(name) {
+		if h.Form = d.formNamed(name); h.Form == nil {
+			return h
+		}
+	}
+	h.Form.mustBe(fingerprint)
+	if h.Parent = d.id(); !h.Parent.IsZero() {
+		h.Rank = d.r.Uint()
+	}
+	h.leaves, d.forOwner, d.size = len(image)-d.r.Left(), h.ForOwner, int64(h.Form.Table.Shape().Size)
+	for i := range h.Form.leaves {
+		if l := &h.Form.leaves[i]; d.isSent(l.private) && (!l.sidecar || d.r.Bool()) {
+			if d.link = l.link; l.part > 0 {
+				d.size += int64(l.Go.Size)
+			}
+			d.check(l.node, 0)
+		}
+	}
+	if h.Size = d.size; d.r.Left() > 0 {
+		d.r.Damaged("more follows the end of an entity")
+	}
+	return h
+}
+
+func (d *Decoder) isSent(private bool) bool { return !private || d.forOwner }
+
+func (d *Decoder) tag() (name []byte, fingerprint uint32) {
+	if name = d.r.Bytes(); len(name) == 0 {
+		return nil, 0
+	}
+	return name, binary.LittleEndian.Uint32(d.r.Take(4))
+}
+
+// maxSkipped bounds the names that a server can make a client remember.
+const maxSkipped = 1024
+
+func (d *Decoder) formNamed(sent []byte) *Form {
+	if f := d.forms[string(sent)]; f != nil {
+		return f
+	}
+	name := string(sent)
+	var found *world.Table
+	var names []string
+	for _, t := range d.w.Known() {
+		own, _ := schema.Names(t.Shape())
+		if !t.Shape().In(shape.Synced) {
+			continue
+		}
+		if names = append(names, own); own == name {
+			mustBeOnly(name, found, t)
+			found = t
+		}
+	}
+	switch {
+	case found != nil:
+		d.forms[name] = New(found)
+	case !d.options.SkipUnknown:
+		schema.Raise("unknown type %s; of the types that are not tagged nosync, the world knows %s: call store.Of for another, or pass snapshot.SkipUnknown",
+			schema.Quote(name), schema.Choices(names))
+	case len(d.Skipped) < maxSkipped && !slices.Contains(d.Skipped, schema.Quote(name)):
+		d.Skipped = append(d.Skipped, schema.Quote(name))
+	}
+	return d.forms[name]
+}
+
+// mustBeOnly raises a fault if a name that t has is already taken.
+func mustBeOnly(name string, takenBy, t *world.Table) {
+	if takenBy != nil {
+		schema.Raise("the name %s could mean %v or %v; tag the base of one `entity:\"name=…\"`", schema.Quote(name), takenBy.Type(), t.Type())
+	}
+}
+
+func (d *Decoder) id() ids.ID {
+	generation := d.r.Uint()
+	if generation == 0 {
+		return ids.ID{}
+	}
+	if generation > math.MaxUint32 {
+		d.r.Damaged("a generation is out of range")
+	}
+	return ids.New(uint32(d.r.Below(math.MaxInt32)), uint32(generation))
+}
+
+func (d *Decoder) check(n *node, depth int) {
+	if n.padded {
+		d.r.Below(1)
+	}
+	switch n.Kind {
+	case schema.ID:
+		if id := d.id(); !id.IsZero() {
+			d.Mentions = append(d.Mentions, Mention{id, d.link})
+		}
+	case schema.String:
+		d.size += int64(len(d.r.Bytes()))
+	case schema.Time:
+		d.r.Value(n.Type, mem.Of(&d.moment))
+	case schema.Binary, schema.Text:
+		d.checkMarshalled(n)
+	case schema.Struct:
+		for _, f := range n.fields {
+			if d.isSent(f.Private) {
+				d.check(f.value, depth)
+			}
+		}
+	case schema.Array:
+		d.checkElements(n.elem, n.Len, depth)
+	case schema.Slice, schema.Map, schema.Pointer, schema.Interface:
+		d.checkContents(n, depth)
+	default:
+		d.scalar(n, mem.Of(&d.number))
+	}
+}
+
+func (d *Decoder) checkContents(n *node, depth int) {
+	switch n.Kind {
+	case schema.Slice:
+		if stored := d.r.Uint(); stored > 0 {
+			count := d.r.Claim(stored-1, 1)
+			d.size += int64(count) * int64(n.elem.Go.Size)
+			d.checkElements(n.elem, count, n.Deeper(depth))
+		}
+	case schema.Map:
+		for present := d.r.Bool(); present && d.r.Bool(); {
+			d.size += 2 * int64(n.key.Go.Size+n.elem.Go.Size+1)
+			d.check(n.key, n.Deeper(depth))
+			d.check(n.elem, n.Deeper(depth))
+		}
+	case schema.Pointer:
+		if d.r.Bool() {
+			d.size += int64(n.elem.Go.Size)
+			d.check(n.elem, n.Deeper(depth))
+		}
+	default:
+		if c := d.concrete(n); c != nil {
+			d.size += int64(c.Go.Size)
+			d.check(c.node, n.Deeper(depth))
+		}
+	}
+}
+
+func (d *Decoder) checkElements(n *node, count, depth int) {
+	if n.Kind == schema.Byte {
+		d.r.Take(count)
+		return
+	}
+	for range count {
+		d.check(n, depth)
+	}
+}
+
+// checkMarshalled gives the bytes to the type's own method, which may not expect what a stranger can send.
+func (d *Decoder) checkMarshalled(n *node) {
+	before := d.r.Left()
+	defer func() {
+		if caught := recover(); caught != nil {
+			schema.Raise("reading a %v: %v", n.Go.Type, caught)
+		}
+	}()
+	d.r.Value(n.Type, n.Go.Standalone(nil))
+	d.size += int64(before - d.r.Left())
+}
+
+type heldKey struct {
+	in   *node
+	name string
+}
+
+// concrete reads which type an interface holds, or nil for none.
+func (d *Decoder) concrete(in *node) *concrete {
+	name, fingerprint := d.tag()
+	if name == nil {
+		return nil
+	}
+	c := d.held[heldKey{in, string(name)}]
+	if c == nil {
+		c = concreteOf(d.options.Concretes.Find(string(name), in.Type).Go, in.step)
+		if c.name != string(name) { // Find also takes an older name, and a pointer for a value
+			schema.Raise("the server's own field holds a %s, and snapshot.Types was given a %s; give it the same", schema.Quote(string(name)), c.name)
+		}
+		d.held[heldKey{in, c.name}] = c
+	}
+	c.mustBe(fingerprint)
+	return c
+}
+
+// scalar reads a boolean or a number.
+func (d *Decoder) scalar(n *node, p mem.Addr) {
+	if n.step == 0 {
+		d.r.Value(n.Type, p)
+		return
+	}
+	for i := range n.floats() {
+		if twice := d.r.Int(); twice&1 == 0 {
+			n.setFloat(p, i, multiple(twice/2, n.step))
+		} else {
+			n.setFloat(p, i, math.Float64frombits(binary.LittleEndian.Uint64(d.r.Take(8))))
+		}
+	}
+}

@@ -1,0 +1,135 @@
+package wire
+
+import (
+	"bytes"
+	"encoding/binary"
+	"math/bits"
+
+	"github.com/entities/entities/internal/save/codec"
+)
+
+// A delta is a list of edits. Each keeps some bytes of the base, drops some, and adds some; after the last, the rest is kept.
+// Since no byte of the base is used twice, the result is no longer than the base and the delta together.
+
+// AppendDelta appends what turns base into next.
+func AppendDelta(b, base, next []byte) []byte {
+	keep := commonPrefix(base, next)
+	base, next = base[keep:], next[keep:]
+	tail := commonSuffix(base, next)
+	base, next = base[:len(base)-tail], next[:len(next)-tail]
+
+	start := len(b)
+	b = appendEdits(b, keep, base, next, meetInStep)
+	middle := len(b)
+	if middle-start < 3*needleSize || len(base) < needleSize {
+		return b
+	}
+	if b = appendEdits(b, keep, base, next, meetAnywhere); len(b)-middle < middle-start {
+		return append(b[:start], b[middle:]...)
+	}
+	return b[:middle]
+}
+
+// appendEdits calls meet wherever the two differ, to learn how much of each comes before they agree again.
+func appendEdits(b []byte, keep int, base, next []byte, meet func(base, next []byte) (drop, add int)) []byte {
+	for len(base)+len(next) > 0 {
+		drop, add := meet(base, next)
+		b = codec.AppendCount(b, keep)
+		if drop == add {
+			b = binary.AppendUvarint(b, uint64(add)<<1)
+		} else {
+			b = codec.AppendCount(binary.AppendUvarint(b, uint64(add)<<1|1), drop)
+		}
+		b = append(b, next[:add]...)
+		keep = commonPrefix(base[drop:], next[add:])
+		base, next = base[drop+keep:], next[add+keep:]
+	}
+	return b
+}
+
+// meetInStep is for bytes that have changed in place, as nearly all do.
+func meetInStep(base, next []byte) (drop, add int) {
+	const worthAnEdit = 3
+	for i, alike := 0, 0; i < min(len(base), len(next)); i++ {
+		if alike++; base[i] != next[i] {
+			alike = 0
+		}
+		if alike == worthAnEdit {
+			return i + 1 - alike, i + 1 - alike
+		}
+	}
+	return len(base), len(next)
+}
+
+const needleSize = 16
+
+// meetAnywhere is for bytes that have moved, as when a list loses its first element. It looks ever further ahead, in
+// growing strides, so its cost follows the size of the change.
+func meetAnywhere(base, next []byte) (drop, add int) {
+	for add = 4; add+needleSize <= len(next); add += add / 2 {
+		nearest := bytes.Index(base[:min(len(base), 4*add+256)], next[add:add+needleSize])
+		longest := needleSize - 1
+		for _, at := range [...]int{add, add + len(base) - len(next), nearest} { // in step with the start, with the end, or neither
+			if at < 0 || at > len(base) {
+				continue
+			}
+			if n := commonPrefix(base[at:], next[add:]); n > longest {
+				drop, longest = at, n
+			}
+		}
+		if longest >= needleSize {
+			back := commonSuffix(base[:drop], next[:add])
+			return drop - back, add - back
+		}
+	}
+	return len(base), len(next)
+}
+
+// stride is how much is compared at a time while all is alike. bytes.Equal does that several times faster than a loop.
+const stride = 256
+
+func commonPrefix(a, b []byte) (n int) {
+	limit := min(len(a), len(b))
+	for n+stride <= limit && bytes.Equal(a[n:n+stride], b[n:n+stride]) {
+		n += stride
+	}
+	for ; n+8 <= limit; n += 8 {
+		if differing := binary.LittleEndian.Uint64(a[n:]) ^ binary.LittleEndian.Uint64(b[n:]); differing != 0 {
+			return n + bits.TrailingZeros64(differing)/8
+		}
+	}
+	for n < limit && a[n] == b[n] {
+		n++
+	}
+	return n
+}
+
+func commonSuffix(a, b []byte) (n int) {
+	limit := min(len(a), len(b))
+	for n+stride <= limit && bytes.Equal(a[len(a)-n-stride:][:stride], b[len(b)-n-stride:][:stride]) {
+		n += stride
+	}
+	for n < limit && a[len(a)-1-n] == b[len(b)-1-n] {
+		n++
+	}
+	return n
+}
+
+// AppendPatched appends what a delta makes of base, or raises a fault.
+func AppendPatched(b, base, delta []byte) []byte {
+	var r codec.Reader
+	for r.Reset(delta); r.Left() > 0; {
+		keep := r.Below(len(base) + 1)
+		b, base = append(b, base[:keep]...), base[keep:]
+		added := r.Uint()
+		drop := added >> 1
+		if added&1 != 0 {
+			drop = r.Uint()
+		}
+		if drop > uint64(len(base)) || added>>1 > uint64(r.Left()) {
+			r.Damaged("an edit reaches past the end")
+		}
+		b, base = append(b, r.Take(int(added>>1))...), base[drop:]
+	}
+	return append(b, base...)
+}
