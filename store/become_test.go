@@ -1,6 +1,7 @@
 package store_test
 
 import (
+	"errors"
 	"fmt"
 	"slices"
 	"testing"
@@ -90,4 +91,20 @@ func TestALoopTakesBecomeForADespawnAndASpawn(t *testing.T) {
 		}
 		assert.Equal(t, 1, visits, name)
 	}
+}
+
+func TestClearAfterBecomeFreesSlotsAlikeWithOrWithoutTheTree(t *testing.T) {
+	type Pebble struct{ store.Entity }
+	nextID := func(treeWasUsed bool) store.ID {
+		w := store.NewWorld()
+		all := kit.SpawnMany(w, 3, Pebble{})
+		if treeWasUsed {
+			require.NoError(t, errors.Join(w.SetParent(all[0], all[1]), w.SetParent(all[0], store.ID{})))
+		}
+		store.Become(w, all[1], Pebble{})
+		store.Of[Pebble](w).Clear()
+		return store.Spawn(w, Pebble{}).ID()
+	}
+	assert.Equal(t, "1v2", nextID(false).String())
+	assert.Equal(t, "1v2", nextID(true).String())
 }

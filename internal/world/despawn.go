@@ -21,7 +21,7 @@ func (w *World) Despawn(id ids.ID) bool {
 		return false
 	}
 	if t := w.tables[slot.Table()]; t.hooked(Removed) || w.tree.InUse() && w.tree.Has(id) {
-		w.despawnWithHooks(t, []ids.ID{id})
+		w.despawnWithHooks([]ids.ID{id})
 	} else {
 		w.kill(t, id, int(slot.Row))
 		w.release(t, id)
@@ -32,11 +32,18 @@ func (w *World) Despawn(id ids.ID) bool {
 // Clear despawns every entity of t.
 func (w *World) Clear(t *Table) {
 	w.guard("store.Clear", t.Shape())
-	if t.hooked(Removed) || w.tree.InUse() {
-		w.despawnWithHooks(t, t.ownersFromFirstLive())
-	} else {
+	if !t.hooked(Removed) && !w.tree.InUse() {
 		w.removeAll(t)
+		return
 	}
+	// Both ways go by the live rows, or the IDs that are issued next would depend on whether the tree was ever used.
+	list := w.lists.Take()
+	defer w.lists.Put(list)
+	list.IDs = list.IDs[:0]
+	for walk := w.Walk(t.Rows()); walk.Next(rows.Max); walk.Row += walk.Len {
+		list.IDs = append(list.IDs, walk.Owners()...)
+	}
+	w.despawnWithHooks(list.IDs)
 }
 
 func (t *Table) ownersFromFirstLive() []ids.ID {
@@ -58,12 +65,11 @@ func (w *World) Reset() {
 	}
 }
 
-// despawnWithHooks despawns those among roots that are entities of t, with their descendants.
-// The owner of a dead row of t may be alive, as another type.
-func (w *World) despawnWithHooks(t *Table, roots []ids.ID) {
+// despawnWithHooks despawns some live entities, with their descendants.
+func (w *World) despawnWithHooks(roots []ids.ID) {
 	first := len(w.dying)
 	for _, root := range roots {
-		if now, _ := w.Find(root); now != t {
+		if !w.Alive(root) { // it was below an earlier one
 			continue
 		}
 		w.tree.Cut(root)

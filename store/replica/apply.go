@@ -56,8 +56,8 @@ func (c *Client) update(m *mirror) {
 		c.gatherChildren(m)
 	}
 	if rewrite {
-		c.decoder.Write(m.local, m.image(), &m.head)
+		c.decoder.Write(m.local, m.history.latest(), &m.head)
 	} else {
-		c.decoder.Relink(m.local, m.image(), &m.head, relink)
+		c.decoder.Relink(m.local, m.history.latest(), &m.head, relink)
 	}
 }

@@ -41,7 +41,7 @@ type session struct {
 	complete uint64
 	claims   []claim
 
-	mirrors    map[uint32]*mirror // by the server's slot
+	mirrors    directory
 	byLocal    map[ids.ID]*mirror
 	referrers  map[ids.ID]*mention  // by remote ID: the first of a list
 	children   map[ids.ID][]*mirror // by the remote ID of their parent, in order
@@ -78,7 +78,7 @@ func NewClient(w *store.World, options ...snapshot.Option) *Client {
 
 func newSession() session {
 	return session{
-		mirrors: map[uint32]*mirror{}, byLocal: map[ids.ID]*mirror{}, departing: map[ids.ID]ids.ID{},
+		mirrors: newDirectory(), byLocal: map[ids.ID]*mirror{}, departing: map[ids.ID]ids.ID{},
 		referrers: map[ids.ID]*mention{}, children: map[ids.ID][]*mirror{},
 	}
 }
@@ -90,7 +90,7 @@ func (c *Client) AppendAck(buf []byte) []byte { return wire.AppendAck(buf, c.pee
 func (c *Client) Local(remote store.ID) store.ID { return store.ID(c.localOf(ids.ID(remote))) }
 
 func (c *Client) localOf(remote ids.ID) ids.ID {
-	if m := c.mirrors[remote.Index()]; m != nil && m.remote() == remote && c.w.Alive(m.local) {
+	if m := c.mirrors.get(remote.Index()); m != nil && m.remote() == remote && c.w.Alive(m.local) {
 		return m.local
 	}
 	return ids.ID{}
@@ -136,9 +136,9 @@ func (c *Client) Reset() {
 	if len(c.received) > 0 {
 		c.former = append(c.former[max(0, len(c.former)-remembered):], c.peer)
 	}
-	clear(c.children)                                          // at once, which is faster than one by one
-	for _, slot := range slices.Sorted(maps.Keys(c.mirrors)) { // in order, for the sake of the IDs that the world issues next
-		c.clear(c.mirrors[slot])
+	clear(c.children)                                              // at once, which is faster than one by one
+	for _, slot := range slices.Sorted(maps.Keys(c.mirrors.all)) { // in order, for the sake of the IDs that the world issues next
+		c.clear(c.mirrors.get(slot))
 	}
 	c.apply()
 	c.session = newSession()

@@ -20,6 +20,7 @@ func (c *Client) setMentions(m *mirror, list []form.Mention) {
 	if changed == 0 {
 		return
 	}
+	m.ownExtras()
 	for i := range m.mentions {
 		c.unlist(&m.mentions[i])
 	}

@@ -1,8 +1,6 @@
 package replica
 
 import (
-	"slices"
-
 	"github.com/entities/entities/internal/ids"
 	"github.com/entities/entities/internal/net/form"
 	"github.com/entities/entities/internal/net/wire"
@@ -12,24 +10,33 @@ import (
 type mirror struct {
 	revision        uint64
 	tick, changedAt uint64
-	images          []kept    // oldest first, and the last is the entity's; none if the slot is empty
-	firstImages     [2]kept   // the memory of those, while the acks come quickly
+	history         history   // empty if the slot is
 	head            form.Head // of the last image
 	local           ids.ID    // may be dead, if the game has despawned it
 	slot            uint32
 
 	// What is to be done in the world.
 	listed, rewrite, newborn bool
-	moved, unplaced          bool // it has another parent or rank; it is in the client's list of that name
+	moved                    bool // it has another parent or rank
 	relink                   form.Links
 
-	mentions   []mention
-	assemblies []*assembly // by revision
+	*extras // the shared noExtras, until it needs some
 }
 
-type kept struct {
-	*wire.Blob
-	revision uint64
+// extras is what most mirrors lack. Without it a mirror fits two cache lines.
+type extras struct {
+	mentions   []mention
+	assemblies []*assembly // by revision
+	unplaced   bool        // it is in the client's list of that name
+}
+
+var noExtras = new(extras)
+
+// ownExtras must come before any write to them.
+func (m *mirror) ownExtras() {
+	if m.extras == noExtras {
+		m.extras = new(extras)
+	}
 }
 
 // About what each of these costs, for MaxBytes.
@@ -38,18 +45,21 @@ const (
 	mentionSize = 96
 )
 
-func imageSize(length int) int64 { return 80 + 2*int64(length) }
-
 // A tombstone keeps an empty mirror for as long as a packet that is older than the news of that could come.
 type tombstone struct {
 	mirror         *mirror
 	revision, tick uint64
 }
 
-func (c *Client) newMirror(slot uint32) *mirror {
+// mirrorFor returns that of a slot, which it makes if need be.
+func (c *Client) mirrorFor(slot uint32) *mirror {
+	if m := c.mirrors.get(slot); m != nil {
+		return m
+	}
 	c.mustHaveRoom(mirrorSize)
-	m := &mirror{slot: slot}
-	m.images, c.mirrors[slot], c.held = m.firstImages[:0], m, c.held+mirrorSize
+	m := &mirror{slot: slot, extras: noExtras}
+	c.mirrors.add(m)
+	c.held += mirrorSize
 	c.inbox.created = append(c.inbox.created, m)
 	return m
 }
@@ -62,22 +72,10 @@ func (m *mirror) remote() ids.ID {
 	return ids.New(m.slot, m.head.Generation)
 }
 
-func (m *mirror) image() []byte { return m.images[len(m.images)-1].Data }
-
-func (m *mirror) imageAt(revision uint64) *wire.Blob {
-	for _, image := range m.images {
-		if image.revision == revision {
-			return image.Blob
-		}
-	}
-	return nil
-}
-
 // adopt makes an arrival the mirror's.
 func (c *Client) adopt(a *arrival) {
 	m, rec := a.mirror, &a.record
 	if rec.Revision <= m.revision { // another of the same packet was newer
-		a.image.Release()
 		return
 	}
 	m.revision, m.tick = rec.Revision, max(m.tick, rec.Tick)
@@ -94,23 +92,17 @@ func (c *Client) adopt(a *arrival) {
 	m.rewrite = m.rewrite || m.changedAt != rec.ChangedAt || m.head.Form != a.head.Form || m.head.ForOwner != a.head.ForOwner
 	m.changedAt = rec.ChangedAt
 	c.setHead(m, a.head)
-	c.setMentions(m, c.decoder.Mentions[a.firstMention:a.endMention])
+	if a.endMention > a.firstMention || m.extras != noExtras {
+		c.setMentions(m, c.decoder.Mentions[a.firstMention:a.endMention])
+	}
 	c.list(m)
 
-	outdated := max(0, len(m.images)+1-wire.MaxRevisions)
-	for rec.Kind == wire.Changed && outdated < len(m.images) && m.images[outdated].revision < rec.Base {
-		outdated++
+	oldestNeeded, before := uint64(0), cap(m.history.data)
+	if rec.Kind == wire.Changed {
+		oldestNeeded = rec.Base
 	}
-	c.dropImages(m, outdated)
-	m.images, c.held = append(m.images, kept{a.image, rec.Revision}), c.held+imageSize(len(a.image.Data))
-}
-
-func (c *Client) dropImages(m *mirror, n int) {
-	for _, image := range m.images[:n] {
-		c.held -= imageSize(len(image.Data))
-		image.Release()
-	}
-	m.images = slices.Delete(m.images, 0, n)
+	m.history.add(rec.Revision, a.image, oldestNeeded)
+	c.held += int64(cap(m.history.data) - before)
 }
 
 // vacate has the mirror's entity despawned.
@@ -129,7 +121,8 @@ func (c *Client) vacate(m *mirror) {
 // clear is vacate for a slot that has no next entity.
 func (c *Client) clear(m *mirror) {
 	c.vacate(m)
-	c.dropImages(m, len(m.images))
+	c.held -= int64(cap(m.history.data))
+	m.history = history{}
 }
 
 const tombstoneSize = 48
@@ -145,7 +138,7 @@ func (c *Client) bury() {
 }
 
 func (c *Client) forget(m *mirror) {
-	delete(c.mirrors, m.slot)
+	c.mirrors.remove(m)
 	c.held -= mirrorSize
 }
 

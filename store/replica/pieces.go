@@ -28,6 +28,7 @@ const pieceSize = 96 // about what one costs besides its bytes
 func (c *Client) addPiece(m *mirror, rec *wire.Record) {
 	size := pieceSize + 2*int64(len(rec.Data))
 	c.mustHaveRoom(size)
+	m.ownExtras()
 	i, found := slices.BinarySearchFunc(m.assemblies, rec.Revision, func(a *assembly, revision uint64) int { return cmp.Compare(a.revision, revision) })
 	if !found {
 		m.assemblies = slices.Insert(m.assemblies, i, &assembly{revision: rec.Revision, total: rec.Total})
@@ -72,9 +73,11 @@ func (c *Client) acceptAssemblies(m *mirror) {
 			continue
 		}
 		rec := wire.ReadLong(a.start, m.slot, a.revision)
-		var base *wire.Blob
+		var base []byte
 		if rec.Kind != wire.Whole {
-			base = cmp.Or(c.inbox.find(m, rec.Base), m.imageAt(rec.Base))
+			if base = c.inbox.find(m, rec.Base); base == nil {
+				base = m.history.at(rec.Base)
+			}
 		}
 		if base != nil || rec.Kind != wire.Chained {
 			c.acceptDelta(m, &rec, base)
@@ -83,7 +86,7 @@ func (c *Client) acceptAssemblies(m *mirror) {
 }
 
 // find returns the image of an arrival, or nil.
-func (in *inbox) find(m *mirror, revision uint64) *wire.Blob {
+func (in *inbox) find(m *mirror, revision uint64) []byte {
 	for i := range in.arrivals {
 		if a := &in.arrivals[i]; a.mirror == m && a.record.Revision == revision {
 			return a.image

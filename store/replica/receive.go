@@ -15,19 +15,28 @@ type inbox struct {
 	reader   codec.Reader
 	arrivals []arrival
 	created  []*mirror
-	patched  []byte
-	whole    []byte // the image of the packet's last Whole record
+	records  []incoming
+	images   []byte // of the arrivals
+	sink     uint64 // see warm
 	children []ids.ID
 	size     int64 // of the arrivals
 }
 
-func (in *inbox) empty() { in.arrivals, in.created, in.size = in.arrivals[:0], in.created[:0], 0 }
+// An incoming record has a guess at the mirror of its slot.
+type incoming struct {
+	wire.Record
+	mirror *mirror
+}
+
+func (in *inbox) empty() {
+	in.records, in.arrivals, in.created, in.images, in.size = in.records[:0], in.arrivals[:0], in.created[:0], in.images[:0], 0
+}
 
 // An arrival is a record that is sound and new, and waits for the rest of its packet to be found so.
 type arrival struct {
 	mirror                   *mirror
 	record                   wire.Record
-	image                    *wire.Blob // nil if it is Gone
+	image                    []byte
 	head                     form.Head
 	firstMention, endMention int
 }
@@ -79,60 +88,61 @@ func (c *Client) admit(h *wire.Header) bool {
 // read fills the inbox. It changes nothing else but for keeping pieces.
 func (c *Client) read(h *wire.Header) {
 	in := &c.inbox
-	in.whole, c.decoder.Mentions = in.whole[:0], c.decoder.Mentions[:0]
-	var rec wire.Record
-	for in.reader.Left() > 0 {
-		if rec.Read(&in.reader, h); rec.Kind == wire.Whole { // even a stale one, as the next may build on it
-			in.patched = wire.AppendPatched(in.patched[:0], in.whole, rec.Data)
-			in.whole, in.patched = in.patched, in.whole
+	c.decoder.Mentions = c.decoder.Mentions[:0]
+	for rec := (wire.Record{}); in.reader.Left() > 0; {
+		rec.Read(&in.reader, h)
+		in.records = append(in.records, incoming{Record: rec})
+	}
+	c.warm()
+	var whole []byte
+	for i := range in.records {
+		rec, m := &in.records[i].Record, in.records[i].mirror
+		if rec.Kind == wire.Whole { // even a stale one, as the next may build on it
+			whole = c.patch(whole, rec.Data)
 		}
-		m := c.mirrors[rec.Slot]
-		if m == nil {
-			m = c.newMirror(rec.Slot)
+		if m == nil || m.slot != rec.Slot {
+			m = c.mirrorFor(rec.Slot)
 		}
 		switch {
 		case rec.Revision <= m.revision:
 		case rec.Kind == wire.Gone:
-			in.arrivals = append(in.arrivals, arrival{mirror: m, record: rec})
+			in.arrivals = append(in.arrivals, arrival{mirror: m, record: *rec})
 		case rec.Kind == wire.Whole:
-			c.accept(m, &rec, in.whole)
+			c.accept(m, rec, whole)
 		case rec.Kind == wire.Piece:
-			c.addPiece(m, &rec)
+			c.addPiece(m, rec)
 		default:
-			c.acceptDelta(m, &rec, m.imageAt(rec.Base))
+			c.acceptDelta(m, rec, m.history.at(rec.Base))
 		}
 	}
 }
 
-func (c *Client) acceptDelta(m *mirror, rec *wire.Record, base *wire.Blob) {
+func (c *Client) acceptDelta(m *mirror, rec *wire.Record, base []byte) {
 	if base == nil && rec.Kind != wire.Whole {
 		schema.Raise("the packet builds on one that this Client has not had; call Reset, and have the server Join a new Peer")
 	}
-	c.inbox.patched = wire.AppendPatched(c.inbox.patched[:0], base.Bytes(), rec.Data)
-	c.accept(m, rec, c.inbox.patched)
+	c.accept(m, rec, c.patch(base, rec.Data))
 }
 
 func (c *Client) accept(m *mirror, rec *wire.Record, image []byte) {
-	a := arrival{mirror: m, record: *rec, firstMention: len(c.decoder.Mentions)}
-	a.head = c.decoder.Check(image, m.head.Form)
+	c.inbox.arrivals = append(c.inbox.arrivals, arrival{mirror: m, record: *rec, image: image, firstMention: len(c.decoder.Mentions)})
+	a := &c.inbox.arrivals[len(c.inbox.arrivals)-1]
+	a.head.Form = m.head.Form
+	c.decoder.Check(image, &a.head)
 	a.endMention = len(c.decoder.Mentions)
 	a.head.Size += mentionSize * int64(a.endMention-a.firstMention)
-	c.inbox.size += a.head.Size + imageSize(len(image))
+	c.inbox.size += a.head.Size
 	c.mustHaveRoom(0)
-	a.image = wire.NewBlob(image)
-	c.inbox.arrivals = append(c.inbox.arrivals, a)
 }
 
 func (c *Client) mustHaveRoom(more int64) {
 	if c.held+c.inbox.size+more > c.options.MaxBytes {
-		schema.Raise("what the server has sent would take more than %d bytes; show the peer less, or raise snapshot.MaxBytes", c.options.MaxBytes)
+		c.refuseSize()
 	}
 }
 
 func (c *Client) discard() {
-	for _, a := range c.inbox.arrivals {
-		a.image.Release()
-	}
+
 	for _, m := range c.inbox.created {
 		if len(m.assemblies) == 0 {
 			c.forget(m)
@@ -164,4 +174,38 @@ func (c *Client) commit(h *wire.Header) {
 		}
 		return claim.tick <= c.complete
 	})
+}
+
+// warm finds the mirrors of the records, and reads a little of all that will be touched. That memory is
+// mostly out of the cache, and in these short loops the processor fetches it many at a time (benchmark Tick).
+func (c *Client) warm() {
+	records, sum := c.inbox.records, uint64(0)
+	for i := range records {
+		records[i].mirror = c.mirrors.guess(records[i].Slot)
+	}
+	for i := range records {
+		if m := records[i].mirror; m != nil {
+			sum += m.revision + uint64(m.slot)
+		}
+	}
+	for i := range records {
+		if m := records[i].mirror; m != nil && m.history.count > 0 {
+			sum += uint64(m.history.data[0]+m.history.data[len(m.history.data)-1]) + c.w.Peek(m.local)
+		}
+	}
+	c.inbox.sink = sum
+}
+
+// patch returns the image that a delta makes of a base. It is good until the inbox is emptied.
+func (c *Client) patch(base, delta []byte) []byte {
+	in := &c.inbox
+	in.size += 2 * int64(len(base)+len(delta))
+	c.mustHaveRoom(0)
+	start := len(in.images)
+	in.images = wire.AppendPatched(in.images, base, delta)
+	return in.images[start:]
+}
+
+func (c *Client) refuseSize() {
+	schema.Raise("what the server has sent would take more than %d bytes; show the peer less, or raise snapshot.MaxBytes", c.options.MaxBytes)
 }

@@ -40,12 +40,13 @@ func (p *Peer) sync() {
 func (p *Peer) findChanges() {
 	changedAt, synced := p.census.ChangedAt, p.synced
 	for i, slot := range p.slots {
-		switch {
-		case slot == unseen || changedAt[slot] <= synced:
-		case p.census.Entities[slot].ID == p.links[i].id:
+		if slot != unseen && changedAt[slot] > synced {
 			p.touched = append(p.touched, linkID(i))
-		default:
-			p.hide(linkID(i))
+		}
+	}
+	for _, i := range p.touched { // apart from the scan, so that the processor fetches many links at a time
+		if l := &p.links[i]; p.census.Entities[l.slot].ID != l.id {
+			p.hide(i)
 			p.missing = true // a Restore can bring it back
 		}
 	}

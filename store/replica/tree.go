@@ -46,7 +46,7 @@ func (c *Client) place(m *mirror) {
 	}
 	if c.w.SetParent(m.local, parent) != nil {
 		_ = c.w.SetParent(m.local, ids.ID{}) // which cannot fail
-		if !m.unplaced {
+		if m.ownExtras(); !m.unplaced {
 			m.unplaced, c.unplaced = true, append(c.unplaced, m)
 		}
 		return

@@ -36,6 +36,7 @@ type Census struct {
 	current  ids.ID   // the entity being read, for a fault's message
 	encoder  encoder
 	at       parts
+	sink     uint64 // see warm
 }
 
 // An Entity is one slot of a census. Its ID is zero if the slot is empty.
@@ -154,6 +155,16 @@ func (c *Census) find(id ids.ID) (*Form, int) {
 		return c.shadows[t.Number()].Form, row
 	}
 	return nil, 0
+}
+
+// warm reads a little of what examine will. In these short loops the processor fetches many lines at a time.
+func (c *Census) warm(list []ids.ID) {
+	for _, id := range list {
+		c.sink += c.Entities[id.Index()].examined + uint64(c.Entities[id.Index()].ID.Index())
+	}
+	for _, id := range list {
+		c.sink += uint64(len(c.Entities[id.Index()].public.Image.Bytes()))
+	}
 }
 
 // examine encodes an entity that may have changed, and notes it if it has.

@@ -51,11 +51,12 @@ type Mention struct {
 type Head struct {
 	Form       *Form // nil if the type is skipped
 	Generation uint32
+	leaves     uint16 // where those begin
 	ForOwner   bool
 	Parent     ids.ID
 	Rank       uint64 // orders the parent's children
 	Size       int64  // about how much memory the entity takes
-	leaves     int    // where those begin
+
 }
 
 // NewDecoder returns a decoder for the world and the options of a loader. Local returns the world's ID for one in an image, or zero.
@@ -63,37 +64,49 @@ func NewDecoder(options *image.Loader, local func(remote ids.ID) ids.ID) *Decode
 	return &Decoder{w: options.World, options: options, local: local, forms: map[string]*Form{}, held: map[heldKey]*concrete{}}
 }
 
-// Check reads an image without writing anything. Likely, unless it is nil, is the form to try first.
-func (d *Decoder) Check(image []byte, likely *Form) (h Head) {
-	d.r.Reset(image)
-	first := d.r.Uint()
-	if first < 2 || first>>1 > math.MaxUint32 {
-		d.r.Damaged("a generation is out of range")
+// Check reads an image without writing anything, and replaces h with its head. It is quickest if h has the image's form.
+func (d *Decoder) Check(image []byte, h *Head) {
+	if d.readHead(image, h); h.Form == nil {
+		return
 	}
-	h.Generation, h.ForOwner, h.Form = uint32(first>>1), first&1 != 0, likely
-	name, fingerprint := d.tag()
-	if likely == nil || likely.name != string(name) {
-		if h.Form = d.formNamed(name); h.Form == nil {
-			return h
+	d.forOwner, d.size = h.ForOwner, int64(h.Form.Table.Shape().Size)+int64(len(image))
+	for rest, leaves := image[h.leaves:], h.Form.leaves; ; rest, leaves = d.r.Rest(), leaves[1:] {
+		if rest, leaves = checkQuick(rest, leaves); len(leaves) == 0 {
+			if h.Size = d.size; len(rest) > 0 {
+				schema.Raise("the data is damaged: more follows the end of an entity")
+			}
+			return
 		}
-	}
-	h.Form.mustBe(fingerprint)
-	if h.Parent = d.id(); !h.Parent.IsZero() {
-		h.Rank = d.r.Uint()
-	}
-	h.leaves, d.forOwner, d.size = len(image)-d.r.Left(), h.ForOwner, int64(h.Form.Table.Shape().Size)
-	for i := range h.Form.leaves {
-		if l := &h.Form.leaves[i]; d.isSent(l.private) && (!l.sidecar || d.r.Bool()) {
+		d.r.Reset(rest)
+		if l := &leaves[0]; d.isSent(l.private) && (!l.sidecar || d.r.Bool()) {
 			if d.link = l.link; l.part > 0 {
 				d.size += int64(l.Go.Size)
 			}
 			d.check(l.node, 0)
 		}
 	}
-	if h.Size = d.size; d.r.Left() > 0 {
-		d.r.Damaged("more follows the end of an entity")
+}
+
+func (d *Decoder) readHead(image []byte, h *Head) {
+	d.r.Reset(image)
+	first := d.r.Uint()
+	if first < 2 || first>>1 > math.MaxUint32 {
+		d.r.Damaged("a generation is out of range")
 	}
-	return h
+	*h = Head{Form: h.Form, Generation: uint32(first >> 1), ForOwner: first&1 != 0}
+	if f := h.Form; f != nil && d.r.Left() > len(f.encoded) && string(d.r.Rest()[:len(f.encoded)]) == f.encoded {
+		d.r.Take(len(f.encoded))
+	} else {
+		name, fingerprint := d.tag()
+		if h.Form = d.formNamed(name); h.Form == nil {
+			return
+		}
+		h.Form.mustBe(fingerprint)
+	}
+	if h.Parent = d.id(); !h.Parent.IsZero() {
+		h.Rank = d.r.Uint()
+	}
+	h.leaves = uint16(len(image) - d.r.Left())
 }
 
 func (d *Decoder) isSent(private bool) bool { return !private || d.forOwner }
@@ -165,7 +178,7 @@ func (d *Decoder) check(n *node, depth int) {
 			d.Mentions = append(d.Mentions, Mention{id, d.link})
 		}
 	case schema.String:
-		d.size += int64(len(d.r.Bytes()))
+		d.r.Bytes()
 	case schema.Time:
 		d.r.Value(n.Type, mem.Of(&d.moment))
 	case schema.Binary, schema.Text:
@@ -224,14 +237,14 @@ func (d *Decoder) checkElements(n *node, count, depth int) {
 
 // checkMarshalled gives the bytes to the type's own method, which may not expect what a stranger can send.
 func (d *Decoder) checkMarshalled(n *node) {
-	before := d.r.Left()
+
 	defer func() {
 		if caught := recover(); caught != nil {
 			schema.Raise("reading a %v: %v", n.Go.Type, caught)
 		}
 	}()
 	d.r.Value(n.Type, n.Go.Standalone(nil))
-	d.size += int64(before - d.r.Left())
+
 }
 
 type heldKey struct {

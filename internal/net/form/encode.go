@@ -53,28 +53,28 @@ func (e *encoder) begin(forOwner bool) {
 // image writes a whole one, and returns the length of its tail.
 func (e *encoder) image(f *Form, id ids.ID, place kin, at parts, forOwner bool) (tail int) {
 	e.begin(forOwner)
-	e.out = binary.AppendUvarint(e.out, uint64(id.Generation())<<1)
-	e.tag(f.tag)
+	e.out = append(binary.AppendUvarint(e.out, uint64(id.Generation())<<1), f.encoded...)
 	if e.id(place.parent); !place.parent.IsZero() {
 		e.out = binary.AppendUvarint(e.out, place.rank)
 		e.cuts[0].To = len(e.out)
 	}
 	e.leaves(f.leaves[:f.flatLeaves], at)
 	flat := len(e.out)
-	e.leaves(f.leaves[f.flatLeaves:], at)
+	if f.flatLeaves < len(f.leaves) {
+		e.leaves(f.leaves[f.flatLeaves:], at)
+	}
 	if forOwner && e.hasPrivate {
 		e.out[0] |= 1
 	}
 	return len(e.out) - flat
 }
 
-func (e *encoder) tag(t tag) {
-	e.out = binary.LittleEndian.AppendUint32(codec.AppendBytes(e.out, t.name), t.fingerprint)
-}
-
 func (e *encoder) leaves(leaves []leaf, at parts) {
-	for i := range leaves {
-		switch l := &leaves[i]; {
+	for ; ; leaves = leaves[1:] {
+		if e.out, leaves = appendQuick(e.out, leaves, at); len(leaves) == 0 {
+			return
+		}
+		switch l := &leaves[0]; {
 		case l.private && !e.mayTell():
 		case !l.sidecar:
 			e.value(l.node, at.at(l), 0)
@@ -147,7 +147,7 @@ func (e *encoder) contents(n *node, p mem.Addr, depth int) {
 	default:
 		held, value := n.Go.Held(p)
 		c := concreteOf(held, n.step)
-		e.tag(c.tag)
+		e.out = append(e.out, c.encoded...)
 		e.value(c.node, value, depth)
 	}
 }

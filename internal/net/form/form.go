@@ -29,7 +29,8 @@ type leaf struct {
 	part    int
 	offset  uintptr // in the part
 	private bool
-	sidecar bool  // then the node is that of its value
+	sidecar bool // then the node is that of its value
+	quick   quickKind
 	link    Links // its bit, if it can hold IDs
 }
 
@@ -43,12 +44,18 @@ func (l *leaf) isFlat() bool {
 	}, map[*node]bool{}))
 }
 
+// maxName keeps the head of an image short.
+const maxName = 1024
+
 // New returns the form of a table, or nil if its type is tagged nosync or nosave.
 func New(t *world.Table) *Form {
 	s := t.Shape()
 	stored := schema.Of(s, schema.Sync)
 	if stored.Skipped {
 		return nil
+	}
+	if len(stored.Name) > maxName {
+		schema.Raise("the name of %v is longer than %d bytes; tag its base `entity:\"name=…\"`", s.Type, maxName)
 	}
 	f, b := &Form{Table: t, columns: len(s.Columns)}, new(builder)
 	for _, sidecar := range s.Sidecars {
@@ -95,6 +102,7 @@ func (f *Form) addLeaves(b *builder, fields []schema.Field, outer leaf, outerSte
 			continue
 		}
 		l.node = b.of(t, step, path)
+		l.quick = quickKindOf(&l)
 		b.describe(path, l.private, l.sidecar, l.isFlat())
 		f.leaves = append(f.leaves, l)
 	}

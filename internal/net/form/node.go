@@ -4,12 +4,14 @@ package form
 
 import (
 	"cmp"
+	"encoding/binary"
 	"fmt"
 	"hash/crc32"
 	"math"
 	"slices"
 	"sync"
 
+	"github.com/entities/entities/internal/save/codec"
 	"github.com/entities/entities/internal/save/schema"
 	"github.com/entities/entities/internal/shape"
 )
@@ -124,13 +126,15 @@ func (b *builder) finish(name string) tag {
 			return n.step > 0 || n.hasPrivate() || slices.Contains([]schema.Kind{schema.ID, schema.Interface, schema.Binary, schema.Text}, n.Kind)
 		}, map[*node]bool{})
 	}
-	return tag{name, crc32.ChecksumIEEE(b.description)}
+	fingerprint := crc32.ChecksumIEEE(b.description)
+	return tag{name, fingerprint, string(binary.LittleEndian.AppendUint32(codec.AppendBytes(nil, name), fingerprint))}
 }
 
 // A tag is what the two ends must agree on to have the same type.
 type tag struct {
 	name        string
 	fingerprint uint32
+	encoded     string
 }
 
 func (t tag) mustBe(fingerprint uint32) {

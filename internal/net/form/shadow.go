@@ -132,10 +132,17 @@ func (s *shadow) scanBatch(c *Census, first, n int) {
 			}
 		}
 	}
-	deep := s.flatLeaves < len(s.leaves)
+	var due [batch]ids.ID
+	var rowOf [batch]int
+	found, deep := due[:0], s.flatLeaves < len(s.leaves)
 	for i, differs := range differs[:n] {
 		if differs || deep && !c.sameTail(s.Form, first+i) {
-			c.examine(s.Form, first+i)
+			found = append(found, s.owners[first+i])
+			rowOf[len(found)-1] = first + i
 		}
+	}
+	c.warm(found)
+	for _, row := range rowOf[:len(found)] {
+		c.examine(s.Form, row)
 	}
 }

@@ -28,43 +28,31 @@ type sidecarChange struct {
 
 // Write sets the replicated fields of a live entity from an image that Check has passed. An entity of another type becomes the image's.
 func (d *Decoder) Write(id ids.ID, image []byte, h *Head) {
-	if t, _ := d.w.Find(id); t != h.Form.Table {
+	if t, row := d.w.Find(id); t != h.Form.Table {
 		d.become(id, image, h)
 	} else {
-		d.write(id, image, h, 0)
+		d.write(id, row, image, h, 0)
 	}
 }
 
 // Relink is Write for only some of the leaves that hold IDs. It leaves an entity of another type alone.
 func (d *Decoder) Relink(id ids.ID, image []byte, h *Head, only Links) {
-	if t, _ := d.w.Find(id); t == h.Form.Table && only != 0 {
-		d.write(id, image, h, only)
+	if t, row := d.w.Find(id); t == h.Form.Table && only != 0 {
+		d.write(id, row, image, h, only)
 	}
 }
 
-func (d *Decoder) write(id ids.ID, image []byte, h *Head, only Links) {
+func (d *Decoder) write(id ids.ID, row int, image []byte, h *Head, only Links) {
 	f := h.Form
-	_, row := d.w.Find(id)
 	d.at, d.changes, d.forOwner = d.at.of(f, row), d.changes[:0], h.ForOwner
-	d.r.Reset(image[h.leaves:])
-	for i := range f.leaves {
-		l := &f.leaves[i]
-		sent := d.isSent(l.private) && (!l.sidecar || d.r.Bool())
-		switch attached := d.at[l.part] != nil; {
-		case only != 0 && (l.link&only == 0 || !attached):
-			if sent {
-				d.skip(l.node)
+	for rest, leaves := image[h.leaves:], f.leaves; len(leaves) > 0; rest, leaves = d.r.Rest(), leaves[1:] {
+		if only == 0 {
+			if rest, leaves = readQuick(rest, leaves, d.at); len(leaves) == 0 {
+				break
 			}
-		case sent && attached:
-			d.value(l.node, d.at.at(l))
-		case sent:
-			d.changes = append(d.changes, sidecarChange{l, d.r.Rest()})
-			d.skip(l.node)
-		case !l.sidecar:
-			l.zero(d.at.at(l))
-		case attached:
-			d.changes = append(d.changes, sidecarChange{l, nil})
 		}
+		d.r.Reset(rest)
+		d.writeLeaf(&leaves[0], only)
 	}
 	for _, change := range d.changes {
 		if t, _ := d.w.Find(id); t == f.Table { // unless a hook has had other plans
@@ -121,4 +109,23 @@ func (d *Decoder) become(id ids.ID, image []byte, h *Head) {
 		}
 	}
 	d.w.Become(f.Table, id, entity)
+}
+
+func (d *Decoder) writeLeaf(l *leaf, only Links) {
+	sent := d.isSent(l.private) && (!l.sidecar || d.r.Bool())
+	switch attached := d.at[l.part] != nil; {
+	case only != 0 && (l.link&only == 0 || !attached):
+		if sent {
+			d.skip(l.node)
+		}
+	case sent && attached:
+		d.value(l.node, d.at.at(l))
+	case sent:
+		d.changes = append(d.changes, sidecarChange{l, d.r.Rest()})
+		d.skip(l.node)
+	case !l.sidecar:
+		l.zero(d.at.at(l))
+	case attached:
+		d.changes = append(d.changes, sidecarChange{l, nil})
+	}
 }

@@ -69,7 +69,8 @@ type game struct {
 
 	trackers *trackers
 	saved    *checkpoint
-	replica
+	follower
+	remote *remote
 
 	trace []store.ID // everything issued or visited
 }

@@ -59,7 +59,9 @@ type checkpoint struct {
 
 // snapshot may come at any time, in loops and hooks too; only going back must wait.
 func (g *game) snapshot() {
-	switch choice := g.choose(5); {
+	switch choice := g.choose(7); {
+	case choice > 4:
+		g.serve()
 	case choice < 2:
 		g.replicate()
 	case choice == 2 || g.saved == nil || g.depth > 0:
@@ -79,6 +81,9 @@ func (g *game) takeCheckpoint() {
 	g.saved.file.Reset()
 	save := []func(io.Writer, *store.World) error{snapshot.Save, snapshot.SaveJSON}[g.choose(2)]
 	require.NoError(g.t, errors.Join(g.saved.world.Capture(g.w), save(&g.saved.file, g.w)))
+	captured, err := g.saved.world.Hash()
+	require.NoError(g.t, err)
+	require.Equal(g.t, g.saved.hash, captured)
 }
 
 func (s *state) copy() state { return state{maps.Clone(s.live), slices.Clone(s.issued), s.clock} }
@@ -91,20 +96,27 @@ func (g *game) goBack(err error) {
 	g.verify()
 }
 
-// A replica follows the game through diffs.
-type replica struct {
+// A follower keeps up with the game through diffs.
+type follower struct {
 	world      *store.World
 	sent, next *snapshot.State
 }
 
 func (g *game) replicate() {
-	r := &g.replica
+	r := &g.follower
 	if r.world == nil {
-		*r = replica{g.newWorld(), new(snapshot.State), new(snapshot.State)}
+		*r = follower{g.newWorld(), new(snapshot.State), new(snapshot.State)}
 	}
 	var diff bytes.Buffer
 	require.NoError(g.t, errors.Join(r.next.Capture(g.w), snapshot.Diff(&diff, r.sent, r.next), snapshot.Apply(&diff, r.world, minds)))
 	require.Equal(g.t, g.hash(g.w), g.hash(r.world))
 	require.NoError(g.t, r.world.Check())
+	if g.saved != nil {
+		then := g.newWorld()
+		require.NoError(g.t, g.saved.world.Restore(then))
+		found := slices.Collect(snapshot.Compare(then, g.w))
+		require.Equal(g.t, g.saved.hash == g.hash(g.w), found == nil)
+		require.False(g.t, found != nil && found[0].Path == "hash", "a difference has no name")
+	}
 	r.sent, r.next = r.next, r.sent
 }

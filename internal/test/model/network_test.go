@@ -1,0 +1,58 @@
+package model
+
+import (
+	"slices"
+
+	"github.com/stretchr/testify/require"
+
+	"github.com/entities/entities/store"
+	"github.com/entities/entities/store/replica"
+)
+
+// A remote follows the game through package replica, for as long as that stays in one world.
+type remote struct {
+	source, world *store.World
+	server        *replica.Server
+	peer          *replica.Peer
+	client        *replica.Client
+}
+
+// serve plays one tick, in which the peer sees all or a part. If no packet is lost, the client must then agree with the model.
+func (g *game) serve() {
+	if g.remote == nil || g.remote.source != g.w {
+		g.remote = &remote{source: g.w, world: g.newWorld(), server: replica.NewServer(g.w)}
+		g.remote.peer, g.remote.client = g.remote.server.Join(), replica.NewClient(g.remote.world, minds)
+	}
+	r, all, lossy := g.remote, g.choose(2) == 0, g.choose(3) == 0
+	sees := func(id store.ID) bool { return g.alive(id) && (all || g.live[id].value%3 != 0) }
+	if r.peer.SeeAll(); !all {
+		r.peer.See(slices.DeleteFunc(slices.Clone(g.issued), func(id store.ID) bool { return !sees(id) }))
+	}
+	packet := make([]byte, 200)
+	for round := 0; round == 0 || !lossy && r.client.Complete() < r.server.Tick(); round++ { // an earlier loss takes some more to mend
+		require.Less(g.t, round, 20)
+		require.NoError(g.t, r.server.Update())
+		for n, i := r.peer.Next(packet), 0; n > 0; n, i = r.peer.Next(packet), i+1 {
+			if !lossy || i%2 == 1 {
+				require.NoError(g.t, r.client.Receive(packet[:n]))
+			}
+		}
+		require.NoError(g.t, r.peer.Ack(r.client.AppendAck(nil)))
+	}
+	if r.world.Flush(); lossy {
+		return
+	}
+	for id, want := range g.live {
+		local := r.client.Local(id)
+		if g.must(sees(id) != local.IsZero(), "on the client", id); local.IsZero() {
+			continue
+		}
+		want.parent, want.joined = store.ID{}, 0
+		g.must(read(r.world, local) == want, "contents on the client", id)
+		var children []store.ID
+		for child := range r.world.Children(local) {
+			children = append(children, r.client.Remote(child))
+		}
+		g.must(slices.Equal(children, slices.DeleteFunc(g.children(id), func(id store.ID) bool { return !sees(id) })), "children on the client", id)
+	}
+}
