@@ -1,67 +1,108 @@
 package main
 
 import (
+	"context"
+	"crypto/tls"
 	"errors"
-	"net"
+	"fmt"
 	"time"
 
+	"github.com/quic-go/quic-go"
+
 	"github.com/entities/entities/store"
-	"github.com/entities/entities/store/snapshot"
+	"github.com/entities/entities/store/replica"
 )
 
-// A client keeps a replica in step with a server.
+// A client follows the server, and steers one player.
 type client struct {
-	addr     string
-	replica  *store.World
-	conn     net.Conn // nil while it is not connected
-	ask      byte
-	received int // bytes of the last diff
+	seat    int
+	w       *store.World
+	replica *replica.Client
+	line    *line
+
+	pending []Input // those that the server is not known to have played
+	inputs  uint32  // how many there have been
+	newest  float64 // the latest tick that anything is from
+	shown   float64 // the tick at which other entities are drawn
+
+	frames, bytes, joins, mispredicted int
+	expected                           map[uint32]Position // where each pending input was predicted to lead
 }
 
-func newClient(addr string) *client { return &client{addr: addr, replica: newReplica()} }
+func newClient(seat int) *client {
+	w := newWorld()
+	return &client{seat: seat, w: w, replica: replica.NewClient(w), expected: map[uint32]Position{}}
+}
 
-// update brings the replica up to date, first joining if need be, and reports whether
-// that took a full diff. After an error the replica is as it was, and the next call joins again.
-func (c *client) update() (full bool, err error) {
-	if c.conn == nil {
-		if c.conn, err = net.DialTimeout("tcp", c.addr, timeout); err != nil {
-			return false, err
+// join drops any connection that the client has, and makes a new one.
+func (c *client) join(ctx context.Context, address string, trust *tls.Config, bad weather) error {
+	c.leave()
+	c.replica.Reset() // a new connection is a new Peer
+	ctx, cancel := context.WithTimeout(ctx, timeout)
+	defer cancel()
+	conn, err := quic.DialAddr(ctx, address, trust, datagrams)
+	if err == nil {
+		c.line, c.joins = newLine(conn, bad), c.joins+1
+	}
+	return err
+}
+
+func (c *client) leave() {
+	if c.line != nil {
+		c.line.close()
+	}
+}
+
+// self returns the client's own player, or nil until that has arrived.
+func (c *client) self() *Player {
+	for p := range store.EachEntity[Player](c.w) {
+		if p.Seat == c.seat {
+			return p
 		}
-		c.ask = askFull
 	}
-	if err = c.fetch(); errors.Is(err, snapshot.ErrOutOfStep) {
-		c.ask = askFull
-		err = c.fetch()
-	}
-	if err != nil {
-		c.drop()
-		return false, err
-	}
-	full, c.ask = c.ask == askFull, askNext
-	return full, nil
+	return nil
 }
 
-func (c *client) fetch() error {
-	if err := c.conn.SetDeadline(time.Now().Add(timeout)); err != nil {
-		return err
+// frame plays one. If steer is set, the player walks a wide square.
+func (c *client) frame(steer bool) error {
+	if c.line.closed() {
+		return errors.New("the server has closed the connection")
 	}
-	if _, err := c.conn.Write([]byte{c.ask}); err != nil {
-		return err
+	// snippet: receive
+	for packet := range c.line.received {
+		if err := c.replica.Receive(packet); err != nil {
+			return err
+		}
+		c.bytes += len(packet)
 	}
-	c.received = 0
-	return snapshot.Apply(c, c.replica, snapshot.MaxBytes(16<<20))
+	c.w.Flush()
+	ack := c.replica.AppendAck(nil) // for the server's Peer.Ack
+	// snippet: end
+
+	c.frames++
+	if self := c.self(); self != nil {
+		if steer {
+			c.inputs++
+			way := [...][2]int8{{1, 0}, {0, 1}, {-1, 0}, {0, -1}}[(c.seat+int(c.inputs)/60)%4]
+			c.pending = append(c.pending, Input{c.inputs, way[0], way[1]})
+		}
+		c.interpolate()
+		c.predict(self)
+		c.score(self)
+	}
+	c.line.send(message{c.seat, c.pending, ack}.append(nil))
+	return nil
 }
 
-// Read reads from the server, and counts the bytes.
-func (c *client) Read(p []byte) (int, error) {
-	n, err := c.conn.Read(p)
-	c.received += n
-	return n, err
-}
-
-func (c *client) drop() {
-	if c.conn != nil {
-		_ = c.conn.Close()
-		c.conn = nil
+// until plays frames, without steering, until done reports true.
+func (c *client) until(clock <-chan time.Time, what string, done func() bool) error {
+	for deadline := time.Now().Add(timeout); !done(); <-clock {
+		if time.Now().After(deadline) {
+			return fmt.Errorf("gave up waiting for %s", what)
+		}
+		if err := c.frame(false); err != nil {
+			return err
+		}
 	}
+	return nil
 }

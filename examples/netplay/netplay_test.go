@@ -1,7 +1,6 @@
 package main
 
 import (
-	"net"
 	"strings"
 	"testing"
 	"time"
@@ -12,50 +11,51 @@ import (
 	"github.com/entities/entities/store"
 )
 
-func TestClientStaysInStepThroughDropsAndDrift(t *testing.T) {
-	listener, err := net.Listen("tcp", "127.0.0.1:0")
-	require.NoError(t, err)
-	served := make(chan error)
-	go func() { served <- serve(t.Context(), listener, newGame(), time.Millisecond) }()
-	t.Cleanup(func() { assert.NoError(t, <-served) })
-
-	idle, err := net.Dial("tcp", listener.Addr().String()) // never asks for anything, and must hold up nobody
-	require.NoError(t, err)
-	defer func() { assert.NoError(t, idle.Close()) }()
-
-	c, twin := newClient(listener.Addr().String()), newGame() // the game is deterministic, so the twin shows what the server had
-	defer c.drop()
-	for n := range 90 {
-		switch n {
-		case 20:
-			c.drop()
-		case 40:
-			require.NoError(t, c.conn.Close())
-			_, err := c.update()
-			require.Error(t, err)
-		case 60:
-			store.Of[Player](c.replica).First().Position.X = 99
-		}
-		full, err := c.update()
-		require.NoError(t, err)
-		assert.Equal(t, n%20 == 0 && n < 80, full, "update %d", n)
-		assert.True(t, full || c.received < 1000)
-
-		for store.Of[Clock](twin).First().Tick < store.Of[Clock](c.replica).First().Tick {
-			step(twin)
-		}
-		assert.Equal(t, store.Of[Player](twin).First(), store.Of[Player](c.replica).First())
-		assert.Equal(t, twin.Len()-1, c.replica.Len(), "all but the lair")
-		for e := range store.EachEntity[Enemy](twin) {
-			assert.Equal(t, &Enemy{Actor: e.Actor}, store.Get[Enemy](c.replica, e.ID))
-		}
+func TestEveryClientEndsUpRight(t *testing.T) {
+	for name, bad := range map[string]weather{"a good line": {}, "a bad line": {0.25, 10 * time.Millisecond}} {
+		t.Run(name, func(t *testing.T) {
+			var out strings.Builder
+			require.NoError(t, run(&out, settings{clients: 6, updates: 150, dropEvery: 60, weather: bad, pace: 4 * time.Millisecond}))
+			assert.Equal(t, 6, strings.Count(out.String(), "is right"))
+			assert.Equal(t, 6, strings.Count(out.String(), "3 joins, 0 of"))
+			assert.Regexp(t, `carrying \["(coin|gem|key)"`, out.String())
+		})
 	}
-	assert.NotEmpty(t, store.Of[Player](c.replica).First().Inventory.Items)
 }
 
-func TestRun(t *testing.T) {
-	var out strings.Builder
-	require.NoError(t, run(&out, 30, 10, time.Millisecond))
-	assert.Equal(t, 3, strings.Count(out.String(), "full diff"))
-	assert.Regexp(t, `(?s)enemy \d+v\d+ came.*enemy \d+v\d+ went`, out.String())
+func TestCheckFindsAClientThatIsWrong(t *testing.T) {
+	s, c := newServer(1), newClient(0)
+	peer, own := s.replica.Join(), s.players[0].Get(s.w)
+	require.NoError(t, s.replica.Update())
+	peer.See(appendSight(nil, s.grid, own))
+	peer.Own(own.ID)
+	for n := peer.Next(s.packet); n > 0; n = peer.Next(s.packet) {
+		require.NoError(t, c.replica.Receive(s.packet[:n]))
+	}
+	c.predict(c.self())
+	require.NoError(t, check(s, c))
+	assert.Less(t, c.w.Len(), s.w.Len()/3)
+	store.Of[Tree](c.w).First().Position.X++
+	assert.ErrorContains(t, check(s, c), "and not at")
+}
+
+func TestMotionIsDrawnBetweenSamples(t *testing.T) {
+	var m Motion
+	for _, s := range []sample{{10, Position{X: 0}}, {14, Position{X: 8}}, {14, Position{X: 99}}, {15, Position{X: 9}}} {
+		m.add(s)
+	}
+	var drawn []float64
+	for _, tick := range []float64{5, 11, 14.5, 20} {
+		m.drawAt(tick)
+		drawn = append(drawn, m.Drawn.X)
+	}
+	assert.Equal(t, []float64{0, 2, 8.5, 9}, drawn)
+}
+
+func TestBadInput(t *testing.T) {
+	assert.ErrorContains(t, run(nil, settings{clients: 1, updates: 1, weather: weather{loss: 1}}), "-loss")
+	for _, datagram := range [][]byte{nil, {0, 9, 1}} {
+		_, err := parseMessage(datagram)
+		assert.Error(t, err)
+	}
 }

@@ -83,3 +83,48 @@ func ExampleDiff() {
 	// 10
 	// 20
 }
+
+func ExampleCompare() {
+	type Knight struct {
+		store.Entity
+		Bags []string
+	}
+	a, b := store.NewWorld(), store.NewWorld()
+	store.Spawn(a, Knight{Bags: []string{"oats", "rope"}})
+	store.Spawn(b, Knight{Bags: []string{"oats", "map"}})
+	for d := range snapshot.Compare(a, b) {
+		fmt.Println(d)
+	}
+	// Output: 0v1 Knight.Bags[1]: "rope" against "map"
+}
+
+func ExampleCheckReplay() {
+	type Die struct {
+		store.Entity
+		Face int
+	}
+	w := store.NewWorld()
+	die := store.Spawn(w, Die{})
+	rolls := 0 // a bug: this is not in the world, so it is not rolled back
+	err := snapshot.CheckReplay(w, func() {
+		rolls++
+		die.Get(w).Face = rolls
+	})
+	_, differences, _ := strings.Cut(err.Error(), "\n\t")
+	fmt.Println(differences)
+	// Output: 0v1 Die.Face: 1 against 2
+}
+
+func ExampleState_Hash() {
+	w := store.NewWorld()
+	store.Spawn(w, store.Actor{Name: "ann"})
+	then, _ := snapshot.Hash(w)
+	var state snapshot.State
+	if err := state.Capture(w); err != nil {
+		panic(err)
+	}
+	w.Reset()
+	captured, _ := state.Hash()
+	fmt.Println(captured == then)
+	// Output: true
+}

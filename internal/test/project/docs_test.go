@@ -61,7 +61,8 @@ func snippet(t *testing.T, file, region string) string {
 func TestLinksLeadSomewhere(t *testing.T) {
 	link := regexp.MustCompile(`\]\(([\w./-]+\.\w+|[\w./-]*/[\w-]+)(#[\w-]+)?\)`)
 	for _, page := range pages(t) {
-		for _, m := range link.FindAllStringSubmatch(read(t, page), -1) {
+		prose := regexp.MustCompile("(?s)```.*?```").ReplaceAllString(read(t, page), "")
+		for _, m := range link.FindAllStringSubmatch(prose, -1) {
 			target := filepath.Join(filepath.Dir(page), m[1])
 			_, err := os.Stat(target)
 			if assert.NoError(t, err, page) && m[2] != "" {
