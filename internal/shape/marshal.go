@@ -8,6 +8,7 @@ import (
 	"io"
 	"io/fs"
 	"reflect"
+	"slices"
 
 	"github.com/entities/entities/internal/mem"
 )
@@ -115,11 +116,20 @@ func (s *Shape) readInto(p, scratch mem.Addr, text bool, data []byte) (err error
 // remake replaces the value at p with what it marshals to. Fields outside the scope stay as they are.
 func (s *Shape) remake(scope Scope, p mem.Addr) error {
 	data, err := s.Marshal(!s.HasBinary, p)
-	if err != nil {
-		return err
+	if err == nil {
+		s.KeepingOutside(scope, p, func() { err = s.Unmarshal(!s.HasBinary, p, data) })
+	}
+	return err
+}
+
+// KeepingOutside calls replace, and then gives the value at p back those of its fields that are outside a scope.
+func (s *Shape) KeepingOutside(scope Scope, p mem.Addr, replace func()) {
+	if !slices.ContainsFunc(s.Own, func(f Field) bool { return !f.In(scope) }) {
+		replace()
+		return
 	}
 	before := s.Standalone(p)
-	err = s.Unmarshal(!s.HasBinary, p, data)
+	replace()
 	for _, f := range s.Own {
 		if !f.In(scope) && f.Storage == Column {
 			f.ValueIn(p).Set(f.ValueIn(before))
@@ -127,5 +137,4 @@ func (s *Shape) remake(scope Scope, p mem.Addr) error {
 			f.Declared(p).Set(f.Declared(before))
 		}
 	}
-	return err
 }

@@ -134,3 +134,15 @@ func (w *World) Peek(id ids.ID) uint64 {
 	}
 	return 0
 }
+
+// InSlot returns the live entity in a slot, with its table and row, or a nil table. Unlike rows, slots stay as they are through a Flush.
+func (w *World) InSlot(index int) (ids.ID, *Table, int) {
+	if index >= len(w.slots.All) || w.slots.All[index].Place == 0 {
+		return ids.ID{}, nil, 0
+	}
+	slot := &w.slots.All[index]
+	return ids.New(uint32(index), slot.Generation), w.tables[slot.Table()], int(slot.Row)
+}
+
+// Slots returns how many there are.
+func (w *World) Slots() int { return len(w.slots.All) }

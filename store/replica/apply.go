@@ -1,7 +1,7 @@
 package replica
 
 // apply makes the world agree with the mirrors. Hooks may do anything meanwhile, so each step asks whether its entity is
-// still alive. Those of new entities run last, when all that came in the packet is filled in and linked.
+// still alive. But for those of a despawn they run last, when all that came in the packet is filled in and linked.
 func (c *Client) apply() {
 	c.despawnLeavers()
 	for i := 0; i < c.due.len(); i++ { //nolint:intrange // each newcomer lists those that refer to it
@@ -15,6 +15,11 @@ func (c *Client) apply() {
 		c.update(m)
 	}
 	c.retryUnplaced()
+	for ; c.reshaping.len() > 0; c.reshaping.pop() { // which a panic thus leaves for the next call
+		if m := c.reshaping.all()[0]; c.w.Alive(m.local) {
+			c.decoder.Reshape(m.local, m.history.latest(), &m.head)
+		}
+	}
 	for c.unannounced.len() > 0 {
 		c.w.Announce(c.unannounced.pop())
 	}
@@ -52,12 +57,13 @@ func (c *Client) update(m *mirror) {
 	if rewrite || m.moved {
 		c.place(m)
 	}
-	if newborn {
+	switch image := m.history.latest(); {
+	case newborn: // whose hooks are held back
 		c.gatherChildren(m)
-	}
-	if rewrite {
-		c.decoder.Write(m.local, m.history.latest(), &m.head)
-	} else {
-		c.decoder.Relink(m.local, m.history.latest(), &m.head, relink)
+		c.decoder.Reshape(m.local, image, &m.head)
+	case !rewrite:
+		c.decoder.Relink(m.local, image, &m.head, relink)
+	case c.decoder.Write(m.local, image, &m.head):
+		c.reshaping.push(m)
 	}
 }

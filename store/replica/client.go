@@ -49,11 +49,11 @@ type session struct {
 	held       int64 // about how many bytes all that takes, with the entities
 
 	// What is left to do in the world. If a hook panics, the next Receive goes on with it.
-	leaving     queue[ids.ID]
-	departing   map[ids.ID]ids.ID // the remote IDs of those that are leaving
-	unannounced queue[ids.ID]
-	due         queue[*mirror]
-	unplaced    []*mirror // their parents are their own descendants, until more news of those comes
+	leaving        queue[ids.ID]
+	departing      map[ids.ID]ids.ID // the remote IDs of those that are leaving
+	unannounced    queue[ids.ID]
+	due, reshaping queue[*mirror]
+	unplaced       []*mirror // their parents are their own descendants, until more news of those comes
 }
 
 // A claim says that a tick is complete once some packets have arrived.

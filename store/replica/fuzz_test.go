@@ -122,6 +122,6 @@ func TestWireFormat(t *testing.T) {
 	}
 	got["ack"] = hex.EncodeToString(l.ack[:1]) + " " + hex.EncodeToString(l.ack[5:len(l.ack)-4])
 	assert.Equal(t, map[string]string{
-		"first": "12 01000101020012001f000206486f6c646572d1698021000006", "second": "16 02000201040100030e0208", "ack": "11 0201",
+		"first": "12 01000101020012001f000206486f6c646572a3f78947000006", "second": "16 02000201040100030e0208", "ack": "11 0201",
 	}, got)
 }

@@ -318,7 +318,7 @@ func TestTypesThatDisagree(t *testing.T) {
 	_, err = try(func(w *store.World) { store.Of[holder[int16]](w) }, brains)
 	kit.Fails(t, err, "the server's type Holder is not this program's")
 	_, err = try(right)
-	kit.Fails(t, err, "*Chase", "snapshot.Types")
+	kit.Fails(t, err, "Hero.Brain: unknown concrete type *Chase; add it to snapshot.Types")
 
 	var skipped []string
 	w, err = try(func(*store.World) {}, brains, snapshot.SkipUnknown(func(path string) { skipped = append(skipped, path) }), snapshot.Default(Hero{Sprite: 4, Name: "x"}))
@@ -484,4 +484,94 @@ func TestLeaveAndMisuse(t *testing.T) {
 	l.peer.Leave()
 	l.peer.Leave()
 	assert.Zero(t, g.tick(l))
+}
+
+func TestWhatChangedWhileItsSubjectWasHiddenArrivesWithIt(t *testing.T) {
+	g := newGame()
+	foe := g.spawn(Hero{})
+	id := g.spawn(Hero{Threat: map[store.ID]int{foe: 1}, Friends: []store.Ref[Hero]{store.RefTo[Hero](foe), {}}})
+	l := g.watch()
+	g.tick(l)
+	l.peer.See([]store.ID{id})
+	must(g.server.Update())
+	l.next() // which is lost
+	g.hero(id).Threat[foe] = 2
+	slices.Reverse(g.hero(id).Friends)
+	must(g.server.Update())
+	l.next()
+	l.peer.SeeAll()
+	g.tick(l)
+	local := l.hero(foe).ID
+	assert.Equal(t, map[store.ID]int{local: 2}, l.hero(id).Threat)
+	assert.Equal(t, []store.Ref[Hero]{{}, store.RefTo[Hero](local)}, l.hero(id).Friends)
+}
+
+func TestHooksOfSidecarsComeLastAndSurviveAPanic(t *testing.T) {
+	g := newGame()
+	id, l := g.spawn(Hero{}), g.watch()
+	l.peer.Own(id)
+	g.tick(l)
+	reflectq.OnAdd(l.w, func(store.ID, *Wallet) { panic("the target is " + store.Get[Hero](l.w, l.hero(id).Target).Name) })
+	sidecar.Attach(g.w, id, Wallet{})
+	sidecar.Attach(g.w, id, Mount{})
+	target := g.spawn(Hero{Name: "new"})
+	g.hero(id).Target = target
+	kit.Panics(t, func() { g.tick(l) }, "the target is new")
+	g.tick(l)
+	assert.NotNil(t, l.hero(id).Mount)
+}
+
+func TestKeysThatWouldBecomeOneAreRefused(t *testing.T) {
+	type key struct {
+		Sent float64
+		Kept int `entity:"nosync"`
+	}
+	g, value, l := serving(map[key]int{{math.NaN(), 0}: 1, {math.NaN(), 1}: 2})
+	g.tick(l)
+	assert.Len(t, received[map[key]int](l), 2)
+	*value = map[key]int{{1, 1}: 1, {1, 2}: 2}
+	kit.Fails(t, g.server.Update(), "differ only in what is not sent")
+}
+
+type stamp struct {
+	Text  string
+	Cache int `entity:"nosave"`
+}
+
+func (s stamp) MarshalText() ([]byte, error) { return []byte(s.Text), nil }
+func (s *stamp) UnmarshalText(text []byte) error {
+	s.Text = string(text)
+	return nil
+}
+
+func TestTheEndsMayDifferInWhatIsNotSent(t *testing.T) {
+	type (
+		item  struct{ N int }
+		drawn struct {
+			N    int
+			Glow float64 `entity:"nosync"`
+		}
+		sent struct {
+			A, B  []item
+			Stamp stamp
+			X     float64
+		}
+		kept struct {
+			A     []item
+			B     []drawn
+			Stamp stamp
+			X     float64
+		}
+		stepped[T any] struct {
+			Inner T `entity:"step=1"`
+		}
+	)
+	g, value, _ := serving(stepped[sent]{sent{B: []item{{1}}}})
+	l := g.watch()
+	mine := store.Of[holder[stepped[kept]]](l.w)
+	g.tick(l)
+	mine.First().Value.Inner.B[0].Glow, mine.First().Value.Inner.Stamp.Cache = 0.5, 7
+	value.Inner.B[0].N, value.Inner.Stamp.Text = 2, "new"
+	g.tick(l)
+	assert.Equal(t, kept{B: []drawn{{2, 0.5}}, Stamp: stamp{"new", 7}}, mine.First().Value.Inner)
 }

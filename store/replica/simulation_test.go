@@ -149,6 +149,10 @@ func (s *simulation) changeHero(h *Hero) {
 	case 7:
 		h.Brain = []any{nil, &Chase{s.someID()}, Wander{s.Float64(), s.word()}}[s.IntN(3)]
 	case 8:
+		for id := range h.Threat {
+			h.Threat[id]++
+		}
+	case 9:
 		h.Flags ^= 1
 	default:
 		h.Position.X += s.Float64()

@@ -92,7 +92,7 @@ func (c *Census) Take() {
 	}
 	c.failed = true
 	c.meetTables()
-	slots, _, _ := c.w.Usage()
+	slots := c.w.Slots()
 	c.Entities, c.ChangedAt = mem.Lengthen(c.Entities, slots), mem.Lengthen(c.ChangedAt, slots)
 	schema.Within(c.where, func() {
 		for _, id := range c.family.update(c.w) {

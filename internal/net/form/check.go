@@ -2,6 +2,7 @@ package form
 
 import (
 	"encoding/binary"
+	"hash/crc32"
 	"math"
 	"slices"
 	"time"
@@ -30,7 +31,7 @@ type Decoder struct {
 	r        codec.Reader
 	forOwner bool
 
-	link   Links // of the leaf being checked
+	leaf   *leaf // that is being read
 	size   int64 // of the memory that the image will take as an entity
 	number [2]uint64
 	moment time.Time
@@ -45,6 +46,8 @@ type Decoder struct {
 type Mention struct {
 	Remote ids.ID
 	Link   Links // of the leaf that has it
+	// Sum is a checksum of that leaf. While an entity is hidden, what a leaf says of it can change unseen.
+	Sum uint32
 }
 
 // A Head is what Check has found out about an image.
@@ -79,10 +82,20 @@ func (d *Decoder) Check(image []byte, h *Head) {
 		}
 		d.r.Reset(rest)
 		if l := &leaves[0]; d.isSent(l.private) && (!l.sidecar || d.r.Bool()) {
-			if d.link = l.link; l.part > 0 {
-				d.size += int64(l.Go.Size)
-			}
-			d.check(l.node, 0)
+			d.checkLeaf(l)
+		}
+	}
+}
+
+func (d *Decoder) checkLeaf(l *leaf) {
+	if d.leaf = l; l.part > 0 {
+		d.size += int64(l.Go.Size)
+	}
+	data, before := d.r.Rest(), len(d.Mentions)
+	if d.check(l.node, 0); len(d.Mentions) > before && l.Kind != schema.ID {
+		sum := crc32.ChecksumIEEE(data[:len(data)-d.r.Left()])
+		for i := range d.Mentions[before:] {
+			d.Mentions[before+i].Sum = sum
 		}
 	}
 }
@@ -175,7 +188,7 @@ func (d *Decoder) check(n *node, depth int) {
 	switch n.Kind {
 	case schema.ID:
 		if id := d.id(); !id.IsZero() {
-			d.Mentions = append(d.Mentions, Mention{id, d.link})
+			d.Mentions = append(d.Mentions, Mention{Remote: id, Link: d.leaf.link})
 		}
 	case schema.String:
 		d.r.Bytes()
@@ -260,7 +273,7 @@ func (d *Decoder) concrete(in *node) *concrete {
 	}
 	c := d.held[heldKey{in, string(name)}]
 	if c == nil {
-		c = concreteOf(d.options.Concretes.Find(string(name), in.Type).Go, in.step)
+		schema.Within(func() string { return d.leaf.path }, func() { c = concreteOf(d.options.Concretes.Find(string(name), in.Type).Go, in.step) })
 		if c.name != string(name) { // Find also takes an older name, and a pointer for a value
 			schema.Raise("the server's own field holds a %s, and snapshot.Types was given a %s; give it the same", schema.Quote(string(name)), c.name)
 		}

@@ -7,6 +7,7 @@ import (
 	"github.com/entities/entities/internal/ids"
 	"github.com/entities/entities/internal/mem"
 	"github.com/entities/entities/internal/save/schema"
+	"github.com/entities/entities/internal/shape"
 )
 
 // value reads over the value at p, of which it keeps what is not sent. It writes to no slice, map or
@@ -41,6 +42,8 @@ func (d *Decoder) value(n *node, p mem.Addr) {
 		if !d.skipIfSame(n, p) {
 			d.contents(n, p)
 		}
+	case schema.Binary, schema.Text:
+		n.Go.KeepingOutside(shape.Synced, p, func() { d.r.Value(n.Type, p) })
 	default:
 		d.scalar(n, p)
 	}

@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"encoding/binary"
 	"math"
+	"reflect"
 	"slices"
 
 	"github.com/entities/entities/internal/ids"
@@ -163,7 +164,7 @@ func (e *encoder) elements(n *node, first mem.Addr, count, depth int) {
 }
 
 // An entry is where one of a map's has been written, in out and in cuts.
-type entry struct{ from, to, firstCut, endCut int }
+type entry struct{ from, keyEnd, to, firstCut, endCut int }
 
 // entriesOf writes a map's entries in the order of their bytes. Each begins with a mark, in place of a count, so that it can be cut out.
 func (e *encoder) entriesOf(n *node, p mem.Addr, depth int) {
@@ -174,6 +175,7 @@ func (e *encoder) entriesOf(n *node, p mem.Addr, depth int) {
 		e.out = append(e.out, 1)
 		e.value(n.key, key, depth)
 		keyCuts := len(e.cuts)
+		written.keyEnd = len(e.out)
 		e.value(n.elem, value, depth)
 		written.to, written.endCut = len(e.out), len(e.cuts)
 		for i := written.firstCut; i < keyCuts; i++ {
@@ -183,6 +185,11 @@ func (e *encoder) entriesOf(n *node, p mem.Addr, depth int) {
 	}
 	entries := e.entries[outer:]
 	slices.SortFunc(entries, func(a, b entry) int { return bytes.Compare(e.out[a.from:a.to], e.out[b.from:b.to]) })
+	for i := 1; i < len(entries); i++ {
+		if a, b := entries[i-1], entries[i]; bytes.Equal(e.out[a.from:a.keyEnd], e.out[b.from:b.keyEnd]) && !n.key.hasNaN(e.out[a.from+1:]) {
+			schema.Raise("two keys of a %v differ only in what is not sent; use keys that are sent whole", n.Go.Type)
+		}
+	}
 	e.unsorted, e.spareCuts = append(e.unsorted[:0], e.out[start:]...), append(e.spareCuts[:0], e.cuts[firstCut:]...)
 	e.out, e.cuts, e.entries = e.out[:start], e.cuts[:firstCut], e.entries[:outer]
 	for _, written := range entries {
@@ -194,6 +201,14 @@ func (e *encoder) entriesOf(n *node, p mem.Addr, depth int) {
 		}
 	}
 	e.out = append(e.out, 0)
+}
+
+// hasNaN reports whether the key at the start of some bytes equals no other, so that a map may have it twice.
+func (n *node) hasNaN(encoded []byte) bool {
+	key, d := reflect.New(n.Go.Type), Decoder{local: func(id ids.ID) ids.ID { return id }}
+	d.r.Reset(encoded)
+	d.value(n, key.UnsafePointer())
+	return !key.Elem().Equal(key.Elem())
 }
 
 // rounded writes twice the number of steps, or else a 1 and the float itself.

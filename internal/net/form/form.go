@@ -26,6 +26,7 @@ type Form struct {
 
 type leaf struct {
 	*node
+	path    string
 	part    int
 	offset  uintptr // in the part
 	private bool
@@ -61,9 +62,14 @@ func New(t *world.Table) *Form {
 	for _, sidecar := range s.Sidecars {
 		f.pools = append(f.pools, t.Sidecar(sidecar.Offset).Pool)
 	}
-	b.describe(s.Version())
+
 	f.addLeaves(b, stored.Fields, leaf{}, 0, stored.Name)
-	f.tag = b.finish(stored.Name)
+	b.finish()
+	sum := hashOf(s.Version())
+	for _, l := range f.leaves {
+		sum = mix(mix(sum, hashOf(l.path, l.private, l.sidecar, l.isFlat())), l.sum)
+	}
+	f.tag = newTag(stored.Name, sum)
 
 	var flat, deep []leaf
 	for _, l := range f.leaves {
@@ -103,7 +109,7 @@ func (f *Form) addLeaves(b *builder, fields []schema.Field, outer leaf, outerSte
 		}
 		l.node = b.of(t, step, path)
 		l.quick = quickKindOf(&l)
-		b.describe(path, l.private, l.sidecar, l.isFlat())
+		l.path = path
 		f.leaves = append(f.leaves, l)
 	}
 }

@@ -4,14 +4,10 @@ package form
 
 import (
 	"cmp"
-	"encoding/binary"
-	"fmt"
-	"hash/crc32"
 	"math"
 	"slices"
 	"sync"
 
-	"github.com/entities/entities/internal/save/codec"
 	"github.com/entities/entities/internal/save/schema"
 	"github.com/entities/entities/internal/shape"
 )
@@ -26,6 +22,8 @@ type node struct {
 	padded bool
 	// exact is set if a value's image says all about it, for any peer. A client keeps such a slice or map while its image stays the same.
 	exact bool
+
+	own, sum uint64 // hashes of what the node itself says, and of that with all below it
 }
 
 type field struct {
@@ -38,14 +36,8 @@ type nodeKey struct {
 	step  float64
 }
 
-// A builder makes the nodes of one type, and describes them as it goes.
-type builder struct {
-	nodes       map[nodeKey]*node
-	order       []*node
-	description []byte
-}
-
-func (b *builder) describe(parts ...any) { b.description = fmt.Appendln(b.description, parts...) }
+// A builder makes the nodes of one type.
+type builder struct{ nodes map[nodeKey]*node }
 
 // of returns the node of a type that is at the given path.
 func (b *builder) of(t *schema.Type, step float64, path string) *node {
@@ -53,20 +45,14 @@ func (b *builder) of(t *schema.Type, step float64, path string) *node {
 		step = 0
 	}
 	if n := b.nodes[nodeKey{t.Go, step}]; n != nil {
-		b.describe("as", slices.Index(b.order, n))
+
 		return n
 	}
 	n := &node{Type: structureIfNeeded(t, step, path), step: step}
 	if b.nodes == nil {
 		b.nodes = map[nodeKey]*node{}
 	}
-	if n.Kind >= schema.Array { // any other is described again, so that naming a number's type changes nothing
-		b.nodes[nodeKey{t.Go, step}], b.order = n, append(b.order, n)
-	}
-	b.describe(n.Kind, n.Len, step, len(n.Fields))
-	if n.Kind == schema.Int || n.Kind == schema.Uint {
-		b.describe(n.Go.Kind) // so that whatever one end can hold fits the other
-	}
+	b.nodes[nodeKey{t.Go, step}] = n
 	if n.Key != nil {
 		n.key = b.of(n.Key, 0, path)
 		if n.key.holds(func(n *node) bool { return n.Go.Holder || n.hasPrivate() || n.step > 0 }, map[*node]bool{}) {
@@ -79,7 +65,7 @@ func (b *builder) of(t *schema.Type, step float64, path string) *node {
 	n.padded = n.Kind == schema.Struct || n.Kind == schema.Array && n.Len == 0
 	for i := range n.Fields {
 		f := &n.Fields[i]
-		b.describe(f.Name, f.Private)
+
 		n.fields, n.padded = append(n.fields, field{f, b.of(f.Type, cmp.Or(f.Step, step), path+"."+f.Name)}), n.padded && f.Private
 	}
 	return n
@@ -119,27 +105,13 @@ func (n *node) holds(match func(*node) bool, seen map[*node]bool) bool {
 		slices.ContainsFunc(n.fields, func(f field) bool { return f.value.holds(match, seen) })
 }
 
-// finish returns the tag that names the type in an image: its name, and a checksum of its description.
-func (b *builder) finish(name string) tag {
-	for _, n := range b.order {
+// finish completes the nodes.
+func (b *builder) finish() {
+	b.addUp()
+	for _, n := range b.nodes {
 		n.exact = !n.holds(func(n *node) bool {
 			return n.step > 0 || n.hasPrivate() || slices.Contains([]schema.Kind{schema.ID, schema.Interface, schema.Binary, schema.Text}, n.Kind)
 		}, map[*node]bool{})
-	}
-	fingerprint := crc32.ChecksumIEEE(b.description)
-	return tag{name, fingerprint, string(binary.LittleEndian.AppendUint32(codec.AppendBytes(nil, name), fingerprint))}
-}
-
-// A tag is what the two ends must agree on to have the same type.
-type tag struct {
-	name        string
-	fingerprint uint32
-	encoded     string
-}
-
-func (t tag) mustBe(fingerprint uint32) {
-	if fingerprint != t.fingerprint {
-		schema.Raise("the server's type %s is not this program's: their fields, tags or versions differ; declare it alike at both ends", schema.Quote(t.name))
 	}
 }
 
@@ -158,7 +130,8 @@ func concreteOf(s *shape.Shape, step float64) *concrete {
 	var b builder
 	stored := schema.ConcreteOf(s, schema.Sync)
 	c := &concrete{node: b.of(stored.Type, step, s.Type.String())}
-	c.tag = b.finish(stored.Name)
+	b.finish()
+	c.tag = newTag(stored.Name, c.sum)
 	concretes.Store(nodeKey{s, step}, c)
 	return c
 }

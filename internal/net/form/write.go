@@ -26,23 +26,38 @@ type sidecarChange struct {
 	value []byte // begins with the sidecar that is to be attached; nil for a detach
 }
 
-// Write sets the replicated fields of a live entity from an image that Check has passed. An entity of another type becomes the image's.
-func (d *Decoder) Write(id ids.ID, image []byte, h *Head) {
-	if t, row := d.w.Find(id); t != h.Form.Table {
+// Write sets the replicated fields of a live entity from an image that Check has passed. It leaves
+// out what would run hooks, and reports whether there is any such thing, for Reshape to do.
+func (d *Decoder) Write(id ids.ID, image []byte, h *Head) (reshapes bool) {
+	t, row := d.w.Find(id)
+	if t == h.Form.Table {
+		d.write(row, image, h, 0)
+	}
+	return t != h.Form.Table || len(d.changes) > 0
+}
+
+// Reshape is Write that also attaches and detaches sidecars, or has an entity of another type become the image's.
+func (d *Decoder) Reshape(id ids.ID, image []byte, h *Head) {
+	if t, _ := d.w.Find(id); t != h.Form.Table {
 		d.become(id, image, h)
-	} else {
-		d.write(id, row, image, h, 0)
+		return
+	}
+	d.Write(id, image, h)
+	for _, change := range d.changes {
+		if t, _ := d.w.Find(id); t == h.Form.Table { // unless a hook has had other plans
+			d.changeSidecar(id, h.Form, change)
+		}
 	}
 }
 
 // Relink is Write for only some of the leaves that hold IDs. It leaves an entity of another type alone.
 func (d *Decoder) Relink(id ids.ID, image []byte, h *Head, only Links) {
 	if t, row := d.w.Find(id); t == h.Form.Table && only != 0 {
-		d.write(id, row, image, h, only)
+		d.write(row, image, h, only)
 	}
 }
 
-func (d *Decoder) write(id ids.ID, row int, image []byte, h *Head, only Links) {
+func (d *Decoder) write(row int, image []byte, h *Head, only Links) {
 	f := h.Form
 	d.at, d.changes, d.forOwner = d.at.of(f, row), d.changes[:0], h.ForOwner
 	for rest, leaves := image[h.leaves:], f.leaves; len(leaves) > 0; rest, leaves = d.r.Rest(), leaves[1:] {
@@ -54,11 +69,7 @@ func (d *Decoder) write(id ids.ID, row int, image []byte, h *Head, only Links) {
 		d.r.Reset(rest)
 		d.writeLeaf(&leaves[0], only)
 	}
-	for _, change := range d.changes {
-		if t, _ := d.w.Find(id); t == f.Table { // unless a hook has had other plans
-			d.changeSidecar(id, f, change)
-		}
-	}
+
 }
 
 func (d *Decoder) skip(n *node) {
@@ -112,6 +123,7 @@ func (d *Decoder) become(id ids.ID, image []byte, h *Head) {
 }
 
 func (d *Decoder) writeLeaf(l *leaf, only Links) {
+	d.leaf = l
 	sent := d.isSent(l.private) && (!l.sidecar || d.r.Bool())
 	switch attached := d.at[l.part] != nil; {
 	case only != 0 && (l.link&only == 0 || !attached):

@@ -178,8 +178,15 @@ func (s side) text() string {
 	}
 }
 
-// outline spells a struct's fields, and only the length of anything else.
+// outline spells a struct's fields and a short array's elements, as a map's key needs, and only the length of anything else.
 func (s side) outline() string {
+	if s.Kind == schema.Array && s.Len <= 64 {
+		elements := make([]string, s.Len)
+		for i := range elements {
+			elements[i] = s.element(s.at, i).text()
+		}
+		return "[" + strings.Join(elements, " ") + "]"
+	}
 	if s.Kind != schema.Struct {
 		n := mem.Value(s.Go.Type, s.at).Len()
 		return cmp.Or(map[int]string{0: "empty", 1: "1 element"}[n], fmt.Sprint(n, " elements"))

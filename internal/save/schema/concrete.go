@@ -103,7 +103,11 @@ func (c *Concretes) Find(name string, in *Type) *Concrete {
 	if unfit != nil {
 		Raise("a %v is no %v; pass snapshot.Types the value or the pointer that is", unfit.Type, in.Go.Type)
 	}
-	Raise("unknown concrete type %s; the load was given %s: add it to snapshot.Types", Quote(name), Choices(c.names))
+	known := ""
+	if len(c.names) > 0 {
+		known = ", which has " + Choices(c.names)
+	}
+	Raise("unknown concrete type %s; add it to snapshot.Types%s", Quote(name), known)
 	return nil
 }
 
