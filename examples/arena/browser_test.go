@@ -1,12 +1,17 @@
 package main
 
 import (
+	"bytes"
 	"context"
-	"flag"
 	"fmt"
+	"io"
+	"net/http"
+	"net/http/httptest"
 	"os"
+	"strconv"
 	"strings"
 	"sync"
+	"sync/atomic"
 	"testing"
 	"time"
 
@@ -19,35 +24,39 @@ import (
 	"github.com/entities/entities/store/inspect/live"
 )
 
-var screenshot = flag.String("screenshot", "", "write a picture of the inspector to this file")
-
-// A browser is headless Chromium, showing the inspector of a battle.
+// A browser is headless Chromium, showing the inspector of a game that the test can stop, slow down and restart.
 type browser struct {
-	t      *testing.T
-	ctx    context.Context
-	inGame chan func() // run between frames
+	t   *testing.T
+	ctx context.Context
+	url string
+
+	mu        sync.RWMutex // while it is locked, neither the game nor its server runs
+	inspector *live.Inspector
+	frame     func()
+	pace      atomic.Int64 // the time that a frame takes
+	slowReply atomic.Int64 // how long the answer to a write is held back
 }
 
-func openInspector(t *testing.T, g *game, running bool) *browser {
+// openInspector plays frame at 60 a second, unless that is nil.
+func openInspector(t *testing.T, w *store.World, frame func()) *browser {
 	path := tool.Find(t, "install Chromium", "chromium", "chromium-browser", "google-chrome")
-	inspector, err := live.Listen(g.w, "localhost:0", live.Editable())
-	require.NoError(t, err)
-	b := &browser{t: t, inGame: make(chan func())}
+	b := &browser{t: t, inspector: live.New(w, live.Editable(), live.NoWait()), frame: frame}
+	b.pace.Store(int64(time.Second / 60))
+	server := httptest.NewServer(b)
+	b.url = server.URL + "/"
 	var loop sync.WaitGroup
 	loop.Go(func() {
-		for m := newMeter(0); t.Context().Err() == nil; inspector.Poll() {
-			select {
-			case f := <-b.inGame:
-				f()
-			case <-time.After(10 * time.Millisecond):
-				if running {
-					m.frame(g)
+		for ; t.Context().Err() == nil; time.Sleep(time.Duration(b.pace.Load())) {
+			b.betweenFrames(func() {
+				if b.frame != nil && !b.inspector.Paused() {
+					b.frame()
 				}
-			}
+				b.inspector.Poll()
+			})
 		}
 	})
 
-	options := append(chromedp.DefaultExecAllocatorOptions[:], chromedp.ExecPath(path), chromedp.WindowSize(1500, 1010),
+	options := append(chromedp.DefaultExecAllocatorOptions[:], chromedp.ExecPath(path), chromedp.WindowSize(1280, 940),
 		chromedp.WSURLReadTimeout(time.Minute), chromedp.Flag("no-sandbox", os.Geteuid() == 0),
 		chromedp.Flag("disable-quic", true), chromedp.Flag("disable-component-update", true))
 	ctx, endTime := context.WithTimeout(context.Background(), 3*time.Minute)
@@ -58,10 +67,47 @@ func openInspector(t *testing.T, g *game, running bool) *browser {
 		endBrowser()
 		endTime()
 		loop.Wait()
-		assert.NoError(t, inspector.Close())
+		assert.NoError(t, b.inspector.Close())
+		server.Close()
 	})
-	b.do(chromedp.Navigate(inspector.URL()))
+	b.do(chromedp.Navigate(b.url))
+	b.eval(`window.failures = []; addEventListener("error", e => failures.push(e.message)); addEventListener("unhandledrejection", e => failures.push(e.reason)), 0`)
+	t.Cleanup(func() { assert.Empty(t, b.eval("window.failures ?? ''"), "the page's code failed") })
 	return b
+}
+
+func openBattle(t *testing.T, entities int) *browser {
+	g, m := newGame(store.NewWorld()), newMeter(0)
+	populate(g.w, entities, 1)
+	return openInspector(t, g.w, func() { m.frame(g) })
+}
+
+// ServeHTTP is the game's server. Like a process that was stopped, it reads a write from its socket even if the page has given up on it.
+func (b *browser) ServeHTTP(w http.ResponseWriter, r *http.Request) {
+	body, _ := io.ReadAll(r.Body)
+	r.Body = io.NopCloser(bytes.NewReader(body))
+	if len(body) > 0 {
+		r = r.WithContext(context.WithoutCancel(r.Context()))
+		defer time.Sleep(time.Duration(b.slowReply.Load()))
+	}
+	b.mu.RLock()
+	inspector := b.inspector
+	b.mu.RUnlock()
+	inspector.ServeHTTP(w, r)
+}
+
+func (b *browser) betweenFrames(f func()) {
+	b.mu.Lock()
+	defer b.mu.Unlock()
+	f()
+}
+
+// freeze stops the whole process, as a breakpoint does.
+func (b *browser) freeze() (thaw func()) {
+	b.mu.Lock()
+	thaw = sync.OnceFunc(b.mu.Unlock)
+	b.t.Cleanup(thaw)
+	return thaw
 }
 
 func (b *browser) do(actions ...chromedp.Action[chromedp.Void]) {
@@ -71,18 +117,27 @@ func (b *browser) do(actions ...chromedp.Action[chromedp.Void]) {
 
 func (b *browser) eval(expression string) string {
 	b.t.Helper()
-	result, err := chromedp.Run(b.ctx, chromedp.Evaluate[string]("String("+expression+")"))
+	result, err := chromedp.Run(b.ctx, chromedp.Evaluate[string]("String(eval("+strconv.Quote(expression)+"))"))
 	require.NoError(b.t, err)
 	return result
 }
 
-func (b *browser) text(selector string) string {
-	return b.eval(fmt.Sprintf("document.querySelector(%q)?.textContent", selector))
+// get returns a property of the first element that a selector matches.
+func (b *browser) get(selector, property string) string {
+	return b.eval(fmt.Sprintf("document.querySelector(%q)?.%s ?? ''", selector, property))
+}
+
+func (b *browser) text(selector string) string { return b.get(selector, "textContent") }
+
+func field(path string) string { return `#entity [data-path="` + path + `"]` }
+
+func (b *browser) listed() []string {
+	return strings.Fields(b.eval(`[...document.querySelectorAll("#rows tbody tr")].map(r => r.dataset.key).join(" ")`))
 }
 
 func (b *browser) until(what string, done func() bool) {
 	b.t.Helper()
-	for giveUp := time.Now().Add(30 * time.Second); !done(); time.Sleep(30 * time.Millisecond) {
+	for giveUp := time.Now().Add(30 * time.Second); !done(); time.Sleep(20 * time.Millisecond) {
 		if time.Now().After(giveUp) {
 			b.t.Fatalf("waited in vain for %s on:\n%s", what, b.eval("document.body.innerText"))
 		}
@@ -94,91 +149,48 @@ func (b *browser) waitFor(selector, text string) {
 	b.until(text, func() bool { return strings.Contains(b.text(selector), text) })
 }
 
-func (b *browser) click(selector string) { b.do(chromedp.Click(chromedp.CSS(selector))) }
-
-// replace types over what an input holds.
-func (b *browser) replace(selector, keys string) {
-	b.eval(fmt.Sprintf("(e => { e.focus(); e.select() })(document.querySelector(%q))", selector))
-	b.do(chromedp.KeyEvent(keys))
-}
-
-func (b *browser) betweenFrames(f func()) {
-	done := make(chan struct{})
-	b.inGame <- func() { f(); close(done) }
-	<-done
-}
-
-func TestInspectorOnARunningBattle(t *testing.T) {
-	g := newGame(store.NewWorld())
-	populate(g.w, 5000, 1)
-	b := openInspector(t, g, true)
-	b.waitFor("#pools", "main.Mount")
-	b.click(`#types a[href*="main.Player"]`)
-	b.waitFor("#pager", "2,000 found, page 1 of 80")
-	b.waitFor("#layout", "Actor.Position")
-	b.click("#pager a")
-	b.waitFor("#pager", "page 2 of")
-	b.click(`#pools a[href*="main.Mount"]`)
-	b.until("only riders", func() bool { return strings.Count(b.text("#rows"), "Stamina") == 25 })
-	selectRider := func() { // one may fall just as it is clicked
-		b.until("a rider", func() bool { b.click("#rows tr:nth-child(5) a"); return strings.Contains(b.text("#entity"), "Stamina") })
-	}
-	selectRider()
-
-	position := func() string { return b.eval(`document.querySelector('[data-path="Position.X"]')?.value`) }
-	first := position()
-	b.until("the entity to move", func() bool { return position() != first })
-	assert.Equal(t, "true", b.eval(`document.getElementById("plot").toDataURL().length > 2000`), "the plot is drawn")
-	assert.Equal(t, "true", b.eval(`performance.getEntriesByType("resource").every(r => r.name.startsWith(location.origin))`))
-
-	if *screenshot != "" {
-		time.Sleep(6 * time.Second) // for the plot
-		selectRider()
-		time.Sleep(600 * time.Millisecond)
-		picture, err := chromedp.Run(b.ctx, chromedp.CaptureScreenshot())
-		require.NoError(t, err)
-		require.NoError(t, os.WriteFile(*screenshot, picture, 0o644))
-	}
-}
-
-func TestInspectorSearchesLinksAndEdits(t *testing.T) {
-	const hostile = `<script>document.title="owned"</script><img src=x>`
-	w := store.NewWorld()
-	hero := store.Spawn(w, Player{Actor: actor(hostile, Red, Position{X: 50, Y: 50})})
-	turret := store.Spawn(w, Turret{Actor: actor("tower", Blue, Position{}), Gun: Gun{Target: hero.ID()}}).ID()
-	store.Spawn(w, Player{Actor: actor("other", Red, Position{X: 100, Y: 100})})
-	require.NoError(t, w.SetParent(turret, hero.ID()))
-	b := openInspector(t, newGame(w), false)
-
-	b.waitFor("#pager", "2 found")
-	b.replace("#search", "SCRIPT")
-	b.waitFor("#pager", "1 found")
-	b.waitFor("#rows", "<img src=x>")
-	b.until("a click on the map", func() bool { b.click("#map"); return strings.Contains(b.text("#entity h2"), "<script>") })
-	assert.Equal(t, "entities 0", b.eval(`document.title + " " + document.querySelectorAll("body script, img").length`))
-
-	b.click(`#entity a[href*="id=1v1"]`) // the child
-	b.waitFor("#entity h2", `main.Turret 1v1 "tower"`)
-	b.click(`#entity a[href*="id=0v1"]`) // its gun's target
-	b.waitFor("#entity h2", "main.Player 0v1")
-
-	b.replace(`[data-path="Inventory.Ore"]`, "lots\r")
-	b.waitFor("#message", `"lots" is no int32`)
-	b.replace(`[data-path="Inventory.Ore"]`, "42\r")
-	b.waitFor("#rows", "Ore: 42")
-	b.click("#despawn")
-	b.waitFor("#entity h2", "0v1 (dead)")
-	b.waitFor("#warning", "Flush has not been called")
-	b.betweenFrames(func() {
-		assert.Equal(t, 1, w.Len())
-		w.Flush()
+// waitInGame waits until something is true between two frames.
+func (b *browser) waitInGame(what string, done func() bool) {
+	b.t.Helper()
+	b.until(what, func() (yes bool) {
+		b.betweenFrames(func() { yes = done() })
+		return yes
 	})
+}
 
-	resume := make(chan struct{})
-	resumeOnce := sync.OnceFunc(func() { close(resume) })
-	defer resumeOnce()
-	b.inGame <- func() { <-resume }
-	b.waitFor("#offline", "not responding")
-	resumeOnce()
-	b.until("the page to recover", func() bool { return b.text("#offline")+b.text("#warning") == "" })
+func (b *browser) centre(selector string) (x, y float64) {
+	b.t.Helper()
+	b.until(selector, func() bool {
+		n, _ := fmt.Sscan(b.eval(fmt.Sprintf(`(e => { e?.scrollIntoView({block: "nearest", inline: "nearest"}); const r = e?.getBoundingClientRect(); `+
+			`return r && (r.x + r.width / 2) + " " + (r.y + r.height / 2) })(document.querySelector(%q))`, selector)), &x, &y)
+		return n == 2
+	})
+	return x, y
+}
+
+func (b *browser) point(selector string) {
+	x, y := b.centre(selector)
+	b.do(chromedp.MouseEvent("mouseMoved", x, y))
+}
+
+func (b *browser) click(selector string) {
+	b.point(selector)
+	b.do(chromedp.MouseClickXY(b.centre(selector)))
+}
+
+func (b *browser) press(keys string) { b.do(chromedp.KeyEvent(keys)) }
+
+// replace types over what a box holds.
+func (b *browser) replace(selector, keys string) {
+	b.centre(selector)
+	b.eval(fmt.Sprintf("(e => { e.focus(); e.select() })(document.querySelector(%q))", selector))
+	b.press(keys)
+}
+
+func (b *browser) goTo(hash string) { b.eval(fmt.Sprintf("location.hash = %q", hash)) }
+
+// open selects an entity by the address.
+func (b *browser) open(id store.ID) {
+	b.goTo("id=" + id.String())
+	b.waitFor("#heading", " "+id.String())
 }

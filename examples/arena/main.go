@@ -104,6 +104,7 @@ func play(ctx context.Context, g *game, m *meter, o options, out io.Writer) erro
 			return err
 		}
 		defer func() { _ = inspector.Close() }()
+		defer context.AfterFunc(ctx, func() { _ = inspector.Close() })() // or Ctrl-C would wait for the end of a pause
 		if _, err := fmt.Fprintf(out, "Inspector at %s (Ctrl-C ends the battle)\n", inspector.URL()); err != nil {
 			return err
 		}

@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"image/png"
 	"io"
+	"math"
 	"os"
 	"path/filepath"
 	"runtime"
@@ -15,6 +16,8 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/entities/entities/examples/internal/tool"
+	"github.com/entities/entities/reflectq"
+	"github.com/entities/entities/sidecar"
 	"github.com/entities/entities/store"
 )
 
@@ -86,5 +89,28 @@ func TestBadFlags(t *testing.T) {
 
 func TestSameOutcomeOnAnyProcessor(t *testing.T) {
 	tool.RequirePortableFloats(t)
-	assert.Equal(t, "47b33071a243369f\n", outcomeOf(t, options{entities: 3000, frames: 150, seed: 7}))
+	assert.Equal(t, "de4dc359a4b1c096\n", outcomeOf(t, options{entities: 3000, frames: 150, seed: 7}))
+}
+
+func TestSomePlayersAlwaysRide(t *testing.T) {
+	g, m := newGame(store.NewWorld()), newMeter(0)
+	populate(g.w, 1000, 1)
+	for frame := range 4000 {
+		m.frame(g)
+		require.Positive(t, sidecar.Of[Mount](g.w).Len(), "frame %d", frame)
+	}
+}
+
+func TestNoEditSpoilsThePositions(t *testing.T) {
+	for _, extreme := range []float64{0, -1, math.MaxFloat64, math.SmallestNonzeroFloat64} {
+		g, m := newGame(store.NewWorld()), newMeter(0)
+		populate(g.w, 200, 1)
+		p := store.Of[Player](g.w).First()
+		g.battle().Side, p.Velocity.X, p.Mount.Speed = extreme, extreme, extreme
+		m.frame(g)
+		m.frame(g)
+		for at := range reflectq.Each[Position](g.w) {
+			require.False(t, math.IsNaN(at.X+at.Y), extreme)
+		}
+	}
 }

@@ -48,7 +48,11 @@ var systems = []struct {
 	{"flush", (*game).endFrame},
 }
 
-func (g *game) index() { g.grid.rebuild(g.w, g.battle().Side) }
+func (g *game) index() {
+	b := g.battle()
+	b.Side = min(max(b.Side, 1), 1e9) // the inspector can set anything
+	g.grid.rebuild(g.w, b.Side)
+}
 
 func (g *game) aim() { reflectq.Parallel(g.w, parts, g.aimPart) }
 
@@ -72,7 +76,7 @@ func (g *game) fire() {
 			continue
 		}
 		s.Reload = reloadFrames
-		if s.Target.IsZero() || s.Inventory != nil && s.Missiles == 0 {
+		if s.Target.IsZero() || s.Inventory != nil && s.Missiles <= 0 {
 			continue
 		}
 		if s.Inventory != nil {
@@ -124,9 +128,15 @@ func (g *game) move() {
 	}
 	side := g.battle().Side
 	for pos := range reflectq.Each[*Position](g.w, reflectq.With[Velocity]()) {
-		pos.X -= float64(side * math.Floor(pos.X/side))
-		pos.Y -= float64(side * math.Floor(pos.Y/side))
+		pos.X, pos.Y = wrap(pos.X, side), wrap(pos.Y, side)
 	}
+}
+
+func wrap(coordinate, side float64) float64 {
+	if coordinate -= float64(side * math.Floor(coordinate/side)); coordinate >= 0 && coordinate <= side {
+		return coordinate
+	}
+	return 0 // for a speed so high that it has left nothing to wrap
 }
 
 func (g *game) burn() {
@@ -135,7 +145,7 @@ func (g *game) burn() {
 	}
 	flames := sidecar.Of[Burning](g.w)
 	for id, flame := range flames.All() {
-		if flame.Frames--; flame.Frames == 0 {
+		if flame.Frames--; flame.Frames <= 0 {
 			flames.Detach(id)
 		}
 	}
@@ -179,8 +189,8 @@ func (g *game) split() {
 			continue
 		}
 		g.w.Despawn(a.ID)
-		if a.Size == 1 {
-			store.Spawn(g.w, Crate{Actor: actor("ore", Loot, *a.Position), Inventory: Inventory{Missiles: 4, Ore: 1}})
+		if a.Size <= 1 {
+			store.Spawn(g.w, Crate{Actor: actor("ore", Loot, *a.Position), Inventory: Inventory{Missiles: 4, Ore: 1}, HasMount: b.Frame%4 == 0})
 			continue
 		}
 		asteroids.SpawnN(2, func(_ int, piece *Asteroid) { b.shape(piece, *a.Position, a.Size-1) })
@@ -209,7 +219,10 @@ func (g *game) bury() {
 		}
 		g.w.Despawn(p.ID)
 		store.Spawn(g.w, Crate{Actor: actor("remains", Loot, p.Position), Inventory: p.Inventory, HasMount: p.Mount != nil})
-		store.Spawn(g.w, b.newPlayer(p.Name, p.Flags))
+		reborn := store.Spawn(g.w, b.newPlayer(p.Name, p.Flags))
+		if (b.RedLost+b.BlueLost)%10 == 0 {
+			sidecar.Attach(g.w, reborn.ID(), Mount{Speed: 2, Stamina: 1000})
+		}
 	}
 }
 

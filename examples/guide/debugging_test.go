@@ -24,3 +24,17 @@ func Example_inspector() {
 	fmt.Println(strings.HasPrefix(inspector.URL(), "http://127.0.0.1:"), inspector.Close())
 	// Output: true <nil>
 }
+
+func Example_noWait() {
+	w := store.NewWorld()
+	inspector := live.New(w, live.Editable(), live.NoWait())
+	// snippet: nowait
+	if !inspector.Paused() { // false for one frame after a step
+		// ... systems ...
+		w.Flush()
+	}
+	inspector.Poll()
+	// snippet: end
+	fmt.Println(inspector.Paused())
+	// Output: false
+}

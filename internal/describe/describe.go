@@ -3,12 +3,9 @@
 package describe
 
 import (
-	"fmt"
 	"math"
 	"reflect"
-	"strconv"
 	"strings"
-	"unicode/utf8"
 
 	"github.com/entities/entities/fragment"
 	"github.com/entities/entities/internal/ids"
@@ -30,10 +27,19 @@ type Node struct {
 	Parts []Node `json:"parts,omitempty"`
 	List  bool   `json:"list,omitempty"` // the parts are elements, not fields or entries
 
+	Key      string `json:"key,omitempty"`      // differs from that of every other value of the entity; empty for "… and more"
+	Number   bool   `json:"number,omitempty"`   // Text begins with a number
+	IsString bool   `json:"isString,omitempty"` // Text is one, between quotation marks
+
 	// If the value can be set, Path names it to Set, and Input is its text in the form that Set reads.
-	Path  string `json:"path,omitempty"`
-	Input string `json:"input,omitempty"`
-	value reflect.Value
+	Path    string `json:"path,omitempty"`
+	Input   string `json:"input,omitempty"`
+	Quoted  bool   `json:"quoted,omitempty"`  // Input is written as Go would
+	TooLong bool   `json:"tooLong,omitempty"` // Input is left out
+	value   reflect.Value
+
+	isReference bool
+	id          ids.ID // which it then holds
 }
 
 // Whole is all there is to say about an entity.
@@ -46,15 +52,15 @@ type Whole struct {
 }
 
 // Entity describes an entity with at most about budget values. The fields of its embedded bases count as its own.
-func Entity(w *world.World, id ids.ID, budget int) Whole {
+func (s Style) Entity(w *world.World, id ids.ID, budget int) Whole {
 	t, _ := w.Find(id)
-	whole := Whole{Title: Reference(w, id).Text, Alive: t != nil}
+	whole := Whole{Title: s.Reference(w, id).Text, Alive: t != nil}
 	if t == nil {
 		return whole
 	}
-	whole.Fields = Fields(w, id, budget)
+	whole.Fields = s.Fields(w, id, budget)
 	if parent := w.Parent(id); !parent.IsZero() {
-		whole.Parent = new(Reference(w, parent))
+		whole.Parent = new(s.Reference(w, parent))
 	}
 	listed := maxChildren
 	if budget == Everything {
@@ -63,7 +69,7 @@ func Entity(w *world.World, id ids.ID, budget int) Whole {
 	for i, child := range w.AppendChildren(nil, id, listed+1) {
 		n := Node{Text: "… and more"}
 		if i < listed {
-			n = Reference(w, child)
+			n = s.Reference(w, child)
 		}
 		whole.Children = append(whole.Children, n)
 	}
@@ -71,30 +77,46 @@ func Entity(w *world.World, id ids.ID, budget int) Whole {
 }
 
 // Fields is the fields of Entity, for a live id.
-func Fields(w *world.World, id ids.ID, budget int) (nodes []Node) {
+func (s Style) Fields(w *world.World, id ids.ID, budget int) []Node {
 	t, row := w.Find(id)
-	own, d := t.Shape().Own, walker{w: w, visiting: map[visit]bool{}}
+	own, d := t.Shape().Own, walker{w: w, style: s}
+	nodes := make([]Node, len(own))
 	// Each field gets a share, so that a huge one does not crowd out those after it.
-	for _, f := range own {
+	for i := range own {
 		d.budget, d.uncut = max(8, min(budget, sharedBudget)/len(own)), budget == Everything
-		n, v := Node{Text: "nil"}, t.Value(row, &f)
-		if v.IsValid() {
-			n = d.value(v, place{path: f.Name, settable: !f.OwnID, owning: f.Tags.Own})
-		}
-		if f.OwnID {
-			n.Text, n.Link = idIn(v).String(), ""
-		}
-		if f.Storage == shape.Sidecar {
-			n.Note = "sidecar"
-		}
-		n.Name = f.Name
-		nodes = append(nodes, n)
+		nodes[i] = d.field(t, row, &own[i])
 	}
 	return nodes
 }
 
+// WholeField describes one of the Own fields of a live entity, and cuts nothing from it.
+func (s Style) WholeField(w *world.World, id ids.ID, f *shape.Field) Node {
+	t, row := w.Find(id)
+	return (&walker{w: w, style: s, budget: sharedBudget, uncut: true}).field(t, row, f)
+}
+
+func (d *walker) field(t *world.Table, row int, f *shape.Field) Node {
+	n, v := Node{Text: "nil", Key: f.Name}, t.Value(row, f)
+	if v.IsValid() {
+		n = d.value(v, place{path: f.Name, settable: !f.OwnID, owning: f.Tags.Own})
+	}
+	if f.OwnID {
+		n.Text, n.Link = idIn(v).String(), ""
+	}
+	if f.Storage == shape.Sidecar {
+		n.Note = "sidecar"
+	}
+	n.Name = f.Name
+	return n
+}
+
+// Value describes an addressable value with at most about budget parts. None of them can be set.
+func (s Style) Value(w *world.World, v reflect.Value, budget int) Node {
+	return (&walker{w: w, style: s, budget: budget}).value(v, place{})
+}
+
 // Reference describes an ID by the type, ID and name of its entity.
-func Reference(w *world.World, id ids.ID) Node {
+func (s Style) Reference(w *world.World, id ids.ID) Node {
 	t, row := w.Find(id)
 	switch {
 	case id.IsZero():
@@ -104,7 +126,7 @@ func Reference(w *world.World, id ids.ID) Node {
 	}
 	n := Node{Text: t.Type().String() + " " + id.String(), Link: id.String()}
 	if f := NameField(t.Shape()); f != nil && t.Value(row, f).Len() > 0 {
-		n.Text += " " + quote(t.Value(row, f).String(), 60)
+		n.Text += " " + s.quote(t.Value(row, f).String(), 60)
 	}
 	return n
 }
@@ -139,14 +161,31 @@ func (n *Node) Line() string {
 	return n.Text + "{" + strings.Join(parts, ", ") + "}"
 }
 
-// quote escapes control characters and bytes that are not UTF-8, and keeps at most limit bytes.
-func quote(text string, limit int) string {
-	if len(text) <= limit {
-		return strconv.Quote(text)
-	}
-	for cut := limit; ; cut-- {
-		if utf8.RuneStart(text[cut]) || cut == limit-utf8.UTFMax {
-			return fmt.Sprintf("%q… (%d bytes in all)", text[:cut], len(text))
+// Find returns the node with a key, among nodes and their parts, or nil.
+func Find(nodes []Node, key string) *Node {
+	for i := range nodes {
+		if nodes[i].Key == key && key != "" {
+			return &nodes[i]
+		}
+		if found := Find(nodes[i].Parts, key); found != nil {
+			return found
 		}
 	}
+	return nil
+}
+
+// Same reports whether two nodes describe one value. What has become of the entities that they refer to does not count.
+func (n *Node) Same(other *Node) bool {
+	if n.isReference && other.isReference {
+		return n.id == other.id
+	}
+	if n.Text != other.Text || len(n.Parts) != len(other.Parts) {
+		return false
+	}
+	for i := range n.Parts {
+		if n.Parts[i].Name != other.Parts[i].Name || !n.Parts[i].Same(&other.Parts[i]) {
+			return false
+		}
+	}
+	return true
 }

@@ -4,48 +4,70 @@ import (
 	"errors"
 	"fmt"
 	"math"
+	"math/cmplx"
 	"reflect"
+	"slices"
 	"strconv"
 	"strings"
 
 	"github.com/entities/entities/internal/ids"
+	"github.com/entities/entities/internal/shape"
+	"github.com/entities/entities/internal/world"
 )
 
-// Set gives the value with the given Path, among nodes and their parts, the
-// value that text spells. After an error nothing has changed.
-func Set(nodes []Node, path, text string) error {
-	v := find(nodes, path)
+// Set gives the value with the given Path, among nodes and their parts, the value that text spells. If quoted
+// is set, a string is written as Go would. An error names the field, and then nothing has changed.
+func Set(w *world.World, nodes []Node, path, text string, quoted bool) error {
+	v := findSettable(nodes, path)
 	if !v.IsValid() {
 		return fmt.Errorf("the entity has no field %.80q that can be set", path)
 	}
-	parsed, err := parse(v.Type(), text)
+	parsed, err := Parse(v.Type(), text, quoted)
+	if err == nil && shape.Of(v.Type()).Role == shape.StoreRef {
+		err = checkTarget(w, shape.Of(v.Type()), *idIn(parsed))
+	}
 	switch {
 	case errors.Is(err, strconv.ErrRange):
 		return fmt.Errorf("%.40q does not fit %s, whose type is %v", text, path, v.Kind())
 	case errors.Is(err, strconv.ErrSyntax):
 		return fmt.Errorf("%.40q is no %v, as %s needs", text, v.Kind(), path)
 	case err != nil:
-		return err
+		return fmt.Errorf("%s: %w", path, err)
 	}
 	v.Set(parsed)
 	return nil
 }
 
-func find(nodes []Node, path string) reflect.Value {
+func findSettable(nodes []Node, path string) reflect.Value {
 	for _, n := range nodes {
 		if n.Path == path && path != "" {
 			return n.value
 		}
-		if v := find(n.Parts, path); v.IsValid() {
+		if v := findSettable(n.Parts, path); v.IsValid() {
 			return v
 		}
 	}
 	return reflect.Value{}
 }
 
-func parse(t reflect.Type, text string) (v reflect.Value, err error) {
+// checkTarget refuses a live entity that a Ref could not get.
+func checkTarget(w *world.World, ref *shape.Shape, id ids.ID) error {
+	t, _ := w.Find(id)
+	if t == nil || slices.ContainsFunc(t.Bases(), func(base world.Base) bool { return reflect.TypeOf(base.Nil).Elem() == ref.Target() }) {
+		return nil
+	}
+	return fmt.Errorf("%v is a %v, but the field refers to a %v", id, t.Type(), ref.Target())
+}
+
+// Parse returns the string, ID, number or boolean of type t that text spells. The result is addressable.
+func Parse(t reflect.Type, text string, quoted bool) (v reflect.Value, err error) {
 	v = reflect.New(t).Elem()
 	if t.Kind() == reflect.String {
+		if quoted {
+			if text, err = strconv.Unquote(strings.TrimSpace(text)); err != nil {
+				return v, errors.New(`write the text as in Go, between quotation marks, with escapes such as \r`)
+			}
+		}
 		v.SetString(text)
 		return v, nil
 	}
@@ -55,6 +77,8 @@ func parse(t reflect.Type, text string) (v reflect.Value, err error) {
 	}
 	var parsed any
 	switch {
+	case t.Kind() == reflect.Struct && strings.EqualFold(text, "none"):
+		return v, nil
 	case t.Kind() == reflect.Struct:
 		*idIn(v), err = ids.Parse(text)
 		return v, err
@@ -69,9 +93,14 @@ func parse(t reflect.Type, text string) (v reflect.Value, err error) {
 		}
 		parsed = f
 	case v.CanComplex():
-		parsed, err = strconv.ParseComplex(text, t.Bits())
+		var c complex128
+		if c, err = strconv.ParseComplex(text, t.Bits()); err == nil && (cmplx.IsNaN(c) || cmplx.IsInf(c)) {
+			err = fmt.Errorf("%.40q is not a finite number", text)
+		}
+		parsed = c
 	default:
 		parsed, err = strconv.ParseBool(text)
 	}
-	return reflect.ValueOf(parsed).Convert(t), err
+	v.Set(reflect.ValueOf(parsed).Convert(t))
+	return v, err
 }

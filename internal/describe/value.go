@@ -8,8 +8,6 @@ import (
 	"strconv"
 	"strings"
 	"time"
-	"unicode"
-	"unicode/utf8"
 
 	"github.com/entities/entities/internal/ids"
 	"github.com/entities/entities/internal/shape"
@@ -28,6 +26,7 @@ const (
 
 type walker struct {
 	w        *world.World
+	style    Style
 	budget   int
 	uncut    bool // the limits and the budget do not apply
 	visiting map[visit]bool
@@ -59,10 +58,16 @@ func (p place) inField(f *shape.Field) place {
 	return p.inside("." + f.Name)
 }
 
-func (p place) shared() place { return place{depth: p.depth + 1} }
+func (p place) shared() place { return place{path: p.path, depth: p.depth + 1} }
 
 // value describes v, which is addressable and not read-only.
 func (d *walker) value(v reflect.Value, at place) Node {
+	n := d.unkeyed(v, at)
+	n.Key = cmp.Or(n.Key, at.path)
+	return n
+}
+
+func (d *walker) unkeyed(v reflect.Value, at place) Node {
 	if !d.uncut {
 		d.budget--
 	}
@@ -100,8 +105,8 @@ func idIn(v reflect.Value) *ids.ID { return (*ids.ID)(v.Addr().UnsafePointer()) 
 
 func (d *walker) leaf(v reflect.Value) (n Node, ok bool) {
 	if shape.Of(v.Type()).Class == shape.ID {
-		n = Reference(d.w, *idIn(v))
-		n.Input, n.value = idIn(v).String(), v
+		n = d.style.Reference(d.w, *idIn(v))
+		n.Input, n.value, n.isReference, n.id = idIn(v).String(), v, true, *idIn(v)
 		return n, true
 	}
 	switch v.Kind() {
@@ -119,19 +124,20 @@ func (d *walker) leaf(v reflect.Value) (n Node, ok bool) {
 		}
 		return Node{Text: v.Type().String()}, true
 	case reflect.String:
-		n.Text = quote(v.String(), maxString)
+		limit := maxString
 		if d.uncut {
-			n.Text = strconv.Quote(v.String())
+			limit = v.Len()
 		}
-		if v.Len() <= maxString && utf8.ValidString(v.String()) && !strings.ContainsFunc(v.String(), unicode.IsControl) {
-			n.Input, n.value = v.String(), v
+		n.Text, n.IsString, n.value, n.TooLong = d.style.quote(v.String(), limit), true, v, v.Len() > MaxInput
+		if !n.TooLong {
+			n.Input, n.Quoted = inputFor(v.String())
 		}
 		return n, true
 	}
-	n.Input, n.value = number(v), v
+	n.Input, n.value, n.Number = number(v), v, v.CanInt() || v.CanUint() || v.CanFloat()
 	if n.Text = n.Input; v.Type().Implements(reflect.TypeFor[fmt.Stringer]()) {
 		// fmt survives a String method that panics.
-		n.Text += " (" + strings.Trim(quote(fmt.Sprint(v.Interface()), 60), `"`) + ")"
+		n.Text += " (" + strings.Trim(d.style.quote(fmt.Sprint(v.Interface()), 60), `"`) + ")"
 	}
 	return n, true
 }
@@ -163,6 +169,7 @@ func (d *walker) fields(v reflect.Value, at place) Node {
 		}
 		part := d.value(field, at.inField(&f))
 		if f.Embedded && len(s.Own) == 1 {
+			part.Key = at.path
 			return part // a wrapper such as struct{ Gauge[int] } adds nothing to read
 		}
 		part.Name = f.Name
@@ -202,6 +209,9 @@ func (d *walker) follow(v reflect.Value, at place) Node {
 	if d.visiting[key] {
 		d.uncut = false // the ways through cyclic data can be too many to list
 		return Node{Text: "… (cycle)"}
+	}
+	if d.visiting == nil {
+		d.visiting = map[visit]bool{}
 	}
 	d.visiting[key] = true
 	defer delete(d.visiting, key)
@@ -249,7 +259,7 @@ func (d *walker) entries(v reflect.Value, at place) Node {
 	}
 	// Keys and ties are described apart, so that map order cannot decide what the budget is spent on.
 	brief := func(v reflect.Value) string {
-		apart := walker{w: d.w, budget: 8, uncut: d.uncut, visiting: d.visiting}
+		apart := walker{w: d.w, style: d.style, budget: 8, uncut: d.uncut, visiting: d.visiting}
 		n := apart.value(addressable(v), place{depth: max(at.depth+1, maxDepth-2)})
 		return n.Line()
 	}
@@ -275,7 +285,7 @@ func (d *walker) entries(v reflect.Value, at place) Node {
 		if d.enough(i) {
 			return n.cut(len(entries) - i)
 		}
-		part := d.value(addressable(e.value), place{depth: at.depth + 1, owning: at.owning})
+		part := d.value(addressable(e.value), place{path: at.path + "[" + e.name + "]", depth: at.depth + 1, owning: at.owning})
 		part.Name = e.name
 		n.Parts = append(n.Parts, part)
 	}

@@ -216,3 +216,9 @@ func (s *Shape) Find(match func(*Shape) bool) *Shape {
 	}
 	return nil
 }
+
+// Target returns the T of a store.Ref[T].
+func (s *Shape) Target() reflect.Type {
+	get, _ := s.Type.MethodByName("Get") // its result is the only trace of the type argument
+	return get.Type.Out(0).Elem()
+}

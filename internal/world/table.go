@@ -104,12 +104,12 @@ func (p Place) pointer(entity mem.Addr) *mem.Addr { return mem.Field[mem.Addr](e
 
 // Value returns what one of the type's Own fields holds in a row, or no value for a sidecar that is not attached.
 func (t *Table) Value(row int, f *shape.Field) reflect.Value {
-	place := t.placeOf(f)
+	place := t.PlaceOf(f)
 	return mem.Value(f.Value.Type, t.At(&place, row)) // which for nil is no value
 }
 
-// placeOf returns the place of one of the type's fields.
-func (t *Table) placeOf(f *shape.Field) Place {
+// PlaceOf returns the place of one of the type's fields.
+func (t *Table) PlaceOf(f *shape.Field) Place {
 	s := t.Shape()
 	switch {
 	case f.Storage == shape.Sidecar:
@@ -127,7 +127,7 @@ func (t *Table) placeOf(f *shape.Field) Place {
 func (t *Table) Standalone(row int) mem.Addr {
 	value := mem.Copy(t.Type(), t.list.At(row))
 	for _, f := range slices.Concat(t.Shape().Columns, t.Shape().Sidecars) {
-		place, field := t.placeOf(&f), mem.Field[mem.Addr](value, f.Offset)
+		place, field := t.PlaceOf(&f), mem.Field[mem.Addr](value, f.Offset)
 		*field = t.At(&place, row)
 		if *field != nil {
 			*field = mem.Copy(f.Value.Type, *field)

@@ -128,7 +128,7 @@ func RefuseView(t reflect.Type) error {
 // Find is Locate for a fragment. The base and its ID are always found, whatever the tags and other fields are.
 func (t *Table) Find(fragment reflect.Type) (Place, error) {
 	if role := shape.Of(fragment).Role; role == shape.StoreEntity || role == shape.StoreID {
-		return t.placeOf(&shape.Field{Offset: t.base}), nil // the ID is the base's first field
+		return t.PlaceOf(&shape.Field{Offset: t.base}), nil // the ID is the base's first field
 	}
 	field, found, err := t.layout.Find(fragment)
 	if !found {
@@ -136,7 +136,7 @@ func (t *Table) Find(fragment reflect.Type) (Place, error) {
 	}
 	all := t.Shape().All
 	if i := slices.IndexFunc(all, func(f shape.Field) bool { return f.Path == field.Path && f.Shape.Type == field.Type }); i >= 0 {
-		return t.placeOf(&all[i]), nil
+		return t.PlaceOf(&all[i]), nil
 	}
-	return t.placeOf(new(shape.Field)), err // the whole entity
+	return t.PlaceOf(new(shape.Field)), err // the whole entity
 }

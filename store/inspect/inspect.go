@@ -28,7 +28,7 @@ const (
 func Entity(w *store.World, id store.ID) string { return text(w, id, valuesPerEntity) }
 
 func text(w *store.World, id store.ID, budget int) string {
-	whole := describe.Entity((*world.World)(w), ids.ID(id), budget)
+	whole := describe.Terminal.Entity((*world.World)(w), ids.ID(id), budget)
 	nodes := whole.Fields
 	if whole.Parent != nil {
 		nodes = append(nodes, describe.Node{Name: "(parent)", Text: whole.Parent.Text})

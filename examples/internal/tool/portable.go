@@ -21,7 +21,7 @@ func RequirePortableFloats(t *testing.T) {
 		source, err := os.ReadFile(name) // which also tells the test cache what the result depends on
 		require.NoError(t, err)
 		for _, call := range regexp.MustCompile(`\bmath\.(\w+)\(`).FindAllSubmatch(source, -1) {
-			assert.Contains(t, []string{"Abs", "Floor", "Inf", "Sqrt"}, string(call[1]), "%s calls a function that is not known to be exact", name)
+			assert.Contains(t, []string{"Abs", "Floor", "Inf", "IsNaN", "Sqrt"}, string(call[1]), "%s calls a function that is not known to be exact", name)
 		}
 	}
 	for _, arch := range []string{"amd64", "arm64"} {

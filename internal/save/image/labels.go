@@ -162,8 +162,7 @@ func (r *jsonReader) resolve() {
 
 // mustFit raises a fault unless a Ref can name an entity at one of the stages of its migration.
 func mustFit(u use, stages []*schema.Entity) {
-	get, _ := u.in.Type.MethodByName("Get") // its result is the only trace of the type argument
-	want := get.Type.Out(0).Elem()
+	want := u.in.Target()
 	embeds := func(f shape.Field) bool { return f.HoldsBase() && f.Shape.Type == want }
 	fits := func(e *schema.Entity) bool { return e.Go.Type == want || slices.ContainsFunc(e.Go.All, embeds) }
 	if entity := stages[len(stages)-1].Go; !slices.ContainsFunc(stages, fits) {

@@ -61,6 +61,6 @@ func TestUnsafeIsOnlyWhereTheDocsSay(t *testing.T) {
 
 func TestRawAddressesStayBelowThePublicPackagesButForTheLoops(t *testing.T) {
 	for _, file := range sourcesWith(t, `mem\.Addr\b`) {
-		assert.Regexp(t, `^(internal/(shape|rows|kernel|world|track|save|net/form)|reflectq)/`, file)
+		assert.Regexp(t, `^(internal/(shape|rows|kernel|world|track|describe|save|net/form)|reflectq)/`, file)
 	}
 }

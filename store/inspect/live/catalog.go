@@ -5,6 +5,8 @@ import (
 	"slices"
 	"time"
 
+	"github.com/entities/entities/internal/describe"
+	"github.com/entities/entities/internal/ids"
 	"github.com/entities/entities/internal/world"
 )
 
@@ -13,41 +15,70 @@ type catalog struct {
 	byTable map[*world.Table]*entityType
 	byName  map[string]*entityType
 	list    []*entityType  // in the order of Stats
-	of      []*world.Table // what list is, or is being, made from
+	known   []*world.Table // what list is, or is being, made from
 }
 
 type entityType struct {
 	*world.Table
-	name     string    // differs from all others, even where Go's does not
-	position *position // nil if it has none
+	name      string             // differs from all others, even where Go's does not
+	color     int                // stays the same for as long as the game runs
+	position  *position          // nil if it has none
+	names     *describe.Reader   // likewise
+	referring []*describe.Reader // nil until it is asked for
 }
 
 // types returns the world's types, or false if the deadline came first. The next call then goes on.
 func (in *Inspector) types(deadline time.Time) ([]*entityType, bool) {
 	c := &in.catalog
-	if c.byTable == nil {
-		c.byTable, c.byName = map[*world.Table]*entityType{}, map[string]*entityType{}
+	if known := in.inside().Known(); !slices.Equal(known, c.known) {
+		c.known, c.list = known, nil
 	}
-	if known := (*world.World)(in.world).Known(); !slices.Equal(known, c.of) {
-		c.of, c.list = known, nil
-	}
-	for _, t := range c.of[len(c.list):] {
-		if c.byTable[t] == nil {
-			if time.Now().After(deadline) {
-				return nil, false
-			}
-			c.add(t)
+	for added := false; len(c.list) < len(c.known); added = true {
+		t := c.known[len(c.list)]
+		if added && c.byTable[t] == nil && time.Now().After(deadline) {
+			return nil, false
 		}
-		c.list = append(c.list, c.byTable[t])
+		c.list = append(c.list, c.of(t))
 	}
 	return c.list, true
 }
 
-func (c *catalog) add(t *world.Table) {
-	e := &entityType{Table: t, name: t.Type().String(), position: findPosition(t.Shape())}
+// of returns the entry of a table, which it makes if need be.
+func (c *catalog) of(t *world.Table) *entityType {
+	if known := c.byTable[t]; known != nil {
+		return known
+	}
+	if c.byTable == nil {
+		c.byTable, c.byName = map[*world.Table]*entityType{}, map[string]*entityType{}
+	}
+	e := &entityType{Table: t, name: t.Type().String(), color: len(c.byTable), position: findPosition(t.Shape())}
+	if f := describe.NameField(t.Shape()); f != nil {
+		e.names = describe.PathTo(f).In(t)
+	}
 	for n := 2; c.byName[e.name] != nil; n++ {
 		e.name = fmt.Sprintf("%v #%d", t.Type(), n)
 	}
-
 	c.byTable[t], c.byName[e.name] = e, e
+	return e
+}
+
+// references returns the readers of all that can hold an ID.
+func (t *entityType) references() []*describe.Reader {
+	if t.referring == nil {
+		t.referring = []*describe.Reader{}
+		for _, p := range describe.References(t.Shape()) {
+			t.referring = append(t.referring, p.In(t.Table))
+		}
+	}
+	return t.referring
+}
+
+// referringField returns the name of the first field of a row that holds an ID, or "".
+func (t *entityType) referringField(row int, target ids.ID) string {
+	for _, r := range t.references() {
+		if r.Holds(row, target) {
+			return r.Field()
+		}
+	}
+	return ""
 }

@@ -1,5 +1,5 @@
-// Package live serves a web page that shows a running game's world: its types,
-// a searchable table of each, any entity in full, counts over time, and a map.
+// Package live serves a web page that is a debugger for a running game's world. It has tables to sort and filter,
+// any entity in full with its recent history, a map, and the means to pause the game and step it.
 //
 //	inspector, err := live.Listen(w, "localhost:8080")
 //	...
@@ -17,6 +17,7 @@
 package live
 
 import (
+	"crypto/rand"
 	"fmt"
 	"net"
 	"net/http"
@@ -33,32 +34,42 @@ import (
 type Inspector struct {
 	world    *store.World
 	editable bool
+	noWait   bool
+	run      string // tells this inspector from any other that has had its address
+	started  time.Time
 	handler  http.Handler
 	server   *http.Server
 	served   chan struct{} // closed when the server has given up its port
 	url      string
 
 	queue chan *job
-	polls atomic.Uint64
+	polls atomic.Uint64 // also counts the turns of a Poll that holds the game
+	pause pause
 
 	// Only Poll touches these.
+	frame     uint64 // how many the game has played
 	running   []*job
 	catalog   catalog
+	recorder  recorder
 	flushes   uint64 // the world's count, when last seen to change
-	flushedAt uint64 // the value of polls then
+	flushedAt uint64 // the frame then
 }
 
 // An Option configures [New] and [Listen].
-type Option struct{ editable bool }
+type Option struct{ editable, noWait bool }
 
-// Editable lets the page set fields and despawn entities. Without it the page only reads.
+// Editable lets the page set fields, despawn entities and pause the game. Without it the page only reads.
 func Editable() Option { return Option{editable: true} }
+
+// NoWait keeps [Inspector.Poll] from blocking while the game is paused. The game must then ask
+// [Inspector.Paused] and skip its systems itself, so a window can go on drawing.
+func NoWait() Option { return Option{noWait: true} }
 
 // New returns an inspector of w, for the caller to serve.
 func New(w *store.World, options ...Option) *Inspector {
-	in := &Inspector{world: w, queue: make(chan *job, maxJobs)}
+	in := &Inspector{world: w, queue: make(chan *job, maxJobs), run: rand.Text()[:8], started: time.Now()}
 	for _, option := range options {
-		in.editable = in.editable || option.editable
+		in.editable, in.noWait = in.editable || option.editable, in.noWait || option.noWait
 	}
 	in.handler = in.routes()
 	return in
@@ -81,7 +92,7 @@ func Listen(w *store.World, addr string, options ...Option) (*Inspector, error) 
 	in := New(w, options...)
 	in.url = "http://" + listener.Addr().String() + "/"
 	in.server = &http.Server{
-		Handler: in, MaxHeaderBytes: maxRequestBytes,
+		Handler: in, MaxHeaderBytes: maxHeaderBytes,
 		ReadTimeout: 10 * time.Second, WriteTimeout: 2 * maxWait, IdleTimeout: time.Minute,
 	}
 	in.served = make(chan struct{})
@@ -100,8 +111,10 @@ func isLoopback(host string) bool {
 // URL returns the address of the page, or "" if the inspector was made by [New].
 func (in *Inspector) URL() string { return in.url }
 
-// Close stops the server that [Listen] started, if any, and frees its port. Poll may still be called.
+// Close lets a paused game go on, for good. It stops the server that [Listen] started, if any, and frees
+// its port. Any goroutine may call it, and Poll may still be called afterwards.
 func (in *Inspector) Close() error {
+	in.pause.closed.Store(true)
 	if in.server == nil {
 		return nil
 	}

@@ -299,11 +299,12 @@ func BenchmarkPoll(b *testing.B) {
 			in.Poll()
 		}
 	})
-	benchmarkPolls(b, in, "world", "entity?id=7v1", "rows?page=30000", "map", "rows?q=player+99999")
+	benchmarkPolls(b, in, "world", "entity?id=7v1", "rows?page=30000", "map", "map?view=0,-1,1000,1&zoom=1000", "rows?q=player+99999",
+		"find?sort=-Position.X", "find?filter=Bag[0].Count>0", "find?q=player+99999", "find?refers=7v1", "history?id=7v1", "table?ids=1v1+2v1+3v1+4v1+5v1")
 }
 
 func BenchmarkPollManyTypes(b *testing.B) {
-	benchmarkPolls(b, live.New(kit.Mixed(2000, kit.Kinds(2000, false))), "world", "map")
+	benchmarkPolls(b, live.New(kit.Mixed(2000, kit.Kinds(2000, false))), "world", "map", "find")
 }
 
 func benchmarkPolls(b *testing.B, in *live.Inspector, names ...string) {

@@ -4,6 +4,7 @@ import (
 	"context"
 	"fmt"
 	"net/http"
+	"runtime"
 	"slices"
 	"sync/atomic"
 	"time"
@@ -37,20 +38,57 @@ type job struct {
 // Poll answers the page's requests. Call it once a frame, from the goroutine that
 // runs the game, at a time when the world may be changed.
 //
-// With no request waiting it does next to nothing. Otherwise it starts no more work
-// after half a millisecond, and leaves the rest of a long search to later calls. It never waits for the network.
+// With no page open it does next to nothing. Otherwise it starts no more work after half a millisecond, and
+// leaves the rest of a long search to later calls. It never waits for the network. But while the page has
+// the game paused, Poll does not return, unless the inspector has [NoWait]. It goes on answering the page.
 func (in *Inspector) Poll() {
-	polls := in.polls.Add(1)
-	if flushes := (*world.World)(in.world).Flushes(); flushes != in.flushes {
-		in.flushes, in.flushedAt = flushes, polls
+	in.polls.Add(1)
+	played := !in.pause.holding.Load()
+	if played {
+		in.frame++
 	}
-	for len(in.queue) > 0 && len(in.running) < maxJobs {
-		in.running = append(in.running, <-in.queue)
+	if flushes := in.inside().Flushes(); flushes != in.flushes {
+		in.flushes, in.flushedAt = flushes, in.frame
 	}
-	if len(in.running) == 0 {
+	if len(in.queue)+len(in.running)+len(in.recorder.followed) == 0 && !in.pause.inUse() {
 		return
 	}
 	deadline := time.Now().Add(pollBudget)
+	if played {
+		in.record()
+		in.afterFrame()
+	}
+	in.work(deadline)
+	if in.settlePause() && !in.noWait {
+		in.hold()
+	}
+}
+
+func (in *Inspector) inside() *world.World { return (*world.World)(in.world) }
+
+// hold answers the page until the game may go on.
+func (in *Inspector) hold() {
+	check := time.NewTicker(20 * time.Millisecond)
+	defer check.Stop()
+	for in.settlePause() {
+		if len(in.running) == 0 {
+			select {
+			case j := <-in.queue:
+				in.running = append(in.running, j)
+			case <-check.C:
+			}
+		}
+		in.polls.Add(1)
+		in.work(time.Now().Add(pollBudget))
+		runtime.Gosched() // where there is one thread, a long search would otherwise keep the server from it
+	}
+}
+
+// work advances the requests that are waiting, and always at least one.
+func (in *Inspector) work(deadline time.Time) {
+	for len(in.queue) > 0 && len(in.running) < maxJobs {
+		in.running = append(in.running, <-in.queue)
+	}
 	for range len(in.running) {
 		j := in.running[0]
 		if in.running = slices.Delete(in.running, 0, 1); !j.advance(deadline) {
@@ -81,7 +119,7 @@ func (j *job) advance(deadline time.Time) (finished bool) {
 }
 
 var (
-	errNotResponding = failure{http.StatusServiceUnavailable, "the game is not responding: it is paused, or does not call Poll"}
+	errNotResponding = failure{http.StatusServiceUnavailable, "the game is not responding: it is stopped, or does not call Poll"}
 	errTooSlow       = failure{http.StatusServiceUnavailable, "the game is not responding in time: it calls Poll too rarely for this search"}
 )
 
@@ -119,4 +157,22 @@ func (j *job) abandon(reason error) (any, error) {
 		}
 	}
 	return nil, reason
+}
+
+// A pacer looks at the clock only now and then, since that takes longer than most steps of a scan.
+type pacer struct {
+	deadline time.Time
+	work     int
+}
+
+// readCost is the work of reading a value of an entity, against 1 for passing it over.
+const readCost = 64
+
+// isLate counts some work, and reports whether the deadline is known to have passed.
+func (p *pacer) isLate(work int) bool {
+	if p.work += work; p.work < 64*readCost {
+		return false
+	}
+	p.work = 0
+	return time.Now().After(p.deadline)
 }

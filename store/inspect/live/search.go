@@ -12,18 +12,16 @@ import (
 
 	"github.com/entities/entities/internal/describe"
 	"github.com/entities/entities/internal/ids"
-	"github.com/entities/entities/internal/shape"
 	"github.com/entities/entities/internal/world"
 )
 
 const (
-	pageSize     = 25
 	valuesPerRow = 40
 	cellRunes    = 240
 	rowsPerCheck = 1024 // of the clock
 )
 
-// A search is one page of one type's table. It may be spread over several polls,
+// A search is one page of one type's table, in the order of its rows and as plain text, which suits a script. It may be spread over several polls,
 // between which rows move, so it may miss or recount an entity that a Flush moved.
 type search struct {
 	in             *Inspector
@@ -53,7 +51,7 @@ func (in *Inspector) search(r *http.Request) (task, error) {
 		return nil, fmt.Errorf("%.40q is not a page number", query.Get("page"))
 	}
 	s := &search{
-		in: in, typ: query.Get("type"), text: strings.ToLower(strings.TrimSpace(query.Get("q"))), has: query.Get("has"),
+		in: in, typ: query.Get("type"), text: strings.TrimSpace(query.Get("q")), has: query.Get("has"),
 		first: int(page) * pageSize, PerPage: pageSize, Rows: []row{},
 	}
 	return s.advance, nil
@@ -66,10 +64,16 @@ func (s *search) advance(deadline time.Time) (any, error) {
 		}
 		found := s.in.catalog.byName[s.typ]
 		if found == nil {
-			return nil, failure{http.StatusNotFound, fmt.Sprintf("the world has no type %.80q", s.typ)}
+			return nil, errNoType(s.typ)
 		}
 		s.table = found.Table
-		s.matches = both(s.hasFragment(), s.hasText())
+		p, _ := (&criteria{text: s.text, has: s.has}).planFor(found)
+		if p == nil { // it lacks the fragment
+			return s, nil
+		}
+		if len(p.tests) > 0 {
+			s.matches = p.matches
+		}
 	}
 	for s.row < len(s.table.Rows().Owners()) {
 		if s.scan(); time.Now().After(deadline) {
@@ -109,13 +113,13 @@ func (s *search) scan() {
 }
 
 func (s *search) describe(id ids.ID) {
-	w := (*world.World)(s.in.world)
+	w := s.in.inside()
 	if t, _ := w.Find(id); t != s.table {
 		return
 	}
 	r := row{ID: id.String()}
 	s.Columns = s.Columns[:0]
-	for _, field := range describe.Fields(w, id, valuesPerRow) {
+	for _, field := range describe.Page.Fields(w, id, valuesPerRow) {
 		if field.Name == "ID" {
 			continue
 		}
@@ -126,60 +130,4 @@ func (s *search) describe(id ids.ID) {
 		s.Columns, r.Cells = append(s.Columns, field.Name), append(r.Cells, text)
 	}
 	s.Rows = append(s.Rows, r)
-}
-
-func both(a, b func(int) bool) func(int) bool {
-	switch {
-	case a == nil:
-		return b
-	case b == nil:
-		return a
-	}
-	return func(row int) bool { return a(row) && b(row) }
-}
-
-func (s *search) hasFragment() func(row int) bool {
-	if s.has == "" {
-		return nil
-	}
-	for _, f := range s.table.Shape().All {
-		if !f.IsFragment() || f.Value.Type.String() != s.has {
-			continue
-		}
-		if f.Storage != shape.Sidecar {
-			return nil
-		}
-		pool := s.table.Sidecar(f.Offset).Pool.Rows()
-		return func(row int) bool { return pool.Row(s.table.Rows().Owners()[row]) >= 0 }
-	}
-	return func(int) bool { return false }
-}
-
-// hasText matches an ID, the slot of one, or a part of a name in any letter case.
-func (s *search) hasText() func(row int) bool {
-	if s.text == "" {
-		return nil
-	}
-	id, _ := ids.Parse(s.text)
-	slot, err := strconv.ParseUint(s.text, 10, 32)
-	isSlot := err == nil
-	name := describe.NameField(s.table.Shape())
-	return func(row int) bool {
-		owner := s.table.Rows().Owners()[row]
-		if owner == id || isSlot && uint64(owner.Index()) == slot {
-			return true
-		}
-		return name != nil && containsFold(s.table.Value(row, name).String(), s.text)
-	}
-}
-
-// containsFold looks at no more than the start of a huge name, and unlike strings.ToLower makes no garbage.
-func containsFold(name, part string) bool {
-	name = name[:min(len(name), 256)]
-	for i := 0; i+len(part) <= len(name); i++ {
-		if (name[i]|0x20 == part[0]|0x20 || name[i] >= utf8.RuneSelf) && strings.EqualFold(name[i:i+len(part)], part) {
-			return true
-		}
-	}
-	return false
 }

@@ -3,15 +3,17 @@ package live
 import (
 	"encoding/json"
 	"fmt"
+	"reflect"
 	"slices"
 	"time"
 
 	"github.com/entities/entities/fragment"
+	"github.com/entities/entities/internal/shape"
 	"github.com/entities/entities/store"
 )
 
-// pollsBeforeWarning is how long changes may wait for a Flush before the page says so.
-const pollsBeforeWarning = 120
+// framesBeforeWarning is how long changes may wait for a Flush before the page says so.
+const framesBeforeWarning = 120
 
 type summary struct {
 	Entities int           `json:"entities"`
@@ -20,6 +22,11 @@ type summary struct {
 	Warning  string        `json:"warning"`
 	Types    []typeSummary `json:"types"`
 	Pools    []typeSummary `json:"pools"`
+
+	Frame  uint64 `json:"frame"`
+	Paused bool   `json:"paused"`
+	Reason string `json:"reason"` // for the pause, if it was a trap
+	Traps  []trap `json:"traps"`
 }
 
 type typeSummary struct {
@@ -28,6 +35,7 @@ type typeSummary struct {
 	Cap    int    `json:"cap"`
 	Size   int    `json:"size"`
 	Bytes  int    `json:"bytes"`
+	Color  int    `json:"color"`
 	Layout layout `json:"layout,omitzero"`
 }
 
@@ -37,11 +45,17 @@ type layout struct{ *fragment.Layout }
 func (l layout) MarshalJSON() ([]byte, error) {
 	fragments := []string{}
 	for f := range l.Fields() {
-		if f.Fragment != nil && f.Fragment.PkgPath() != "" && !slices.Contains(fragments, f.Fragment.String()) {
+		if f.Fragment != nil && isWorthListing(f.Fragment) && !slices.Contains(fragments, f.Fragment.String()) {
 			fragments = append(fragments, f.Fragment.String())
 		}
 	}
 	return json.Marshal(map[string]any{"table": l.String(), "fragments": fragments})
+}
+
+// isWorthListing is false for the types that say nothing of what an entity is: IDs, flags, numbers, and those of the standard library.
+func isWorthListing(t reflect.Type) bool {
+	s := shape.Of(t)
+	return s.Class != shape.ID && s.Role == 0 && !s.Standard && t != reflect.TypeFor[store.Flags]() && !slices.Contains([]string{"", "time", "sync", "sync/atomic"}, t.PkgPath())
 }
 
 func (in *Inspector) summary(deadline time.Time) (any, error) {
@@ -51,7 +65,11 @@ func (in *Inspector) summary(deadline time.Time) (any, error) {
 	}
 	stats := in.world.Stats()
 	s := summary{Entities: stats.Entities, Bytes: stats.Bytes, Editable: in.editable}
-	if waited := in.polls.Load() - in.flushedAt; stats.Pending > 0 && waited >= pollsBeforeWarning {
+	s.Frame, s.Paused, s.Reason = in.frame, in.pause.paused, in.pause.reason
+	for _, t := range in.pause.traps {
+		s.Traps = append(s.Traps, trap{ID: t.ID, Key: t.Key})
+	}
+	if waited := in.frame - in.flushedAt; stats.Pending > 0 && waited >= framesBeforeWarning {
 		s.Warning = fmt.Sprintf("%d changes have piled up, and Flush has not been called for %d frames. Call w.Flush() once a frame.",
 			stats.Pending, waited)
 	}
@@ -61,7 +79,7 @@ func (in *Inspector) summary(deadline time.Time) (any, error) {
 	s.Types = slices.Grow(s.Types, len(types))
 	for i, t := range types {
 		s.Types = append(s.Types, summarise(stats.Types[i], t.name))
-		s.Types[i].Layout = layout{t.Layout()}
+		s.Types[i].Layout, s.Types[i].Color = layout{t.Layout()}, t.color
 	}
 	for _, p := range stats.Pools {
 		s.Pools = append(s.Pools, summarise(p, p.Type.String()))

@@ -1,0 +1,188 @@
+package describe
+
+import (
+	"fmt"
+	"reflect"
+	"regexp"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/entities/entities/internal/shape"
+)
+
+// A Path leads from an entity of one type to a value in it, as Gun.Target or Bag[0].Count does.
+type Path struct {
+	root  *shape.Field // one of the type's Own
+	steps []step
+	End   *shape.Shape
+}
+
+// A step is into a field of a struct, an element of a list, or what an own pointer holds.
+type step struct {
+	field *shape.Field
+	list  *shape.Shape
+	index int // in the list
+}
+
+var pathPart = regexp.MustCompile(`^(?:\.?([\pL_][\pL\pN_]*)|\[(\d{1,9})\])`)
+
+// ParsePath finds a path in an entity type. Letter case does not matter, and a field of an embedded struct needs no more than its own name.
+func ParsePath(entity *shape.Shape, text string) (*Path, error) {
+	p, rest := &Path{End: entity}, text
+	for i := range entity.Own { // fields that share a name are called by their paths, dots and all
+		if f := &entity.Own[i]; strings.Contains(f.Name, ".") && (text == f.Name || strings.HasPrefix(text, f.Name+".")) {
+			p, rest = p.into(f), text[len(f.Name):]
+		}
+	}
+	for rest != "" || p.root == nil {
+		part := pathPart.FindStringSubmatch(rest)
+		if part == nil {
+			return nil, fmt.Errorf("%.40q is not a field; write one as Health.Value or Bag[0].Count", text)
+		}
+		p = p.throughPointers()
+		so := strings.TrimSuffix(text, rest)
+		index, _ := strconv.Atoi(part[2])
+		switch next := p.named(part[1]); {
+		case next != nil:
+			p = next
+		case part[2] != "" && (p.End.Kind == reflect.Slice || p.End.Kind == reflect.Array):
+			p = p.then(step{list: p.End, index: index}, p.End.Elem)
+		default:
+			return nil, MissingField{so, strings.TrimPrefix(part[0], "."), p.choices()}
+		}
+		rest = rest[len(part[0]):]
+	}
+	return p, nil
+}
+
+// A MissingField is the error for a path that a type lacks.
+type MissingField struct {
+	In, Name string
+	Choices  []string
+}
+
+func (m MissingField) Error() string {
+	switch {
+	case m.In == "":
+		return fmt.Sprintf("there is no field %.40q; use one of %s", m.Name, strings.Join(m.Choices, ", "))
+	case m.Choices == nil:
+		return fmt.Sprintf("%s has no %.40q: only structs, lists and own pointers can be looked into", m.In, m.Name)
+	}
+	return fmt.Sprintf("%s has no %.40q; use one of %s", m.In, m.Name, strings.Join(m.Choices, ", "))
+}
+
+// parts returns the fields that a path can go on to.
+func (p *Path) parts() []shape.Field {
+	if p.root != nil && (p.End.Class == shape.ID || p.End.Class == shape.Time) {
+		return nil
+	}
+	return p.End.Own
+}
+
+func (p *Path) choices() (names []string) {
+	for i, f := range p.parts() {
+		if inner := p.into(&p.parts()[i]).choices; f.Embedded && len(p.parts()) == 1 {
+			return inner()
+		}
+		names = append(names, f.Name)
+	}
+	return names
+}
+
+func (p *Path) named(name string) *Path {
+	fields := p.parts()
+	for _, matches := range []func(shape.Field) bool{
+		func(f shape.Field) bool { return f.Name == name },
+		func(f shape.Field) bool { return strings.EqualFold(f.Name, name) },
+		func(f shape.Field) bool { return p.root == nil && name != "" && shape.BareName(f.Value.Type) == name }, // as a query would find it
+	} {
+		if i := slices.IndexFunc(fields, matches); i >= 0 {
+			return p.into(&fields[i])
+		}
+	}
+	for i := range fields {
+		if fields[i].Embedded {
+			if found := p.into(&fields[i]).named(name); found != nil {
+				return found
+			}
+		}
+	}
+	return nil
+}
+
+func (p *Path) into(f *shape.Field) *Path {
+	if p.root == nil {
+		return &Path{root: f, End: f.Value}
+	}
+	if last := len(p.steps) - 1; last >= 0 && p.steps[last].field != nil && p.steps[last].field.Storage == shape.Inline {
+		joined := *f // one step does for both
+		joined.Offset += p.steps[last].field.Offset
+		return &Path{p.root, append(slices.Clone(p.steps[:last]), step{field: &joined}), f.Value}
+	}
+	return p.then(step{field: f}, f.Value)
+}
+
+func (p *Path) then(s step, end *shape.Shape) *Path {
+	return &Path{p.root, append(slices.Clip(p.steps), s), end}
+}
+
+func (p *Path) throughPointers() *Path {
+	if p.End.Holder && p.End.Kind == reflect.Pointer {
+		return p.then(step{}, p.End.Elem)
+	}
+	return p
+}
+
+// FirstLeaf returns the path of what a struct is sorted by, which is its first field.
+func (p *Path) FirstLeaf() *Path {
+	for len(p.parts()) > 0 {
+		p = p.into(&p.parts()[0])
+	}
+	return p
+}
+
+// maxLeaves is the most columns that one field is spread over.
+const maxLeaves = 6
+
+// Leaves returns the names of the columns that show a value: one for each field of a small struct, and otherwise its own.
+func (p *Path) Leaves(name string) (names []string) {
+	if p.End.Class != shape.Plain {
+		return []string{name}
+	}
+	for i, f := range p.parts() {
+		inner := name + "." + f.Name
+		if f.Embedded && len(p.parts()) == 1 {
+			inner = name
+		}
+		names = append(names, p.into(&p.parts()[i]).Leaves(inner)...)
+	}
+	if len(names) == 0 || len(names) > maxLeaves {
+		return []string{name}
+	}
+	return names
+}
+
+// Parts returns the names of the fields that a path can go on to.
+func (p *Path) Parts() []string { return p.throughPointers().choices() }
+
+// PathTo returns that of one of an entity type's Own fields.
+func PathTo(f *shape.Field) *Path { return new(Path).into(f) }
+
+// References returns the paths of all that can hold an ID in an entity type, but for its own. They go as far into structs as there are such.
+func References(entity *shape.Shape) []*Path { return (&Path{End: entity}).references() }
+
+func (p *Path) references() (paths []*Path) {
+	if p.root != nil && len(p.parts()) == 0 {
+		return []*Path{p}
+	}
+	for i, f := range p.parts() {
+		if !f.OwnID && f.Value.HoldsIDs(shape.Whole) {
+			paths = append(paths, p.into(&p.parts()[i]).references()...)
+		}
+	}
+	return paths
+}
+
+// Field returns the name of the entity's field that the path begins with.
+func (p *Path) Field() string { return p.root.Name }

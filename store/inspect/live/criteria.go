@@ -1,0 +1,143 @@
+package live
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"net/http"
+	"net/url"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/entities/entities/internal/describe"
+	"github.com/entities/entities/internal/ids"
+	"github.com/entities/entities/internal/shape"
+)
+
+// criteria say which entities a table is to list. Each may be empty.
+type criteria struct {
+	typ, text, has string
+	filter         []condition
+	refers         ids.ID
+	sort           string
+	descending     bool
+}
+
+func parseCriteria(query url.Values) (c criteria, err error) {
+	c = criteria{typ: query.Get("type"), text: strings.TrimSpace(query.Get("q")), has: query.Get("has")}
+	c.sort, c.descending = strings.CutPrefix(query.Get("sort"), "-")
+	if query.Get("refers") != "" {
+		if c.refers, err = ids.Parse(query.Get("refers")); err != nil {
+			return c, err
+		}
+	}
+	c.filter, err = parseFilter(query.Get("filter"))
+	return c, err
+}
+
+// A test says whether the entity in a row of one type is to be listed.
+type test func(row int) bool
+
+// A plan is criteria as they apply to one type.
+type plan struct {
+	*entityType
+	tests []test
+	sort  *describe.Reader // nil to go by ID, or if the type lacks the field
+}
+
+func (p *plan) matches(row int) bool {
+	for _, passes := range p.tests {
+		if !passes(row) {
+			return false
+		}
+	}
+	return true
+}
+
+func errNoType(name string) error {
+	return failure{http.StatusNotFound, fmt.Sprintf("the world has no type %.80q", name)}
+}
+
+// planFor returns nil if no entity of the type can match. An error says that the criteria make no sense for it.
+func (c *criteria) planFor(t *entityType) (*plan, error) {
+	p := &plan{entityType: t}
+	if c.has != "" {
+		i := slices.IndexFunc(t.Shape().All, func(f shape.Field) bool { return f.IsFragment() && f.Value.Type.String() == c.has })
+		if i < 0 {
+			return nil, missingFragment(c.has)
+		}
+		if f := t.Shape().All[i]; f.Storage == shape.Sidecar {
+			pool := t.Sidecar(f.Offset).Pool.Rows()
+			p.tests = append(p.tests, func(row int) bool { return pool.Row(t.Rows().Owners()[row]) >= 0 })
+		}
+	}
+	for _, condition := range c.filter {
+		passes, err := condition.compile(t)
+		if err != nil {
+			return nil, err
+		}
+		p.tests = append(p.tests, passes)
+	}
+	if c.text != "" {
+		p.tests = append(p.tests, hasText(t, c.text))
+	}
+	if !c.refers.IsZero() {
+		if len(t.references()) == 0 {
+			return nil, nil
+		}
+		p.tests = append(p.tests, func(row int) bool { return t.referringField(row, c.refers) != "" })
+	}
+	return p, nil
+}
+
+type missingFragment string
+
+func (m missingFragment) Error() string {
+	return fmt.Sprintf("no type here has the fragment %.80q", string(m))
+}
+
+// moreTelling returns the better of two errors to show when no type makes sense of a request: that of the type that came closest.
+func moreTelling(a, b error) error {
+	closeness := func(err error) int {
+		if missing, ok := errors.AsType[describe.MissingField](err); ok {
+			return 2 + len(missing.In)
+		}
+		if _, ok := errors.AsType[missingFragment](err); ok {
+			return 1
+		}
+		return 1 << 20
+	}
+	if a == nil || closeness(b) > closeness(a) {
+		return b
+	}
+	if x, ok := errors.AsType[describe.MissingField](a); ok && closeness(a) == closeness(b) { // then either's fields would do
+		y, _ := errors.AsType[describe.MissingField](b)
+		for _, name := range y.Choices {
+			if len(x.Choices) < 30 && !slices.Contains(x.Choices, name) {
+				x.Choices = append(x.Choices, name)
+			}
+		}
+		return x
+	}
+	return cmp.Or(a, b)
+}
+
+// hasText matches an ID, the slot of one, or a part of a name in any letter case.
+func hasText(t *entityType, text string) test {
+	id, _ := ids.Parse(strings.ToLower(text))
+	slot, err := strconv.ParseUint(text, 10, 32)
+	isSlot, part := err == nil, foldText(text)
+	bare := foldText(strings.TrimSuffix(strings.TrimPrefix(text, `"`), `"`)) // as the page shows a name, and so as it is copied
+	return func(row int) bool {
+		owner := t.Rows().Owners()[row]
+		if owner == id || isSlot && uint64(owner.Index()) == slot {
+			return true
+		}
+		if t.names == nil {
+			return false
+		}
+		name := t.names.Key(row).Text
+		return part.isIn(name) || len(bare) == len(part)-2 && bare.isIn(name)
+	}
+}

@@ -1,0 +1,158 @@
+package live
+
+import (
+	"errors"
+	"fmt"
+	"math"
+	"reflect"
+	"regexp"
+	"strconv"
+	"strings"
+	"time"
+
+	"github.com/entities/entities/internal/describe"
+	"github.com/entities/entities/internal/shape"
+)
+
+// A condition is one comparison of a filter, such as Health.Value < 20.
+type condition struct {
+	path, operator, operand string
+	quoted                  bool
+}
+
+var (
+	comparison  = regexp.MustCompile(`^([^\s=!<>~"]+)\s*(==|!=|<=|>=|=|<|>|~)\s*("(?:[^"\\]|\\.)*"|[^\s,&"=<>]+)`)
+	conjunction = regexp.MustCompile(`^(?i:\s*,\s*|\s*&&\s*|\s+and\s+)`)
+)
+
+// parseFilter reads conditions that must all hold.
+func parseFilter(text string) (all []condition, err error) {
+	for rest := strings.TrimSpace(text); rest != ""; {
+		if len(all) > 0 {
+			joint := conjunction.FindString(rest)
+			if joint == "" {
+				return nil, fmt.Errorf(`cannot read %.40q in the filter; join conditions with "and", and put text with spaces between quotation marks`, strings.TrimSpace(rest))
+			}
+			rest = rest[len(joint):]
+		}
+		m := comparison.FindStringSubmatch(rest)
+		if m == nil {
+			return nil, fmt.Errorf("cannot read %.40q in the filter; write a field, one of = != < <= > >= ~, and a value, as in Health.Value < 20", rest)
+		}
+		c := condition{path: m[1], operator: m[2], operand: m[3], quoted: m[3][0] == '"'}
+		if c.quoted {
+			c.operand = strings.NewReplacer(`\"`, `"`, `\\`, `\`).Replace(m[3][1 : len(m[3])-1])
+		}
+		all, rest = append(all, c), rest[len(m[0]):]
+	}
+	return all, nil
+}
+
+// holds reports whether the condition does for a value that is in the given order to the operand.
+func (c condition) holds(order int) bool {
+	switch c.operator {
+	case "<":
+		return order < 0
+	case "<=":
+		return order <= 0
+	case ">":
+		return order > 0
+	case ">=":
+		return order >= 0
+	case "!=":
+		return order != 0
+	}
+	return order == 0
+}
+
+func (c condition) isEquality() bool {
+	return c.operator == "=" || c.operator == "==" || c.operator == "!="
+}
+
+// compile returns the condition's test for the entities of one type. A value that is missing passes only "= nil".
+func (c condition) compile(t *entityType) (test, error) {
+	p, err := describe.ParsePath(t.Shape(), c.path)
+	if err != nil {
+		return nil, err
+	}
+	r, s, negated := p.In(t.Table), p.End, c.operator == "!="
+	is := func(match func(describe.Key) bool) test {
+		return func(row int) bool {
+			k := r.Key(row)
+			return (!k.Missing || k.NaN) && match(k) != negated
+		}
+	}
+	switch {
+	case c.operand == "nil" && !c.quoted && c.isEquality():
+		return func(row int) bool { return isNil(r.Value(row)) != negated }, nil
+	case c.operator == "~" && (s.Kind == reflect.String || s.Kind == reflect.Interface):
+		part := foldText(c.operand)
+		return is(func(k describe.Key) bool { return part.isIn(k.Text) }), nil
+	case c.operator == "~":
+		return nil, fmt.Errorf("%s: ~ looks for a part of a text, and this is a %v", c.path, s.Type)
+	case s.Kind == reflect.Interface && c.isEquality():
+		return is(func(k describe.Key) bool { return k.Text == c.operand || strings.HasSuffix(k.Text, "."+c.operand) }), nil
+	case strings.EqualFold(c.operand, "NaN") && isNumber(s) && c.isEquality():
+		return is(func(k describe.Key) bool { return k.NaN }), nil
+	}
+	operand, loose, err := c.operandKey(p)
+	switch {
+	case err != nil && c.isEquality() && isNumber(s) && s.Type.Implements(reflect.TypeFor[fmt.Stringer]()):
+		return func(row int) bool {
+			v := r.Value(row)
+			return v.IsValid() && strings.EqualFold(fmt.Sprint(v.Interface()), c.operand) != negated
+		}, nil
+	case err != nil:
+		return nil, fmt.Errorf("%s: %w", c.path, err)
+	}
+	holds := [...]bool{c.holds(-1), c.holds(0), c.holds(1)}
+	return func(row int) bool {
+		k := r.Key(row)
+		if loose {
+			k.Exact = 0
+		}
+		return !k.Missing && holds[1+k.Compare(&operand)] || k.NaN && negated
+	}, nil
+}
+
+func isNil(v reflect.Value) bool {
+	switch v.Kind() {
+	case reflect.Invalid:
+		return true
+	case reflect.Pointer, reflect.Interface, reflect.Slice, reflect.Map, reflect.Func, reflect.Chan:
+		return v.IsNil()
+	}
+	return false
+}
+
+// operandKey reads the operand as a value of the path's type. It is loose if it is a number that the type cannot hold, such as 2.5 for an integer.
+func (c condition) operandKey(p *describe.Path) (k describe.Key, loose bool, err error) {
+	s := p.End
+	switch {
+	case s.Class == shape.Time:
+		t, err := time.Parse(time.RFC3339Nano, c.operand)
+		if err != nil {
+			err = fmt.Errorf("%.40q is not a time; write it as 2006-01-02T15:04:05Z", c.operand)
+		}
+		return describe.KeyOf(reflect.ValueOf(&t).Elem()), false, err
+	case s.Kind == reflect.Slice || s.Kind == reflect.Map || s.Kind == reflect.Array:
+		s = shape.Of(reflect.TypeFor[int]()) // its length
+	case s.Class != shape.ID && len(p.Parts()) > 0:
+		return k, false, fmt.Errorf("it has parts; compare one of %s", strings.Join(p.Parts(), ", "))
+	case s.Class != shape.ID && s.Kind != reflect.String && s.Kind > reflect.Complex128:
+		return k, false, errors.New("it can only be compared with nil, by = or !=")
+	}
+	v, err := describe.Parse(s.Type, c.operand, false)
+	if err == nil {
+		return describe.KeyOf(v), false, nil
+	}
+	if f, floatErr := strconv.ParseFloat(c.operand, 64); isNumber(s) && floatErr == nil && !math.IsNaN(f) {
+		return describe.NumberKey(f), true, nil
+	}
+	if isNumber(s) {
+		err = fmt.Errorf("%.40q is not a number", c.operand)
+	} else if s.Kind == reflect.Bool {
+		err = fmt.Errorf("%.40q is neither true nor false", c.operand)
+	}
+	return k, false, err
+}

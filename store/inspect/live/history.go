@@ -1,0 +1,147 @@
+package live
+
+import (
+	"cmp"
+	"fmt"
+	"net/http"
+	"slices"
+	"strconv"
+	"time"
+
+	"github.com/entities/entities/internal/describe"
+	"github.com/entities/entities/internal/ids"
+)
+
+const (
+	valuesPerEntity = 600
+	keptFrames      = 300
+	keptGlimpses    = 8
+	maxFollowed     = 400
+	maxSelected     = 4 // by all pages together
+
+	// An entity is followed for this long after a page last asked about it.
+	attention = 5 * time.Second
+	// glimpseBudget is the part of a Poll that goes to entities which are on a page, but not selected.
+	glimpseBudget = pollBudget / 5
+)
+
+// A recorder keeps the values of the entities that a page shows. One that is selected is recorded in every frame. The
+// others take turns, so that one which dies just before it is clicked still has its last values.
+type recorder struct {
+	followed []*record
+	turn     int
+}
+
+type record struct {
+	id                  ids.ID
+	askedAt, selectedAt time.Duration // on the inspector's clock; selectedAt is 0 for never
+	moments             []*moment     // oldest first, and at most one for each frame
+}
+
+// A moment is an entity after one frame. It never changes.
+type moment struct {
+	Frame uint64 `json:"frame"`
+	describe.Whole
+	Type string    `json:"type"`
+	XY   []float32 `json:"xy,omitempty"`
+}
+
+func (r *record) isSelected(now time.Duration) bool {
+	return r.selectedAt > 0 && now-r.selectedAt < attention
+}
+
+// follow returns the record of an entity, which it begins if need be.
+func (in *Inspector) follow(id ids.ID) *record {
+	all := &in.recorder.followed
+	i := slices.IndexFunc(*all, func(r *record) bool { return r.id == id })
+	if i < 0 {
+		if i = len(*all); i == maxFollowed {
+			i = slices.Index(*all, slices.MinFunc(*all, func(a, b *record) int { return cmp.Compare(a.askedAt, b.askedAt) }))
+			(*all)[i] = &record{id: id}
+		} else {
+			*all = append(*all, &record{id: id})
+		}
+	}
+	(*all)[i].askedAt = in.clock()
+	return (*all)[i]
+}
+
+// glimpse follows an entity that a page lists.
+func (in *Inspector) glimpse(id ids.ID) {
+	if r := in.follow(id); len(r.moments) == 0 {
+		in.take(r, keptGlimpses)
+	}
+}
+
+// take adds this frame's moment to a record, if its entity is alive.
+func (in *Inspector) take(r *record, keep int) {
+	table, row := in.inside().Find(r.id)
+	if table == nil {
+		return
+	}
+	t := in.catalog.of(table)
+	m := &moment{Frame: in.frame, Whole: describe.Page.Entity(in.inside(), r.id, valuesPerEntity), Type: t.name}
+	if t.position != nil {
+		if x, y, ok := t.position.read(table, row); ok {
+			m.XY = []float32{x, y}
+		}
+	}
+	r.moments = slices.DeleteFunc(r.moments, func(old *moment) bool { return old.Frame == m.Frame })
+	r.moments = append(slices.Delete(r.moments, 0, max(0, len(r.moments)+1-keep)), m)
+}
+
+// record follows a frame.
+func (in *Inspector) record() {
+	rec, now := &in.recorder, in.clock()
+	rec.followed = slices.DeleteFunc(rec.followed, func(r *record) bool { return now-r.askedAt > attention })
+	for _, r := range rec.followed {
+		if r.isSelected(now) {
+			in.take(r, keptFrames)
+		}
+	}
+	for start, left := in.clock(), len(rec.followed); left > 0 && in.clock()-start < glimpseBudget; left-- {
+		rec.turn = (rec.turn + 1) % len(rec.followed)
+		if r := rec.followed[rec.turn]; !r.isSelected(now) {
+			in.take(r, keptGlimpses)
+		}
+	}
+}
+
+// selectRecord has a record kept in every frame, in place of the one that was selected longest ago if there are too many.
+func (in *Inspector) selectRecord(r *record) {
+	r.selectedAt = max(1, in.clock())
+	selected := slices.DeleteFunc(slices.Clone(in.recorder.followed), func(other *record) bool { return !other.isSelected(r.selectedAt) })
+	if len(selected) > maxSelected {
+		slices.MinFunc(selected, func(a, b *record) int { return cmp.Compare(a.selectedAt, b.selectedAt) }).selectedAt = 0
+	}
+}
+
+// history selects an entity, and answers with its moments from a frame on.
+func (in *Inspector) history(r *http.Request) (task, error) {
+	id, err := ids.Parse(r.URL.Query().Get("id"))
+	if err != nil {
+		return nil, err
+	}
+	from, err := strconv.ParseUint(cmp.Or(r.URL.Query().Get("from"), "0"), 10, 64)
+	if err != nil {
+		return nil, fmt.Errorf("%.40q is not a frame", r.URL.Query().Get("from"))
+	}
+	return func(time.Time) (any, error) {
+		record := in.follow(id)
+		in.selectRecord(record)
+		in.take(record, keptFrames)
+		return struct {
+			Alive   bool      `json:"alive"`
+			Moments []*moment `json:"moments"`
+		}{in.inside().Alive(id), slices.DeleteFunc(slices.Clone(record.moments), func(m *moment) bool { return m.Frame < from })}, nil
+	}, nil
+}
+
+// entity answers with an entity as it is now, and follows it in case it is selected next.
+func (in *Inspector) entity(r *http.Request) (task, error) {
+	id, err := ids.Parse(r.URL.Query().Get("id"))
+	return func(time.Time) (any, error) {
+		in.glimpse(id)
+		return describe.Page.Entity(in.inside(), id, valuesPerEntity), nil
+	}, err
+}

@@ -1,0 +1,116 @@
+package live
+
+import (
+	"encoding/json"
+	"errors"
+	"fmt"
+	"net/http"
+	"sync/atomic"
+	"time"
+)
+
+const (
+	// grace is how long the game stays paused with no sign of a page, which covers a reload.
+	grace    = 2 * time.Second
+	maxSteps = 100_000
+)
+
+// A pause is whether the game may go on.
+type pause struct {
+	holding atomic.Bool // the next frame is not to be played
+	closed  atomic.Bool
+
+	// A page shows that it is open by its requests. A hidden tab makes hardly any, so it also keeps one open while it matters.
+	pages    atomic.Int32
+	lastSeen atomic.Int64 // on the inspector's clock
+
+	// Only Poll touches these.
+	paused bool
+	steps  int // frames to play first
+	reason string
+	traps  []*trap
+}
+
+// Paused reports whether the game is to skip its systems in this frame. It is false for one frame after each step.
+// A game needs it only with [NoWait]. Any goroutine may call it.
+func (in *Inspector) Paused() bool { return in.pause.holding.Load() && !in.pause.closed.Load() }
+
+func (in *Inspector) clock() time.Duration { return time.Since(in.started) }
+
+func (in *Inspector) sawPage() { in.pause.lastSeen.Store(int64(in.clock())) }
+
+func (p *pause) inUse() bool { return p.paused || len(p.traps) > 0 }
+
+// afterFrame counts a step, and springs the traps.
+func (in *Inspector) afterFrame() {
+	p := &in.pause
+	p.steps = max(0, p.steps-1)
+	if reason := in.springTraps(); reason != "" {
+		p.paused, p.steps, p.reason = true, 0, reason
+	}
+}
+
+// settlePause decides about the next frame, and reports whether that has to wait.
+func (in *Inspector) settlePause() bool {
+	p := &in.pause
+	if p.inUse() && (p.closed.Load() || p.pages.Load() == 0 && in.clock()-time.Duration(p.lastSeen.Load()) > grace) {
+		p.paused, p.steps, p.reason, p.traps = false, 0, "", nil
+	}
+	holding := p.paused && p.steps == 0
+	p.holding.Store(holding)
+	return holding
+}
+
+// A command is the body of a request to pause, step or resume.
+type command struct {
+	intent
+	Paused bool `json:"paused"`
+	Steps  int  `json:"steps"` // frames to play before the pause, after any that are due
+}
+
+func (in *Inspector) control(r *http.Request) (task, error) {
+	var c command
+	if err := in.readWrite(r, &c); err != nil {
+		return nil, err
+	}
+	if c.Steps < 0 || c.Steps > maxSteps {
+		return nil, fmt.Errorf("cannot step %d frames; give a number from 1 to %d", c.Steps, maxSteps)
+	}
+	return in.write(c.intent, func() error {
+		p := &in.pause
+		if p.closed.Load() {
+			return errors.New("the inspector is closed, so it cannot pause the game")
+		}
+		if p.steps += c.Steps; !c.Paused || c.Steps == 0 {
+			p.steps = 0
+		}
+		p.paused, p.reason = c.Paused, ""
+		return nil
+	}), nil
+}
+
+// stay holds a request for as long as its page is open.
+func (in *Inspector) stay(w http.ResponseWriter, r *http.Request) {
+	in.pause.pages.Add(1)
+	defer in.pause.pages.Add(-1)
+	defer in.sawPage()
+	control := http.NewResponseController(w)
+	_ = control.SetWriteDeadline(time.Time{}) // if the server has no such thing, there is none to lift
+	_ = control.Flush()
+	for tick := time.Tick(grace); !in.pause.closed.Load(); {
+		select {
+		case <-r.Context().Done():
+			return
+		case <-tick:
+		}
+	}
+}
+
+// pulse answers without Poll, so the page can tell a game that does not poll from a process that is stopped.
+func (in *Inspector) pulse(w http.ResponseWriter, _ *http.Request) {
+	w.Header().Set("Content-Type", "application/json")
+	_ = json.NewEncoder(w).Encode(struct { // which fails only if the client has gone
+		Polls uint64 `json:"polls"`
+		Clock int64  `json:"clock"` // in milliseconds
+	}{in.polls.Load(), in.clock().Milliseconds()})
+}

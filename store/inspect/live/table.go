@@ -1,0 +1,179 @@
+package live
+
+import (
+	"fmt"
+	"net/http"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/entities/entities/internal/describe"
+	"github.com/entities/entities/internal/ids"
+	"github.com/entities/entities/internal/shape"
+)
+
+const (
+	pageSize      = 25
+	valuesPerCell = 8
+	maxColumns    = 64
+
+	// These columns are not fields, which their names could not be.
+	typeColumn    = "(type)"
+	nameColumn    = "(name)"
+	throughColumn = "(through)"
+)
+
+// column returns the reader of one, which for a struct is that of its first field if leaf is set.
+func (t *entityType) column(name string, leaf bool) (*describe.Reader, error) {
+	if name == nameColumn && t.names != nil {
+		return t.names, nil
+	}
+	p, err := describe.ParsePath(t.Shape(), name)
+	if err != nil {
+		return nil, err
+	}
+	if leaf {
+		p = p.FirstLeaf()
+	}
+	return p.In(t.Table), nil
+}
+
+// A table is some entities, as rows under the columns that suit the criteria which found them.
+type table struct {
+	in *Inspector
+	criteria
+	pending []ids.ID
+	readers map[*entityType][]*describe.Reader // beside Columns; nil where a type lacks one
+
+	Columns []string   `json:"columns"`
+	Rows    []tableRow `json:"rows"`
+}
+
+type tableRow struct {
+	ID    string           `json:"id"`
+	Cells []*describe.Node `json:"cells"` // none if the entity is dead
+}
+
+func (in *Inspector) table(r *http.Request) (task, error) {
+	c, err := parseCriteria(r.URL.Query())
+	t := &table{in: in, criteria: c, readers: map[*entityType][]*describe.Reader{}, Rows: []tableRow{}}
+	for text := range strings.FieldsSeq(r.URL.Query().Get("ids")) {
+		id, err := ids.Parse(text)
+		if err != nil {
+			return nil, err
+		}
+		t.pending = append(t.pending, id)
+	}
+	if len(t.pending) > pageSize {
+		return nil, fmt.Errorf("a table has at most %d rows", pageSize)
+	}
+	return t.advance, err
+}
+
+func (t *table) advance(deadline time.Time) (any, error) {
+	if t.Columns == nil {
+		types, ready := t.in.types(deadline)
+		if !ready {
+			return nil, nil
+		}
+		if t.typ != "" && t.in.catalog.byName[t.typ] == nil {
+			return nil, errNoType(t.typ)
+		}
+		t.chooseColumns(types)
+	}
+	for len(t.pending) > 0 {
+		t.Rows, t.pending = append(t.Rows, t.row(t.pending[0])), t.pending[1:]
+		if time.Now().After(deadline) {
+			return nil, nil
+		}
+	}
+	return t, nil
+}
+
+// chooseColumns takes all the fields of one type. Across types it takes what the criteria name, and the position.
+func (t *table) chooseColumns(types []*entityType) {
+	t.Columns = []string{}
+	if only := t.in.catalog.byName[t.typ]; only != nil {
+		types = []*entityType{only}
+		for _, f := range only.Shape().Own {
+			if !f.OwnID {
+				t.addColumns(types, f.Name)
+			}
+		}
+	} else {
+		t.Columns = append(t.Columns, typeColumn, nameColumn)
+		if f := firstField(types, func(f shape.Field) bool { return f.Value.Type.String() == t.has }); f != nil {
+			t.addColumns(types, shape.BareName(f.Value.Type)) // whatever each type calls its field
+		}
+		if f := firstField(types, func(f shape.Field) bool { return positionLike.MatchString(f.Name) }); f != nil {
+			t.addColumns(types, f.Name)
+		}
+	}
+	if !t.refers.IsZero() {
+		t.Columns = append(t.Columns, throughColumn)
+	}
+	for _, c := range t.filter {
+		t.addColumns(types, c.path)
+	}
+	t.addColumns(types, t.sort)
+}
+
+// typesAsked is how many types are looked through for a column. More would hold up the game.
+const typesAsked = 200
+
+// firstField returns the first field of any type for which match is true, or nil.
+func firstField(types []*entityType, match func(shape.Field) bool) *shape.Field {
+	for _, t := range types[:min(len(types), typesAsked)] {
+		if i := slices.IndexFunc(t.Shape().Own, match); i >= 0 {
+			return &t.Shape().Own[i]
+		}
+	}
+	return nil
+}
+
+// addColumns adds those for a path, as the first type that has it spreads it out.
+func (t *table) addColumns(types []*entityType, name string) {
+	if name == "" || name == "ID" {
+		return
+	}
+	for _, typ := range types[:min(len(types), typesAsked)] {
+		p, err := describe.ParsePath(typ.Shape(), name)
+		if err != nil {
+			continue
+		}
+		for _, leaf := range p.Leaves(name) {
+			if len(t.Columns) < maxColumns && !slices.Contains(t.Columns, leaf) {
+				t.Columns = append(t.Columns, leaf)
+			}
+		}
+		return
+	}
+}
+
+func (t *table) row(id ids.ID) tableRow {
+	w, r := t.in.inside(), tableRow{ID: id.String()}
+	t.in.glimpse(id)
+	found, row := w.Find(id)
+	if found == nil {
+		return r
+	}
+	typ := t.in.catalog.of(found)
+	if t.readers[typ] == nil {
+		t.readers[typ] = make([]*describe.Reader, len(t.Columns))
+		for i, name := range t.Columns {
+			t.readers[typ][i], _ = typ.column(name, false) // which is nil if the type lacks it
+		}
+	}
+	r.Cells = make([]*describe.Node, len(t.Columns))
+	for i, name := range t.Columns {
+		switch p := t.readers[typ][i]; {
+		case name == typeColumn:
+			r.Cells[i] = &describe.Node{Text: typ.name}
+		case name == throughColumn:
+			r.Cells[i] = &describe.Node{Text: typ.referringField(row, t.refers)}
+		case p != nil && p.Value(row).IsValid():
+			r.Cells[i] = new(describe.Page.Value(w, p.Value(row), valuesPerCell))
+		}
+	}
+	return r
+}

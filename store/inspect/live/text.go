@@ -1,0 +1,59 @@
+package live
+
+import (
+	"unicode"
+	"unicode/utf8"
+
+	"github.com/entities/entities/internal/describe"
+)
+
+// A foldedText is something to search for, as the page shows it and in any letter case.
+type foldedText []rune
+
+func fold(r rune) rune {
+	if r >= 'A' && r <= 'Z' {
+		return r + 'a' - 'A'
+	}
+	if r >= ' ' && r <= '~' {
+		return r
+	}
+	return foldRare(r)
+}
+
+func foldRare(r rune) rune {
+	if r = describe.Visible(r); unicode.IsSpace(r) { // they look alike, and a browser copies a no-break space as a plain one
+		return ' '
+	}
+	return unicode.ToLower(unicode.ToUpper(r))
+}
+
+func foldText(text string) (folded foldedText) {
+	for _, r := range text {
+		folded = append(folded, fold(r))
+	}
+	return folded
+}
+
+// searchedBytes is how much of a text is searched, so that a huge one cannot hold up the game.
+const searchedBytes = 1024
+
+// isIn makes no garbage, unlike strings.ToLower.
+func (part foldedText) isIn(text string) bool {
+	text = text[:min(len(text), searchedBytes)]
+	for start, first := range text {
+		if len(part) > 0 && first >= ' ' && first < utf8.RuneSelf && first|0x20 != part[0]|0x20 { // the usual case, which needs no folding
+			continue
+		}
+		matched := 0
+		for _, r := range text[start:] {
+			if matched == len(part) || fold(r) != part[matched] {
+				break
+			}
+			matched++
+		}
+		if matched == len(part) {
+			return true
+		}
+	}
+	return len(part) == 0
+}

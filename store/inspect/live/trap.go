@@ -1,0 +1,83 @@
+package live
+
+import (
+	"fmt"
+	"net/http"
+	"slices"
+	"strings"
+
+	"github.com/entities/entities/internal/describe"
+	"github.com/entities/entities/internal/ids"
+	"github.com/entities/entities/store"
+)
+
+const maxTraps = 32
+
+// A trap pauses the game after the frame in which an entity dies, or one of its values changes.
+type trap struct {
+	ID   store.ID      `json:"id"`
+	Key  string        `json:"key"` // of the value; empty for the entity's death
+	last describe.Node // with the Text "gone" while the entity has no such value
+}
+
+func (in *Inspector) setTrap(r *http.Request) (task, error) {
+	var request struct {
+		intent
+		trap
+		On bool `json:"on"`
+	}
+	if err := in.readWrite(r, &request); err != nil {
+		return nil, err
+	}
+	return in.write(request.intent, func() error {
+		t, p := &request.trap, &in.pause
+		p.traps = slices.DeleteFunc(p.traps, func(other *trap) bool { return other.ID == t.ID && other.Key == t.Key })
+		switch {
+		case !request.On:
+			return nil
+		case !in.world.Alive(t.ID):
+			return errDead(t.ID)
+		case len(p.traps) == maxTraps:
+			return fmt.Errorf("there are %d reasons to pause already; remove one", maxTraps)
+		}
+		t.last, p.traps = in.valueOf(t), append(p.traps, t)
+		return nil
+	}), nil
+}
+
+// valueOf describes a trap's value in full, since a change may be anywhere in it.
+func (in *Inspector) valueOf(t *trap) describe.Node {
+	table, _ := in.inside().Find(ids.ID(t.ID))
+	for i, f := range table.Shape().Own {
+		if !strings.HasPrefix(t.Key, f.Name) {
+			continue
+		}
+		field := describe.Page.WholeField(in.inside(), ids.ID(t.ID), &table.Shape().Own[i])
+		if found := describe.Find([]describe.Node{field}, t.Key); found != nil {
+			return *found
+		}
+	}
+	return describe.Node{Text: "gone"}
+}
+
+// springTraps returns why the game is to pause, if it is. The traps of a dead entity end.
+func (in *Inspector) springTraps() string {
+	var reasons []string
+	in.pause.traps = slices.DeleteFunc(in.pause.traps, func(t *trap) bool {
+		if !in.world.Alive(t.ID) {
+			if t.Key == "" {
+				reasons = append(reasons, fmt.Sprintf("%v died", t.ID))
+			}
+			return true
+		}
+		if now := in.valueOf(t); !now.Same(&t.last) {
+			reasons = append(reasons, fmt.Sprintf("%s of %v went from %.60s to %.60s", t.Key, t.ID, t.last.Line(), now.Line()))
+			t.last = now
+		}
+		return false
+	})
+	return strings.Join(reasons, "; ")
+}
+
+// excuseEdit keeps a change that the page has made from springing a trap.
+func (in *Inspector) excuseEdit() { in.springTraps() }

@@ -1,0 +1,86 @@
+package live
+
+import (
+	"encoding/json"
+	"fmt"
+	"net/http"
+	"time"
+
+	"github.com/entities/entities/internal/describe"
+	"github.com/entities/entities/internal/ids"
+	"github.com/entities/entities/store"
+)
+
+// An intent is what a page adds to a write, so that it is made only when and where it was meant. Each part may be left out.
+type intent struct {
+	Run string `json:"run"`
+	// Deadline is on the inspector's clock, in milliseconds. That runs on while the process is stopped, as at a breakpoint, and the request waits in a socket.
+	Deadline int64 `json:"deadline"`
+}
+
+// readWrite reads the body of a request that changes something.
+func (in *Inspector) readWrite(r *http.Request, body any) error {
+	if !in.editable {
+		return failure{http.StatusForbidden, "the page is read-only; pass live.Editable() to allow changes"}
+	}
+	if err := json.NewDecoder(r.Body).Decode(body); err != nil {
+		return fmt.Errorf("cannot read the request: %w", err)
+	}
+	return nil
+}
+
+// write returns the task that calls apply, unless the intent no longer holds.
+func (in *Inspector) write(meant intent, apply func() error) task {
+	return func(time.Time) (any, error) {
+		switch {
+		case meant.Run != "" && meant.Run != in.run:
+			return nil, failure{http.StatusConflict, "the game has been restarted since, so nothing was changed"}
+		case meant.Deadline != 0 && in.clock().Milliseconds() > meant.Deadline:
+			return nil, failure{http.StatusServiceUnavailable, "the game was not responding, so nothing was changed"}
+		}
+		return struct{}{}, apply()
+	}
+}
+
+// A change is the body of a write to an entity.
+type change struct {
+	intent
+	ID     store.ID `json:"id"`
+	Type   string   `json:"type"` // that the page shows the entity as, if it says
+	Path   string   `json:"path"`
+	Value  string   `json:"value"`
+	Quoted bool     `json:"quoted"`
+}
+
+func errDead(id store.ID) error {
+	return failure{http.StatusNotFound, fmt.Sprintf("the entity %v is dead", id)}
+}
+
+func (in *Inspector) edit(apply func(change) error) func(*http.Request) (task, error) {
+	return func(r *http.Request) (task, error) {
+		var c change
+		if err := in.readWrite(r, &c); err != nil {
+			return nil, err
+		}
+		return in.write(c.intent, func() error {
+			table, _ := in.inside().Find(ids.ID(c.ID))
+			if table == nil {
+				return errDead(c.ID)
+			}
+			if now := in.catalog.of(table).name; c.Type != "" && c.Type != now {
+				return failure{http.StatusConflict, fmt.Sprintf("%v has become a %s since, so nothing was changed", c.ID, now)}
+			}
+			defer in.excuseEdit()
+			return apply(c)
+		}), nil
+	}
+}
+
+func (in *Inspector) set(c change) error {
+	return describe.Set(in.inside(), describe.Page.Fields(in.inside(), ids.ID(c.ID), valuesPerEntity), c.Path, c.Value, c.Quoted)
+}
+
+func (in *Inspector) despawn(c change) error {
+	in.world.Despawn(c.ID)
+	return nil
+}
