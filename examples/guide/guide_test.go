@@ -206,3 +206,16 @@ func ExampleGame() {
 	// draw at {0 1}
 	// draw at {0 2}
 }
+
+func Example_bulk() {
+	w := store.NewWorld()
+	// snippet: bulk
+	enemies := store.Of[Enemy](w)
+	enemies.SpawnN(100, func(i int, e *Enemy) { e.Position.X = float64(i) }) // e starts as zero, but for its ID
+	w.Flush()
+	for chunk := range enemies.Chunks() { // a []Enemy
+		fmt.Println(len(chunk), chunk[99].Position.X)
+	}
+	// snippet: end
+	// Output: 100 99
+}

@@ -50,16 +50,16 @@ type Peer struct {
 
 // See replaces what the peer sees with exactly these entities, and not their children, from the next call of Next on. It copies
 // the list, which may name dead entities, and entities that the next Update will find. A list that is as it was costs next to nothing.
-func (p *Peer) See(list []store.ID) {
+func (p *Peer) See(ids []store.ID) {
 	p.newSight, p.seesAll = p.newSight || p.seesAll, false
-	p.replace(&p.seen, list)
+	p.replace(&p.seen, ids)
 }
 
 // SeeAll has the peer see every entity, present and future, until the next See.
 func (p *Peer) SeeAll() { p.newSight, p.seesAll = p.newSight || !p.seesAll, true }
 
 // Own replaces the entities whose private fields the peer is sent, as See does. It sees these too, and is sent them first.
-func (p *Peer) Own(list ...store.ID) { p.replace(&p.owned, list) }
+func (p *Peer) Own(ids ...store.ID) { p.replace(&p.owned, ids) }
 
 func (p *Peer) replace(old *[]ids.ID, list []store.ID) {
 	if given := mem.Cast[ids.ID](list); !slices.Equal(*old, given) {

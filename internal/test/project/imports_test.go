@@ -26,7 +26,7 @@ func TestImportsGoOneWay(t *testing.T) {
 	for line := range strings.Lines(strings.ReplaceAll(listing, module, "./")) {
 		names := strings.Fields(line)
 		name := strings.TrimPrefix(names[0], "./")
-		if strings.HasPrefix(name, "internal/test/") || strings.HasPrefix(name, "examples/") {
+		if strings.HasPrefix(name, "internal/test/") || strings.HasPrefix(name, "examples/") || name == "store/vet" {
 			continue
 		}
 		require.Contains(t, layers, name, "a new package")

@@ -1,0 +1,84 @@
+// Command dungeon is a small roguelike for a terminal. Find the amulet.
+//
+// The arrows or h, j, k and l move and attack, and a dot waits. S saves, R resumes, and q quits.
+// With -keys it needs no terminal: it plays those, and prints the screen.
+package main
+
+import (
+	"flag"
+	"fmt"
+	"io"
+	"os"
+	"time"
+
+	"github.com/gdamore/tcell/v2"
+)
+
+type options struct {
+	keys, load, save string
+	seed             uint64
+}
+
+func main() {
+	var o options
+	flag.StringVar(&o.keys, "keys", "", "play these keys without a terminal, and print the screen")
+	flag.StringVar(&o.load, "load", "", "go on with the game in this `file`, such as examples/dungeon/testdata/first-release.json")
+	flag.StringVar(&o.save, "save", "dungeon.sav", "the `file` that the keys S and R save to and resume from")
+	flag.Uint64Var(&o.seed, "seed", uint64(time.Now().UnixNano()), "the seed of the random source")
+	flag.Parse()
+	err := fmt.Errorf("unexpected argument %q; see -help", flag.Arg(0))
+	if flag.NArg() == 0 {
+		err = run(o, os.Stdout)
+	}
+	if err != nil {
+		fmt.Fprintln(os.Stderr, "dungeon:", err)
+		os.Exit(1)
+	}
+}
+
+func run(o options, out io.Writer) error {
+	g, err := newGame(newWorld(), builtIn, o.seed)
+	if err == nil && o.load != "" {
+		err = g.load(o.load)
+	}
+	if err != nil {
+		return err
+	}
+	if o.keys == "" {
+		return playInTerminal(g, o.save)
+	}
+	for _, key := range o.keys {
+		if err := press(g, key, o.save); err != nil {
+			return err
+		}
+	}
+	var screen page
+	newView(g, &screen).draw()
+	_, err = fmt.Fprint(out, &screen)
+	return err
+}
+
+func press(g *game, key rune, savePath string) error {
+	switch step, moves := map[rune]Cell{'h': {-1, 0}, 'j': {0, 1}, 'k': {0, -1}, 'l': {1, 0}, '.': {}}[key]; {
+	case moves:
+		return g.turn(step)
+	case key == 'S':
+		return g.save(savePath)
+	case key == 'R':
+		return g.load(savePath)
+	}
+	return fmt.Errorf("%q is no key; use h, j, k, l, a dot, S to save and R to resume", key)
+}
+
+func playInTerminal(g *game, savePath string) error {
+	screen, err := tcell.NewScreen()
+	if err == nil {
+		err = screen.Init()
+	}
+	if err != nil {
+		return fmt.Errorf("this needs a terminal, or -keys: %w", err)
+	}
+	defer screen.Fini()
+	play(g, screen, savePath)
+	return nil
+}

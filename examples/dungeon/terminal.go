@@ -1,0 +1,38 @@
+package main
+
+import (
+	"cmp"
+
+	"github.com/gdamore/tcell/v2"
+)
+
+type terminal struct{ tcell.Screen }
+
+func (t terminal) put(at Cell, glyph rune) { t.SetContent(at.X, at.Y, glyph, nil, tcell.StyleDefault) }
+
+var arrows = map[tcell.Key]rune{tcell.KeyLeft: 'h', tcell.KeyDown: 'j', tcell.KeyUp: 'k', tcell.KeyRight: 'l'}
+
+func play(g *game, screen tcell.Screen, savePath string) {
+	v := newView(g, terminal{screen})
+	for notice := "Move with the arrows. S saves, R resumes, q quits."; ; {
+		v.draw()
+		v.write(height+2, notice)
+		screen.Show()
+		switch event := screen.PollEvent().(type) {
+		case nil, *tcell.EventError: // the terminal is gone
+			return
+		case *tcell.EventResize:
+			v = newView(g, terminal{screen}) // whose watchers report everything as new
+			screen.Sync()
+		case *tcell.EventKey:
+			key := cmp.Or(arrows[event.Key()], event.Rune())
+			if key == 'q' || event.Key() == tcell.KeyEscape || event.Key() == tcell.KeyCtrlC {
+				return
+			}
+			notice = map[rune]string{'S': "Saved.", 'R': "Resumed."}[key]
+			if err := press(g, key, savePath); err != nil {
+				notice = err.Error()
+			}
+		}
+	}
+}

@@ -1,0 +1,33 @@
+package sidecar_test
+
+import (
+	"fmt"
+
+	"github.com/entities/entities/sidecar"
+	"github.com/entities/entities/store"
+)
+
+type (
+	Selected struct{}
+	Soldier  struct {
+		store.Entity
+		Selected *Selected `entity:"sidecar"`
+	}
+)
+
+func ExamplePool_AttachAll() {
+	w := store.NewWorld()
+	a, b := store.Spawn(w, Soldier{}), store.Spawn(w, Soldier{})
+	selected := sidecar.Of[Selected](w)
+	selected.AttachAll([]store.ID{a.ID(), b.ID()}, Selected{})
+	fmt.Println(selected.Len(), a.Get(w).Selected != nil)
+	// Output: 2 true
+}
+
+func ExamplePool_Clear() {
+	w := store.NewWorld()
+	soldier := store.Spawn(w, Soldier{Selected: &Selected{}})
+	sidecar.Of[Selected](w).Clear()
+	fmt.Println(soldier.Get(w).Selected == nil)
+	// Output: true
+}

@@ -1,0 +1,179 @@
+package main
+
+import (
+	"go/ast"
+	"go/types"
+	"slices"
+
+	"golang.org/x/tools/go/types/typeutil"
+)
+
+// flushes is the fact that each call of a function flushes a world.
+type flushes struct {
+	Parameter int    // through which it gets the world; -1 for its receiver
+	Path      string // from there
+}
+
+func (*flushes) AFact()         {}
+func (*flushes) String() string { return "flushes" }
+
+// writesReceiver is the fact that a method has no results, and writes to what it is called on.
+type writesReceiver struct{}
+
+func (*writesReceiver) AFact()         {}
+func (*writesReceiver) String() string { return "writesReceiver" }
+
+// A flush is a call that ends the pointers into a world.
+type flush struct {
+	world
+	call     *ast.CallExpr
+	name     string
+	fallible bool // if it returns an error, it has done nothing
+}
+
+func (c *checker) flushOf(call *ast.CallExpr) *flush {
+	f := typeutil.StaticCallee(c.TypesInfo, call)
+	switch _, name := c.libraryCall(call); name {
+	case "store.World.Flush", "snapshot.CheckReplay":
+		return &flush{c.worldOfCall(call), call, f.Name(), false}
+	case "snapshot.Load", "snapshot.LoadFile", "snapshot.LoadFS", "snapshot.Apply", "snapshot.State.Restore":
+		return &flush{c.worldOfCall(call), call, f.Name(), true}
+	}
+	var fact flushes
+	if f == nil || !c.ImportObjectFact(f.Origin(), &fact) || fact.Parameter >= len(call.Args) {
+		return nil
+	}
+	w := c.worldOfCall(&ast.CallExpr{Fun: call.Fun})
+	if fact.Parameter >= 0 {
+		if f.Signature().Recv() != nil && c.receiverOf(call) == nil { // a method expression, whose arguments are shifted
+			return nil
+		}
+		w = c.worldOf(call.Args[fact.Parameter])
+	}
+	w.path += fact.Path
+	return &flush{w, call, f.Name() + ", which flushes,", false}
+}
+
+// untilSettled calls learn for each function that lacks a fact, until none gains one. One function's may follow from another's.
+func (c *checker) untilSettled(learn func(f *types.Func, body *ast.BlockStmt) bool) {
+	known := map[*ast.FuncDecl]bool{}
+	for again := true; again; {
+		again = false
+		for _, decl := range each[*ast.FuncDecl](c.root) {
+			if f, ok := c.TypesInfo.Defs[decl.Name].(*types.Func); ok && decl.Body != nil && !known[decl] && learn(f, decl.Body) {
+				known[decl], again = true, true
+			}
+		}
+	}
+}
+
+// findFlushers counts only a call that no condition guards, and that no return comes before.
+func (c *checker) findFlushers() {
+	c.untilSettled(func(f *types.Func, body *ast.BlockStmt) bool {
+		parameters := slices.Collect(f.Signature().Params().Variables())
+		for _, statement := range body.List {
+			if found := c.flushIn(statement); found != nil && !found.fallible && !c.isReassigned(found.world) {
+				if i := slices.Index(parameters, found.root); i >= 0 || found.root != nil && found.root == f.Signature().Recv() {
+					c.ExportObjectFact(f, &flushes{i, found.path})
+					return true
+				}
+			}
+			for node := range ast.Preorder(statement) {
+				if _, returns := node.(*ast.ReturnStmt); returns {
+					return false
+				}
+			}
+		}
+		return false
+	})
+}
+
+// flushIn returns the flush that a statement consists of, or defers.
+func (c *checker) flushIn(statement ast.Stmt) *flush {
+	switch statement := statement.(type) {
+	case *ast.ExprStmt:
+		if call, ok := ast.Unparen(statement.X).(*ast.CallExpr); ok {
+			return c.flushOf(call)
+		}
+	case *ast.DeferStmt:
+		return c.flushOf(statement.Call)
+	}
+	return nil
+}
+
+func (c *checker) findWriters() {
+	c.untilSettled(func(f *types.Func, body *ast.BlockStmt) bool {
+		receiver := f.Signature().Recv()
+		if receiver == nil || !is[*types.Pointer](receiver.Type()) || f.Signature().Results().Len() > 0 {
+			return false
+		}
+		writes, doesMore := false, false
+		for node := range ast.Preorder(body) {
+			for _, target := range c.targetsOf(node) {
+				switch v := c.holderOf(target, receiver); {
+				case v == receiver:
+					writes = true
+				case v == nil || isGlobal(v):
+					doesMore = true
+				}
+			}
+			if statement, ok := node.(*ast.ExprStmt); ok && c.targetsOf(statement) == nil {
+				call, isCall := statement.X.(*ast.CallExpr)
+				doesMore = doesMore || !isCall || !c.isBuiltin(call, "panic")
+			}
+		}
+		if writes && !doesMore { // a method that also draws or sends may be called for that
+			c.ExportObjectFact(f, new(writesReceiver))
+		}
+		return writes && !doesMore
+	})
+}
+
+// targetsOf returns what a statement writes to.
+func (c *checker) targetsOf(node ast.Node) []ast.Expr {
+	switch node := node.(type) {
+	case *ast.AssignStmt:
+		return node.Lhs
+	case *ast.IncDecStmt:
+		return []ast.Expr{node.X}
+	case *ast.ExprStmt:
+		call, ok := ast.Unparen(node.X).(*ast.CallExpr)
+		if !ok || c.receiverOf(call) == nil {
+			return nil
+		}
+		if f := typeutil.StaticCallee(c.TypesInfo, call); f != nil && c.ImportObjectFact(f.Origin(), new(writesReceiver)) {
+			return []ast.Expr{call.Fun}
+		}
+	}
+	return nil
+}
+
+// holderOf returns the variable whose own memory a target is in, or nil. The one pointer that it looks through is the variable given.
+func (c *checker) holderOf(target ast.Expr, through *types.Var) *types.Var {
+	var outer ast.Expr
+	switch e := ast.Unparen(target).(type) {
+	case *ast.StarExpr:
+		outer = e.X
+	case *ast.IndexExpr:
+		if outer = e.X; !is[*types.Array](pointee(c.typeOf(outer))) {
+			return nil
+		}
+	case *ast.SelectorExpr:
+		s, route := c.TypesInfo.Selections[e], c.route(e)
+		if s == nil {
+			return c.variable(e)
+		}
+		if s.Kind() == types.FieldVal && len(route) > 0 {
+			route = route[:len(route)-1]
+		}
+		if outer = e.X; slices.ContainsFunc(route, func(f field) bool { return is[*types.Pointer](f.Type()) }) {
+			return nil
+		}
+	default:
+		return c.variable(e)
+	}
+	if t := c.typeOf(outer); (is[*types.Pointer](t) || is[*types.Interface](t)) && (through == nil || c.variable(outer) != through) {
+		return nil
+	}
+	return c.holderOf(outer, through)
+}

@@ -1,0 +1,70 @@
+package main
+
+import (
+	"go/ast"
+	"go/types"
+	"slices"
+
+	"golang.org/x/tools/go/ast/inspector"
+	"golang.org/x/tools/go/cfg"
+)
+
+// checkFlushPlaces finds the flushes that would panic: in a loop that goes on, a hook, SpawnN or Parallel.
+func (c *checker) checkFlushPlaces() {
+	for at, call := range each[*ast.CallExpr](c.root) {
+		f := c.flushOf(call)
+		if f == nil {
+			continue
+		}
+		function := functionOf(at)
+		for outer := range at.Enclosing((*ast.RangeStmt)(nil)) {
+			loop := outer.Node().(*ast.RangeStmt)
+			query, name := c.libraryCall(loop.X)
+			if slices.Contains(queries, name) && contains(function.Node(), loop.Pos()) && f.is(c.worldOfCall(query)) && c.comesRound(at, loop) {
+				c.report(call.Pos(), "the %s is inside a loop over %s, which will panic when it goes on; move the call after the loop, or break right after it", f.name, name)
+			}
+		}
+		if taker, ok := function.Parent().Node().(*ast.CallExpr); ok {
+			switch _, name := c.libraryCall(taker); name {
+			case "reflectq.OnAdd", "reflectq.OnRemove", "reflectq.Parallel", "store.Store.SpawnN":
+				if f.is(c.worldOfCall(taker)) {
+					c.report(call.Pos(), "the %s panics inside the function given to %s; call it from the main loop, between systems", f.name, name)
+				}
+			}
+		}
+	}
+}
+
+// comesRound reports whether the next turn of a loop follows a flush. A way out of the loop may be taken
+// exactly when there has been one, so it is false if there is any, other than for an error.
+func (c *checker) comesRound(at inspector.Cursor, loop *ast.RangeStmt) bool {
+	seen, round, out := map[*cfg.Block]bool{}, false, false
+	var follow func(*cfg.Block)
+	follow = func(from *cfg.Block) {
+		out = out || from.Return() != nil && !c.returnsError(from.Return())
+		for _, block := range from.Succs {
+			switch {
+			case block.Stmt == loop && block.Kind == cfg.KindRangeLoop:
+				round = true
+			case block.Stmt == nil || block.Stmt == loop || !contains(loop, block.Stmt.Pos()):
+				out = true
+			case !seen[block]:
+				seen[block] = true
+				follow(block)
+			}
+		}
+	}
+	for _, block := range c.graphOf(at).Blocks {
+		for _, node := range block.Nodes {
+			if slices.ContainsFunc(c.flushesIn(node), func(f *flush) bool { return f.call == at.Node() }) {
+				follow(block)
+			}
+		}
+	}
+	return round && !out
+}
+
+func (c *checker) returnsError(statement *ast.ReturnStmt) bool {
+	last := len(statement.Results) - 1
+	return last >= 0 && c.typeOf(statement.Results[last]) == types.Universe.Lookup("error").Type()
+}

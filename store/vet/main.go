@@ -1,0 +1,45 @@
+// Command vet reports mistakes that compile, run, and do the wrong thing without a word, in a program that uses the library.
+//
+//	go vet -vettool=/path/to/vet ./...
+//
+// With -fix, go vet also applies the fixes that it suggests. A report is withheld wherever the code could be right, so
+// some mistakes get through; a Strict world catches more. The comment //entities:ok silences the reports on its line.
+// docs/debugging.md lists the checks.
+package main
+
+import (
+	"go/types"
+
+	"golang.org/x/tools/go/analysis"
+	"golang.org/x/tools/go/analysis/passes/ctrlflow"
+	"golang.org/x/tools/go/analysis/passes/inspect"
+	"golang.org/x/tools/go/analysis/singlechecker"
+)
+
+func main() { singlechecker.Main(analyzer) }
+
+var analyzer = &analysis.Analyzer{
+	Name:      "entities",
+	Doc:       "report pointers kept across a Flush, writes to copies, and entity types that would be refused or saved wrongly",
+	Requires:  []*analysis.Analyzer{inspect.Analyzer, ctrlflow.Analyzer},
+	FactTypes: []analysis.Fact{new(flushes), new(writesReceiver)},
+	Run:       run,
+}
+
+func run(pass *analysis.Pass) (any, error) {
+	c := newChecker(pass)
+	c.findWriters()
+	if !usesLibrary(pass.Pkg, map[*types.Package]bool{}) {
+		return nil, nil
+	}
+	c.findDefinitions()
+	c.findFlushers()
+	c.findEntityTypes()
+	for _, check := range []func(){
+		c.checkStalePointers, c.checkKeptPointers, c.checkTurns, c.checkFlushPlaces, c.checkCopies, c.checkViews,
+		c.checkManagedFields, c.checkAttachedTypes, c.checkGauges, c.checkHiddenBase, c.checkEnums, c.checkRefusals,
+	} {
+		check()
+	}
+	return nil, nil
+}

@@ -1,0 +1,208 @@
+package main
+
+import (
+	"go/ast"
+	"go/token"
+	"go/types"
+	"regexp"
+	"slices"
+	"strings"
+
+	"golang.org/x/tools/go/analysis/passes/ctrlflow"
+	"golang.org/x/tools/go/ast/inspector"
+	"golang.org/x/tools/go/cfg"
+)
+
+// graphOf returns the ways through the function around a cursor, or nil.
+func (c *checker) graphOf(at inspector.Cursor) *cfg.CFG {
+	graphs := c.ResultOf[ctrlflow.Analyzer].(*ctrlflow.CFGs)
+	switch function := functionOf(at).Node().(type) {
+	case *ast.FuncDecl:
+		return graphs.FuncDecl(function)
+	case *ast.FuncLit:
+		return graphs.FuncLit(function)
+	}
+	return nil
+}
+
+// checkStalePointers follows each way from where a variable gets a pointer, through a flush of that world, to a use.
+func (c *checker) checkStalePointers() {
+	for _, name := range each[*ast.Ident](c.root) {
+		v, _ := c.TypesInfo.Defs[name].(*types.Var)
+		if v == nil || !isLocal(v) || c.untracked[v] {
+			continue
+		}
+		for _, def := range c.definitions[v] {
+			o, graph := c.originOfDefinition(v, def), c.graphOf(def.at)
+			if o == nil || o.root == nil || graph == nil {
+				continue
+			}
+			t := &trail{checker: c, v: v, origin: *o, seen: map[leg]bool{}}
+			for _, block := range graph.Blocks {
+				if i := slices.Index(block.Nodes, def.at.Node()); i >= 0 {
+					t.follow(leg{block: block}, i+1)
+				} else if block.Kind == cfg.KindRangeBody && block.Stmt == def.at.Node() {
+					t.follow(leg{block: block}, 0)
+				}
+			}
+		}
+	}
+}
+
+// A trail is the ways that one pointer can take.
+type trail struct {
+	*checker
+	v *types.Var
+	origin
+	seen map[leg]bool
+}
+
+// A leg is a block, with what has happened on the way to it.
+type leg struct {
+	block   *cfg.Block
+	ended   *ast.CallExpr // the flush, if there has been one
+	failure *types.Var    // has the error of that, which has not been looked at yet
+}
+
+func (t *trail) follow(l leg, from int) {
+	next := l.block.Succs
+	for _, node := range l.block.Nodes[from:] {
+		if l.failure != nil && t.mentions(node, l.failure) {
+			if _, isCondition := node.(ast.Expr); isCondition {
+				next, l.failure = t.onSuccess(node, l.block), nil
+			} else if t.isExpectedToFail(node, func(e ast.Expr) bool { return t.variable(e) == l.failure }) {
+				return
+			}
+		}
+		if use := t.useIn(node); use != nil && l.ended != nil {
+			t.report(use.Pos(), "%s points into the world, and is used after the %s on line %d; keep an ID or a Ref, and get the pointer again",
+				types.ExprString(use), t.flushOf(l.ended).name, t.line(l.ended.Pos()))
+			return
+		}
+		for _, f := range t.flushesIn(node) {
+			if l.ended != nil || !f.is(t.world) {
+				continue
+			}
+			if f.fallible && t.isExpectedToFail(node, func(e ast.Expr) bool { return e == f.call }) {
+				continue
+			}
+			l.ended = f.call
+			if _, isCondition := node.(ast.Expr); f.fallible && isCondition {
+				next = t.onSuccess(node, l.block)
+			} else if assignment, ok := node.(*ast.AssignStmt); f.fallible && ok {
+				l.failure = t.variable(assignment.Lhs[0])
+			}
+		}
+		if t.isEndedBy(node) {
+			return
+		}
+	}
+	for _, l.block = range next {
+		if loop, ok := l.block.Stmt.(*ast.RangeStmt); ok && l.block.Kind == cfg.KindRangeBody && (t.variable(loop.Key) == t.v || t.variable(loop.Value) == t.v) {
+			continue
+		}
+		if !t.seen[l] {
+			t.seen[l] = true
+			t.follow(l, 0)
+		}
+	}
+}
+
+var failureAssertion = regexp.MustCompile(`\b(Error\w*|Fail\w*|EqualError)$`)
+
+// isExpectedToFail reports whether a statement of a test asserts that a load's error is not nil.
+func (c *checker) isExpectedToFail(statement ast.Node, isError func(ast.Expr) bool) bool {
+	for node := range ast.Preorder(statement) {
+		if call, ok := node.(*ast.CallExpr); ok && slices.ContainsFunc(call.Args, isError) && failureAssertion.MatchString(types.ExprString(call.Fun)) {
+			return true
+		}
+	}
+	return false
+}
+
+// onSuccess returns where a condition about a load's error leads if there was none. It gives up on any but the plainest.
+func (t *trail) onSuccess(condition ast.Node, block *cfg.Block) []*cfg.Block {
+	if test, ok := condition.(*ast.BinaryExpr); ok && len(block.Succs) == 2 && t.isNil(test.Y) {
+		if test.Op == token.EQL {
+			return block.Succs[:1]
+		}
+		return block.Succs[1:]
+	}
+	return nil
+}
+
+// inspectNow is ast.Inspect without the code that runs at another time.
+func inspectNow(node ast.Node, visit func(ast.Node) bool) {
+	ast.Inspect(node, func(node ast.Node) bool {
+		switch node.(type) {
+		case nil, *ast.FuncLit, *ast.DeferStmt, *ast.GoStmt:
+			return false
+		}
+		return visit(node)
+	})
+}
+
+func (c *checker) flushesIn(node ast.Node) (found []*flush) {
+	inspectNow(node, func(node ast.Node) bool {
+		if call, ok := node.(*ast.CallExpr); ok && c.flushOf(call) != nil {
+			found = append(found, c.flushOf(call))
+		}
+		return true
+	})
+	return found
+}
+
+func (c *checker) mentions(node ast.Node, v *types.Var) bool {
+	for node := range ast.Preorder(node) {
+		if name, ok := node.(*ast.Ident); ok && c.TypesInfo.Uses[name] == v {
+			return true
+		}
+	}
+	return false
+}
+
+// useIn returns the first expression that follows the pointer, or hands it on. Comparing it, taking a length or dropping it is no use.
+func (t *trail) useIn(node ast.Node) (use ast.Expr) {
+	harmless := map[ast.Node]bool{node: true} // the name by itself is a loop's variable
+	inspectNow(node, func(node ast.Node) bool {
+		switch node := node.(type) {
+		case *ast.AssignStmt:
+			for i, target := range node.Lhs {
+				if harmless[target] = t.variable(target) != nil; types.ExprString(target) == "_" && len(node.Lhs) == len(node.Rhs) {
+					harmless[node.Rhs[i]] = true
+				}
+			}
+		case *ast.BinaryExpr:
+			harmless[node.X], harmless[node.Y] = true, true
+		case *ast.CallExpr:
+			if t.isBuiltin(node, "len") {
+				harmless[node.Args[0]] = true
+			}
+		case *ast.SelectorExpr:
+			if route := t.route(node); t.view && t.variable(node.X) == t.v && !is[*types.Pointer](t.v.Type()) {
+				if len(route) > 0 && t.isTermPointer(node.X, route[0]) && (len(route) > 1 || !harmless[node]) && use == nil {
+					use = node
+				}
+				return false
+			}
+		case *ast.Ident:
+			if t.TypesInfo.Uses[node] == t.v && !harmless[node] && use == nil && (!t.view || is[*types.Pointer](t.v.Type())) {
+				use = node
+			}
+		}
+		return true
+	})
+	return use
+}
+
+// isEndedBy reports whether a statement sets the variable, or makes the world's name stand for another.
+func (t *trail) isEndedBy(node ast.Node) bool {
+	if declaration, ok := node.(*ast.ValueSpec); ok {
+		return contains(declaration, t.v.Pos())
+	}
+	assignment, ok := node.(*ast.AssignStmt)
+	return ok && slices.ContainsFunc(assignment.Lhs, func(target ast.Expr) bool {
+		w := t.worldOf(target)
+		return t.variable(target) == t.v || w.root == t.origin.root && strings.HasPrefix(t.path+".", w.path+".")
+	})
+}

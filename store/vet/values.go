@@ -1,0 +1,87 @@
+package main
+
+import (
+	"go/ast"
+	"go/constant"
+	"go/types"
+	"slices"
+)
+
+// checkGauges finds a gauge that starts above its Max, which is then zero.
+func (c *checker) checkGauges() {
+	for at, literal := range each[*ast.CompositeLit](c.root) {
+		if libraryType(pointee(c.typeOf(literal))) != "fragment.Gauge" || len(literal.Elts) != 1 {
+			continue
+		}
+		pair, ok := literal.Elts[0].(*ast.KeyValueExpr)
+		if !ok || types.ExprString(pair.Key) != "Value" {
+			continue
+		}
+		harmless := c.TypesInfo.Types[pair.Value].Value != nil && constant.Sign(c.TypesInfo.Types[pair.Value].Value) == 0
+		for _, assignment := range each[*ast.AssignStmt](functionOf(at)) {
+			harmless = harmless || assignment.Pos() > literal.Pos() && slices.ContainsFunc(assignment.Lhs, func(target ast.Expr) bool {
+				_, f, ok := c.selected(target)
+				return ok && f.Name() == "Max" && inLibrary(f.Pkg())
+			})
+		}
+		if !harmless {
+			c.report(literal.Pos(), "this Gauge has no Max, so the first Add or Sub empties it; give it one, or write fragment.Full(%s)", types.ExprString(pair.Value))
+		}
+	}
+}
+
+// checkHiddenBase finds a field that p.ID or p.Flags means, in place of the base's.
+func (c *checker) checkHiddenBase() {
+	for _, entity := range c.entities {
+		for _, name := range []string{"ID", "Flags"} {
+			found, route, _ := types.LookupFieldOrMethod(entity, true, c.Pkg, name)
+			if f, isField := found.(*types.Var); isField && !inLibrary(f.Pkg()) && c.isMeantToBeStored(entity) {
+				if first := fieldsOf(entity)[route[0]]; !first.holdsBase() {
+					c.report(first.Pos(), "this %s hides that of store.Entity, which is the one that the library sets and reads; give it another name, or use the base's", name)
+				}
+			}
+		}
+	}
+}
+
+// isMeantToBeStored is false for a struct that may only wrap an entity.
+func (c *checker) isMeantToBeStored(t *types.Named) bool {
+	if c.stored[t] {
+		return true
+	}
+	return t.Obj().Pkg() == c.Pkg && slices.ContainsFunc(fieldsOf(t), func(f field) bool { return f.holdsBase() && libraryType(f.Type()) != "" })
+}
+
+// checkEnums finds the integer types that look as if they were saved by name.
+func (c *checker) checkEnums() {
+	for _, entity := range c.entities {
+		if !c.isMeantToBeStored(entity) || slices.ContainsFunc(fieldsOf(entity), func(f field) bool { return f.holdsBase() && f.has("nosave") }) {
+			continue
+		}
+		c.walk(entity, func(at site) bool {
+			if at.has("nosave") || at.has("extern") || marshals(at.fragment()) {
+				return false
+			}
+			for t := range partsOf(at.fragment(), at.has("own")) {
+				basic, _ := t.Underlying().(*types.Basic)
+				if named, ok := types.Unalias(t).(*types.Named); ok && basic != nil && basic.Info()&types.IsInteger != 0 && hasMethod(t, "MarshalJSON") && !marshals(t) {
+					pos := at.pos
+					if named.Obj().Pkg() == c.Pkg {
+						pos = named.Obj().Pos()
+					}
+					c.report(pos, "%s is saved by its number, since saves do not use MarshalJSON, so a constant added in the middle would change old ones; "+
+						"give it MarshalText and UnmarshalText", c.spell(t))
+				}
+			}
+			return true
+		})
+	}
+}
+
+func hasMethod(t types.Type, name string) bool {
+	found, _, _ := types.LookupFieldOrMethod(t, true, nil, name)
+	_, isMethod := found.(*types.Func)
+	return isMethod
+}
+
+func marshals(t types.Type) bool { return hasMethod(t, "MarshalText") || hasMethod(t, "MarshalBinary") }

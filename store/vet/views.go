@@ -1,0 +1,54 @@
+package main
+
+import (
+	"go/ast"
+	"go/types"
+	"slices"
+
+	"golang.org/x/tools/go/analysis"
+)
+
+// checkViews finds a view where a term is due. It would be taken for a fragment that nothing has, and the loop would never run.
+func (c *checker) checkViews() {
+	for _, call := range each[*ast.CallExpr](c.root) {
+		_, name := c.libraryCall(call)
+		if name != "reflectq.Each" && name != "reflectq.EachWith" {
+			continue
+		}
+		function, arguments, _ := c.typeArguments(call)
+		for _, t := range arguments {
+			if !c.isView(pointee(t)) {
+				continue
+			}
+			var fix *analysis.SuggestedFix
+			if name == "reflectq.Each" {
+				fix = newFix("Use EachView", replace(function.Pos(), function.End(), "EachView"))
+			}
+			c.reportWithFix(call.Pos(), fix, "%s is a view, which %s would take for a fragment that no entity has; use reflectq.EachView", c.spell(pointee(t)), name)
+		}
+	}
+}
+
+// isView reports whether a struct has an optional term, or else is no fragment of any entity in sight, and is made of terms, a pointer among them.
+func (c *checker) isView(t types.Type) bool {
+	fields := fieldsOf(t)
+	if slices.ContainsFunc(fields, func(f field) bool { return f.has("optional") }) {
+		return true
+	}
+	if isEntity(t) || c.isFragment(t) || !slices.ContainsFunc(fields, func(f field) bool { return is[*types.Pointer](f.Type()) }) {
+		return false
+	}
+	named, _ := types.Unalias(t).(*types.Named)
+	isLocal := named == nil || named.Obj().Pkg() == c.Pkg && named.Obj().Parent() != c.Pkg.Scope() // so no entity elsewhere can have it
+	return !slices.ContainsFunc(fields, func(f field) bool {
+		term := pointee(f.Type())
+		return f.words() != nil || !isLocal && !c.isFragment(term) && !isEntity(term) && libraryType(term) != "store.ID"
+	})
+}
+
+// isFragment reports whether some entity type in sight has a field of type t.
+func (c *checker) isFragment(t types.Type) bool {
+	return slices.ContainsFunc(c.entities, func(entity *types.Named) bool {
+		return slices.ContainsFunc(allFields(entity), func(f field) bool { return types.Identical(f.fragment(), t) })
+	})
+}
