@@ -1,7 +1,7 @@
 package replica
 
 // apply makes the world agree with the mirrors. Hooks may do anything meanwhile, so each step asks whether its entity is
-// still alive. But for those of a despawn they run last, when all that came in the packet is filled in and linked.
+// still alive. Apart from those of despawns they run last, when all that came in the packet is filled in and linked.
 func (c *Client) apply() {
 	c.despawnLeavers()
 	for i := 0; i < c.due.len(); i++ { //nolint:intrange // each newcomer lists those that refer to it

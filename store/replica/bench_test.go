@@ -104,6 +104,16 @@ func BenchmarkUpdate(b *testing.B) {
 	}
 }
 
+// BenchmarkUpdateBare is that for a type whose sidecars, slices and maps are all nil.
+func BenchmarkUpdateBare(b *testing.B) {
+	g := newGame()
+	kit.SpawnMany(g.w, 20_000, Hero{})
+	g.tick()
+	for b.Loop() {
+		g.tick()
+	}
+}
+
 // BenchmarkMemory reports what a peer that sees 300 entities holds, what its client does besides the world, and what the server does for an entity.
 func BenchmarkMemory(b *testing.B) {
 	const entities, peers = 200_000, 640

@@ -27,14 +27,21 @@ type link struct {
 	floor     uint64   // no record before this revision becomes the base, as the client may have passed it over
 	transfers []*transfer
 
-	wanted, flipped uint64 // the last rounds in which it was asked for, and in which it entered or left sight
-	slot            uint32
-	sends           uint32 // how many records there have been; it may wrap
+	flipped uint64 // the last round in which it entered or left sight
+	slot    uint32
+	sends   uint32 // how many records there have been; it may wrap
 
 	dirty        bool // the image is yet to be sent, or to be sent again
 	queued       bool
 	listed       bool // in Peer.unsettled
 	owned, fresh bool // fresh: it has a new entity or a new owner, and so needs a new image
+}
+
+// A mark is what a peer needs of a link to go through a new list of what it sees. It lies apart, since that happens in nearly every tick, for every link.
+type mark struct {
+	id            ids.ID // as in the link
+	wanted        uint64 // the last round in which the game asked for it
+	owned, refers bool   // as in the link; its image has references
 }
 
 // A revision is an image as it was sent.
@@ -73,7 +80,7 @@ func (p *Peer) newLink(slot uint32) linkID {
 	if last := len(p.freeLinks) - 1; last >= 0 {
 		i, p.freeLinks = p.freeLinks[last], p.freeLinks[:last]
 	} else {
-		p.links, p.slots = append(p.links, link{}), append(p.slots, unseen)
+		p.links, p.marks, p.slots = append(p.links, link{}), append(p.marks, mark{}), append(p.slots, unseen)
 	}
 	p.links[i] = link{slot: slot, floor: p.flight.next(), listed: p.links[i].listed}
 	p.index[slot] = i

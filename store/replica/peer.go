@@ -24,6 +24,8 @@ type Peer struct {
 
 	links     []link
 	slots     []uint32 // beside links: the slot of the entity, or unseen
+	marks     []mark   // beside links
+	guess     linkID   // the one after the last that was asked for, which is often the next
 	index     map[uint32]linkID
 	freeLinks []linkID
 	unsettled []linkID // those with a since, and some that have just lost it

@@ -141,8 +141,8 @@ func (c *Client) mustHaveRoom(more int64) {
 	}
 }
 
+// discard undoes read.
 func (c *Client) discard() {
-
 	for _, m := range c.inbox.created {
 		if len(m.assemblies) == 0 {
 			c.forget(m)

@@ -79,7 +79,7 @@ func (p *Peer) look() {
 		return
 	}
 	for i, slot := range p.slots {
-		if slot != unseen && p.links[i].wanted != p.round {
+		if slot != unseen && p.marks[i].wanted != p.round {
 			p.hide(linkID(i))
 		}
 	}
@@ -96,30 +96,24 @@ func (p *Peer) promote() {
 }
 
 func (p *Peer) want(id ids.ID, owned bool) {
-	if !p.census.Has(id) {
-		p.missing = true
-		return
+	i, linked := p.guess, true
+	if int(i) >= len(p.marks) || p.marks[i].id != id {
+		i, linked = p.index[id.Index()]
 	}
-	i, linked := p.index[id.Index()]
-	if !linked {
-		i = p.newLink(id.Index())
+	if !linked || p.marks[i].id != id || id.IsZero() { // otherwise findChanges has seen to it that the entity is alive
+		if !p.census.Has(id) {
+			p.missing = true
+			return
+		}
+		if !linked {
+			i = p.newLink(id.Index())
+		}
 	}
-	l := &p.links[i]
-	if l.wanted == p.round {
-		return
+	m := &p.marks[i]
+	if p.guess = i + 1; m.wanted != p.round && (m.id != id || m.owned != owned) {
+		p.admit(i, id, owned)
 	}
-	l.wanted = p.round
-	if l.id != id {
-		l.id, p.slots[i], l.flipped, p.flipped = id, id.Index(), p.round, true
-	} else if l.owned == owned {
-		return
-	}
-	if !owned && len(l.transfers) > 0 { // they may hold private fields
-		l.abandon()
-		p.markDirty(i)
-	}
-	p.promoted = p.promoted || owned && l.queued
-	l.owned, l.fresh, p.touched = owned, true, append(p.touched, i)
+	m.wanted = p.round
 }
 
 // hide takes a link's entity out of sight.
@@ -128,7 +122,7 @@ func (p *Peer) hide(i linkID) {
 	l.abandon()
 	l.image.Release()
 	l.id, l.image, l.owned, p.slots[i] = ids.ID{}, nil, false, unseen
-	l.flipped, p.flipped = p.round, true
+	l.flipped, p.flipped, p.marks[i] = p.round, true, mark{}
 	if p.markDirty(i); l.latest == 0 { // the client has never been told of it, and must not be now
 		l.dirty, l.since = false, 0
 	}
@@ -136,7 +130,7 @@ func (p *Peer) hide(i linkID) {
 
 func (p *Peer) isHidden(id ids.ID) bool {
 	i, linked := p.index[id.Index()]
-	return !linked || p.links[i].id != id
+	return !linked || p.marks[i].id != id
 }
 
 // refresh follows a change to a link's entity, or to who owns it.
@@ -158,15 +152,11 @@ func (p *Peer) refreshReferrers() {
 		i, linked := p.index[cut.ID.Index()]
 		return linked && p.links[i].flipped == p.round
 	}
-	for i, slot := range p.slots {
-		if slot == unseen {
+	for i, m := range p.marks {
+		if !m.refers {
 			continue
 		}
-		e := &p.census.Entities[slot]
-		if len(e.View(true).Cuts) == 0 { // the usual case, which needs no look at the link
-			continue
-		}
-		if view := e.View(p.links[i].owned); slices.ContainsFunc(view.Cuts, hasFlipped) {
+		if view := p.census.Entities[m.id.Index()].View(m.owned); slices.ContainsFunc(view.Cuts, hasFlipped) {
 			p.show(linkID(i), view)
 		}
 	}
@@ -175,6 +165,7 @@ func (p *Peer) refreshReferrers() {
 // show makes the link's image what the peer may see of a view, and reports whether that is news.
 func (p *Peer) show(i linkID, view *form.View) bool {
 	l, data := &p.links[i], view.Image.Data
+	p.marks[i].refers = len(view.Cuts) > 0
 	filters := slices.ContainsFunc(view.Cuts, func(cut form.Cut) bool { return p.isHidden(cut.ID) })
 	if filters {
 		p.filtered = form.AppendFiltered(p.filtered[:0], data, view.Cuts, p.isHidden)
@@ -202,4 +193,19 @@ func (p *Peer) settle() {
 		}
 		return !l.listed
 	})
+}
+
+// admit gives a link another entity, or another owner.
+func (p *Peer) admit(i linkID, id ids.ID, owned bool) {
+	l := &p.links[i]
+	if l.id != id {
+		l.id, p.slots[i], l.flipped, p.flipped = id, id.Index(), p.round, true
+	}
+	if !owned && len(l.transfers) > 0 { // they may hold private fields
+		l.abandon()
+		p.markDirty(i)
+	}
+	p.promoted = p.promoted || owned && l.queued
+	l.owned, l.fresh, p.touched = owned, true, append(p.touched, i)
+	p.marks[i].id, p.marks[i].owned = id, owned
 }

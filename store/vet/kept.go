@@ -78,7 +78,7 @@ func (c *checker) checkKeptPointers() {
 		}
 	}
 	for at, literal := range each[*ast.CompositeLit](c.root) {
-		if !c.calls(functionOf(at), "store.NewWorld") || !slices.ContainsFunc(fieldsOf(c.typeOf(literal)), func(f field) bool { return isWorld(f.Type()) }) {
+		if !c.makesWorld(functionOf(at)) || !slices.ContainsFunc(fieldsOf(c.typeOf(literal)), func(f field) bool { return isWorld(f.Type()) }) {
 			continue
 		}
 		for _, element := range literal.Elts {
@@ -133,16 +133,16 @@ func (c *checker) isTransient(t types.Type) bool {
 				return c.variable(result) == v
 			})
 		}
-		if !handedOn && !c.calls(function, "store.NewWorld") {
+		if !handedOn && !c.makesWorld(function) {
 			return true
 		}
 	}
 	return false
 }
 
-func (c *checker) calls(function inspector.Cursor, wanted string) bool {
+func (c *checker) makesWorld(function inspector.Cursor) bool {
 	for _, call := range each[*ast.CallExpr](function) {
-		if _, name := c.libraryCall(call); name == wanted {
+		if _, name := c.libraryCall(call); name == "store.NewWorld" {
 			return true
 		}
 	}
@@ -181,7 +181,7 @@ func (c *checker) isSetUp(function inspector.Cursor, value ast.Expr) bool {
 			return true
 		}
 	}
-	return c.calls(function, "store.NewWorld")
+	return c.makesWorld(function)
 }
 
 // isSetAgain reports whether the place also gets a pointer in a function that flushes, or that goes on to use it.
@@ -219,7 +219,7 @@ func (c *checker) followsFlush(k keeping) bool {
 func (c *checker) isPartOfFrame(at inspector.Cursor) bool {
 	for block := range at.Enclosing((*ast.BlockStmt)(nil)) {
 		_, inLoop := block.Parent().Node().(*ast.ForStmt)
-		return (inLoop || isLoop(block.Parent()) || !c.calls(functionOf(at), "store.NewWorld")) &&
+		return (inLoop || isLoop(block.Parent()) || !c.makesWorld(functionOf(at))) &&
 			slices.ContainsFunc(block.Node().(*ast.BlockStmt).List, func(s ast.Stmt) bool { return s.Pos() > at.Node().Pos() && c.flushIn(s) != nil })
 	}
 	return false

@@ -16,6 +16,7 @@ import (
 type shadow struct {
 	*Form
 	owners    []ids.ID
+	filled    []bool // beside owners: it had a deep leaf that was not nil
 	stretches []stretch
 	texts     []text
 }
@@ -68,7 +69,7 @@ func (s *shadow) scan(c *Census) {
 }
 
 func (s *shadow) lengthen(n int) {
-	s.owners = mem.Lengthen(s.owners, n)
+	s.owners, s.filled = mem.Lengthen(s.owners, n), mem.Lengthen(s.filled, n)
 	for i := range s.stretches {
 		s.stretches[i].copies = mem.Lengthen(s.stretches[i].copies, n*int(s.stretches[i].size)/8+1)
 	}
@@ -78,7 +79,7 @@ func (s *shadow) lengthen(n int) {
 }
 
 func (s *shadow) shorten(n int) {
-	s.owners = track.Fitted(s.owners[:n], n)
+	s.owners, s.filled = track.Fitted(s.owners[:n], n), track.Fitted(s.filled[:n], n)
 	for i := range s.stretches {
 		words := n*int(s.stretches[i].size)/8 + 1
 		s.stretches[i].copies = track.Fitted(s.stretches[i].copies[:words], words)
@@ -132,11 +133,19 @@ func (s *shadow) scanBatch(c *Census, first, n int) {
 			}
 		}
 	}
+	if s.flatLeaves < len(s.leaves) {
+		var filled [batch]bool
+		s.findFilled(first, filled[:n])
+		for i, was := range s.filled[first:][:n] {
+			differs[i] = differs[i] || (was || filled[i]) && !c.sameTail(s.Form, first+i)
+		}
+		copy(s.filled[first:], filled[:n])
+	}
 	var due [batch]ids.ID
 	var rowOf [batch]int
-	found, deep := due[:0], s.flatLeaves < len(s.leaves)
+	found := due[:0]
 	for i, differs := range differs[:n] {
-		if differs || deep && !c.sameTail(s.Form, first+i) {
+		if differs {
 			found = append(found, s.owners[first+i])
 			rowOf[len(found)-1] = first + i
 		}
@@ -144,5 +153,27 @@ func (s *shadow) scanBatch(c *Census, first, n int) {
 	c.warm(found)
 	for _, row := range rowOf[:len(found)] {
 		c.examine(s.Form, row)
+	}
+}
+
+// findFilled marks the rows that have a deep leaf which is not nil. The others, which are most of a type with sidecars, need no encoding.
+func (s *shadow) findFilled(first int, filled []bool) {
+	for _, l := range s.leaves[s.flatLeaves:] {
+		switch {
+		case l.sidecar:
+			pool := s.pools[l.part-1-s.columns].Rows()
+			for i, id := range s.owners[first:][:len(filled)] {
+				filled[i] = filled[i] || pool.Row(id) >= 0
+			}
+		case l.Kind == schema.Slice || l.Kind == schema.Map || l.Go.Holder:
+			span := s.span(l.part, l.offset, first, len(filled))
+			for i := range filled {
+				filled[i] = filled[i] || *mem.As[mem.Addr](span.At(i)) != nil
+			}
+		default:
+			for i := range filled {
+				filled[i] = true
+			}
+		}
 	}
 }
