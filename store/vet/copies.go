@@ -15,6 +15,9 @@ import (
 func (c *checker) checkCopies() {
 	for at, loop := range each[*ast.RangeStmt](c.root) {
 		query, name := c.libraryCall(loop.X)
+		if o := c.originOf(loop.X); o != nil && is[*types.Slice](c.typeOf(loop.X)) {
+			c.checkChunkWrites(at, c.variable(loop.Value))
+		}
 		if name != "reflectq.Each" && name != "reflectq.EachWith" && name != "reflectq.EachView" {
 			continue
 		}
@@ -31,6 +34,16 @@ func (c *checker) checkCopies() {
 						c.reportWithFix(target.Pos(), c.starFix(at, query, i, v), "%s is a copy, so this write is lost; ask for *%s", v.Name(), c.spell(v.Type()))
 					}
 				}
+			}
+		}
+	}
+}
+
+func (c *checker) checkChunkWrites(loop inspector.Cursor, v *types.Var) {
+	for statement := range loop.Preorder((*ast.AssignStmt)(nil), (*ast.IncDecStmt)(nil), (*ast.ExprStmt)(nil)) {
+		for _, target := range c.targetsOf(statement.Node()) {
+			if v != nil && contains(loop.Node(), v.Pos()) && c.holderOf(target, nil) == v && !c.isReadAfter(loop, statement, v, nil) {
+				c.report(target.Pos(), "%s is a copy, so this write is lost; range over the indexes, and write to %s[i]", v.Name(), types.ExprString(loop.Node().(*ast.RangeStmt).X))
 			}
 		}
 	}

@@ -8,11 +8,45 @@ import (
 	"golang.org/x/tools/go/types/typeutil"
 )
 
-// flushes is the fact that each call of a function flushes a world.
-type flushes struct {
+// A source says which world a function works on.
+type source struct {
 	Parameter int    // through which it gets the world; -1 for its receiver
+	Global    string // or else the variable of its package
 	Path      string // from there
 }
+
+// sourceOf returns that of a world as a function names it, if its callers can name it too.
+func (c *checker) sourceOf(f *types.Func, w world) (s source, ok bool) {
+	s = source{Parameter: slices.Index(slices.Collect(f.Signature().Params().Variables()), w.root), Path: w.path}
+	if isGlobal(w.root) && w.root.Pkg() == f.Pkg() {
+		s.Global = w.root.Name()
+	}
+	return s, w.root != nil && !c.isReassigned(w) && (s.Global != "" || s.Parameter >= 0 || w.root == f.Signature().Recv())
+}
+
+// worldAt returns the world that a source is for one call of its function.
+func (c *checker) worldAt(call *ast.CallExpr, f *types.Func, s source) (w world) {
+	switch {
+	case s.Global != "":
+		w.root, _ = f.Pkg().Scope().Lookup(s.Global).(*types.Var)
+	case s.Parameter >= len(call.Args), f.Signature().Recv() != nil && c.receiverOf(call) == nil: // a method expression has its arguments shifted
+	case s.Parameter >= 0:
+		w = c.worldOf(call.Args[s.Parameter])
+	default:
+		w = c.worldOfCall(&ast.CallExpr{Fun: call.Fun})
+	}
+	w.path += s.Path
+	return w
+}
+
+// gets is the fact that a function only returns a pointer into a world.
+type gets struct{ Source source }
+
+func (*gets) AFact()         {}
+func (*gets) String() string { return "gets" }
+
+// flushes is the fact that each call of a function flushes a world.
+type flushes struct{ Source source }
 
 func (*flushes) AFact()         {}
 func (*flushes) String() string { return "flushes" }
@@ -40,18 +74,10 @@ func (c *checker) flushOf(call *ast.CallExpr) *flush {
 		return &flush{c.worldOfCall(call), call, f.Name(), true}
 	}
 	var fact flushes
-	if f == nil || !c.ImportObjectFact(f.Origin(), &fact) || fact.Parameter >= len(call.Args) {
+	if f == nil || !c.ImportObjectFact(f.Origin(), &fact) {
 		return nil
 	}
-	w := c.worldOfCall(&ast.CallExpr{Fun: call.Fun})
-	if fact.Parameter >= 0 {
-		if f.Signature().Recv() != nil && c.receiverOf(call) == nil { // a method expression, whose arguments are shifted
-			return nil
-		}
-		w = c.worldOf(call.Args[fact.Parameter])
-	}
-	w.path += fact.Path
-	return &flush{w, call, f.Name() + ", which flushes,", false}
+	return &flush{c.worldAt(call, f, fact.Source), call, f.Name() + ", which flushes,", false}
 }
 
 // untilSettled calls learn for each function that lacks a fact, until none gains one. One function's may follow from another's.
@@ -70,11 +96,11 @@ func (c *checker) untilSettled(learn func(f *types.Func, body *ast.BlockStmt) bo
 // findFlushers counts only a call that no condition guards, and that no return comes before.
 func (c *checker) findFlushers() {
 	c.untilSettled(func(f *types.Func, body *ast.BlockStmt) bool {
-		parameters := slices.Collect(f.Signature().Params().Variables())
+
 		for _, statement := range body.List {
-			if found := c.flushIn(statement); found != nil && !found.fallible && !c.isReassigned(found.world) {
-				if i := slices.Index(parameters, found.root); i >= 0 || found.root != nil && found.root == f.Signature().Recv() {
-					c.ExportObjectFact(f, &flushes{i, found.path})
+			if found := c.flushIn(statement); found != nil && !found.fallible {
+				if s, ok := c.sourceOf(f, found.world); ok {
+					c.ExportObjectFact(f, &flushes{s})
 					return true
 				}
 			}
@@ -85,6 +111,24 @@ func (c *checker) findFlushers() {
 			}
 		}
 		return false
+	})
+}
+
+// findGetters counts only a function that is one return statement.
+func (c *checker) findGetters() {
+	c.untilSettled(func(f *types.Func, body *ast.BlockStmt) bool {
+		if len(body.List) != 1 {
+			return false
+		}
+		statement, ok := body.List[0].(*ast.ReturnStmt)
+		if !ok || len(statement.Results) != 1 || c.originOf(statement.Results[0]) == nil {
+			return false
+		}
+		s, ok := c.sourceOf(f, c.originOf(statement.Results[0]).world)
+		if ok {
+			c.ExportObjectFact(f, &gets{s})
+		}
+		return ok
 	})
 }
 

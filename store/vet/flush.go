@@ -2,6 +2,7 @@ package main
 
 import (
 	"go/ast"
+	"go/token"
 	"go/types"
 	"slices"
 
@@ -20,11 +21,18 @@ func (c *checker) checkFlushPlaces() {
 		for outer := range at.Enclosing((*ast.RangeStmt)(nil)) {
 			loop := outer.Node().(*ast.RangeStmt)
 			query, name := c.libraryCall(loop.X)
-			if slices.Contains(queries, name) && contains(function.Node(), loop.Pos()) && f.is(c.worldOfCall(query)) && c.comesRound(at, loop) {
+			if slices.Contains(queries, name) && contains(function.Node(), loop.Pos()) && f.is(c.worldOfCall(query)) && c.comesRound(at, loop) &&
+				(!f.fallible || !continues(outer)) {
 				c.report(call.Pos(), "the %s is inside a loop over %s, which will panic when it goes on; move the call after the loop, or break right after it", f.name, name)
 			}
 		}
 		if taker, ok := function.Parent().Node().(*ast.CallExpr); ok {
+			if _, name := c.libraryCall(taker); name == "reflectq.Part.Defer" {
+				taker, _ = functionOf(function.Parent()).Parent().Node().(*ast.CallExpr)
+			}
+			if taker == nil {
+				continue
+			}
 			switch _, name := c.libraryCall(taker); name {
 			case "reflectq.OnAdd", "reflectq.OnRemove", "reflectq.Parallel", "store.Store.SpawnN":
 				if f.is(c.worldOfCall(taker)) {
@@ -67,4 +75,14 @@ func (c *checker) comesRound(at inspector.Cursor, loop *ast.RangeStmt) bool {
 func (c *checker) returnsError(statement *ast.ReturnStmt) bool {
 	last := len(statement.Results) - 1
 	return last >= 0 && c.typeOf(statement.Results[last]) == types.Universe.Lookup("error").Type()
+}
+
+// continues reports whether a loop has a continue statement, which after a load may be for the case that it failed.
+func continues(loop inspector.Cursor) bool {
+	for _, branch := range each[*ast.BranchStmt](loop) {
+		if branch.Tok == token.CONTINUE {
+			return true
+		}
+	}
+	return false
 }

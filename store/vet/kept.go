@@ -3,65 +3,11 @@ package main
 import (
 	"go/ast"
 	"go/types"
-	"iter"
 	"slices"
 	"strings"
 
 	"golang.org/x/tools/go/ast/inspector"
 )
-
-// A keeping is an assignment that puts a value somewhere.
-type keeping struct {
-	at         inspector.Cursor
-	place      ast.Expr // without any index
-	value      ast.Expr
-	collective bool // the place is a slice, an array or a map, which has one for each time
-}
-
-// keepings yields each value that is assigned or appended below a cursor.
-func (c *checker) keepings(in inspector.Cursor) iter.Seq[keeping] {
-	return func(yield func(keeping) bool) {
-		for at, assignment := range each[*ast.AssignStmt](in) {
-			for i, target := range assignment.Lhs[:min(len(assignment.Lhs), len(assignment.Rhs))] {
-				k, values := keeping{at: at, place: ast.Unparen(target)}, assignment.Rhs[i:i+1]
-				for index, ok := k.place.(*ast.IndexExpr); ok; index, ok = k.place.(*ast.IndexExpr) {
-					k.place, k.collective = ast.Unparen(index.X), true
-				}
-				if call, ok := ast.Unparen(values[0]).(*ast.CallExpr); ok && c.isBuiltin(call, "append") {
-					if values, k.collective = call.Args[1:], true; call.Ellipsis.IsValid() { // which copies the elements
-						continue
-					}
-				}
-				for _, k.value = range values {
-					if !yield(k) {
-						return
-					}
-				}
-			}
-		}
-	}
-}
-
-// slotOf returns the variable or the field that an expression is, or nil.
-func (c *checker) slotOf(e ast.Expr) *types.Var {
-	if _, f, ok := c.selected(e); ok {
-		return f.Origin()
-	}
-	return c.variable(e)
-}
-
-// rootOf returns the variable that a chain of fields and indexes begins with, or nil.
-func (c *checker) rootOf(e ast.Expr) *types.Var {
-	switch outer := ast.Unparen(e).(type) {
-	case *ast.SelectorExpr:
-		if c.TypesInfo.Selections[outer] != nil {
-			return c.rootOf(outer.X)
-		}
-	case *ast.IndexExpr:
-		return c.rootOf(outer.X)
-	}
-	return c.variable(e)
-}
 
 const keepAnID = "%s outlives the frame, and this pointer into the world ends at the next Flush; keep a store.Ref or a store.ID instead"
 
@@ -69,22 +15,22 @@ const keepAnID = "%s outlives the frame, and this pointer into the world ends at
 func (c *checker) checkKeptPointers() {
 	for k := range c.keepings(c.root) {
 		o, root := c.originOf(k.value), c.rootOf(k.place)
-		if o == nil || o.view || root == nil || !c.lasts(k.place, root) || c.isEmptied(c.slotOf(k.place)) {
+		if o == nil || o.view || root == nil || !c.lasts(k.place, root) || c.isRefilled(c.slotOf(k.place)) {
 			continue
 		}
-		function := functionOf(k.at)
-		if c.isSetUp(function, k.value) && !c.isSetAgain(k) || !c.followsFlush(k) && !c.isUsedAfter(k, root) && !c.isSetAgain(k) {
+		if c.isFromSetUp(k.at, k.value) || !isLocal(root) && !c.isDropped(c.slotOf(k.place)) && !c.mayBeForThisFrame(k) {
 			c.report(k.value.Pos(), keepAnID, types.ExprString(k.place))
 		}
 	}
 	for at, literal := range each[*ast.CompositeLit](c.root) {
-		if !c.makesWorld(functionOf(at)) || !slices.ContainsFunc(fieldsOf(c.typeOf(literal)), func(f field) bool { return isWorld(f.Type()) }) {
-			continue
-		}
-		for _, element := range literal.Elts {
-			pair, ok := element.(*ast.KeyValueExpr)
-			if ok && c.originOf(pair.Value) != nil && !c.isEmptied(c.variable(pair.Key)) && !c.isSetAgain(keeping{at: at, place: pair.Key}) && !c.isTransient(c.typeOf(literal)) {
-				c.report(pair.Value.Pos(), keepAnID, types.ExprString(pair.Key))
+		fields := fieldsOf(c.typeOf(literal))
+		for i, value := range literal.Elts[:min(len(literal.Elts), len(fields))] {
+			slot := fields[i].Var
+			if pair, ok := value.(*ast.KeyValueExpr); ok {
+				slot, value = c.variable(pair.Key), pair.Value
+			}
+			if slot != nil && c.originOf(value) != nil && c.isFromSetUp(at, value) && c.isInAGame(at) && !c.isRefilled(slot) {
+				c.report(value.Pos(), keepAnID, slot.Name())
 			}
 		}
 	}
@@ -97,7 +43,21 @@ func (c *checker) checkKeptPointers() {
 	}
 }
 
-// lasts reports whether a place is in a package variable, in an entity, or in a struct that the function was handed or that holds a world.
+func holdsWorld(t types.Type) bool {
+	return slices.ContainsFunc(fieldsOf(pointee(t)), func(f field) bool { return isWorld(f.Type()) })
+}
+
+// isInAGame reports whether a literal is, or is inside, that of a lasting struct which holds a world.
+func (c *checker) isInAGame(at inspector.Cursor) bool {
+	for outer := range at.Enclosing((*ast.CompositeLit)(nil)) {
+		if t := c.typeOf(outer.Node().(ast.Expr)); holdsWorld(t) && !c.isTransient(t) {
+			return true
+		}
+	}
+	return false
+}
+
+// lasts reports whether a place is in a package variable, in an entity, in a method's receiver, or in a struct that holds a world.
 func (c *checker) lasts(place ast.Expr, root *types.Var) bool {
 	selector, f, isField := c.selected(place)
 	switch {
@@ -108,8 +68,71 @@ func (c *checker) lasts(place ast.Expr, root *types.Var) bool {
 	case !isField || c.isTransient(pointee(root.Type())):
 		return false
 	}
-	holdsWorld := slices.ContainsFunc(fieldsOf(pointee(root.Type())), func(f field) bool { return isWorld(f.Type()) })
-	return is[*types.Pointer](root.Type()) && (root.Kind() == types.RecvVar || holdsWorld)
+	return is[*types.Pointer](root.Type()) && (root.Kind() == types.RecvVar || holdsWorld(root.Type()))
+}
+
+// isFromSetUp reports whether a pointer is got only once: that of an entity which has just been spawned, or one from where a world is made.
+func (c *checker) isFromSetUp(at inspector.Cursor, value ast.Expr) bool {
+	for node := range ast.Preorder(value) {
+		e, _ := node.(ast.Expr)
+		if _, name := c.libraryCall(e); name == "store.Spawn" || name == "store.Store.Spawn" {
+			return true
+		}
+		if v := c.variable(e); v != nil && isLocal(v) && !c.resolving[v] && len(c.definitions[v]) == 1 && !isLoop(c.definitions[v][0].at) && !isWorld(v.Type()) {
+			c.resolving[v] = true
+			spawned := c.isFromSetUp(c.root, c.definitions[v][0].value)
+			if delete(c.resolving, v); spawned && !c.isInFrameLoop(at) {
+				return true
+			}
+		}
+	}
+	return at != c.root && c.makesWorld(functionOf(at)) && !c.isInFrameLoop(at)
+}
+
+// isInFrameLoop reports whether a cursor is in a loop of its function, other than one over a query.
+func (c *checker) isInFrameLoop(at inspector.Cursor) bool {
+	for outer := range at.Enclosing((*ast.ForStmt)(nil), (*ast.RangeStmt)(nil)) {
+		loop, ranges := outer.Node().(*ast.RangeStmt)
+		if !ranges {
+			return true
+		}
+		if _, name := c.libraryCall(loop.X); name == "" {
+			return true
+		}
+	}
+	return false
+}
+
+// isRefilled reports whether the package cuts back or clears a variable or a field, or gives it a pointer in what may be every frame.
+func (c *checker) isRefilled(slot *types.Var) bool {
+	for _, cut := range each[*ast.SliceExpr](c.root) {
+		if c.slotOf(withoutIndexes(cut.X)) == slot {
+			return true
+		}
+	}
+	for _, call := range each[*ast.CallExpr](c.root) {
+		if c.isBuiltin(call, "clear") && c.slotOf(withoutIndexes(call.Args[0])) == slot {
+			return true
+		}
+	}
+	for k := range c.keepings(c.root) {
+		if c.slotOf(k.place) == slot && !k.collective && c.originOf(k.value) != nil && !c.isFromSetUp(k.at, k.value) && c.mayBeForThisFrame(k) {
+			return true
+		}
+	}
+	return false
+}
+
+// isDropped reports whether the package sets a variable or a field to nothing, other than where it makes a world.
+func (c *checker) isDropped(slot *types.Var) bool {
+	for k := range c.keepings(c.root) {
+		call, _ := ast.Unparen(k.value).(*ast.CallExpr)
+		_, isLiteral := ast.Unparen(k.value).(*ast.CompositeLit)
+		if c.slotOf(k.place) == slot && (c.isNil(k.value) || isLiteral || call != nil && c.isBuiltin(call, "make")) && !c.makesWorld(functionOf(k.at)) {
+			return true
+		}
+	}
+	return false
 }
 
 // isTransient reports whether some function, other than one that sets up a game, makes a struct of a type only for its own use.
@@ -145,82 +168,6 @@ func (c *checker) makesWorld(function inspector.Cursor) bool {
 		if _, name := c.libraryCall(call); name == "store.NewWorld" {
 			return true
 		}
-	}
-	return false
-}
-
-// isEmptied reports whether any code of the package sets a variable or a field to nothing.
-func (c *checker) isEmptied(slot *types.Var) bool {
-	for node := range c.root.Preorder((*ast.AssignStmt)(nil), (*ast.SliceExpr)(nil), (*ast.CallExpr)(nil)) {
-		switch node := node.Node().(type) {
-		case *ast.SliceExpr:
-			if c.slotOf(node.X) == slot {
-				return true
-			}
-		case *ast.CallExpr:
-			if c.isBuiltin(node, "clear") && c.slotOf(node.Args[0]) == slot {
-				return true
-			}
-		case *ast.AssignStmt:
-			for i, value := range node.Rhs {
-				call, _ := ast.Unparen(value).(*ast.CallExpr)
-				_, isLiteral := ast.Unparen(value).(*ast.CompositeLit)
-				if c.slotOf(node.Lhs[i]) == slot && (c.isNil(value) || isLiteral || call != nil && c.isBuiltin(call, "make")) {
-					return true
-				}
-			}
-		}
-	}
-	return false
-}
-
-// isSetUp reports whether a pointer comes from where a game begins, and so is not fetched in every frame.
-func (c *checker) isSetUp(function inspector.Cursor, value ast.Expr) bool {
-	if call, name := c.libraryCall(value); name == "store.Ref.Get" {
-		if _, name = c.libraryCall(c.receiverOf(call)); name == "store.Spawn" || name == "store.Store.Spawn" {
-			return true
-		}
-	}
-	return c.makesWorld(function)
-}
-
-// isSetAgain reports whether the place also gets a pointer in a function that flushes, or that goes on to use it.
-func (c *checker) isSetAgain(k keeping) bool {
-	for other := range c.keepings(c.root) {
-		if other.at != k.at && !other.collective && c.slotOf(other.place) == c.slotOf(k.place) && !c.isSetUp(functionOf(other.at), other.value) &&
-			(c.followsFlush(other) || c.isUsedAfter(other, c.rootOf(other.place))) {
-			return true
-		}
-	}
-	return false
-}
-
-// followsFlush reports whether the function flushes before the assignment, or is one that is called after each flush.
-func (c *checker) followsFlush(k keeping) bool {
-	flushesBefore := func(at inspector.Cursor) bool {
-		for _, call := range each[*ast.CallExpr](functionOf(at)) {
-			if call.Pos() < at.Node().Pos() && c.flushOf(call) != nil {
-				return true
-			}
-		}
-		return false
-	}
-	if declaration, ok := functionOf(k.at).Node().(*ast.FuncDecl); ok {
-		for at, name := range each[*ast.Ident](c.root) {
-			if c.TypesInfo.Uses[name] == c.TypesInfo.Defs[declaration.Name] && (flushesBefore(at) || c.isPartOfFrame(at)) {
-				return true
-			}
-		}
-	}
-	return flushesBefore(k.at)
-}
-
-// isPartOfFrame reports whether a flush follows a cursor in the same block, in a function that sets up no game. Then the two take turns.
-func (c *checker) isPartOfFrame(at inspector.Cursor) bool {
-	for block := range at.Enclosing((*ast.BlockStmt)(nil)) {
-		_, inLoop := block.Parent().Node().(*ast.ForStmt)
-		return (inLoop || isLoop(block.Parent()) || !c.makesWorld(functionOf(at))) &&
-			slices.ContainsFunc(block.Node().(*ast.BlockStmt).List, func(s ast.Stmt) bool { return s.Pos() > at.Node().Pos() && c.flushIn(s) != nil })
 	}
 	return false
 }

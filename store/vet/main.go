@@ -22,7 +22,7 @@ var analyzer = &analysis.Analyzer{
 	Name:      "entities",
 	Doc:       "report pointers kept across a Flush, writes to copies, and entity types that would be refused or saved wrongly",
 	Requires:  []*analysis.Analyzer{inspect.Analyzer, ctrlflow.Analyzer},
-	FactTypes: []analysis.Fact{new(flushes), new(writesReceiver)},
+	FactTypes: []analysis.Fact{new(flushes), new(gets), new(writesReceiver)},
 	Run:       run,
 }
 
@@ -34,6 +34,7 @@ func run(pass *analysis.Pass) (any, error) {
 	}
 	c.findDefinitions()
 	c.findFlushers()
+	c.findGetters()
 	c.findEntityTypes()
 	for _, check := range []func(){
 		c.checkStalePointers, c.checkKeptPointers, c.checkTurns, c.checkFlushPlaces, c.checkCopies, c.checkViews,

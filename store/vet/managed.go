@@ -27,11 +27,7 @@ func (c *checker) checkManagedFields() {
 		}
 		x, y := comparison.X, comparison.Y
 		if (isColumn(x) || isColumn(y)) && (isColumn(x) || literalBehind(x) != nil) && (isColumn(y) || literalBehind(y) != nil) {
-			var fix *analysis.SuggestedFix
-			if isColumn(x) && isColumn(y) && types.Comparable(pointee(c.typeOf(x))) {
-				fix = newFix("Compare the values", insert(x.Pos(), "*"), insert(y.Pos(), "*"))
-			}
-			c.reportWithFix(comparison.Pos(), fix, "%s compares the addresses of columns, which differ for any two entities; compare what they point at, with *", comparison.Op)
+			c.report(comparison.Pos(), "%s compares the addresses of columns, which differ for any two entities; compare the values with *, or the entities by their IDs", comparison.Op)
 		}
 	}
 }
@@ -47,7 +43,7 @@ func literalBehind(e ast.Expr) *ast.CompositeLit {
 
 // checkWrite is for a target in a stored entity.
 func (c *checker) checkWrite(assignment *ast.AssignStmt, target, value ast.Expr) {
-	if _, isLiteral := value.(*ast.CompositeLit); isLiteral && isEntity(c.typeOf(target)) {
+	if literal, ok := value.(*ast.CompositeLit); ok && isEntity(c.typeOf(target)) && !c.keepsBase(literal) {
 		c.report(target.Pos(), "this overwrites a stored entity with its ID, columns and sidecars; set its fields, or use store.Become")
 	}
 	selector, f, ok := c.selected(target)
@@ -56,6 +52,9 @@ func (c *checker) checkWrite(assignment *ast.AssignStmt, target, value ast.Expr)
 	}
 	var fix *analysis.SuggestedFix
 	literal := literalBehind(value)
+	if len(assignment.Rhs) == 1 && assignment.Rhs[0] != value { // in parentheses, which an if statement may need
+		literal = nil
+	}
 	if f.has("column") {
 		if literal != nil {
 			fix = newFix("Write through the pointer", insert(target.Pos(), "*"), replace(value.Pos(), literal.Pos(), ""))
@@ -76,6 +75,16 @@ func (c *checker) checkWrite(assignment *ast.AssignStmt, target, value ast.Expr)
 		}
 	}
 	c.reportWithFix(target.Pos(), fix, "%s is a sidecar, and its pool does not learn of this; use sidecar.Attach or sidecar.Detach[%s]", types.ExprString(target), typ)
+}
+
+// keepsBase reports whether a literal takes its base from an entity, as Bullet{Entity: b.Entity} does.
+func (c *checker) keepsBase(literal *ast.CompositeLit) bool {
+	for node := range ast.Preorder(literal) {
+		if selector, ok := node.(*ast.SelectorExpr); ok && c.TypesInfo.Selections[selector] != nil && isEntity(c.typeOf(selector)) {
+			return true
+		}
+	}
+	return false
 }
 
 // mayBeAttached reports whether a value could be what Attach has returned for the entity.
@@ -109,21 +118,28 @@ func (c *checker) checkAttachedTypes() {
 			continue
 		}
 		_, arguments, _ := c.typeArguments(call)
-		isTagged := func(f field) bool { return f.isManaged() && types.Identical(f.fragment(), arguments[0]) }
-		taggedAnywhere := slices.ContainsFunc(c.entities, func(t *types.Named) bool { return slices.ContainsFunc(allFields(t), isTagged) })
+		attached := arguments[0]
+		hasSidecar := func(entity *types.Named) bool {
+			return slices.ContainsFunc(allFields(entity), func(f field) bool { return f.isManaged() && types.Identical(f.fragment(), attached) })
+		}
 		for _, entity := range c.entities {
-			for _, f := range allFields(entity) {
-				named, _ := types.Unalias(arguments[0]).(*types.Named)
-				if !types.Identical(f.Type(), types.NewPointer(arguments[0])) || strings.Contains(f.tag, "entity") || slices.ContainsFunc(allFields(entity), isTagged) ||
-					taggedAnywhere && (named == nil || !strings.EqualFold(named.Obj().Name(), f.Name())) {
-					continue
-				}
-				const message = "%s is attached as a sidecar, but the field %s is a plain pointer, which Attach does not set; tag it `entity:\"sidecar\"`"
-				if declared := c.declarationOf(f); declared != nil {
-					c.reportWithFix(f.Pos(), tagFix(declared), message, c.spell(arguments[0]), f.Name())
-				} else {
-					c.report(call.Pos(), message, c.spell(arguments[0]), c.spell(entity)+"."+f.Name())
-				}
+			if hasSidecar(entity) || slices.ContainsFunc(c.entities, hasSidecar) && !c.isAttachedTo(call, entity) { // then its pointer may well be to shared data
+				continue
+			}
+			plain := slices.DeleteFunc(allFields(entity), func(f field) bool {
+				return !types.Identical(f.Type(), types.NewPointer(attached)) || strings.Contains(f.tag, "entity")
+			})
+			if len(plain) == 0 {
+				continue
+			}
+			const message = "%s is attached as a sidecar, but the field %s is a plain pointer, which Attach does not set; tag it `entity:\"sidecar\"`"
+			switch f, declared := plain[0], c.declarationOf(plain[0]); {
+			case declared == nil:
+				c.report(call.Pos(), message, c.spell(attached), c.spell(entity)+"."+f.Name())
+			case len(plain) > 1: // of which only one can be the sidecar
+				c.report(f.Pos(), message, c.spell(attached), f.Name())
+			default:
+				c.reportWithFix(f.Pos(), tagFix(declared), message, c.spell(attached), f.Name())
 			}
 		}
 	}
@@ -149,4 +165,17 @@ func tagFix(declared *ast.Field) *analysis.SuggestedFix {
 		return newFix("Tag it sidecar", insert(declared.Tag.End()-1, " entity:"+strconv.Quote("sidecar")))
 	}
 	return nil
+}
+
+// isAttachedTo reports whether the ID in a call of Attach is plainly that of an entity of some type: p.ID, or ref.ID().
+func (c *checker) isAttachedTo(call *ast.CallExpr, entity *types.Named) bool {
+	if len(call.Args) < 2 {
+		return false
+	}
+	if inner, name := c.libraryCall(call.Args[1]); name == "store.Ref.ID" {
+		ref, _ := types.Unalias(pointee(c.typeOf(c.receiverOf(inner)))).(*types.Named)
+		return ref != nil && ref.TypeArgs().Len() == 1 && types.Identical(ref.TypeArgs().At(0), entity)
+	}
+	selector, f, ok := c.selected(call.Args[1])
+	return ok && inLibrary(f.Pkg()) && types.Identical(pointee(c.typeOf(selector.X)), entity)
 }

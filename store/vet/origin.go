@@ -7,6 +7,7 @@ import (
 	"slices"
 
 	"golang.org/x/tools/go/ast/inspector"
+	"golang.org/x/tools/go/types/typeutil"
 )
 
 // A world is the expression that names one: a variable, and perhaps fields, as in g.level.w. The zero world is one that cannot be told.
@@ -53,7 +54,7 @@ func (c *checker) findDefinitions() {
 	}
 }
 
-func isLocal(v *types.Var) bool { return v.Kind() == types.LocalVar }
+func isLocal(v *types.Var) bool { return v != nil && v.Kind() == types.LocalVar }
 
 // worldOf returns the world that an expression is, or that a store, a pool, an index or a watcher belongs to.
 func (c *checker) worldOf(e ast.Expr) world {
@@ -88,7 +89,7 @@ func (c *checker) worldOf(e ast.Expr) world {
 
 // isReassigned reports whether a name for a world may come to stand for another.
 func (c *checker) isReassigned(w world) bool {
-	return len(c.definitions[w.root]) > 1 || len(c.definitions[w.root]) == 1 && !isLocal(w.root) && !isGlobal(w.root)
+	return len(c.definitions[w.root]) > 1 && !isGlobal(w.root) || len(c.definitions[w.root]) == 1 && !isLocal(w.root) && !isGlobal(w.root)
 }
 
 func isLoop(at inspector.Cursor) bool {
@@ -139,6 +140,11 @@ func (c *checker) originOf(e ast.Expr) *origin {
 		return &origin{world: c.worldOfCall(call)}
 	}
 	switch e := ast.Unparen(e).(type) {
+	case *ast.CallExpr:
+		var fact gets
+		if f := typeutil.StaticCallee(c.TypesInfo, e); f != nil && c.ImportObjectFact(f.Origin(), &fact) {
+			return &origin{world: c.worldAt(e, f, fact.Source)}
+		}
 	case *ast.TypeAssertExpr:
 		return c.originOf(e.X)
 	case *ast.UnaryExpr:

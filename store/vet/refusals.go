@@ -115,6 +115,7 @@ func (f field) sets(key string) bool {
 // refusalOf returns why a field's words do not suit it, or "".
 func (c *checker) refusalOf(at site) string {
 	managed, holds := at.has("sidecar") || at.has("column"), false
+	basic, _ := at.Type().Underlying().(*types.Basic)
 	for t := range partsOf(at.Type(), false) {
 		if _, generic := types.Unalias(t).(*types.TypeParam); generic {
 			return ""
@@ -127,6 +128,8 @@ func (c *checker) refusalOf(at site) string {
 		return "cap=, name= and v= describe a whole type; move them to the embedded field that is or holds store.Entity"
 	case at.has("private") && at.holdsBase():
 		return "private is for a field; to hide a whole entity from a peer, leave it out of Peer.See"
+	case at.sets("step") && basic != nil && basic.Info()&(types.IsFloat|types.IsComplex) == 0:
+		return "step= rounds floats, and this is none; drop it"
 	case at.has("own") && managed:
 		return "a sidecar or a column is the entity's own already; drop own here, and put it on the fields inside that need it"
 	case at.has("own") && !holds:

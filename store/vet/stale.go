@@ -9,6 +9,7 @@ import (
 	"strings"
 
 	"golang.org/x/tools/go/analysis/passes/ctrlflow"
+	"golang.org/x/tools/go/ast/edge"
 	"golang.org/x/tools/go/ast/inspector"
 	"golang.org/x/tools/go/cfg"
 )
@@ -70,9 +71,12 @@ func (t *trail) follow(l leg, from int) {
 		if l.failure != nil && t.mentions(node, l.failure) {
 			if _, isCondition := node.(ast.Expr); isCondition {
 				next, l.failure = t.onSuccess(node, l.block), nil
-			} else if t.isExpectedToFail(node, func(e ast.Expr) bool { return t.variable(e) == l.failure }) {
+			} else if !t.insistsOnSuccess(node) {
 				return
 			}
+		}
+		if l.ended != nil && t.mayKnowOf(node, l.ended) {
+			return
 		}
 		if use := t.useIn(node); use != nil && l.ended != nil {
 			t.report(use.Pos(), "%s points into the world, and is used after the %s on line %d; keep an ID or a Ref, and get the pointer again",
@@ -83,8 +87,8 @@ func (t *trail) follow(l leg, from int) {
 			if l.ended != nil || !f.is(t.world) {
 				continue
 			}
-			if f.fallible && t.isExpectedToFail(node, func(e ast.Expr) bool { return e == f.call }) {
-				continue
+			if statement, ok := node.(*ast.ExprStmt); f.fallible && ok && statement.X != f.call && !t.insistsOnSuccess(node) {
+				return
 			}
 			l.ended = f.call
 			if _, isCondition := node.(ast.Expr); f.fallible && isCondition {
@@ -93,7 +97,7 @@ func (t *trail) follow(l leg, from int) {
 				l.failure = t.variable(assignment.Lhs[0])
 			}
 		}
-		if t.isEndedBy(node) {
+		if t.isEndedBy(node) || l.ended == nil && t.maySwapWorld(node) {
 			return
 		}
 	}
@@ -108,12 +112,51 @@ func (t *trail) follow(l leg, from int) {
 	}
 }
 
-var failureAssertion = regexp.MustCompile(`\b(Error\w*|Fail\w*|EqualError)$`)
+var insistence = regexp.MustCompile(`(?i)\b(NoError\w*|must\w*|check\w*)$`)
 
-// isExpectedToFail reports whether a statement of a test asserts that a load's error is not nil.
-func (c *checker) isExpectedToFail(statement ast.Node, isError func(ast.Expr) bool) bool {
-	for node := range ast.Preorder(statement) {
-		if call, ok := node.(*ast.CallExpr); ok && slices.ContainsFunc(call.Args, isError) && failureAssertion.MatchString(types.ExprString(call.Fun)) {
+// insistsOnSuccess reports whether a statement that is handed a load's error looks as if it ends the program if there is one.
+func (c *checker) insistsOnSuccess(node ast.Node) bool {
+	if statement, ok := node.(*ast.ExprStmt); ok {
+		call, ok := statement.X.(*ast.CallExpr)
+		return ok && insistence.MatchString(types.ExprString(call.Fun))
+	}
+	return false
+}
+
+// mayKnowOf reports whether a node is a condition that may depend on whether a flush has happened: one that
+// has a variable of an if statement around that, from its condition or set in it.
+func (t *trail) mayKnowOf(node ast.Node, flush *ast.CallExpr) bool {
+	at, _ := t.checker.root.FindNode(flush)
+	if _, isCondition := node.(ast.Expr); !isCondition {
+		return false
+	}
+	for outer := range at.Enclosing((*ast.IfStmt)(nil)) {
+		guard := outer.Node().(*ast.IfStmt)
+		if contains(guard, node.Pos()) || flush.Pos() < guard.Body.Pos() {
+			continue
+		}
+		for use, name := range each[*ast.Ident](outer) {
+			v := t.variable(name)
+			tells := contains(guard.Cond, name.Pos()) || use.ParentEdgeKind() == edge.AssignStmt_Lhs
+			if v != nil && v != t.v && tells && t.mentions(node, v) {
+				return true
+			}
+		}
+	}
+	return false
+}
+
+// maySwapWorld reports whether a statement calls code that could put another world in the field that has this one.
+func (t *trail) maySwapWorld(node ast.Node) bool {
+	statement, ok := node.(*ast.ExprStmt)
+	if !ok || t.path == "" || len(t.flushesIn(node)) > 0 || !t.mentions(node, t.origin.root) {
+		return false
+	}
+	if _, name := t.libraryCall(statement.X); name != "" {
+		return false
+	}
+	for k := range t.keepings(t.checker.root) {
+		if _, f, ok := t.selected(k.place); ok && isWorld(f.Type()) && strings.HasSuffix(t.path, "."+f.Name()) && !isLocal(t.rootOf(k.place)) {
 			return true
 		}
 	}

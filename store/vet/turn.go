@@ -5,10 +5,23 @@ import (
 	"go/types"
 
 	"golang.org/x/tools/go/ast/inspector"
+	"golang.org/x/tools/go/types/typeutil"
 )
 
 // checkTurns finds what a loop only lends for one turn, and that is kept for longer.
 func (c *checker) checkTurns() {
+	for at, call := range each[*ast.CallExpr](c.root) {
+		if f := typeutil.StaticCallee(c.TypesInfo, call); f != nil && (f.FullName() == "slices.Collect" || f.FullName() == "slices.AppendSeq") {
+			query, name := c.libraryCall(call.Args[len(call.Args)-1])
+			if name == "reflectq.Watcher.Changes" && c.followsOldAfter(at) {
+				c.report(call.Pos(), "each Old is good for its turn only; range over the changes, and keep copies")
+			} else if name == "reflectq.EachView" {
+				if _, arguments, _ := c.typeArguments(query); is[*types.Pointer](arguments[0]) {
+					c.report(call.Pos(), "this collects one view, which is filled again on every turn; drop the * from EachView's type")
+				}
+			}
+		}
+	}
 	for at, loop := range each[*ast.RangeStmt](c.root) {
 		_, query := c.libraryCall(loop.X)
 		v := c.variable(loop.Key)

@@ -3,8 +3,11 @@ package main
 import (
 	"go/ast"
 	"go/constant"
+	"go/token"
 	"go/types"
 	"slices"
+
+	"golang.org/x/tools/go/ast/inspector"
 )
 
 // checkGauges finds a gauge that starts above its Max, which is then zero.
@@ -24,10 +27,23 @@ func (c *checker) checkGauges() {
 				return ok && f.Name() == "Max" && inLibrary(f.Pkg())
 			})
 		}
-		if !harmless {
+		if !harmless && !c.isHandedOnByAddress(at) {
 			c.report(literal.Pos(), "this Gauge has no Max, so the first Add or Sub empties it; give it one, or write fragment.Full(%s)", types.ExprString(pair.Value))
 		}
 	}
+}
+
+// isHandedOnByAddress reports whether a value goes into a variable that other code can write to, and so complete.
+func (c *checker) isHandedOnByAddress(value inspector.Cursor) bool {
+	for outer := range value.Enclosing((*ast.AssignStmt)(nil)) {
+		v := c.rootOf(outer.Node().(*ast.AssignStmt).Lhs[0])
+		for _, address := range each[*ast.UnaryExpr](functionOf(value)) {
+			if v != nil && address.Op == token.AND && address.Pos() > value.Node().Pos() && c.rootOf(address.X) == v {
+				return true
+			}
+		}
+	}
+	return false
 }
 
 // checkHiddenBase finds a field that p.ID or p.Flags means, in place of the base's.

@@ -17,6 +17,9 @@ func (c *checker) checkViews() {
 		}
 		function, arguments, _ := c.typeArguments(call)
 		for _, t := range arguments {
+			if slices.ContainsFunc(allFields(t), func(f field) bool { return f.isManaged() && f.has("column") }) {
+				c.report(call.Pos(), "a copy of %s would share its columns, so the query panics; ask for *%[1]s", c.spell(t))
+			}
 			if !c.isView(pointee(t)) {
 				continue
 			}

@@ -16,6 +16,7 @@ func byHand(w *store.World, id store.ID, template *Player) {
 	m.Position = &Position{X: 1} // want `m.Position is a column, whose pointer only the store may set`
 	*p = Player{}                // want `this overwrites a stored entity`
 
+	*p = Player{Entity: p.Entity}
 	p.Mount = sidecar.Attach(w, id, Mount{})
 	*p.Mount, *m.Position, p.Position = Mount{}, Position{}, Position{}
 	template.Mount = &Mount{}
@@ -38,7 +39,7 @@ type (
 	}
 	Stable struct {
 		store.Entity
-		Favourite *Mount
+		Mount *Mount
 	}
 
 	Account struct {
@@ -54,7 +55,10 @@ type (
 	}
 )
 
-func ignite(w *store.World, id store.ID) { sidecar.Attach(w, id, Burning{}) }
+func ignite(w *store.World, id store.ID, tree *Tree) {
+	sidecar.Attach(w, id, Burning{})
+	sidecar.Attach(w, tree.ID, Mount{})
+}
 
 func gauges() []fragment.Gauge[int] {
 	return []fragment.Gauge[int]{

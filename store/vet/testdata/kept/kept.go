@@ -1,6 +1,8 @@
 package kept
 
 import (
+	"slices"
+
 	. "game/types"
 
 	"github.com/entities/entities/reflectq"
@@ -119,4 +121,55 @@ func onlyWhetherItWasThere(moved *reflectq.Watcher[Position]) bool {
 		changes = append(changes, c)
 	}
 	return changes[0].Old == nil
+}
+
+type Level struct {
+	w         *store.World
+	boss      *Player
+	camera    Camera
+	cells     [][]*Player
+	Hero, foe *Player
+}
+
+func NewLevel(w *store.World) *Level {
+	hero := store.Spawn(w, Player{}).Get(w)
+	return &Level{w: w, camera: Camera{&hero.Position}} // want `target outlives`
+}
+
+func (l *Level) summon() {
+	boss := store.Spawn(l.w, Player{})
+	l.boss = boss.Get(l.w) // want `l.boss outlives`
+	l.boss.Health.Add(1)
+}
+
+func (l *Level) forget() { l.boss = nil } // want forget:"writesReceiver"
+
+func (l *Level) index() {
+	for i := range l.cells {
+		l.cells[i] = l.cells[i][:0]
+	}
+	for p := range store.EachEntity[Player](l.w) {
+		l.cells[0] = append(l.cells[0], p)
+	}
+}
+
+func (l *Level) Begin() { l.Hero = store.Of[Player](l.w).First() } // want Begin:"writesReceiver"
+
+func (l *Level) aim() { l.foe = store.Of[Player](l.w).First() } // want aim:"writesReceiver"
+
+var systems = []func(*Level){(*Level).aim}
+
+type frame struct {
+	w    *store.World
+	hero *Player
+}
+
+func newFrame(w *store.World) *frame {
+	f := &frame{w: w}
+	f.hero = store.Of[Player](w).First()
+	return f
+}
+
+func collected(w *store.World) []*mover {
+	return slices.Collect(reflectq.EachView[*mover](w)) // want `this collects one view`
 }

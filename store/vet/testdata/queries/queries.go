@@ -76,3 +76,13 @@ func views(w *store.World) {
 	reflectq.EachWith[*Sprite, Sound](w)
 	reflectq.Each[*Missile](w)
 }
+
+func chunks(w *store.World) {
+	for chunk := range store.Of[Player](w).Chunks() {
+		for i, p := range chunk {
+			chunk[i].Velocity.X++
+			p.Position.X++ // want `p is a copy, so this write is lost; range over the indexes, and write to chunk\[i\]`
+		}
+	}
+	reflectq.Each[Missile](w) // want `would share its columns`
+}

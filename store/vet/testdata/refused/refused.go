@@ -28,6 +28,10 @@ type (
 		store.Entity
 		N int `entity:"cap=5"` // want `describe a whole type`
 	}
+	Stepped struct {
+		store.Entity
+		N int `entity:"step=0.5"` // want `step= rounds floats`
+	}
 	Hidden struct {
 		store.Entity `entity:"private"` // want `leave it out of Peer.See`
 	}
@@ -78,7 +82,7 @@ func spawn(w *store.World) { store.Spawn(w, PointerBase{}) }
 
 // Refused has each of those.
 var Refused = []any{
-	Misspelt{}, Unknown{}, Malformed{}, NoNumber{}, Misplaced{}, Hidden{}, NoPointer{}, Both{}, OwnSidecar{}, OwnValue{}, Boxed{}, Nested{}, Twice{},
+	Misspelt{}, Unknown{}, Malformed{}, NoNumber{}, Misplaced{}, Stepped{}, Hidden{}, NoPointer{}, Both{}, OwnSidecar{}, OwnValue{}, Boxed{}, Nested{}, Twice{},
 	EmbeddedID{}, Dangling{}, PointerBase{},
 }
 

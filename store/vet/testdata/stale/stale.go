@@ -75,6 +75,7 @@ func inATest(w *store.World, r io.Reader, require asserter) {
 	p := store.Of[Player](w).First()
 	require.Error(snapshot.Load(r, w))
 	use(p)
+	p = store.Of[Player](w).First()
 	require.NoError(snapshot.Load(r, w))
 	use(p) // want `after the Load`
 }
@@ -168,4 +169,46 @@ func flushInside(w, other *store.World) {
 		}
 	}
 	reflectq.OnAdd(w, func(store.ID, *Mount) { w.Flush() }) // want `panics inside the function given to reflectq.OnAdd`
+}
+
+var global = store.NewWorld()
+
+func tick() { global.Flush() } // want tick:"flushes"
+
+func hero() *Player { return store.Of[Player](global).First() } // want hero:"gets"
+
+func throughHelpers() { // want throughHelpers:"flushes"
+	p := hero()
+	tick()
+	use(p) // want `after the tick, which flushes,`
+}
+
+func correlated(w *store.World, paused, full bool) {
+	p, flushed := store.Of[Player](w).First(), false
+	if full {
+		w.Flush()
+		flushed = true
+	}
+	if flushed {
+		p = store.Of[Player](w).First()
+	}
+	use(p)
+	p = store.Of[Player](w).First()
+	if !paused {
+		w.Flush()
+	}
+	if paused {
+		use(p)
+	}
+}
+
+type buffers struct{ now, next *store.World }
+
+func (b *buffers) swap() { b.now, b.next = b.next, b.now } // want swap:"writesReceiver"
+
+func (b *buffers) swapped() { // want swapped:"flushes"
+	p := store.Of[Player](b.now).First()
+	b.swap()
+	b.now.Flush()
+	use(p)
 }

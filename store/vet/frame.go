@@ -1,0 +1,60 @@
+package main
+
+import (
+	"go/ast"
+	"go/types"
+	"regexp"
+
+	"golang.org/x/tools/go/ast/edge"
+	"golang.org/x/tools/go/ast/inspector"
+)
+
+// mayBeForThisFrame reports whether a pointer that is put in a lasting place may be got anew before each use.
+func (c *checker) mayBeForThisFrame(k keeping) bool {
+	return c.isUsedAfter(k, c.rootOf(k.place)) || c.mayRunEachFrame(k.at, map[types.Object]bool{})
+}
+
+// everyFrame matches the names that games give to what they call in each frame.
+var everyFrame = regexp.MustCompile(`(?i)^(begin|update|draw|render|tick|step|run|frame|refresh|rebuild|prepare|sync|cache|fill|gather|collect|pre[A-Z]|post[A-Z])`)
+
+// mayRunEachFrame looks at the code around a cursor, and at all that calls its function.
+func (c *checker) mayRunEachFrame(at inspector.Cursor, seen map[types.Object]bool) bool {
+	function := functionOf(at)
+	declaration, named := function.Node().(*ast.FuncDecl)
+	if !named || c.isInFrameLoop(at) {
+		return true
+	}
+	if c.makesWorld(function) {
+		return false
+	}
+	for _, call := range each[*ast.CallExpr](function) {
+		if c.flushOf(call) != nil && (len(seen) > 0 || call.Pos() < at.Node().Pos()) { // an assignment just before the function's own flush can serve nothing
+			return true
+		}
+	}
+	f := c.TypesInfo.Defs[declaration.Name]
+	if seen[f] {
+		return false
+	}
+	seen[f] = true
+	for use, name := range each[*ast.Ident](c.root) {
+		if used, ok := c.TypesInfo.Uses[name].(*types.Func); ok && (used.Origin() == f || declaration.Recv != nil && isAbstract(used) && used.Name() == f.Name()) {
+			if !isCalled(use) || c.mayRunEachFrame(use, seen) {
+				return true
+			}
+		}
+	}
+	return f.Exported() && everyFrame.MatchString(f.Name())
+}
+
+func isAbstract(method *types.Func) bool {
+	return method.Signature().Recv() != nil && types.IsInterface(method.Signature().Recv().Type())
+}
+
+// isCalled is false for a function's name that is used as a value, as in a list of systems.
+func isCalled(name inspector.Cursor) bool {
+	if name.ParentEdgeKind() == edge.SelectorExpr_Sel {
+		name = name.Parent()
+	}
+	return name.ParentEdgeKind() == edge.CallExpr_Fun
+}
