@@ -30,8 +30,8 @@ type Tags struct {
 	Own     bool // own: the field's pointers or interfaces own what they hold, so it is saved and copied with the entity
 	Version int  // v=N: the type's version in saves; 0 if it is not given, which counts as 1
 
-	Private bool    // private: replicated only to the peers that own the entity
-	Step    float64 // step=X: the field's floats are replicated rounded to a multiple of X
+	Private bool    // private: package replica sends it only to a peer whose Own names the entity
+	Step    float64 // step=X: package replica sends the field's floats rounded to a multiple of X
 }
 
 func publicTags(tags shape.Tags) Tags {

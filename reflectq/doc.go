@@ -8,7 +8,7 @@
 //
 // A query's type arguments are its terms. It matches the entities that have all of them.
 //
-//	*F             points into the entity, or into its sidecar
+//	*F             points into the entity, its column or its sidecar
 //	F              is a copy, made when the entity's turn comes
 //	store.ID       is the entity's own ID
 //	*store.Entity  is its base

@@ -1,4 +1,4 @@
-// Package sidecar keeps optional, cold or very hot data outside the entity,
+// Package sidecar keeps optional or cold data outside the entity,
 // behind an ordinary pointer:
 //
 //	type Player struct {

@@ -13,7 +13,7 @@
 //
 // # Pointers
 //
-// A pointer to an entity or a sidecar is good until the next [World.Flush].
+// A pointer to an entity, a column's value or a sidecar is good until the next [World.Flush].
 // Nothing moves between two flushes, however much is spawned or despawned. To
 // keep an entity for longer, keep its [ID] or a [Ref].
 //

@@ -105,9 +105,9 @@ func (w *World) All() iter.Seq2[ID, any] {
 	}
 }
 
-// Flush packs the world: afterwards each entity type and each sidecar type is
-// one slice without holes, and vacated memory is zeroed. It may reorder rows, and
-// it ends every pointer into the world. Call it once a frame, outside any loop.
+// Flush packs the world: afterwards each entity type, each column and each sidecar
+// type is one slice without holes, and vacated memory is zeroed. It may reorder rows,
+// and it ends every pointer into the world. Call it once a frame, outside any loop.
 //
 // Its amortised cost follows what changed, not the size of the world. A world
 // that is never flushed is correct, but keeps growing.
@@ -119,8 +119,9 @@ func (w *World) Flush() { w.in().Flush() }
 // each slot ever used, which keep dead IDs dead.
 func (w *World) Shrink() { w.in().Shrink() }
 
-// Compact puts the free slots in order, at one generation, so that a save holds them as ranges and costs about what the
-// living entities do. Dead IDs stay dead. It changes which IDs are issued next, and so the hash: lockstep peers call it together.
+// Compact makes the saves of a world that has shrunk cost about what its living entities do. A save lists every free slot
+// with its generation; Compact sorts the slots and raises them to one generation, so that they are saved as ranges.
+// Dead IDs stay dead. It changes which IDs are issued next, and so the hash: lockstep peers call it together.
 // Pointers stay good. The world's saves are from then on in format version 2.
 func (w *World) Compact() { w.in().Compact() }
 

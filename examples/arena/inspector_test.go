@@ -200,6 +200,15 @@ func TestInspectorOnASlowGameWhileTheSelectionChanges(t *testing.T) {
 	b.betweenFrames(func() { assert.Zero(t, other.Get(w).Inventory.Ore) })
 	b.eval("history.back()")
 	b.waitFor("#heading", "0v1")
+	defer func() {
+		b.slowReply.Store(0)
+		b.pace.Store(int64(time.Second))
+		b.replace(field("Inventory.Medkits"), "3")
+		before := b.text("#frame")
+		b.until("a frame", func() bool { return b.text("#frame") != before }) // just after which a write has the longest wait
+		b.press("\r")
+		b.waitInGame("a write at one frame a second", func() bool { return hero.Get(w).Inventory.Medkits == 3 })
+	}()
 	assert.Equal(t, "12", b.get(field("Inventory.Ore"), "value"), "what was typed while the reply was on its way")
 }
 
@@ -284,6 +293,11 @@ func TestInspectorPausesStepsAndLooksBack(t *testing.T) {
 	b.press("[[[")
 	shows(at + 8)
 	assert.Regexp(t, fmt.Sprintf(`^Gun.Reload: \d+ to %d$`, at+11), b.get("#spark", "dataset.caption"))
+	b.press("]]]n")
+	shows(at + 12)
+	b.press("[")
+	shows(at + 11)
+	at++
 	b.click("#now")
 	shows(at + 11)
 

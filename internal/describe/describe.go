@@ -37,9 +37,6 @@ type Node struct {
 	Quoted  bool   `json:"quoted,omitempty"`  // Input is written as Go would
 	TooLong bool   `json:"tooLong,omitempty"` // Input is left out
 	value   reflect.Value
-
-	isReference bool
-	id          ids.ID // which it then holds
 }
 
 // Whole is all there is to say about an entity.
@@ -121,6 +118,8 @@ func (s Style) Reference(w *world.World, id ids.ID) Node {
 	switch {
 	case id.IsZero():
 		return Node{Text: "none"}
+	case s == Bare:
+		return Node{Text: id.String()}
 	case t == nil:
 		return Node{Text: id.String() + " (dead)"}
 	}
@@ -174,18 +173,21 @@ func Find(nodes []Node, key string) *Node {
 	return nil
 }
 
-// Same reports whether two nodes describe one value. What has become of the entities that they refer to does not count.
-func (n *Node) Same(other *Node) bool {
-	if n.isReference && other.isReference {
-		return n.id == other.id
+// Difference returns the first part in which two values differ, as each has it, or nils. A part that one of them lacks has the Text "nothing".
+func Difference(a, b *Node) (was, now *Node) {
+	if a.Text != b.Text || a.Name != b.Name {
+		return a, b
 	}
-	if n.Text != other.Text || len(n.Parts) != len(other.Parts) {
-		return false
-	}
-	for i := range n.Parts {
-		if n.Parts[i].Name != other.Parts[i].Name || !n.Parts[i].Same(&other.Parts[i]) {
-			return false
+	for i := range max(len(a.Parts), len(b.Parts)) {
+		switch {
+		case i == len(a.Parts), i < len(b.Parts) && a.Parts[i].Name != b.Parts[i].Name && len(a.Parts) < len(b.Parts):
+			return &Node{Text: "nothing", Key: b.Parts[i].Key}, &b.Parts[i]
+		case i == len(b.Parts), a.Parts[i].Name != b.Parts[i].Name:
+			return &a.Parts[i], &Node{Text: "nothing", Key: a.Parts[i].Key}
+		}
+		if was, now = Difference(&a.Parts[i], &b.Parts[i]); was != nil {
+			return was, now
 		}
 	}
-	return true
+	return nil, nil
 }

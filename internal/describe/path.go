@@ -101,14 +101,18 @@ func (p *Path) named(name string) *Path {
 			return p.into(&fields[i])
 		}
 	}
+	var promoted []*Path
 	for i := range fields {
 		if fields[i].Embedded {
 			if found := p.into(&fields[i]).named(name); found != nil {
-				return found
+				promoted = append(promoted, found)
 			}
 		}
 	}
-	return nil
+	if len(promoted) != 1 { // as in Go, a name that two embedded structs have is that of neither
+		return nil
+	}
+	return promoted[0]
 }
 
 func (p *Path) into(f *shape.Field) *Path {

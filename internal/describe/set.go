@@ -9,6 +9,7 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+	"time"
 
 	"github.com/entities/entities/internal/ids"
 	"github.com/entities/entities/internal/shape"
@@ -101,6 +102,31 @@ func Parse(t reflect.Type, text string, quoted bool) (v reflect.Value, err error
 	default:
 		parsed, err = strconv.ParseBool(text)
 	}
+	if err != nil && parseByName(v, text) {
+		return v, nil
+	}
 	v.Set(reflect.ValueOf(parsed).Convert(t))
 	return v, err
+}
+
+// parseByName sets an integer to the value for which its String method says text, and reports whether it has found one.
+func parseByName(v reflect.Value, text string) bool {
+	const tried, failures = 256, 4
+	if v.Type() == reflect.TypeFor[time.Duration]() {
+		d, err := time.ParseDuration(text)
+		v.SetInt(int64(d))
+		return err == nil
+	}
+	if !v.Type().Implements(reflect.TypeFor[fmt.Stringer]()) || !v.CanInt() && !v.CanUint() {
+		return false
+	}
+	for n, panics := 0, 0; n < tried && panics < failures; n++ {
+		v.Set(reflect.ValueOf(n).Convert(v.Type()))
+		name := fmt.Sprint(v.Interface()) // which survives a method that indexes past its list of names
+		if strings.EqualFold(name, text) {
+			return true
+		}
+		panics += strings.Count(name, "(PANIC=")
+	}
+	return false
 }

@@ -17,6 +17,8 @@ const (
 	Terminal Style = iota
 	// Page leaves text as it is, but for control characters and bytes that are not UTF-8, which have visible stand-ins.
 	Page
+	// Bare is Page with each reference as only its ID, so that the text of a value changes only if the value does.
+	Bare
 )
 
 // quote puts text between quotation marks, and keeps at most limit bytes of it.

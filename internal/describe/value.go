@@ -106,7 +106,7 @@ func idIn(v reflect.Value) *ids.ID { return (*ids.ID)(v.Addr().UnsafePointer()) 
 func (d *walker) leaf(v reflect.Value) (n Node, ok bool) {
 	if shape.Of(v.Type()).Class == shape.ID {
 		n = d.style.Reference(d.w, *idIn(v))
-		n.Input, n.value, n.isReference, n.id = idIn(v).String(), v, true, *idIn(v)
+		n.Input, n.value = idIn(v).String(), v
 		return n, true
 	}
 	switch v.Kind() {
@@ -258,8 +258,8 @@ func (d *walker) entries(v reflect.Value, at place) Node {
 		return Node{Text: fmt.Sprintf("… (a map of %d entries, too many to list)", v.Len())}
 	}
 	// Keys and ties are described apart, so that map order cannot decide what the budget is spent on.
-	brief := func(v reflect.Value) string {
-		apart := walker{w: d.w, style: d.style, budget: 8, uncut: d.uncut, visiting: d.visiting}
+	brief := func(style Style, v reflect.Value) string {
+		apart := walker{w: d.w, style: style, budget: 8, uncut: d.uncut, visiting: d.visiting}
 		n := apart.value(addressable(v), place{depth: max(at.depth+1, maxDepth-2)})
 		return n.Line()
 	}
@@ -269,13 +269,13 @@ func (d *walker) entries(v reflect.Value, at place) Node {
 	}
 	var entries []entry
 	for key, value := range v.Seq2() {
-		entries = append(entries, entry{brief(key), key, value})
+		entries = append(entries, entry{brief(d.style, key), key, value})
 	}
 	slices.SortFunc(entries, func(a, b entry) int {
 		if order := cmp.Or(compareNumbers(a.key, b.key), cmp.Compare(a.name, b.name)); order != 0 {
 			return order
 		}
-		return cmp.Compare(brief(a.value), brief(b.value))
+		return cmp.Compare(brief(d.style, a.value), brief(d.style, b.value))
 	})
 	n := Node{Parts: []Node{}}
 	if !d.uncut {
@@ -285,7 +285,11 @@ func (d *walker) entries(v reflect.Value, at place) Node {
 		if d.enough(i) {
 			return n.cut(len(entries) - i)
 		}
-		part := d.value(addressable(e.value), place{path: at.path + "[" + e.name + "]", depth: at.depth + 1, owning: at.owning})
+		index := e.name
+		if d.style == Page && e.key.Kind() == reflect.Struct { // which stays the same if it names an entity that dies
+			index = brief(Bare, e.key)
+		}
+		part := d.value(addressable(e.value), place{path: at.path + "[" + index + "]", depth: at.depth + 1, owning: at.owning})
 		part.Name = e.name
 		n.Parts = append(n.Parts, part)
 	}

@@ -115,8 +115,8 @@ func (c *Client) mirrorOf(local ids.ID) *mirror {
 	return nil
 }
 
-// Tick returns the latest tick at which an entity of the client's world is known to have been on the server as it was
-// last received. It never falls, and is never below Complete. It is 0 for an entity that this client did not bring.
+// Tick says how fresh an entity of the client's world is: the server's entity had the values that were last
+// received at this tick, and may have changed since. It never falls, and is never below Complete. It is 0 for an entity that this client did not bring.
 func (c *Client) Tick(local store.ID) uint64 {
 	if m := c.mirrorOf(ids.ID(local)); m != nil {
 		return max(m.tick, c.complete)

@@ -50,8 +50,8 @@ func Labels(into map[string]store.ID) Option {
 }
 
 // Default has a T start as a deep copy of v wherever one is read, so the fields that the file lacks are v's.
-// A field of type T that the file lacks altogether is v. T may be an entity type or any other. Where the
-// default of an outer type has a T that is not zero, or is held by an own field, that wins.
+// A field of type T that the file lacks altogether is v. T may be an entity type or any other. If there is
+// also a default for a type that has a T in it, v fills in that T only where it is zero, and not behind an own field.
 //
 // It panics if T is a pointer or any, or if v contains itself.
 func Default[T any](v T) Option {

@@ -19,6 +19,8 @@ var ErrOutOfStep = errors.New("the replica does not hold the state that the diff
 // the types and fields tagged nosync or nosave. Its size follows what changed, field
 // by field; its cost follows the size of the states. If from is nil, or was never
 // captured, the diff is full and applies to any replica. Diff only reads the states.
+//
+// The copy is exact: fields tagged private are sent, and step= rounds nothing. For clients that may not know everything, use package replica.
 func Diff(dst io.Writer, from, to *State) error {
 	return schema.Attempt("snapshot.Diff", func() {
 		to.mustBeCaptured()

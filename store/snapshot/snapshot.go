@@ -1,4 +1,5 @@
-// Package snapshot saves and loads worlds, rolls them back, and keeps replicas in step.
+// Package snapshot saves and loads worlds, rolls them back, and keeps exact copies in step by diffs.
+// To feed many clients, each with a part of a world, use package replica instead.
 //
 // It needs no code per type. The world that loads must only know the types, which
 // [store.Of] sees to. Every field is kept, unexported ones too, with sidecars, the
@@ -13,7 +14,7 @@
 // where it would. They run no hooks, and after an error the world is as it was.
 //
 // Types may change between a save and its load. Fields are matched by name, so they
-// can be added, reordered, widened, or moved into or out of a sidecar, and the tag
+// can be added, reordered, widened, or moved into or out of a sidecar or a column, and the tag
 // was=Old renames a field or a type. For any other change there is [Migrate]. Both formats are specified in docs/formats.md,
 // and what one release writes, every later one reads.
 package snapshot

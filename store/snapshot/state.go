@@ -12,7 +12,7 @@ import (
 // A State is a copy of a world in memory, for rollback and for [Diff]. The zero
 // State is ready to Capture, and one State can be reused for ever. It must not be copied.
 //
-// It shares no slice, map or sidecar with the world, except that fields tagged
+// It shares no slice, map, column, sidecar or own value with the world, except that fields tagged
 // nosave are copied as they are, so a shared image survives a rollback. Types
 // tagged nosave are kept too. Fields that held the same map, or overlapping
 // slices, do so again after Restore. Once warm, Capture does not allocate, unless a type marshals itself and

@@ -120,7 +120,31 @@ func TestATrapSeesAChangeThatThePageCutsOff(t *testing.T) {
 		s.post("set", `{"id": "0v1", "path": "Bag[0].Count", "value": "1"}`) // nor is the page's own edit
 		time.Sleep(time.Second)
 		assert.Equal(t, int64(30), s.frames.Load())
-		assert.Contains(t, s.call(http.MethodGet, "world", ""), "Bag of 0v1 went from")
+		assert.Contains(t, s.call(http.MethodGet, "world", ""), "Bag[499].Count of 0v1 went from 0 to 1")
+	})
+}
+
+func TestATrapKeepsItsEntityRecordedAndIgnoresTheDeathOfAKey(t *testing.T) {
+	type Rival struct {
+		store.Entity
+		Threat map[store.ID]int
+		Wait   time.Duration
+	}
+	synctest.Test(t, func(t *testing.T) {
+		w := populated(1)
+		key := store.Of[Player](w).First().ID
+		id := store.Spawn(w, Rival{Threat: map[store.ID]int{key: 1}}).ID()
+		s := play(t, w, func(frame int64) { w.Despawn(map[int64]store.ID{100: key, 1000: id}[frame]) })
+		go s.call(http.MethodPost, "stay", "") // a hidden page, which asks nothing more
+		s.post("set", `{"id": "1v1", "path": "Wait", "value": "1500ms"}`)
+		s.post("trap", `{"id": "1v1", "key": "Threat[0v1]", "on": true}`)
+		s.post("trap", `{"id": "1v1", "key": "Threat", "on": true}`)
+		s.post("trap", `{"id": "1v1", "on": true}`)
+		time.Sleep(20 * time.Second)
+		assert.Equal(t, int64(1000), s.frames.Load())
+		assert.Regexp(t, `"frame":999,.*"key":"Threat\[0v1\]".*1\.5s`, s.call(http.MethodGet, "history?id=1v1&from=999", ""))
+		require.NoError(t, s.Close())
+		time.Sleep(3 * time.Second) // for the page's request to end
 	})
 }
 
@@ -226,6 +250,8 @@ func TestFind(t *testing.T) {
 		"filter=Name ~ AYER and Position.X >= 1":    "1 2",
 		"filter=Mount != nil":                       "0 4",
 		"filter=Mount.Speed < 1":                    "0",
+		"filter=Rival = nil":                        "0 1 2",
+		"filter=Mood > calm":                        "3",
 		"filter=Rival = none":                       "0 1 2",
 		"filter=Den.Prey[1] = 0v1":                  "4",
 		"filter=Den.Prey > 1":                       "4",
@@ -243,6 +269,7 @@ func TestFind(t *testing.T) {
 		"Health < 1":           "Health: it has parts; compare one of Value, Max",
 		"Health.Value < low":   `Health.Value: "low" is not a number`,
 		"Rival = bob":          `Rival: "bob" is not an ID`,
+		"Mood = sad":           `Mood: "sad" is not a number`,
 		"Tame = maybe":         "neither true nor false",
 		"Ratio ~ 1":            "~ looks for a part of a text",
 		"Plan.Prey = 1":        "only structs, lists and own pointers",

@@ -83,6 +83,8 @@ func (c condition) compile(t *entityType) (test, error) {
 		}
 	}
 	switch {
+	case c.operand == "nil" && c.isEquality() && s.Class == shape.ID:
+		return func(row int) bool { return (!r.Value(row).IsValid() || r.Value(row).IsZero()) != negated }, nil
 	case c.operand == "nil" && !c.quoted && c.isEquality():
 		return func(row int) bool { return isNil(r.Value(row)) != negated }, nil
 	case c.operator == "~" && (s.Kind == reflect.String || s.Kind == reflect.Interface):
@@ -96,13 +98,7 @@ func (c condition) compile(t *entityType) (test, error) {
 		return is(func(k describe.Key) bool { return k.NaN }), nil
 	}
 	operand, loose, err := c.operandKey(p)
-	switch {
-	case err != nil && c.isEquality() && isNumber(s) && s.Type.Implements(reflect.TypeFor[fmt.Stringer]()):
-		return func(row int) bool {
-			v := r.Value(row)
-			return v.IsValid() && strings.EqualFold(fmt.Sprint(v.Interface()), c.operand) != negated
-		}, nil
-	case err != nil:
+	if err != nil {
 		return nil, fmt.Errorf("%s: %w", c.path, err)
 	}
 	holds := [...]bool{c.holds(-1), c.holds(0), c.holds(1)}

@@ -92,6 +92,9 @@ func (in *Inspector) take(r *record, keep int) {
 
 // record follows a frame.
 func (in *Inspector) record() {
+	for _, t := range in.pause.traps { // the page may be hidden, and ask nothing, until one springs
+		in.selectRecord(in.follow(ids.ID(t.ID)))
+	}
 	rec, now := &in.recorder, in.clock()
 	rec.followed = slices.DeleteFunc(rec.followed, func(r *record) bool { return now-r.askedAt > attention })
 	for _, r := range rec.followed {

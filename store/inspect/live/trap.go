@@ -1,6 +1,7 @@
 package live
 
 import (
+	"cmp"
 	"fmt"
 	"net/http"
 	"slices"
@@ -52,7 +53,7 @@ func (in *Inspector) valueOf(t *trap) describe.Node {
 		if !strings.HasPrefix(t.Key, f.Name) {
 			continue
 		}
-		field := describe.Page.WholeField(in.inside(), ids.ID(t.ID), &table.Shape().Own[i])
+		field := describe.Bare.WholeField(in.inside(), ids.ID(t.ID), &table.Shape().Own[i])
 		if found := describe.Find([]describe.Node{field}, t.Key); found != nil {
 			return *found
 		}
@@ -70,13 +71,28 @@ func (in *Inspector) springTraps() string {
 			}
 			return true
 		}
-		if now := in.valueOf(t); !now.Same(&t.last) {
-			reasons = append(reasons, fmt.Sprintf("%s of %v went from %.60s to %.60s", t.Key, t.ID, t.last.Line(), now.Line()))
-			t.last = now
+		last := t.last
+		t.last = in.valueOf(t)
+		if was, now := describe.Difference(&last, &t.last); was != nil {
+			from, to := fromDifference(was.Line(), now.Line())
+			reasons = append(reasons, fmt.Sprintf("%s of %v went from %.60s to %.60s", cmp.Or(now.Key, t.Key), t.ID, from, to))
 		}
 		return false
 	})
 	return strings.Join(reasons, "; ")
+}
+
+// fromDifference cuts the start off two texts, if they differ only far behind that.
+func fromDifference(a, b string) (string, string) {
+	const context = 20
+	x, y, alike := []rune(a), []rune(b), 0
+	for alike < min(len(x), len(y)) && x[alike] == y[alike] {
+		alike++
+	}
+	if alike < 2*context {
+		return a, b
+	}
+	return "…" + string(x[alike-context:]), "…" + string(y[alike-context:])
 }
 
 // excuseEdit keeps a change that the page has made from springing a trap.

@@ -8,10 +8,13 @@ export const address = () => Object.fromEntries(new URLSearchParams(location.has
 // isOfAnotherRun reports whether the IDs in the address are from before a restart.
 export const isOfAnotherRun = () => Boolean(address().run && game.run && address().run !== game.run);
 
+export const idIn = (text) => text?.match(/\b\d+v\d+\b/)?.[0];
+
 export function hashWith(changes) {
   const next = { ...address(), ...changes };
-  if (changes.run && changes.run !== address().run) for (const name of ["id", "refers"]) next[name] = changes[name];
-  if (!next.id && !next.refers) delete next.run;
+  const withIDs = ["id", "refers", "filter"].filter((name) => idIn(next[name]));
+  if (changes.run && address().run && changes.run !== address().run) for (const name of withIDs) next[name] = changes[name];
+  if (withIDs.length === 0 && !next.id) delete next.run;
   return "#" + new URLSearchParams(Object.entries(next).filter(([, value]) => value));
 }
 

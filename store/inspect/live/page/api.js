@@ -1,4 +1,4 @@
-import { emit, game, on } from "./game.js";
+import { emit, game, on, patience } from "./game.js";
 
 // A Refusal is the game's answer to a request that makes no sense, and Silence is the lack of an answer.
 export class Refusal extends Error {}
@@ -38,11 +38,21 @@ on("responding", () => {
   writes = new AbortController();
 });
 
+// pulse asks how often the game has polled, which its server answers by itself.
+export async function pulse(signal) {
+  const { polls, clock } = await request("pulse", { signal });
+  if (polls !== game.polls) Object.assign(game, { polls, heardAt: performance.now(), deadline: clock + patience - 100 });
+}
+
+let turn = Promise.resolve(); // keeps writes in order
+
 // write makes a change in the given run of the game, or throws. The game drops one that reaches it after the page has given up.
 export async function write(route, body, run = game.run) {
   if (!game.responding) throw new Error("the game is not responding, so nothing was changed");
+  const { signal } = writes;
   try {
-    await request(route, { method: "POST", body: JSON.stringify({ ...body, run, deadline: game.deadline }), signal: writes.signal });
+    await (turn = turn.catch(() => {}).then(() => pulse(signal))); // or in a slow game the deadline could be that of the frame before
+    await request(route, { method: "POST", body: JSON.stringify({ ...body, run, deadline: game.deadline }), signal });
 
   } finally {
     emit("written");

@@ -32,10 +32,10 @@ on("world", drawChoices);
 follow();
 
 function applyFilter() {
-  if ($("filter").value !== (address().filter ?? "")) go({ filter: $("filter").value, page: "" });
+  if ($("filter").value !== (address().filter ?? "")) go({ filter: $("filter").value, run: game.run, page: "" });
 }
 
-$("type").addEventListener("change", () => go({ type: $("type").value, page: "" }));
+$("type").addEventListener("change", () => go({ type: $("type").value, sort: "", page: "" }));
 $("has").addEventListener("change", () => go({ has: $("has").value, page: "" }));
 $("search").addEventListener("input", () => go({ q: $("search").value, page: "" }, { replace: true }));
 $("filter").addEventListener("input", markFilter);

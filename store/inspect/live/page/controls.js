@@ -11,7 +11,10 @@ async function send(route, body, run) {
   await write(route, body, run).catch((error) => say($("refusal"), error.message));
 }
 
-export const togglePause = () => send("pause", { paused: !game.world.paused });
+export function togglePause() {
+  game.world.paused = !game.world.paused; // at once, for the sake of a second press
+  send("pause", { paused: game.world.paused });
+}
 export const step = (steps) => send("pause", { paused: true, steps });
 export const stepMany = () => step(Math.max(1, Math.round($("step-count").valueAsNumber) || 1));
 

@@ -61,11 +61,11 @@ function update(current, fresh) {
   else morph(current, fresh);
 }
 
-// updateBox leaves a box alone while the caret is in it. One that is selected as a whole, as after Tab, goes on following the game.
+// updateBox leaves a box alone while the caret is in it, and marks it as behind. One that is selected as a whole, as after Tab, goes on following the game.
 function updateBox(box, value) {
   if (box.value === value) return;
   const focused = box === document.activeElement;
-  if (focused && !box.readOnly && (box.selectionStart > 0 || box.selectionEnd < box.value.length)) return;
+  if (focused && !box.readOnly && (box.selectionStart > 0 || box.selectionEnd < box.value.length)) return box.classList.add("held");
   box.value = value;
   if (focused) box.select();
 }

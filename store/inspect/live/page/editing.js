@@ -14,7 +14,7 @@ export function box(node) {
   const key = prefix() + node.path;
   const draft = drafts.get(key);
   const input = el(node.isString ? "textarea" : "input", {
-    text: draft?.text ?? node.input ?? "", "data-key": key, "data-path": node.path, "data-quoted": (draft ?? node).quoted ? "" : undefined,
+    text: draft?.text ?? (node.text === "none" ? "none" : node.input) ?? "", "data-key": key, "data-path": node.path, "data-quoted": (draft ?? node).quoted ? "" : undefined,
     class: classes({ draft, short: !node.isString && !node.number }), readonly: isLive() ? undefined : "", rows: node.isString ? 1 : undefined, spellcheck: false,
     "aria-label": node.path, "aria-invalid": Boolean(draft?.refusal), placeholder: node.tooLong ? "too long to edit; type to replace it" : undefined,
     title: draft ? "Not saved: press Enter to save, or Escape to drop it" : node.quoted ? "Written as in Go, since a box cannot hold all of its bytes" : undefined,
@@ -53,6 +53,13 @@ async function save(input) {
 $("entity").addEventListener("input", ({ target }) => {
   noteDraft(target);
   target.classList.add("draft");
+});
+// A first click selects all of a number, so that it goes on following the game until something is typed.
+$("entity").addEventListener("mousedown", (event) => {
+  if (!event.target.matches("input:not(:focus, .draft)")) return;
+  event.preventDefault();
+  event.target.focus();
+  event.target.select();
 });
 $("entity").addEventListener("keydown", (event) => {
   const { key, target } = event;

@@ -22,7 +22,7 @@ const reference = (node) => (node.link ? link({ id: node.link, run: panel.shown.
 
 function value(node, chosen) {
   const editable = game.world.editable && node.path;
-  const saysMore = !editable || node.tooLong || (!node.isString && node.text !== node.input);
+  const saysMore = !editable || node.tooLong || (!node.isString && node.text !== node.input && node.text !== "none");
   const rest = editable && node.number ? node.text.slice(node.input.length) : reference(node);
   const [input, refusal] = editable ? box(node) : [];
   return el("div", { class: "value" },

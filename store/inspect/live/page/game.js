@@ -1,8 +1,12 @@
 // What all parts of the page know of the game.
 
+export const patience = 1500; // milliseconds without a Poll
+
 export const game = {
   run: "", // changes when the game is restarted, and then every ID may name another entity
   responding: true,
+  polls: undefined,
+  heardAt: performance.now(), // when that last changed
   deadline: 0, // on the game's clock: when it will count as not responding, if nothing more is heard
   world: { types: [], pools: [], traps: [] },
 };

@@ -1,14 +1,15 @@
 // Which entities the table lists. The first page follows the game. The others are cut from the
 // list that the first was, so that paging skips and repeats nothing, however the world changes.
 
-import { address, isOfAnotherRun } from "./address.js";
+import { address, idIn, isOfAnotherRun } from "./address.js";
 import { read, Refusal } from "./api.js";
 
 export const perPage = 25;
 
 export function criteria() {
   const { type, q, has, filter, sort, refers } = address();
-  if (refers && isOfAnotherRun()) throw new Refusal(`${refers} is from before the game was restarted`);
+  const id = idIn(refers) ?? idIn(filter);
+  if (id && isOfAnotherRun()) throw new Refusal(`${id} is from before the game was restarted`);
   return { type, q, has, filter, sort, refers };
 }
 

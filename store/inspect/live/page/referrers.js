@@ -19,6 +19,7 @@ const refresh = keepFresh(1000, async (signal) => {
   if (found.run !== run || ($("referrers").querySelector("a") && isPointedAt($("referrers")))) return;
   const cell = (row, column) => row.cells[columns.indexOf(column)]?.text ?? "";
   show($("referrers"), el("h3", {}, found.total > 0 ? `Referred to by ${count(found.total)}` : "Nothing refers to it"),
+    found.total === 0 && el("div", { class: "dim" }, "Pointers and interfaces are searched only if they are tagged own."),
     rows.filter((row) => row.cells).map((row) => el("div", { class: "value", "data-key": row.id },
       link({ id: row.id, run }, `${cell(row, "(type)")} ${row.id} ${cell(row, "(name)")}`.trim()), el("span", { class: "dim" }, ` in ${cell(row, "(through)")}`))),
     found.total > listed && link({ id, refers: id, run, type: "", has: "", q: "", filter: "", sort: "", page: "" }, "List them all"));

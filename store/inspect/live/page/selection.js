@@ -21,7 +21,7 @@ export const isLive = () => Boolean(panel.shown?.alive && panel.shown.run === ga
 
 export function rewind(index) {
   const last = (panel.shown?.moments.length ?? 0) - 1;
-  panel.back = index === undefined || index > last || last < 0 ? undefined : Math.max(0, index);
+  panel.back = index === undefined || index >= last || last < 1 ? undefined : Math.max(0, index);
   emit("panel");
 }
 
@@ -35,7 +35,7 @@ const refresh = keepFresh(100, async (signal) => {
   if (!id) return panel.shown || panel.problem ? replace(undefined) : undefined;
   if (!game.run) return;
   if (isOfAnotherRun()) return replace(panel.shown?.id === id ? panel.shown : undefined, `${id} is from before the game was restarted. Select an entity again.`);
-  if (!address().run) return go({ id, refers: address().refers, run: game.run }, { replace: true });
+  if (!address().run) return go({ run: game.run }, { replace: true });
 
   const known = isShown() ? panel.shown : undefined;
   const answer = await read("history", { id, from: known?.moments.at(-1)?.frame }, signal);
