@@ -33,9 +33,9 @@ type Boss struct {
 	Rage int
 }
 
-// snippet: end
+const Hidden store.Flags = 1 << 0 // the bits mean what you say
 
-const Hidden store.Flags = 1
+// snippet: end
 
 func Example_entities() {
 	// snippet: entities

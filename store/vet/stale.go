@@ -126,7 +126,7 @@ func (c *checker) insistsOnSuccess(node ast.Node) bool {
 // mayKnowOf reports whether a node is a condition that may depend on whether a flush has happened: one that
 // has a variable of an if statement around that, from its condition or set in it.
 func (t *trail) mayKnowOf(node ast.Node, flush *ast.CallExpr) bool {
-	at, _ := t.checker.root.FindNode(flush)
+	at, _ := t.root.FindNode(flush)
 	if _, isCondition := node.(ast.Expr); !isCondition {
 		return false
 	}
@@ -155,7 +155,7 @@ func (t *trail) maySwapWorld(node ast.Node) bool {
 	if _, name := t.libraryCall(statement.X); name != "" {
 		return false
 	}
-	for k := range t.keepings(t.checker.root) {
+	for k := range t.keepings(t.root) {
 		if _, f, ok := t.selected(k.place); ok && isWorld(f.Type()) && strings.HasSuffix(t.path, "."+f.Name()) && !isLocal(t.rootOf(k.place)) {
 			return true
 		}
