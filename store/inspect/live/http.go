@@ -68,7 +68,7 @@ func (in *Inspector) routes() http.Handler {
 			var result any
 			t, err := prepare(r)
 			if err == nil {
-				result, err = in.await(r.Context(), t)
+				result, err = in.await(r, t)
 			}
 			respond(w, result, err)
 		})

@@ -248,6 +248,24 @@ func TestGameThatStopsPollingGetsNotRespondingAndNoLateWrite(t *testing.T) {
 	})
 }
 
+func TestWritesGoAheadOfReadsAndKeepTheirOwnOrder(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		w := populated(1)
+		in := live.New(w, live.Editable())
+		read := httptest.NewRecorder()
+		go in.ServeHTTP(read, request(http.MethodGet, "/api/rows?type=live_test.Player", ""))
+		for _, name := range []string{"first", "second"} {
+			synctest.Wait()
+			go in.ServeHTTP(httptest.NewRecorder(), request(http.MethodPost, "/api/set", `{"id":"0v1","path":"Name","value":"`+name+`"}`))
+		}
+		synctest.Wait()
+		in.Poll()
+		synctest.Wait()
+		assert.Contains(t, read.Body.String(), "second")
+		assert.Equal(t, fragment.Name("second"), store.Of[Player](w).First().Name)
+	})
+}
+
 // stalled is a client that never reads its response.
 type stalled struct {
 	http.ResponseWriter

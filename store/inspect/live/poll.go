@@ -26,6 +26,8 @@ type task func(deadline time.Time) (result any, err error)
 
 type job struct {
 	task task
+	// urgent is set for a write, which has a deadline. Behind long reads it would wait a frame for each, and in a slow game miss that.
+	urgent bool
 	// owned is set while Poll runs the task, and for good once the request has given up.
 	// So a write that was reported as failed is never made later.
 	owned atomic.Bool
@@ -74,7 +76,7 @@ func (in *Inspector) hold() {
 		if len(in.running) == 0 {
 			select {
 			case j := <-in.queue:
-				in.running = append(in.running, j)
+				in.admit(j)
 			case <-check.C:
 			}
 		}
@@ -87,7 +89,7 @@ func (in *Inspector) hold() {
 // work advances the requests that are waiting, and always at least one.
 func (in *Inspector) work(deadline time.Time) {
 	for len(in.queue) > 0 && len(in.running) < maxJobs {
-		in.running = append(in.running, <-in.queue)
+		in.admit(<-in.queue)
 	}
 	for range len(in.running) {
 		j := in.running[0]
@@ -98,6 +100,15 @@ func (in *Inspector) work(deadline time.Time) {
 			break
 		}
 	}
+}
+
+// admit puts a job last, or if it is urgent, after the others that are.
+func (in *Inspector) admit(j *job) {
+	at := len(in.running)
+	for j.urgent && at > 0 && !in.running[at-1].urgent {
+		at--
+	}
+	in.running = slices.Insert(in.running, at, j)
 }
 
 func (j *job) advance(deadline time.Time) (finished bool) {
@@ -124,9 +135,9 @@ var (
 )
 
 // await has Poll run a task, and waits for as long as the game keeps polling.
-func (in *Inspector) await(ctx context.Context, t task) (any, error) {
-	j, queue := &job{task: t, done: make(chan struct{})}, in.queue
-	ctx, cancel := context.WithTimeoutCause(ctx, maxWait, errTooSlow)
+func (in *Inspector) await(r *http.Request, t task) (any, error) {
+	j, queue := &job{task: t, urgent: r.Method == http.MethodPost, done: make(chan struct{})}, in.queue
+	ctx, cancel := context.WithTimeoutCause(r.Context(), maxWait, errTooSlow)
 	defer cancel()
 	check := time.NewTicker(patience)
 	defer check.Stop()

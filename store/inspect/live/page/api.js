@@ -53,7 +53,6 @@ export async function write(route, body, run = game.run) {
   try {
     await (turn = turn.catch(() => {}).then(() => pulse(signal))); // or in a slow game the deadline could be that of the frame before
     await request(route, { method: "POST", body: JSON.stringify({ ...body, run, deadline: game.deadline }), signal });
-
   } finally {
     emit("written");
   }
