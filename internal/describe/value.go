@@ -134,27 +134,12 @@ func (d *walker) leaf(v reflect.Value) (n Node, ok bool) {
 		}
 		return n, true
 	}
-	n.Input, n.value, n.Number = number(v), v, v.CanInt() || v.CanUint() || v.CanFloat()
+	n.Input, n.value, n.Number = shape.FormatNumber(v), v, v.CanInt() || v.CanUint() || v.CanFloat()
 	if n.Text = n.Input; v.Type().Implements(reflect.TypeFor[fmt.Stringer]()) {
 		// fmt survives a String method that panics.
 		n.Text += " (" + strings.Trim(d.style.quote(fmt.Sprint(v.Interface()), 60), `"`) + ")"
 	}
 	return n, true
-}
-
-func number(v reflect.Value) string {
-	switch {
-	case v.CanInt():
-		return strconv.FormatInt(v.Int(), 10)
-	case v.CanUint():
-		return strconv.FormatUint(v.Uint(), 10)
-	case v.CanFloat():
-		return strconv.FormatFloat(v.Float(), 'g', -1, v.Type().Bits())
-	case v.CanComplex():
-		return strconv.FormatComplex(v.Complex(), 'g', -1, v.Type().Bits())
-	default:
-		return strconv.FormatBool(v.Bool())
-	}
 }
 
 func (d *walker) fields(v reflect.Value, at place) Node {

@@ -65,14 +65,11 @@ func Default[T any](v T) Option {
 	return newOption(func(l *image.Loader) { l.Defaults = l.Defaults.With(own) })
 }
 
-// A loader is one call that replaces a world.
-type loader struct{ *image.Loader }
-
 // replace installs the contents that read makes. Until those are complete, w is only read.
-func replace(op string, w *store.World, options []Option, read func(*loader) *world.Contents) error {
+func replace(op string, w *store.World, options []Option, read func(*image.Loader) *world.Contents) error {
 	c := (*world.World)(w)
 	c.MustBeIdle(op)
-	l := &loader{Loader: image.NewLoader(c)}
+	l := image.NewLoader(c)
 	defer l.Close()
 	for _, option := range options {
 		l.Configure(op, image.Option(option))
@@ -91,7 +88,7 @@ func replace(op string, w *store.World, options []Option, read func(*loader) *wo
 	return nil
 }
 
-func (l *loader) frame(src io.Reader, size int64, want codec.Content) *codec.Reader {
+func frame(l *image.Loader, src io.Reader, size int64, want codec.Content) *codec.Reader {
 	content, body, err := codec.ReadFrame(src, size, l.MaxBytes)
 	if schema.Check(err); content != want {
 		schema.Raise("the data is of the wrong kind: a save is for Load, and a diff for Apply")

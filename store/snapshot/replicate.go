@@ -43,8 +43,8 @@ func Diff(dst io.Writer, from, to *State) error {
 // has changed, and a full diff zeroes them all. Any other change to it, a spawn included, puts it out of step, and so do
 // types that differ from the sender's: such a replica takes only full diffs.
 func Apply(src io.Reader, replica *store.World, options ...Option) error {
-	return replace("snapshot.Apply", replica, options, func(l *loader) *world.Contents {
-		contents := l.ReadDiff(l.frame(src, codec.SizeOf(src), codec.Diff))
+	return replace("snapshot.Apply", replica, options, func(l *image.Loader) *world.Contents {
+		contents := l.ReadDiff(frame(l, src, codec.SizeOf(src), codec.Diff))
 		if contents == nil {
 			schema.Check(ErrOutOfStep)
 		}

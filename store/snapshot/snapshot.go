@@ -70,7 +70,7 @@ func Load(src io.Reader, w *store.World, options ...Option) error {
 }
 
 func load(op string, src io.Reader, w *store.World, options []Option) error {
-	return replace(op, w, options, func(l *loader) *world.Contents {
+	return replace(op, w, options, func(l *image.Loader) *world.Contents {
 		size := codec.SizeOf(src)
 		head := make([]byte, 64)
 		n, err := io.ReadFull(src, head)
@@ -80,7 +80,7 @@ func load(op string, src io.Reader, w *store.World, options []Option) error {
 		whole := io.MultiReader(bytes.NewReader(head[:n]), src)
 		switch text := codec.NewJSONReader(head[:n]); {
 		case head[0] == codec.Magic[0]:
-			body := l.frame(whole, size, codec.Save)
+			body := frame(l, whole, size, codec.Save)
 			if more, _ := io.ReadFull(whole, head[:1]); more > 0 {
 				schema.Raise("the data is damaged: more follows the end of the save")
 			}

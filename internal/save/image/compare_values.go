@@ -2,7 +2,6 @@ package image
 
 import (
 	"bytes"
-	"cmp"
 	"fmt"
 	"maps"
 	"reflect"
@@ -15,6 +14,7 @@ import (
 	"github.com/entities/entities/internal/mem"
 	"github.com/entities/entities/internal/save/codec"
 	"github.com/entities/entities/internal/save/schema"
+	"github.com/entities/entities/internal/shape"
 )
 
 // A side is one world's value, as AppendValue takes it.
@@ -162,20 +162,11 @@ func (s side) text() string {
 	case schema.Struct, schema.Array, schema.Slice, schema.Map:
 		return s.outline()
 	}
-	switch v := mem.Value(s.Go.Type, s.at); { // no String method is called, as it could hide the difference
-	case v.Kind() == reflect.String:
+	v := mem.Value(s.Go.Type, s.at)
+	if v.Kind() == reflect.String {
 		return strconv.Quote(v.String())
-	case v.CanInt():
-		return strconv.FormatInt(v.Int(), 10)
-	case v.CanUint():
-		return strconv.FormatUint(v.Uint(), 10)
-	case v.CanFloat():
-		return strconv.FormatFloat(v.Float(), 'g', -1, v.Type().Bits())
-	case v.CanComplex():
-		return strconv.FormatComplex(v.Complex(), 'g', -1, v.Type().Bits())
-	default:
-		return strconv.FormatBool(v.Bool())
 	}
+	return shape.FormatNumber(v)
 }
 
 // outline spells a struct's fields and a short array's elements, as a map's key needs, and only the length of anything else.
@@ -188,8 +179,14 @@ func (s side) outline() string {
 		return "[" + strings.Join(elements, " ") + "]"
 	}
 	if s.Kind != schema.Struct {
-		n := mem.Value(s.Go.Type, s.at).Len()
-		return cmp.Or(map[int]string{0: "empty", 1: "1 element"}[n], fmt.Sprint(n, " elements"))
+		switch n := mem.Value(s.Go.Type, s.at).Len(); n {
+		case 0:
+			return "empty"
+		case 1:
+			return "1 element"
+		default:
+			return fmt.Sprint(n, " elements")
+		}
 	}
 	var fields []string
 	for _, f := range s.Fields {
