@@ -8,14 +8,14 @@ import (
 	"sync"
 	"text/tabwriter"
 
-	"github.com/entities/entities/internal/shape"
+	"github.com/entities/entities/internal/plan"
 )
 
 // A Layout lists the fields of one struct type. It never changes, and is safe
 // for concurrent use.
 type Layout struct {
 	typ    reflect.Type
-	tags   shape.Tags
+	tags   plan.Tags
 	fields []Field
 }
 
@@ -43,11 +43,11 @@ func OfType(t reflect.Type) (*Layout, error) {
 	if err := validate(t); err != nil {
 		return nil, err
 	}
-	l := &Layout{typ: t, tags: shape.Of(t).Tags}
-	for _, f := range shape.Of(t).All {
-		field := Field{Path: f.Path, Type: f.Shape.Type, Offset: f.Offset, Embedded: f.Embedded, Tags: Tags(f.Tags)}
+	l := &Layout{typ: t, tags: plan.Of(t).Tags}
+	for _, f := range plan.Of(t).All {
+		field := Field{Path: f.Path, Type: f.Declared.Go, Offset: f.Offset, Embedded: f.Embedded, Tags: Tags(f.Tags)}
 		if f.IsFragment() {
-			field.Fragment = f.Value.Type
+			field.Fragment = f.Type.Go
 		}
 		l.fields = append(l.fields, field)
 	}
@@ -65,7 +65,7 @@ func (l *Layout) Tags() Tags { return publicTags(l.tags) }
 func (l *Layout) Fields() iter.Seq[Field] {
 	return func(yield func(Field) bool) {
 		for _, f := range l.fields {
-			f.Tags = publicTags(shape.Tags(f.Tags))
+			f.Tags = publicTags(plan.Tags(f.Tags))
 			if !yield(f) {
 				return
 			}
@@ -84,7 +84,7 @@ func (l *Layout) Find(fragment reflect.Type) (field Field, found bool, err error
 	for f := range l.Fields() {
 		if f.Fragment != nil && f.Fragment == fragment {
 			rivals = append(rivals, f)
-			if strings.EqualFold(f.Path[strings.LastIndex(f.Path, ".")+1:], shape.BareName(fragment)) {
+			if strings.EqualFold(f.Path[strings.LastIndex(f.Path, ".")+1:], plan.BareName(fragment)) {
 				named = append(named, f)
 			}
 		}

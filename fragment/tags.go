@@ -5,7 +5,7 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/entities/entities/internal/shape"
+	"github.com/entities/entities/internal/plan"
 )
 
 // Tags holds the comma-separated words of a struct tag with the key "entity":
@@ -34,7 +34,7 @@ type Tags struct {
 	Step    float64 // step=X: package replica sends the field's floats rounded to a multiple of X
 }
 
-func publicTags(tags shape.Tags) Tags {
+func publicTags(tags plan.Tags) Tags {
 	tags.Was = slices.Clone(tags.Was)
 	return Tags(tags)
 }

@@ -6,7 +6,7 @@ import (
 	"fmt"
 	"reflect"
 
-	"github.com/entities/entities/internal/shape"
+	"github.com/entities/entities/internal/plan"
 )
 
 // validate returns the first reason why t cannot have a layout.
@@ -19,7 +19,7 @@ func validate(t reflect.Type) error {
 	case t.Kind() != reflect.Struct:
 		return fmt.Errorf("%v is not a struct; use a struct type", t)
 	}
-	v := validator{root: shape.Of(t), sidecars: map[*shape.Shape]string{}}
+	v := validator{root: plan.Of(t), sidecars: map[*plan.Type]string{}}
 	v.checkTags()
 	v.checkFragments()
 	if v.root.Bases > 0 {
@@ -29,18 +29,18 @@ func validate(t reflect.Type) error {
 }
 
 type validator struct {
-	root     *shape.Shape
+	root     *plan.Type
 	base     string // the path of the first store.Entity met
-	sidecars map[*shape.Shape]string
+	sidecars map[*plan.Type]string
 	err      error
 }
 
 func (v *validator) refuse(path, format string, args ...any) {
-	v.err = cmp.Or(v.err, fmt.Errorf("%v.%s: %s", v.root.Type, path, fmt.Sprintf(format, args...)))
+	v.err = cmp.Or(v.err, fmt.Errorf("%v.%s: %s", v.root.Go, path, fmt.Sprintf(format, args...)))
 }
 
 func (v *validator) checkTags() {
-	v.root.Walk(func(path string, f *shape.Field) bool {
+	v.root.Walk(func(path string, f *plan.Field) bool {
 		switch {
 		case f.TagErr != nil:
 			v.refuse(path, "%v", f.TagErr)
@@ -50,20 +50,20 @@ func (v *validator) checkTags() {
 			v.refuse(path, "v= describes a whole entity type; move it to the embedded field that is or holds store.Entity")
 		case f.Tags.Private && f.HoldsBase():
 			v.refuse(path, "private is for a field; to hide a whole entity from a peer, leave it out of Peer.See")
-		case f.Tags.Step > 0 && !f.Value.HoldsFloats():
-			v.refuse(path, "step= rounds floats, and %v holds none; drop it", f.Value.Type)
+		case f.Tags.Step > 0 && !f.Type.HoldsFloats():
+			v.refuse(path, "step= rounds floats, and %v holds none; drop it", f.Type.Go)
 		case f.Tags.Own && (f.Tags.Sidecar || f.Tags.Column):
 			v.refuse(path, "a %s is the entity's own already; drop own here, and put it on the fields inside that need it", word(f))
-		case f.Tags.Own && f.Shape.Find(func(s *shape.Shape) bool { return s.Holder }) == nil:
+		case f.Tags.Own && f.Declared.Find(func(s *plan.Type) bool { return s.Kind.IsOwner() }) == nil:
 			v.refuse(path, "own is for a pointer, an interface, or a slice, array or map of them; drop it here, and put it on the fields inside that need it")
 		case f.Tags.Sidecar && f.Tags.Column:
 			v.refuse(path, "a field is a column or a sidecar, not both; if every entity has it write: %s, and otherwise: %s",
 				v.line(f, "column"), v.line(f, "sidecar"))
 		case !f.Tags.Sidecar && !f.Tags.Column:
-		case f.Storage == shape.Inline:
-			v.refuse(path, "a %s field must be a pointer; declare it as *%v: %s", word(f), f.Shape.Type, v.line(f, word(f)))
-		case f.Value.Kind == reflect.Pointer || f.Value.Kind == reflect.Interface:
-			v.refuse(path, "a %s cannot be the pointer or interface %v; wrap it in a struct", word(f), f.Value.Type)
+		case f.Storage == plan.Inline:
+			v.refuse(path, "a %s field must be a pointer; declare it as *%v: %s", word(f), f.Declared.Go, v.line(f, word(f)))
+		case f.Type.Go.Kind() == reflect.Pointer || f.Type.Go.Kind() == reflect.Interface:
+			v.refuse(path, "a %s cannot be the pointer or interface %v; wrap it in a struct", word(f), f.Type.Go)
 		case f.Name == "_":
 			v.refuse(path, "a %s field cannot be blank; give it a name", word(f))
 		}
@@ -71,7 +71,7 @@ func (v *validator) checkTags() {
 	})
 }
 
-func word(f *shape.Field) string {
+func word(f *plan.Field) string {
 	if f.Tags.Column {
 		return "column"
 	}
@@ -79,10 +79,10 @@ func word(f *shape.Field) string {
 }
 
 // line returns the declaration of a field as a pointer with the given tag word.
-func (v *validator) line(f *shape.Field, word string) string {
-	typ := f.Value.Type.String()
-	if f.Value.Type.PkgPath() == v.root.Type.PkgPath() {
-		typ = cmp.Or(f.Value.Type.Name(), typ)
+func (v *validator) line(f *plan.Field, word string) string {
+	typ := f.Type.Go.String()
+	if f.Type.Go.PkgPath() == v.root.Go.PkgPath() {
+		typ = cmp.Or(f.Type.Go.Name(), typ)
 	}
 	if f.Embedded {
 		return fmt.Sprintf("*%s `entity:%q`", typ, word)
@@ -93,20 +93,20 @@ func (v *validator) line(f *shape.Field, word string) string {
 // checkFragments visits the fields that a Layout lists.
 func (v *validator) checkFragments() {
 	for _, f := range v.root.All {
-		if f.HoldsBase() && f.Shape.Version() > v.root.Version() {
+		if f.HoldsBase() && f.Declared.Version() > v.root.Version() {
 			v.refuse(f.Path, "%v is at version %d, so a type that embeds it would miss its migration at version %d; tag the base `entity:\"v=%[2]d\"` or higher",
-				f.Shape.Type, f.Shape.Version(), v.root.Version())
+				f.Declared.Go, f.Declared.Version(), v.root.Version())
 		}
-		if f.Storage == shape.Sidecar {
-			v.checkSidecar(f.Path, f.Value, f.Hidden && !f.Tags.NoQuery)
+		if f.Storage == plan.Sidecar {
+			v.checkSidecar(f.Path, f.Type, f.Hidden && !f.Tags.NoQuery)
 		}
-		if f.Embedded && f.Storage == shape.Column && f.Value.Bases == 0 {
-			v.checkEmbedded(f.Path, f.Value)
+		if f.Embedded && f.Storage == plan.Column && f.Type.Bases == 0 {
+			v.checkEmbedded(f.Path, f.Type)
 		} else if f.Embedded {
-			v.checkEmbedded(f.Path, f.Shape)
+			v.checkEmbedded(f.Path, f.Declared)
 		}
-		if !f.Embedded || f.Shape.Kind != reflect.Struct {
-			v.refuseSidecarsIn(f.Value, f.Path)
+		if !f.Embedded || f.Declared.Go.Kind() != reflect.Struct {
+			v.refuseSidecarsIn(f.Type, f.Path)
 		}
 	}
 }
@@ -114,19 +114,19 @@ func (v *validator) checkFragments() {
 const misplacedSidecar = "the sidecar tag works only in the entity and the structs that it embeds, not inside a named or noquery field; " +
 	"embed the struct, or move the field to the entity"
 
-func (v *validator) checkSidecar(path string, value *shape.Shape, hidden bool) {
+func (v *validator) checkSidecar(path string, value *plan.Type, hidden bool) {
 	if hidden {
 		v.refuse(path, misplacedSidecar)
 	}
 	if other, taken := v.sidecars[value]; taken {
 		v.refuse(path, "%s is already a sidecar of type %v, and an entity can have only one; give one of them a type of its own",
-			other, value.Type)
+			other, value.Go)
 	}
 	v.sidecars[value] = path
 }
 
-func (v *validator) refuseSidecarsIn(s *shape.Shape, outer string) {
-	s.Walk(func(path string, f *shape.Field) bool {
+func (v *validator) refuseSidecarsIn(s *plan.Type, outer string) {
+	s.Walk(func(path string, f *plan.Field) bool {
 		if f.Tags.Sidecar {
 			v.refuse(outer+"."+path, misplacedSidecar)
 		}
@@ -138,36 +138,36 @@ func (v *validator) refuseSidecarsIn(s *shape.Shape, outer string) {
 	})
 }
 
-func (v *validator) checkEmbedded(path string, s *shape.Shape) {
+func (v *validator) checkEmbedded(path string, s *plan.Type) {
 	switch {
-	case s.Role == shape.StoreID, s.Role == shape.StoreRef:
-		v.refuse(path, "an embedded %v would promote methods that hide the rest of the entity; give the field a name", s.Type)
+	case s.Role == plan.StoreID, s.Role == plan.StoreRef:
+		v.refuse(path, "an embedded %v would promote methods that hide the rest of the entity; give the field a name", s.Go)
 	case pointsAtEntity(s):
-		v.refuse(path, "the base %v is embedded as a pointer; embed it by value", s.Type.Elem())
-	case s.Role == shape.StoreEntity && v.base != "":
+		v.refuse(path, "the base %v is embedded as a pointer; embed it by value", s.Go.Elem())
+	case s.Role == plan.StoreEntity && v.base != "":
 		v.refuse(path, "store.Entity is already embedded at %s, and an entity has one base; remove one of the two", v.base)
-	case s.Role == shape.StoreEntity:
+	case s.Role == plan.StoreEntity:
 		v.base = path
 	}
 }
 
 func (v *validator) checkEntityPointers() {
-	v.root.Walk(func(path string, f *shape.Field) bool {
-		if f.Tags.Extern && (f.Storage == shape.Inline || f.Storage == shape.Column && f.Value.Bases == 0) {
+	v.root.Walk(func(path string, f *plan.Field) bool {
+		if f.Tags.Extern && (f.Storage == plan.Inline || f.Storage == plan.Column && f.Type.Bases == 0) {
 			return false
 		}
-		found := f.Shape.Find(pointsAtEntity)
+		found := f.Declared.Find(pointsAtEntity)
 		if found == nil && !f.Tags.Extern {
-			found = f.Value.Find(pointsAtEntity)
+			found = f.Type.Find(pointsAtEntity)
 		}
 		if found != nil {
 			v.refuse(path, "%v points at an entity and would dangle after a Flush; keep a store.Ref[%v] or a store.ID, "+
-				"or tag the field `entity:\"extern\"` if it points outside the store", found.Type, found.Type.Elem())
+				"or tag the field `entity:\"extern\"` if it points outside the store", found.Go, found.Go.Elem())
 		}
 		return !f.Tags.Extern
 	})
 }
 
-func pointsAtEntity(s *shape.Shape) bool {
-	return s.Kind == reflect.Pointer && shape.Of(s.Type.Elem()).Bases > 0
+func pointsAtEntity(s *plan.Type) bool {
+	return s.Go.Kind() == reflect.Pointer && plan.Of(s.Go.Elem()).Bases > 0
 }

@@ -5,7 +5,7 @@ import (
 
 	"github.com/entities/entities/internal/kernel"
 	"github.com/entities/entities/internal/mem"
-	"github.com/entities/entities/internal/shape"
+	"github.com/entities/entities/internal/plan"
 	"github.com/entities/entities/internal/world"
 	"github.com/entities/entities/store"
 )
@@ -50,7 +50,7 @@ func addScaledQuery(key reflect.Type) query {
 	q := queryOf("reflectq.AddScaled", key)
 	var found [2]lanes
 	for i := range found {
-		if typ := key.Field(i).Type; !found[i].add(shape.Of(typ), 0) || found[i].count == 0 {
+		if typ := key.Field(i).Type; !found[i].add(plan.Of(typ), 0) || found[i].count == 0 {
 			world.Panicf("%s: %v is not made of only float32s or only float64s; pass such fragments by value, or use EachWith", q.name, typ)
 		}
 	}
@@ -63,20 +63,21 @@ func addScaledQuery(key reflect.Type) query {
 }
 
 // add appends the floats of a value at the given offset, and reports whether they continue the row.
-func (l *lanes) add(s *shape.Shape, offset uintptr) (ok bool) {
-	switch s.Kind {
+func (l *lanes) add(s *plan.Type, offset uintptr) (ok bool) {
+	switch kind := s.Go.Kind(); kind {
 	case reflect.Float32, reflect.Float64:
-		ok = (l.count == 0 || l.kind == s.Kind) && offset == uintptr(l.count)*s.Size
-		l.kind, l.count = s.Kind, l.count+1
+		ok = (l.count == 0 || l.kind == kind) && offset == uintptr(l.count)*s.Size
+		l.kind = kind
+		l.count++
 	case reflect.Array:
 		ok = true
-		for i := range s.Type.Len() {
+		for i := range s.Go.Len() {
 			ok = ok && l.add(s.Elem, offset+uintptr(i)*s.Elem.Size)
 		}
 	case reflect.Struct:
-		ok = s.Class != shape.ID
+		ok = !s.IsID()
 		for _, f := range s.Fields {
-			ok = ok && l.add(f.Shape, offset+f.Offset)
+			ok = ok && l.add(f.Declared, offset+f.Offset)
 		}
 	}
 	return ok

@@ -16,7 +16,7 @@ import (
 // leaves the number of rows it has dealt with in used.
 type cursor struct {
 	w       *world.World
-	plan    *plan
+	plan    *queryPlan
 	flushes uint64 // the world's count when the loop began
 	began   uint64 // the world's clock
 

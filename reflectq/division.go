@@ -22,7 +22,7 @@ type division struct {
 
 	// If the call's first loop had a list, a loop with the same one can take its share without asking for each entity.
 	begun     bool
-	firstPlan *plan
+	firstPlan *queryPlan
 	firstList []ids.ID
 }
 

@@ -15,7 +15,7 @@ const rareSidecar = 10
 // open begins a loop. It keeps no part of clauses, which would move them to the heap.
 func (c *cursor) open(w *store.World, key mem.Key, build recipe, clauses []Clause) {
 	c.w = (*world.World)(w)
-	if c.plan, _ = c.w.Cache().Get(key).(*plan); c.plan == nil {
+	if c.plan, _ = c.w.Cache().Get(key).(*queryPlan); c.plan == nil {
 		c.plan = firstPlan(c.w, key, build)
 	}
 	var part *Part

@@ -5,7 +5,7 @@ import (
 	"slices"
 
 	"github.com/entities/entities/internal/mem"
-	"github.com/entities/entities/internal/shape"
+	"github.com/entities/entities/internal/plan"
 	"github.com/entities/entities/internal/world"
 )
 
@@ -158,7 +158,7 @@ func viewQuery(key reflect.Type) query {
 	}
 	for f := range v.Fields() {
 		t := q.mustYield(f.Type)
-		switch tag := f.Tag.Get(shape.TagKey); {
+		switch tag := f.Tag.Get(plan.TagKey); {
 		case tag == "":
 		case tag != "optional":
 			world.Panicf("%s: the field %s has the tag %q; a view knows only `entity:\"optional\"`", q.name, f.Name, tag)
@@ -173,7 +173,7 @@ func viewQuery(key reflect.Type) query {
 		case world.AsInterface:
 			q.view = append(q.view, piece{action: putItab, term: at.term, to: at.to}, piece{term: at.term, to: at.to + mem.WordSize})
 		default:
-			q.view = appendCopy(q.view, shape.Of(f.Type), at)
+			q.view = appendCopy(q.view, plan.Of(f.Type), at)
 		}
 		q.terms = append(q.terms, t)
 	}
@@ -190,21 +190,21 @@ func (p piece) as(action action, size uintptr) piece {
 	return p
 }
 
-// appendCopy appends the pieces that copy a value of shape s. Pointers are copied
+// appendCopy appends the pieces that copy a value of type s. Pointers are copied
 // as pointers, since reflect's own copy would move the view to the heap.
-func appendCopy(pieces []piece, s *shape.Shape, at piece) []piece {
+func appendCopy(pieces []piece, s *plan.Type, at piece) []piece {
 	switch {
 	case s.PointerFree:
 		pieces = appendBytes(pieces, s.Size, at)
-	case s.Kind == reflect.Struct:
+	case s.Go.Kind() == reflect.Struct:
 		for _, f := range s.Fields {
-			pieces = appendCopy(pieces, f.Shape, at.moved(f.Offset))
+			pieces = appendCopy(pieces, f.Declared, at.moved(f.Offset))
 		}
-	case s.Kind == reflect.Array:
-		for i := range s.Type.Len() {
+	case s.Go.Kind() == reflect.Array:
+		for i := range s.Go.Len() {
 			pieces = appendCopy(pieces, s.Elem, at.moved(uintptr(i)*s.Elem.Size))
 		}
-	case s.Kind == reflect.Interface:
+	case s.Go.Kind() == reflect.Interface:
 		pieces = append(pieces, at.as(copyPointer, 0), at.moved(mem.WordSize).as(copyPointer, 0))
 	default: // a pointer, followed in a string or slice by lengths
 		pieces = append(pieces, at.as(copyPointer, 0))

@@ -6,7 +6,7 @@ import (
 	"reflect"
 
 	"github.com/entities/entities/internal/mem"
-	"github.com/entities/entities/internal/shape"
+	"github.com/entities/entities/internal/plan"
 	"github.com/entities/entities/internal/track"
 	"github.com/entities/entities/internal/world"
 	"github.com/entities/entities/store"
@@ -17,17 +17,17 @@ import (
 // It keeps a deep copy of what it last reported, and compares. So it sees a plain write, a write
 // inside a slice or map, and the effects of Load, Restore, Apply and Reset. It does not see a row that only
 // moved, a write of the same value, a new parent, or an entity that came and went between two calls.
-// Floats are compared by their bits. Sidecars, columns and own fields are followed; other pointers, interfaces and funcs
-// are compared by identity. Entities are matched by ID.
+// Floats are compared by their bits, and a type that marshals itself by what it marshals. Sidecars, columns and own
+// fields are followed; other pointers, interfaces and funcs are compared by identity. Entities are matched by ID.
 //
 // The world does not know of a watcher, so there is nothing to close. It is for one goroutine at a time.
 type Watcher[F any] struct {
 	tracker
-	shape  *shape.Shape
-	shadow track.Shadow[F]
-	owning *shape.Shape // of F in a field that is tagged own, if that differs
-	old    *F           // spare memory for Change.Old
-	calls  uint64       // of Changes
+	fragment *plan.Type
+	shadow   track.Shadow[F]
+	owning   *plan.Type // of F in a field that is tagged own, if that differs
+	old      *F         // spare memory for Change.Old
+	calls    uint64     // of Changes
 }
 
 // A Change is one entity's fragment before and after.
@@ -40,24 +40,24 @@ type Change[F any] struct {
 // Watch returns a watcher of F, which is a fragment or an entity type. It panics if F is a pointer or an interface, or on the clause [In].
 func Watch[F any](w *store.World, clauses ...Clause) *Watcher[F] {
 	x := &Watcher[F]{
-		tracker: newTracker("reflectq.Watch", w, mem.KeyOf[watched[F]](), watchQuery, clauses),
-		shape:   shape.Of(reflect.TypeFor[F]()),
+		tracker:  newTracker("reflectq.Watch", w, mem.KeyOf[watched[F]](), watchQuery, clauses),
+		fragment: plan.Of(reflect.TypeFor[F]()),
 	}
-	if owning := shape.Owning(x.shape.Type); owning != x.shape {
+	if owning := plan.Owning(x.fragment.Go); owning != x.fragment {
 		x.owning = owning
 	}
 	return x
 }
 
 // followTags is for an F such as a slice of interfaces, where it is the field that says whether they are owned.
-func (x *Watcher[F]) followTags(p *plan) {
+func (x *Watcher[F]) followTags(p *queryPlan) {
 	var byTag [2]reflect.Type // an entity type without the tag, and one with it
 	for _, m := range p.byTable {
 		if m == nil {
 			continue
 		}
-		if f, _, _ := m.table.Layout().Find(x.shape.Type); f.Tags.Own {
-			x.shape, byTag[1] = x.owning, m.table.Type()
+		if f, _, _ := m.table.Layout().Find(x.fragment.Go); f.Tags.Own {
+			x.fragment, byTag[1] = x.owning, m.table.Type()
 		} else {
 			byTag[0] = m.table.Type()
 		}
@@ -140,8 +140,8 @@ func (r *report[F]) rest(yield func(Change[F]) bool) {
 			i = 1
 		}
 		for ; i < span.Len && w.Epoch() == epoch; i++ {
-			if r.shape.SelfContained() && !s.Blank(start+i) {
-				i = span.Alike(mem.Of(&s.Values[start]), r.shape.Size, i, i+s.Filled(start+i, span.Len-i))
+			if r.fragment.SelfContained() && !s.Blank(start+i) {
+				i = span.Alike(mem.Of(&s.Values[start]), r.fragment.Size, i, i+s.Filled(start+i, span.Len-i))
 			}
 			if i == span.Len {
 				break
@@ -154,13 +154,15 @@ func (r *report[F]) rest(yield func(Change[F]) bool) {
 	}
 }
 
+func (x *Watcher[F]) valueAt(p *F) plan.Value { return x.fragment.At(mem.Of(p)) }
+
 // update brings the i'th copy up to date with its value, and returns the change, if it is one.
 func (r *report[F]) update(i int, value *F) (change Change[F], changed bool) {
 	s := &r.shadow
 	change = Change[F]{ID: store.ID(s.IDs[i]), New: value}
 	if !s.Blank(i) {
-		if !r.shape.Dense() && r.shape.Equal(shape.Whole, mem.Of(&s.Values[i]), mem.Of(value)) {
-			if r.shape.SelfContained() {
+		if !r.fragment.Dense() && plan.Equal(plan.Whole, r.valueAt(&s.Values[i]), r.valueAt(value)) {
+			if r.fragment.SelfContained() {
 				s.Values[i] = *value // so that next time its bytes are alike
 			}
 			return change, false
@@ -169,8 +171,8 @@ func (r *report[F]) update(i int, value *F) (change Change[F], changed bool) {
 	}
 	// The copy is made aside, so that a panic leaves the shadow as it was.
 	*r.old = *value
-	if !r.shape.SelfContained() {
-		if err := r.shape.Isolate(mem.Of(r.old)); err != nil {
+	if !r.fragment.SelfContained() {
+		if err := r.valueAt(r.old).Isolate(); err != nil {
 			world.Panicf("%s: in %v, %w", r.cursor.plan.name, change.ID, err)
 		}
 	}

@@ -7,8 +7,8 @@ import (
 
 	"github.com/entities/entities/internal/ids"
 	"github.com/entities/entities/internal/mem"
+	"github.com/entities/entities/internal/plan"
 	"github.com/entities/entities/internal/rows"
-	"github.com/entities/entities/internal/shape"
 	"github.com/entities/entities/internal/world"
 	"github.com/entities/entities/store"
 )
@@ -42,7 +42,7 @@ func poolOf[F any](op string, w *store.World) *Pool[F] {
 		case reflect.Interface:
 			world.Panicf("%s[%v]: a sidecar cannot be an interface; wrap it in a struct", op, typ)
 		}
-		return &Pool[F]{w: c, pool: c.Pool(typ), owns: shape.Of(typ).Owns()}
+		return &Pool[F]{w: c, pool: c.Pool(typ), owns: plan.Of(typ).Owns()}
 	})
 }
 
@@ -105,7 +105,7 @@ func (p *Pool[F]) Attach(id store.ID, v F) *F {
 
 func (p *Pool[F]) copyOwned(id store.ID, v F) F {
 	copied := new(v)
-	if err := p.pool.Rows().Shape().CopyOwned(mem.Of(copied)); err != nil {
+	if err := p.pool.Rows().Plan().At(mem.Of(copied)).CopyOwned(); err != nil {
 		world.Panicf("sidecar.Attach[%v](%v): in an own field, %w", p.pool.Type(), id, err)
 	}
 	return *copied
@@ -135,12 +135,12 @@ func (p *Pool[F]) Detach(id store.ID) bool { return p.w.Detach(p.pool, ids.ID(id
 // Without hooks it is several times faster than a loop of [Pool.Attach]. It panics, before it has attached
 // any, if a live entity's type has no *F field tagged sidecar, or if a slice or map in v contains itself.
 func (p *Pool[F]) AttachAll(list []store.ID, v F) {
-	owners, s := mem.Cast[ids.ID](list), p.pool.Rows().Shape()
-	if s.Deep(shape.Whole) {
+	owners, s := mem.Cast[ids.ID](list), p.pool.Rows().Plan()
+	if s.Deep(plan.Whole) {
 		v = deepCopy(s, v) // which also keeps hooks from changing it
 	}
 	allAlive := p.w.ReadyToAttach(p.pool, owners)
-	oneByOne := s.Deep(shape.Whole) || p.w.Hooked(p.pool)
+	oneByOne := s.Deep(plan.Whole) || p.w.Hooked(p.pool)
 	if oneByOne || !allAlive { // a list of our own, which no hook can write to
 		alive := p.w.Lists().Take()
 		defer p.w.Lists().Put(alive)
@@ -166,13 +166,13 @@ func (p *Pool[F]) AttachAll(list []store.ID, v F) {
 	}
 }
 
-func deepCopy[F any](s *shape.Shape, v F) F {
-	if !s.Deep(shape.Whole) {
+func deepCopy[F any](s *plan.Type, v F) F {
+	if !s.Deep(plan.Whole) {
 		return v
 	}
 	copied := new(v)
-	if err := s.Unshare(shape.Whole, mem.Of(copied)); err != nil {
-		world.Panicf("sidecar.AttachAll[%v]: %w", s.Type, err)
+	if err := s.At(mem.Of(copied)).Unshare(plan.Whole); err != nil {
+		world.Panicf("sidecar.AttachAll[%v]: %w", s.Go, err)
 	}
 	return *copied
 }

@@ -35,7 +35,7 @@ func (w *World) Stats() Stats {
 	measure := func(v *rows.View) TypeStats {
 		stats.Pending += v.Pending()
 		stats.Bytes += v.Bytes()
-		return TypeStats{Type: v.Shape().Type, Len: v.Live(), Cap: cap(v.Owners()), Pending: v.Pending(), Bytes: v.Bytes()}
+		return TypeStats{Type: v.Plan().Go, Len: v.Live(), Cap: cap(v.Owners()), Pending: v.Pending(), Bytes: v.Bytes()}
 	}
 	stats.Types = slices.Grow(stats.Types, len(w.in().Known()))
 	for _, t := range w.in().Known() {

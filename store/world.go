@@ -122,7 +122,7 @@ func (w *World) Shrink() { w.in().Shrink() }
 // Compact makes the saves of a world that has shrunk cost about what its living entities do. A save lists every free slot
 // with its generation; Compact sorts the slots and raises them to one generation, so that they are saved as ranges.
 // Dead IDs stay dead. It changes which IDs are issued next, and so the hash: lockstep peers call it together.
-// Pointers stay good. The world's saves are from then on in format version 2.
+// Pointers stay good.
 func (w *World) Compact() { w.in().Compact() }
 
 // Check walks the whole world and returns what is wrong with it, or nil. It finds

@@ -1,4 +1,4 @@
-// Package describe turns an entity into a tree of text for people to read. The
+// Package describe is the one spelling of a value for people. It turns an entity into a tree of text. The
 // result holds no address, depends on no map order, and is bounded in size.
 package describe
 
@@ -9,7 +9,7 @@ import (
 
 	"github.com/entities/entities/fragment"
 	"github.com/entities/entities/internal/ids"
-	"github.com/entities/entities/internal/shape"
+	"github.com/entities/entities/internal/plan"
 	"github.com/entities/entities/internal/world"
 )
 
@@ -27,7 +27,7 @@ type Node struct {
 	Parts []Node `json:"parts,omitempty"`
 	List  bool   `json:"list,omitempty"` // the parts are elements, not fields or entries
 
-	Key      string `json:"key,omitempty"`      // differs from that of every other value of the entity; empty for "… and more"
+	Key      string `json:"key,omitempty"`      // unique in the entity; empty for "… and more"
 	Number   bool   `json:"number,omitempty"`   // Text begins with a number
 	IsString bool   `json:"isString,omitempty"` // Text is one, between quotation marks
 
@@ -36,7 +36,7 @@ type Node struct {
 	Input   string `json:"input,omitempty"`
 	Quoted  bool   `json:"quoted,omitempty"`  // Input is written as Go would
 	TooLong bool   `json:"tooLong,omitempty"` // Input is left out
-	value   reflect.Value
+	value   plan.Value
 }
 
 // Whole is all there is to say about an entity.
@@ -76,39 +76,41 @@ func (s Style) Entity(w *world.World, id ids.ID, budget int) Whole {
 // Fields is the fields of Entity, for a live id.
 func (s Style) Fields(w *world.World, id ids.ID, budget int) []Node {
 	t, row := w.Find(id)
-	own, d := t.Shape().Own, walker{w: w, style: s}
+	own, d := t.Plan().Members, walker{w: w, style: s}
 	nodes := make([]Node, len(own))
 	// Each field gets a share, so that a huge one does not crowd out those after it.
 	for i := range own {
-		d.budget, d.uncut = max(8, min(budget, sharedBudget)/len(own)), budget == Everything
+		d.budget = max(8, min(budget, sharedBudget)/len(own))
+		d.uncut = budget == Everything
 		nodes[i] = d.field(t, row, &own[i])
 	}
 	return nodes
 }
 
-// WholeField describes one of the Own fields of a live entity, and cuts nothing from it.
-func (s Style) WholeField(w *world.World, id ids.ID, f *shape.Field) Node {
+// WholeField describes one of the Members of a live entity, and cuts nothing from it.
+func (s Style) WholeField(w *world.World, id ids.ID, f *plan.Field) Node {
 	t, row := w.Find(id)
 	return (&walker{w: w, style: s, budget: sharedBudget, uncut: true}).field(t, row, f)
 }
 
-func (d *walker) field(t *world.Table, row int, f *shape.Field) Node {
+func (d *walker) field(t *world.Table, row int, f *plan.Field) Node {
 	n, v := Node{Text: "nil", Key: f.Name}, t.Value(row, f)
-	if v.IsValid() {
-		n = d.value(v, place{path: f.Name, settable: !f.OwnID, owning: f.Tags.Own})
+	if !v.Absent() {
+		n = d.value(v, place{path: f.Name, settable: !f.OwnID})
 	}
 	if f.OwnID {
-		n.Text, n.Link = idIn(v).String(), ""
+		n.Text = v.ID().String()
+		n.Link = ""
 	}
-	if f.Storage == shape.Sidecar {
+	if f.Storage == plan.Sidecar {
 		n.Note = "sidecar"
 	}
 	n.Name = f.Name
 	return n
 }
 
-// Value describes an addressable value with at most about budget parts. None of them can be set.
-func (s Style) Value(w *world.World, v reflect.Value, budget int) Node {
+// Value describes a value with at most about budget parts. None of them can be set.
+func (s Style) Value(w *world.World, v plan.Value, budget int) Node {
 	return (&walker{w: w, style: s, budget: budget}).value(v, place{})
 }
 
@@ -124,20 +126,22 @@ func (s Style) Reference(w *world.World, id ids.ID) Node {
 		return Node{Text: id.String() + " (dead)"}
 	}
 	n := Node{Text: t.Type().String() + " " + id.String(), Link: id.String()}
-	if f := NameField(t.Shape()); f != nil && t.Value(row, f).Len() > 0 {
-		n.Text += " " + s.quote(t.Value(row, f).String(), 60)
+	if f := NameField(t.Plan()); f != nil && *t.Value(row, f).Text() != "" {
+		n.Text += " " + s.quote(*t.Value(row, f).Text(), maxName)
 	}
 	return n
 }
 
-// NameField finds the string that names entities of a type: a fragment.Name, or else a field called Name. It may be nil.
-func NameField(s *shape.Shape) (found *shape.Field) {
-	for i, f := range s.Own {
-		if f.Storage != shape.Sidecar && f.Value.Type == reflect.TypeFor[fragment.Name]() {
-			return &s.Own[i]
+// NameField finds the string that names entities of a type: a fragment.Name, or else a field called Name.
+// It may be nil.
+func NameField(s *plan.Type) (found *plan.Field) {
+	for i, f := range s.Members {
+		if f.Storage != plan.Sidecar && f.Type.Go == reflect.TypeFor[fragment.Name]() {
+			return &s.Members[i]
 		}
-		if found == nil && f.Storage != shape.Sidecar && f.Value.Kind == reflect.String && strings.EqualFold(f.Name, "name") {
-			found = &s.Own[i]
+		isName := f.Type.Structure.Kind == plan.String && strings.EqualFold(f.Name, "name")
+		if found == nil && f.Storage != plan.Sidecar && isName {
+			found = &s.Members[i]
 		}
 	}
 	return found
@@ -150,7 +154,8 @@ func (n *Node) Line() string {
 	}
 	parts := make([]string, len(n.Parts))
 	for i, part := range n.Parts {
-		if parts[i] = part.Line(); !n.List && part.Name != "" {
+		parts[i] = part.Line()
+		if !n.List && part.Name != "" {
 			parts[i] = part.Name + ": " + parts[i]
 		}
 	}
@@ -173,7 +178,8 @@ func Find(nodes []Node, key string) *Node {
 	return nil
 }
 
-// Difference returns the first part in which two values differ, as each has it, or nils. A part that one of them lacks has the Text "nothing".
+// Difference returns the first part in which two values differ, as each has it, or nils.
+// A part that one of them lacks has the Text "nothing".
 func Difference(a, b *Node) (was, now *Node) {
 	if a.Text != b.Text || a.Name != b.Name {
 		return a, b
@@ -185,7 +191,7 @@ func Difference(a, b *Node) (was, now *Node) {
 		case i == len(b.Parts), a.Parts[i].Name != b.Parts[i].Name:
 			return &a.Parts[i], &Node{Text: "nothing", Key: a.Parts[i].Key}
 		}
-		if was, now = Difference(&a.Parts[i], &b.Parts[i]); was != nil {
+		if was, now := Difference(&a.Parts[i], &b.Parts[i]); was != nil {
 			return was, now
 		}
 	}

@@ -5,11 +5,8 @@ import (
 	"math"
 	"reflect"
 	"strings"
-	"time"
 
-	"github.com/entities/entities/internal/ids"
-	"github.com/entities/entities/internal/mem"
-	"github.com/entities/entities/internal/shape"
+	"github.com/entities/entities/internal/plan"
 )
 
 // A Key is what a value is sorted and compared by. Those of any two values have an order.
@@ -32,50 +29,43 @@ func numberKey(f float64, exact uint64) Key {
 	return Key{Missing: math.IsNaN(f), NaN: math.IsNaN(f), Number: bits, Exact: exact}
 }
 
-// KeyOf returns that of an addressable value.
-func KeyOf(v reflect.Value) Key { return keyAt(shape.Of(v.Type()), v.Addr().UnsafePointer()) }
-
-// keyAt has a list or a map go by its length, and an interface by the name of its type.
-func keyAt(s *shape.Shape, p mem.Addr) Key {
-	if p == nil {
+// KeyOf returns that of a value. A list or a map goes by its length, an interface by the name of its type, and a type
+// that marshals itself by its text.
+func KeyOf(v plan.Value) Key {
+	if v.Absent() {
 		return Key{Missing: true}
 	}
-	switch s.Kind { // the usual ones first, without package reflect
-	case reflect.Float64:
-		return NumberKey(*mem.As[float64](p))
-	case reflect.Float32:
-		return NumberKey(float64(*mem.As[float32](p)))
-	case reflect.Int:
-		return numberKey(float64(*mem.As[int](p)), uint64(*mem.As[int](p)))
-	case reflect.Int32:
-		return numberKey(float64(*mem.As[int32](p)), uint64(*mem.As[int32](p)))
-	case reflect.String:
-		return Key{Text: *mem.As[string](p)}
-	case reflect.Bool:
-		return NumberKey(float64(*mem.As[byte](p)))
+	if v.Type.Kind == plan.Marshalled && !v.Type.IsID() && !isNumeric(v.Type) {
+		text, err := marshal(v)
+		return Key{Text: text, Missing: err != nil}
 	}
-	switch s.Class {
-	case shape.ID:
-		return numberKey(float64(mem.As[ids.ID](p).Index()), uint64(mem.As[ids.ID](p).Generation()))
-	case shape.Time:
-		return numberKey(float64(mem.As[time.Time](p).Unix()), uint64(mem.As[time.Time](p).Nanosecond()))
-	}
-	switch v := mem.Value(s.Type, p); {
-	case v.CanInt():
+	switch v.Type.Structure.Kind {
+	case plan.Float32, plan.Float64:
+		return NumberKey(v.Float())
+	case plan.Int:
 		return numberKey(float64(v.Int()), uint64(v.Int()))
-	case v.CanUint():
+	case plan.Uint, plan.Byte:
 		return numberKey(float64(v.Uint()), v.Uint())
-	case v.CanComplex():
-		return numberKey(real(v.Complex()), NumberKey(imag(v.Complex())).Number)
-	case s.Kind == reflect.Slice, s.Kind == reflect.Map, s.Kind == reflect.Array:
-		return numberKey(float64(v.Len()), uint64(v.Len()))
-	case s.Kind == reflect.Struct:
+	case plan.Bool:
+		return NumberKey(float64(v.Uint()))
+	case plan.Complex64, plan.Complex128:
+		return numberKey(v.Halves().At(0).Float(), NumberKey(v.Halves().At(1).Float()).Number)
+	case plan.String:
+		return Key{Text: *v.Text()}
+	case plan.ID:
+		return numberKey(float64(v.ID().Index()), uint64(v.ID().Generation()))
+	case plan.Time:
+		return numberKey(float64(v.Time().Unix()), uint64(v.Time().Nanosecond()))
+	case plan.Array, plan.Slice, plan.Map:
+		length := v.Reflect().Len()
+		return numberKey(float64(length), uint64(length))
+	case plan.Struct:
 		return Key{}
-	case s.Kind == reflect.Interface && !v.IsNil():
-		return Key{Text: v.Elem().Type().String()}
-	default:
-		return Key{Missing: v.IsNil()}
 	}
+	if v.Type.Go.Kind() == reflect.Interface && !v.IsNil() {
+		return Key{Text: v.Reflect().Elem().Type().String()}
+	}
+	return Key{Missing: v.IsNil()}
 }
 
 // Compare is for keys that are not missing.

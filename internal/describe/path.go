@@ -2,37 +2,38 @@ package describe
 
 import (
 	"fmt"
-	"reflect"
 	"regexp"
 	"slices"
 	"strconv"
 	"strings"
 
-	"github.com/entities/entities/internal/shape"
+	"github.com/entities/entities/internal/plan"
 )
 
 // A Path leads from an entity of one type to a value in it, as Gun.Target or Bag[0].Count does.
 type Path struct {
-	root  *shape.Field // one of the type's Own
+	root  *plan.Field // one of the type's Members
 	steps []step
-	End   *shape.Shape
+	End   *plan.Type
 }
 
 // A step is into a field of a struct, an element of a list, or what an own pointer holds.
 type step struct {
-	field *shape.Field
-	list  *shape.Shape
-	index int // in the list
+	field *plan.Field
+	index int // in a list
 }
 
 var pathPart = regexp.MustCompile(`^(?:\.?([\pL_][\pL\pN_]*)|\[(\d{1,9})\])`)
 
-// ParsePath finds a path in an entity type. Letter case does not matter, and a field of an embedded struct needs no more than its own name.
-func ParsePath(entity *shape.Shape, text string) (*Path, error) {
+// ParsePath finds a path in an entity type. Letter case does not matter, and a field of an embedded struct needs no
+// more than its own name.
+func ParsePath(entity *plan.Type, text string) (*Path, error) {
 	p, rest := &Path{End: entity}, text
-	for i := range entity.Own { // fields that share a name are called by their paths, dots and all
-		if f := &entity.Own[i]; strings.Contains(f.Name, ".") && (text == f.Name || strings.HasPrefix(text, f.Name+".")) {
-			p, rest = p.into(f), text[len(f.Name):]
+	for i := range entity.Members { // fields that share a name are called by their paths, dots and all
+		f := &entity.Members[i]
+		if strings.Contains(f.Name, ".") && (text == f.Name || strings.HasPrefix(text, f.Name+".")) {
+			p = p.into(f)
+			rest = text[len(f.Name):]
 		}
 	}
 	for rest != "" || p.root == nil {
@@ -46,8 +47,8 @@ func ParsePath(entity *shape.Shape, text string) (*Path, error) {
 		switch next := p.named(part[1]); {
 		case next != nil:
 			p = next
-		case part[2] != "" && (p.End.Kind == reflect.Slice || p.End.Kind == reflect.Array):
-			p = p.then(step{list: p.End, index: index}, p.End.Elem)
+		case part[2] != "" && (p.End.Kind == plan.Slice || p.End.Kind == plan.Array):
+			p = p.then(step{index: index}, p.End.Elem)
 		default:
 			return nil, MissingField{so, strings.TrimPrefix(part[0], "."), p.choices()}
 		}
@@ -73,11 +74,11 @@ func (m MissingField) Error() string {
 }
 
 // parts returns the fields that a path can go on to.
-func (p *Path) parts() []shape.Field {
-	if p.root != nil && (p.End.Class == shape.ID || p.End.Class == shape.Time) {
+func (p *Path) parts() []plan.Field {
+	if p.End.Kind != plan.Struct {
 		return nil
 	}
-	return p.End.Own
+	return p.End.Members
 }
 
 func (p *Path) choices() (names []string) {
@@ -92,10 +93,12 @@ func (p *Path) choices() (names []string) {
 
 func (p *Path) named(name string) *Path {
 	fields := p.parts()
-	for _, matches := range []func(shape.Field) bool{
-		func(f shape.Field) bool { return f.Name == name },
-		func(f shape.Field) bool { return strings.EqualFold(f.Name, name) },
-		func(f shape.Field) bool { return p.root == nil && name != "" && shape.BareName(f.Value.Type) == name }, // as a query would find it
+	for _, matches := range []func(plan.Field) bool{
+		func(f plan.Field) bool { return f.Name == name },
+		func(f plan.Field) bool { return strings.EqualFold(f.Name, name) },
+		func(f plan.Field) bool { // as a query would find it
+			return p.root == nil && name != "" && plan.BareName(f.Type.Go) == name
+		},
 	} {
 		if i := slices.IndexFunc(fields, matches); i >= 0 {
 			return p.into(&fields[i])
@@ -115,24 +118,24 @@ func (p *Path) named(name string) *Path {
 	return promoted[0]
 }
 
-func (p *Path) into(f *shape.Field) *Path {
+func (p *Path) into(f *plan.Field) *Path {
 	if p.root == nil {
-		return &Path{root: f, End: f.Value}
+		return &Path{root: f, End: f.Type}
 	}
-	if last := len(p.steps) - 1; last >= 0 && p.steps[last].field != nil && p.steps[last].field.Storage == shape.Inline {
+	if last := len(p.steps) - 1; last >= 0 && p.steps[last].field != nil && p.steps[last].field.Storage == plan.Inline {
 		joined := *f // one step does for both
 		joined.Offset += p.steps[last].field.Offset
-		return &Path{p.root, append(slices.Clone(p.steps[:last]), step{field: &joined}), f.Value}
+		return &Path{p.root, append(slices.Clone(p.steps[:last]), step{field: &joined}), f.Type}
 	}
-	return p.then(step{field: f}, f.Value)
+	return p.then(step{field: f}, f.Type)
 }
 
-func (p *Path) then(s step, end *shape.Shape) *Path {
+func (p *Path) then(s step, end *plan.Type) *Path {
 	return &Path{p.root, append(slices.Clip(p.steps), s), end}
 }
 
 func (p *Path) throughPointers() *Path {
-	if p.End.Holder && p.End.Kind == reflect.Pointer {
+	if p.End.Kind == plan.Pointer {
 		return p.then(step{}, p.End.Elem)
 	}
 	return p
@@ -149,11 +152,9 @@ func (p *Path) FirstLeaf() *Path {
 // maxLeaves is the most columns that one field is spread over.
 const maxLeaves = 6
 
-// Leaves returns the names of the columns that show a value: one for each field of a small struct, and otherwise its own.
+// Leaves returns the names of the columns that show a value: one for each field of a small struct, and otherwise its
+// own.
 func (p *Path) Leaves(name string) (names []string) {
-	if p.End.Class != shape.Plain {
-		return []string{name}
-	}
 	for i, f := range p.parts() {
 		inner := name + "." + f.Name
 		if f.Embedded && len(p.parts()) == 1 {
@@ -170,18 +171,19 @@ func (p *Path) Leaves(name string) (names []string) {
 // Parts returns the names of the fields that a path can go on to.
 func (p *Path) Parts() []string { return p.throughPointers().choices() }
 
-// PathTo returns that of one of an entity type's Own fields.
-func PathTo(f *shape.Field) *Path { return new(Path).into(f) }
+// PathTo returns that of one of an entity type's Members.
+func PathTo(f *plan.Field) *Path { return new(Path).into(f) }
 
-// References returns the paths of all that can hold an ID in an entity type, but for its own. They go as far into structs as there are such.
-func References(entity *shape.Shape) []*Path { return (&Path{End: entity}).references() }
+// References returns the paths of all that can hold an ID in an entity type, but for its own. They go as far into
+// structs as there are such.
+func References(entity *plan.Type) []*Path { return (&Path{End: entity}).references() }
 
 func (p *Path) references() (paths []*Path) {
 	if p.root != nil && len(p.parts()) == 0 {
 		return []*Path{p}
 	}
 	for i, f := range p.parts() {
-		if !f.OwnID && f.Value.HoldsIDs(shape.Whole) {
+		if !f.OwnID && f.Type.HoldsIDs(plan.Whole) {
 			paths = append(paths, p.into(&p.parts()[i]).references()...)
 		}
 	}

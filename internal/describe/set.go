@@ -6,127 +6,177 @@ import (
 	"math"
 	"math/cmplx"
 	"reflect"
-	"slices"
 	"strconv"
 	"strings"
 	"time"
+	"unicode"
+	"unicode/utf8"
 
 	"github.com/entities/entities/internal/ids"
-	"github.com/entities/entities/internal/shape"
+	"github.com/entities/entities/internal/plan"
 	"github.com/entities/entities/internal/world"
 )
 
-// Set gives the value with the given Path, among nodes and their parts, the value that text spells. If quoted
-// is set, a string is written as Go would. An error names the field, and then nothing has changed.
+// MaxInput is the longest text that a page edits in place. A longer one can only be replaced.
+const MaxInput = 16 << 10
+
+// offerToSet gives the node of a leaf what Set needs, if Parse can read the leaf's type.
+func (n *Node) offerToSet(v plan.Value, path string) {
+	switch t := v.Type; {
+	case t.IsID():
+		n.Input = v.ID().String()
+	case isNumeric(t):
+		n.Input = digits(v.Reflect())
+	case t.Kind == plan.String:
+		n.setInput(*v.Text())
+	case t.Kind == plan.Marshalled && t.HasText:
+		text, _ := marshal(v) // a value that fails to marshal can still be replaced
+		n.setInput(text)
+	default:
+		return
+	}
+	n.Path = path
+	n.value = v
+}
+
+// setInput takes a text for a box to edit. A box cannot hold every byte, so some texts are written as Go would.
+func (n *Node) setInput(text string) {
+	isUnfit := func(r rune) bool { return unicode.IsControl(r) && r != '\t' && r != '\n' }
+	switch {
+	case len(text) > MaxInput:
+		n.TooLong = true
+	case !utf8.ValidString(text) || strings.ContainsFunc(text, isUnfit):
+		n.Input = strconv.Quote(text)
+		n.Quoted = true
+	default:
+		n.Input = text
+	}
+}
+
+// Set gives the value with the given Path, among nodes and their parts, the value that text spells. If quoted is set,
+// a string is written as Go would. An error names the field, and then nothing has changed.
 func Set(w *world.World, nodes []Node, path, text string, quoted bool) error {
 	v := findSettable(nodes, path)
-	if !v.IsValid() {
+	if v.Absent() {
 		return fmt.Errorf("the entity has no field %.80q that can be set", path)
 	}
-	parsed, err := Parse(v.Type(), text, quoted)
-	if err == nil && shape.Of(v.Type()).Role == shape.StoreRef {
-		err = checkTarget(w, shape.Of(v.Type()), *idIn(parsed))
+	parsed, err := Parse(v.Type, text, quoted)
+	if err == nil && v.Type.Role == plan.StoreRef {
+		err = checkTarget(w, v.Type, *parsed.ID())
 	}
 	switch {
-	case errors.Is(err, strconv.ErrRange):
-		return fmt.Errorf("%.40q does not fit %s, whose type is %v", text, path, v.Kind())
-	case errors.Is(err, strconv.ErrSyntax):
-		return fmt.Errorf("%.40q is no %v, as %s needs", text, v.Kind(), path)
+	case errors.Is(err, strconv.ErrRange) && isNumeric(v.Type):
+		return fmt.Errorf("%.40q does not fit %s, whose type is %v", text, path, v.Type.Go.Kind())
+	case errors.Is(err, strconv.ErrSyntax) && isNumeric(v.Type):
+		return fmt.Errorf("%.40q is no %v, as %s needs", text, v.Type.Go.Kind(), path)
 	case err != nil:
 		return fmt.Errorf("%s: %w", path, err)
 	}
-	v.Set(parsed)
+	v.Assign(parsed)
 	return nil
 }
 
-func findSettable(nodes []Node, path string) reflect.Value {
+func findSettable(nodes []Node, path string) plan.Value {
 	for _, n := range nodes {
 		if n.Path == path && path != "" {
 			return n.value
 		}
-		if v := findSettable(n.Parts, path); v.IsValid() {
+		if v := findSettable(n.Parts, path); !v.Absent() {
 			return v
 		}
 	}
-	return reflect.Value{}
+	return plan.Value{}
 }
 
 // checkTarget refuses a live entity that a Ref could not get.
-func checkTarget(w *world.World, ref *shape.Shape, id ids.ID) error {
+func checkTarget(w *world.World, ref *plan.Type, id ids.ID) error {
 	t, _ := w.Find(id)
-	if t == nil || slices.ContainsFunc(t.Bases(), func(base world.Base) bool { return reflect.TypeOf(base.Nil).Elem() == ref.Target() }) {
+	if t == nil || t.Plan().Embeds(ref.Target()) {
 		return nil
 	}
 	return fmt.Errorf("%v is a %v, but the field refers to a %v", id, t.Type(), ref.Target())
 }
 
-// Parse returns the string, ID, number or boolean of type t that text spells. The result is addressable.
-func Parse(t reflect.Type, text string, quoted bool) (v reflect.Value, err error) {
-	v = reflect.New(t).Elem()
-	if t.Kind() == reflect.String {
-		if quoted {
-			if text, err = strconv.Unquote(strings.TrimSpace(text)); err != nil {
-				return v, errors.New(`write the text as in Go, between quotation marks, with escapes such as \r`)
-			}
+// CanParse reports whether Parse can read the values of t.
+func CanParse(t *plan.Type) bool {
+	return t.IsID() || isNumeric(t) || t.Kind == plan.String || t.Kind == plan.Marshalled && t.HasText
+}
+
+// Parse returns the value of type t that text spells.
+func Parse(t *plan.Type, text string, quoted bool) (v plan.Value, err error) {
+	if quoted {
+		text, err = strconv.Unquote(strings.TrimSpace(text))
+		if err != nil {
+			return v, errors.New(`write the text as in Go, between quotation marks, with escapes such as \r`)
 		}
-		v.SetString(text)
-		return v, nil
 	}
-	text, base := strings.TrimSpace(text), 10
-	if strings.HasPrefix(text, "0x") || strings.HasPrefix(text, "0b") { // handy for flags; 010 stays ten
-		base = 0
-	}
-	var parsed any
-	switch {
-	case t.Kind() == reflect.Struct && strings.EqualFold(text, "none"):
-		return v, nil
-	case t.Kind() == reflect.Struct:
-		*idIn(v), err = ids.Parse(text)
-		return v, err
-	case v.CanInt():
-		parsed, err = strconv.ParseInt(text, base, t.Bits())
-	case v.CanUint():
-		parsed, err = strconv.ParseUint(text, base, t.Bits())
-	case v.CanFloat():
-		var f float64
-		if f, err = strconv.ParseFloat(text, t.Bits()); err == nil && (math.IsNaN(f) || math.IsInf(f, 0)) {
-			err = fmt.Errorf("%.40q is not a finite number", text)
+	v = t.New()
+	switch trimmed := strings.TrimSpace(text); {
+	case t.IsID() && strings.EqualFold(trimmed, "none"):
+	case t.IsID():
+		*v.ID(), err = ids.Parse(trimmed)
+	case isNumeric(t):
+		err = parseDigits(v.Reflect(), trimmed)
+		if err != nil && parseName(v, trimmed) {
+			err = nil
 		}
-		parsed = f
-	case v.CanComplex():
-		var c complex128
-		if c, err = strconv.ParseComplex(text, t.Bits()); err == nil && (cmplx.IsNaN(c) || cmplx.IsInf(c)) {
-			err = fmt.Errorf("%.40q is not a finite number", text)
-		}
-		parsed = c
+	case t.Kind == plan.String:
+		*v.Text() = text
 	default:
-		parsed, err = strconv.ParseBool(text)
+		err = v.Unmarshal(plan.AsText, []byte(text))
 	}
-	if err != nil && parseByName(v, text) {
-		return v, nil
-	}
-	v.Set(reflect.ValueOf(parsed).Convert(t))
 	return v, err
 }
 
-// parseByName sets an integer to the value for which its String method says text, and reports whether it has found one.
-func parseByName(v reflect.Value, text string) bool {
-	const tried, failures = 256, 4
-	if v.Type() == reflect.TypeFor[time.Duration]() {
-		d, err := time.ParseDuration(text)
-		v.SetInt(int64(d))
-		return err == nil
+// parseDigits sets a number or a bool.
+func parseDigits(v reflect.Value, text string) error {
+	base := 10
+	if strings.HasPrefix(text, "0x") || strings.HasPrefix(text, "0b") { // handy for flags; 010 stays ten
+		base = 0
 	}
-	if !v.Type().Implements(reflect.TypeFor[fmt.Stringer]()) || !v.CanInt() && !v.CanUint() {
-		return false
-	}
-	for n, panics := 0, 0; n < tried && panics < failures; n++ {
-		v.Set(reflect.ValueOf(n).Convert(v.Type()))
-		name := fmt.Sprint(v.Interface()) // which survives a method that indexes past its list of names
-		if strings.EqualFold(name, text) {
-			return true
+	notFinite := fmt.Errorf("%.40q is not a finite number", text)
+	switch {
+	case v.CanInt():
+		n, err := strconv.ParseInt(text, base, v.Type().Bits())
+		v.SetInt(n)
+		return err
+	case v.CanUint():
+		n, err := strconv.ParseUint(text, base, v.Type().Bits())
+		v.SetUint(n)
+		return err
+	case v.CanFloat():
+		f, err := strconv.ParseFloat(text, v.Type().Bits())
+		v.SetFloat(f)
+		if err == nil && (math.IsNaN(f) || math.IsInf(f, 0)) {
+			return notFinite
 		}
-		panics += strings.Count(name, "(PANIC=")
+		return err
+	case v.CanComplex():
+		c, err := strconv.ParseComplex(text, v.Type().Bits())
+		v.SetComplex(c)
+		if err == nil && (cmplx.IsNaN(c) || cmplx.IsInf(c)) {
+			return notFinite
+		}
+		return err
+	}
+	set, err := strconv.ParseBool(text)
+	v.SetBool(set)
+	return err
+}
+
+// parseName sets a number to the value that has a name, and reports whether there is one.
+func parseName(v plan.Value, name string) bool {
+	if v.Type.Go == reflect.TypeFor[time.Duration]() {
+		d, err := time.ParseDuration(name)
+		return err == nil && v.SetInt(int64(d))
+	}
+	if v.Type.HasText && v.Unmarshal(plan.AsText, []byte(name)) == nil {
+		return true
+	}
+	for _, named := range v.Type.Names() {
+		if strings.EqualFold(named.Name, name) {
+			return v.SetUint(named.Number)
+		}
 	}
 	return false
 }

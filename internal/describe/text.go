@@ -29,7 +29,8 @@ func (s Style) quote(text string, limit int) string {
 		for !utf8.RuneStart(text[cut]) && cut > limit-utf8.UTFMax {
 			cut--
 		}
-		text, rest = text[:cut], fmt.Sprintf("… (%d bytes in all)", len(text))
+		rest = fmt.Sprintf("… (%d bytes in all)", len(text))
+		text = text[:cut]
 	}
 	if s == Terminal {
 		return strconv.Quote(text) + rest
@@ -37,24 +38,20 @@ func (s Style) quote(text string, limit int) string {
 	return `"` + strings.Map(Visible, text) + `"` + rest
 }
 
+// escape is quote without the quotation marks.
+func (s Style) escape(text string, limit int) string {
+	quoted := s.quote(text, limit)
+	end := strings.LastIndexByte(quoted, '"')
+	return quoted[1:end] + quoted[end+1:]
+}
+
 // Visible returns what a page shows for a character.
 func Visible(r rune) rune {
 	switch {
 	case r < ' ' && r != '\t':
 		return '␀' + r
-	case r != '\t' && unicode.IsControl(r), unicode.Is(unicode.Bidi_Control, r): // those would turn the text around them
+	case r != '\t' && unicode.IsControl(r), unicode.Is(unicode.Bidi_Control, r): // which turn the text around
 		return unicode.ReplacementChar
 	}
 	return r
-}
-
-// MaxInput is the longest text that a page edits in place. A longer one can only be replaced.
-const MaxInput = 16 << 10
-
-// inputFor returns a string as it is put in a box to edit. A box cannot hold every byte, so some strings are written as Go would.
-func inputFor(text string) (input string, quoted bool) {
-	if utf8.ValidString(text) && !strings.ContainsFunc(text, func(r rune) bool { return unicode.IsControl(r) && r != '\t' && r != '\n' }) {
-		return text, false
-	}
-	return strconv.Quote(text), true
 }

@@ -7,7 +7,7 @@ import (
 
 	"github.com/entities/entities/internal/ids"
 	"github.com/entities/entities/internal/mem"
-	"github.com/entities/entities/internal/shape"
+	"github.com/entities/entities/internal/plan"
 )
 
 // Max bounds the rows of a list, dead ones included.
@@ -25,16 +25,16 @@ type List struct {
 }
 
 // Init gives an empty list its type.
-func (l *List) Init(s *shape.Shape) {
-	l.shape, l.size, l.widest = s, s.Size, max(1, s.Size)
-	l.lanes, l.types = []lane{{size: s.Size}}, []*mem.Type{mem.NewType(s.Type)}
+func (l *List) Init(s *plan.Type) {
+	l.plan, l.size, l.widest = s, s.Size, max(1, s.Size)
+	l.lanes, l.types = []lane{{size: s.Size}}, []*mem.Type{mem.NewType(s.Go)}
 	for _, f := range s.Columns {
-		column := lane{size: f.Value.Size, field: f.Offset, zero: mem.Copy(f.Value.Type, nil)}
-		if f.Value.PointerFree {
+		column := lane{size: f.Type.Size, field: f.Offset, zero: mem.Copy(f.Type.Go, nil)}
+		if f.Type.PointerFree {
 			column.plainSize = column.size
 		}
-		l.lanes, l.types = append(l.lanes, column), append(l.types, mem.NewType(f.Value.Type))
-		l.widest = max(l.widest, f.Value.Size)
+		l.lanes, l.types = append(l.lanes, column), append(l.types, mem.NewType(f.Type.Go))
+		l.widest = max(l.widest, f.Type.Size)
 	}
 }
 
@@ -80,7 +80,7 @@ func (l *List) Grow(n int) {
 	if step > 4096 {
 		step /= 2
 	}
-	least := cmp.Or(l.shape.Tags.Cap, int(max(1, min(16, 4096/l.widest))))
+	least := cmp.Or(l.plan.Tags.Cap, int(max(1, min(16, 4096/l.widest))))
 	grown := rows + min(l.Room(), max(n, least-rows, capacity-rows+step))
 	if rows == 0 {
 		l.head = l.newBlock(0, grown)

@@ -114,9 +114,9 @@ func (l *List) CopyFrom(src *View) {
 	for word, from := 0, live; src.holes > 0 && word < len(src.dead); word++ {
 		from = l.fillHoles(src, word, from, func(ids.ID, int) {})
 	}
-	for i := range l.shape.Sidecars {
+	for i := range l.plan.Sidecars {
 		for row := range live {
-			*mem.Field[mem.Addr](l.At(row), l.shape.Sidecars[i].Offset) = nil
+			*mem.Field[mem.Addr](l.At(row), l.plan.Sidecars[i].Offset) = nil
 		}
 	}
 }
@@ -134,7 +134,7 @@ func (v *View) Packed() *View {
 		return v
 	}
 	var packed List
-	packed.Init(v.shape)
+	packed.Init(v.plan)
 	packed.CopyFrom(v)
 	return &packed.View
 }

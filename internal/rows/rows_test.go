@@ -12,12 +12,12 @@ import (
 
 	"github.com/entities/entities/internal/ids"
 	"github.com/entities/entities/internal/mem"
-	"github.com/entities/entities/internal/shape"
+	"github.com/entities/entities/internal/plan"
 )
 
 func newSet[T any]() *Set {
 	s := new(Set)
-	s.Init(shape.Of(reflect.TypeFor[T]()))
+	s.Init(plan.Of(reflect.TypeFor[T]()))
 	return s
 }
 

@@ -10,14 +10,14 @@ import (
 
 	"github.com/entities/entities/internal/ids"
 	"github.com/entities/entities/internal/mem"
-	"github.com/entities/entities/internal/shape"
+	"github.com/entities/entities/internal/plan"
 )
 
 // A View is the side of a List or a Set that only reads. Their owner hands it out, and keeps the changes to itself.
 //
 //	rows:  0 ... head.Cap-1 | ... overflow blocks ... | capacity
 //
-// A row lies in lanes, which are numbered as in shape.Field: lane 0 has the struct, and each
+// A row lies in lanes, which are numbered as in plan.Field: lane 0 has the struct, and each
 // other has one of its columns. A row's column fields point at its cells in those lanes.
 //
 // Between two Packs rows are only appended or marked dead. Memory past the last
@@ -35,7 +35,7 @@ type View struct {
 	// fill it in as they search, so that taking the first live row again and again is not quadratic.
 	leaps  []atomic.Int32
 	bySlot []uint32 // only of a Set: the row plus one, or 0 for none
-	shape  *shape.Shape
+	plan   *plan.Type
 }
 
 type lane struct {
@@ -54,8 +54,8 @@ type block struct {
 	next       *block // the head links to the newest block, and each other to the one before
 }
 
-// Shape returns the shape of a row.
-func (v *View) Shape() *shape.Shape { return v.shape }
+// Plan returns the plan of a row.
+func (v *View) Plan() *plan.Type { return v.plan }
 
 // Size returns the size of a row.
 func (v *View) Size() uintptr { return v.size }
@@ -80,7 +80,7 @@ func (v *View) First() mem.Header { return v.head.Header }
 
 // Slice returns a *[]T that always shows the first block.
 func (v *View) Slice() any {
-	return reflect.NewAt(reflect.SliceOf(v.shape.Type), mem.Of(&v.head.Header)).Interface()
+	return reflect.NewAt(reflect.SliceOf(v.plan.Go), mem.Of(&v.head.Header)).Interface()
 }
 
 // Pending returns how many rows are dead or have overflowed. With none, the rows are one slice.
@@ -108,6 +108,9 @@ func (v *View) At(row int) mem.Addr {
 	b := v.block(row)
 	return mem.Add(b.Addr, uintptr(row-b.start)*v.size)
 }
+
+// Value returns a row.
+func (v *View) Value(row int) plan.Value { return v.plan.At(v.At(row)) }
 
 // Cell returns the address of a row in one lane.
 func (v *View) Cell(lane, row int) mem.Addr {

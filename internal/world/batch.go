@@ -56,12 +56,12 @@ func (w *World) vetLoan(t *Table, entity mem.Addr) {
 		return
 	}
 	// One column may now point at another's cell, which Finish could overwrite before it has read it.
-	columns := t.Shape().Columns
+	columns := t.Plan().Columns
 	for i := range columns {
-		f := &columns[i]
-		for k := 0; k < i && f.At(entity) != t.list.Cell(f.Lane, row); k++ {
-			if uintptr(f.At(entity))-uintptr(t.list.Cell(k+1, row)) < columns[k].Value.Size {
-				*mem.Field[mem.Addr](entity, f.Offset) = mem.Copy(f.Value.Type, f.At(entity))
+		f, v := &columns[i], t.Plan().At(entity)
+		for k := 0; k < i && v.Field(f).Addr() != t.list.Cell(f.Lane, row); k++ {
+			if uintptr(v.Field(f).Addr())-uintptr(t.list.Cell(k+1, row)) < columns[k].Type.Size {
+				v.Declared(f).Point(v.Field(f).Copy())
 			}
 		}
 	}

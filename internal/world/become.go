@@ -13,7 +13,7 @@ type farewell struct {
 
 // Become gives a live entity a new row, in t, that holds the value at v. It reports whether the entity was alive.
 func (w *World) Become(t *Table, id ids.ID, v mem.Addr) bool {
-	w.guard("store.Become", t.Shape(), id)
+	w.guard("store.Become", t.Plan(), id)
 	old, oldRow := w.Find(id)
 	if old == nil {
 		return false

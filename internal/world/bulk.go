@@ -16,7 +16,7 @@ func (w *World) Hooked(p *Pool) bool {
 // ReadyToAttach makes space in p for the live entities of a list, or panics and changes nothing
 // if any cannot have such a sidecar. It reports whether all of them are alive.
 func (w *World) ReadyToAttach(p *Pool, list []ids.ID) (allAlive bool) {
-	w.guard("sidecar.AttachAll", p.set.Shape())
+	w.guard("sidecar.AttachAll", p.set.Plan())
 	var fitting, highest uint32 // the place last found to fit, and slot
 	slots, dead := w.slots.All, 0
 	for _, id := range list {
@@ -84,7 +84,7 @@ func (w *World) AttachAll(p *Pool, list []ids.ID, v mem.Addr) Walk {
 
 // DetachAll removes the values that p has now.
 func (w *World) DetachAll(p *Pool) {
-	w.guard("sidecar.Clear", p.set.Shape())
+	w.guard("sidecar.Clear", p.set.Plan())
 	if w.Hooked(p) {
 		for walk := w.Walk(p.Rows()); walk.Next(1); walk.Row++ {
 			w.Detach(p, walk.Owners()[0])

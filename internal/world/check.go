@@ -70,12 +70,12 @@ func (k *checker) checkEntity(t *Table, row int) {
 	}
 	if lane := t.list.Misled(row); lane > 0 {
 		k.report("%v %v: the column field %s was set by hand; assign to the value that it points at, and never to the pointer",
-			t.Type(), id, t.Shape().Columns[lane-1].Path)
+			t.Type(), id, t.Plan().Columns[lane-1].Path)
 	}
 	for i, sidecar := range t.sidecars {
 		if *sidecar.pointer(entity) != sidecar.Pool.set.Find(id) {
 			k.report("%v %v: the sidecar field %s was set by hand; change it only with sidecar.Attach and sidecar.Detach",
-				t.Type(), id, t.Shape().Sidecars[i].Path)
+				t.Type(), id, t.Plan().Sidecars[i].Path)
 		}
 	}
 }

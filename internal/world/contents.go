@@ -56,12 +56,12 @@ func (w *World) Replace(op string, c *Contents) {
 	w.slots.CopyFrom(&c.Unused)
 
 	for _, src := range c.Tables {
-		t := w.Table(op, src.Shape().Type)
+		t := w.Table(op, src.Plan().Go)
 		w.activate(t)
 		t.incoming = src
 	}
 	for _, src := range c.Pools {
-		w.Pool(src.Shape().Type).incoming = src
+		w.Pool(src.Plan().Go).incoming = src
 	}
 	for _, t := range w.sorted {
 		t.list.CopyFrom(cmp.Or(t.incoming, rows.Empty))

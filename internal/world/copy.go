@@ -3,7 +3,7 @@ package world
 import (
 	"github.com/entities/entities/internal/ids"
 	"github.com/entities/entities/internal/mem"
-	"github.com/entities/entities/internal/shape"
+	"github.com/entities/entities/internal/plan"
 )
 
 // A copier is the working memory of Copy and Merge. None of the user's code runs while it is in use.
@@ -11,7 +11,7 @@ type copier struct {
 	op       string
 	dst, src *World
 	pairs    ids.Pairs
-	renamer  *shape.Renamer
+	renamer  plan.Renamer
 	children []ids.ID
 	kinds    []copiedKind // by the number of src's table
 	used     []*Table     // src's tables that have an entry there
@@ -66,7 +66,7 @@ func (w *World) copy(op string, src *World, choose func(*copier)) ids.Pairs {
 	c := w.copier
 	if c == nil {
 		c = &copier{dst: w}
-		c.renamer = shape.NewRenamer(c.rename)
+		c.renamer.To = c.rename
 	}
 	w.copier, c.op, c.src = nil, op, src // after a panic it is dropped
 	choose(c)
@@ -110,9 +110,9 @@ func (c *copier) prepare() {
 		if c.kinds[t.number].count++; c.kinds[t.number].count == 1 {
 			c.used = append(c.used, t)
 		}
-		if t.Shape().Deep(shape.Whole) {
+		if t.Plan().Deep(plan.Whole) {
 			c.deep = append(c.deep, t.Standalone(row))
-			if err := t.Shape().Unshare(shape.Whole, c.deep[len(c.deep)-1]); err != nil {
+			if err := t.Plan().At(c.deep[len(c.deep)-1]).Unshare(plan.Whole); err != nil {
 				Panicf("%s: in %v %v, %w", c.op, t.Type(), pair.From, err)
 			}
 		}
@@ -135,7 +135,7 @@ func (c *copier) place() {
 		from, row := c.src.Find(pair.From)
 		t := c.kinds[from.number].table
 		id, entity := c.dst.NewRow(t, nil)
-		if pair.To = id; t.Shape().Deep(shape.Whole) {
+		if pair.To = id; t.Plan().Deep(plan.Whole) {
 			t.list.Assign(entity, deep[0])
 			t.list.Adopt(t.list.Len() - 1)
 			deep = deep[1:]
@@ -157,7 +157,7 @@ func (c *copier) place() {
 			*id = c.rename(*id)
 		}
 		if !t.onlyReferences {
-			_ = c.renamer.Rename(t.Shape(), entity) // prepare has refused what is too deep
+			_ = c.renamer.Rename(t.Plan().At(entity)) // prepare has refused what is too deep
 		}
 		t.Header(entity).Set(pair.To)
 	}

@@ -31,7 +31,7 @@ func (w *World) Despawn(id ids.ID) bool {
 
 // Clear despawns every entity of t.
 func (w *World) Clear(t *Table) {
-	w.guard("store.Clear", t.Shape())
+	w.guard("store.Clear", t.Plan())
 	if !t.hooked(Removed) && !w.tree.InUse() {
 		w.removeAll(t)
 		return

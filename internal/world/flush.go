@@ -91,6 +91,6 @@ func (w *World) prepareFullFlush() rows.Mode {
 func refuseStaleWrite(l *rows.List) {
 	if owner, found := l.StaleWrite(); found {
 		Panicf("store.Flush in a Strict world: the %v of %v was written through a pointer from before the last Flush, "+
-			"and the write is lost; keep a Ref or an ID, and get the pointer again after each Flush", l.Shape().Type, owner)
+			"and the write is lost; keep a Ref or an ID, and get the pointer again after each Flush", l.Plan().Go, owner)
 	}
 }

@@ -7,7 +7,7 @@ import (
 
 	"github.com/entities/entities/internal/ids"
 	"github.com/entities/entities/internal/mem"
-	"github.com/entities/entities/internal/shape"
+	"github.com/entities/entities/internal/plan"
 )
 
 // An Event is what a hook waits for.
@@ -53,7 +53,7 @@ func (l *hookList) remove(h *hook) {
 // AddHook registers a hook in the name of op, unless an entity type has its fragment more
 // than once. After remove it is not called again, even by an event in progress.
 func (w *World) AddHook(op string, event Event, fragment reflect.Type, call func(ids.ID, mem.Addr)) (remove func()) {
-	w.guard(op, shape.Of(fragment))
+	w.guard(op, plan.Of(fragment))
 	for _, t := range w.sorted {
 		if _, err := t.Find(fragment); err != nil {
 			Panicf("%s[%v]: %w", op, fragment, err)
@@ -69,7 +69,7 @@ func (w *World) AddHook(op string, event Event, fragment reflect.Type, call func
 }
 
 func (w *World) removeHook(op string, h *hook) {
-	w.guard(op, shape.Of(h.fragment))
+	w.guard(op, plan.Of(h.fragment))
 	if h.call == nil {
 		return
 	}

@@ -7,8 +7,8 @@ import (
 
 	"github.com/entities/entities/internal/ids"
 	"github.com/entities/entities/internal/mem"
+	"github.com/entities/entities/internal/plan"
 	"github.com/entities/entities/internal/rows"
-	"github.com/entities/entities/internal/shape"
 )
 
 // A Pool holds the sidecars of one type, for all entity types.
@@ -23,7 +23,7 @@ type Pool struct {
 func (p *Pool) Rows() *rows.View { return &p.set.View }
 
 // Type returns the type of the values.
-func (p *Pool) Type() reflect.Type { return p.set.Shape().Type }
+func (p *Pool) Type() reflect.Type { return p.set.Plan().Go }
 
 // Fits reports whether a table, which may be nil, has a field for this sidecar.
 func (p *Pool) Fits(t *Table) bool {
@@ -50,7 +50,7 @@ func (w *World) touchPool(p *Pool) {
 
 // GrowPool makes space in p for n more values.
 func (w *World) GrowPool(p *Pool, n int) {
-	w.guard("sidecar.Grow", p.set.Shape())
+	w.guard("sidecar.Grow", p.set.Plan())
 	if n < 0 {
 		Panicf("sidecar.Grow[%v](%d): the count is negative; pass zero or more", p.Type(), n)
 	}
@@ -85,7 +85,7 @@ func (w *World) killSidecar(p *Pool, id ids.ID) int {
 // Attach returns the value of id in p for the caller to fill, or nil if id is dead. It adds
 // one, unless the entity had one. If hooks are due, the caller must then call RunAttached.
 func (w *World) Attach(p *Pool, id ids.ID) (value mem.Addr, had, hooksDue bool) {
-	w.guard("sidecar.Attach", p.set.Shape(), id)
+	w.guard("sidecar.Attach", p.set.Plan(), id)
 	slot := w.slots.Find(id)
 	if slot == nil {
 		return nil, false, false
@@ -108,23 +108,23 @@ func (w *World) Attach(p *Pool, id ids.ID) (value mem.Addr, had, hooksDue bool) 
 }
 
 func refuseAttach(op string, p *Pool, id ids.ID, t *Table) {
-	Panicf("%s[%v](%v): %v %s", op, p.Type(), id, t.Type(), whyNoSidecar(t.Shape(), p.Type()))
+	Panicf("%s[%v](%v): %v %s", op, p.Type(), id, t.Type(), whyNoSidecar(t.Plan(), p.Type()))
 }
 
-func whyNoSidecar(entity *shape.Shape, typ reflect.Type) string {
+func whyNoSidecar(entity *plan.Type, typ reflect.Type) string {
 	for _, f := range entity.All {
-		if f.Storage == shape.Column && f.Value.Type == typ {
+		if f.Storage == plan.Column && f.Type.Go == typ {
 			return "has that type in its column " + f.Path + ", which is always there; assign through the pointer, or tag the field `entity:\"sidecar\"` instead"
 		}
-		switch f.Shape.Type {
+		switch f.Declared.Go {
 		case typ:
 			return "holds that type by value, in its field " + f.Path + "; assign to the field, or make it a pointer tagged `entity:\"sidecar\"`"
 		case reflect.PointerTo(typ):
 			return "has no sidecar of that type, as its field " + f.Path + " is a plain pointer; tag the field `entity:\"sidecar\"`"
 		}
 	}
-	name, written := cmp.Or(shape.BareName(typ), "Value"), typ.String()
-	if typ.PkgPath() == entity.Type.PkgPath() {
+	name, written := cmp.Or(plan.BareName(typ), "Value"), typ.String()
+	if typ.PkgPath() == entity.Go.PkgPath() {
 		written = cmp.Or(typ.Name(), written)
 	}
 	return fmt.Sprintf("has no %s sidecar; add the field: %s *%s `entity:\"sidecar\"`", cmp.Or(typ.Name(), written), name, written)
@@ -132,7 +132,7 @@ func whyNoSidecar(entity *shape.Shape, typ reflect.Type) string {
 
 // Detach removes the value of id from p, and reports whether there was one.
 func (w *World) Detach(p *Pool, id ids.ID) bool {
-	w.guard("sidecar.Detach", p.set.Shape(), id)
+	w.guard("sidecar.Detach", p.set.Plan(), id)
 	slot := w.slots.Find(id)
 	if slot == nil {
 		return false

@@ -8,7 +8,7 @@ import (
 
 	"github.com/entities/entities/fragment"
 	"github.com/entities/entities/internal/mem"
-	"github.com/entities/entities/internal/shape"
+	"github.com/entities/entities/internal/plan"
 )
 
 // Table returns the table of an entity type, and so makes the type known. It panics,
@@ -23,7 +23,7 @@ func (w *World) Table(op string, typ reflect.Type) *Table {
 	if err != nil {
 		Panicf("%s[%v]: %w", op, typ, err)
 	}
-	s := shape.Of(typ)
+	s := plan.Of(typ)
 	if s.Bases == 0 {
 		Panicf("%s[%v]: %v is not an entity; embed store.Entity in it", op, typ, typ)
 	}
@@ -32,13 +32,13 @@ func (w *World) Table(op string, typ reflect.Type) *Table {
 	t.list.Init(s)
 	t.indirect, t.owns = len(s.Sidecars)+len(s.Columns) > 0 || s.Owns(), s.Owns()
 	t.references, t.onlyReferences = s.References()
-	for _, f := range append([]shape.Field{{Embedded: true, Shape: s}}, s.All...) {
+	for _, f := range append([]plan.Field{{Embedded: true, Declared: s}}, s.All...) {
 		if f.HoldsBase() {
-			t.bases = append(t.bases, Base{reflect.Zero(reflect.PointerTo(f.Shape.Type)).Interface(), f.Offset})
+			t.bases = append(t.bases, Base{reflect.Zero(reflect.PointerTo(f.Declared.Go)).Interface(), f.Offset})
 		}
 	}
 	for _, f := range s.Sidecars {
-		t.sidecars = append(t.sidecars, Place{Offset: f.Offset, Pool: w.pool(f.Value.Type), Origin: InPool})
+		t.sidecars = append(t.sidecars, Place{Offset: f.Offset, Pool: w.pool(f.Type.Go), Origin: InPool})
 	}
 	if w.known == nil {
 		w.known, w.rows = map[reflect.Type]*Table{}, map[string]any{}
@@ -60,7 +60,7 @@ func (w *World) pool(typ reflect.Type) *Pool {
 	}
 	if w.pools[typ] == nil {
 		w.pools[typ], w.poolList = new(Pool), nil
-		w.pools[typ].set.Init(shape.Of(typ))
+		w.pools[typ].set.Init(plan.Of(typ))
 	}
 	return w.pools[typ]
 }

@@ -6,7 +6,7 @@ import (
 
 	"github.com/entities/entities/internal/ids"
 	"github.com/entities/entities/internal/mem"
-	"github.com/entities/entities/internal/shape"
+	"github.com/entities/entities/internal/plan"
 )
 
 // A spawn has three steps: NewRow, then the caller assigns the entity with its own type, then Finish.
@@ -24,14 +24,14 @@ func (w *World) findSpawnTable(key mem.Key) *Table {
 	if t == nil {
 		t = w.byKey.Ensure(key, func() *Table { return w.Table("store.Spawn", key.Type()) })
 	}
-	w.guard("store.Spawn", t.Shape())
+	w.guard("store.Spawn", t.Plan())
 	w.lastKey, w.lastType = key, t
 	return t
 }
 
 // Reserve makes space in t for n more entities, or panics and changes nothing.
 func (w *World) Reserve(op string, t *Table, n int) {
-	w.guard(op, t.Shape())
+	w.guard(op, t.Plan())
 	if t.number == inactive {
 		w.bindHooks(t)
 	}
@@ -101,7 +101,7 @@ func (t *Table) Owns() bool { return t.owns }
 
 // VetOwned panics if the own fields of a value cannot be copied. NewRow leaves that to its caller, or every template would move to the heap.
 func (t *Table) VetOwned(op string, template mem.Addr) {
-	if err := t.Shape().CheckOwned(template); err != nil {
+	if err := t.Plan().At(template).CheckOwned(); err != nil {
 		Panicf("%s[%v]: in an own field, %w", op, t.Type(), err)
 	}
 }
@@ -109,23 +109,23 @@ func (t *Table) VetOwned(op string, template mem.Addr) {
 // copyOwned gives a new entity, which has passed vet, copies of what its own fields hold. Its sidecars must be in their pools.
 func (t *Table) copyOwned(entity mem.Addr) {
 	if t.owns {
-		_ = t.Shape().CopyOwned(entity) // vet has refused what is too deep
+		_ = t.Plan().At(entity).CopyOwned() // vet has refused what is too deep
 	}
 }
 
 // refuseStale panics if a value that is about to be spawned points at a sidecar or a column's cell that has since moved.
 func (t *Table) refuseStale(op string, template mem.Addr) {
-	refuse := func(f *shape.Field) {
+	refuse := func(f *plan.Field) {
 		Panicf("%s[%v] in a Strict world: the field %s points where a value was before a Flush, as in a copy of an entity that was kept across it; "+
 			"point it at a copy of the value before the Flush, or use Clone", op, t.Type(), f.Path)
 	}
 	for i, sidecar := range t.sidecars {
-		if f := &t.Shape().Sidecars[i]; sidecar.Pool.set.Stale(0, f.At(template)) {
+		if f := &t.Plan().Sidecars[i]; sidecar.Pool.set.Stale(0, t.Plan().At(template).Field(f).Addr()) {
 			refuse(f)
 		}
 	}
-	for i := range t.Shape().Columns {
-		if f := &t.Shape().Columns[i]; t.list.Stale(f.Lane, f.At(template)) {
+	for i := range t.Plan().Columns {
+		if f := &t.Plan().Columns[i]; t.list.Stale(f.Lane, t.Plan().At(template).Field(f).Addr()) {
 			refuse(f)
 		}
 	}
@@ -200,7 +200,7 @@ func (w *World) Clone(id ids.ID) ids.ID {
 	}
 	// The copy is made outside the world, so that a failure changes nothing.
 	value := t.Standalone(row)
-	if err := t.Shape().Unshare(shape.Whole, value); err != nil {
+	if err := t.Plan().At(value).Unshare(plan.Whole); err != nil {
 		Panicf("store.Clone(%v): in %v, %w", id, t.Type(), err)
 	}
 

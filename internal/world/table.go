@@ -8,8 +8,8 @@ import (
 	"github.com/entities/entities/fragment"
 	"github.com/entities/entities/internal/ids"
 	"github.com/entities/entities/internal/mem"
+	"github.com/entities/entities/internal/plan"
 	"github.com/entities/entities/internal/rows"
-	"github.com/entities/entities/internal/shape"
 )
 
 // inactive is the number of a table that is known but has never held an entity. No slot has it.
@@ -69,11 +69,11 @@ type Header struct {
 // Rows returns the entities.
 func (t *Table) Rows() *rows.View { return &t.list.View }
 
-// Shape returns the shape of the entity type.
-func (t *Table) Shape() *shape.Shape { return t.list.Shape() }
+// Plan returns the plan of the entity type.
+func (t *Table) Plan() *plan.Type { return t.list.Plan() }
 
 // Type returns the entity type.
-func (t *Table) Type() reflect.Type { return t.Shape().Type }
+func (t *Table) Type() reflect.Type { return t.Plan().Go }
 
 // Layout returns the layout of the entity type.
 func (t *Table) Layout() *fragment.Layout { return t.layout }
@@ -102,23 +102,23 @@ func (t *Table) slotOf(owner ids.ID, row int) ids.Slot {
 // pointer returns the sidecar field of the entity at the given address.
 func (p Place) pointer(entity mem.Addr) *mem.Addr { return mem.Field[mem.Addr](entity, p.Offset) }
 
-// Value returns what one of the type's Own fields holds in a row, or no value for a sidecar that is not attached.
-func (t *Table) Value(row int, f *shape.Field) reflect.Value {
+// Value returns what one of the type's Members holds in a row. It is Absent for a sidecar that is not attached.
+func (t *Table) Value(row int, f *plan.Field) plan.Value {
 	place := t.PlaceOf(f)
-	return mem.Value(f.Value.Type, t.At(&place, row)) // which for nil is no value
+	return f.Type.At(t.At(&place, row))
 }
 
 // PlaceOf returns the place of one of the type's fields.
-func (t *Table) PlaceOf(f *shape.Field) Place {
-	s := t.Shape()
+func (t *Table) PlaceOf(f *plan.Field) Place {
+	s := t.Plan()
 	switch {
-	case f.Storage == shape.Sidecar:
+	case f.Storage == plan.Sidecar:
 		return t.Sidecar(f.Offset)
-	case f.Storage == shape.Column:
-		lane := 1 + slices.IndexFunc(s.Columns, func(column shape.Field) bool { return column.Offset == f.Offset })
-		return Place{Origin: InRow, Lane: lane, Stride: f.Value.Size}
+	case f.Storage == plan.Column:
+		lane := 1 + slices.IndexFunc(s.Columns, func(column plan.Field) bool { return column.Offset == f.Offset })
+		return Place{Origin: InRow, Lane: lane, Stride: f.Type.Size}
 	case f.Lane > 0:
-		return Place{Origin: InRow, Lane: f.Lane, Offset: f.Offset, Stride: s.Columns[f.Lane-1].Value.Size}
+		return Place{Origin: InRow, Lane: f.Lane, Offset: f.Offset, Stride: s.Columns[f.Lane-1].Type.Size}
 	}
 	return Place{Origin: InRow, Offset: f.Offset, Stride: s.Size}
 }
@@ -126,11 +126,11 @@ func (t *Table) PlaceOf(f *shape.Field) Place {
 // Standalone returns a copy of the entity in a row, with copies of its columns and sidecars, as the store has them.
 func (t *Table) Standalone(row int) mem.Addr {
 	value := mem.Copy(t.Type(), t.list.At(row))
-	for _, f := range slices.Concat(t.Shape().Columns, t.Shape().Sidecars) {
+	for _, f := range slices.Concat(t.Plan().Columns, t.Plan().Sidecars) {
 		place, field := t.PlaceOf(&f), mem.Field[mem.Addr](value, f.Offset)
 		*field = t.At(&place, row)
 		if *field != nil {
-			*field = mem.Copy(f.Value.Type, *field)
+			*field = mem.Copy(f.Type.Go, *field)
 		}
 	}
 	return value
@@ -148,3 +148,6 @@ func (w *World) touch(t *Table) {
 func (t *Table) Sidecar(offset uintptr) Place {
 	return t.sidecars[slices.IndexFunc(t.sidecars, func(p Place) bool { return p.Offset == offset })]
 }
+
+// HeaderOf returns the base of an entity, in a world or outside any.
+func HeaderOf(entity plan.Value) *Header { return mem.Field[Header](entity.Addr(), entity.Type.Base) }

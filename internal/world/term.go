@@ -7,7 +7,7 @@ import (
 	"slices"
 
 	"github.com/entities/entities/internal/mem"
-	"github.com/entities/entities/internal/shape"
+	"github.com/entities/entities/internal/plan"
 )
 
 // A Term is one thing that a query asks of an entity.
@@ -31,7 +31,7 @@ const (
 // ParseTerm returns the term that t stands for.
 func ParseTerm(t reflect.Type) (Term, error) {
 	switch {
-	case shape.Of(t).Role == shape.StoreID:
+	case plan.Of(t).Role == plan.StoreID:
 		return Term{Form: OwnID, Fragment: t}, nil
 	case t.Kind() == reflect.Interface:
 		return Term{Form: AsInterface, Fragment: t}, nil
@@ -53,14 +53,14 @@ func ParseChunk(t reflect.Type) (terms []Term, err error) {
 		if f.Type.Kind() != reflect.Slice {
 			return nil, fmt.Errorf("the field %s is no slice; declare it as a slice of the fragment, or use reflectq.EachView", f.Name)
 		}
-		element, tag := f.Type.Elem(), f.Tag.Get(shape.TagKey)
+		element, tag := f.Type.Elem(), f.Tag.Get(plan.TagKey)
 		term := Term{Fragment: element, Optional: tag == "optional"}
 		switch {
 		case element.Kind() == reflect.Pointer, element.Kind() == reflect.Interface:
 			return nil, fmt.Errorf("the field %s is a slice of %v, which is no fragment; a chunk holds the values themselves, as in []Position", f.Name, element)
 		case tag != "" && !term.Optional:
 			return nil, fmt.Errorf("the field %s has the tag %q; a chunk knows only `entity:\"optional\"`", f.Name, tag)
-		case shape.Of(element).Role == shape.StoreID:
+		case plan.Of(element).Role == plan.StoreID:
 			term.Form = OwnID
 		}
 		terms = append(terms, term)
@@ -117,7 +117,7 @@ func (t *Table) At(p *Place, row int) mem.Addr {
 func RefuseView(t reflect.Type) error {
 	if t.Kind() == reflect.Struct {
 		for f := range t.Fields() {
-			if f.Tag.Get(shape.TagKey) == "optional" {
+			if f.Tag.Get(plan.TagKey) == "optional" {
 				return fmt.Errorf("%v is a view, since its field %s is tagged optional, and no entity has it as a fragment; pass it to reflectq.EachView", t, f.Name)
 			}
 		}
@@ -127,16 +127,16 @@ func RefuseView(t reflect.Type) error {
 
 // Find is Locate for a fragment. The base and its ID are always found, whatever the tags and other fields are.
 func (t *Table) Find(fragment reflect.Type) (Place, error) {
-	if role := shape.Of(fragment).Role; role == shape.StoreEntity || role == shape.StoreID {
-		return t.PlaceOf(&shape.Field{Offset: t.base}), nil // the ID is the base's first field
+	if role := plan.Of(fragment).Role; role == plan.StoreEntity || role == plan.StoreID {
+		return t.PlaceOf(&plan.Field{Offset: t.base}), nil // the ID is the base's first field
 	}
 	field, found, err := t.layout.Find(fragment)
 	if !found {
 		return Place{}, nil
 	}
-	all := t.Shape().All
-	if i := slices.IndexFunc(all, func(f shape.Field) bool { return f.Path == field.Path && f.Shape.Type == field.Type }); i >= 0 {
+	all := t.Plan().All
+	if i := slices.IndexFunc(all, func(f plan.Field) bool { return f.Path == field.Path && f.Declared.Go == field.Type }); i >= 0 {
 		return t.PlaceOf(&all[i]), nil
 	}
-	return t.PlaceOf(new(shape.Field)), err // the whole entity
+	return t.PlaceOf(new(plan.Field)), err // the whole entity
 }

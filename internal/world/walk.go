@@ -30,7 +30,7 @@ func (w *World) Walk(v *rows.View) Walk {
 // Next finds the next run of at most about reach rows, and reports whether there is one.
 func (k *Walk) Next(reach int) bool {
 	if k.world.flushes != k.flushes {
-		RefuseFlushed(k.rows.Shape().Type.String())
+		RefuseFlushed(k.rows.Plan().Go.String())
 	}
 	if k.Row >= k.Limit {
 		return false

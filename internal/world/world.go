@@ -17,7 +17,7 @@ import (
 
 	"github.com/entities/entities/internal/ids"
 	"github.com/entities/entities/internal/mem"
-	"github.com/entities/entities/internal/shape"
+	"github.com/entities/entities/internal/plan"
 )
 
 // A World holds entities. The zero World is empty.
@@ -97,15 +97,15 @@ func (w *World) Pin() { w.pins.Add(1) }
 func (w *World) Unpin() { w.pins.Add(-1) }
 
 // guard begins every change. The arguments say what was called, as in op[typ](args).
-func (w *World) guard(op string, typ *shape.Shape, args ...ids.ID) {
+func (w *World) guard(op string, typ *plan.Type, args ...ids.ID) {
 	if w.freezes.Load() != 0 {
 		refuseFrozen(op, typ, args)
 	}
 }
 
-func refuseFrozen(op string, typ *shape.Shape, args []ids.ID) {
+func refuseFrozen(op string, typ *plan.Type, args []ids.ID) {
 	if typ != nil {
-		op += "[" + typ.Type.String() + "]"
+		op += "[" + typ.Go.String() + "]"
 	}
 	var texts []string
 	for _, id := range args {

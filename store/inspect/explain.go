@@ -7,7 +7,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/entities/entities/internal/shape"
+	"github.com/entities/entities/internal/plan"
 	"github.com/entities/entities/internal/world"
 	"github.com/entities/entities/store"
 )
@@ -39,9 +39,9 @@ func Explain[A any](w *store.World) string {
 
 // looksLikeView reports whether no type has a struct as a fragment, though some have a field of it as a term.
 func looksLikeView(typ reflect.Type, tables []*world.Table) bool {
-	return !matchesAny(typ, tables) && slices.ContainsFunc(shape.Of(typ).Fields, func(f shape.Field) bool {
-		predeclared := f.Shape.Type.Name() != "" && f.Shape.Type.PkgPath() == "" // an int is a field of anything
-		return !predeclared && matchesAny(f.Shape.Type, tables)
+	return !matchesAny(typ, tables) && slices.ContainsFunc(plan.Of(typ).Fields, func(f plan.Field) bool {
+		predeclared := f.Declared.Go.Name() != "" && f.Declared.Go.PkgPath() == "" // an int is a field of anything
+		return !predeclared && matchesAny(f.Declared.Go, tables)
 	})
 }
 
@@ -89,7 +89,7 @@ func chunkVerdict(terms []world.Term, t *world.Table) string {
 func verdict[A any](asked world.Term, t *world.Table) string {
 	source, err := asked.Locate(t)
 	field, _, _ := t.Layout().Find(asked.Fragment)
-	switch role := shape.Of(asked.Fragment).Role; {
+	switch role := plan.Of(asked.Fragment).Role; {
 	case err != nil:
 		return "a query that yields it panics: " + err.Error()
 	case source.Origin == world.Nowhere && asked.Form == world.AsInterface:
@@ -98,7 +98,7 @@ func verdict[A any](asked world.Term, t *world.Table) string {
 		return "no: " + nearMiss(t, asked.Fragment)
 	case asked.Form == world.AsInterface:
 		return "matches, as its pointer implements the interface"
-	case role == shape.StoreID || role == shape.StoreEntity:
+	case role == plan.StoreID || role == plan.StoreEntity:
 		return "matches, as every entity does"
 	case source.Origin == world.InPool:
 		return "matches through the sidecar " + field.Path + ", while it is attached"
@@ -124,17 +124,17 @@ func missingMethod[A any](t *world.Table) (reason string) {
 
 // nearMiss looks for the field that the caller may have expected to be the fragment.
 func nearMiss(t *world.Table, wanted reflect.Type) (reason string) {
-	t.Shape().Walk(func(path string, f *shape.Field) bool {
-		switch isWanted := f.Shape.Type == wanted || f.Value.Type == wanted; {
+	t.Plan().Walk(func(path string, f *plan.Field) bool {
+		switch isWanted := f.Declared.Go == wanted || f.Type.Go == wanted; {
 		case reason != "":
-		case isWanted && slices.ContainsFunc(t.Shape().All, func(f shape.Field) bool { return f.Path == path }):
+		case isWanted && slices.ContainsFunc(t.Plan().All, func(f plan.Field) bool { return f.Path == path }):
 			reason = path + " is hidden by noquery, or is padding"
 		case isWanted:
 			reason = path + " is inside a named field, and only embedded structs are looked into"
-		case f.Shape.Type == reflect.PointerTo(wanted):
+		case f.Declared.Go == reflect.PointerTo(wanted):
 			reason = path + " is a plain pointer; tag it `entity:\"sidecar\"` or `entity:\"column\"`, or hold the value"
-		case f.Name == shape.BareName(wanted):
-			reason = fmt.Sprintf("%s has the right name, but its type is %v; fragments are known by type", path, f.Shape.Type)
+		case f.Name == plan.BareName(wanted):
+			reason = fmt.Sprintf("%s has the right name, but its type is %v; fragments are known by type", path, f.Declared.Go)
 		}
 		return true
 	})

@@ -7,7 +7,7 @@ import (
 	"github.com/entities/entities/internal/ids"
 	"github.com/entities/entities/internal/net/form"
 	"github.com/entities/entities/internal/net/wire"
-	"github.com/entities/entities/internal/save/image"
+	"github.com/entities/entities/internal/save"
 	"github.com/entities/entities/internal/world"
 	"github.com/entities/entities/store"
 	"github.com/entities/entities/store/snapshot"
@@ -23,7 +23,7 @@ import (
 // fields, and its parent, again. Fields tagged nosync are the game's own. Call Reset before you Load or Restore the world.
 type Client struct {
 	w       *world.World
-	options *image.Loader
+	options *save.Loader
 	decoder *form.Decoder
 	told    int // how many of the skipped types have been reported
 	busy    bool
@@ -68,10 +68,7 @@ type claim struct {
 // server can make the client take. [snapshot.Default] gives new values their nosync fields. [snapshot.SkipUnknown] leaves out the
 // entities of types that w does not know. The others have no effect: both ends must declare a type alike.
 func NewClient(w *store.World, options ...snapshot.Option) *Client {
-	c := &Client{w: (*world.World)(w), options: image.NewLoader((*world.World)(w))}
-	for _, option := range options {
-		c.options.Configure("replica.NewClient", image.Option(option))
-	}
+	c := &Client{w: (*world.World)(w), options: save.NewLoader("replica.NewClient", (*world.World)(w), options)}
 	c.decoder, c.session = form.NewDecoder(c.options, c.localOf), newSession()
 	return c
 }

@@ -1,8 +1,8 @@
 package replica
 
 import (
+	"github.com/entities/entities/internal/fault"
 	"github.com/entities/entities/internal/net/wire"
-	"github.com/entities/entities/internal/save/schema"
 )
 
 // A flight is the packets that a peer has sent and not yet found to be acked or lost. They leave it in order.
@@ -80,15 +80,15 @@ func (p *Peer) Ack(ack []byte) error {
 	if p.census == nil {
 		return nil
 	}
-	return schema.Attempt("replica.Peer.Ack", func() {
+	return fault.Attempt("replica.Peer.Ack", func() {
 		var peer uint32
 		switch peer, p.runs = wire.ReadAck(ack, p.runs[:0]); {
 		case len(p.runs) == 0:
 			return
 		case peer != p.id:
-			schema.Raise("the ack is from the client of another Peer; give each Peer the acks of its own client")
+			fault.Raise("the ack is from the client of another Peer; give each Peer the acks of its own client")
 		case p.runs[0].Last >= p.flight.next():
-			schema.Raise("the ack tells of a packet that was never sent")
+			fault.Raise("the ack tells of a packet that was never sent")
 		}
 		p.heard = true
 		for _, run := range p.runs {

@@ -4,8 +4,8 @@ import (
 	"cmp"
 	"slices"
 
+	"github.com/entities/entities/internal/fault"
 	"github.com/entities/entities/internal/net/wire"
-	"github.com/entities/entities/internal/save/schema"
 )
 
 // An assembly is the pieces of a long record that have come so far. Its memory follows those, and not the length that they claim.
@@ -35,7 +35,7 @@ func (c *Client) addPiece(m *mirror, rec *wire.Record) {
 	}
 	a := m.assemblies[i]
 	if a.total != rec.Total {
-		schema.Raise("the data is damaged: two pieces disagree on the length of their record")
+		fault.Raise("the data is damaged: two pieces disagree on the length of their record")
 	}
 	if a.add(rec.Offset, rec.Data) {
 		a.size, c.held = a.size+size, c.held+size

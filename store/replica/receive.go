@@ -3,11 +3,11 @@ package replica
 import (
 	"slices"
 
+	"github.com/entities/entities/internal/codec"
+	"github.com/entities/entities/internal/fault"
 	"github.com/entities/entities/internal/ids"
 	"github.com/entities/entities/internal/net/form"
 	"github.com/entities/entities/internal/net/wire"
-	"github.com/entities/entities/internal/save/codec"
-	"github.com/entities/entities/internal/save/schema"
 )
 
 // An inbox is the working memory of Receive.
@@ -51,7 +51,7 @@ func (c *Client) Receive(packet []byte) error {
 	defer c.leave()
 	var h wire.Header
 	isNew := false
-	if err := schema.Attempt(op, func() {
+	if err := fault.Attempt(op, func() {
 		h = wire.OpenPacket(&c.inbox.reader, packet)
 		if isNew = c.admit(&h); isNew {
 			c.read(&h)
@@ -74,13 +74,13 @@ func (c *Client) Receive(packet []byte) error {
 func (c *Client) admit(h *wire.Header) bool {
 	switch {
 	case len(c.received) > 0 && h.Peer != c.peer:
-		schema.Raise("the packet is from another Peer than the earlier ones; use a Client for each, or call Reset before joining again")
+		fault.Raise("the packet is from another Peer than the earlier ones; use a Client for each, or call Reset before joining again")
 	case len(c.received) > 0:
 		return h.Tick+wire.MaxTicks > c.newest && !c.received.Has(wire.Run{First: h.Number, Last: h.Number})
 	case slices.Contains(c.former, h.Peer):
-		schema.Raise("the packet is from a Peer that the client had before a Reset; drop it, or have the server Join a new one")
+		fault.Raise("the packet is from a Peer that the client had before a Reset; drop it, or have the server Join a new one")
 	case h.Heard:
-		schema.Raise("the packet is from a Peer that has had another Client; have the server Join a new one")
+		fault.Raise("the packet is from a Peer that has had another Client; have the server Join a new one")
 	}
 	return true
 }
@@ -119,7 +119,7 @@ func (c *Client) read(h *wire.Header) {
 
 func (c *Client) acceptDelta(m *mirror, rec *wire.Record, base []byte) {
 	if base == nil && rec.Kind != wire.Whole {
-		schema.Raise("the packet builds on one that this Client has not had; call Reset, and have the server Join a new Peer")
+		fault.Raise("the packet builds on one that this Client has not had; call Reset, and have the server Join a new Peer")
 	}
 	c.accept(m, rec, c.patch(base, rec.Data))
 }
@@ -207,5 +207,5 @@ func (c *Client) patch(base, delta []byte) []byte {
 }
 
 func (c *Client) refuseSize() {
-	schema.Raise("what the server has sent would take more than %d bytes; show the peer less, or raise snapshot.MaxBytes", c.options.MaxBytes)
+	fault.Raise("what the server has sent would take more than %d bytes; show the peer less, or raise snapshot.MaxBytes", c.options.MaxBytes)
 }

@@ -575,3 +575,48 @@ func TestTheEndsMayDifferInWhatIsNotSent(t *testing.T) {
 	g.tick(l)
 	assert.Equal(t, kept{B: []drawn{{2, 0.5}}, Stamp: stamp{"new", 7}}, mine.First().Value.Inner)
 }
+
+// A badge leaves its token out of what it marshals.
+type badge struct {
+	Weight float64
+	token  string
+}
+
+func (b badge) MarshalText() ([]byte, error) { return fmt.Append(nil, b.Weight), nil }
+
+func (b *badge) UnmarshalText(text []byte) error {
+	_, err := fmt.Sscan(string(text), &b.Weight)
+	return err
+}
+
+func TestAStepSendsOnlyWhatATypeMarshals(t *testing.T) {
+	type inner struct {
+		X     float64
+		Badge badge
+		Home  netip.Addr
+	}
+	type stepped struct {
+		Inner inner   `entity:"step=0.01"`
+		List  []inner `entity:"step=0.01"`
+	}
+	home := netip.MustParseAddr("10.0.0.1")
+	sent, want := inner{1.234, badge{1.234, "secret"}, home}, inner{1.23, badge{Weight: 1.234}, home}
+	g, _, l := serving(stepped{sent, []inner{sent}})
+	g.tick(l)
+	assert.Equal(t, stepped{want, []inner{want}}, received[stepped](l))
+}
+
+func TestEveryNaNArrivesAsOne(t *testing.T) {
+	type floats struct {
+		Plain   float64
+		Listed  []float64
+		Rounded float64 `entity:"step=0.5"`
+	}
+	odd := math.Float64frombits(0xfff8_0000_0000_0abc)
+	g, _, l := serving(floats{odd, []float64{odd}, odd})
+	g.tick(l)
+	got := received[floats](l)
+	for _, f := range []float64{got.Plain, got.Listed[0], got.Rounded} {
+		assert.Equal(t, math.Float64bits(math.NaN()), math.Float64bits(f))
+	}
+}

@@ -4,8 +4,8 @@ import (
 	"math/rand/v2"
 	"sync/atomic"
 
+	"github.com/entities/entities/internal/fault"
 	"github.com/entities/entities/internal/net/form"
-	"github.com/entities/entities/internal/save/schema"
 	"github.com/entities/entities/internal/world"
 	"github.com/entities/entities/store"
 )
@@ -29,7 +29,7 @@ func NewServer(w *store.World) *Server {
 
 // Update begins a tick, in which the peers send the world as it is now. It only reads the world, which need not be
 // flushed, and costs one scan of it. It fails if the world holds a value that cannot be saved, and then the tick has not begun.
-func (s *Server) Update() error { return schema.Attempt("replica.Server.Update", s.census.Take) }
+func (s *Server) Update() error { return fault.Attempt("replica.Server.Update", s.census.Take) }
 
 // Tick returns how many Updates have succeeded.
 func (s *Server) Tick() uint64 { return s.census.Tick }

@@ -11,7 +11,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/entities/entities/fragment"
-	"github.com/entities/entities/internal/save/codec"
+	format "github.com/entities/entities/internal/save"
 	"github.com/entities/entities/internal/test/kit"
 	"github.com/entities/entities/store"
 	"github.com/entities/entities/store/snapshot"
@@ -92,7 +92,7 @@ func TestRefusedDiffLeavesColumnsAsTheyWere(t *testing.T) {
 	replica, _ := withColumns()
 	before, unchanged := captured(t, w), dump(t, replica)
 	change()
-	damaged := sealed(codec.Diff, append(bodyOf(diff(t, before, captured(t, w))), 0))
+	damaged := sealed(format.DiffContent, append(bodyOf(diff(t, before, captured(t, w))), 0))
 	kit.Fails(t, snapshot.Apply(bytes.NewReader(damaged), replica), "more follows")
 	assert.Equal(t, unchanged, dump(t, replica))
 }

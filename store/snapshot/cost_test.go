@@ -10,7 +10,7 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
-	"github.com/entities/entities/internal/save/codec"
+	format "github.com/entities/entities/internal/save"
 	"github.com/entities/entities/internal/test/kit"
 	"github.com/entities/entities/sidecar"
 	"github.com/entities/entities/store"
@@ -73,9 +73,9 @@ func familyListedOften(t testing.TB, children, times int) (*store.World, []byte)
 
 func TestDiffMayListAFamilyOnlyOnce(t *testing.T) {
 	w, once := familyListedOften(t, 100, 1)
-	require.NoError(t, snapshot.Apply(bytes.NewReader(sealed(codec.Diff, once)), w))
+	require.NoError(t, snapshot.Apply(bytes.NewReader(sealed(format.DiffContent, once)), w))
 	w, often := familyListedOften(t, 100, 1000)
-	kit.Fails(t, snapshot.Apply(bytes.NewReader(sealed(codec.Diff, often)), w), "the children of 0v1 are listed twice")
+	kit.Fails(t, snapshot.Apply(bytes.NewReader(sealed(format.DiffContent, often)), w), "the children of 0v1 are listed twice")
 }
 
 // BenchmarkManyTypes has a thousand entities, of ever more types.

@@ -13,17 +13,17 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
-	"github.com/entities/entities/internal/save/codec"
+	format "github.com/entities/entities/internal/save"
 	"github.com/entities/entities/internal/test/kit"
 	"github.com/entities/entities/store"
 	"github.com/entities/entities/store/snapshot"
 )
 
-func sealed(content codec.Content, body []byte) []byte {
-	return codec.Seal(append(make([]byte, codec.HeaderSize), body...), codec.Version, content)
+func sealed(content format.Content, body []byte) []byte {
+	return format.Seal(append(make([]byte, format.HeaderSize), body...), content)
 }
 
-func bodyOf(frame []byte) []byte { return frame[codec.HeaderSize : len(frame)-4] }
+func bodyOf(frame []byte) []byte { return frame[format.HeaderSize : len(frame)-4] }
 
 func TestDamagedFileIsRefusedAndChangesNothing(t *testing.T) {
 	w := knowing()
@@ -40,15 +40,15 @@ func TestDamagedFileIsRefusedAndChangesNothing(t *testing.T) {
 		kit.Fails(t, load(save[:max(1, i)]), "truncated")
 	}
 	newer := bytes.Clone(save)
-	newer[len(codec.Magic)] = 3
+	newer[len(format.Magic)] = 3
 	for want, data := range map[string][]byte{
 		"empty":                   nil,
 		"not a save":              []byte("PK\x03\x04"),
 		"not in this library's":   []byte("\x89PNG\r\n\x1a\n\x00\x00\x00\rIHDR\x00\x00\x00"),
 		"needs a newer program":   newer,
 		"more follows the end":    append(bytes.Clone(save), 0),
-		"and a diff for Apply":    sealed(codec.Diff, nil),
-		"neither in use nor free": sealed(codec.Save, []byte{2, 2, 1, 0, 0, 0, 0, 0}),
+		"and a diff for Apply":    sealed(format.DiffContent, nil),
+		"neither in use nor free": sealed(format.SaveContent, []byte{2, 2, 1, 0, 0, 0, 0, 0}),
 	} {
 		kit.Fails(t, load(data), "snapshot.Load: ", want)
 	}
@@ -68,7 +68,7 @@ func (e endless) Read(p []byte) (int, error) {
 
 func TestNoLengthIsTrusted(t *testing.T) {
 	claim := func(n uint64) io.Reader {
-		return bytes.NewReader(binary.LittleEndian.AppendUint64([]byte(codec.Magic+"\x01S"), n))
+		return bytes.NewReader(binary.LittleEndian.AppendUint64([]byte(format.Magic+"\x01S"), n))
 	}
 	nested := bodyOf(saved(t, snapshot.Save, holding(nest{})))
 	nested = nested[:len(nested)-3] // up to the slice's length
@@ -77,7 +77,7 @@ func TestNoLengthIsTrusted(t *testing.T) {
 		"truncated":                     claim(1 << 29),
 		"MaxBytes":                      io.MultiReader(claim(1<<62), endless(0)),
 		"not a save":                    endless('x'),
-		"larger than the data":          bytes.NewReader(sealed(codec.Save, nested)),
+		"larger than the data":          bytes.NewReader(sealed(format.SaveContent, nested)),
 		"far beyond":                    strings.NewReader(`{"entities": {}, "slots": {"count": 2000000000}}`),
 		"nested more than 10000 deep":   strings.NewReader(`{"entities": ` + strings.Repeat("[", 1<<20)),
 		"is nested more than 1000 deep": strings.NewReader(`{"entities": {"Holder": [{"Value": ` + strings.Repeat("[", 2000) + strings.Repeat("]", 2000) + `}]}}`),
@@ -127,7 +127,7 @@ func FuzzLoadBinary(f *testing.F) {
 	f.Fuzz(func(t *testing.T, body []byte) {
 		w := goldenWorld(t)
 		survives(t, w, len(body), func() error {
-			return snapshot.Load(bytes.NewReader(sealed(codec.Save, body)), w, snapshot.SkipUnknown(nil))
+			return snapshot.Load(bytes.NewReader(sealed(format.SaveContent, body)), w, snapshot.SkipUnknown(nil))
 		})
 	})
 }
@@ -162,7 +162,7 @@ func FuzzApply(f *testing.F) {
 			require.NoError(t, base.Restore(w))
 		}
 		survives(t, w, len(body), func() error {
-			return snapshot.Apply(bytes.NewReader(sealed(codec.Diff, body)), w, snapshot.SkipUnknown(nil))
+			return snapshot.Apply(bytes.NewReader(sealed(format.DiffContent, body)), w, snapshot.SkipUnknown(nil))
 		})
 	})
 }

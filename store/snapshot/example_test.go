@@ -28,7 +28,7 @@ func ExampleSaveJSON() {
 	must(snapshot.SaveJSON(os.Stdout, w))
 	// Output:
 	// {
-	//   "version": 1,
+	//   "version": 2,
 	//   "entities": {
 	//     "Crate": [
 	//       {

@@ -10,8 +10,8 @@ import (
 	"path/filepath"
 	"strings"
 
-	"github.com/entities/entities/internal/save/image"
-	"github.com/entities/entities/internal/save/schema"
+	"github.com/entities/entities/internal/fault"
+	"github.com/entities/entities/internal/save"
 	"github.com/entities/entities/store"
 )
 
@@ -27,39 +27,12 @@ import (
 // On Windows the old save is untouched until the new one is whole and synced, but the system
 // does not promise that the last step is atomic, and it fails while another program has the file open.
 func SaveFile(path string, w *store.World) error {
-	encode := image.Binary
+	encode := save.Binary
 	if ext := strings.ToLower(filepath.Ext(path)); ext == ".json" || ext == ".jsonc" {
-		encode = image.JSON
+		encode = save.JSON
 	}
-	return save(fmt.Sprintf("snapshot.SaveFile(%q)", path), w, encode, func(data []byte) { schema.Check(replaceFile(path, data)) })
-}
-
-// LoadFile is [Load] from a file, in either format whatever its name. If there is
-// no such file, the error wraps [fs.ErrNotExist].
-func LoadFile(path string, w *store.World, options ...Option) error {
-	op := fmt.Sprintf("snapshot.LoadFile(%q)", path)
-	file, err := os.Open(path)
-	if err != nil {
-		return fmt.Errorf("%s: %w", op, err)
-	}
-	defer func() { _ = file.Close() }() // it was only read
-	return load(op, file, w, options)
-}
-
-// LoadFS is [LoadFile] from a file system, such as an embed.FS. It alone follows a level's "$like", by a path from
-// the root of fsys. The error wraps [fs.ErrNotExist] if there is no such level, but not for a missing prefab.
-func LoadFS(fsys fs.FS, name string, w *store.World, options ...Option) error {
-	op := fmt.Sprintf("snapshot.LoadFS(%q)", name)
-	file, err := fsys.Open(name)
-	if err != nil {
-		return fmt.Errorf("%s: %w", op, err)
-	}
-	defer func() { _ = file.Close() }() // it was only read
-	inFiles := newOption(func(l *image.Loader) {
-		l.Files = fsys
-		l.Opening(name)
-	})
-	return load(op, file, w, append([]Option{inFiles}, options...))
+	op := fmt.Sprintf("snapshot.SaveFile(%q)", path)
+	return writeSave(op, w, encode, func(data []byte) { fault.Check(replaceFile(path, data)) })
 }
 
 // followLinks returns the path that is no link, of the file that path leads to. It leaves each ".." to
@@ -112,7 +85,8 @@ func replaceFile(path string, data []byte) error {
 		_ = temporary.Chmod(old.Mode().Perm()) // some file systems have no permissions
 	}
 	_, err = temporary.Write(data)
-	if err = cmp.Or(err, temporary.Sync(), temporary.Close()); err == nil {
+	err = cmp.Or(err, temporary.Sync(), temporary.Close())
+	if err == nil {
 		err = os.Rename(temporary.Name(), path)
 	}
 	if err != nil {

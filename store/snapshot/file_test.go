@@ -15,13 +15,13 @@ import (
 
 func TestSaveFilePicksTheFormatByName(t *testing.T) {
 	dir := t.TempDir()
-	for name, want := range map[string]string{"slot.sav": "v1.save", "slot.JSON": "v1.json"} {
+	for name, format := range map[string]string{"slot.sav": "binary", "slot.JSON": "JSON"} {
 		path := filepath.Join(dir, name)
 		require.NoError(t, snapshot.SaveFile(path, goldenWorld(t)))
 		kit.Fails(t, snapshot.SaveFile(path, holding(func() {})), name, "nosave")
 		data, err := os.ReadFile(path)
 		require.NoError(t, err)
-		assert.Equal(t, golden(t, want), data)
+		assert.Equal(t, saved(t, formats[format], goldenWorld(t)), data)
 	}
 	kit.Fails(t, snapshot.SaveFile(dir, knowing()), "not a regular file")
 	assert.ErrorIs(t, snapshot.LoadFile(filepath.Join(dir, "none"), knowing()), fs.ErrNotExist)

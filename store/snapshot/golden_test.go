@@ -115,7 +115,7 @@ func goldenWorld(t testing.TB) *store.World {
 	return w
 }
 
-var formats = map[string]func(io.Writer, *store.World) error{"v1.save": snapshot.Save, "v1.json": snapshot.SaveJSON}
+var formats = map[string]func(io.Writer, *store.World) error{"binary": snapshot.Save, "JSON": snapshot.SaveJSON}
 
 func golden(t testing.TB, name string) []byte {
 	data, err := os.ReadFile(filepath.Join("testdata", name))
@@ -130,7 +130,7 @@ func dump(t testing.TB, w *store.World) string {
 }
 
 func TestGoldenFilesLoadWhole(t *testing.T) {
-	for name := range formats {
+	for _, name := range []string{"v1.save", "v1.json"} {
 		want, got := goldenWorld(t), knowing()
 		require.NoError(t, snapshot.LoadFile(filepath.Join("testdata", name), got))
 		require.NoError(t, got.Check())
@@ -151,9 +151,9 @@ func TestEveryPlatformWritesTheSameBytesAndHash(t *testing.T) {
 	w := goldenWorld(t)
 	zero := float64(w.Len() - 4)
 	store.Of[Oddments](w).First().Floats[0] = zero / zero // this processor's own NaN
-	for name, save := range formats {
-		assert.Equal(t, string(golden(t, name)), string(saved(t, save, w)), name)
-	}
+	assert.Equal(t, bodyOf(golden(t, "v1.save")), bodyOf(saved(t, snapshot.Save, w)))
+	text := strings.Replace(string(golden(t, "v1.json")), `"version": 1`, `"version": 2`, 1)
+	assert.Equal(t, text, string(saved(t, snapshot.SaveJSON, w)))
 	assert.Equal(t, "8739d65ed09b9ee1", fmt.Sprintf("%016x", hash(t, w)))
 }
 

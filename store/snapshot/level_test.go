@@ -54,7 +54,6 @@ func TestLevelAsEditorsSaveIt(t *testing.T) {
 		"CRLF":             strings.ReplaceAll(level, "\n", "\r\n"),
 		"UTF-16LE":         string(inUTF16(binary.LittleEndian, "\ufeff"+level)),
 		"UTF-16BE":         string(inUTF16(binary.BigEndian, "\ufeff"+level)),
-		"UTF-16, no mark":  string(inUTF16(binary.LittleEndian, level)),
 		"lower case":       keys.ReplaceAllStringFunc(level, strings.ToLower),
 		"upper case":       keys.ReplaceAllStringFunc(level, strings.ToUpper),
 		"escapes":          strings.ReplaceAll(level, "ë", `\u00EB`),
@@ -64,6 +63,9 @@ func TestLevelAsEditorsSaveIt(t *testing.T) {
 		w := knowing()
 		require.NoError(t, loadText(w, text), name)
 		assert.Equal(t, hash(t, clean), hash(t, w), name)
+	}
+	for _, order := range []binary.AppendByteOrder{binary.LittleEndian, binary.BigEndian} {
+		kit.Fails(t, loadText(knowing(), string(inUTF16(order, level))), "UTF-16", "byte-order mark")
 	}
 }
 

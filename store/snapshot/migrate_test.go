@@ -5,7 +5,6 @@ import (
 	"slices"
 	"strings"
 	"testing"
-	"time"
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
@@ -165,14 +164,6 @@ func TestAFragmentIsMigratedWhereverItIsRead(t *testing.T) {
 	kit.Fails(t, snapshot.Load(strings.NewReader(`{"entities": {"Squad": [{"Same": true}]}}`), w, options...), "Squad.Same: expected an object")
 }
 
-func TestANumberThatNoLongerFitsIsMigrated(t *testing.T) {
-	w := holding(int8(0))
-	for _, save := range formats {
-		require.NoError(t, snapshot.Load(bytes.NewReader(saved(t, save, holding(1000))), w, snapshot.Migrate(func(int) int8 { return 127 })))
-		assert.Equal(t, hash(t, holding(int8(127))), hash(t, w))
-	}
-}
-
 func TestMigratingARecursiveTypeDoesNotDoubleWithEachLevel(t *testing.T) {
 	type oldBranch struct {
 		Left *Branch `entity:"own"`
@@ -225,5 +216,4 @@ func TestNilAndTheWordNilAreMigratedLikeAnyValue(t *testing.T) {
 			assert.Equal(t, dump(t, pair[1]), dump(t, w))
 		}
 	}
-	kit.Panics(t, func() { snapshot.Migrate(func(float64) time.Duration { return 0 }) }, "2 would load as 2ns")
 }

@@ -17,7 +17,7 @@ import (
 	"pgregory.net/rapid"
 
 	"github.com/entities/entities/internal/ids"
-	"github.com/entities/entities/internal/shape"
+	"github.com/entities/entities/internal/plan"
 	"github.com/entities/entities/internal/test/kit"
 	"github.com/entities/entities/reflectq"
 	"github.com/entities/entities/store"
@@ -32,7 +32,7 @@ type holder[V any] struct {
 
 func holding[V any](v V) *store.World {
 	w := store.NewWorld()
-	store.Spawn(w, holder[V]{Value: v})
+	store.Spawn(w, holder[V]{}).Get(w).Value = v
 	return w
 }
 
@@ -208,7 +208,7 @@ func TestNothingIsDroppedSilently(t *testing.T) {
 		".Value.p holds a *int":         holding(struct{ p *int }{}),
 		".Value holds a interface {}":   holding(map[string]any{}),
 		"contains itself":               holding(cycle),
-		"marshalling a snapshot_test.f": holding(failing{}),
+		"marshalling a snapshot_test.f": holding(failing{new(1)}),
 		"could be A or B": holding(struct {
 			A int
 			B int `entity:"was=A"`
@@ -229,7 +229,7 @@ func TestNothingIsDroppedSilently(t *testing.T) {
 
 func TestWhateverSavesLoads(t *testing.T) {
 	deep := nest{}
-	for range shape.MaxDepth - 1 {
+	for range plan.MaxDepth - 1 {
 		deep = nest{deep}
 	}
 	becomes(t, deep, deep)
@@ -328,7 +328,7 @@ func TestStateSharesNothing(t *testing.T) {
 				p.bag[0].Parts[0].Label = "changed"
 			}
 		}
-		require.Error(t, state.Capture(holding(failing{})))
+		require.Error(t, state.Capture(holding(failing{new(1)})))
 		require.NoError(t, state.Restore(w))
 		assert.Equal(t, want, dump(t, w))
 	}

@@ -15,19 +15,16 @@
 //
 // Types may change between a save and its load. Fields are matched by name, so they
 // can be added, reordered, widened, or moved into or out of a sidecar or a column, and the tag
-// was=Old renames a field or a type. For any other change there is [Migrate]. Both formats are specified in docs/formats.md,
-// and what one release writes, every later one reads.
+// was=Old renames a field or a type. For any other change there is [Migrate]. Both formats are specified in
+// docs/formats.md, and what one release writes, every later one reads.
 package snapshot
 
 import (
-	"bytes"
-	"errors"
 	"io"
 	"sync"
 
-	"github.com/entities/entities/internal/save/codec"
-	"github.com/entities/entities/internal/save/image"
-	"github.com/entities/entities/internal/save/schema"
+	"github.com/entities/entities/internal/fault"
+	"github.com/entities/entities/internal/save"
 	"github.com/entities/entities/internal/world"
 	"github.com/entities/entities/store"
 )
@@ -35,21 +32,24 @@ import (
 // Save writes w in the binary format, which is compact and has a checksum. Equal
 // worlds give equal bytes, on any platform. If w cannot be saved, nothing is written.
 func Save(dst io.Writer, w *store.World) error {
-	return save("snapshot.Save", w, image.Binary, func(data []byte) { write(dst, data) })
+	return writeSave("snapshot.Save", w, save.Binary, func(data []byte) { write(dst, data) })
 }
 
 // SaveJSON is [Save] in indented JSON, which people can diff and edit.
 func SaveJSON(dst io.Writer, w *store.World) error {
-	return save("snapshot.SaveJSON", w, image.JSON, func(data []byte) { write(dst, data) })
+	return writeSave("snapshot.SaveJSON", w, save.JSON, func(data []byte) { write(dst, data) })
 }
 
 // buffers hold whole files. Getting such memory afresh takes as long as filling it.
 var buffers = sync.Pool{New: func() any { return new([]byte) }}
 
-func save(op string, w *store.World, encode func(w *world.World, spare []byte) []byte, put func(data []byte)) error {
+// An encoder returns a save in one format, in the memory of spare if that is enough.
+type encoder func(w *world.World, spare []byte) []byte
+
+func writeSave(op string, w *store.World, encode encoder, put func(data []byte)) error {
 	buffer := buffers.Get().(*[]byte)
 	defer buffers.Put(buffer)
-	return schema.Attempt(op, func() {
+	return fault.Attempt(op, func() {
 		*buffer = encode((*world.World)(w), *buffer)
 		put(*buffer)
 	})
@@ -58,46 +58,14 @@ func save(op string, w *store.World, encode func(w *world.World, spare []byte) [
 // Hash returns a hash of all that [Save] would write. Compare hashes only between
 // programs with the same types and the same release of this library.
 func Hash(w *store.World) (hash uint64, err error) {
-	err = schema.Attempt("snapshot.Hash", func() { hash = image.Hash((*world.World)(w)) })
+	err = fault.Attempt("snapshot.Hash", func() { hash = save.Hash((*world.World)(w)) })
 	return hash, err
-}
-
-// Load replaces the contents of w with a save in either format, read to its end.
-// A type or field that w does not know is an error, unless [SkipUnknown] is given.
-// Fields that the save lacks, and those tagged nosave, are zero, or as [Default] says.
-func Load(src io.Reader, w *store.World, options ...Option) error {
-	return load("snapshot.Load", src, w, options)
-}
-
-func load(op string, src io.Reader, w *store.World, options []Option) error {
-	return replace(op, w, options, func(l *image.Loader) *world.Contents {
-		size := codec.SizeOf(src)
-		head := make([]byte, 64)
-		n, err := io.ReadFull(src, head)
-		if !errors.Is(err, io.EOF) && !errors.Is(err, io.ErrUnexpectedEOF) {
-			schema.Check(err)
-		}
-		whole := io.MultiReader(bytes.NewReader(head[:n]), src)
-		switch text := codec.NewJSONReader(head[:n]); {
-		case head[0] == codec.Magic[0]:
-			body := frame(l, whole, size, codec.Save)
-			if more, _ := io.ReadFull(whole, head[:1]); more > 0 {
-				schema.Raise("the data is damaged: more follows the end of the save")
-			}
-			return l.ReadSave(body)
-		case !text.BeginsWithComment() && !text.AtEnd():
-			text.MustBeObject() // before a huge file of another kind is read
-		}
-		buffer := buffers.Get().(*[]byte)
-		defer buffers.Put(buffer)
-		*buffer = codec.ReadAll(whole, size, l.MaxBytes, *buffer)
-		return l.ReadJSON(*buffer)
-	})
 }
 
 func write(dst io.Writer, data []byte) {
 	n, err := dst.Write(data)
-	if schema.Check(err); n < len(data) {
-		schema.Check(io.ErrShortWrite)
+	fault.Check(err)
+	if n < len(data) {
+		fault.Check(io.ErrShortWrite)
 	}
 }

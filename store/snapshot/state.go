@@ -3,8 +3,9 @@ package snapshot
 import (
 	"errors"
 
-	"github.com/entities/entities/internal/save/image"
-	"github.com/entities/entities/internal/save/schema"
+	"github.com/entities/entities/internal/capture"
+	"github.com/entities/entities/internal/fault"
+	"github.com/entities/entities/internal/save"
 	"github.com/entities/entities/internal/world"
 	"github.com/entities/entities/store"
 )
@@ -18,7 +19,7 @@ import (
 // slices, do so again after Restore. Once warm, Capture does not allocate, unless a type marshals itself and
 // holds pointers. Nor does Restore, except for the slices, maps and own fields, which are new each time.
 type State struct {
-	capture  image.Capture
+	capture  capture.Capture
 	captured bool
 }
 
@@ -26,7 +27,7 @@ var errEmptyState = errors.New("the State holds nothing; call Capture first")
 
 // Capture makes s a copy of w. It fails if w holds a value that cannot be saved, and then s is as it was.
 func (s *State) Capture(w *store.World) error {
-	return schema.Attempt("snapshot.State.Capture", func() {
+	return fault.Attempt("snapshot.State.Capture", func() {
 		s.capture.Take((*world.World)(w))
 		s.captured = true
 	})
@@ -37,7 +38,7 @@ func (s *State) Capture(w *store.World) error {
 func (s *State) Restore(w *store.World) error {
 	const op = "snapshot.State.Restore"
 	(*world.World)(w).MustBeIdle(op)
-	return schema.Attempt(op, func() {
+	return fault.Attempt(op, func() {
 		s.mustBeCaptured()
 		s.capture.Open(func(own *world.Contents) { (*world.World)(w).Replace(op, own) })
 	})
@@ -45,15 +46,15 @@ func (s *State) Restore(w *store.World) error {
 
 // Hash returns what [Hash] would have for the world when it was captured. It only reads s.
 func (s *State) Hash() (hash uint64, err error) {
-	err = schema.Attempt("snapshot.State.Hash", func() {
+	err = fault.Attempt("snapshot.State.Hash", func() {
 		s.mustBeCaptured()
-		s.capture.Read(func(contents *world.Contents) { hash = image.HashOf(contents) })
+		s.capture.Read(func(contents *world.Contents) { hash = save.HashContents(contents) })
 	})
 	return hash, err
 }
 
 func (s *State) mustBeCaptured() {
 	if s == nil || !s.captured {
-		schema.Check(errEmptyState)
+		fault.Check(errEmptyState)
 	}
 }

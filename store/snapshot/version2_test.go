@@ -13,7 +13,7 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
-	"github.com/entities/entities/internal/save/codec"
+	format "github.com/entities/entities/internal/save"
 	"github.com/entities/entities/internal/test/kit"
 	"github.com/entities/entities/store"
 	"github.com/entities/entities/store/snapshot"
@@ -164,7 +164,7 @@ func FuzzLoadVersion2(f *testing.F) {
 		w, size := futureWorld(), len(data)
 		store.Of[Torch](w)
 		if isBinary {
-			data = sealed(codec.Save, data)
+			data = sealed(format.SaveContent, data)
 		}
 		survives(t, w, size, func() error {
 			return snapshot.Load(bytes.NewReader(data), w, snapshot.MaxBytes(1<<20), snapshot.SkipUnknown(nil), behaviours, toV2, toV3,

@@ -1,14 +1,9 @@
 package main
 
 import (
-	"go/token"
 	"go/types"
-	"reflect"
 	"slices"
-	"strconv"
 	"strings"
-
-	"golang.org/x/tools/go/analysis"
 )
 
 // checkRefusals finds the entity types that the library would panic on at their first use. A test shows that it does on each kind.
@@ -38,74 +33,6 @@ func (c *checker) checkRefusals() {
 			}
 		}
 	}
-}
-
-var (
-	switches = []string{"sidecar", "column", "own", "noquery", "extern", "nosave", "nosync", "private"}
-	settings = map[string]func(value string) bool{
-		"was": func(value string) bool { return value != "" }, "name": func(value string) bool { return value != "" },
-		"v": isCount, "cap": isCount,
-		"step": func(value string) bool {
-			step, err := strconv.ParseFloat(value, 64)
-			return err == nil && step >= 1e-30 && step <= 1e30
-		},
-	}
-)
-
-func isCount(value string) bool {
-	n, err := strconv.ParseInt(value, 10, 32)
-	return err == nil && n > 0
-}
-
-func (c *checker) checkWords(at site) {
-	if _, found := reflect.StructTag(at.tag).Lookup("entity"); !found && strings.Contains(" "+at.tag, " entity:") {
-		c.report(at.pos, "%s: the tag is malformed; write it as `entity:\"word,word\"`", at.Name())
-	}
-	for _, word := range at.words() {
-		key, value, _ := strings.Cut(word, "=")
-		switch valid := settings[key]; {
-		case slices.Contains(switches, word), valid != nil && valid(value):
-		case valid != nil:
-			c.report(at.pos, "%s: the tag word %q needs a value, as in was=Old, name=New, v=2, cap=1024 or step=0.01", at.Name(), word)
-		default:
-			meant := slices.DeleteFunc(slices.Clone(switches), func(known string) bool { return slips(strings.ToLower(word), known) > min(2, len(known)/3) })
-			if len(meant) == 1 {
-				c.reportWithFix(at.pos, c.wordFix(at.field, word, meant[0]), "%s: unknown tag word %q; write %s", at.Name(), word, meant[0])
-			} else {
-				c.report(at.pos, "%s: unknown tag word %q; use %s, step=X, was=Old, name=New, v=N or cap=N", at.Name(), word, strings.Join(switches, ", "))
-			}
-		}
-	}
-}
-
-// slips returns how many letters must be added, dropped, changed or swapped to turn one word into another.
-func slips(a, b string) int {
-	table := make([][]int, len(a)+1)
-	for i := range table {
-		table[i] = make([]int, len(b)+1)
-		for j := range table[i] {
-			switch {
-			case i == 0 || j == 0:
-				table[i][j] = i + j
-			case a[i-1] == b[j-1]:
-				table[i][j] = table[i-1][j-1]
-			case i > 1 && j > 1 && a[i-1] == b[j-2] && a[i-2] == b[j-1]:
-				table[i][j] = 1 + min(table[i-2][j-2], table[i-1][j], table[i][j-1])
-			default:
-				table[i][j] = 1 + min(table[i-1][j-1], table[i-1][j], table[i][j-1])
-			}
-		}
-	}
-	return table[len(a)][len(b)]
-}
-
-func (c *checker) wordFix(f field, word, meant string) *analysis.SuggestedFix {
-	declared := c.declarationOf(f)
-	if declared == nil || declared.Tag == nil || strings.Count(declared.Tag.Value, word) != 1 {
-		return nil
-	}
-	from := declared.Tag.Pos() + token.Pos(strings.Index(declared.Tag.Value, word))
-	return newFix("Write "+meant, replace(from, from+token.Pos(len(word)), meant))
 }
 
 func (f field) sets(key string) bool {

@@ -4,8 +4,10 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"strings"
 	"testing"
 
+	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 	"golang.org/x/tools/go/analysis/analysistest"
 )
@@ -36,4 +38,15 @@ func TestSilentOnTheExamples(t *testing.T) {
 	tool := filepath.Join(t.TempDir(), "vet.exe") // which any system will run
 	goTool(t, ".", nil, "build", "-o", tool, ".")
 	goTool(t, "../../examples", nil, "vet", "-vettool="+tool, "./...")
+}
+
+func TestTheGrammarOfTagsIsTheLibrarys(t *testing.T) {
+	cases, err := os.ReadFile("../../internal/plan/testdata/tags.txt")
+	require.NoError(t, err)
+	for line := range strings.Lines(string(cases)) {
+		if verdict, tag, _ := strings.Cut(line, " "); verdict != "#" {
+			mistakes := field{tag: strings.TrimSpace(tag)}.tagMistakes()
+			assert.Equal(t, verdict == "ok", mistakes == nil, "%s: %v", line, mistakes)
+		}
+	}
 }

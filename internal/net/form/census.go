@@ -4,11 +4,11 @@ import (
 	"bytes"
 	"fmt"
 
+	"github.com/entities/entities/internal/fault"
 	"github.com/entities/entities/internal/ids"
 	"github.com/entities/entities/internal/mem"
 	"github.com/entities/entities/internal/net/wire"
-	"github.com/entities/entities/internal/save/schema"
-	"github.com/entities/entities/internal/shape"
+	"github.com/entities/entities/internal/plan"
 	"github.com/entities/entities/internal/world"
 )
 
@@ -94,7 +94,7 @@ func (c *Census) Take() {
 	c.meetTables()
 	slots := c.w.Slots()
 	c.Entities, c.ChangedAt = mem.Lengthen(c.Entities, slots), mem.Lengthen(c.ChangedAt, slots)
-	schema.Within(c.where, func() {
+	fault.Within(c.where, func() {
 		for _, id := range c.family.update(c.w) {
 			if f, row := c.find(id); f != nil {
 				c.examine(f, row)
@@ -136,7 +136,7 @@ func (c *Census) meetTables() {
 	c.shadows = mem.Lengthen(c.shadows, len(tables)+1)
 	met := 0
 	for _, t := range tables {
-		if c.shadows[t.Number()] == nil && t.Shape().In(shape.Synced) {
+		if c.shadows[t.Number()] == nil && t.Plan().In(plan.Synced) {
 			if t.Rows().Live() == 0 {
 				continue
 			}

@@ -7,12 +7,12 @@ import (
 	"slices"
 	"time"
 
+	"github.com/entities/entities/internal/codec"
+	"github.com/entities/entities/internal/fault"
 	"github.com/entities/entities/internal/ids"
 	"github.com/entities/entities/internal/mem"
-	"github.com/entities/entities/internal/save/codec"
-	"github.com/entities/entities/internal/save/image"
-	"github.com/entities/entities/internal/save/schema"
-	"github.com/entities/entities/internal/shape"
+	"github.com/entities/entities/internal/plan"
+	"github.com/entities/entities/internal/save"
 	"github.com/entities/entities/internal/world"
 )
 
@@ -24,11 +24,11 @@ type Decoder struct {
 	Skipped []string
 
 	w        *world.World
-	options  *image.Loader
+	options  *save.Loader
 	local    func(remote ids.ID) ids.ID
 	forms    map[string]*Form
 	held     map[heldKey]*concrete
-	r        codec.Reader
+	r        codec.Decoder
 	forOwner bool
 
 	leaf   *leaf // that is being read
@@ -63,7 +63,7 @@ type Head struct {
 }
 
 // NewDecoder returns a decoder for the world and the options of a loader. Local returns the world's ID for one in an image, or zero.
-func NewDecoder(options *image.Loader, local func(remote ids.ID) ids.ID) *Decoder {
+func NewDecoder(options *save.Loader, local func(remote ids.ID) ids.ID) *Decoder {
 	return &Decoder{w: options.World, options: options, local: local, forms: map[string]*Form{}, held: map[heldKey]*concrete{}}
 }
 
@@ -72,11 +72,11 @@ func (d *Decoder) Check(image []byte, h *Head) {
 	if d.readHead(image, h); h.Form == nil {
 		return
 	}
-	d.forOwner, d.size = h.ForOwner, int64(h.Form.Table.Shape().Size)+int64(len(image))
+	d.forOwner, d.size = h.ForOwner, int64(h.Form.Table.Plan().Size)+int64(len(image))
 	for rest, leaves := image[h.leaves:], h.Form.leaves; ; rest, leaves = d.r.Rest(), leaves[1:] {
 		if rest, leaves = checkQuick(rest, leaves); len(leaves) == 0 {
 			if h.Size = d.size; len(rest) > 0 {
-				schema.Raise("the data is damaged: more follows the end of an entity")
+				fault.Raise("the data is damaged: more follows the end of an entity")
 			}
 			return
 		}
@@ -89,10 +89,10 @@ func (d *Decoder) Check(image []byte, h *Head) {
 
 func (d *Decoder) checkLeaf(l *leaf) {
 	if d.leaf = l; l.part > 0 {
-		d.size += int64(l.Go.Size)
+		d.size += int64(l.Size)
 	}
 	data, before := d.r.Rest(), len(d.Mentions)
-	if d.check(l.node, 0); len(d.Mentions) > before && l.Kind != schema.ID {
+	if d.check(l.node, 0); len(d.Mentions) > before && l.Kind != plan.ID {
 		sum := crc32.ChecksumIEEE(data[:len(data)-d.r.Left()])
 		for i := range d.Mentions[before:] {
 			d.Mentions[before+i].Sum = sum
@@ -142,8 +142,8 @@ func (d *Decoder) formNamed(sent []byte) *Form {
 	var found *world.Table
 	var names []string
 	for _, t := range d.w.Known() {
-		own, _ := schema.Names(t.Shape())
-		if !t.Shape().In(shape.Synced) {
+		own := t.Plan().SavedName()
+		if !t.Plan().In(plan.Synced) {
 			continue
 		}
 		if names = append(names, own); own == name {
@@ -155,10 +155,10 @@ func (d *Decoder) formNamed(sent []byte) *Form {
 	case found != nil:
 		d.forms[name] = New(found)
 	case !d.options.SkipUnknown:
-		schema.Raise("unknown type %s; of the types that are not tagged nosync, the world knows %s: call store.Of for another, or pass snapshot.SkipUnknown",
-			schema.Quote(name), schema.Choices(names))
-	case len(d.Skipped) < maxSkipped && !slices.Contains(d.Skipped, schema.Quote(name)):
-		d.Skipped = append(d.Skipped, schema.Quote(name))
+		fault.Raise("unknown type %s; of the types that are not tagged nosync, the world knows %s: call store.Of for another, or pass snapshot.SkipUnknown",
+			fault.Quote(name), fault.Choices(names))
+	case len(d.Skipped) < maxSkipped && !slices.Contains(d.Skipped, fault.Quote(name)):
+		d.Skipped = append(d.Skipped, fault.Quote(name))
 	}
 	return d.forms[name]
 }
@@ -166,7 +166,7 @@ func (d *Decoder) formNamed(sent []byte) *Form {
 // mustBeOnly raises a fault if a name that t has is already taken.
 func mustBeOnly(name string, takenBy, t *world.Table) {
 	if takenBy != nil {
-		schema.Raise("the name %s could mean %v or %v; tag the base of one `entity:\"name=…\"`", schema.Quote(name), takenBy.Type(), t.Type())
+		fault.Raise("the name %s could mean %v or %v; tag the base of one `entity:\"name=…\"`", fault.Quote(name), takenBy.Type(), t.Type())
 	}
 }
 
@@ -186,25 +186,25 @@ func (d *Decoder) check(n *node, depth int) {
 		d.r.Below(1)
 	}
 	switch n.Kind {
-	case schema.ID:
+	case plan.ID:
 		if id := d.id(); !id.IsZero() {
 			d.Mentions = append(d.Mentions, Mention{Remote: id, Link: d.leaf.link})
 		}
-	case schema.String:
+	case plan.String:
 		d.r.Bytes()
-	case schema.Time:
-		d.r.Value(n.Type, mem.Of(&d.moment))
-	case schema.Binary, schema.Text:
+	case plan.Time:
+		d.r.Value(n.At(mem.Of(&d.moment)))
+	case plan.Marshalled:
 		d.checkMarshalled(n)
-	case schema.Struct:
+	case plan.Struct:
 		for _, f := range n.fields {
 			if d.isSent(f.Private) {
 				d.check(f.value, depth)
 			}
 		}
-	case schema.Array:
+	case plan.Array:
 		d.checkElements(n.elem, n.Len, depth)
-	case schema.Slice, schema.Map, schema.Pointer, schema.Interface:
+	case plan.Slice, plan.Map, plan.Pointer, plan.Interface:
 		d.checkContents(n, depth)
 	default:
 		d.scalar(n, mem.Of(&d.number))
@@ -213,33 +213,33 @@ func (d *Decoder) check(n *node, depth int) {
 
 func (d *Decoder) checkContents(n *node, depth int) {
 	switch n.Kind {
-	case schema.Slice:
+	case plan.Slice:
 		if stored := d.r.Uint(); stored > 0 {
 			count := d.r.Claim(stored-1, 1)
-			d.size += int64(count) * int64(n.elem.Go.Size)
-			d.checkElements(n.elem, count, n.Deeper(depth))
+			d.size += int64(count) * int64(n.elem.Size)
+			d.checkElements(n.elem, count, codec.Deeper(n.Type, depth))
 		}
-	case schema.Map:
+	case plan.Map:
 		for present := d.r.Bool(); present && d.r.Bool(); {
-			d.size += 2 * int64(n.key.Go.Size+n.elem.Go.Size+1)
-			d.check(n.key, n.Deeper(depth))
-			d.check(n.elem, n.Deeper(depth))
+			d.size += 2 * int64(n.key.Size+n.elem.Size+1)
+			d.check(n.key, codec.Deeper(n.Type, depth))
+			d.check(n.elem, codec.Deeper(n.Type, depth))
 		}
-	case schema.Pointer:
+	case plan.Pointer:
 		if d.r.Bool() {
-			d.size += int64(n.elem.Go.Size)
-			d.check(n.elem, n.Deeper(depth))
+			d.size += int64(n.elem.Size)
+			d.check(n.elem, codec.Deeper(n.Type, depth))
 		}
 	default:
 		if c := d.concrete(n); c != nil {
-			d.size += int64(c.Go.Size)
-			d.check(c.node, n.Deeper(depth))
+			d.size += int64(c.Size)
+			d.check(c.node, codec.Deeper(n.Type, depth))
 		}
 	}
 }
 
 func (d *Decoder) checkElements(n *node, count, depth int) {
-	if n.Kind == schema.Byte {
+	if n.Kind == plan.Byte {
 		d.r.Take(count)
 		return
 	}
@@ -253,10 +253,10 @@ func (d *Decoder) checkMarshalled(n *node) {
 
 	defer func() {
 		if caught := recover(); caught != nil {
-			schema.Raise("reading a %v: %v", n.Go.Type, caught)
+			fault.Raise("reading a %v: %v", n.Go, caught)
 		}
 	}()
-	d.r.Value(n.Type, n.Go.Standalone(nil))
+	d.r.Value(n.New())
 
 }
 
@@ -273,9 +273,9 @@ func (d *Decoder) concrete(in *node) *concrete {
 	}
 	c := d.held[heldKey{in, string(name)}]
 	if c == nil {
-		schema.Within(func() string { return d.leaf.path }, func() { c = concreteOf(d.options.Concretes.Find(string(name), in.Type).Go, in.step) })
+		fault.Within(func() string { return d.leaf.path }, func() { c = concreteOf(d.options.Concretes.Find(string(name), in.Type, plan.Sent), in.step) })
 		if c.name != string(name) { // Find also takes an older name, and a pointer for a value
-			schema.Raise("the server's own field holds a %s, and snapshot.Types was given a %s; give it the same", schema.Quote(string(name)), c.name)
+			fault.Raise("the server's own field holds a %s, and snapshot.Types was given a %s; give it the same", fault.Quote(string(name)), c.name)
 		}
 		d.held[heldKey{in, c.name}] = c
 	}
@@ -286,7 +286,7 @@ func (d *Decoder) concrete(in *node) *concrete {
 // scalar reads a boolean or a number.
 func (d *Decoder) scalar(n *node, p mem.Addr) {
 	if n.step == 0 {
-		d.r.Value(n.Type, p)
+		d.r.Value(n.At(p))
 		return
 	}
 	for i := range n.floats() {

@@ -7,10 +7,11 @@ import (
 	"reflect"
 	"slices"
 
+	"github.com/entities/entities/internal/codec"
+	"github.com/entities/entities/internal/fault"
 	"github.com/entities/entities/internal/ids"
 	"github.com/entities/entities/internal/mem"
-	"github.com/entities/entities/internal/save/codec"
-	"github.com/entities/entities/internal/save/schema"
+	"github.com/entities/entities/internal/plan"
 )
 
 // A Cut is the part of an image that tells of another entity, and so is only for a peer that sees that one.
@@ -107,25 +108,25 @@ func (e *encoder) value(n *node, p mem.Addr, depth int) {
 		e.out = append(e.out, 0)
 	}
 	switch n.Kind {
-	case schema.ID:
+	case plan.ID:
 		e.id(*mem.As[ids.ID](p))
-	case schema.Struct:
+	case plan.Struct:
 		for _, f := range n.fields {
 			if !f.Private || e.mayTell() {
-				e.value(f.value, f.At(p), depth)
+				e.value(f.value, f.at(p), depth)
 			}
 		}
-	case schema.Array:
+	case plan.Array:
 		e.elements(n.elem, p, n.Len, depth)
-	case schema.Slice, schema.Map, schema.Pointer, schema.Interface:
+	case plan.Slice, plan.Map, plan.Pointer, plan.Interface:
 		if *mem.As[mem.Addr](p) == nil {
 			e.out = append(e.out, 0)
 		} else {
-			e.contents(n, p, n.Deeper(depth))
+			e.contents(n, p, codec.Deeper(n.Type, depth))
 		}
 	default:
 		if n.step == 0 {
-			e.out = e.scalars.AppendValue(e.out, n.Type, p)
+			e.out = e.scalars.Value(e.out, n.At(p))
 			return
 		}
 		for i := range n.floats() {
@@ -136,30 +137,30 @@ func (e *encoder) value(n *node, p mem.Addr, depth int) {
 
 func (e *encoder) contents(n *node, p mem.Addr, depth int) {
 	switch n.Kind {
-	case schema.Slice:
+	case plan.Slice:
 		slice := mem.As[mem.Header](p)
 		e.out = codec.AppendCount(e.out, slice.Len+1)
 		e.elements(n.elem, slice.Addr, slice.Len, depth)
-	case schema.Map:
+	case plan.Map:
 		e.entriesOf(n, p, depth)
-	case schema.Pointer:
+	case plan.Pointer:
 		e.out = append(e.out, 1)
 		e.value(n.elem, *mem.As[mem.Addr](p), depth)
 	default:
-		held, value := n.Go.Held(p)
-		c := concreteOf(held, n.step)
+		held := n.At(p).Held()
+		c := concreteOf(held.Type, n.step)
 		e.out = append(e.out, c.encoded...)
-		e.value(c.node, value, depth)
+		e.value(c.node, held.Addr(), depth)
 	}
 }
 
 func (e *encoder) elements(n *node, first mem.Addr, count, depth int) {
-	if n.Kind == schema.Byte || n.Kind == schema.Bool {
+	if n.Kind == plan.Byte || n.Kind == plan.Bool {
 		e.out = append(e.out, mem.Slice[byte](first, count)...)
 		return
 	}
 	for i := range uintptr(count) {
-		e.value(n, mem.Add(first, i*n.Go.Size), depth)
+		e.value(n, mem.Add(first, i*n.Size), depth)
 	}
 }
 
@@ -170,13 +171,13 @@ type entry struct{ from, keyEnd, to, firstCut, endCut int }
 func (e *encoder) entriesOf(n *node, p mem.Addr, depth int) {
 	e.out = append(e.out, 1)
 	start, firstCut, outer := len(e.out), len(e.cuts), len(e.entries)
-	for key, value := range n.Go.Entries(p) {
+	for key, value := range n.At(p).Entries() {
 		written := entry{from: len(e.out), firstCut: len(e.cuts)}
 		e.out = append(e.out, 1)
-		e.value(n.key, key, depth)
+		e.value(n.key, key.Addr(), depth)
 		keyCuts := len(e.cuts)
 		written.keyEnd = len(e.out)
-		e.value(n.elem, value, depth)
+		e.value(n.elem, value.Addr(), depth)
 		written.to, written.endCut = len(e.out), len(e.cuts)
 		for i := written.firstCut; i < keyCuts; i++ {
 			e.cuts[i] = Cut{e.cuts[i].ID, written.from, written.to, true}
@@ -187,7 +188,7 @@ func (e *encoder) entriesOf(n *node, p mem.Addr, depth int) {
 	slices.SortFunc(entries, func(a, b entry) int { return bytes.Compare(e.out[a.from:a.to], e.out[b.from:b.to]) })
 	for i := 1; i < len(entries); i++ {
 		if a, b := entries[i-1], entries[i]; bytes.Equal(e.out[a.from:a.keyEnd], e.out[b.from:b.keyEnd]) && !n.key.hasNaN(e.out[a.from+1:]) {
-			schema.Raise("two keys of a %v differ only in what is not sent; use keys that are sent whole", n.Go.Type)
+			fault.Raise("two keys of a %v differ only in what is not sent; use keys that are sent whole", n.Go)
 		}
 	}
 	e.unsorted, e.spareCuts = append(e.unsorted[:0], e.out[start:]...), append(e.spareCuts[:0], e.cuts[firstCut:]...)
@@ -205,7 +206,7 @@ func (e *encoder) entriesOf(n *node, p mem.Addr, depth int) {
 
 // hasNaN reports whether the key at the start of some bytes equals no other, so that a map may have it twice.
 func (n *node) hasNaN(encoded []byte) bool {
-	key, d := reflect.New(n.Go.Type), Decoder{local: func(id ids.ID) ids.ID { return id }}
+	key, d := reflect.New(n.Go), Decoder{local: func(id ids.ID) ids.ID { return id }}
 	d.r.Reset(encoded)
 	d.value(n, key.UnsafePointer())
 	return !key.Elem().Equal(key.Elem())
@@ -225,21 +226,21 @@ func (e *encoder) rounded(f, step float64) {
 
 // floats returns how many a float or a complex number has.
 func (n *node) floats() uintptr {
-	if n.Kind == schema.Complex64 || n.Kind == schema.Complex128 {
+	if n.Kind == plan.Complex64 || n.Kind == plan.Complex128 {
 		return 2
 	}
 	return 1
 }
 
 func (n *node) float(p mem.Addr, i uintptr) float64 {
-	if n.Go.Size == 4*n.floats() {
+	if n.Size == 4*n.floats() {
 		return float64(*mem.Field[float32](p, 4*i))
 	}
 	return *mem.Field[float64](p, 8*i)
 }
 
 func (n *node) setFloat(p mem.Addr, i uintptr, f float64) {
-	if n.Go.Size == 4*n.floats() {
+	if n.Size == 4*n.floats() {
 		*mem.Field[float32](p, 4*i) = float32(f)
 	} else {
 		*mem.Field[float64](p, 8*i) = f

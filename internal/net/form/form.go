@@ -5,9 +5,9 @@ import (
 	"reflect"
 	"slices"
 
+	"github.com/entities/entities/internal/fault"
 	"github.com/entities/entities/internal/mem"
-	"github.com/entities/entities/internal/save/schema"
-	"github.com/entities/entities/internal/shape"
+	"github.com/entities/entities/internal/plan"
 	"github.com/entities/entities/internal/world"
 )
 
@@ -40,8 +40,8 @@ type Links uint64
 
 // isFlat reports whether the leaf cannot change without a change to its own bytes.
 func (l *leaf) isFlat() bool {
-	return !l.sidecar && (l.Kind == schema.String || !l.holds(func(n *node) bool {
-		return n.Kind != schema.Struct && n.Kind != schema.Array && !n.Go.PointerFree
+	return !l.sidecar && (l.Kind == plan.String || !l.holds(func(n *node) bool {
+		return n.Kind != plan.Struct && n.Kind != plan.Array && !n.PointerFree
 	}, map[*node]bool{}))
 }
 
@@ -50,26 +50,26 @@ const maxName = 1024
 
 // New returns the form of a table, or nil if its type is tagged nosync or nosave.
 func New(t *world.Table) *Form {
-	s := t.Shape()
-	stored := schema.Of(s, schema.Sync)
-	if stored.Skipped {
+	s := t.Plan()
+	if !s.In(plan.Sent) {
 		return nil
 	}
-	if len(stored.Name) > maxName {
-		schema.Raise("the name of %v is longer than %d bytes; tag its base `entity:\"name=…\"`", s.Type, maxName)
+	fault.Check(s.CheckEntity(plan.Sent))
+	if len(s.SavedName()) > maxName {
+		fault.Raise("the name of %v is longer than %d bytes; tag its base `entity:\"name=…\"`", s.Go, maxName)
 	}
 	f, b := &Form{Table: t, columns: len(s.Columns)}, new(builder)
 	for _, sidecar := range s.Sidecars {
 		f.pools = append(f.pools, t.Sidecar(sidecar.Offset).Pool)
 	}
 
-	f.addLeaves(b, stored.Fields, leaf{}, 0, stored.Name)
+	f.addLeaves(b, s.Stored(plan.Sent), leaf{}, 0, s.SavedName())
 	b.finish()
 	sum := hashOf(s.Version())
 	for _, l := range f.leaves {
 		sum = mix(mix(sum, hashOf(l.path, l.private, l.sidecar, l.isFlat())), l.sum)
 	}
-	f.tag = newTag(stored.Name, sum)
+	f.tag = newTag(s.SavedName(), sum)
 
 	var flat, deep []leaf
 	for _, l := range f.leaves {
@@ -82,7 +82,7 @@ func New(t *world.Table) *Form {
 	f.leaves, f.flatLeaves = slices.Concat(flat, deep), len(flat)
 	linked := 0
 	for i := range f.leaves {
-		if l := &f.leaves[i]; l.Go.HoldsIDs(shape.Synced) {
+		if l := &f.leaves[i]; l.HoldsIDs(plan.Synced) {
 			l.link = 1 << min(linked, 63)
 			linked++
 		}
@@ -91,23 +91,25 @@ func New(t *world.Table) *Form {
 }
 
 // addLeaves adds those of a struct that lies where outer says.
-func (f *Form) addLeaves(b *builder, fields []schema.Field, outer leaf, outerStep float64, path string) {
-	s := f.Table.Shape()
+func (f *Form) addLeaves(b *builder, fields []plan.Field, outer leaf, outerStep float64, path string) {
+	s := f.Table.Plan()
 	for _, field := range fields {
 		l := leaf{part: outer.part, offset: outer.offset + field.Offset, private: outer.private || field.Private}
-		t, step, path := field.Type, cmp.Or(field.Step, outerStep), path+"."+field.Name
-		isThis := func(declared shape.Field) bool { return declared.Offset == l.offset }
+		t, step, path := field.Type.As(plan.Sent), cmp.Or(field.Step, outerStep), path+"."+field.Name
+		isThis := func(declared plan.Field) bool { return declared.Offset == l.offset }
 		switch {
-		case field.Column:
+		case field.OwnID:
+			continue
+		case field.Storage == plan.Column:
 			l.part, l.offset = 1+slices.IndexFunc(s.Columns, isThis), 0
-		case t.Kind == schema.Sidecar:
-			l.part, l.offset, l.sidecar, t = 1+f.columns+slices.IndexFunc(s.Sidecars, isThis), 0, true, t.Elem
+		case field.Storage == plan.Sidecar:
+			l.part, l.offset, l.sidecar = 1+f.columns+slices.IndexFunc(s.Sidecars, isThis), 0, true
 		}
-		if t = structureIfNeeded(t, step, path); t.Kind == schema.Struct && !l.sidecar {
-			f.addLeaves(b, t.Fields, l, step, path)
+		if t.Kind == plan.Struct && !l.sidecar {
+			f.addLeaves(b, t.Stored(plan.Sent), l, step, path)
 			continue
 		}
-		l.node = b.of(t, step, path)
+		l.node = b.of(t, step)
 		l.quick = quickKindOf(&l)
 		l.path = path
 		f.leaves = append(f.leaves, l)

@@ -8,13 +8,14 @@ import (
 	"slices"
 	"sync"
 
-	"github.com/entities/entities/internal/save/schema"
-	"github.com/entities/entities/internal/shape"
+	"github.com/entities/entities/internal/fault"
+	"github.com/entities/entities/internal/mem"
+	"github.com/entities/entities/internal/plan"
 )
 
 // A node says how the values of one type are sent. It never changes, and may refer to itself.
 type node struct {
-	*schema.Type
+	*plan.Type
 	step      float64 // if not 0, what its floats are rounded to
 	key, elem *node
 	fields    []field
@@ -27,69 +28,51 @@ type node struct {
 }
 
 type field struct {
-	*schema.Field
+	*plan.Field
 	value *node
 }
 
 type nodeKey struct {
-	shape *shape.Shape
-	step  float64
+	typ  *plan.Type
+	step float64
 }
 
 // A builder makes the nodes of one type.
 type builder struct{ nodes map[nodeKey]*node }
 
-// of returns the node of a type that is at the given path.
-func (b *builder) of(t *schema.Type, step float64, path string) *node {
-	if !t.Go.HoldsFloats() {
+func (b *builder) of(t *plan.Type, step float64) *node {
+	t = t.As(plan.Sent)
+	if !t.HoldsFloats() || t.Kind == plan.Marshalled {
 		step = 0
 	}
-	if n := b.nodes[nodeKey{t.Go, step}]; n != nil {
-
+	if n := b.nodes[nodeKey{t, step}]; n != nil {
 		return n
 	}
-	n := &node{Type: structureIfNeeded(t, step, path), step: step}
+	n := &node{Type: t, step: step}
 	if b.nodes == nil {
 		b.nodes = map[nodeKey]*node{}
 	}
-	b.nodes[nodeKey{t.Go, step}] = n
-	if n.Key != nil {
-		n.key = b.of(n.Key, 0, path)
-		if n.key.holds(func(n *node) bool { return n.Go.Holder || n.hasPrivate() || n.step > 0 }, map[*node]bool{}) {
-			schema.Raise("%s: a key of %v has a field tagged own, private or step=, so two keys could become one; use a plain key", path, n.Go.Type)
+	b.nodes[nodeKey{t, step}] = n
+	switch t.Kind {
+	case plan.Map:
+		n.key = b.of(t.Key, 0)
+		n.elem = b.of(t.Elem, step)
+	case plan.Array, plan.Slice, plan.Pointer:
+		n.elem = b.of(t.Elem, step)
+		n.padded = t.Kind == plan.Array && t.Len == 0
+	case plan.Struct:
+		n.padded = true
+		stored := t.Stored(plan.Sent)
+		for i := range stored {
+			f := &stored[i]
+			n.fields = append(n.fields, field{f, b.of(f.Type, cmp.Or(f.Step, step))})
+			n.padded = n.padded && f.Private
 		}
-	}
-	if n.Elem != nil {
-		n.elem = b.of(n.Elem, step, path)
-	}
-	n.padded = n.Kind == schema.Struct || n.Kind == schema.Array && n.Len == 0
-	for i := range n.Fields {
-		f := &n.Fields[i]
-
-		n.fields, n.padded = append(n.fields, field{f, b.of(f.Type, cmp.Or(f.Step, step), path+"."+f.Name)}), n.padded && f.Private
 	}
 	return n
 }
 
-// structureIfNeeded passes over a type's own marshalling if that would hide something that is translated, rounded or kept back.
-func structureIfNeeded(t *schema.Type, step float64, path string) *schema.Type {
-	if t.Kind != schema.Binary && t.Kind != schema.Text {
-		return t
-	}
-	needed := step > 0 || t.Go.HoldsIDs(shape.Synced)
-	t.Go.Walk(func(_ string, f *shape.Field) bool {
-		needed = needed || f.Private || f.Step > 0
-		return true
-	})
-	if !needed {
-		return t
-	}
-	if t.Plain() == nil {
-		schema.Raise("%s: %v marshals itself, which would hide its IDs, private fields or steps, and it has a field that cannot be sent otherwise; "+
-			"tag that one `entity:\"nosave\"`, or move the others out", path, t.Go.Type)
-	}
-	return t.Plain()
-}
+func (f field) at(p mem.Addr) mem.Addr { return f.value.At(p).Field(f.Field).Addr() }
 
 func (n *node) hasPrivate() bool {
 	return slices.ContainsFunc(n.fields, func(f field) bool { return f.Private })
@@ -110,7 +93,7 @@ func (b *builder) finish() {
 	b.addUp()
 	for _, n := range b.nodes {
 		n.exact = !n.holds(func(n *node) bool {
-			return n.step > 0 || n.hasPrivate() || slices.Contains([]schema.Kind{schema.ID, schema.Interface, schema.Binary, schema.Text}, n.Kind)
+			return n.step > 0 || n.hasPrivate() || slices.Contains([]plan.Kind{plan.ID, plan.Interface, plan.Marshalled}, n.Kind)
 		}, map[*node]bool{})
 	}
 }
@@ -123,15 +106,15 @@ type concrete struct {
 
 var concretes sync.Map // from nodeKey to *concrete
 
-func concreteOf(s *shape.Shape, step float64) *concrete {
+func concreteOf(s *plan.Type, step float64) *concrete {
 	if c, known := concretes.Load(nodeKey{s, step}); known {
 		return c.(*concrete)
 	}
 	var b builder
-	stored := schema.ConcreteOf(s, schema.Sync)
-	c := &concrete{node: b.of(stored.Type, step, s.Type.String())}
+	fault.Check(s.CheckConcrete(plan.Sent))
+	c := &concrete{node: b.of(s, step)}
 	b.finish()
-	c.tag = newTag(stored.Name, c.sum)
+	c.tag = newTag(s.SavedName(), c.sum)
 	concretes.Store(nodeKey{s, step}, c)
 	return c
 }

@@ -5,7 +5,7 @@ import (
 	"math"
 
 	"github.com/entities/entities/internal/mem"
-	"github.com/entities/entities/internal/save/schema"
+	"github.com/entities/entities/internal/plan"
 )
 
 // Most leaves are plain numbers and strings. The three loops here handle a run of those without a call for each, in a third
@@ -26,18 +26,18 @@ const (
 
 func quickKindOf(l *leaf) quickKind {
 	type kindAndSize struct {
-		kind schema.Kind
+		kind plan.Kind
 		size uintptr
 	}
 	switch {
 	case l.private || l.sidecar || l.step != 0:
 		return notQuick
-	case l.Kind == schema.String:
+	case l.Kind == plan.String:
 		return quickString
 	}
 	return map[kindAndSize]quickKind{
-		{schema.Float32, 4}: quickFloat32, {schema.Float64, 8}: quickFloat64, {schema.Int, 4}: quickInt32, {schema.Int, 8}: quickInt64, {schema.Uint, 4}: quickUint32,
-	}[kindAndSize{l.Kind, l.Go.Size}]
+		{plan.Float32, 4}: quickFloat32, {plan.Float64, 8}: quickFloat64, {plan.Int, 4}: quickInt32, {plan.Int, 8}: quickInt64, {plan.Uint, 4}: quickUint32,
+	}[kindAndSize{l.Kind, l.Size}]
 }
 
 // appendQuick returns the leaves that it has left.
@@ -45,9 +45,9 @@ func appendQuick(b []byte, leaves []leaf, at parts) ([]byte, []leaf) {
 	for i := range leaves {
 		switch l := &leaves[i]; l.quick {
 		case quickFloat32:
-			b = binary.LittleEndian.AppendUint32(b, *mem.As[uint32](at.at(l)))
+			b = binary.LittleEndian.AppendUint32(b, plan.StoredBits32(*mem.As[float32](at.at(l))))
 		case quickFloat64:
-			b = binary.LittleEndian.AppendUint64(b, *mem.As[uint64](at.at(l)))
+			b = binary.LittleEndian.AppendUint64(b, plan.StoredBits64(*mem.As[float64](at.at(l))))
 		case quickInt32:
 			b = binary.AppendVarint(b, int64(*mem.As[int32](at.at(l))))
 		case quickInt64:

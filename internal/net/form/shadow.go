@@ -5,8 +5,8 @@ import (
 
 	"github.com/entities/entities/internal/ids"
 	"github.com/entities/entities/internal/mem"
+	"github.com/entities/entities/internal/plan"
 	"github.com/entities/entities/internal/rows"
-	"github.com/entities/entities/internal/save/schema"
 	"github.com/entities/entities/internal/track"
 )
 
@@ -39,12 +39,12 @@ func newShadow(f *Form) *shadow {
 	s := &shadow{Form: f}
 	for _, l := range f.leaves[:f.flatLeaves] {
 		switch last := len(s.stretches) - 1; {
-		case l.Kind == schema.String:
+		case l.Kind == plan.String:
 			s.texts = append(s.texts, text{lane: l.part, offset: l.offset})
 		case last >= 0 && s.stretches[last].lane == l.part && s.stretches[last].offset+s.stretches[last].size == l.offset:
-			s.stretches[last].size += l.Go.Size
-		case l.Go.Size > 0:
-			s.stretches = append(s.stretches, stretch{lane: l.part, offset: l.offset, size: l.Go.Size})
+			s.stretches[last].size += l.Size
+		case l.Size > 0:
+			s.stretches = append(s.stretches, stretch{lane: l.part, offset: l.offset, size: l.Size})
 		}
 	}
 	return s
@@ -101,9 +101,9 @@ func (s *shadow) vacate(c *Census, from, to int) {
 
 // span returns a leaf of n live rows that lie side by side.
 func (s *shadow) span(lane int, offset uintptr, row, n int) track.Span {
-	size := s.Table.Shape().Size
+	size := s.Table.Plan().Size
 	if lane > 0 {
-		size = s.Table.Shape().Columns[lane-1].Value.Size
+		size = s.Table.Plan().Columns[lane-1].Type.Size
 	}
 	return track.Span{First: mem.Add(s.Table.Rows().Cell(lane, row), offset), Stride: size, Len: n}
 }
@@ -165,7 +165,7 @@ func (s *shadow) findFilled(first int, filled []bool) {
 			for i, id := range s.owners[first:][:len(filled)] {
 				filled[i] = filled[i] || pool.Row(id) >= 0
 			}
-		case l.Kind == schema.Slice || l.Kind == schema.Map || l.Go.Holder:
+		case l.Kind == plan.Slice || l.Kind == plan.Map || l.Kind.IsOwner():
 			span := s.span(l.part, l.offset, first, len(filled))
 			for i := range filled {
 				filled[i] = filled[i] || *mem.As[mem.Addr](span.At(i)) != nil

@@ -5,8 +5,9 @@ import (
 	"fmt"
 	"hash/fnv"
 
-	"github.com/entities/entities/internal/save/codec"
-	"github.com/entities/entities/internal/save/schema"
+	"github.com/entities/entities/internal/codec"
+	"github.com/entities/entities/internal/fault"
+	"github.com/entities/entities/internal/plan"
 )
 
 // A tag is what the two ends must agree on to have the same type.
@@ -23,7 +24,7 @@ func newTag(name string, sum uint64) tag {
 
 func (t tag) mustBe(fingerprint uint32) {
 	if fingerprint != t.fingerprint {
-		schema.Raise("the server's type %s is not this program's: their fields, tags or versions differ; declare it alike at both ends", schema.Quote(t.name))
+		fault.Raise("the server's type %s is not this program's: their fields, tags or versions differ; declare it alike at both ends", fault.Quote(t.name))
 	}
 }
 
@@ -42,9 +43,9 @@ func mix(sum, next uint64) uint64 {
 func (n *node) ownHash() uint64 {
 	sum := hashOf(uint8(n.Kind), n.Len)
 	switch n.Kind {
-	case schema.Int, schema.Uint:
-		sum = mix(sum, hashOf(n.Go.Kind)) // so that whatever one end can hold fits the other
-	case schema.Float32, schema.Float64, schema.Complex64, schema.Complex128, schema.Interface:
+	case plan.Int, plan.Uint:
+		sum = mix(sum, hashOf(n.Go.Kind())) // so that whatever one end can hold fits the other
+	case plan.Float32, plan.Float64, plan.Complex64, plan.Complex128, plan.Interface:
 		sum = mix(sum, hashOf(n.step))
 	}
 	for _, f := range n.fields {
@@ -55,7 +56,7 @@ func (n *node) ownHash() uint64 {
 
 // addUp gives each node its sum. Types may hold themselves, so it goes by rounds, each of which looks one level deeper.
 func (b *builder) addUp() {
-	const levels = 2 * schema.MaxInline
+	const levels = 2 * plan.MaxInline
 	var nodes []*node
 	for _, n := range b.nodes {
 		n.own, nodes = n.ownHash(), append(nodes, n)

@@ -15,9 +15,9 @@ func (d *Decoder) Spawn(f *Form) ids.ID {
 
 // start returns what a new entity is before anything is read, outside the world.
 func (d *Decoder) start(f *Form) mem.Addr {
-	value := f.Table.Shape().Standalone(nil)
-	d.options.Defaults.Start(f.Table.Shape(), value)
-	return value
+	value := f.Table.Plan().New()
+	_ = d.options.Defaults.Start(value) // snapshot.Default has copied each once already
+	return value.Addr()
 }
 
 // A sidecarChange waits until the rest of its entity is written, because it runs hooks.
@@ -86,7 +86,7 @@ func (d *Decoder) changeSidecar(id ids.ID, f *Form, change sidecarChange) {
 	}
 	value, had, hooksDue := d.w.Attach(pool, id)
 	if !had {
-		d.options.Defaults.Start(change.Go, value)
+		_ = d.options.Defaults.Start(change.At(value))
 	}
 	d.r.Reset(change.value)
 	if d.value(change.node, value); hooksDue && !had {
@@ -95,11 +95,11 @@ func (d *Decoder) changeSidecar(id ids.ID, f *Form, change sidecarChange) {
 }
 
 func (d *Decoder) become(id ids.ID, image []byte, h *Head) {
-	f, s := h.Form, h.Form.Table.Shape()
+	f, s := h.Form, h.Form.Table.Plan()
 	entity := d.start(f)
 	d.at, d.forOwner = append(d.at[:0], entity), h.ForOwner
 	for i := range s.Columns {
-		d.at = append(d.at, s.Columns[i].At(entity))
+		d.at = append(d.at, s.At(entity).Field(&s.Columns[i]).Addr())
 	}
 	d.r.Reset(image[h.leaves:])
 	for i := range f.leaves {

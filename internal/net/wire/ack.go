@@ -5,7 +5,7 @@ import (
 	"encoding/binary"
 	"slices"
 
-	"github.com/entities/entities/internal/save/codec"
+	"github.com/entities/entities/internal/codec"
 )
 
 // A Run is the numbers from First to Last.

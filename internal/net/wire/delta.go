@@ -5,7 +5,7 @@ import (
 	"encoding/binary"
 	"math/bits"
 
-	"github.com/entities/entities/internal/save/codec"
+	"github.com/entities/entities/internal/codec"
 )
 
 // A delta is a list of edits. Each keeps some bytes of the base, drops some, and adds some; after the last, the rest is kept.

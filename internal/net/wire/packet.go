@@ -5,8 +5,8 @@ import (
 	"hash/crc32"
 	"math"
 
-	"github.com/entities/entities/internal/save/codec"
-	"github.com/entities/entities/internal/save/schema"
+	"github.com/entities/entities/internal/codec"
+	"github.com/entities/entities/internal/fault"
 )
 
 // The limits that both ends rely on.
@@ -43,11 +43,11 @@ func open(r *codec.Reader, data []byte, wantAck bool) (flags byte) {
 	end := len(data) - SealSize
 	switch {
 	case end < 1 || binary.LittleEndian.Uint32(data[end:]) != crc32.Checksum(data[:end], castagnoli):
-		schema.Raise("the data is damaged, cut short, or not from package replica: its checksum is wrong")
+		fault.Raise("the data is damaged, cut short, or not from package replica: its checksum is wrong")
 	case data[0]>>4 != version:
-		schema.Raise("the data is in version %d of the wire format, and this program has version %d; build both ends with one release", data[0]>>4, version)
+		fault.Raise("the data is in version %d of the wire format, and this program has version %d; build both ends with one release", data[0]>>4, version)
 	case data[0]&ackFlag != 0 != wantAck:
-		schema.Raise("the data is of the wrong kind: a packet is for Client.Receive, and an ack for Peer.Ack")
+		fault.Raise("the data is of the wrong kind: a packet is for Client.Receive, and an ack for Peer.Ack")
 	}
 	r.Reset(data[:end])
 	return r.Take(1)[0]

@@ -16,8 +16,9 @@ const module = "github.com/entities/entities/"
 
 // layers lists the library's packages. Each may import only those before it.
 var layers = []string{
-	"internal/mem", "internal/ids", "internal/shape", "fragment", "internal/rows", "internal/kernel", "internal/world", "internal/track", "internal/describe",
-	"internal/save/schema", "internal/save/codec", "internal/save/image", "internal/net/wire", "internal/net/form",
+	"internal/mem", "internal/ids", "internal/fault", "internal/plan", "fragment", "internal/rows", "internal/kernel",
+	"internal/world", "internal/track", "internal/capture", "internal/describe", "internal/codec", "internal/jsonc",
+	"internal/save", "internal/level", "internal/net/wire", "internal/net/form",
 	"store", "reflectq", "sidecar", "store/snapshot", "store/replica", "store/inspect", "store/inspect/live",
 }
 
@@ -37,7 +38,7 @@ func TestImportsGoOneWay(t *testing.T) {
 				assert.Contains(t, layers[:slices.Index(layers, name)], own, "%s imports it", name)
 				assert.True(t, strings.HasPrefix(own, "internal/") || own == "fragment" || own == "store" || own == "store/snapshot", "%s imports %s", name, own)
 			case strings.Contains(first, "."):
-				assert.Equal(t, "golang.org/x/exp/constraints", dep, "%s imports it", name)
+				assert.Regexp(t, `^golang\.org/x/(exp/constraints$|text/)`, dep, "%s imports it", name)
 			}
 		}
 	}
@@ -61,6 +62,6 @@ func TestUnsafeIsOnlyWhereTheDocsSay(t *testing.T) {
 
 func TestRawAddressesStayBelowThePublicPackagesButForTheLoops(t *testing.T) {
 	for _, file := range sourcesWith(t, `mem\.Addr\b`) {
-		assert.Regexp(t, `^(internal/(shape|rows|kernel|world|track|describe|save|net/form)|reflectq)/`, file)
+		assert.Regexp(t, `^(internal/(plan|rows|kernel|world|track|net/form)|reflectq)/`, file)
 	}
 }

@@ -51,8 +51,8 @@ func (c *catalog) of(t *world.Table) *entityType {
 	if c.byTable == nil {
 		c.byTable, c.byName = map[*world.Table]*entityType{}, map[string]*entityType{}
 	}
-	e := &entityType{Table: t, name: t.Type().String(), color: len(c.byTable), position: findPosition(t.Shape())}
-	if f := describe.NameField(t.Shape()); f != nil {
+	e := &entityType{Table: t, name: t.Type().String(), color: len(c.byTable), position: findPosition(t.Plan())}
+	if f := describe.NameField(t.Plan()); f != nil {
 		e.names = describe.PathTo(f).In(t)
 	}
 	for n := 2; c.byName[e.name] != nil; n++ {
@@ -66,7 +66,7 @@ func (c *catalog) of(t *world.Table) *entityType {
 func (t *entityType) references() []*describe.Reader {
 	if t.referring == nil {
 		t.referring = []*describe.Reader{}
-		for _, p := range describe.References(t.Shape()) {
+		for _, p := range describe.References(t.Plan()) {
 			t.referring = append(t.referring, p.In(t.Table))
 		}
 	}

@@ -12,7 +12,7 @@ import (
 
 	"github.com/entities/entities/internal/describe"
 	"github.com/entities/entities/internal/ids"
-	"github.com/entities/entities/internal/shape"
+	"github.com/entities/entities/internal/plan"
 )
 
 // criteria say which entities a table is to list. Each may be empty.
@@ -39,14 +39,14 @@ func parseCriteria(query url.Values) (c criteria, err error) {
 // A test says whether the entity in a row of one type is to be listed.
 type test func(row int) bool
 
-// A plan is criteria as they apply to one type.
-type plan struct {
+// A matcher is criteria as they apply to one type.
+type matcher struct {
 	*entityType
 	tests []test
 	sort  *describe.Reader // nil to go by ID, or if the type lacks the field
 }
 
-func (p *plan) matches(row int) bool {
+func (p *matcher) matches(row int) bool {
 	for _, passes := range p.tests {
 		if !passes(row) {
 			return false
@@ -59,15 +59,15 @@ func errNoType(name string) error {
 	return failure{http.StatusNotFound, fmt.Sprintf("the world has no type %.80q", name)}
 }
 
-// planFor returns nil if no entity of the type can match. An error says that the criteria make no sense for it.
-func (c *criteria) planFor(t *entityType) (*plan, error) {
-	p := &plan{entityType: t}
+// matcherFor returns nil if no entity of the type can match. An error says that the criteria make no sense for it.
+func (c *criteria) matcherFor(t *entityType) (*matcher, error) {
+	p := &matcher{entityType: t}
 	if c.has != "" {
-		i := slices.IndexFunc(t.Shape().All, func(f shape.Field) bool { return f.IsFragment() && f.Value.Type.String() == c.has })
+		i := slices.IndexFunc(t.Plan().All, func(f plan.Field) bool { return f.IsFragment() && f.Type.Go.String() == c.has })
 		if i < 0 {
 			return nil, missingFragment(c.has)
 		}
-		if f := t.Shape().All[i]; f.Storage == shape.Sidecar {
+		if f := t.Plan().All[i]; f.Storage == plan.Sidecar {
 			pool := t.Sidecar(f.Offset).Pool.Rows()
 			p.tests = append(p.tests, func(row int) bool { return pool.Row(t.Rows().Owners()[row]) >= 0 })
 		}

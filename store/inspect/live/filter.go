@@ -11,7 +11,7 @@ import (
 	"time"
 
 	"github.com/entities/entities/internal/describe"
-	"github.com/entities/entities/internal/shape"
+	"github.com/entities/entities/internal/plan"
 )
 
 // A condition is one comparison of a filter, such as Health.Value < 20.
@@ -71,7 +71,7 @@ func (c condition) isEquality() bool {
 
 // compile returns the condition's test for the entities of one type. A value that is missing passes only "= nil".
 func (c condition) compile(t *entityType) (test, error) {
-	p, err := describe.ParsePath(t.Shape(), c.path)
+	p, err := describe.ParsePath(t.Plan(), c.path)
 	if err != nil {
 		return nil, err
 	}
@@ -83,16 +83,16 @@ func (c condition) compile(t *entityType) (test, error) {
 		}
 	}
 	switch {
-	case c.operand == "nil" && c.isEquality() && s.Class == shape.ID:
-		return func(row int) bool { return (!r.Value(row).IsValid() || r.Value(row).IsZero()) != negated }, nil
+	case c.operand == "nil" && c.isEquality() && s.IsID():
+		return func(row int) bool { return (r.Value(row).Absent() || r.Value(row).ID().IsZero()) != negated }, nil
 	case c.operand == "nil" && !c.quoted && c.isEquality():
 		return func(row int) bool { return isNil(r.Value(row)) != negated }, nil
-	case c.operator == "~" && (s.Kind == reflect.String || s.Kind == reflect.Interface):
+	case c.operator == "~" && hasTextKey(s):
 		part := foldText(c.operand)
 		return is(func(k describe.Key) bool { return part.isIn(k.Text) }), nil
 	case c.operator == "~":
-		return nil, fmt.Errorf("%s: ~ looks for a part of a text, and this is a %v", c.path, s.Type)
-	case s.Kind == reflect.Interface && c.isEquality():
+		return nil, fmt.Errorf("%s: ~ looks for a part of a text, and this is a %v", c.path, s.Go)
+	case s.Go.Kind() == reflect.Interface && c.isEquality():
 		return is(func(k describe.Key) bool { return k.Text == c.operand || strings.HasSuffix(k.Text, "."+c.operand) }), nil
 	case strings.EqualFold(c.operand, "NaN") && isNumber(s) && c.isEquality():
 		return is(func(k describe.Key) bool { return k.NaN }), nil
@@ -111,34 +111,32 @@ func (c condition) compile(t *entityType) (test, error) {
 	}, nil
 }
 
-func isNil(v reflect.Value) bool {
-	switch v.Kind() {
-	case reflect.Invalid:
-		return true
-	case reflect.Pointer, reflect.Interface, reflect.Slice, reflect.Map, reflect.Func, reflect.Chan:
-		return v.IsNil()
-	}
-	return false
+func isNil(v plan.Value) bool { return v.Absent() || v.Type.Structure.Kind.CanBeNil() && v.IsNil() }
+
+// hasTextKey reports whether the values of a type are compared by a text.
+func hasTextKey(t *plan.Type) bool {
+	isText := t.Kind == plan.String || t.Kind == plan.Marshalled && !t.IsID() && !isNumber(t)
+	return isText || t.Go.Kind() == reflect.Interface
 }
 
 // operandKey reads the operand as a value of the path's type. It is loose if it is a number that the type cannot hold, such as 2.5 for an integer.
 func (c condition) operandKey(p *describe.Path) (k describe.Key, loose bool, err error) {
 	s := p.End
 	switch {
-	case s.Class == shape.Time:
+	case s.Kind == plan.Time:
 		t, err := time.Parse(time.RFC3339Nano, c.operand)
 		if err != nil {
 			err = fmt.Errorf("%.40q is not a time; write it as 2006-01-02T15:04:05Z", c.operand)
 		}
-		return describe.KeyOf(reflect.ValueOf(&t).Elem()), false, err
-	case s.Kind == reflect.Slice || s.Kind == reflect.Map || s.Kind == reflect.Array:
-		s = shape.Of(reflect.TypeFor[int]()) // its length
-	case s.Class != shape.ID && len(p.Parts()) > 0:
+		return describe.KeyOf(plan.ValueOf(reflect.ValueOf(&t).Elem())), false, err
+	case s.Kind == plan.Slice || s.Kind == plan.Map || s.Kind == plan.Array:
+		s = plan.For[int]() // its length
+	case len(p.Parts()) > 0:
 		return k, false, fmt.Errorf("it has parts; compare one of %s", strings.Join(p.Parts(), ", "))
-	case s.Class != shape.ID && s.Kind != reflect.String && s.Kind > reflect.Complex128:
+	case !describe.CanParse(s):
 		return k, false, errors.New("it can only be compared with nil, by = or !=")
 	}
-	v, err := describe.Parse(s.Type, c.operand, false)
+	v, err := describe.Parse(s, c.operand, false)
 	if err == nil {
 		return describe.KeyOf(v), false, nil
 	}
@@ -147,7 +145,7 @@ func (c condition) operandKey(p *describe.Path) (k describe.Key, loose bool, err
 	}
 	if isNumber(s) {
 		err = fmt.Errorf("%.40q is not a number", c.operand)
-	} else if s.Kind == reflect.Bool {
+	} else if s.Kind == plan.Bool {
 		err = fmt.Errorf("%.40q is neither true nor false", c.operand)
 	}
 	return k, false, err

@@ -31,9 +31,9 @@ type finder struct {
 	criteria
 	after *entry // where the list begins
 
-	plans             map[*world.Table]*plan
-	byNumber          []*plan // those of plans that the scan has met, by table number
-	senseless, noSort error   // why the criteria, or the order, make no sense for any type so far
+	matchers          map[*world.Table]*matcher
+	byNumber          []*matcher // those of matchers that the scan has met, by table number
+	senseless, noSort error      // why the criteria, or the order, make no sense for any type so far
 	sensible, sorts   bool
 
 	blocks, scanned  int // of slots
@@ -49,7 +49,7 @@ type entry struct {
 
 func (in *Inspector) find(r *http.Request) (task, error) {
 	c, err := parseCriteria(r.URL.Query())
-	f := &finder{in: in, criteria: c, plans: map[*world.Table]*plan{}, best: make([]entry, 0, listLength)}
+	f := &finder{in: in, criteria: c, matchers: map[*world.Table]*matcher{}, best: make([]entry, 0, listLength)}
 	if after := r.URL.Query().Get("after"); after != "" && json.Unmarshal([]byte(after), &f.after) != nil {
 		return nil, fmt.Errorf("%.40q is not a place in a list", after)
 	}
@@ -86,7 +86,7 @@ func (f *finder) scan(block int) (work int) {
 		if table == nil {
 			continue
 		}
-		if p := f.planOf(table); p != nil {
+		if p := f.matcherOf(table); p != nil {
 			if work += readCost / 4 * (1 + len(p.tests)); p.matches(row) {
 				f.add(p, id, row)
 			}
@@ -107,7 +107,7 @@ func (f *finder) plan(deadline time.Time) (ready bool, err error) {
 		}
 	}
 	for _, t := range types {
-		if _, seen := f.plans[t.Table]; seen {
+		if _, seen := f.matchers[t.Table]; seen {
 			continue
 		}
 		if f.planType(t); time.Now().After(deadline) {
@@ -124,8 +124,8 @@ func (f *finder) plan(deadline time.Time) (ready bool, err error) {
 }
 
 func (f *finder) planType(t *entityType) {
-	p, err := f.planFor(t)
-	if f.plans[t.Table], f.sensible = p, f.sensible || err == nil; err != nil {
+	p, err := f.matcherFor(t)
+	if f.matchers[t.Table], f.sensible = p, f.sensible || err == nil; err != nil {
 		f.senseless = moreTelling(f.senseless, err)
 	}
 	if p == nil || f.sort == "" || f.sort == typeColumn {
@@ -138,22 +138,22 @@ func (f *finder) planType(t *entityType) {
 	}
 }
 
-// planOf spares the scan a lookup in a map for each entity.
-func (f *finder) planOf(t *world.Table) *plan {
+// matcherOf spares the scan a lookup in a map for each entity.
+func (f *finder) matcherOf(t *world.Table) *matcher {
 	if n := t.Number(); n < len(f.byNumber) && f.byNumber[n] != nil {
-		if f.byNumber[n] == &noPlan {
+		if f.byNumber[n] == &noMatcher {
 			return nil
 		}
 		return f.byNumber[n]
 	}
 	f.byNumber = mem.Lengthen(f.byNumber, t.Number()+1)
-	f.byNumber[t.Number()] = cmp.Or(f.plans[t], &noPlan)
-	return f.plans[t]
+	f.byNumber[t.Number()] = cmp.Or(f.matchers[t], &noMatcher)
+	return f.matchers[t]
 }
 
-var noPlan plan
+var noMatcher matcher
 
-func (f *finder) add(p *plan, id ids.ID, row int) {
+func (f *finder) add(p *matcher, id ids.ID, row int) {
 	f.total++
 	e := entry{ID: store.ID(id)}
 	switch {

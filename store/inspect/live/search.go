@@ -67,7 +67,7 @@ func (s *search) advance(deadline time.Time) (any, error) {
 			return nil, errNoType(s.typ)
 		}
 		s.table = found.Table
-		p, _ := (&criteria{text: s.text, has: s.has}).planFor(found)
+		p, _ := (&criteria{text: s.text, has: s.has}).matcherFor(found)
 		if p == nil { // it lacks the fragment
 			return s, nil
 		}

@@ -8,7 +8,7 @@ import (
 	"time"
 
 	"github.com/entities/entities/fragment"
-	"github.com/entities/entities/internal/shape"
+	"github.com/entities/entities/internal/plan"
 	"github.com/entities/entities/store"
 )
 
@@ -54,8 +54,8 @@ func (l layout) MarshalJSON() ([]byte, error) {
 
 // isWorthListing is false for the types that say nothing of what an entity is: IDs, flags, numbers, and those of the standard library.
 func isWorthListing(t reflect.Type) bool {
-	s := shape.Of(t)
-	return s.Class != shape.ID && s.Role == 0 && !s.Standard && t != reflect.TypeFor[store.Flags]() && !slices.Contains([]string{"", "time", "sync", "sync/atomic"}, t.PkgPath())
+	s := plan.Of(t)
+	return !s.IsID() && s.Role == 0 && !s.Standard && t != reflect.TypeFor[store.Flags]() && !slices.Contains([]string{"", "time", "sync", "sync/atomic"}, t.PkgPath())
 }
 
 func (in *Inspector) summary(deadline time.Time) (any, error) {

@@ -9,7 +9,7 @@ import (
 
 	"github.com/entities/entities/internal/describe"
 	"github.com/entities/entities/internal/ids"
-	"github.com/entities/entities/internal/shape"
+	"github.com/entities/entities/internal/plan"
 )
 
 const (
@@ -28,7 +28,7 @@ func (t *entityType) column(name string, leaf bool) (*describe.Reader, error) {
 	if name == nameColumn && t.names != nil {
 		return t.names, nil
 	}
-	p, err := describe.ParsePath(t.Shape(), name)
+	p, err := describe.ParsePath(t.Plan(), name)
 	if err != nil {
 		return nil, err
 	}
@@ -95,17 +95,17 @@ func (t *table) chooseColumns(types []*entityType) {
 	t.Columns = []string{}
 	if only := t.in.catalog.byName[t.typ]; only != nil {
 		types = []*entityType{only}
-		for _, f := range only.Shape().Own {
+		for _, f := range only.Plan().Members {
 			if !f.OwnID {
 				t.addColumns(types, f.Name)
 			}
 		}
 	} else {
 		t.Columns = append(t.Columns, typeColumn, nameColumn)
-		if f := firstField(types, func(f shape.Field) bool { return f.Value.Type.String() == t.has }); f != nil {
-			t.addColumns(types, shape.BareName(f.Value.Type)) // whatever each type calls its field
+		if f := firstField(types, func(f plan.Field) bool { return f.Type.Go.String() == t.has }); f != nil {
+			t.addColumns(types, plan.BareName(f.Type.Go)) // whatever each type calls its field
 		}
-		if f := firstField(types, func(f shape.Field) bool { return positionLike.MatchString(f.Name) }); f != nil {
+		if f := firstField(types, func(f plan.Field) bool { return positionLike.MatchString(f.Name) }); f != nil {
 			t.addColumns(types, f.Name)
 		}
 	}
@@ -122,10 +122,10 @@ func (t *table) chooseColumns(types []*entityType) {
 const typesAsked = 200
 
 // firstField returns the first field of any type for which match is true, or nil.
-func firstField(types []*entityType, match func(shape.Field) bool) *shape.Field {
+func firstField(types []*entityType, match func(plan.Field) bool) *plan.Field {
 	for _, t := range types[:min(len(types), typesAsked)] {
-		if i := slices.IndexFunc(t.Shape().Own, match); i >= 0 {
-			return &t.Shape().Own[i]
+		if i := slices.IndexFunc(t.Plan().Members, match); i >= 0 {
+			return &t.Plan().Members[i]
 		}
 	}
 	return nil
@@ -137,7 +137,7 @@ func (t *table) addColumns(types []*entityType, name string) {
 		return
 	}
 	for _, typ := range types[:min(len(types), typesAsked)] {
-		p, err := describe.ParsePath(typ.Shape(), name)
+		p, err := describe.ParsePath(typ.Plan(), name)
 		if err != nil {
 			continue
 		}
@@ -171,7 +171,7 @@ func (t *table) row(id ids.ID) tableRow {
 			r.Cells[i] = &describe.Node{Text: typ.name}
 		case name == throughColumn:
 			r.Cells[i] = &describe.Node{Text: typ.referringField(row, t.refers)}
-		case p != nil && p.Value(row).IsValid():
+		case p != nil && !p.Value(row).Absent():
 			r.Cells[i] = new(describe.Page.Value(w, p.Value(row), valuesPerCell))
 		}
 	}

@@ -49,11 +49,11 @@ func (in *Inspector) setTrap(r *http.Request) (task, error) {
 // valueOf describes a trap's value in full, since a change may be anywhere in it.
 func (in *Inspector) valueOf(t *trap) describe.Node {
 	table, _ := in.inside().Find(ids.ID(t.ID))
-	for i, f := range table.Shape().Own {
+	for i, f := range table.Plan().Members {
 		if !strings.HasPrefix(t.Key, f.Name) {
 			continue
 		}
-		field := describe.Bare.WholeField(in.inside(), ids.ID(t.ID), &table.Shape().Own[i])
+		field := describe.Bare.WholeField(in.inside(), ids.ID(t.ID), &table.Plan().Members[i])
 		if found := describe.Find([]describe.Node{field}, t.Key); found != nil {
 			return *found
 		}

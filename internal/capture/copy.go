@@ -1,0 +1,69 @@
+package capture
+
+import (
+	"slices"
+
+	"github.com/entities/entities/internal/plan"
+	"github.com/entities/entities/internal/rows"
+	"github.com/entities/entities/internal/world"
+)
+
+// A shallowCopy is contents in rows of their own. The zero shallowCopy is empty.
+type shallowCopy struct {
+	world.Contents
+	// The rows are kept by type for the next copy.
+	tables map[*plan.Type]*rows.List
+	pools  map[*plan.Type]*rows.Set
+}
+
+// copyFrom makes c a copy of src by assignment, without holes.
+func (c *shallowCopy) copyFrom(src *world.Contents) {
+	c.Slots = src.Slots
+	c.CopyFrom(&src.Unused)
+	c.Families = append(c.Families[:0], src.Families...)
+	c.Children = append(c.Children[:0], src.Children...)
+	c.Tables = copyAll(c.Tables, src.Tables, c.copyTable)
+	c.Pools = copyAll(c.Pools, src.Pools, c.copyPool)
+}
+
+// copyTable returns the copy of a table of type t.
+func (c *shallowCopy) copyTable(t *plan.Type, from *rows.View) *rows.View {
+	table := ensure(&c.tables, t, (*rows.List).Init)
+	table.CopyFrom(from)
+	return &table.View
+}
+
+// copyPool returns the copy of a pool of type t.
+func (c *shallowCopy) copyPool(t *plan.Type, from *rows.View) *rows.View {
+	pool := ensure(&c.pools, t, (*rows.Set).Init)
+	pool.CopyFrom(from)
+	return &pool.View
+}
+
+func ensure[R any](byType *map[*plan.Type]*R, t *plan.Type, init func(*R, *plan.Type)) *R {
+	if found := (*byType)[t]; found != nil {
+		return found
+	}
+	if *byType == nil {
+		*byType = map[*plan.Type]*R{}
+	}
+	made := new(R)
+	init(made, t)
+	(*byType)[t] = made
+	return made
+}
+
+// copyAll returns the copies of src, in the memory of old. It empties those of old that src lacks, so that what they
+// hold can be collected.
+func copyAll(old, src []*rows.View, copyOne func(*plan.Type, *rows.View) *rows.View) []*rows.View {
+	if !slices.EqualFunc(old, src, func(a, b *rows.View) bool { return a.Plan() == b.Plan() }) {
+		for _, v := range old {
+			copyOne(v.Plan(), rows.Empty)
+		}
+	}
+	copies := old[:0]
+	for _, v := range src {
+		copies = append(copies, copyOne(v.Plan(), v))
+	}
+	return copies
+}

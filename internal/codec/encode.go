@@ -1,0 +1,260 @@
+// Package codec is the one binary encoding of a value, for files, hashes and packets. docs/formats.md specifies it.
+//
+// An [Encoder] and a [Decoder] go by a value's plan, a whole value or one field at a time. A [Schema] describes an
+// encoding to a program that has other types. Whatever fails raises a fault, and reading trusts no length.
+package codec
+
+import (
+	"encoding/binary"
+
+	"github.com/entities/entities/internal/fault"
+	"github.com/entities/entities/internal/ids"
+	"github.com/entities/entities/internal/plan"
+)
+
+// AppendCount appends an unsigned varint.
+func AppendCount(b []byte, n int) []byte { return binary.AppendUvarint(b, uint64(n)) }
+
+// AppendBytes appends a length and the bytes.
+func AppendBytes[S string | []byte](b []byte, data S) []byte {
+	b = AppendCount(b, len(data))
+	return append(b, data...)
+}
+
+// AppendBool appends a byte that is 0 or 1.
+func AppendBool(b []byte, set bool) []byte {
+	if set {
+		return append(b, 1)
+	}
+	return append(b, 0)
+}
+
+// AppendID appends an ID.
+func AppendID(b []byte, id ids.ID) []byte {
+	b = binary.AppendUvarint(b, uint64(id.Index()))
+	return binary.AppendUvarint(b, uint64(id.Generation()))
+}
+
+func appendFloat32(b []byte, f float32) []byte {
+	return binary.LittleEndian.AppendUint32(b, plan.StoredBits32(f))
+}
+
+func appendFloat64(b []byte, f float64) []byte {
+	return binary.LittleEndian.AppendUint64(b, plan.StoredBits64(f))
+}
+
+// An Encoder writes values whose types have passed Check for its scope. Once warm, it allocates only for types that
+// marshal themselves.
+type Encoder struct {
+	Scope plan.Scope
+	// Prefer is the form for a type that marshals itself both ways.
+	Prefer plan.Marshalling
+	// Marshal, if set, is called in place of a value's own Marshal.
+	Marshal func(plan.Value, plan.Marshalling) ([]byte, error)
+	// IDsAsStructs has a Schema list a type that is declared from an ID as the struct that it is. The bytes are alike.
+	IDsAsStructs bool
+	// Concretes has the types that interfaces were found to hold, by name.
+	Concretes map[string]*plan.Type
+
+	// TranslateID, if set, returns what to write for each ID but the zero one. A map's entry is left out if an ID in
+	// its key becomes zero.
+	TranslateID func(ids.ID) ids.ID
+	// Withholds, if set, says which private fields are kept back in the scope plan.Sent.
+	Withholds func(*plan.Field) bool
+
+	step    float64 // what floats are rounded to here, or 0
+	lostIDs int     // how many TranslateID has made zero
+	sorter  sorter
+}
+
+// Value appends a value.
+func (e *Encoder) Value(b []byte, v plan.Value) []byte {
+	e.begin()
+	return e.value(b, v, 0)
+}
+
+// Field appends what a field holds, which for a sidecar may be Absent.
+func (e *Encoder) Field(b []byte, f *plan.Field, v plan.Value) []byte {
+	e.begin()
+	if f.Plain {
+		return e.value(b, v, 0)
+	}
+	return e.field(b, f, v, 0)
+}
+
+// begin forgets whatever a fault has left behind.
+func (e *Encoder) begin() {
+	e.step = 0
+	e.sorter.entries = e.sorter.entries[:0]
+}
+
+// IsOptional reports whether a field's value follows a byte that says if there is one.
+func IsOptional(f *plan.Field, scope plan.Scope) bool {
+	return f.Storage == plan.Sidecar || f.Private && scope == plan.Sent
+}
+
+func (e *Encoder) field(b []byte, f *plan.Field, v plan.Value, depth int) []byte {
+	if IsOptional(f, e.Scope) {
+		withheld := f.Private && e.Withholds != nil && e.Withholds(f)
+		if v.Absent() || withheld {
+			return append(b, 0)
+		}
+		b = append(b, 1)
+	}
+	if f.Step == 0 || e.Scope != plan.Sent {
+		return e.value(b, v, depth)
+	}
+	outer := e.step
+	e.step = f.Step
+	b = e.value(b, v, depth)
+	e.step = outer
+	return b
+}
+
+func (e *Encoder) value(b []byte, v plan.Value, depth int) []byte {
+	switch v.Type.Kind {
+	case plan.Bool, plan.Byte:
+		return append(b, byte(v.Uint()))
+	case plan.Int:
+		return binary.AppendVarint(b, v.Int())
+	case plan.Uint:
+		return binary.AppendUvarint(b, v.Uint())
+	case plan.Float32:
+		if e.step != 0 {
+			return appendRounded(b, v.Float(), e.step)
+		}
+		return appendFloat32(b, *v.Float32())
+	case plan.Float64:
+		if e.step != 0 {
+			return appendRounded(b, v.Float(), e.step)
+		}
+		return appendFloat64(b, *v.Float64())
+	case plan.String:
+		return AppendBytes(b, *v.Text())
+	case plan.ID:
+		return AppendID(b, e.translate(*v.ID()))
+	case plan.Struct:
+		return e.fields(b, v, depth)
+	default:
+		return e.other(b, v, depth)
+	}
+}
+
+func (e *Encoder) translate(id ids.ID) ids.ID {
+	if e.TranslateID == nil || id.IsZero() {
+		return id
+	}
+	id = e.TranslateID(id)
+	if id.IsZero() {
+		e.lostIDs++
+	}
+	return id
+}
+
+func (e *Encoder) fields(b []byte, v plan.Value, depth int) []byte {
+	leaves := v.Type.Leaves(e.Scope)
+	if len(leaves) == 0 { // every value takes a byte, so that a count is never larger than what follows it
+		return append(b, 0)
+	}
+	for i := range leaves {
+		switch f := &leaves[i]; {
+		case !f.Plain:
+			b = e.field(b, f, v.Field(f), depth)
+		case f.Type.Kind == plan.Float64 && e.step == 0: // floats are most of a game, and worth sparing a call
+			b = appendFloat64(b, *v.Field(f).Float64())
+		case f.Type.Kind == plan.Float32 && e.step == 0:
+			b = appendFloat32(b, *v.Field(f).Float32())
+		default:
+			b = e.value(b, v.Field(f), depth)
+		}
+	}
+	return b
+}
+
+// other has the rarer kinds, which would slow value down.
+func (e *Encoder) other(b []byte, v plan.Value, depth int) []byte {
+	switch v.Type.Kind {
+	case plan.Complex64, plan.Complex128:
+		return e.elements(b, v.Halves(), depth)
+	case plan.Time:
+		return appendMoment(b, plan.MomentOf(*v.Time()))
+	case plan.Marshalled:
+		return e.marshalled(b, v, depth)
+	case plan.Array:
+		if v.Type.Len == 0 {
+			return append(b, 0)
+		}
+		return e.elements(b, v.List(), depth)
+	}
+	if v.IsNil() {
+		return append(b, 0)
+	}
+	depth = Deeper(v.Type, depth)
+	switch v.Type.Kind {
+	case plan.Slice:
+		b = AppendCount(b, v.List().Len+1)
+		return e.elements(b, v.List(), depth)
+	case plan.Map:
+		return e.entries(b, v, depth)
+	case plan.Pointer:
+		return e.value(append(b, 1), v.Held(), depth)
+	default:
+		held := v.Held()
+		b = AppendBytes(b, e.meet(held.Type))
+		return e.value(b, held, depth)
+	}
+}
+
+// Deeper returns the depth inside a slice, a map, or an owning pointer or interface, or raises a fault.
+func Deeper(t *plan.Type, depth int) int {
+	if depth >= plan.MaxDepth {
+		fault.Check(t.TooDeep())
+	}
+	return depth + 1
+}
+
+func appendMoment(b []byte, m plan.Moment) []byte {
+	b = binary.AppendVarint(b, m.Unix)
+	b = binary.AppendVarint(b, m.Nanos)
+	return binary.AppendVarint(b, m.Offset)
+}
+
+func (e *Encoder) marshalled(b []byte, v plan.Value, depth int) []byte {
+	if v.Type.As(e.Scope) != v.Type {
+		return e.value(b, v.Structure(), depth)
+	}
+	marshal := plan.Value.Marshal
+	if e.Marshal != nil {
+		marshal = e.Marshal
+	}
+	return AppendBytes(b, fault.Must(marshal(v, v.Type.Marshalling(e.Prefer))))
+}
+
+func (e *Encoder) elements(b []byte, list plan.List, depth int) []byte {
+	if list.Elem.Kind == plan.Byte {
+		return append(b, list.Bytes()...)
+	}
+	for i := range list.Len {
+		b = e.value(b, list.At(i), depth)
+	}
+	return b
+}
+
+// meet notes a type that an interface holds, and returns its name.
+func (e *Encoder) meet(t *plan.Type) string {
+	name := t.SavedName()
+	other := e.Concretes[name]
+	if other == t {
+		return name
+	}
+	if other != nil {
+		fault.Raise("own fields hold a %v and a %v, which have the same name; "+
+			"give one a field _ struct{} `entity:\"name=…\"`", other.Go, t.Go)
+	}
+	fault.Check(t.CheckConcrete(e.Scope))
+	if e.Concretes == nil {
+		e.Concretes = map[string]*plan.Type{}
+	}
+	e.Concretes[name] = t
+	return name
+}

@@ -1,0 +1,166 @@
+package codec
+
+import (
+	"math"
+	"strings"
+	"unicode"
+
+	"github.com/entities/entities/internal/plan"
+)
+
+// A Kind is a way to store a value. Its numbers are part of the binary format.
+type Kind uint8
+
+// The kinds. The width of an integer is not stored, so that it may change.
+const (
+	Bool Kind = iota + 1
+	Int
+	Uint
+	Byte
+	Float32
+	Float64
+	Complex64
+	Complex128
+	String
+	ID
+	Time
+	Binary // by MarshalBinary
+	Text   // by MarshalText
+	Array
+	Slice
+	Map
+	Struct
+	Optional // a field that may have no value, such as a sidecar
+	Pointer
+	Interface
+)
+
+// A Schema is a stored type: all that it takes to read an encoding without the Go type that wrote it. It never
+// changes, and may refer to itself.
+type Schema struct {
+	Kind   Kind
+	Len    int           // of an Array
+	Key    *Schema       // of a Map
+	Elem   *Schema       // of an Array, a Slice, a Map, an Optional or a Pointer
+	Fields []SchemaField // of a Struct
+}
+
+// A SchemaField is one field of a stored struct.
+type SchemaField struct {
+	Name   string
+	Schema *Schema
+}
+
+// Append appends the description of s and of every type in it, each numbered as it is first referred to.
+func (s *Schema) Append(b []byte) []byte {
+	queue, numbers := []*Schema{s}, map[*Schema]int{s: 0}
+	var body []byte
+	refer := func(to *Schema) {
+		if _, known := numbers[to]; !known {
+			numbers[to] = len(queue)
+			queue = append(queue, to)
+		}
+		body = AppendCount(body, numbers[to])
+	}
+	for i := 0; i < len(queue); i++ { //nolint:intrange // the queue grows meanwhile
+		next := queue[i]
+		body = append(body, byte(next.Kind))
+		switch next.Kind {
+		case Array:
+			body = AppendCount(body, next.Len)
+		case Map:
+			refer(next.Key)
+		case Struct:
+			body = AppendCount(body, len(next.Fields))
+			for _, f := range next.Fields {
+				body = AppendBytes(body, f.Name)
+				refer(f.Schema)
+			}
+		}
+		if next.Elem != nil {
+			refer(next.Elem)
+		}
+	}
+	b = AppendCount(b, len(queue))
+	return append(b, body...)
+}
+
+const (
+	maxTypes = 1 << 16 // each takes far more memory than the byte that it needs
+	maxName  = 1024    // a field's name is looked up again for each value
+)
+
+// ParseSchema returns what Append wrote.
+func ParseSchema(data []byte) *Schema {
+	r := NewReader(data)
+	all := make([]Schema, r.Claim(uint64(r.Below(maxTypes+1)), 1))
+	for i := range all {
+		all[i] = parseType(r, all)
+	}
+	if len(all) == 0 || r.Left() > 0 {
+		r.Damaged("a schema is empty, or more follows its end")
+	}
+	depths := map[*Schema]int{}
+	for i := range all {
+		s := &all[i]
+		hasTwoNils := s.Kind == Pointer && s.Elem.Kind >= Optional
+		if hasTwoNils || s.inlineDepth(depths, 0) > plan.MaxInline {
+			r.Damaged("a type contains itself, or nests too deeply")
+		}
+	}
+	return &all[0]
+}
+
+func parseType(r *Reader, all []Schema) Schema {
+	refer := func() *Schema { return &all[r.Below(len(all))] }
+	s := Schema{Kind: Kind(r.Below(int(Interface) + 1))}
+	switch s.Kind {
+	case 0:
+		r.Damaged("a type has no kind")
+	case Array:
+		s.Len = r.Below(math.MaxInt32)
+		s.Elem = refer()
+	case Map:
+		s.Key = refer()
+		s.Elem = refer()
+	case Slice, Optional, Pointer:
+		s.Elem = refer()
+	case Struct:
+		s.Fields = make([]SchemaField, r.Count(2))
+		for i := range s.Fields {
+			s.Fields[i].Name = readName(r)
+			s.Fields[i].Schema = refer()
+		}
+	}
+	return s
+}
+
+// readName reads that of a field, which is Go identifiers and dots.
+func readName(r *Reader) string {
+	name := string(r.Take(r.Below(maxName + 1)))
+	isOdd := func(c rune) bool { return !unicode.IsLetter(c) && !unicode.IsDigit(c) && c != '_' && c != '.' }
+	if strings.ContainsFunc(name, isOdd) {
+		r.Damaged("a field's name is not one of Go")
+	}
+	return name
+}
+
+// inlineDepth returns how deeply structs, arrays and optional fields nest in s, or more than plan.MaxInline if that is
+// too deep or endless. It keeps its results in known.
+func (s *Schema) inlineDepth(known map[*Schema]int, above int) int {
+	depth, isKnown := known[s]
+	if isKnown {
+		return depth
+	}
+	if above > plan.MaxInline {
+		return plan.MaxInline + 1
+	}
+	if s.Kind == Array || s.Kind == Optional {
+		depth = 1 + s.Elem.inlineDepth(known, above+1)
+	}
+	for _, f := range s.Fields {
+		depth = max(depth, 1+f.Schema.inlineDepth(known, above+1))
+	}
+	known[s] = depth
+	return depth
+}

@@ -1,0 +1,72 @@
+package codec
+
+import "github.com/entities/entities/internal/plan"
+
+// Schema returns what describes the values of t as e writes them.
+func (e *Encoder) Schema(t *plan.Type) *Schema { return e.newSchemaMaker().of(t) }
+
+// EntitySchema is Schema for the EntityFields of an entity type.
+func (e *Encoder) EntitySchema(t *plan.Type) *Schema {
+	m := e.newSchemaMaker()
+	s := &Schema{Kind: Struct}
+	for _, f := range t.EntityFields(e.Scope) {
+		s.Fields = append(s.Fields, m.field(f))
+	}
+	return s
+}
+
+// A schemaMaker makes one Schema for each type that it meets.
+type schemaMaker struct {
+	*Encoder
+	made map[*plan.Type]*Schema
+}
+
+func (e *Encoder) newSchemaMaker() schemaMaker { return schemaMaker{e, map[*plan.Type]*Schema{}} }
+
+var storedKinds = [...]Kind{
+	plan.Bool: Bool, plan.Int: Int, plan.Uint: Uint, plan.Byte: Byte,
+	plan.Float32: Float32, plan.Float64: Float64, plan.Complex64: Complex64, plan.Complex128: Complex128,
+	plan.String: String, plan.ID: ID, plan.Time: Time, plan.Marshalled: Binary,
+	plan.Array: Array, plan.Slice: Slice, plan.Map: Map, plan.Struct: Struct,
+	plan.Pointer: Pointer, plan.Interface: Interface,
+}
+
+func (m schemaMaker) of(t *plan.Type) *Schema {
+	t = t.As(m.Scope)
+	if s := m.made[t]; s != nil {
+		return s
+	}
+	s := &Schema{Kind: storedKinds[t.Kind]}
+	m.made[t] = s
+	if m.IDsAsStructs && t.Kind == plan.ID && t.Role == 0 {
+		s.Kind = Struct
+	}
+	switch s.Kind {
+	case Binary:
+		if t.Marshalling(m.Prefer) == plan.AsText {
+			s.Kind = Text
+		}
+	case Array:
+		s.Len = t.Len
+		s.Elem = m.of(t.Elem)
+	case Slice, Pointer:
+		s.Elem = m.of(t.Elem)
+	case Map:
+		s.Key = m.of(t.Key)
+		s.Elem = m.of(t.Elem)
+	case Struct:
+		stored := t.Stored(m.Scope)
+		for i := range stored {
+			s.Fields = append(s.Fields, m.field(&stored[i]))
+		}
+	}
+	return s
+}
+
+func (m schemaMaker) field(f *plan.Field) SchemaField {
+	s := m.of(f.Type)
+	if IsOptional(f, m.Scope) {
+		s = &Schema{Kind: Optional, Elem: s}
+	}
+	return SchemaField{f.Name, s}
+}

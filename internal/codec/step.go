@@ -1,0 +1,34 @@
+package codec
+
+import (
+	"encoding/binary"
+	"math"
+)
+
+// A float with a step is a signed varint: twice its number of steps, or else unrounded and then the float64 itself.
+const unrounded = 1
+
+// maxSteps bounds the multiples of a step that are sent as such. Past it, a float has no fraction of a step to lose.
+const maxSteps = 1 << 52
+
+func appendRounded(b []byte, f, step float64) []byte {
+	steps := math.Round(f / step)
+	if math.Abs(steps) < maxSteps {
+		return binary.AppendVarint(b, 2*int64(steps))
+	}
+	b = binary.AppendVarint(b, unrounded)
+	return appendFloat64(b, f)
+}
+
+// Rounded reads a float that was written with a step.
+func (r *Reader) Rounded(step float64) float64 {
+	twice := r.Int()
+	if twice%2 != 0 {
+		return r.Float64()
+	}
+	// For a step such as 0.01, dividing by 100 gives the float that is nearest to the decimal. Multiplying may not.
+	if perUnit := math.Round(1 / step); perUnit > 1 && 1/perUnit == step {
+		return float64(twice/2) / perUnit
+	}
+	return float64(twice/2) * step
+}

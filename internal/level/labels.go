@@ -1,0 +1,178 @@
+package level
+
+import (
+	"maps"
+	"regexp"
+	"slices"
+	"strings"
+
+	"github.com/entities/entities/internal/fault"
+	"github.com/entities/entities/internal/ids"
+	"github.com/entities/entities/internal/jsonc"
+	"github.com/entities/entities/internal/plan"
+	"github.com/entities/entities/internal/save"
+)
+
+// labels has what a file calls its entities. A label may be used before it is given, and IDs are issued last. So a
+// field at first holds a stand-in, an ID that no entity can have, which resolve replaces.
+type labels struct {
+	given   map[string]save.Row
+	skipped map[string]bool // those of entities that are left out, which need not be unique
+
+	standIns   []standIn
+	standInFor map[string]ids.ID
+	uses       []labelUse // the first of each label in each type of field
+	used       map[labelInField]bool
+	sawStandIn bool // the file itself has an ID of that form
+}
+
+func newLabels() labels {
+	return labels{
+		given:      map[string]save.Row{},
+		skipped:    map[string]bool{},
+		standInFor: map[string]ids.ID{},
+		used:       map[labelInField]bool{},
+	}
+}
+
+// A standIn is for a label, or else for a row.
+type standIn struct {
+	label string
+	row   save.Row
+}
+
+type labelInField struct {
+	label string
+	field *plan.Type
+}
+
+type labelUse struct {
+	labelInField
+	offset int
+	path   string
+}
+
+var likeAnID = regexp.MustCompile(`^([0-9]+v[0-9]+)?$`)
+
+// isLabel reports whether a token, where an ID is due, is a name for an entity.
+func isLabel(token jsonc.Token) bool { return token.IsText() && !likeAnID.MatchString(token.Text) }
+
+func isStandIn(id ids.ID) bool { return id.Generation() == 0 && id.Index() > ids.MaxSlots }
+
+func (l *labels) newStandIn(s standIn) ids.ID {
+	l.standIns = append(l.standIns, s)
+	return ids.New(ids.MaxSlots+uint32(len(l.standIns)), 0)
+}
+
+func (f *file) noteReference(id ids.ID) {
+	f.sawStandIn = f.sawStandIn || isStandIn(id)
+	f.NoteReference(id)
+}
+
+func (l *labels) define(label string, row save.Row) {
+	if _, taken := l.given[label]; taken {
+		fault.Raise("the label %.60q is given twice; rename one of the two", label)
+	}
+	l.given[label] = row
+}
+
+// use returns the stand-in for a label in a field.
+func (f *file) use(label string, field *plan.Type) ids.ID {
+	key := labelInField{label, field}
+	if !f.used[key] {
+		f.used[key] = true
+		f.uses = append(f.uses, labelUse{key, f.Mark, f.Path()})
+	}
+	if f.standInFor[label].IsZero() {
+		f.standInFor[label] = f.newStandIn(standIn{label: label})
+	}
+	return f.standInFor[label]
+}
+
+// find returns the entity with a label, or the zero Row if that was left out.
+func (l *labels) find(label string) save.Row {
+	row, known := l.given[label]
+	outer, _, _ := strings.Cut(label, "/")
+	if known || l.skipped[label] || l.skipped[outer] {
+		return row
+	}
+	if closest, _ := nearest(label, maps.Keys(l.given)); closest != "" {
+		fault.Raise("no entity has the label %.60q; the nearest is %.60q", label, closest)
+	}
+	fault.Raise(`%.60q is not an ID such as 12v3, and no entity has it as a label; give one "ID": %.60[1]q`, label)
+	return row
+}
+
+// EntityOf implements save.Namer.
+func (f *file) EntityOf(token jsonc.Token) (ids.ID, bool) {
+	if !isLabel(token) {
+		return save.ParseID(token), true
+	}
+	row := f.find(token.Text)
+	return row.ID(), row.Exists()
+}
+
+// Link implements save.Namer. It adds the labels of the two to any fault.
+func (f *file) Link(parent, child ids.ID) {
+	err := fault.Catch(func() { f.Builder.Link(parent, child) })
+	if err == nil {
+		return
+	}
+	var legend strings.Builder
+	for _, label := range slices.Sorted(maps.Keys(f.given)) {
+		if id := f.given[label].ID(); id == parent || id == child {
+			legend.WriteString("; " + id.String() + " is " + fault.Quote(label))
+		}
+	}
+	fault.Raise("%w%s", err, legend.String())
+}
+
+// resolve checks each use of a label, and replaces the stand-ins. Every entity must have its ID.
+func (f *file) resolve() {
+	if len(f.standIns) == 0 {
+		return
+	}
+	for _, use := range f.uses {
+		f.Mark = use.offset
+		f.Blamed = use.path
+		f.checkUse(use)
+	}
+	f.Mark = 0
+	f.Blamed = ""
+	if f.sawStandIn {
+		fault.Raise("a file with labels or prefabs cannot have an ID of generation 0 with a slot above %d; "+
+			"write 0v0 for none", ids.MaxSlots)
+	}
+	renamer := plan.Renamer{To: f.replaceStandIn}
+	for row := range f.Builder.Rows() {
+		fault.Check(renamer.Rename(row.Value()))
+		if renamer.Collided {
+			fault.Raise("in a %v, %w", row.Value().Type.Go, plan.ErrCollided)
+		}
+	}
+}
+
+func (l *labels) replaceStandIn(id ids.ID) ids.ID {
+	i := int64(id.Index()) - ids.MaxSlots - 1
+	if !isStandIn(id) || i >= int64(len(l.standIns)) {
+		return id
+	}
+	if s := l.standIns[i]; s.label != "" {
+		return l.given[s.label].ID()
+	}
+	return l.standIns[i].row.ID()
+}
+
+// checkUse raises a fault unless the label is known, and a Ref can name its entity at some stage of its migration.
+func (f *file) checkUse(use labelUse) {
+	row := f.find(use.label)
+	if !row.Exists() || use.field.Role != plan.StoreRef {
+		return
+	}
+	wanted := use.field.Target()
+	stages := f.library.Migrations.Stages(row.Value().Type)
+	if !slices.ContainsFunc(stages, func(t *plan.Type) bool { return t.Embeds(wanted) }) {
+		fault.Raise("%.60q is a %v, but the field refers to a %v; name one of those, or make the field a store.ID",
+			use.label, stages[len(stages)-1].Go, wanted)
+	}
+}

@@ -1,0 +1,75 @@
+// Package level reads the JSON files that people type: those without the key "slots". It is the only lenient reader.
+// It adds labels, prefabs, children in place, looser keys and shorthands to what package save reads, and raises a
+// fault for whatever is wrong.
+package level
+
+import (
+	"io/fs"
+	"strings"
+
+	"github.com/entities/entities/internal/ids"
+	"github.com/entities/entities/internal/save"
+	"github.com/entities/entities/internal/world"
+)
+
+// A Source says where a level is from. The zero Source is a stream, which can have no prefabs.
+type Source struct {
+	Files fs.FS
+	Name  string
+}
+
+// Read returns what a level holds, and the entity of each of its labels.
+func Read(l *save.Loader, doc *save.Document, from Source) (*world.Contents, map[string]ids.ID) {
+	all := &library{Loader: l, files: from.Files, prefabs: map[string]*prefab{from.Name: {name: from.Name}}}
+	f := all.open(doc)
+	f.build()
+	named := make(map[string]ids.ID, len(f.given))
+	for label, row := range f.given {
+		named[strings.Clone(label)] = row.ID()
+	}
+	return f.Builder.Finish(), named
+}
+
+// A file is a level or a prefab. It is read in two steps: open, and then build.
+type file struct {
+	*save.Document
+	library *library
+	weight  int64        // its length, and the weight of a prefab for each use
+	likes   map[int]like // by the offset of the entity
+	links   []link       // those of $children and of prefabs
+	labels
+}
+
+type link struct{ parent, child save.Row }
+
+// open finds the prefabs of a file, and opens those too.
+func (l *library) open(doc *save.Document) *file {
+	f := &file{Document: doc, library: l, weight: int64(doc.Len()), likes: map[int]like{}, labels: newLabels()}
+	if !doc.IsSave() {
+		f.SeekEntities()
+		f.Within(f.findPrefabs)
+	}
+	return f
+}
+
+// build gives a new Builder all that the file has.
+func (f *file) build() {
+	f.Begin()
+	if f.IsSave() { // which may serve as a prefab
+		f.ReadSave()
+		return
+	}
+	f.SetDialect(dialect{f})
+	f.SawID = f.noteReference
+	f.Within(func() {
+		f.SeekEntities()
+		f.readEntities(save.Row{})
+		f.ReachReferences()
+		f.IssueIDs()
+		f.resolve()
+		for _, link := range f.links {
+			f.Builder.Link(link.parent.ID(), link.child.ID())
+		}
+		f.ReadRelations(f)
+	})
+}

@@ -1,0 +1,133 @@
+package level
+
+import (
+	"errors"
+	"io/fs"
+	"path"
+	"strings"
+
+	"github.com/entities/entities/internal/fault"
+	"github.com/entities/entities/internal/jsonc"
+	"github.com/entities/entities/internal/save"
+)
+
+// A library has the prefabs of one level. All of them are opened and weighed before any is built, so that those which
+// multiply each other are refused before the work is done.
+type library struct {
+	*save.Loader
+	files      fs.FS
+	prefabs    map[string]*prefab
+	bytesOpen  int64 // of their files
+	labelBytes int64 // of the labels made for what is inside prefabs
+}
+
+// A like is one use of a prefab.
+type like struct {
+	*prefab
+	offset int // of its name
+}
+
+// findPrefabs opens the prefabs in an object of entities. It passes over what is malformed, for build to report.
+func (f *file) findPrefabs() {
+	if !f.skipUnless(jsonc.Object) {
+		return
+	}
+	for name := range f.Keys() {
+		f.Enter(name)
+		if f.skipUnless(jsonc.List) {
+			for range f.Items() {
+				f.findPrefabsOfEntity(f.library.Knows(name))
+			}
+		}
+		f.Leave()
+	}
+}
+
+func (f *file) findPrefabsOfEntity(isKnown bool) {
+	entity := f.Offset()
+	if !f.skipUnless(jsonc.Object) {
+		return
+	}
+	for key := range f.Keys() {
+		f.Enter(key)
+		switch {
+		case strings.EqualFold(key, childrenKey):
+			f.findPrefabs()
+		case strings.EqualFold(key, likeKey) && isKnown:
+			f.addLike(entity)
+		default:
+			f.Skip()
+		}
+		f.Leave()
+	}
+}
+
+// skipUnless reports whether the next value has a form, and skips it if it has not.
+func (f *file) skipUnless(form jsonc.Form) bool {
+	if f.NextIs(form) {
+		return true
+	}
+	f.Skip()
+	return false
+}
+
+func (f *file) addLike(entity int) {
+	if _, twice := f.likes[entity]; twice {
+		fault.Raise("duplicate key: %s is given twice; keep one of the two", likeKey)
+	}
+	name := f.Next().Want(jsonc.String).Text
+	if f.library.files == nil {
+		fault.Raise("only snapshot.LoadFS can follow %s; "+
+			"load the level with that, as in LoadFS(os.DirFS(folder), name, w)", likeKey)
+	}
+	p := f.library.openPrefab(cleanPath(name))
+	if limit := f.library.MaxBytes; p.file.weight > limit-f.weight {
+		fault.Raise("with each use of a prefab counted, the data is over %d bytes, and so %w", limit, save.ErrTooLarge)
+	}
+	f.weight += p.file.weight
+	f.likes[entity] = like{p, f.Mark}
+}
+
+// cleanPath takes a path as people type it on any system.
+func cleanPath(name string) string {
+	return strings.TrimPrefix(path.Clean(strings.ReplaceAll(name, `\`, "/")), "/")
+}
+
+func (l *library) openPrefab(name string) *prefab {
+	p := l.prefabs[name]
+	if p != nil && p.file == nil {
+		fault.Raise("cycle: %s is a prefab of itself; take out one %s", fault.Quote(name), likeKey)
+	}
+	if p == nil {
+		p = &prefab{name: name}
+		l.prefabs[name] = p
+		fault.Within(p.where, func() { p.file = l.open(l.OpenJSON(l.readFile(name))) })
+	}
+	return p
+}
+
+func (l *library) readFile(name string) string {
+	var file fs.File
+	err := fs.ErrInvalid
+	if fs.ValidPath(name) {
+		file, err = l.files.Open(name)
+	}
+	if err != nil {
+		refuseFile(err)
+	}
+	defer func() { _ = file.Close() }() // it was only read
+
+	var text string
+	err = fault.Catch(func() { text = save.NewInput(file).ReadText(l.MaxBytes - l.bytesOpen) })
+	if _, isUnreadable := errors.AsType[*fs.PathError](err); isUnreadable { // such as a folder
+		refuseFile(err)
+	}
+	fault.Check(err)
+	l.bytesOpen += int64(len(text))
+	return text
+}
+
+// refuseFile does not wrap the error, since fs.ErrNotExist would say that there is no level.
+func refuseFile(err error) {
+	fault.Raise("%s; give a file's path from the root of the file system", err.Error())
+}

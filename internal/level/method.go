@@ -1,0 +1,49 @@
+package level
+
+import (
+	"github.com/entities/entities/internal/fault"
+	"github.com/entities/entities/internal/jsonc"
+	"github.com/entities/entities/internal/plan"
+)
+
+// hasMethodFor reports whether a type has a method that saves do not use, and that could read a token.
+func hasMethodFor(token jsonc.Token, t *plan.Type) bool {
+	if t.Kind == plan.Time || t.Role != 0 || t.Standard {
+		return false
+	}
+	return t.ReadsJSON && token.Form != jsonc.Key || t.ReadsText && !t.HasText && token.IsText()
+}
+
+// byMethod reads a value as a save would have it if it can, then by the type's own method, and failing that as any
+// other type's.
+func (d dialect) byMethod(token jsonc.Token, v plan.Value) {
+	if d.TryStrictly(token, v) {
+		return
+	}
+	refusal := d.Try(token, func() { d.callMethod(token, v) })
+	if refusal == nil {
+		return
+	}
+	read := findBuiltIn(token, v.Type)
+	if read == nil {
+		read = dialect.Saved
+	}
+	if d.Try(token, func() { read(d, token, v) }) != nil {
+		fault.Check(refusal)
+	}
+}
+
+// callMethod leaves the value as it was if the method fails.
+func (d dialect) callMethod(token jsonc.Token, v plan.Value) {
+	as, data := plan.AsText, []byte(token.Text)
+	scratch := v.Type.New()
+	if v.Type.ReadsJSON && token.Form != jsonc.Key {
+		as, data = plan.AsJSON, d.Raw(token)
+		if v.Type.Structure.Kind == plan.Struct { // whose fields the file may give only some of
+			scratch = fault.Must(v.Clone())
+		}
+	}
+	fault.Check(scratch.UnmarshalOver(as, data))
+	v.Assign(scratch)
+	d.NoteIDs(v)
+}

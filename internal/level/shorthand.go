@@ -1,0 +1,125 @@
+package level
+
+import (
+	"reflect"
+	"slices"
+	"strconv"
+	"strings"
+	"time"
+
+	"github.com/entities/entities/internal/fault"
+	"github.com/entities/entities/internal/jsonc"
+	"github.com/entities/entities/internal/plan"
+	"github.com/entities/entities/internal/save"
+)
+
+// A shorthand reads a value that begins with a token, in a form that no save has.
+type shorthand func(d dialect, token jsonc.Token, v plan.Value)
+
+// Shorthand implements save.Dialect.
+func (d dialect) Shorthand(token jsonc.Token, v plan.Value) bool {
+	read := findShorthand(token, v.Type)
+	if read != nil {
+		read(d, token, v)
+	}
+	return read != nil
+}
+
+// HasShorthand implements save.Dialect.
+func (dialect) HasShorthand(token jsonc.Token, t *plan.Type) bool {
+	return findShorthand(token, t) != nil
+}
+
+func findShorthand(token jsonc.Token, t *plan.Type) shorthand {
+	switch {
+	case t.Go == rawMessage:
+		return dialect.rawMessage
+	case hasMethodFor(token, t):
+		return dialect.byMethod
+	}
+	return findBuiltIn(token, t)
+}
+
+// findBuiltIn returns the shorthand that a type has without any method of its own, or nil.
+func findBuiltIn(token jsonc.Token, t *plan.Type) shorthand {
+	switch {
+	case t.Kind == plan.ID && isLabel(token):
+		return dialect.label
+	case t.Kind == plan.Int && t.Go == reflect.TypeFor[time.Duration]() && token.IsText() && !isNumberKey(token):
+		return dialect.duration
+	case t.Kind == plan.Time && token.IsText():
+		return dialect.time
+	case t.Kind != plan.Struct:
+		return findForeign(token, t)
+	case token.Form == jsonc.Object:
+		return nil
+	case isWrapper(t):
+		return dialect.wrapped
+	case token.Form == jsonc.List && isAllNumbers(t):
+		return dialect.numbers
+	case token.IsText() && colourModel(t.Go) != nil:
+		return dialect.colour
+	}
+	return nil
+}
+
+func (d dialect) label(token jsonc.Token, v plan.Value) { *v.ID() = d.use(token.Text, v.Type) }
+
+func isNumberKey(token jsonc.Token) bool {
+	_, err := strconv.ParseFloat(token.Text, 64)
+	return token.Form == jsonc.Key && err == nil
+}
+
+func (dialect) duration(token jsonc.Token, v plan.Value) {
+	d, err := time.ParseDuration(token.Text)
+	if err != nil {
+		fault.Raise("%.40q is not a duration; write it as 1.5s, 200ms or 1h30m", token.Text)
+	}
+	v.SetInt(int64(d))
+}
+
+// time also takes lower case, and a space for the T, as RFC 3339 allows.
+func (dialect) time(token jsonc.Token, v plan.Value) {
+	text := strings.Replace(strings.ToUpper(token.Text), " ", "T", 1)
+	*v.Time() = fault.Must(save.ParseTime(text).Time())
+}
+
+// isWrapper reports whether a struct only embeds another type, as struct{ time.Duration } does.
+func isWrapper(t *plan.Type) bool {
+	fields := t.Stored(plan.Saved)
+	return len(fields) == 1 && fields[0].Embedded
+}
+
+func (d dialect) wrapped(token jsonc.Token, v plan.Value) {
+	d.Value(token, v.Field(&v.Type.Stored(plan.Saved)[0]))
+}
+
+func isAllNumbers(t *plan.Type) bool {
+	leaves := t.Leaves(plan.Saved)
+	return len(leaves) > 0 && !slices.ContainsFunc(leaves, func(f plan.Field) bool { return !f.Type.Kind.IsReal() })
+}
+
+// numbers reads a struct of numbers from a list of them all.
+func (d dialect) numbers(list jsonc.Token, v plan.Value) {
+	leaves := v.Type.Leaves(plan.Saved)
+	n := 0
+	for ; d.More(jsonc.List); n++ {
+		if n >= len(leaves) {
+			d.Skip()
+			continue
+		}
+		d.Enter(leaves[n].Name)
+		d.Value(d.Next(), v.Field(&leaves[n]))
+		d.Leave()
+	}
+	if n == len(leaves) {
+		return
+	}
+	var names []string
+	for _, f := range leaves {
+		names = append(names, f.Name)
+	}
+	d.Mark = list.At
+	fault.Raise("the list has %d numbers, but a %v needs %d: %s; give them all, or write an object",
+		n, v.Type.Go, len(leaves), fault.Choices(names))
+}

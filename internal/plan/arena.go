@@ -1,0 +1,105 @@
+package plan
+
+import "github.com/entities/entities/internal/mem"
+
+// An Arena is the memory of one deep copy at a time, used again for the next. The zero Arena is empty.
+//
+// In a copy that lives in an arena, the word of each map points at a flatMap, which is several times cheaper to fill
+// and to read than a map. So only a Copier with FromArena set may look at a copy that HasMaps.
+type Arena struct {
+	supplies []supply // by the number of a type
+	maps     []*flatMap
+	usedMaps int
+}
+
+// A supply hands out the values of one type.
+type supply struct {
+	values     *mem.Type
+	chunk      mem.Addr
+	used, room int // values of chunk
+	usedBefore int // values of chunk, by the copy before
+	taken      int // values of all chunks, by this copy
+}
+
+// Reset ends the copy. Its values stay in memory until they are overwritten, or until Trim.
+func (a *Arena) Reset() {
+	for i := range a.supplies {
+		s := &a.supplies[i]
+		s.usedBefore = s.used
+		s.used = 0
+		s.taken = 0
+	}
+	a.usedMaps = 0
+}
+
+// Trim follows a copy. It lets go of what the one before has left behind, and of memory that is far more than needed.
+func (a *Arena) Trim() {
+	for i := range a.supplies {
+		switch s := &a.supplies[i]; {
+		case s.room > 8*s.taken+64:
+			*s = supply{values: s.values}
+		case s.usedBefore > s.used:
+			s.values.Clear(s.next(), s.usedBefore-s.used)
+		case s.taken > s.room: // the next copy will then fit one chunk
+			s.grow(s.taken + s.taken/4)
+		}
+	}
+	for _, m := range a.maps[a.usedMaps:] {
+		*m = flatMap{}
+	}
+}
+
+// HasMaps reports whether the copy has any. Without them it is an ordinary value.
+func (a *Arena) HasMaps() bool { return a.usedMaps > 0 }
+
+func (s *supply) grow(room int) {
+	s.chunk = s.values.Alloc(room + 1) // one more, so that no address lies past the end
+	s.room = room
+	s.used = 0
+	s.usedBefore = 0
+}
+
+func (s *supply) next() mem.Addr { return mem.Add(s.chunk, uintptr(s.used)*s.values.Size) }
+
+func (a *Arena) supplyOf(t *Type) *supply {
+	if t.number >= len(a.supplies) || a.supplies[t.number].values == nil {
+		a.supplies = mem.Lengthen(a.supplies, t.number+1)
+		a.supplies[t.number].values = mem.NewType(t.Go)
+	}
+	return &a.supplies[t.number]
+}
+
+// take returns n values, which are not zeroed.
+func (a *Arena) take(t *Type, n int) List {
+	s := a.supplyOf(t)
+	if s.chunk == nil || n > s.room-s.used {
+		s.grow(max(n, s.taken/2, 16))
+	}
+	first := s.next()
+	s.used += n
+	s.taken += n
+	return List{t, n, first}
+}
+
+// clone returns the first of the copies, by assignment, of some values.
+func (a *Arena) clone(list List) mem.Addr {
+	fresh := a.take(list.Elem, list.Len)
+	if list.Elem.PointerFree {
+		copy(fresh.Bytes(), list.Bytes())
+	} else {
+		a.supplyOf(list.Elem).values.Copy(fresh.first, list.first, list.Len)
+	}
+	return fresh.first
+}
+
+// newFlatMap returns one with room for n entries of a map.
+func (a *Arena) newFlatMap(of *Type, n int) *flatMap {
+	if a.usedMaps == len(a.maps) {
+		a.maps = append(a.maps, new(flatMap))
+	}
+	flat := a.maps[a.usedMaps]
+	a.usedMaps++
+	flat.keys = a.take(of.Key, n)
+	flat.values = a.take(of.Elem, n)
+	return flat
+}

@@ -1,0 +1,61 @@
+package plan
+
+import "bytes"
+
+// Equal reports whether two values of one type agree in a scope. Floats are compared by their bits, times by their
+// Moment, types that marshal themselves by what they marshal, and references by identity. A value that is nested too
+// deeply, or fails to marshal, equals no other. Once warm, Equal allocates only to marshal.
+func Equal(scope Scope, a, b Value) bool {
+	return walk{scope: scope, job: comparer{}}.value(a, b) == nil
+}
+
+type comparer struct{}
+
+func (comparer) visit(w walk, a, b Value) (descend bool, err error) {
+	if bytes.Equal(a.bytes(), b.bytes()) {
+		return false, nil
+	}
+	equal := false
+	switch a.Type.Kind {
+	case Struct, Array: // which may differ only in padding
+		return true, nil
+	case Slice:
+		equal = a.IsNil() == b.IsNil() && a.List().Len == b.List().Len
+		descend = !bytes.Equal(a.List().Bytes(), b.List().Bytes())
+	case Pointer, Interface:
+		equal = a.IsNil() == b.IsNil() && a.Held().Type == b.Held().Type
+		descend = true
+	case Map:
+		equal = a.IsNil() == b.IsNil() && a.MapLen() == b.MapLen() && w.deeper().sameEntries(a, b)
+	case String:
+		equal = *a.Text() == *b.Text()
+	case Time:
+		equal = MomentOf(*a.Time()) == MomentOf(*b.Time())
+	case Marshalled:
+		equal = marshalAlike(a, b)
+	case Reference: // two interfaces may have equal values in different places
+		equal = a.Reflect().Comparable() && a.Reflect().Equal(b.Reflect())
+	}
+	if !equal {
+		return false, errDiffer
+	}
+	return descend, nil
+}
+
+func marshalAlike(a, b Value) bool {
+	dataA, okA := a.summary()
+	dataB, okB := b.summary()
+	return okA && okB && bytes.Equal(dataA, dataB)
+}
+
+// summary returns what a value marshals to, for comparing. A zero value that only its methods can copy is not asked:
+// it was never made by its type's constructor, and its methods may well follow a nil pointer.
+func (v Value) summary() (data []byte, ok bool) {
+	if v.isZeroOpaque() {
+		return nil, false
+	}
+	data, err := v.Marshal(v.Type.Marshalling(AsBinary))
+	return data, err == nil
+}
+
+func (v Value) isZeroOpaque() bool { return v.Type.isOpaque() && v.Reflect().IsZero() }

@@ -1,0 +1,196 @@
+package plan
+
+import (
+	"cmp"
+	"reflect"
+	"slices"
+	"strings"
+)
+
+// Storage says where a field's value lies.
+type Storage uint8
+
+// The kinds of storage.
+const (
+	Inline  Storage = iota // in the struct itself
+	Sidecar                // in a pool; the field points at it, or is nil
+	Column                 // in a slice beside the entities of its type; the field points at it
+)
+
+// A Field is one field of a struct.
+type Field struct {
+	Type    *Type // of what it holds, which for a sidecar or a column is behind the pointer
+	Offset  uintptr
+	Storage Storage
+	// Private and Step are those of its tags, or else of a struct that it is embedded through.
+	Private bool
+	Step    float64
+	// Plain is set, in the lists of Stored and Leaves, if none of those tags applies and the field is no sidecar.
+	// Most fields are so, and an encoder can go straight to their values.
+	Plain bool
+
+	Name     string
+	Path     string // such as Actor.Position
+	JSONName string // in its json tag, if any
+	Declared *Type  // of the field itself
+	Embedded bool
+	// Lane is the place in Columns, counted from 1, of the column that the field is, or is embedded in. It is 0 for
+	// any other. Inside a column, Offset counts from the column's value. Only All and Columns have it.
+	Lane   int
+	Tags   Tags
+	TagErr error
+	Hidden bool // from queries, by noquery here or on a struct that it is embedded through
+	OwnID  bool // the field is the ID in store.Entity
+
+	narrowest Scope // that has the field
+	stock     bool  // it is declared in package store
+}
+
+// HoldsBase reports whether f is the embedded field that is or holds store.Entity.
+func (f *Field) HoldsBase() bool { return f.Embedded && f.Declared.Bases > 0 }
+
+// IsFragment reports whether queries see the field: it is not hidden, padding or a plain pointer.
+func (f *Field) IsFragment() bool {
+	isPadding := f.Name == "_" && f.Declared.Size > 0
+	return !f.Hidden && !isPadding && f.Type.Go.Kind() != reflect.Pointer
+}
+
+// buildField also gives the struct, outer, the tag words that are about all of it.
+func (b *builder) buildField(outer *Type, declared reflect.StructField) Field {
+	tags, tagErr := parseTags(declared.Tag)
+	t := b.build(declared.Type, tags.Own)
+	f := Field{
+		Type:     t,
+		Offset:   declared.Offset,
+		Name:     declared.Name,
+		Path:     declared.Name,
+		Declared: t,
+		Embedded: declared.Anonymous,
+		Tags:     tags,
+		TagErr:   tagErr,
+		OwnID:    outer.Role == StoreEntity && t.Role == StoreID,
+		stock:    outer.Go.PkgPath() == storePath,
+	}
+	if tag := declared.Tag.Get("json"); tag != "-" {
+		f.JSONName, _, _ = strings.Cut(tag, ",")
+	}
+	if declared.Type.Kind() == reflect.Pointer && (tags.Sidecar || tags.Column) {
+		f.Type = b.build(declared.Type.Elem(), false)
+		f.Storage = Sidecar
+		if tags.Column {
+			f.Storage = Column
+		}
+	}
+	switch {
+	case f.HoldsBase():
+		outer.Tags, f.Tags = tags.splitAtBase()
+		outer.Base = f.Offset + t.Base
+	case f.Name == "_" && outer.Bases == 0:
+		outer.Tags.Name = cmp.Or(tags.Name, outer.Tags.Name)
+		outer.Tags.Was = append(outer.Tags.Was, tags.Was...)
+		f.Tags.Name = ""
+	}
+	f.Hidden = f.Tags.NoQuery
+	f.Private = f.Tags.Private
+	f.Step = f.Tags.Step
+	f.narrowest = f.Tags.narrowest()
+	return f
+}
+
+// listFields fills in the lists that are made from Fields.
+func (t *Type) listFields() {
+	for _, f := range appendAll(nil, t.Fields) {
+		switch f.Storage {
+		case Inline:
+			t.All = append(t.All, f)
+		case Sidecar:
+			t.All = append(t.All, f)
+			t.Sidecars = append(t.Sidecars, f)
+		case Column:
+			t.addColumn(f)
+		}
+	}
+	t.listMembers(t.Fields)
+	t.nameMembersApart()
+}
+
+func (t *Type) addColumn(f Field) {
+	f.Lane = len(t.Columns) + 1
+	t.Columns = append(t.Columns, f)
+	t.All = append(t.All, f)
+
+	value := f // which is looked into as an embedded struct is
+	value.Declared = f.Type
+	value.Offset = 0
+	for _, inner := range appendAll(nil, value.contents()) {
+		inner.Lane = f.Lane
+		t.All = append(t.All, inner)
+	}
+}
+
+// contents returns the fields of the struct that f embeds, if any, as seen from outside f.
+func (f *Field) contents() []Field {
+	if !f.Embedded {
+		return nil
+	}
+	fields := slices.Clone(f.Declared.Fields)
+	for i := range fields {
+		fields[i].moveInto(f)
+	}
+	return fields
+}
+
+// moveInto makes f, a field of the struct in outer, one of the struct that has outer.
+func (f *Field) moveInto(outer *Field) {
+	f.Path = outer.Path + "." + f.Path
+	f.Offset += outer.Offset
+	f.Hidden = f.Hidden || outer.Hidden
+	f.Private = f.Private || outer.Private
+	f.Step = cmp.Or(f.Step, outer.Step)
+	f.narrowest = min(f.narrowest, outer.narrowest)
+}
+
+func appendAll(all, fields []Field) []Field {
+	for _, f := range fields {
+		all = append(all, f)
+		all = appendAll(all, f.contents())
+	}
+	return all
+}
+
+// listMembers adds fields to Members. It leaves out blank ones, and puts the contents of an embedded struct in its
+// place if that holds the base or a sidecar.
+func (t *Type) listMembers(fields []Field) {
+	isSidecar := func(f Field) bool { return f.Storage == Sidecar }
+	for _, f := range fields {
+		switch {
+		case f.Name == "_":
+		case f.HoldsBase(), slices.ContainsFunc(appendAll(nil, f.contents()), isSidecar):
+			t.Flattened = append(t.Flattened, f.Name)
+			t.Flattened = append(t.Flattened, f.Tags.Was...)
+			t.listMembers(f.contents())
+		default:
+			t.Members = append(t.Members, f)
+		}
+	}
+}
+
+// nameMembersApart names all members that share a name by their paths, as in "Enemy.Speed" and ".Speed". So one that
+// is added never takes over what was saved for another. A field of package store keeps its name, since it was always
+// there first.
+func (t *Type) nameMembersApart() {
+	uses := map[string]int{}
+	for _, f := range t.Members {
+		uses[f.Name]++
+	}
+	for i := range t.Members {
+		f := &t.Members[i]
+		if uses[f.Name] == 1 || f.stock {
+			continue
+		}
+		f.Name = f.Path
+		if !strings.Contains(f.Path, ".") {
+			f.Name = "." + f.Path
+		}
+	}
+}

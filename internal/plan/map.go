@@ -1,0 +1,64 @@
+package plan
+
+import (
+	"iter"
+	"reflect"
+)
+
+// MapLen returns the number of entries in a map.
+func (v Value) MapLen() int { return v.Reflect().Len() }
+
+// Entries yields a copy of each key and value of a map, good for that turn. Once warm it does not allocate.
+func (v Value) Entries() iter.Seq2[Value, Value] {
+	return func(yield func(key, value Value) bool) {
+		c := v.Type.takeCursor()
+		c.each.Reset(v.Reflect())
+		for c.each.Next() {
+			c.key.SetIterKey(&c.each)
+			c.value.SetIterValue(&c.each)
+			key := v.Type.Key.At(c.key.Addr().UnsafePointer())
+			value := v.Type.Elem.At(c.value.Addr().UnsafePointer())
+			if !yield(key, value) {
+				break
+			}
+		}
+		v.Type.putCursor(c)
+	}
+}
+
+// A cursor is the working memory of Entries.
+type cursor struct {
+	key, value reflect.Value
+	each       reflect.MapIter
+}
+
+func (t *Type) takeCursor() *cursor {
+	if c, ok := t.cursors.Get().(*cursor); ok {
+		return c
+	}
+	return &cursor{key: reflect.New(t.Key.Go).Elem(), value: reflect.New(t.Elem.Go).Elem()}
+}
+
+func (t *Type) putCursor(c *cursor) {
+	c.each.Reset(reflect.Value{})
+	c.key.SetZero()
+	c.value.SetZero()
+	t.cursors.Put(c)
+}
+
+// MakeMap replaces a map with an empty one that has room for about n entries.
+func (v Value) MakeMap(n int) { *v.word() = reflect.MakeMapWithSize(v.Type.Go, n).UnsafePointer() }
+
+// Put copies an entry into a map, and reports whether the key was new.
+func (v Value) Put(key, value Value) bool {
+	m := v.Reflect()
+	before := m.Len()
+	m.SetMapIndex(key.Reflect(), value.Reflect())
+	return m.Len() > before
+}
+
+// IsUnequalKey reports whether a key equals no key, not even itself, as NaN does. A map may have many such.
+func (v Value) IsUnequalKey() bool {
+	key := v.Reflect()
+	return v.Type.HoldsFloats() && !key.Equal(key) //nolint:gocritic // the comparison with itself is the point
+}

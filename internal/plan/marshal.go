@@ -1,0 +1,165 @@
+package plan
+
+import (
+	"bytes"
+	"encoding"
+	"errors"
+	"fmt"
+	"io"
+	"io/fs"
+	"reflect"
+	"slices"
+)
+
+// Methods says which ways a type has to marshal itself.
+type Methods struct {
+	HasBinary, HasText   bool // it marshals and unmarshals itself in that form
+	Standard             bool // it does, and is one of the standard library's types that standard.go knows
+	ReadsText, ReadsJSON bool // it has UnmarshalText, or UnmarshalJSON, with or without the counterpart
+	HasString            bool // it is a fmt.Stringer
+}
+
+// A Marshalling is a form in which a type marshals itself.
+type Marshalling uint8
+
+// The marshallings.
+const (
+	AsBinary Marshalling = iota
+	AsText
+	AsJSON // which is only ever read
+)
+
+// Marshalling returns the preferred one if the type has it, and otherwise the one that it has.
+func (m Methods) Marshalling(preferred Marshalling) Marshalling {
+	if m.HasText && (preferred == AsText || !m.HasBinary) {
+		return AsText
+	}
+	return AsBinary
+}
+
+type (
+	binaryMarshaler interface {
+		encoding.BinaryMarshaler
+		encoding.BinaryUnmarshaler
+	}
+	textMarshaler interface {
+		encoding.TextMarshaler
+		encoding.TextUnmarshaler
+	}
+	jsonUnmarshaler interface{ UnmarshalJSON([]byte) error }
+)
+
+func methodsOf(t reflect.Type) Methods {
+	m := Methods{
+		HasBinary: declares[binaryMarshaler](t),
+		HasText:   declares[textMarshaler](t),
+		ReadsText: declares[encoding.TextUnmarshaler](t),
+		ReadsJSON: declares[jsonUnmarshaler](t),
+		HasString: declares[fmt.Stringer](t),
+	}
+	m.Standard = (m.HasBinary || m.HasText) && slices.Contains(standardPackages, t.PkgPath())
+	return m
+}
+
+// declares reports whether t has the methods of I. Those that it may have from an embedded field do not count: they
+// would drop the other fields.
+func declares[I any](t reflect.Type) bool {
+	methods := reflect.TypeFor[I]()
+	if t.Kind() == reflect.Struct {
+		for f := range t.Fields() {
+			if f.Anonymous && (f.Type.Implements(methods) || reflect.PointerTo(f.Type).Implements(methods)) {
+				return false
+			}
+		}
+	}
+	return reflect.PointerTo(t).Implements(methods)
+}
+
+// pointer returns a pointer to the value, which has all of its methods.
+func (v Value) pointer() any { return reflect.NewAt(v.Type.Go, v.at).Interface() }
+
+// Marshal returns the stored form of a value that marshals itself.
+func (v Value) Marshal(as Marshalling) ([]byte, error) {
+	if v.Type.Standard {
+		if note, text := noteOn(v.pointer(), as); note != "" {
+			return []byte("*" + note + ": " + text), nil
+		}
+	}
+	return v.MarshalByMethod(as)
+}
+
+// MarshalByMethod is Marshal without what standard.go adds.
+func (v Value) MarshalByMethod(as Marshalling) (data []byte, err error) {
+	if as == AsText {
+		data, err = v.pointer().(textMarshaler).MarshalText()
+	} else {
+		data, err = v.pointer().(binaryMarshaler).MarshalBinary()
+	}
+	if err != nil {
+		return nil, fmt.Errorf("marshalling a %v: %w", v.Type.Go, methodError{err})
+	}
+	return data, nil
+}
+
+// Unmarshal replaces a value with what its stored form says.
+func (v Value) Unmarshal(as Marshalling, data []byte) error {
+	v.SetZero()
+	if v.Type.Standard {
+		if done, err := readStandard(v.pointer(), string(data)); done || err != nil {
+			return err
+		}
+		v.SetZero()
+	}
+	return v.UnmarshalOver(as, data)
+}
+
+// UnmarshalOver gives data to the value's own method, which finds the value as it is.
+func (v Value) UnmarshalOver(as Marshalling, data []byte) (err error) {
+	if len(v.Type.Columns) > 0 { // the method may do anything to their pointers
+		stored := v
+		v = v.Standalone()
+		defer stored.Assign(v)
+	}
+	data = bytes.Clone(data) // a careless method keeps it
+	switch as {
+	case AsBinary:
+		err = v.pointer().(encoding.BinaryUnmarshaler).UnmarshalBinary(data)
+	case AsText:
+		err = v.pointer().(encoding.TextUnmarshaler).UnmarshalText(data)
+	case AsJSON:
+		err = v.pointer().(jsonUnmarshaler).UnmarshalJSON(data)
+	}
+	if err != nil {
+		return fmt.Errorf("unmarshalling a %v: %w", v.Type.Go, methodError{err})
+	}
+	return nil
+}
+
+// UnmarshalKeeping is Unmarshal, but leaves those of the value's fields that are outside a scope as they are.
+func (v Value) UnmarshalKeeping(scope Scope, as Marshalling, data []byte) error {
+	if len(v.Type.Stored(scope)) == len(v.Type.Members) {
+		return v.Unmarshal(as, data)
+	}
+	before := v.Standalone()
+	err := v.Unmarshal(as, data)
+	for i := range v.Type.Members {
+		switch f := &v.Type.Members[i]; {
+		case f.In(scope):
+		case f.Storage == Column:
+			v.Field(f).Assign(before.Field(f))
+		default:
+			v.Declared(f).Assign(before.Declared(f))
+		}
+	}
+	return err
+}
+
+// A methodError is the error of a type's own method. It does not pass for the errors by which a caller tells the end
+// of a stream, or that there is no save yet.
+type methodError struct{ error }
+
+func (e methodError) As(target any) bool { return errors.As(e.error, target) }
+
+func (e methodError) Is(target error) bool {
+	return target != io.EOF && target != fs.ErrNotExist && errors.Is(e.error, target)
+}

@@ -1,0 +1,57 @@
+package plan
+
+import (
+	"reflect"
+
+	"github.com/entities/entities/internal/mem"
+)
+
+// Held returns what an owning pointer or interface holds, which is Absent for nil.
+// Other interfaces may share an interface's value, so that may be written only after Unshare.
+func (v Value) Held() Value {
+	first := *v.word()
+	if v.Type.Kind == Pointer || first == nil {
+		return Value{v.Type.Elem, first}
+	}
+	found, known := v.Type.concretes.Load(first)
+	if !known {
+		found, _ = v.Type.concretes.LoadOrStore(first, Owning(v.Reflect().Elem().Type()))
+	}
+	concrete := found.(*Type)
+	if concrete.unboxed {
+		return Value{concrete, mem.Of(dataWord(v.at))}
+	}
+	return Value{concrete, *dataWord(v.at)}
+}
+
+// Hold makes an interface hold a copy of a value by assignment.
+func (v Value) Hold(concrete Value) { v.Reflect().Set(concrete.Reflect()) }
+
+// dataWord returns the second word of an interface. The first depends only on the type that it holds.
+func dataWord(anInterface mem.Addr) *mem.Addr { return &mem.As[[2]mem.Addr](anInterface)[1] }
+
+// isUnboxed reports whether an interface holds a t in its second word, and not behind it.
+func isUnboxed(t reflect.Type) bool {
+	if t.Size() != mem.WordSize || t.Kind() == reflect.Interface {
+		return false
+	}
+	zero := reflect.Zero(t).Interface()
+	return *dataWord(mem.Of(&zero)) == nil
+}
+
+// CheckOwned returns the error that CopyOwned would.
+func (v Value) CheckOwned() error { return v.eachOwner((&Copier{checkOnly: true}).Survey) }
+
+// CopyOwned is Unshare for only those parts of a value that are or hold own fields.
+func (v Value) CopyOwned() error { return v.eachOwner(new(Copier).Unshare) }
+
+func (v Value) eachOwner(do ownerJob) error { return walk{wants: anOwner, job: do}.value(v, v) }
+
+type ownerJob func(Value) error
+
+func (do ownerJob) visit(_ walk, v, _ Value) (descend bool, err error) {
+	if v.Type.Kind == Struct || v.Type.Kind == Array {
+		return true, nil
+	}
+	return false, do(v)
+}

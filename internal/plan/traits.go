@@ -1,0 +1,120 @@
+package plan
+
+// A trait is something that a value may hold at some depth. A walk passes over the values that lack what it is after.
+type trait uint16
+
+const (
+	aContainer trait = 1 << iota // a slice, a map, or an owning pointer or interface
+	aReference                   // something of the kind Reference
+	anOpaque                     // a type that marshals itself and holds a reference, so only its methods can copy it
+	aSummary                     // a time or a type that marshals itself: two may be equal though their bytes differ
+	anID
+	anOwner  // an owning pointer or interface
+	indirect // a sidecar or a column
+	aFloat
+	wireTag // a field tagged private or step=
+	gaps    // padding or a blank field, whose bytes mean nothing
+
+	deep = aContainer | anOpaque // what assignment does not copy
+)
+
+// holds reports whether a value of t can hold any of some traits in a scope.
+func (t *Type) holds(scope Scope, traits trait) bool { return t.scoped[scope].holds&traits != 0 }
+
+// findTraits goes round until nothing is added, since types may refer to each other.
+func findTraits(types []*Type) {
+	for changed := true; changed; {
+		changed = false
+		for _, t := range types {
+			for scope := range scopes {
+				found := t.traits(scope)
+				changed = changed || found != t.scoped[scope].holds
+				t.scoped[scope].holds = found
+			}
+		}
+	}
+}
+
+func (t *Type) traits(scope Scope) trait {
+	in := func(part *Type) trait { return part.scoped[scope].holds }
+	switch t.Kind {
+	case Float32, Float64, Complex64, Complex128:
+		return aFloat
+	case ID:
+		return anID
+	case Time:
+		return aSummary
+	case Marshalled:
+		return t.marshalledTraits(in(t.Structure))
+	case Array:
+		return in(t.Elem)
+	case Slice:
+		return aContainer | in(t.Elem)
+	case Map:
+		return aContainer | in(t.Key) | in(t.Elem)
+	case Struct:
+		return t.structTraits(scope)
+	case Pointer:
+		return aContainer | anOwner | in(t.Elem)
+	case Interface:
+		return aContainer | anOwner | anID | aFloat // for all that is known
+	case Reference:
+		return aReference
+	}
+	return 0
+}
+
+func (t *Type) marshalledTraits(ofStructure trait) trait {
+	switch {
+	case t.Standard:
+		return aSummary | ofStructure&^aReference
+	case t.isOpaque():
+		return aSummary | anOpaque | ofStructure
+	}
+	return aSummary | ofStructure
+}
+
+// isOpaque is false for the standard library's types, which never change what is behind their pointers.
+func (t *Type) isOpaque() bool {
+	return t.Kind == Marshalled && !t.Standard && t.Structure.holds(Saved, aReference)
+}
+
+func (t *Type) structTraits(scope Scope) (found trait) {
+	var covered uintptr
+	for i := range t.Members {
+		f := &t.Members[i]
+		if !f.In(scope) {
+			continue
+		}
+		found |= f.Type.scoped[scope].holds
+		covered += f.Declared.Size
+		if f.Private || f.Step > 0 {
+			found |= wireTag
+		}
+	}
+	if len(t.Sidecars)+len(t.Columns) > 0 {
+		found |= indirect
+	}
+	if covered != t.Size {
+		found |= gaps
+	}
+	return found
+}
+
+// SelfContained reports whether two values with the same bytes are Equal, even if one is a copy made long ago.
+func (t *Type) SelfContained() bool { return !t.holds(Whole, deep|indirect) }
+
+// Dense reports whether two values are Equal only if they have the same bytes.
+func (t *Type) Dense() bool { return t.PointerFree && !t.holds(Whole, gaps|aSummary) }
+
+// Deep reports whether assignment leaves a copy of a value sharing some of what is in a scope.
+func (t *Type) Deep(scope Scope) bool { return t.holds(scope, deep) }
+
+// Owns reports whether a value of t can hold a field that is tagged own.
+func (t *Type) Owns() bool { return t.holds(Whole, anOwner) }
+
+// HoldsIDs reports whether a value of t can hold an ID.
+func (t *Type) HoldsIDs(scope Scope) bool { return t.holds(scope, anID) }
+
+// HoldsFloats reports whether a value of t can hold a float or a complex number.
+func (t *Type) HoldsFloats() bool { return t.holds(Whole, aFloat) }

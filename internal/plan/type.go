@@ -1,0 +1,158 @@
+package plan
+
+import (
+	"reflect"
+	"sync"
+	"sync/atomic"
+)
+
+// A Kind says what the library takes a type for.
+type Kind uint8
+
+// The kinds.
+const (
+	Bool Kind = iota + 1
+	Int
+	Uint // of more than a byte
+	Byte
+	Float32
+	Float64
+	Complex64
+	Complex128
+	String
+	ID         // a reference to an entity, laid out as an ids.ID
+	Time       // laid out as a time.Time
+	Marshalled // one leaf, whose value is what its own methods marshal
+	Array
+	Slice
+	Map
+	Struct
+	Pointer   // that owns what it points at
+	Interface // that owns what it holds
+	Reference // any other pointer or interface, a func or a channel: what is behind it is not the entity's
+)
+
+// IsInteger reports whether k is a signed or an unsigned integer.
+func (k Kind) IsInteger() bool { return k >= Int && k <= Byte }
+
+// IsReal reports whether k is an integer or a float.
+func (k Kind) IsReal() bool { return k >= Int && k <= Float64 }
+
+// IsOwner reports whether k is a pointer or an interface that owns what it holds.
+func (k Kind) IsOwner() bool { return k == Pointer || k == Interface }
+
+// CanBeNil reports whether a value of the kind can.
+func (k Kind) CanBeNil() bool { return k == Slice || k == Map || k.IsOwner() || k == Reference }
+
+// Role marks the types of package store, which this package cannot import.
+type Role uint8
+
+// The roles.
+const (
+	StoreEntity Role = iota + 1
+	StoreID
+	StoreRef
+)
+
+// A Type is the plan of one Go type. It never changes, and may refer to itself.
+type Type struct {
+	Kind        Kind
+	Role        Role
+	PointerFree bool
+	Size        uintptr
+	Go          reflect.Type
+	Bases       int // how many store.Entity values the type is or embeds
+
+	// Structure is what the type would be without its marshalling. For any other kind than Marshalled it is the type
+	// itself.
+	Structure *Type
+	Methods
+
+	Len    int     // of an array
+	Key    *Type   // of a map
+	Elem   *Type   // of an array, a slice, a map or an owning pointer
+	Fields []Field // of a struct, as declared; of a type with a Role, only the exported ones
+
+	// The rest is about a struct together with those that it embeds. Paths and offsets count from this struct.
+	Tags      Tags     // the words that describe the whole type: on its base, or if it has none on a blank field
+	All       []Field  // every field, each embedded struct before its contents
+	Members   []Field  // the fields as people and saves see them; see listMembers
+	Flattened []string // the names, present and former, of the structs whose fields Members has in their place
+	Sidecars  []Field
+	Columns   []Field
+	Base      uintptr // the offset of store.Entity
+
+	number    int // counts the types from 0, so that a slice can stand in for a map of them
+	scoped    [scopes]scoped
+	savedName func() string
+	unboxed   bool      // an interface holds such a value in its second word, and not behind it
+	concretes sync.Map  // of an Interface: the plan that goes with an interface's first word
+	cursors   sync.Pool // of a Map: working memory for Entries
+	listings  sync.Pool // of a Map: working memory for Equal
+}
+
+// scoped is what depends on the scope.
+type scoped struct {
+	holds          trait
+	stored, leaves []Field
+	containers     []container // see listContainers
+	shallow        bool
+	refusal        atomic.Pointer[error] // the result of Check, once that has run
+}
+
+// Walk calls visit for each struct field that a value of t can hold: through structs, arrays, slices, maps, sidecars,
+// columns and owning pointers, whether or not they marshal themselves. It looks inside a field only if visit returns
+// true, and inside each type once. The path leads from t to the field.
+func (t *Type) Walk(visit func(path string, f *Field) bool) {
+	t.walk("", map[*Type]bool{}, visit)
+}
+
+func (t *Type) walk(prefix string, seen map[*Type]bool, visit func(string, *Field) bool) {
+	if t == nil || seen[t] {
+		return
+	}
+	seen[t] = true
+	t.Key.walk(prefix, seen, visit)
+	t.Elem.walk(prefix, seen, visit)
+	for i := range t.Fields {
+		f := &t.Fields[i]
+		if visit(prefix+f.Name, f) {
+			f.Type.walk(prefix+f.Name+".", seen, visit)
+		}
+	}
+}
+
+// Find returns the first type for which match is true among t and the keys and elements that it holds, or nil.
+// It does not look into the fields of a struct.
+func (t *Type) Find(match func(*Type) bool) *Type {
+	// Only elements can lead back to t: a map's key cannot hold a map or a slice.
+	for seen := map[*Type]bool{}; t != nil && !seen[t]; t = t.Elem {
+		seen[t] = true
+		if match(t) {
+			return t
+		}
+		if found := t.Key.Find(match); found != nil {
+			return found
+		}
+	}
+	return nil
+}
+
+// IsID reports whether t refers to an entity, whether or not it marshals itself.
+func (t *Type) IsID() bool { return t.Structure.Kind == ID }
+
+// Target returns the T of a store.Ref[T].
+func (t *Type) Target() reflect.Type {
+	get, _ := t.Go.MethodByName("Get") // its result is the only trace of the type argument
+	return get.Type.Out(0).Elem()
+}
+
+// Embeds reports whether t is the given entity type, or has it as a base at any depth.
+func (t *Type) Embeds(base reflect.Type) bool {
+	for i := range t.All {
+		if f := &t.All[i]; f.HoldsBase() && f.Declared.Go == base {
+			return true
+		}
+	}
+	return t.Go == base
+}

@@ -1,0 +1,121 @@
+package plan
+
+import (
+	"reflect"
+
+	"github.com/entities/entities/internal/ids"
+	"github.com/entities/entities/internal/mem"
+)
+
+// A Value is a value in memory, with its plan. It can be read and set, even if it is an unexported field.
+//
+// Its methods do not check its kind: each is for the kinds that its name suggests, taken by their Structure. They are
+// what keeps raw addresses out of the packages that read and write values.
+type Value struct {
+	Type *Type
+	at   mem.Addr
+}
+
+// At returns the value of type t at p. If p is nil, the value is Absent.
+func (t *Type) At(p mem.Addr) Value { return Value{t, p} }
+
+// ValueOf returns an addressable value of package reflect as a Value.
+func ValueOf(v reflect.Value) Value { return Of(v.Type()).At(v.Addr().UnsafePointer()) }
+
+// New returns a new zero value. Its column fields point at zero values of their own.
+func (t *Type) New() Value { return t.At(nil).Standalone() }
+
+// Addr returns the value's address.
+func (v Value) Addr() mem.Addr { return v.at }
+
+// Absent reports whether there is no value, as for a sidecar that is not attached.
+func (v Value) Absent() bool { return v.at == nil }
+
+// Reflect returns the value for package reflect. It is settable, or invalid if v is Absent.
+func (v Value) Reflect() reflect.Value { return mem.Value(v.Type.Go, v.at) }
+
+// Structure returns the value as it would be without its marshalling.
+func (v Value) Structure() Value { return Value{v.Type.Structure, v.at} }
+
+// IsNil reports whether a slice, a map, a pointer, an interface, a func or a channel is nil.
+func (v Value) IsNil() bool { return *v.word() == nil }
+
+// word returns the first word of a value that can be nil, which is nil exactly if the value is.
+func (v Value) word() *mem.Addr { return mem.As[mem.Addr](v.at) }
+
+// Bool returns a bool, to be read or set.
+func (v Value) Bool() *bool { return mem.As[bool](v.at) }
+
+// Text returns a string, to be read or set.
+func (v Value) Text() *string { return mem.As[string](v.at) }
+
+// ID returns an ID, to be read or set.
+func (v Value) ID() *ids.ID { return mem.As[ids.ID](v.at) }
+
+// Field returns what a field of a struct holds. For a sidecar or a column that is what the field points at.
+func (v Value) Field(f *Field) Value {
+	p := mem.Add(v.at, f.Offset)
+	if f.Storage != Inline {
+		p = *mem.As[mem.Addr](p)
+	}
+	return Value{f.Type, p}
+}
+
+// Declared returns a field itself. For a sidecar or a column that is the pointer.
+func (v Value) Declared(f *Field) Value { return Value{f.Declared, mem.Add(v.at, f.Offset)} }
+
+// Point makes a pointer point at a value, or be nil if that is Absent.
+func (v Value) Point(at Value) { *v.word() = at.at }
+
+// Copy returns a new value that is assigned from v, or is zero if v is Absent.
+func (v Value) Copy() Value { return Value{v.Type, mem.Copy(v.Type.Go, v.at)} }
+
+// Standalone is Copy, but the copy's column fields point at values of their own.
+func (v Value) Standalone() Value {
+	copied := v.Copy()
+	for i := range v.Type.Columns {
+		f := &v.Type.Columns[i]
+		copied.Declared(f).Point(copied.Field(f).Copy())
+	}
+	return copied
+}
+
+// Assign is assignment as it would be if the columns were inline: their values are copied, and v's pointers stay.
+func (v Value) Assign(from Value) {
+	if len(v.Type.Columns) > 0 {
+		from = from.Standalone()
+		for i := range v.Type.Columns {
+			f := &v.Type.Columns[i]
+			v.Field(f).Assign(from.Field(f))
+			from.Declared(f).Point(v.Field(f))
+		}
+	}
+	v.Reflect().Set(from.Reflect())
+}
+
+// SetZero assigns the zero value.
+func (v Value) SetZero() {
+	if len(v.Type.Columns) > 0 {
+		v.Assign(v.Type.New())
+		return
+	}
+	v.Reflect().SetZero()
+}
+
+// Clear zeroes what is in a scope, and leaves the fields of structs that are outside it.
+func (v Value) Clear(scope Scope) {
+	_ = walk{scope: scope, job: clearer{}}.value(v, v) // which follows nothing that could be too deep
+}
+
+type clearer struct{}
+
+func (clearer) visit(w walk, v, _ Value) (descend bool, err error) {
+	if kind := v.Type.As(w.scope).Kind; kind == Struct || kind == Array {
+		return true, nil
+	}
+	v.SetZero()
+	return false, nil
+}
+
+// bytes returns the value's memory. Any may be read so, but no pointer changed.
+func (v Value) bytes() []byte { return mem.Slice[byte](v.at, int(v.Type.Size)) }

@@ -1,0 +1,144 @@
+package save
+
+import (
+	"encoding/binary"
+	"io"
+	"math"
+
+	"github.com/entities/entities/internal/codec"
+	"github.com/entities/entities/internal/fault"
+	"github.com/entities/entities/internal/ids"
+	"github.com/entities/entities/internal/plan"
+	"github.com/entities/entities/internal/world"
+)
+
+// ReadBinary reads a binary save, to the end of the input.
+func (l *Loader) ReadBinary(in Input) *world.Contents {
+	r := l.newBinaryReader(in, SaveContent, plan.Saved)
+	if more, _ := io.ReadFull(in, make([]byte, 1)); more > 0 {
+		fault.Raise("the data is damaged: more follows the end of the save")
+	}
+	return r.world(&outline{})
+}
+
+// ReadDiff reads one diff. It returns nil if that is against other contents than the world's.
+func (l *Loader) ReadDiff(in Input) *world.Contents {
+	r := l.newBinaryReader(in, DiffContent, plan.Synced)
+	if hasBase := r.Bool(); !hasBase {
+		return r.world(&outline{})
+	}
+	base := outlineWorld(l.World, r.Scope)
+	defer base.release()
+	if base.hash(r.version) != binary.LittleEndian.Uint64(r.Take(8)) {
+		return nil
+	}
+	return r.world(base)
+}
+
+// A binaryReader reads what a binaryWriter wrote.
+type binaryReader struct {
+	codec.Decoder
+	loader  *Loader
+	builder *Builder
+	base    *outline
+
+	version   int
+	versions  map[string]int // of the types that are above 1
+	concretes map[string]*storedConcrete
+
+	// These read the values whose types have changed.
+	transcoder transcoder
+	binder     *Binder
+	maxText    int // of one such value
+}
+
+func (l *Loader) newBinaryReader(in Input, content Content, scope plan.Scope) *binaryReader {
+	body, version := readFrame(in, l.MaxBytes, content)
+	r := &binaryReader{
+		loader:    l,
+		version:   version,
+		versions:  map[string]int{},
+		concretes: map[string]*storedConcrete{},
+		binder:    l.newBinder(scope),
+	}
+	r.Decoder = codec.Decoder{Scope: scope, Defaults: l.Defaults, Held: r.held}
+	r.Reset(body)
+	r.transcoder = transcoder{in: &r.Reader, schemaOf: r.concreteSchema, allDigits: true}
+	// The text has the names of the fields, so it is longer than the value. No real type has 512 letters for each byte.
+	r.maxText = int(min(1<<20+512*int64(len(body)), 8*min(l.MaxBytes, math.MaxInt/16)))
+	return r
+}
+
+func (r *binaryReader) world(base *outline) *world.Contents {
+	r.base = base
+	r.builder = r.loader.NewBuilder(base.slots + r.Left()/2) // an ID takes two bytes or more
+	r.preface()
+	r.free()
+	for _, last := range r.list(base.retired) {
+		r.builder.Retire(last)
+	}
+	for range r.Count(2) {
+		if number := r.Below(len(base.tables) + 1); number == 0 {
+			r.newTable()
+		} else {
+			r.changedTable(&base.tables[number-1])
+		}
+	}
+	r.orders()
+	r.families()
+	if r.Left() > 0 {
+		r.Damaged("more follows its end")
+	}
+	return r.builder.Finish()
+}
+
+// list reads a list of IDs, which is good until the next.
+func (r *binaryReader) list(base []ids.ID) []ids.ID {
+	r.builder.list = readIDs(&r.Reader, base, r.builder.list)
+	return r.builder.list
+}
+
+func (r *binaryReader) free() {
+	if hasRanges := r.builder.contents.Compacted && r.Bool(); !hasRanges {
+		for _, next := range r.list(r.base.free) {
+			r.builder.Free(next)
+		}
+		return
+	}
+	for n := r.Below(math.MaxInt32); n > 0; n = r.Below(math.MaxInt32) {
+		r.builder.FreeRange(r.ID(), int64(n))
+	}
+}
+
+func (r *binaryReader) orders() {
+	used := make([]bool, len(r.base.orders)+1)
+	for range r.Count(3) {
+		var base []ids.ID
+		if number := r.Below(len(used)); number > 0 {
+			if used[number] {
+				r.Damaged("a pool is listed twice")
+			}
+			used[number] = true
+			base = r.base.orders[number-1].owners
+		}
+		field := string(r.Bytes())
+		r.builder.Order(field, readIDs(&r.Reader, base, nil))
+	}
+}
+
+func (r *binaryReader) families() {
+	listed := map[ids.ID]bool{}
+	for range r.Count(3) {
+		parent := r.ID()
+		if listed[parent] { // each time, a few bytes could copy all of its children
+			r.Damaged("the children of " + parent.String() + " are listed twice")
+		}
+		listed[parent] = true
+		r.builder.Link(parent, r.list(r.base.childrenOf(parent))...)
+	}
+	for _, f := range r.base.families {
+		if !listed[f.parent] {
+			r.builder.Link(f.parent, f.children...)
+		}
+	}
+}

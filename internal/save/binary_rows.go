@@ -1,0 +1,170 @@
+package save
+
+import (
+	"bytes"
+	"fmt"
+
+	"github.com/entities/entities/internal/codec"
+	"github.com/entities/entities/internal/fault"
+	"github.com/entities/entities/internal/ids"
+	"github.com/entities/entities/internal/plan"
+	"github.com/entities/entities/internal/rows"
+)
+
+// This file reads the entities in a binary file.
+
+func (r *binaryReader) newTable() {
+	name := string(r.Bytes())
+	described := r.Bytes()
+	owners := r.list(nil)
+	t := r.loader.entityType(name, max(1, r.versions[name]), r.Scope)
+	if t != nil && bytes.Equal(described, r.today().EntitySchema(t).Append(nil)) {
+		table := r.addTable(t, owners, codec.MinSize(t, r.Scope))
+		fault.Within(table.where, table.decodeAll)
+		return
+	}
+	stored := codec.ParseSchema(described)
+	if stored.Kind != codec.Struct {
+		r.Damaged("a schema is not that of an entity")
+	}
+	if t != nil {
+		table := r.addTable(t, owners, 1)
+		fault.Within(table.where, func() { table.bindAll(stored) })
+		return
+	}
+	for _, id := range owners {
+		r.transcode(stored)
+		r.builder.Skip(id)
+	}
+}
+
+// today returns what describes today's types as the file would have.
+func (r *binaryReader) today() *codec.Encoder { return newEncoder(r.version, r.Scope) }
+
+// transcode has the binder read the next value of the file.
+func (r *binaryReader) transcode(stored *codec.Schema) {
+	r.binder.Reset(r.transcoder.compact(stored, r.maxText))
+}
+
+func (r *binaryReader) changedTable(base *table) {
+	table := r.addTable(base.Plan(), r.list(base.Owners()), 0)
+	table.copyFrom(base)
+	fault.Within(table.where, table.decodeChanges)
+}
+
+// A tableReader fills the rows of one table, and knows where it is in case of a fault.
+type tableReader struct {
+	*binaryReader
+	rows   *rows.List
+	fields []*plan.Field
+	row    int
+	field  *plan.Field // that is being decoded; nil while the binder knows better
+}
+
+// addTable adds a table of new rows, for each of which the data must still hold the given number of bytes.
+func (r *binaryReader) addTable(t *plan.Type, owners []ids.ID, size int) *tableReader {
+	if size > 0 && len(owners) > r.Left()/size {
+		r.Damaged("it has more entities than data for them")
+	}
+	table := &tableReader{binaryReader: r, rows: r.builder.addAll(t, owners), fields: t.EntityFields(r.Scope)}
+	for row := 0; r.Defaults != nil && row < len(owners); row++ {
+		fault.Check(r.Defaults.Start(table.rows.Value(row)))
+	}
+	return table
+}
+
+func (t *tableReader) where() string {
+	path := t.binder.Path()
+	if t.field != nil {
+		path = t.rows.Plan().SavedName() + "." + t.field.Name
+	}
+	if path == "" {
+		return t.rows.Plan().SavedName()
+	}
+	return fmt.Sprintf("%s of %v", path, t.rows.Owners()[t.row])
+}
+
+func (t *tableReader) decodeAll() {
+	for ; t.row < t.rows.Len(); t.row++ {
+		entity := t.rows.Value(t.row)
+		for _, t.field = range t.fields {
+			t.Field(entity, t.field)
+		}
+	}
+}
+
+func (t *tableReader) bindAll(stored *codec.Schema) {
+	for ; t.row < t.rows.Len(); t.row++ {
+		t.transcode(stored)
+		t.binder.Entity(t.rows.Value(t.row), nil)
+	}
+}
+
+// copyFrom starts each row as the world has it, so that the world's own nosync fields stay.
+func (t *tableReader) copyFrom(base *table) {
+	inBase := &t.builder.positions
+	inBase.Index(base.Owners())
+	for row, id := range t.rows.Owners() {
+		if baseRow := inBase.Of(id); baseRow >= 0 {
+			t.rows.CopyRow(row, base.View, baseRow)
+			t.base.pools.Link(t.rows.Value(row), id)
+		}
+	}
+}
+
+func (t *tableReader) decodeChanges() {
+	for lastRow := -1; ; lastRow = t.row {
+		gap := t.Below(t.rows.Len() - lastRow)
+		if gap == 0 {
+			return
+		}
+		t.row = lastRow + gap
+		mask := fieldMask(t.Take(maskSize(len(t.fields))))
+		for i, f := range t.fields {
+			if mask.has(i) {
+				t.field = f
+				t.Field(t.rows.Value(t.row), f)
+			}
+		}
+	}
+}
+
+// A storedConcrete is a type that an interface holds, as a file describes it.
+type storedConcrete struct {
+	described []byte
+	schema    *codec.Schema       // once it is needed
+	unchanged map[*plan.Type]bool // whether a type of today has that very schema
+}
+
+func (r *binaryReader) concrete(name []byte) *storedConcrete {
+	c := r.concretes[string(name)]
+	if c == nil {
+		r.Damaged("an interface holds a type that is not described")
+	}
+	if c.schema == nil {
+		c.schema = codec.ParseSchema(c.described)
+		c.unchanged = map[*plan.Type]bool{}
+	}
+	return c
+}
+
+func (r *binaryReader) concreteSchema(name []byte) *codec.Schema { return r.concrete(name).schema }
+
+// held reads the value that an interface holds.
+func (r *binaryReader) held(name []byte, into plan.Value, depth int) {
+	stored := r.concrete(name)
+	t := r.loader.Concretes.Find(string(name), into.Type, r.Scope)
+	unchanged, known := stored.unchanged[t]
+	if !known {
+		unchanged = bytes.Equal(stored.described, r.today().Schema(t).Append(nil))
+		stored.unchanged[t] = unchanged
+	}
+	if unchanged {
+		r.Concrete(into, t, depth)
+		return
+	}
+	r.transcode(stored.schema)
+	r.binder.depth = depth
+	fault.Within(r.binder.Path, func() { r.binder.concrete(string(name), t, into) })
+	r.binder.depth = 0
+}

@@ -1,0 +1,300 @@
+package save
+
+import (
+	"strings"
+
+	"github.com/entities/entities/internal/codec"
+	"github.com/entities/entities/internal/fault"
+	"github.com/entities/entities/internal/ids"
+	"github.com/entities/entities/internal/jsonc"
+	"github.com/entities/entities/internal/plan"
+)
+
+// A Binder reads JSON into values of today's types: fields by name, and numbers by value. It reads over a value, and
+// the fields that an object lacks stay as they are. The value must share nothing with another.
+type Binder struct {
+	*jsonc.Reader
+	// SawID, if set, is told of each reference that is read as an ID.
+	SawID func(ids.ID)
+
+	loader  *Loader
+	scope   plan.Scope
+	dialect Dialect
+	// unknown is told of a field that the type lacks, and why. If it returns, the field is skipped.
+	unknown func(path string, reason func() string)
+
+	path    []string
+	depth   int
+	keys    map[*plan.Type]*keyTable
+	given   []*key            // the memory of the records that are being read
+	choices map[choice]answer // see choose
+	strict  *Binder           // see TryStrictly
+}
+
+// A Dialect adds to what a Binder reads. That of a save adds nothing.
+type Dialect interface {
+	// Route returns the way to the field of a struct that a key names, or nil. It depends on nothing else.
+	Route(t *plan.Type, key string) Route
+	// Member reads the value of a key that names no field, and reports whether it did.
+	Member(key string) bool
+	// Shorthand reads a value that is not in its saved form, and reports whether it did.
+	Shorthand(token jsonc.Token, v plan.Value) bool
+	// HasShorthand reports whether Shorthand may read a token of that form.
+	HasShorthand(token jsonc.Token, t *plan.Type) bool
+}
+
+type savedDialect struct{}
+
+func (savedDialect) Route(t *plan.Type, key string) Route      { return SavedRoute(t, key) }
+func (savedDialect) Member(string) bool                        { return false }
+func (savedDialect) Shorthand(jsonc.Token, plan.Value) bool    { return false }
+func (savedDialect) HasShorthand(jsonc.Token, *plan.Type) bool { return false }
+
+func (l *Loader) newBinder(scope plan.Scope) *Binder {
+	return &Binder{
+		Reader:  new(jsonc.Reader),
+		loader:  l,
+		scope:   scope,
+		dialect: savedDialect{},
+		unknown: l.skip,
+		keys:    map[*plan.Type]*keyTable{},
+	}
+}
+
+// Reset makes b the binder of another text.
+func (b *Binder) Reset(text string) {
+	b.Reader.Reset(text)
+	b.choices = nil
+}
+
+// SetDialect must come before any value is read.
+func (b *Binder) SetDialect(d Dialect) { b.dialect = d }
+
+// Enter adds a name to the path.
+func (b *Binder) Enter(name string) { b.path = append(b.path, name) }
+
+// Leave undoes Enter. It is never deferred, so that a fault leaves the path as it was.
+func (b *Binder) Leave() { b.path = b.path[:len(b.path)-1] }
+
+// Path returns the type and the fields that lead to the value being read, also after a fault.
+func (b *Binder) Path() string {
+	const shown = 6 // at each end
+	var names []string
+	for i, name := range b.path {
+		switch {
+		case i < shown || i >= len(b.path)-shown:
+			names = append(names, fault.Quote(name))
+		case i == shown:
+			names = append(names, "…")
+		}
+	}
+	return strings.Join(names, ".")
+}
+
+// SkipUnknown drops the next value as an unknown field, or raises a fault with the given reason.
+func (b *Binder) SkipUnknown(reason func() string) {
+	b.unknown(b.Path(), reason)
+	b.Skip()
+}
+
+// Try calls read, and returns what it raises. The binder is then as it was just after the token was read.
+func (b *Binder) Try(token jsonc.Token, read func()) error {
+	path, depth, given := len(b.path), b.depth, len(b.given)
+	err := fault.Catch(read)
+	if err != nil {
+		b.path = b.path[:path]
+		b.depth = depth
+		b.given = b.given[:given]
+		b.Rewind(token)
+	}
+	return err
+}
+
+// TryStrictly reads a value if all of it is in its saved form, and reports whether it did.
+func (b *Binder) TryStrictly(token jsonc.Token, v plan.Value) bool {
+	if b.strict == nil {
+		b.strict = b.loader.newBinder(b.scope)
+		b.strict.Reader = b.Reader
+		b.strict.SawID = b.SawID
+		b.strict.unknown = func(string, func() string) { fault.Raise("unknown field") }
+	}
+	b.strict.depth = b.depth
+	scratch := fault.Must(v.Clone())
+	if b.strict.Try(token, func() { b.strict.Saved(token, scratch) }) != nil {
+		return false
+	}
+	v.Assign(scratch)
+	return true
+}
+
+// Value reads the value that begins with a token.
+func (b *Binder) Value(token jsonc.Token, v plan.Value) {
+	switch {
+	// A null in place of a number is refused: it is likely a NaN that another tool has lost.
+	case token.Form == jsonc.Null && v.Type.Kind > plan.String:
+		b.null(v)
+	case b.loader.Conversions.into(v.Type) != nil:
+		b.convert(token, v)
+	default:
+		b.unconverted(token, v)
+	}
+}
+
+// fresh is Value for a zero value.
+func (b *Binder) fresh(token jsonc.Token, v plan.Value) {
+	fault.Check(b.loader.Defaults.Start(v))
+	b.Value(token, v)
+}
+
+// reset drops what a value started as, for one that the file gives whole.
+func (b *Binder) reset(v plan.Value) {
+	v.SetZero()
+	if v.Type.Kind == plan.Struct || v.Type.Kind == plan.Array {
+		fault.Check(b.loader.Defaults.Start(v))
+	}
+}
+
+func (b *Binder) unconverted(token jsonc.Token, v plan.Value) {
+	if !b.dialect.Shorthand(token, v) {
+		b.Saved(token, v)
+	}
+}
+
+// IsNilText reports whether a token stands for a slice or a map that is nil, but whose sidecar or pointer is not.
+func IsNilText(token jsonc.Token, t *plan.Type) bool {
+	return token.Form == jsonc.String && (t.Kind == plan.Slice || t.Kind == plan.Map) && token.Text == nilText
+}
+
+// Saved is Value for a value in the form that a save has. Its parts may have any form.
+func (b *Binder) Saved(token jsonc.Token, v plan.Value) {
+	switch v.Type.Kind {
+	case plan.Struct:
+		token.Want(jsonc.Object)
+		b.object(v, nil)
+	case plan.Marshalled:
+		b.marshalled(token, v)
+		b.NoteIDs(v)
+	case plan.Array:
+		b.array(token, v)
+	case plan.Slice, plan.Map, plan.Pointer, plan.Interface:
+		b.depth = codec.Deeper(v.Type, b.depth)
+		b.container(token, v)
+		b.depth--
+	default:
+		b.scalar(token, v)
+	}
+}
+
+// NoteIDs tells SawID of the references in a value that the user's code has made.
+func (b *Binder) NoteIDs(v plan.Value) {
+	if b.SawID == nil {
+		return
+	}
+	fault.Check(v.EachID(func(id ids.ID) {
+		if id.Generation() != 0 { // no entity has another
+			b.SawID(id)
+		}
+	}))
+}
+
+func (b *Binder) array(token jsonc.Token, v plan.Value) {
+	token.Want(jsonc.List)
+	b.reset(v)
+	for i := 0; b.More(jsonc.List); i++ {
+		element := b.Next()
+		if i == v.Type.Len {
+			fault.Raise("the list is longer than the %d that fit; shorten it, or lengthen the array", i)
+		}
+		b.Value(element, v.List().At(i))
+	}
+}
+
+func (b *Binder) container(token jsonc.Token, v plan.Value) {
+	switch kind := v.Type.Kind; {
+	case IsNilText(token, v.Type):
+		v.SetZero()
+	case kind == plan.Slice:
+		token.Want(jsonc.List)
+		v.MakeSlice(0)
+		for b.More(jsonc.List) {
+			b.fresh(b.Next(), v.Append())
+		}
+	case kind == plan.Map:
+		b.entries(token, v)
+	case kind == plan.Pointer:
+		v.Point(b.over(token, v.Held()))
+	default:
+		b.held(token, v)
+	}
+}
+
+// over reads a new value over a copy of old, or if that is Absent over what its type starts as.
+func (b *Binder) over(token jsonc.Token, old plan.Value) plan.Value {
+	v := old.Copy()
+	if old.Absent() {
+		b.fresh(token, v)
+	} else {
+		b.Value(token, v)
+	}
+	return v
+}
+
+// entries reads an object, or a list of pairs.
+func (b *Binder) entries(token jsonc.Token, m plan.Value) {
+	if token.Form != jsonc.List {
+		token.Want(jsonc.Object)
+	}
+	m.MakeMap(0)
+	key, value := m.Type.Key.New(), m.Type.Elem.New()
+	for b.More(token.Form) {
+		key.SetZero()
+		value.SetZero()
+		if token.Form == jsonc.Object {
+			b.Value(b.Key(), key)
+			b.fresh(b.Next(), value)
+		} else {
+			b.pair(b.Next(), key, value)
+		}
+		codec.Put(m, key, value)
+	}
+}
+
+// pair reads a list of two into zero values.
+func (b *Binder) pair(token jsonc.Token, first, second plan.Value) {
+	const reason = "expected a list of two"
+	token.Want(jsonc.List)
+	for _, v := range [...]plan.Value{first, second} {
+		if !b.More(jsonc.List) {
+			fault.Raise(reason)
+		}
+		b.fresh(b.Next(), v)
+	}
+	if b.More(jsonc.List) {
+		fault.Raise(reason)
+	}
+}
+
+// held reads an object whose one key names the type that an interface holds.
+func (b *Binder) held(token jsonc.Token, v plan.Value) {
+	const reason = `an own interface needs an object with one key, the name of its type, as in {"Wander": {}}`
+	if token.Form != jsonc.Object || !b.More(jsonc.Object) {
+		fault.Raise(reason)
+	}
+	name := b.Key().Text
+	b.concrete(name, b.loader.Concretes.Find(name, v.Type, b.scope), v)
+	if b.More(jsonc.Object) {
+		b.Key()
+		fault.Raise(reason)
+	}
+}
+
+// concrete reads a value of type t into an interface.
+func (b *Binder) concrete(name string, t *plan.Type, into plan.Value) {
+	old := into.Held() // from a prefab or a default
+	if old.Type != t {
+		old = t.At(nil)
+	}
+	b.Enter(name)
+	into.Hold(b.over(b.Next(), old))
+	b.Leave()
+}

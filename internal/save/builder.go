@@ -1,0 +1,260 @@
+package save
+
+import (
+	"iter"
+	"slices"
+	"sync"
+
+	"github.com/entities/entities/internal/fault"
+	"github.com/entities/entities/internal/ids"
+	"github.com/entities/entities/internal/plan"
+	"github.com/entities/entities/internal/rows"
+	"github.com/entities/entities/internal/world"
+)
+
+// A Builder makes the contents of a world from data that is not trusted. It raises a fault for whatever would break
+// the invariants of world.Contents.
+type Builder struct {
+	loader   *Loader
+	contents world.Contents
+	tables   []*builtTable
+	byType   map[*plan.Type]*builtTable
+	orders   map[*plan.Type][]ids.ID // which owners come first in each pool
+	tree     ids.Tree
+	slots    []claim
+	maxSlots int // slots from here on are refused
+
+	// Working memory.
+	positions ids.Positions
+	list      []ids.ID
+}
+
+// A builtTable has the entities of one type. A sidecar field there may point at any memory.
+type builtTable struct {
+	rows.List
+	use slotUse // of its entities' slots
+}
+
+// Builders are pooled, as their lists are as long as the world has ever been large.
+var builders = sync.Pool{New: func() any { return new(Builder) }}
+
+// NewBuilder returns an empty builder, which is good until its Release or the loader's Close.
+func (l *Loader) NewBuilder(maxSlots int) *Builder {
+	b := builders.Get().(*Builder)
+	b.loader = l
+	b.byType = map[*plan.Type]*builtTable{}
+	b.orders = map[*plan.Type][]ids.ID{}
+	b.maxSlots = min(maxSlots, ids.MaxSlots)
+	l.builders = append(l.builders, b)
+	return b
+}
+
+// Release ends the newest builder of its loader. Its rows stay as they are.
+func (b *Builder) Release() {
+	l := b.loader
+	l.builders = l.builders[:len(l.builders)-1]
+	b.tree.Clear()
+	b.positions.Index(nil)
+	*b = Builder{
+		contents:  world.Contents{Unused: ids.Unused{Free: b.contents.Free[:0]}},
+		tree:      b.tree,
+		slots:     b.slots[:0],
+		positions: b.positions,
+		list:      b.list,
+	}
+	builders.Put(b)
+}
+
+// table returns that of a type, and adds it if there is none.
+func (b *Builder) table(t *plan.Type) *builtTable {
+	if last := len(b.tables) - 1; last >= 0 && b.tables[last].Plan() == t { // nearly always
+		return b.tables[last]
+	}
+	if b.byType[t] == nil {
+		table := &builtTable{use: slotUse(len(b.tables) + 1)}
+		table.Init(t)
+		b.tables = append(b.tables, table)
+		b.byType[t] = table
+	}
+	return b.byType[t]
+}
+
+// addAll adds all the entities of a type, as zero values.
+func (b *Builder) addAll(t *plan.Type, owners []ids.ID) *rows.List {
+	if b.byType[t] != nil {
+		refuseListedTwice(t)
+	}
+	table := b.table(t)
+	table.grow(len(owners))
+	for _, id := range owners {
+		b.claim(id, table.use)
+		table.Push(id)
+	}
+	return &table.List
+}
+
+func (t *builtTable) grow(n int) {
+	if n > t.Room() {
+		fault.Raise("the data has more entities of %v than a world can hold", t.Plan().Go)
+	}
+	t.Grow(n)
+}
+
+func refuseListedTwice(t *plan.Type) {
+	fault.Raise("duplicate key: the entities of %v are listed twice; merge the two lists", t.Go)
+}
+
+// A Row is an entity in a builder, which may have no ID yet. The zero Row is none.
+type Row struct {
+	table *builtTable
+	index int
+}
+
+// Exists is false for the zero Row.
+func (r Row) Exists() bool { return r.table != nil }
+
+// ID returns the entity's ID, or the zero ID.
+func (r Row) ID() ids.ID {
+	if !r.Exists() {
+		return ids.ID{}
+	}
+	return r.table.Owners()[r.index]
+}
+
+// Value returns the entity.
+func (r Row) Value() plan.Value { return r.table.Value(r.index) }
+
+// Add adds a zero entity without an ID.
+func (b *Builder) Add(t *plan.Type) Row {
+	table := b.table(t)
+	table.grow(1)
+	table.Push(ids.ID{})
+	return Row{table, table.Len() - 1}
+}
+
+// SetID gives an entity that has no ID the one that its file says.
+func (b *Builder) SetID(r Row, id ids.ID) {
+	b.claim(id, r.table.use)
+	r.table.SetOwner(r.index, id)
+}
+
+// Rows yields every entity.
+func (b *Builder) Rows() iter.Seq[Row] {
+	return func(yield func(Row) bool) {
+		for _, table := range b.tables {
+			for i := range table.Len() {
+				if !yield(Row{table, i}) {
+					return
+				}
+			}
+		}
+	}
+}
+
+// Tree returns the links so far, to be read only.
+func (b *Builder) Tree() *ids.Tree { return &b.tree }
+
+// Link makes each of children the last child of parent, unless either was skipped.
+func (b *Builder) Link(parent ids.ID, children ...ids.ID) {
+	for _, child := range children {
+		b.mustBeEntity(parent)
+		b.mustBeEntity(child)
+		switch other := b.tree.Parent(child); {
+		case b.useOf(child) == skipped || b.useOf(parent) == skipped:
+		case !other.IsZero():
+			fault.Raise("%v is already a child of %v; list it once", child, other)
+		case b.tree.Contains(child, parent):
+			fault.Raise("parent cycle: %v cannot be a child of %v, which is itself or lies below it", child, parent)
+		default:
+			b.tree.Link(child, parent)
+		}
+	}
+}
+
+func (b *Builder) mustBeEntity(id ids.ID) {
+	if use := b.useOf(id); !use.isEntity() && use != skipped {
+		fault.Raise("the tree names %v, but no entity has that ID; remove it, or give an entity that ID", id)
+	}
+}
+
+// Order says which owners come first in a pool, which a file names by a field of the first.
+// If that is no longer a sidecar, there is no order to keep. Owners without such a sidecar are ignored.
+func (b *Builder) Order(field string, owners []ids.ID) {
+	if len(owners) == 0 || !b.useOf(owners[0]).isEntity() {
+		return
+	}
+	stored := b.tables[b.useOf(owners[0])-1].Plan()
+	// If the type is migrated, the sidecar may keep its type or its field's name.
+	for _, t := range b.loader.Migrations.Stages(stored) {
+		for _, i := range membersNamed(t, field) {
+			if f := &t.Members[i]; f.Storage == plan.Sidecar {
+				b.orders[f.Type] = owners
+			}
+		}
+	}
+}
+
+// Finish returns the contents. Every slot must have been added.
+func (b *Builder) Finish() *world.Contents {
+	if i := slices.IndexFunc(b.slots, func(c claim) bool { return c.use == unclaimed }); i >= 0 {
+		fault.Raise("the data is damaged: slot %d is neither in use nor free", i)
+	}
+	b.migrate()
+	c := &b.contents
+	c.Slots = len(b.slots)
+	c.Families, c.Children = b.tree.AppendFamilies(nil, nil, func(ids.ID) bool { return true })
+	sidecars := map[*plan.Type]*attached{}
+	for _, table := range b.tables {
+		if table.Len() == 0 {
+			continue
+		}
+		for row, id := range table.Owners() {
+			world.HeaderOf(table.Value(row)).Set(id)
+		}
+		table.collectSidecars(sidecars)
+		c.Tables = append(c.Tables, &table.View)
+	}
+	for t, values := range sidecars { // no order depends on that of Pools
+		if len(values.owners) > 0 {
+			c.Pools = append(c.Pools, b.pool(t, values))
+		}
+	}
+	return c
+}
+
+// attached is the sidecars of one type, in the order of their entities.
+type attached struct {
+	owners []ids.ID
+	values []plan.Value
+}
+
+func (t *builtTable) collectSidecars(into map[*plan.Type]*attached) {
+	for i := range t.Plan().Sidecars {
+		f := &t.Plan().Sidecars[i]
+		if into[f.Type] == nil {
+			into[f.Type] = new(attached)
+		}
+		a := into[f.Type]
+		for row, id := range t.Owners() {
+			if value := t.Value(row).Field(f); !value.Absent() {
+				a.owners = append(a.owners, id)
+				a.values = append(a.values, value)
+			}
+		}
+	}
+}
+
+// pool puts sidecars in the order that the file gave. The result has no index by slot, which only the world needs.
+func (b *Builder) pool(t *plan.Type, a *attached) *rows.View {
+	var pool rows.List
+	pool.Init(t)
+	pool.Grow(len(a.owners))
+	b.positions.Index(a.owners)
+	for _, id := range slices.Concat(b.orders[t], a.owners) {
+		if i := b.positions.Of(id); i >= 0 && !a.values[i].Absent() {
+			pool.Assign(pool.Push(id), a.values[i].Addr())
+			a.values[i] = plan.Value{}
+		}
+	}
+	return &pool.View
+}

@@ -1,0 +1,223 @@
+package save
+
+import (
+	"cmp"
+	"iter"
+	"math"
+	"strings"
+
+	"github.com/entities/entities/internal/fault"
+	"github.com/entities/entities/internal/ids"
+	"github.com/entities/entities/internal/jsonc"
+	"github.com/entities/entities/internal/plan"
+)
+
+// spareSlots is how far past the length of its file a slot may be, for IDs typed by hand.
+const spareSlots = 1 << 17
+
+// A Document is a JSON file whose syntax and version have been checked. It has what saves and levels have in common.
+type Document struct {
+	*Binder
+	// Builder gets what the file has. Begin sets it.
+	Builder *Builder
+	// Blamed, if set, is the path for a fault that is found after its field was read.
+	Blamed string
+
+	top      sections
+	versions directory // of the types that are listed under "versions"
+	numbers  []int     // beside those
+	// referred has the highest generation of each slot that a field refers to.
+	referred map[uint32]uint32
+}
+
+// OpenJSON returns the document of a text.
+func (l *Loader) OpenJSON(text string) *Document {
+	d := &Document{Binder: l.newBinder(plan.Saved), referred: map[uint32]uint32{}}
+	d.Reset(text)
+	d.SawID = d.NoteReference
+	d.Within(func() {
+		d.MustBeObject()
+		d.top = readSections(d.Reader)
+		d.End()
+		d.top.read("version", func() { checkVersion(d.count(math.MaxUint32)) })
+		if !d.top.has("entities") {
+			d.Mark = 0
+			fault.Raise(`this is not a save or a level: it has no key "entities"`)
+		}
+		d.top.allow("version", "versions", "entities", "children", "pools", "slots")
+		d.top.read("versions", d.readVersions)
+	})
+	return d
+}
+
+// IsSave reports whether the file is a save. If it is not, it is a level.
+func (d *Document) IsSave() bool { return d.top.has("slots") }
+
+// Within calls f, and puts the line, the column and the field before anything that f raises.
+func (d *Document) Within(f func()) {
+	fault.Within(func() string { return strings.TrimSuffix(d.Where()+": "+cmp.Or(d.Blamed, d.Path()), ": ") }, f)
+}
+
+// Begin gives the document a new Builder.
+func (d *Document) Begin() { d.Builder = d.loader.NewBuilder(d.Len() + spareSlots) }
+
+// SeekEntities goes to the object that has the entities.
+func (d *Document) SeekEntities() { d.Seek(d.top.members["entities"].valueAt) }
+
+func (d *Document) readVersions() {
+	for name := range d.Keys() {
+		if d.versions.exact[name] != nil {
+			refuseDuplicateKey(name)
+		}
+		version := d.count(math.MaxInt32)
+		if version < 1 {
+			fault.Raise("versions begin at 1")
+		}
+		d.versions.add(len(d.numbers), name)
+		d.numbers = append(d.numbers, int(version))
+	}
+}
+
+// versionOf returns the version of a type in this file. For one typed by hand it does not guess.
+func (d *Document) versionOf(name string) int {
+	if found := d.versions.find(name); found != nil {
+		return d.numbers[found[0]]
+	}
+	today := d.loader.newestNamed(name)
+	if today != nil && today.Version() > 1 && !d.top.has("version") {
+		fault.Raise(`the type %[1]s is now at version %[2]d, and the file does not say which it was typed for; `+
+			`add "versions": {%[3]q: %[2]d} beside "entities", or the older number`,
+			fault.Quote(name), today.Version(), name)
+	}
+	return 1
+}
+
+// Entities reads an object from the names of types to lists of entities. It yields the type of each entity, or nil if
+// that is to be skipped. The loop's body must read the entity's object.
+func (d *Document) Entities() iter.Seq[*plan.Type] {
+	return func(yield func(*plan.Type) bool) {
+		listed := map[*plan.Type]bool{}
+		for name := range d.Keys() {
+			t := d.loader.entityType(name, d.versionOf(name), plan.Saved)
+			if listed[t] {
+				refuseListedTwice(t)
+			}
+			if t != nil {
+				listed[t] = true
+				d.Builder.table(t) // so that IDs are issued in the order in which the types are listed
+			}
+			for range d.Items() {
+				if !yield(t) {
+					return
+				}
+			}
+		}
+	}
+}
+
+// Add adds an entity without an ID, which is what its type starts as.
+func (d *Document) Add(t *plan.Type) Row {
+	row := d.Builder.Add(t)
+	fault.Check(d.loader.Defaults.Start(row.Value()))
+	return row
+}
+
+// SetID gives an entity the ID that a token spells, unless that is the zero ID.
+func (d *Document) SetID(row Row, token jsonc.Token) {
+	if id := ParseID(token); !id.IsZero() {
+		d.Builder.SetID(row, id)
+	}
+}
+
+// SkipEntity reads the object of an entity that is left out, and keeps only that its ID is dead. It first offers each
+// key to a function, which reports whether it has read the value.
+func (d *Document) SkipEntity(member func(key string) bool) {
+	hasID := false
+	for key := range d.Keys() {
+		switch {
+		case member(key):
+		case hasID || !IsOwnIDKey(key) || !d.NextIs(jsonc.String):
+			d.Skip()
+		default:
+			id, err := ids.Parse(d.Next().Text)
+			hasID = err == nil && !id.IsZero()
+			if hasID {
+				d.Builder.Skip(id)
+			}
+		}
+	}
+}
+
+// IsOwnIDKey reports whether a key is that of an entity's own ID.
+func IsOwnIDKey(key string) bool { return strings.EqualFold(key, ownIDKey) }
+
+// NoteReference keeps an ID that a field holds from being issued to another entity.
+func (d *Document) NoteReference(id ids.ID) {
+	if !id.IsZero() && int64(id.Index()) < int64(d.Len())+spareSlots {
+		d.referred[id.Index()] = max(d.referred[id.Index()], id.Generation())
+	}
+}
+
+// ReachReferences gives the world the slots that fields refer to, for a file that does not say how many it has. So a
+// reference to an entity that is not in the file cannot come to life later.
+func (d *Document) ReachReferences() {
+	for slot := range d.referred {
+		d.Builder.Reach(int64(slot) + 1)
+	}
+}
+
+// IssueIDs frees the slots that the file does not mention, and gives an ID to each entity that has none.
+func (d *Document) IssueIDs() { d.Builder.fillGaps(d.referred) }
+
+// A Namer knows what the tree and the pools of a file call its entities.
+type Namer interface {
+	// EntityOf returns the ID that a token stands for, and false for the name of an entity that is left out.
+	EntityOf(token jsonc.Token) (ids.ID, bool)
+	// Link is that of the Builder.
+	Link(parent, child ids.ID)
+}
+
+// ReadRelations reads the tree and the order of the pools.
+func (d *Document) ReadRelations(names Namer) {
+	d.top.read("children", func() { d.readChildren(names) })
+	d.top.read("pools", func() {
+		for range d.Items() {
+			for field := range d.Keys() {
+				d.Builder.Order(field, d.readOwners(names))
+			}
+		}
+	})
+}
+
+func (d *Document) readChildren(names Namer) {
+	listed := map[ids.ID]bool{}
+	for name := range d.Keys() {
+		parent, hasParent := names.EntityOf(jsonc.Token{Form: jsonc.Key, Text: name})
+		if hasParent && listed[parent] {
+			fault.Raise("duplicate key: the children of %v are listed twice; merge the two lists", fault.Quote(name))
+		}
+		listed[parent] = true
+		for range d.Items() {
+			if child, hasChild := names.EntityOf(d.Next()); hasParent && hasChild {
+				names.Link(parent, child)
+			}
+		}
+	}
+}
+
+func (d *Document) readOwners(names Namer) (owners []ids.ID) {
+	listed := map[ids.ID]bool{}
+	for range d.Items() {
+		token := d.Next()
+		id, isLoaded := names.EntityOf(token)
+		if listed[id] {
+			fault.Raise("duplicate ID: %v is listed twice in this pool; keep one of the two",
+				fault.Quote(token.Text))
+		}
+		if isLoaded {
+			listed[id] = true
+			owners = append(owners, id)
+		}
+	}
+	return owners
+}

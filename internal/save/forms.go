@@ -1,0 +1,154 @@
+package save
+
+import (
+	"math"
+	"slices"
+
+	"github.com/entities/entities/internal/fault"
+	"github.com/entities/entities/internal/plan"
+)
+
+// The form of a stored value is what JSON can tell of it: true or false, a number, a text, a list, or an object with
+// certain keys, and then the forms of its parts.
+
+func hasTextForm(t *plan.Type) bool {
+	return t.Kind == plan.String || t.Kind == plan.ID || t.Kind == plan.Time || t.Kind == plan.Marshalled && t.HasText
+}
+
+func hasListForm(t *plan.Type) bool {
+	return t.Kind == plan.Slice || t.Kind == plan.Array || isComplex(t)
+}
+
+func isComplex(t *plan.Type) bool { return t.Kind == plan.Complex64 || t.Kind == plan.Complex128 }
+
+// elementOf returns that of a type that has a list form.
+func elementOf(t *plan.Type) *plan.Type {
+	if isComplex(t) {
+		return plan.For[float64]()
+	}
+	return t.Elem
+}
+
+// maxLen returns the longest list that a type with a list form takes.
+func maxLen(t *plan.Type) int {
+	switch {
+	case isComplex(t):
+		return 2
+	case t.Kind == plan.Array:
+		return t.Len
+	}
+	return math.MaxInt
+}
+
+// fixedKeys returns those of the object that a type which is no struct may be stored as.
+func fixedKeys(t *plan.Type) []string {
+	switch {
+	case t.Kind == plan.ID:
+		return idKeys
+	case t.Kind == plan.Time:
+		return momentKeys
+	case t.Kind == plan.Marshalled && t.HasBinary:
+		return []string{binaryKey}
+	}
+	return nil
+}
+
+// hasNamedKeys reports whether a map is stored as an object, in at least one of the formats.
+func hasNamedKeys(m *plan.Type) bool {
+	return m.Key.Kind.IsInteger() || hasTextForm(m.Key) && m.Key.Kind != plan.Time
+}
+
+// Confusable reports whether some saved value of one type has a form that another type has too. It leaves aside nil,
+// empty lists and maps, and the texts for NaN and infinity.
+func Confusable(stored, other *plan.Type) bool { return confusion{}.between(stored, other) }
+
+// A confusion has the pairs of types that have been met. One that is met again inside itself adds nothing that tells.
+type confusion map[[2]*plan.Type]bool
+
+func (c confusion) between(stored, other *plan.Type) bool {
+	pair := [2]*plan.Type{stored, other}
+	if result, met := c[pair]; met {
+		return result
+	}
+	c[pair] = true
+	c[pair] = c.decide(stored, other)
+	return c[pair]
+}
+
+func (c confusion) decide(stored, other *plan.Type) bool {
+	switch {
+	case stored.Kind == plan.Pointer:
+		return c.between(stored.Elem, other)
+	case other.Kind == plan.Pointer:
+		return c.between(stored, other.Elem)
+	case stored.Kind == plan.Bool:
+		return other.Kind == plan.Bool
+	case stored.Kind.IsReal():
+		return other.Kind.IsReal()
+	case hasTextForm(stored) && hasTextForm(other):
+		return true
+	case stored.Kind == plan.Marshalled:
+		return stored.HasBinary && c.takesKey(other, binaryKey, plan.For[string]())
+	case hasListForm(stored):
+		return c.betweenLists(stored, other)
+	case stored.Kind == plan.Map:
+		return c.fromMap(stored, other)
+	case stored.Kind == plan.Struct:
+		return c.fromStruct(stored, other)
+	case stored.Kind == plan.Interface:
+		return other.Kind == plan.Interface || other.Kind == plan.Map && hasTextForm(other.Key)
+	}
+	return false
+}
+
+func (c confusion) betweenLists(stored, other *plan.Type) bool {
+	if other.Kind == plan.Map { // which may be a list of pairs
+		return hasListForm(elementOf(stored))
+	}
+	if !hasListForm(other) {
+		return false
+	}
+	isTooLong := stored.Kind != plan.Slice && maxLen(stored) > maxLen(other)
+	return !isTooLong && (maxLen(stored) == 0 || c.between(elementOf(stored), elementOf(other)))
+}
+
+func (c confusion) fromMap(stored, other *plan.Type) bool {
+	switch {
+	case other.Kind == plan.Map && hasNamedKeys(stored): // where a number and a text look alike
+		return hasNamedKeys(other) && c.between(stored.Elem, other.Elem)
+	case other.Kind == plan.Map:
+		return c.between(stored.Key, other.Key) && c.between(stored.Elem, other.Elem)
+	case !hasNamedKeys(stored):
+		return hasListForm(other) && hasListForm(elementOf(other))
+	case stored.Key.Kind != plan.String && stored.Key.Kind != plan.Marshalled:
+		return false
+	case other.Kind == plan.Struct: // a key may be the name of a field
+		takes := func(f plan.Field) bool { return c.takesKey(other, f.Name, stored.Elem) }
+		return slices.ContainsFunc(other.Members, takes)
+	}
+	return other.Kind == plan.Interface || fixedKeys(other) != nil
+}
+
+func (c confusion) fromStruct(stored, other *plan.Type) bool {
+	for _, f := range stored.Stored(plan.Saved) {
+		if !c.takesKey(other, f.Name, f.Type) {
+			return false
+		}
+	}
+	return other.Kind == plan.Struct || other.Kind == plan.Map || fixedKeys(other) != nil
+}
+
+// takesKey reports whether an object with a key that holds a stored value could be a t, as far as that key goes.
+func (c confusion) takesKey(t *plan.Type, name string, stored *plan.Type) bool {
+	switch t.Kind {
+	case plan.Map:
+		return hasTextForm(t.Key) && c.between(stored, t.Elem)
+	case plan.Struct:
+		var route Route
+		if fault.Catch(func() { route = SavedRoute(t, name) }) != nil || route == nil {
+			return false
+		}
+		return !route.in(t, plan.Saved) || c.between(stored, route.Field(t).Type)
+	}
+	return containsFolded(fixedKeys(t), name)
+}

@@ -1,0 +1,105 @@
+package save
+
+import (
+	"bytes"
+	"encoding/binary"
+	"errors"
+	"fmt"
+	"hash/crc32"
+	"io"
+	"strings"
+
+	"github.com/entities/entities/internal/fault"
+)
+
+const (
+	// Magic begins a frame. As in PNG, it shows damage by a transfer in text mode.
+	Magic = "\x89ENT\r\n\x1a\n"
+	// Version is that of the formats as they are written.
+	Version = 2
+
+	versionAt = len(Magic)
+	contentAt = versionAt + 1
+	lengthAt  = contentAt + 1
+	// HeaderSize is the length of the magic, the version, the content and the body's length.
+	HeaderSize   = lengthAt + 8
+	checksumSize = 4
+)
+
+// Content says what a frame holds.
+type Content byte
+
+// The contents.
+const (
+	SaveContent Content = 'S'
+	DiffContent Content = 'D'
+)
+
+var castagnoli = crc32.MakeTable(crc32.Castagnoli)
+
+// newFrame returns the room for a header, in the memory of spare if that is enough.
+func newFrame(spare []byte) []byte { return append(spare[:0], make([]byte, HeaderSize)...) }
+
+// Seal makes a frame of a body that follows HeaderSize spare bytes.
+func Seal(frame []byte, content Content) []byte {
+	copy(frame, Magic)
+	frame[versionAt] = Version
+	frame[contentAt] = byte(content)
+	binary.LittleEndian.PutUint64(frame[lengthAt:], uint64(len(frame)-HeaderSize))
+	return binary.LittleEndian.AppendUint32(frame, crc32.Checksum(frame, castagnoli))
+}
+
+// readFrame reads one frame of at most limit bytes, and nothing after it. At the very end of the input its fault wraps
+// io.EOF.
+func readFrame(in Input, limit int64, want Content) (body []byte, version int) {
+	header := readHeader(in)
+	length := binary.LittleEndian.Uint64(header[lengthAt:])
+	limit -= int64(HeaderSize + checksumSize)
+	if limit < 0 || length > uint64(limit) {
+		fault.Raise("the data claims %d bytes, so it is damaged or %w", length, ErrTooLarge)
+	}
+
+	buffer := bytes.NewBuffer(header) // grows only with what really arrives
+	buffer.Grow(int(min(in.size, int64(length))) + checksumSize + bytes.MinRead)
+	_, err := io.CopyN(buffer, in, int64(length)+checksumSize)
+	fault.Check(asTruncated(err))
+
+	frame := buffer.Bytes()
+	end := len(frame) - checksumSize
+	if crc32.Checksum(frame[:end], castagnoli) != binary.LittleEndian.Uint32(frame[end:]) {
+		fault.Raise("the data is damaged: its checksum is wrong; use another copy")
+	}
+	if Content(frame[contentAt]) != want {
+		fault.Raise("the data is of the wrong kind: a save is for Load, and a diff for Apply")
+	}
+	return frame[HeaderSize:end], int(frame[versionAt])
+}
+
+func readHeader(in io.Reader) []byte {
+	header := make([]byte, HeaderSize)
+	n, err := io.ReadFull(in, header)
+	switch {
+	case !strings.HasPrefix(Magic, string(header[:min(n, len(Magic))])):
+		fault.Raise("the data is not in this library's binary format, or its start is damaged")
+	case n == 0 && errors.Is(err, io.EOF):
+		fault.Raise("there is no data: %w", err)
+	}
+	fault.Check(asTruncated(err))
+	checkVersion(int64(header[versionAt]))
+	return header
+}
+
+// asTruncated explains an end of the input in the middle of a frame. Any other error stays as it is.
+func asTruncated(err error) error {
+	if errors.Is(err, io.EOF) || errors.Is(err, io.ErrUnexpectedEOF) {
+		return fmt.Errorf("the data is truncated: %w", io.ErrUnexpectedEOF)
+	}
+	return err
+}
+
+func checkVersion(found int64) {
+	if found < 1 || found > Version {
+		fault.Raise("the data has format version %d, and this program reads up to %d; "+
+			"it needs a newer program, or is damaged", found, Version)
+	}
+}

@@ -1,0 +1,72 @@
+package save
+
+import (
+	"bufio"
+	"bytes"
+	"errors"
+	"io"
+	"os"
+	"strings"
+
+	"golang.org/x/text/encoding/unicode"
+	"golang.org/x/text/transform"
+
+	"github.com/entities/entities/internal/fault"
+	"github.com/entities/entities/internal/jsonc"
+)
+
+// ErrTooLarge is the reason given for input past its limit.
+var ErrTooLarge = errors.New("larger than the limit; raise that with snapshot.MaxBytes")
+
+// An Input is a stream that is not trusted.
+type Input struct {
+	io.Reader
+	size int64 // how many bytes it really has, if it is a buffer or a file, and otherwise 0
+}
+
+// NewInput returns the input that reads src.
+func NewInput(src io.Reader) Input {
+	in := Input{Reader: src}
+	switch src := src.(type) {
+	case interface{ Len() int }:
+		in.size = int64(max(0, src.Len()))
+	case *os.File:
+		info, statErr := src.Stat()
+		at, seekErr := src.Seek(0, io.SeekCurrent)
+		if statErr == nil && seekErr == nil && info.Mode().IsRegular() {
+			in.size = max(0, info.Size()-at)
+		}
+	}
+	return in
+}
+
+// peek returns the first few bytes, which are still to be read. The input may then have been read further than that.
+func (in *Input) peek() []byte {
+	const few = 64
+	buffered := bufio.NewReaderSize(in.Reader, few)
+	in.Reader = buffered
+	start, err := buffered.Peek(few)
+	if !errors.Is(err, io.EOF) {
+		fault.Check(err)
+	}
+	return start
+}
+
+// IsBinary reports whether the input begins as a binary file does.
+func (in *Input) IsBinary() bool { return bytes.HasPrefix(in.peek(), []byte(Magic[:1])) }
+
+// ReadText returns all of a JSON file as UTF-8. It raises a fault if that is more than limit bytes.
+func (in Input) ReadText(limit int64) string {
+	in.Reader = transform.NewReader(in.Reader, unicode.BOMOverride(transform.Nop))
+	jsonc.CheckStart(in.peek())
+	var text strings.Builder
+	size := in.size
+	if size <= limit {
+		text.Grow(int(size))
+		size = fault.Must(io.Copy(&text, io.LimitReader(in, limit+1)))
+	}
+	if size > limit {
+		fault.Raise("at over %d bytes, the data is %w", limit, ErrTooLarge)
+	}
+	return text.String()
+}

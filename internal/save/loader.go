@@ -1,0 +1,75 @@
+package save
+
+import (
+	"github.com/entities/entities/internal/fault"
+	"github.com/entities/entities/internal/ids"
+	"github.com/entities/entities/internal/plan"
+	"github.com/entities/entities/internal/world"
+)
+
+const defaultMaxBytes = 1 << 30
+
+// A Loader reads files for one world.
+type Loader struct {
+	World *world.World // which is only read
+
+	// What the options have set.
+	SkipUnknown bool
+	Defaults    *plan.Defaults
+	Concretes   Concretes
+	Conversions Conversions
+	Migrations  Migrations
+	MaxBytes    int64
+	// These are for the caller to call, once it has succeeded.
+	Report     func(path string)
+	TakeLabels []func(map[string]ids.ID)
+
+	// Skipped has the paths of what was left out, once each.
+	Skipped    []string
+	wasSkipped map[string]bool
+
+	types    *worldTypes
+	builders []*Builder // that are in use
+}
+
+// Close ends the contents that the loader has returned.
+func (l *Loader) Close() {
+	for len(l.builders) > 0 {
+		l.builders[len(l.builders)-1].Release()
+	}
+}
+
+// skip notes something that the program does not know, or raises a fault with the given reason.
+func (l *Loader) skip(path string, reason func() string) {
+	if !l.SkipUnknown {
+		fault.Raise("%s, or pass snapshot.SkipUnknown", reason())
+	}
+	if !l.wasSkipped[path] {
+		l.wasSkipped[path] = true
+		l.Skipped = append(l.Skipped, path)
+	}
+}
+
+// Knows reports whether a name in a file stands for an entity type of the world, or for one that is migrated.
+func (l *Loader) Knows(name string) bool {
+	return l.types.directory.find(name) != nil || l.Migrations.directory.find(name) != nil
+}
+
+// entityType returns the type to read for a name and a version in a file, or nil if its entities are to be skipped.
+func (l *Loader) entityType(name string, version int, scope plan.Scope) *plan.Type {
+	t := l.typeOf(name, version)
+	if t == nil {
+		l.skip(fault.Quote(name), func() string {
+			return "unknown type " + fault.Quote(name) + "; the world knows " + fault.Choices(l.types.names) +
+				": call store.Of for another before loading, tag a renamed one's base `entity:\"was=…\"`"
+		})
+		return nil
+	}
+	last := l.Migrations.last(t)
+	if !t.In(scope) || !last.In(scope) {
+		return nil
+	}
+	fault.Check(t.CheckEntity(scope))
+	fault.Check(last.CheckEntity(scope))
+	return t
+}

@@ -1,0 +1,34 @@
+package save
+
+import (
+	"github.com/entities/entities/internal/fault"
+	"github.com/entities/entities/internal/world"
+)
+
+// An Option sets something in a Loader. snapshot.Option is declared from it. The zero Option sets nothing.
+type Option struct{ configure func(*Loader) }
+
+// NewOption returns the option that calls configure, which may raise a fault.
+func NewOption(configure func(*Loader)) Option { return Option{configure} }
+
+// anOption is Option, or a type that is declared from it.
+type anOption interface {
+	~struct{ configure func(*Loader) }
+}
+
+// NewLoader returns a loader for the types that w knows. It panics, in the name of op, if options are at odds.
+func NewLoader[O anOption](op string, w *world.World, options []O) *Loader {
+	l := &Loader{World: w, MaxBytes: defaultMaxBytes, types: typesOf(w), wasSkipped: map[string]bool{}}
+	err := fault.Catch(func() {
+		for _, option := range options {
+			if configure := Option(option).configure; configure != nil {
+				configure(l)
+			}
+		}
+		l.Conversions.check()
+	})
+	if err != nil {
+		world.Panicf("%s: %w", op, err)
+	}
+	return l
+}

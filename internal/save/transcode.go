@@ -1,0 +1,267 @@
+package save
+
+import (
+	"encoding/base64"
+	"strconv"
+	"time"
+
+	"github.com/entities/entities/internal/codec"
+	"github.com/entities/entities/internal/fault"
+	"github.com/entities/entities/internal/ids"
+	"github.com/entities/entities/internal/jsonc"
+	"github.com/entities/entities/internal/plan"
+)
+
+// The words that JSON has for what it cannot say by itself.
+const (
+	// binaryKey is the one member of the object that holds the result of MarshalBinary.
+	binaryKey = "base64"
+	// nilText stands for a nil slice or map in a sidecar that is attached, where null would mean that it is not.
+	nilText = "nil"
+)
+
+// momentKeys are the members of the object that holds a time that RFC 3339 cannot.
+var momentKeys = []string{"unix", "nanos", "offset"}
+
+const (
+	lineWidth      = 100 // a list or an object that is no longer goes on one line
+	numbersPerLine = 16
+)
+
+// A transcoder prints binary values as JSON, by the schema that they were written with. It is the one place that says
+// how a value looks in JSON.
+type transcoder struct {
+	jsonc.Printer
+	in       *codec.Reader
+	schemaOf func(concrete []byte) *codec.Schema
+	// allDigits has a float32 spelled exactly, and not in the fewest digits that give it back.
+	allDigits bool
+
+	limit  int // while OneLine is set: the length of Text past which there is no use in going on
+	floats floatSpeller
+}
+
+// compact returns the next value as a text of its own.
+func (t *transcoder) compact(s *codec.Schema, limit int) string {
+	t.Printer = jsonc.Printer{Text: t.Text[:0], OneLine: true}
+	t.limit = limit
+	t.value(s)
+	if t.isPastLimit() {
+		fault.Raise("an entity whose type has changed takes over %d bytes to read, so the data is damaged or %w",
+			limit, ErrTooLarge)
+	}
+	return string(t.Text)
+}
+
+func (t *transcoder) isPastLimit() bool { return t.OneLine && len(t.Text) > t.limit }
+
+func (t *transcoder) value(s *codec.Schema) {
+	switch s.Kind {
+	case codec.Bool:
+		t.Text = strconv.AppendBool(t.Text, t.in.Bool())
+	case codec.Int, codec.Uint, codec.Byte:
+		t.integer(s.Kind)
+	case codec.Float32:
+		t.float32(t.in.Float32())
+	case codec.Float64:
+		t.Text = t.floats.append(t.Text, t.in.Float64(), 64)
+	case codec.String, codec.Text:
+		t.Text = jsonc.AppendString(t.Text, t.in.Bytes())
+	case codec.ID:
+		t.id(t.in.ID())
+	case codec.Optional, codec.Pointer:
+		t.optional(s.Elem)
+	default:
+		t.composite(s)
+	}
+}
+
+func (t *transcoder) integer(kind codec.Kind) {
+	switch kind {
+	case codec.Int:
+		t.Text = strconv.AppendInt(t.Text, t.in.Int(), 10)
+	case codec.Uint:
+		t.Text = strconv.AppendUint(t.Text, t.in.Uint(), 10)
+	default:
+		t.Text = strconv.AppendUint(t.Text, uint64(t.in.Take(1)[0]), 10)
+	}
+}
+
+func (t *transcoder) float32(f float32) {
+	bits := 32
+	if t.allDigits {
+		bits = 64
+	}
+	t.Text = t.floats.append(t.Text, float64(f), bits)
+}
+
+func (t *transcoder) id(id ids.ID) {
+	t.Text = append(t.Text, '"')
+	t.Text = id.Append(t.Text)
+	t.Text = append(t.Text, '"')
+}
+
+func (t *transcoder) optional(elem *codec.Schema) {
+	if !t.in.Bool() {
+		t.Word("null")
+		return
+	}
+	canBeNil := elem.Kind == codec.Slice || elem.Kind == codec.Map
+	if canBeNil && t.in.Left() > 0 && t.in.Rest()[0] == 0 {
+		t.in.Take(1)
+		t.String(nilText)
+		return
+	}
+	t.value(elem)
+}
+
+// composite prints a value that may be a list or an object. It tries one line first, and goes back if that is too long.
+func (t *transcoder) composite(s *codec.Schema) {
+	if t.OneLine {
+		t.members(s)
+		return
+	}
+	start, place := len(t.Text), t.in.Place()
+	t.OneLine = true
+	t.limit = start + lineWidth
+	t.members(s)
+	t.OneLine = false
+	if len(t.Text) > t.limit {
+		t.Text = t.Text[:start]
+		t.in.Return(place)
+		t.members(s)
+	}
+}
+
+// These have the same bytes as the kinds that they stand in for.
+var (
+	complex64Schema  = &codec.Schema{Kind: codec.Array, Len: 2, Elem: &codec.Schema{Kind: codec.Float32}}
+	complex128Schema = &codec.Schema{Kind: codec.Array, Len: 2, Elem: &codec.Schema{Kind: codec.Float64}}
+)
+
+func (t *transcoder) members(s *codec.Schema) {
+	switch s.Kind {
+	case codec.Struct:
+		t.Open(jsonc.Object)
+		t.fields(s.Fields)
+		t.Close(jsonc.Object)
+	case codec.Complex64:
+		t.members(complex64Schema)
+	case codec.Complex128:
+		t.members(complex128Schema)
+	case codec.Time:
+		t.moment(t.in.Moment())
+	case codec.Binary:
+		t.Open(jsonc.Object)
+		t.Member(binaryKey)
+		t.String(base64.StdEncoding.EncodeToString(t.in.Bytes()))
+		t.Close(jsonc.Object)
+	case codec.Interface:
+		t.held(t.in.Bytes())
+	case pairKind:
+		t.pair(s)
+	case codec.Array:
+		if s.Len == 0 {
+			t.in.Padding()
+		}
+		t.elements(s.Elem, s.Len)
+	default:
+		switch n, present := t.in.Length(1); {
+		case !present:
+			t.Word("null")
+		case s.Kind == codec.Slice:
+			t.elements(s.Elem, n)
+		case isNameKind(s.Key.Kind):
+			t.entries(s, n)
+		default:
+			t.elements(&codec.Schema{Kind: pairKind, Key: s.Key, Elem: s.Elem}, n)
+		}
+	}
+}
+
+func (t *transcoder) fields(fields []codec.SchemaField) {
+	if len(fields) == 0 {
+		t.in.Padding()
+	}
+	for i := 0; i < len(fields) && !t.isPastLimit(); i++ {
+		t.Field(fields[i].Name)
+		t.value(fields[i].Schema)
+	}
+}
+
+func (t *transcoder) moment(m plan.Moment) {
+	text := fault.Must(m.Time()).Format(time.RFC3339Nano)
+	if parsed, err := time.Parse(time.RFC3339Nano, text); err == nil && plan.MomentOf(parsed) == m {
+		t.String(text)
+		return
+	}
+	t.Open(jsonc.Object)
+	for i, n := range [...]int64{m.Unix, m.Nanos, m.Offset} {
+		t.Member(momentKeys[i])
+		t.Word(strconv.FormatInt(n, 10))
+	}
+	t.Close(jsonc.Object)
+}
+
+func (t *transcoder) held(concrete []byte) {
+	if len(concrete) == 0 {
+		t.Word("null")
+		return
+	}
+	t.Open(jsonc.Object)
+	t.Member(string(concrete))
+	t.value(t.schemaOf(concrete))
+	t.Close(jsonc.Object)
+}
+
+func (t *transcoder) elements(elem *codec.Schema, n int) {
+	isNumber := elem.Kind >= codec.Int && elem.Kind <= codec.Float64
+	t.Open(jsonc.List)
+	for i := 0; i < n && !t.isPastLimit(); i++ {
+		if isNumber && i%numbersPerLine != 0 {
+			t.ItemOnLine()
+		} else {
+			t.Item()
+		}
+		t.value(elem)
+	}
+	t.Close(jsonc.List)
+}
+
+// isNameKind reports whether keys of a kind make a map an object. Any others make it a list of pairs.
+func isNameKind(k codec.Kind) bool {
+	return k == codec.String || k == codec.Text || k == codec.ID || isIntegerKind(k)
+}
+
+func isIntegerKind(k codec.Kind) bool { return k == codec.Int || k == codec.Uint || k == codec.Byte }
+
+func (t *transcoder) entries(s *codec.Schema, n int) {
+	t.Open(jsonc.Object)
+	for i := 0; i < n && !t.isPastLimit(); i++ {
+		t.Item()
+		if isIntegerKind(s.Key.Kind) {
+			t.Word(`"`)
+			t.integer(s.Key.Kind)
+			t.Word(`"`)
+		} else {
+			t.value(s.Key)
+		}
+		t.Colon()
+		t.value(s.Elem)
+	}
+	t.Close(jsonc.Object)
+}
+
+// pairKind is not stored. It marks the schema of a map's entry, which is a list of its Key and its Elem.
+const pairKind = codec.Interface + 1
+
+func (t *transcoder) pair(s *codec.Schema) {
+	t.Open(jsonc.List)
+	t.Item()
+	t.value(s.Key)
+	if !t.isPastLimit() {
+		t.Item()
+		t.value(s.Elem)
+	}
+	t.Close(jsonc.List)
+}

@@ -1,0 +1,54 @@
+package snapshot
+
+import (
+	"errors"
+	"io"
+
+	"github.com/entities/entities/internal/fault"
+	"github.com/entities/entities/internal/save"
+	"github.com/entities/entities/internal/world"
+	"github.com/entities/entities/store"
+)
+
+// ErrOutOfStep is wrapped by the error of an [Apply] whose diff is against a state
+// that the replica does not hold. A full diff, one from nil, recovers.
+var ErrOutOfStep = errors.New(
+	"the replica does not hold the state that the diff is against; send a full diff, from nil")
+
+// Diff writes what turns a replica that holds from into one that holds to, without
+// the types and fields tagged nosync or nosave. Its size follows what changed, field
+// by field; its cost follows the size of the states. If from is nil, or was never
+// captured, the diff is full and applies to any replica. Diff only reads the states.
+//
+// The copy is exact: fields tagged private are sent, and step= rounds nothing.
+// For clients that may not know everything, use package replica.
+func Diff(dst io.Writer, from, to *State) error {
+	return fault.Attempt("snapshot.Diff", func() {
+		to.mustBeCaptured()
+		to.capture.Read(func(next *world.Contents) {
+			against := func(base *world.Contents) { write(dst, save.Diff(base, next)) }
+			if from != nil && from.captured {
+				from.capture.Read(against)
+			} else {
+				against(nil)
+			}
+		})
+	})
+}
+
+// Apply reads one diff, and nothing past it, so that diffs can follow each other
+// on a connection. At the very end of src its error wraps [io.EOF].
+//
+// The replica then has the sender's entities, with the same IDs and in the same order. Its own nosync fields and
+// sidecars stay, except in a slice or map that has changed, and a full diff zeroes them all. Any other change to it, a
+// spawn included, puts it out of step, and so do types that differ from the sender's: such a replica takes only full
+// diffs.
+func Apply(src io.Reader, replica *store.World, options ...Option) error {
+	return replace("snapshot.Apply", replica, options, func(l *save.Loader) (*world.Contents, labels) {
+		contents := l.ReadDiff(save.NewInput(src))
+		if contents == nil {
+			fault.Check(ErrOutOfStep)
+		}
+		return contents, nil
+	})
+}

@@ -1,0 +1,94 @@
+package snapshot
+
+import (
+	"fmt"
+	"io"
+	"io/fs"
+	"os"
+
+	"github.com/entities/entities/internal/fault"
+	"github.com/entities/entities/internal/ids"
+	"github.com/entities/entities/internal/level"
+	"github.com/entities/entities/internal/save"
+	"github.com/entities/entities/internal/world"
+	"github.com/entities/entities/store"
+)
+
+// Load replaces the contents of w with a save in either format, or with a level, read to its end.
+// A type or field that w does not know is an error, unless [SkipUnknown] is given.
+// Fields that the file lacks, and those tagged nosave, are zero, or as [Default] says.
+//
+// A JSON file with the key "slots" is a save, and is read as strictly as a binary one. Any other is a level, which may
+// have labels, prefabs and shorthands.
+func Load(src io.Reader, w *store.World, options ...Option) error {
+	return load("snapshot.Load", src, level.Source{}, w, options)
+}
+
+// LoadFile is [Load] from a file, in either format whatever its name. If there is
+// no such file, the error wraps [fs.ErrNotExist].
+func LoadFile(path string, w *store.World, options ...Option) error {
+	op := fmt.Sprintf("snapshot.LoadFile(%q)", path)
+	file, err := os.Open(path)
+	if err != nil {
+		return fmt.Errorf("%s: %w", op, err)
+	}
+	defer func() { _ = file.Close() }() // it was only read
+	return load(op, file, level.Source{}, w, options)
+}
+
+// LoadFS is [LoadFile] from a file system, such as an embed.FS. It alone follows a level's "$like", by a path from
+// the root of fsys. The error wraps [fs.ErrNotExist] if there is no such level, but not for a missing prefab.
+func LoadFS(fsys fs.FS, name string, w *store.World, options ...Option) error {
+	op := fmt.Sprintf("snapshot.LoadFS(%q)", name)
+	file, err := fsys.Open(name)
+	if err != nil {
+		return fmt.Errorf("%s: %w", op, err)
+	}
+	defer func() { _ = file.Close() }() // it was only read
+	return load(op, file, level.Source{Files: fsys, Name: name}, w, options)
+}
+
+// labels has the entities that a level names.
+type labels = map[string]ids.ID
+
+func load(op string, src io.Reader, from level.Source, w *store.World, options []Option) error {
+	return replace(op, w, options, func(l *save.Loader) (*world.Contents, labels) {
+		in := save.NewInput(src)
+		if in.IsBinary() {
+			return l.ReadBinary(in), nil
+		}
+		doc := l.OpenJSON(in.ReadText(l.MaxBytes))
+		if !doc.IsSave() {
+			return level.Read(l, doc, from)
+		}
+		doc.Begin()
+		doc.ReadSave()
+		return doc.Builder.Finish(), nil
+	})
+}
+
+// replace installs the contents that read makes. Until those are complete, w is only read.
+func replace(op string, w *store.World, options []Option, read func(*save.Loader) (*world.Contents, labels)) error {
+	inside := (*world.World)(w)
+	inside.MustBeIdle(op)
+	l := save.NewLoader(op, inside, options)
+	defer l.Close()
+	var named labels
+	err := fault.Attempt(op, func() {
+		var contents *world.Contents
+		contents, named = read(l)
+		inside.Replace(op, contents)
+	})
+	if err != nil {
+		return err
+	}
+	for _, take := range l.TakeLabels {
+		take(named)
+	}
+	for _, path := range l.Skipped {
+		if l.Report != nil {
+			l.Report(path)
+		}
+	}
+	return nil
+}

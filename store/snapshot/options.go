@@ -1,0 +1,70 @@
+package snapshot
+
+import (
+	"bytes"
+	"math"
+	"reflect"
+
+	"github.com/entities/entities/internal/ids"
+	"github.com/entities/entities/internal/plan"
+	"github.com/entities/entities/internal/save"
+	"github.com/entities/entities/internal/world"
+	"github.com/entities/entities/store"
+)
+
+// An Option configures [Load], [LoadFile], [LoadFS], [Apply] and replica.NewClient.
+type Option save.Option
+
+func newOption(configure func(*save.Loader)) Option { return Option(save.NewOption(configure)) }
+
+// SkipUnknown leaves out the types and fields that the world does not know, rather
+// than failing. Once the load has succeeded, report, unless nil, is called for each,
+// with a path such as "Ghost" or "Player.Health.Regen". A skipped entity's ID is dead.
+func SkipUnknown(report func(path string)) Option {
+	return newOption(func(l *save.Loader) {
+		l.SkipUnknown = true
+		l.Report = report
+	})
+}
+
+// MaxBytes refuses input of more than n bytes, with each use of a prefab counted. The default is 1 GiB.
+// It panics if n is negative.
+func MaxBytes(n int64) Option {
+	if n < 0 {
+		world.Panicf("snapshot.MaxBytes(%d): the limit is negative; pass the most bytes to read", n)
+	}
+	return newOption(func(l *save.Loader) { l.MaxBytes = min(n, math.MaxInt-bytes.MinRead) })
+}
+
+// Labels replaces the contents of a map, once the load has succeeded, with the level's labels and the
+// entities that they name. Those inside a labelled prefab are there too, as "guard/torch". It panics if the map is nil.
+func Labels(into map[string]store.ID) Option {
+	if into == nil {
+		world.Panicf("snapshot.Labels: the map is nil; make one")
+	}
+	take := func(labels map[string]ids.ID) {
+		clear(into)
+		for label, id := range labels {
+			into[label] = store.ID(id)
+		}
+	}
+	return newOption(func(l *save.Loader) { l.TakeLabels = append(l.TakeLabels, take) })
+}
+
+// Default has a T start as a deep copy of v wherever one is read, so the fields that the file lacks are v's.
+// A field of type T that the file lacks altogether is v. T may be an entity type or any other. If there is
+// also a default for a type that has a T in it, v fills in that T only where it is zero, and not behind an own field.
+//
+// It panics if T is a pointer or any, or if v contains itself.
+func Default[T any](v T) Option {
+	t := reflect.TypeFor[T]()
+	if t.Kind() == reflect.Pointer || t.Kind() == reflect.Interface && t.NumMethod() == 0 {
+		world.Panicf("snapshot.Default[%v]: the type is a pointer or any; "+
+			"pass the value itself, also for a sidecar or a column", t)
+	}
+	own, err := plan.ValueOf(reflect.ValueOf(&v).Elem()).Clone()
+	if err != nil {
+		world.Panicf("snapshot.Default[%v]: %w", t, err)
+	}
+	return newOption(func(l *save.Loader) { l.Defaults = l.Defaults.With(own) })
+}
