@@ -95,7 +95,7 @@ func appendKey(b []byte, name string) []byte {
 // Colon follows a key that the caller has written itself, after Item.
 func (p *Printer) Colon() { p.Text = append(p.Text, ':', ' ') }
 
-// Word writes a number, true, false or null.
+// Word writes text as it is, such as a number, true, false or null.
 func (p *Printer) Word(word string) { p.Text = append(p.Text, word...) }
 
 // String writes a string.

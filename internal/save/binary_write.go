@@ -140,8 +140,13 @@ func (w *binaryWriter) newTable(t *table) {
 }
 
 func (t *table) appendRow(b []byte, values *codec.Encoder, row int) []byte {
+	entity := t.Value(row)
 	for i, f := range t.fields {
-		b = values.Field(b, f, t.field(row, i))
+		if f.Plain {
+			b = values.Value(b, entity.Field(f))
+		} else {
+			b = values.Field(b, f, t.field(row, i))
+		}
 	}
 	return b
 }

@@ -102,6 +102,7 @@ func (j *jsonWriter) rows(t *table) {
 	const sample = 64 // rows, by which to judge the size of the rest
 	schema, start := j.values.EntitySchema(t.Plan()), len(j.Text)
 	var encoded []byte
+	var keys []string
 	t.eachRow(func(row int) {
 		if row == sample {
 			perRow := min((len(j.Text)-start)/sample*9/8, 1024)
@@ -113,9 +114,26 @@ func (j *jsonWriter) rows(t *table) {
 		j.Open(jsonc.Object)
 		j.Field(ownIDKey)
 		j.id(t.Owners()[row])
-		j.fields(schema.Fields)
+		if row == 0 {
+			keys = j.keysOf(schema)
+		}
+		for i, key := range keys {
+			j.Word(key)
+			j.value(schema.Fields[i].Schema)
+		}
 		j.Close(jsonc.Object)
 	})
+}
+
+// keysOf returns the text before each field of an entity whose object is open. It is the same in every row.
+func (j *jsonWriter) keysOf(entity *codec.Schema) (keys []string) {
+	start := len(j.Text)
+	for _, f := range entity.Fields {
+		j.Field(f.Name)
+		keys = append(keys, string(j.Text[start:]))
+		j.Text = j.Text[:start]
+	}
+	return keys
 }
 
 func (j *jsonWriter) children() {

@@ -183,9 +183,13 @@ func (t *transcoder) fields(fields []codec.SchemaField) {
 	if len(fields) == 0 {
 		t.in.Padding()
 	}
-	for i := 0; i < len(fields) && !t.isPastLimit(); i++ {
-		t.Field(fields[i].Name)
-		t.value(fields[i].Schema)
+	for i := range fields {
+		if t.isPastLimit() {
+			return
+		}
+		f := &fields[i]
+		t.Field(f.Name)
+		t.value(f.Schema)
 	}
 }
 
