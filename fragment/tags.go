@@ -14,7 +14,8 @@ import (
 //
 // On the embedded field that is or holds store.Entity, the words cap, name, was, v,
 // nosave and nosync describe the whole type, and a type that embeds that one
-// does not inherit them. An unknown word is an error.
+// does not inherit them, except that it is not sent if that one is not. Any other struct takes name, was and v on a
+// blank field. An unknown word is an error.
 type Tags struct {
 	Sidecar bool // sidecar: the pointer's value lives in a pool
 	NoQuery bool // noquery: queries see neither the field nor its contents
@@ -32,6 +33,8 @@ type Tags struct {
 
 	Private bool    // private: package replica sends it only to a peer whose Own names the entity
 	Step    float64 // step=X: package replica sends the field's floats rounded to a multiple of X
+
+	ByNumber bool // bynumber: saves do not note the names of the field's enums, whose String may be translated
 }
 
 func publicTags(tags plan.Tags) Tags {
@@ -55,6 +58,7 @@ func (t Tags) String() string {
 	add(t.NoSave, "nosave")
 	add(t.NoSync, "nosync")
 	add(t.Private, "private")
+	add(t.ByNumber, "bynumber")
 	add(t.Step > 0, "step="+strconv.FormatFloat(t.Step, 'g', -1, 64))
 	add(t.Cap > 0, "cap="+strconv.Itoa(t.Cap))
 	add(t.Version > 0, "v="+strconv.Itoa(t.Version))

@@ -47,7 +47,11 @@ func (v *validator) checkTags() {
 		case f.Tags.Cap > 0 || f.Tags.Name != "":
 			v.refuse(path, "cap= and name= describe a whole type; move them to the embedded field that is or holds store.Entity")
 		case f.Tags.Version > 0:
-			v.refuse(path, "v= describes a whole entity type; move it to the embedded field that is or holds store.Entity")
+			v.refuse(path, "v= describes a whole type; move it to the embedded field that is or holds store.Entity, "+
+				"or in another struct to a field _ struct{}")
+		case f.Embedded && !f.HoldsBase() && f.Type.Version() > 1 && len(f.Type.Sidecars) > 0:
+			v.refuse(path, "%v holds a sidecar, so its fields are saved as the entity's own, and it can have no version; "+
+				"move v= to the entity's base", f.Type.Go)
 		case f.Tags.Private && f.HoldsBase():
 			v.refuse(path, "private is for a field; to hide a whole entity from a peer, leave it out of Peer.See")
 		case f.Tags.Step > 0 && !f.Type.HoldsFloats():

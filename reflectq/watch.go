@@ -18,7 +18,8 @@ import (
 // inside a slice or map, and the effects of Load, Restore, Apply and Reset. It does not see a row that only
 // moved, a write of the same value, a new parent, or an entity that came and went between two calls.
 // Floats are compared by their bits, and a type that marshals itself by what it marshals. Sidecars, columns and own
-// fields are followed; other pointers, interfaces and funcs are compared by identity. Entities are matched by ID.
+// fields are followed; other pointers, interfaces and funcs are compared by identity. An entity that a Load,
+// Restore or Apply has given the ID of another is a removal and an addition.
 //
 // The world does not know of a watcher, so there is nothing to close. It is for one goroutine at a time.
 type Watcher[F any] struct {
@@ -27,6 +28,7 @@ type Watcher[F any] struct {
 	shadow   track.Shadow[F]
 	owning   *plan.Type // of F in a field that is tagged own, if that differs
 	old      *F         // spare memory for Change.Old
+	rewinds  uint64     // of the world, when the shadow was last rid of the entities whose IDs others have got
 	calls    uint64     // of Changes
 }
 
@@ -107,7 +109,7 @@ func (x *Watcher[F]) report(yield func(Change[F]) bool) {
 	if x.owning != nil {
 		x.followTags(r.cursor.plan)
 	}
-	if !differs || r.removals(yield) {
+	if (!differs || r.removals(yield)) && r.replacements(yield) {
 		r.rest(yield)
 	}
 	*r.old, x.old = *new(F), r.old
@@ -122,14 +124,34 @@ func (r *report[F]) goesOn() bool {
 func (r *report[F]) removals(yield func(Change[F]) bool) (goOn bool) {
 	s := &r.shadow
 	for _, i := range s.Gone {
-		*r.old = s.Values[i]
-		s.Unset(int(i))
-		if !yield(Change[F]{ID: store.ID(s.IDs[i]), Old: r.old}) || !r.goesOn() {
+		if !r.remove(int(i), yield) {
 			return false
 		}
 	}
 	s.Commit()
 	return true
+}
+
+// replacements reports the removal of each entity whose ID now names another.
+func (r *report[F]) replacements(yield func(Change[F]) bool) (goOn bool) {
+	s, w := &r.shadow, r.cursor.w
+	if r.rewinds == w.Rewinds() {
+		return true
+	}
+	for i, id := range s.IDs {
+		if !s.Blank(i) && s.Birth(i) != w.BirthOf(id) && !r.remove(i, yield) {
+			return false
+		}
+	}
+	r.rewinds = w.Rewinds()
+	return true
+}
+
+func (r *report[F]) remove(i int, yield func(Change[F]) bool) (goOn bool) {
+	s := &r.shadow
+	*r.old = s.Values[i]
+	s.Unset(i)
+	return yield(Change[F]{ID: store.ID(s.IDs[i]), Old: r.old}) && r.goesOn()
 }
 
 func (r *report[F]) rest(yield func(Change[F]) bool) {
@@ -160,7 +182,9 @@ func (x *Watcher[F]) valueAt(p *F) plan.Value { return x.fragment.At(mem.Of(p)) 
 func (r *report[F]) update(i int, value *F) (change Change[F], changed bool) {
 	s := &r.shadow
 	change = Change[F]{ID: store.ID(s.IDs[i]), New: value}
-	if !s.Blank(i) {
+	if s.Blank(i) {
+		s.SetBirth(i, r.cursor.w.BirthOf(s.IDs[i]))
+	} else {
 		if !r.fragment.Dense() && plan.Equal(plan.Whole, r.valueAt(&s.Values[i]), r.valueAt(value)) {
 			if r.fragment.SelfContained() {
 				s.Values[i] = *value // so that next time its bytes are alike

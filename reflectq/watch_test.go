@@ -177,7 +177,7 @@ func TestAWatcherSeesTheWorldReplaced(t *testing.T) {
 		require.NoError(t, snapshot.Save(&file, w))
 		require.NoError(t, snapshot.Diff(&diff, new(snapshot.State), &state))
 		x := reflectq.Watch[Life](w)
-		for _, back := range []func() error{
+		for i, back := range []func() error{
 			func() error { return state.Restore(w) },
 			func() error { return snapshot.Load(&file, w) },
 			func() error { return snapshot.Apply(&diff, w) },
@@ -187,7 +187,11 @@ func TestAWatcherSeesTheWorldReplaced(t *testing.T) {
 			*reflectq.Get[Life](w, all[2]) = 5
 			changes(x)
 			require.NoError(t, back())
-			assert.Equal(t, []string{"9>none", "none>0", "5>2"}, changes(x))
+			want := []string{"9>none", "1>none", "5>none", "none>0", "none>1", "none>2"} // all that a file brings is new
+			if i == 0 {
+				want = []string{"9>none", "none>0", "5>2"}
+			}
+			assert.Equal(t, want, changes(x))
 		}
 		w.Reset()
 		assert.Equal(t, []string{"0>none", "1>none", "2>none"}, changes(x))

@@ -18,8 +18,8 @@ import (
 type Pool[F any] struct {
 	w        *world.World
 	pool     *world.Pool
-	owns     bool         // F has own fields
-	replaced mem.Shelf[F] // holds overwritten values for their hooks, and the value of AttachAll
+	deep     bool         // an attach has more to copy than assignment does
+	replaced mem.Shelf[F] // holds values that would otherwise move to the heap
 }
 
 // The compiler inlines an internal package's function into a user's generic code only if
@@ -42,7 +42,7 @@ func poolOf[F any](op string, w *store.World) *Pool[F] {
 		case reflect.Interface:
 			world.Panicf("%s[%v]: a sidecar cannot be an interface; wrap it in a struct", op, typ)
 		}
-		return &Pool[F]{w: c, pool: c.Pool(typ), owns: plan.Of(typ).Owns()}
+		return &Pool[F]{w: c, pool: c.Pool(typ), deep: plan.Of(typ).Deep(plan.Spawned)}
 	})
 }
 
@@ -90,8 +90,8 @@ func (p *Pool[F]) Chunks() iter.Seq2[[]store.ID, []F] {
 
 // Attach is [Attach] for a pool in hand.
 func (p *Pool[F]) Attach(id store.ID, v F) *F {
-	if p.owns {
-		v = p.copyOwned(id, v)
+	if p.deep {
+		v = p.adopted(id, v)
 	}
 	value, had, hooksDue := p.w.Attach(p.pool, ids.ID(id))
 	if hooksDue {
@@ -103,12 +103,17 @@ func (p *Pool[F]) Attach(id store.ID, v F) *F {
 	return (*F)(value)
 }
 
-func (p *Pool[F]) copyOwned(id store.ID, v F) F {
-	copied := new(v)
-	if err := p.pool.Rows().Plan().At(mem.Of(copied)).CopyOwned(); err != nil {
-		world.Panicf("sidecar.Attach[%v](%v): in an own field, %w", p.pool.Type(), id, err)
+// adopted returns a deep copy of v.
+func (p *Pool[F]) adopted(id store.ID, v F) F {
+	spare := p.replaced.Take()
+	*spare = v
+	if err := p.pool.Rows().Plan().At(mem.Of(spare)).Adopt(); err != nil {
+		world.Panicf("sidecar.Attach[%v](%v): %w", p.pool.Type(), id, err)
 	}
-	return *copied
+	v = *spare
+	*spare = *new(F)
+	p.replaced.Put(spare)
+	return v
 }
 
 // attachWithHooks completes the change before any hook runs, so that whatever

@@ -21,8 +21,8 @@ import (
 	"github.com/entities/entities/store"
 )
 
-// Attach gives the entity a copy of v as its F sidecar, overwriting in place any
-// that it has, and returns the pointer that its field now holds. It returns nil
+// Attach gives the entity a copy of v, as deep as [store.Spawn] makes, as its F sidecar. It overwrites in place any
+// that the entity has, and returns the pointer that its field now holds. It returns nil
 // if id is dead, or if a hook removes the sidecar. It panics if the entity's type has no *F field tagged sidecar.
 func Attach[F any](w *store.World, id store.ID, v F) *F {
 	return poolOf[F]("sidecar.Attach", w).Attach(id, v)

@@ -67,7 +67,7 @@ func TestStrictWatchesColumns(t *testing.T) {
 	kept := *store.Spawn(w, Dart{At: &Spot{X: 1}}).Get(w)
 	w.Flush()
 	assert.Zero(t, *kept.At)
-	kit.Panics(t, func() { store.Spawn(w, kept) }, "the field At points where a value was")
+	kit.Panics(t, func() { store.Spawn(w, kept) }, "the field At points into the store", "Clone")
 	kept.At.X = 5
 	kit.Panics(t, w.Flush, "Dart of 0v1 was written through a pointer from before the last Flush")
 }

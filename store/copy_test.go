@@ -138,7 +138,8 @@ func TestARefusedCopyChangesNothing(t *testing.T) {
 	family(t, src, -1, 0)
 	knot := ties{nil}
 	knot[0] = knot
-	bad := store.Spawn(src, node{Ties: knot}).ID()
+	bad := store.Spawn(src, node{}).ID()
+	store.Get[node](src, bad).Ties = knot
 	kit.Panics(t, func() { store.Merge(dst, src) }, "store.Merge", "store_test.node 2v1", "contains itself")
 	assert.Equal(t, store.NewWorld().Stats(), dst.Stats())
 	src.Despawn(bad)

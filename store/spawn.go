@@ -6,36 +6,47 @@ import (
 	"github.com/entities/entities/internal/world"
 )
 
-// Spawn copies v into the world, as Go assignment does, and gives it a new ID.
-// The value behind each column field is copied into its column, and nil gives a zero value.
-// The value behind each non-nil sidecar field is copied into its pool, and what own fields hold is copied deeply. So v may
-// be a copy of another entity, made since the last Flush: an older copy's pointers
-// have ended, and a Strict world panics on them. The new entity shows at once in
-// lookups, counts and loops begun later.
+// Spawn copies v into the world, and gives it a new ID. The new entity shows at once in lookups, counts and loops begun
+// later.
 //
-// Spawn panics if T cannot be an entity, with the field at fault and the remedy.
+// All that a save would hold is copied deeply: slices, maps and own fields too. So two entities from one template
+// share nothing. To share on purpose, assign after the spawn, or tag the field nosave. A slice keeps its spare capacity
+// up to its length or 4 KB, whichever is more.
+//
+// The value behind each column field is copied into its column, and nil gives a zero value. The value behind each
+// sidecar field that is not nil is copied into its pool. So v may be a copy of another entity, made since the last
+// Flush. Spawn panics on an older copy whose values have moved since.
+//
+// Spawn also panics if T cannot be an entity, with the field at fault and the remedy, or if v contains itself.
 func Spawn[T AnyEntity](w *World, v T) Ref[T] {
 	t := w.in().SpawnTable(mem.KeyOf[T]())
-	if t.Owns() {
-		vetOwned(t, v)
+	if w.in().NeedsPreparing(t, mem.Of(&v)) {
+		v = prepared(w.in(), t, v)
 	}
-	id, row := w.in().NewRow(t, mem.Of(&v))
+	id, row := w.in().NewRow(t)
 	*(*T)(row) = v
 	return Ref[T]{ID(w.in().Finish(t, id, row))}
 }
 
 // Spawn is [Spawn] for a store in hand.
 func (s *Store[T]) Spawn(v T) Ref[T] {
-	if s.t.Owns() {
-		vetOwned(s.t, v)
+	if s.w.NeedsPreparing(s.t, mem.Of(&v)) {
+		v = prepared(s.w, s.t, v)
 	}
-	id, row := s.w.NewRow(s.t, mem.Of(&v))
+	id, row := s.w.NewRow(s.t)
 	*(*T)(row) = v
 	return Ref[T]{ID(s.w.Finish(s.t, id, row))}
 }
 
-// vetOwned has a copy of its own, since that moves to the heap.
-func vetOwned[T any](t *world.Table, v T) { t.VetOwned("store.Spawn", mem.Of(&v)) }
+func prepared[T any](w *world.World, t *world.Table, v T) T {
+	template := (*T)(t.Lend())
+	*template = v
+	w.Prepare("store.Spawn", t, mem.Of(template))
+	v = *template
+	*template = *new(T)
+	t.Reclaim(mem.Of(template))
+	return v
+}
 
 // SpawnAny is [Spawn] for a value whose type is known only at run time. It
 // panics unless v is an entity struct, not a pointer to one.
@@ -52,7 +63,7 @@ func (s *Store[T]) SpawnN(n int, init func(i int, e *T)) {
 	w, t := s.w, s.t
 	defer w.EndBatch(w.BeginBatch(t, n))
 	for i := range n {
-		id, row := w.NewRow(t, nil)
+		id, row := w.NewRow(t)
 		*(*T)(row) = *new(T) // in case a stale pointer wrote here
 		if init != nil {
 			epoch := w.Lend(t, id, row)

@@ -28,7 +28,7 @@ func TestStrictNamesASpawnFromAStaleCopy(t *testing.T) {
 			func() { store.Spawn(w, kept) }, func() { store.Of[horse](w).Spawn(kept) }, func() { w.SpawnAny(kept) },
 			func() { store.Of[horse](w).SpawnN(1, func(_ int, h *horse) { h.Saddle = kept.Saddle }) },
 		} {
-			kit.Panics(t, spawn, "horse] in a Strict world", "the field Saddle", "Clone")
+			kit.Panics(t, spawn, "the field Saddle", "Clone")
 		}
 		w.Despawn(store.Spawn(w, horse{Saddle: &saddle{}}).ID())
 		require.Equal(t, 2, w.Len())

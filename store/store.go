@@ -21,7 +21,8 @@ type Store[T AnyEntity] struct {
 // The compiler inlines an internal package's function into a user's generic code only if
 // this package has inlined it somewhere. This is that place. TestLoopsInline holds it complete.
 var _ = func(w *World, t *world.Table) {
-	id, entity := w.in().NewRow(w.in().SpawnTable(0), nil)
+	id, entity := w.in().NewRow(w.in().SpawnTable(0))
+	w.in().NeedsPreparing(t, entity)
 	w.in().Return(t, entity, w.in().Lend(t, id, entity))
 	w.in().Get(t, w.in().Finish(t, id, entity))
 	_, _, _, _, _ = w.in().Walk(t.Rows()), w.in().Epoch(), w.in().Cache().Get(0), t.Bases(), t.Rows().At(t.Rows().Live())

@@ -20,6 +20,7 @@ type shallowCopy struct {
 func (c *shallowCopy) copyFrom(src *world.Contents) {
 	c.Slots = src.Slots
 	c.CopyFrom(&src.Unused)
+	c.Lineage.CopyFrom(&src.Lineage)
 	c.Families = append(c.Families[:0], src.Families...)
 	c.Children = append(c.Children[:0], src.Children...)
 	c.Tables = copyAll(c.Tables, src.Tables, c.copyTable)

@@ -17,6 +17,7 @@ type Decoder struct {
 	Reader
 	Scope    plan.Scope
 	Defaults *plan.Defaults // for the values that it makes
+	Budget   *plan.Budget   // likewise
 	// Held reads the value that an interface holds, given the name of its type. It calls Concrete, unless that type
 	// has changed.
 	Held func(name []byte, into plan.Value, depth int)
@@ -69,6 +70,7 @@ func (d *Decoder) field(owner plan.Value, f *plan.Field, depth int) {
 
 // over returns a new value to read into: a copy of old, or if that is Absent what its type starts as.
 func (d *Decoder) over(old plan.Value) plan.Value {
+	fault.Check(d.Budget.Spend(1, old.Type.Bytes()))
 	v := old.Copy()
 	if old.Absent() {
 		fault.Check(d.Defaults.Start(v))
@@ -199,6 +201,7 @@ func (d *Decoder) slice(v plan.Value, depth int) {
 		v.SetZero()
 		return
 	}
+	fault.Check(d.Budget.Spend(int64(n), v.Type.Elem.Bytes()))
 	list := v.MakeSlice(n)
 	for i := 0; i < n && d.Defaults != nil; i++ {
 		fault.Check(d.Defaults.Start(list.At(i)))
@@ -213,6 +216,8 @@ func (d *Decoder) entries(m plan.Value, depth int) {
 		return
 	}
 	depth = Deeper(m.Type, depth)
+	fault.Check(d.Budget.Spend(int64(min(n, 1)), m.Type.MapBytes()))
+	fault.Check(d.Budget.Spend(int64(n), m.Type.EntryBytes()))
 	m.MakeMap(0)
 	key, value := m.Type.Key.New(), m.Type.Elem.New()
 	for range n {

@@ -53,6 +53,10 @@ type Encoder struct {
 	Marshal func(plan.Value, plan.Marshalling) ([]byte, error)
 	// IDsAsStructs has a Schema list a type that is declared from an ID as the struct that it is. The bytes are alike.
 	IDsAsStructs bool
+	// OmitsZones writes each time as its instant alone.
+	OmitsZones bool
+	// Enums, if set, is told of each value of a plan.Enum that is written, other than in a field tagged bynumber.
+	Enums Enums
 	// Concretes has the types that interfaces were found to hold, by name.
 	Concretes map[string]*plan.Type
 
@@ -62,9 +66,10 @@ type Encoder struct {
 	// Withholds, if set, says which private fields are kept back in the scope plan.Sent.
 	Withholds func(*plan.Field) bool
 
-	step    float64 // what floats are rounded to here, or 0
-	lostIDs int     // how many TranslateID has made zero
-	sorter  sorter
+	step     float64 // what floats are rounded to here, or 0
+	byNumber bool    // the value is in a field with that tag
+	lostIDs  int     // how many TranslateID has made zero
+	sorter   sorter
 }
 
 // Value appends a value.
@@ -85,6 +90,7 @@ func (e *Encoder) Field(b []byte, f *plan.Field, v plan.Value) []byte {
 // begin forgets whatever a fault has left behind.
 func (e *Encoder) begin() {
 	e.step = 0
+	e.byNumber = false
 	e.sorter.entries = e.sorter.entries[:0]
 }
 
@@ -101,17 +107,20 @@ func (e *Encoder) field(b []byte, f *plan.Field, v plan.Value, depth int) []byte
 		}
 		b = append(b, 1)
 	}
-	if f.Step == 0 || e.Scope != plan.Sent {
-		return e.value(b, v, depth)
+	step, byNumber := e.step, e.byNumber
+	if f.Step != 0 && e.Scope == plan.Sent {
+		e.step = f.Step
 	}
-	outer := e.step
-	e.step = f.Step
+	e.byNumber = byNumber || f.ByNumber
 	b = e.value(b, v, depth)
-	e.step = outer
+	e.step, e.byNumber = step, byNumber
 	return b
 }
 
 func (e *Encoder) value(b []byte, v plan.Value, depth int) []byte {
+	if v.Type.Enum {
+		e.noteEnum(v)
+	}
 	switch v.Type.Kind {
 	case plan.Bool, plan.Byte:
 		return append(b, byte(v.Uint()))
@@ -137,6 +146,12 @@ func (e *Encoder) value(b []byte, v plan.Value, depth int) []byte {
 		return e.fields(b, v, depth)
 	default:
 		return e.other(b, v, depth)
+	}
+}
+
+func (e *Encoder) noteEnum(v plan.Value) {
+	if e.Enums != nil && !e.byNumber {
+		e.Enums.add(v)
 	}
 }
 
@@ -177,7 +192,7 @@ func (e *Encoder) other(b []byte, v plan.Value, depth int) []byte {
 	case plan.Complex64, plan.Complex128:
 		return e.elements(b, v.Halves(), depth)
 	case plan.Time:
-		return appendMoment(b, plan.MomentOf(*v.Time()))
+		return e.moment(b, plan.MomentOf(*v.Time()))
 	case plan.Marshalled:
 		return e.marshalled(b, v, depth)
 	case plan.Array:
@@ -188,6 +203,9 @@ func (e *Encoder) other(b []byte, v plan.Value, depth int) []byte {
 	}
 	if v.IsNil() {
 		return append(b, 0)
+	}
+	if depth == 0 {
+		fault.Check(v.CheckPaths(e.Scope))
 	}
 	depth = Deeper(v.Type, depth)
 	switch v.Type.Kind {
@@ -213,7 +231,10 @@ func Deeper(t *plan.Type, depth int) int {
 	return depth + 1
 }
 
-func appendMoment(b []byte, m plan.Moment) []byte {
+func (e *Encoder) moment(b []byte, m plan.Moment) []byte {
+	if e.OmitsZones {
+		m.Offset = 0
+	}
 	b = binary.AppendVarint(b, m.Unix)
 	b = binary.AppendVarint(b, m.Nanos)
 	return binary.AppendVarint(b, m.Offset)
@@ -231,7 +252,7 @@ func (e *Encoder) marshalled(b []byte, v plan.Value, depth int) []byte {
 }
 
 func (e *Encoder) elements(b []byte, list plan.List, depth int) []byte {
-	if list.Elem.Kind == plan.Byte {
+	if list.Elem.Kind == plan.Byte && (!list.Elem.Enum || e.Enums == nil) {
 		return append(b, list.Bytes()...)
 	}
 	for i := range list.Len {

@@ -51,7 +51,7 @@ func (e *Encoder) entries(b []byte, m plan.Value, depth int) []byte {
 
 	b = AppendCount(b[:start], len(entries)+1)
 	for i, written := range entries {
-		if i > 0 && !written.mayRepeat && bytes.Equal(s.key(entries[i-1]), s.key(written)) {
+		if i > 0 && !written.mayRepeat && !e.OmitsZones && bytes.Equal(s.key(entries[i-1]), s.key(written)) {
 			fault.Raise("two keys of a %v differ only in what is not saved or sent; use keys that are stored whole",
 				m.Type.Go)
 		}

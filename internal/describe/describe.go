@@ -96,6 +96,7 @@ func (s Style) WholeField(w *world.World, id ids.ID, f *plan.Field) Node {
 func (d *walker) field(t *world.Table, row int, f *plan.Field) Node {
 	n, v := Node{Text: "nil", Key: f.Name}, t.Value(row, f)
 	if !v.Absent() {
+		d.uncut = d.uncut && v.CheckPaths(plan.Whole) == nil
 		n = d.value(v, place{path: f.Name, settable: !f.OwnID})
 	}
 	if f.OwnID {

@@ -143,6 +143,16 @@ func (t *Tree) AppendFamilies(families []Family, children []ID, wanted func(ID) 
 	return families, children
 }
 
+// LinkFamilies links what AppendFamilies has listed.
+func (t *Tree) LinkFamilies(families []Family, children []ID) {
+	for _, f := range families {
+		for _, child := range children[:f.Len] {
+			t.Link(child, f.Parent)
+		}
+		children = children[f.Len:]
+	}
+}
+
 func (t *Tree) firstChild(id ID) link {
 	if !t.Has(id) {
 		return 0

@@ -19,7 +19,7 @@ const (
 func (f *file) readEntities(parent save.Row) {
 	for t := range f.Entities() {
 		if t == nil {
-			f.SkipEntity(f.skippedMember)
+			f.SkipEntity(func(key string) bool { return f.skippedMember(key, parent) })
 		} else {
 			f.readEntity(t, parent)
 		}
@@ -37,7 +37,10 @@ func (f *file) readEntity(t *plan.Type, parent save.Row) {
 		e.row = f.Add(t)
 		f.adopt(parent, e.row)
 	}
+	outer := f.Overrides
+	f.Overrides = isLike
 	f.Entity(e.row.Value(), e)
+	f.Overrides = outer
 	if isLike && e.label != "" {
 		f.Mark = use.offset
 		f.labelMembers(e.label, use.prefab, members)
@@ -87,11 +90,11 @@ func (e *entity) Member(key string) bool {
 	return true
 }
 
-// skippedMember reads what counts of an entity that is left out: its label, and its children, which have no parent.
-func (f *file) skippedMember(key string) bool {
+// skippedMember reads what counts of an entity that is left out: its label, and its children, which take its place.
+func (f *file) skippedMember(key string, parent save.Row) bool {
 	switch {
 	case strings.EqualFold(key, childrenKey) && f.NextIs(jsonc.Object):
-		f.readEntities(save.Row{})
+		f.readEntities(parent)
 		return true
 	case save.IsOwnIDKey(key) && f.NextIs(jsonc.String):
 		token := f.Next()

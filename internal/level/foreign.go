@@ -10,7 +10,6 @@ import (
 	"github.com/entities/entities/internal/fault"
 	"github.com/entities/entities/internal/jsonc"
 	"github.com/entities/entities/internal/plan"
-	"github.com/entities/entities/internal/save"
 )
 
 // This file reads what encoding/json and JavaScript write, where a save has something else.
@@ -23,7 +22,7 @@ var (
 func findForeign(token jsonc.Token, t *plan.Type) shorthand {
 	isBytes := t.Kind == plan.Slice && t.Elem.Kind == plan.Byte
 	switch {
-	case token.Form == jsonc.String && isBytes && !save.IsNilText(token, t):
+	case token.Form == jsonc.String && isBytes:
 		return dialect.base64
 	case token.Form == jsonc.Number && t.Go == jsonNumber:
 		return dialect.number
@@ -33,7 +32,11 @@ func findForeign(token jsonc.Token, t *plan.Type) shorthand {
 	return nil
 }
 
-func (dialect) base64(token jsonc.Token, v plan.Value) {
+func (d dialect) base64(token jsonc.Token, v plan.Value) {
+	if d.IsNilText(token, v.Type) {
+		v.SetZero()
+		return
+	}
 	data, err := base64.StdEncoding.DecodeString(token.Text)
 	if err != nil {
 		fault.Raise("expected a list of bytes or base64, but found a string: %.40q", token.Text)

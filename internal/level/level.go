@@ -35,6 +35,8 @@ type file struct {
 	*save.Document
 	library *library
 	weight  int64        // its length, and the weight of a prefab for each use
+	memory  int64        // about what its entities take, likewise
+	depth   int          // how many files there are in its longest chain of $like, without itself
 	likes   map[int]like // by the offset of the entity
 	links   []link       // those of $children and of prefabs
 	labels

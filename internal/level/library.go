@@ -8,8 +8,12 @@ import (
 
 	"github.com/entities/entities/internal/fault"
 	"github.com/entities/entities/internal/jsonc"
+	"github.com/entities/entities/internal/plan"
 	"github.com/entities/entities/internal/save"
 )
+
+// maxDepth is how many files may lie below a level, each the prefab of the one before.
+const maxDepth = 64
 
 // A library has the prefabs of one level. All of them are opened and weighed before any is built, so that those which
 // multiply each other are refused before the work is done.
@@ -17,6 +21,7 @@ type library struct {
 	*save.Loader
 	files      fs.FS
 	prefabs    map[string]*prefab
+	opening    int   // how many of them are being opened, each by the one before
 	bytesOpen  int64 // of their files
 	labelBytes int64 // of the labels made for what is inside prefabs
 }
@@ -35,15 +40,18 @@ func (f *file) findPrefabs() {
 	for name := range f.Keys() {
 		f.Enter(name)
 		if f.skipUnless(jsonc.List) {
+			bytes := f.library.BytesOf(name)
 			for range f.Items() {
-				f.findPrefabsOfEntity(f.library.Knows(name))
+				f.addMemory(bytes)
+				f.findPrefabsOfEntity(bytes)
 			}
 		}
 		f.Leave()
 	}
 }
 
-func (f *file) findPrefabsOfEntity(isKnown bool) {
+// findPrefabsOfEntity is given the BytesOf its type.
+func (f *file) findPrefabsOfEntity(bytes int64) {
 	entity := f.Offset()
 	if !f.skipUnless(jsonc.Object) {
 		return
@@ -53,8 +61,8 @@ func (f *file) findPrefabsOfEntity(isKnown bool) {
 		switch {
 		case strings.EqualFold(key, childrenKey):
 			f.findPrefabs()
-		case strings.EqualFold(key, likeKey) && isKnown:
-			f.addLike(entity)
+		case strings.EqualFold(key, likeKey) && bytes > 0:
+			f.addLike(entity, bytes)
 		default:
 			f.Skip()
 		}
@@ -71,7 +79,7 @@ func (f *file) skipUnless(form jsonc.Form) bool {
 	return false
 }
 
-func (f *file) addLike(entity int) {
+func (f *file) addLike(entity int, rootBytes int64) {
 	if _, twice := f.likes[entity]; twice {
 		fault.Raise("duplicate key: %s is given twice; keep one of the two", likeKey)
 	}
@@ -82,10 +90,24 @@ func (f *file) addLike(entity int) {
 	}
 	p := f.library.openPrefab(cleanPath(name))
 	if limit := f.library.MaxBytes; p.file.weight > limit-f.weight {
-		fault.Raise("with each use of a prefab counted, the data is over %d bytes, and so %w", limit, save.ErrTooLarge)
+		fault.Raise("with each use of a prefab counted, the data is over %d bytes, and so %w", limit, plan.ErrTooLarge)
 	}
 	f.weight += p.file.weight
+	f.depth = max(f.depth, p.file.depth+1)
+	checkDepth(f.depth)
+	f.addMemory(max(0, p.file.memory-rootBytes))
 	f.likes[entity] = like{p, f.Mark}
+}
+
+func (f *file) addMemory(bytes int64) {
+	f.memory += bytes
+	fault.Check(f.library.Budget.Check(1, f.memory))
+}
+
+func checkDepth(depth int) {
+	if depth > maxDepth {
+		fault.Raise("%s goes more than %d files deep; merge some of them", likeKey, maxDepth)
+	}
 }
 
 // cleanPath takes a path as people type it on any system.
@@ -101,7 +123,10 @@ func (l *library) openPrefab(name string) *prefab {
 	if p == nil {
 		p = &prefab{name: name}
 		l.prefabs[name] = p
+		l.opening++
+		checkDepth(l.opening)
 		fault.Within(p.where, func() { p.file = l.open(l.OpenJSON(l.readFile(name))) })
+		l.opening--
 	}
 	return p
 }

@@ -17,9 +17,10 @@ type prefab struct {
 	name string
 	file *file // nil while it is being opened, which is how a cycle shows
 
-	members []member       // the root first, and each parent before its children; nil until it is built
-	index   map[ids.ID]int // the place of each in members
-	labels  []memberLabel
+	members   []member       // the root first, and each parent before its children; nil until it is built
+	index     map[ids.ID]int // the place of each in members
+	labels    []memberLabel
+	heldBytes int64 // of all members
 }
 
 // A member is one entity of a prefab.
@@ -59,6 +60,7 @@ func (p *prefab) build() {
 	for i, id := range tree.AppendDescendants(roots, roots[0]) {
 		p.index[id] = i
 		p.members = append(p.members, member{id, values[id], p.index[tree.Parent(id)]})
+		p.heldBytes += values[id].HeldBytes()
 	}
 	for _, name := range slices.Sorted(maps.Keys(f.given)) {
 		p.labels = append(p.labels, memberLabel{name, p.index[f.given[name].ID()]})
@@ -76,6 +78,7 @@ func (f *file) stamp(use like, t *plan.Type, parent save.Row) []save.Row {
 	if use.members == nil {
 		fault.Within(use.where, use.build)
 	}
+	fault.Check(f.library.Budget.Spend(1, use.heldBytes))
 	copies := []save.Row{f.addCopy(f.rootAs(t, use.prefab), parent)}
 	for _, m := range use.members[1:] {
 		copies = append(copies, f.addCopy(m.value, copies[m.parent]))
@@ -141,7 +144,7 @@ func (f *file) labelMembers(root string, p *prefab, copies []save.Row) {
 		l.labelBytes += int64(len(label))
 		switch {
 		case l.labelBytes > l.MaxBytes:
-			fault.Raise("the labels inside prefabs take over %d bytes, so the data is %w", l.MaxBytes, save.ErrTooLarge)
+			fault.Raise("the labels inside prefabs take over %d bytes, so the data is %w", l.MaxBytes, plan.ErrTooLarge)
 		case inner.member == leftOut:
 			f.skipped[label] = true
 		default:

@@ -47,6 +47,8 @@ func findBuiltIn(token jsonc.Token, t *plan.Type) shorthand {
 		return dialect.label
 	case t.Kind == plan.Int && t.Go == reflect.TypeFor[time.Duration]() && token.IsText() && !isNumberKey(token):
 		return dialect.duration
+	case t.Enum && token.IsText() && !isNumberKey(token):
+		return dialect.name
 	case t.Kind == plan.Time && token.IsText():
 		return dialect.time
 	case t.Kind != plan.Struct:
@@ -64,6 +66,8 @@ func findBuiltIn(token jsonc.Token, t *plan.Type) shorthand {
 }
 
 func (d dialect) label(token jsonc.Token, v plan.Value) { *v.ID() = d.use(token.Text, v.Type) }
+
+func (d dialect) name(token jsonc.Token, v plan.Value) { d.Named(token.Text, v) }
 
 func isNumberKey(token jsonc.Token) bool {
 	_, err := strconv.ParseFloat(token.Text, 64)
@@ -101,6 +105,11 @@ func isAllNumbers(t *plan.Type) bool {
 
 // numbers reads a struct of numbers from a list of them all.
 func (d dialect) numbers(list jsonc.Token, v plan.Value) {
+	for _, inner := range v.Type.Versioned() {
+		if inner != v.Type {
+			d.MustBeCurrent(inner)
+		}
+	}
 	leaves := v.Type.Leaves(plan.Saved)
 	n := 0
 	for ; d.More(jsonc.List); n++ {

@@ -102,20 +102,21 @@ func Copy(t reflect.Type, p Addr) Addr {
 	return value.UnsafePointer()
 }
 
-// CloneSlice replaces the slice of type t at p with a copy that has no spare capacity. The last two arguments are about its elements.
-func CloneSlice(t reflect.Type, p Addr, elementSize uintptr, pointerFree bool) {
+// CloneSlice replaces the slice of type t at p with a copy that has the given capacity. The last two arguments are
+// about its elements.
+func CloneSlice(t reflect.Type, p Addr, capacity int, elementSize uintptr, pointerFree bool) {
 	h := As[Header](p)
 	var fresh Addr
-	if size := h.Len * int(elementSize); pointerFree && size > 0 {
+	if size := capacity * int(elementSize); pointerFree && size > 0 {
 		// Any aligned memory will do for these, which spares the second allocation of reflect.MakeSlice.
 		fresh = Of(&make([]uint64, (size+7)/8)[0])
-		copy(Slice[byte](fresh, size), Slice[byte](h.Addr, size))
+		copy(Slice[byte](fresh, size), Slice[byte](h.Addr, h.Len*int(elementSize)))
 	} else {
-		slice := reflect.MakeSlice(t, h.Len, h.Len)
+		slice := reflect.MakeSlice(t, h.Len, capacity)
 		reflect.Copy(slice, Value(t, p))
 		fresh = slice.UnsafePointer()
 	}
-	*h = Header{fresh, h.Len, h.Len}
+	*h = Header{fresh, h.Len, capacity}
 }
 
 // PointerFree reports whether a t holds nothing that the garbage collector

@@ -60,6 +60,7 @@ var planner = builder{built: map[typeKey]*Type{}}
 func (b *builder) build(goType reflect.Type, owning bool) *Type {
 	key := typeKey{goType, owning && canOwn(goType)}
 	if t := b.built[key]; t != nil {
+		t.Structure.noteIfBuilding()
 		return t
 	}
 	structure := b.newType(goType, kindOf(goType, key.owning))
@@ -69,11 +70,20 @@ func (b *builder) build(goType reflect.Type, owning bool) *Type {
 		t.Structure = structure
 	}
 	b.built[key] = t
+	structure.building = true
 	b.addParts(t, key.owning)
 	if t != structure {
 		b.addParts(structure, key.owning)
 	}
+	structure.building = false
 	return t
+}
+
+// noteIfBuilding follows a reference to t. If t is not complete, that reference is from inside it.
+func (t *Type) noteIfBuilding() {
+	if t.building {
+		t.holdsItself = true
+	}
 }
 
 // marshalsItself is false for the library's own IDs and for times, whose methods say less than the library stores.
@@ -92,6 +102,8 @@ func (b *builder) newType(goType reflect.Type, kind Kind) *Type {
 		unboxed:     isUnboxed(goType),
 	}
 	t.Structure = t
+	t.Enum = kind.IsInteger() && t.HasString && goType != reflect.TypeFor[time.Duration]() // whose String is no name
+	t.versioned = sync.OnceValue(t.findVersioned)
 	t.savedName = sync.OnceValue(t.makeSavedName)
 	b.count++
 	b.unfinished = append(b.unfinished, t)

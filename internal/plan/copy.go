@@ -7,11 +7,23 @@ import (
 	"github.com/entities/entities/internal/mem"
 )
 
-// Unshare turns a copy that was made by assignment into one that shares nothing that is in a scope. After an error
-// the value is still valid, but partly shared.
-func (v Value) Unshare(scope Scope) error {
+// Unshare turns a copy that was made by assignment into one that shares nothing that is in a scope. A slice keeps its
+// spare capacity, up to its length or maxSpare bytes, whichever is more. After an error the value is still valid, but
+// partly shared.
+func (v Value) Unshare(scope Scope) error { return v.unshare(scope, true) }
+
+const maxSpare = 4096
+
+func (v Value) unshare(scope Scope, keepSpare bool) error {
+	if !v.Type.Deep(scope) {
+		return nil
+	}
+	if err := v.CheckPaths(scope); err != nil {
+		return err
+	}
 	c := copiers.Get().(*Copier)
 	c.Scope = scope
+	c.keepSpare = keepSpare
 	err := c.Unshare(v)
 	copiers.Put(c)
 	return err
@@ -19,19 +31,37 @@ func (v Value) Unshare(scope Scope) error {
 
 var copiers = sync.Pool{New: func() any { return new(Copier) }}
 
-// Isolate is Unshare for the whole of a value, after giving it copies of what its sidecar and column fields point at.
+// Adopt is Unshare for what a spawn takes from its template. It leaves alone the values that the template's sidecar and
+// column fields point at, and refuses own values that are no tree.
+func (v Value) Adopt() error {
+	if v.Type.Owns() {
+		if err := v.checkTree(); err != nil {
+			return err
+		}
+	}
+	v.copyIndirect(func(f *Field) bool { return f.In(Spawned) && f.Type.Deep(Spawned) })
+	return v.Unshare(Spawned)
+}
+
+// Isolate has a copy that was made by assignment share only what is behind references, and keep no spare capacity.
 func (v Value) Isolate() error {
+	v.copyIndirect(func(*Field) bool { return true })
+	return v.unshare(Whole, false)
+}
+
+// copyIndirect points some of the sidecar and column fields at copies, by assignment, of their values.
+func (v Value) copyIndirect(isWanted func(*Field) bool) {
 	for _, fields := range [...][]Field{v.Type.Sidecars, v.Type.Columns} {
 		for i := range fields {
-			if inner := v.Field(&fields[i]); !inner.Absent() {
-				v.Declared(&fields[i]).Point(inner.Copy())
+			f := &fields[i]
+			if inner := v.Field(f); !inner.Absent() && isWanted(f) {
+				v.Declared(f).Point(inner.Copy())
 			}
 		}
 	}
-	return v.Unshare(Whole)
 }
 
-// Clone returns a copy that shares only what is behind references.
+// Clone returns a copy that is isolated.
 func (v Value) Clone() (Value, error) {
 	clone := v.Copy()
 	return clone, clone.Isolate()
@@ -49,7 +79,7 @@ type Copier struct {
 	// MayFail is set by Survey if it meets a value that only its own methods can copy.
 	MayFail bool
 
-	checkOnly bool // Survey notes nothing
+	keepSpare bool // see Unshare
 	sharing
 	mappers []*mapper // by the number of a map's type
 	scrap   []uint64  // see copySlice
@@ -166,8 +196,18 @@ func (c *Copier) copySlice(v Value) {
 		*v.header() = mem.Header{Addr: c.cutScrap(size), Len: list.Len, Cap: list.Len}
 		copy(v.List().Bytes(), list.Bytes())
 	default:
-		mem.CloneSlice(v.Type.Go, v.at, list.Elem.Size, list.Elem.PointerFree)
+		mem.CloneSlice(v.Type.Go, v.at, c.capacityFor(v), list.Elem.Size, list.Elem.PointerFree)
 	}
+}
+
+// capacityFor returns that of a slice's copy.
+func (c *Copier) capacityFor(slice Value) int {
+	h := slice.header()
+	if !c.keepSpare {
+		return h.Len
+	}
+	most := max(h.Len, maxSpare/max(1, int(slice.Type.Elem.Size)))
+	return h.Len + min(h.Cap-h.Len, most)
 }
 
 func (c *Copier) cutScrap(size int) mem.Addr {

@@ -4,15 +4,23 @@ import "reflect"
 
 // Defaults has the values that types start as, before a file or a packet is read into them. A nil one has none.
 type Defaults struct {
+	Budget *Budget // pays for the copies
+
 	given  map[reflect.Type]Value
-	starts map[*Type]Value // Absent for a type that starts as zero
-	filled bool            // the walk in progress has given some part its default
+	starts map[*Type]start
+	filled bool // the walk in progress has given some part its default
+}
+
+// A start is what a type starts as. It is Absent for a type that starts as zero.
+type start struct {
+	Value
+	heldBytes int64
 }
 
 // With adds a default, or replaces that of the same type. The value must never change.
 func (d *Defaults) With(v Value) *Defaults {
 	if d == nil {
-		d = &Defaults{given: map[reflect.Type]Value{}, starts: map[*Type]Value{}}
+		d = &Defaults{given: map[reflect.Type]Value{}, starts: map[*Type]start{}}
 	}
 	d.given[v.Type.Go] = v
 	return d
@@ -27,22 +35,25 @@ func (d *Defaults) Start(v Value) error {
 }
 
 func (d *Defaults) start(v Value) error {
-	start, known := d.starts[v.Type]
+	s, known := d.starts[v.Type]
 	if !known {
-		start = v.Type.New()
+		value := v.Type.New()
 		d.filled = false
-		if err := (walk{job: d}).value(start, start); err != nil {
+		if err := (walk{job: d}).value(value, value); err != nil {
 			return err
 		}
-		if !d.filled {
-			start = Value{}
+		if d.filled {
+			s = start{value, value.HeldBytes()}
 		}
-		d.starts[v.Type] = start
+		d.starts[v.Type] = s
 	}
-	if start.Absent() {
+	if s.Absent() {
 		return nil
 	}
-	return v.AssignClone(start)
+	if err := d.Budget.Spend(1, s.heldBytes); err != nil {
+		return err
+	}
+	return v.AssignClone(s.Value)
 }
 
 // AssignClone is Assign from a Clone.

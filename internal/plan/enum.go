@@ -1,6 +1,9 @@
 package plan
 
-import "fmt"
+import (
+	"fmt"
+	"unicode"
+)
 
 // Name returns the result of the value's String method, and whether there is one. A method that panics, as one does
 // that indexes a list of names, gives none.
@@ -10,6 +13,18 @@ func (v Value) Name() (name string, ok bool) {
 	}
 	defer func() { _ = recover() }()
 	return v.pointer().(fmt.Stringer).String(), true
+}
+
+// Identifier returns the Name of a value of an Enum if that is a Go identifier, and otherwise nothing. Any other, such
+// as "Class(7)" or "Fire|Ice", is what a String method makes up for a value that no constant has.
+func (v Value) Identifier() string {
+	name, _ := v.Name()
+	for i, r := range name {
+		if !unicode.IsLetter(r) && r != '_' && (i == 0 || !unicode.IsDigit(r)) {
+			return ""
+		}
+	}
+	return name
 }
 
 // A Named is a value of an integer type, with its Name.

@@ -22,9 +22,10 @@ type Field struct {
 	Type    *Type // of what it holds, which for a sidecar or a column is behind the pointer
 	Offset  uintptr
 	Storage Storage
-	// Private and Step are those of its tags, or else of a struct that it is embedded through.
-	Private bool
-	Step    float64
+	// Private, ByNumber and Step are those of its tags, or else of a struct that it is embedded through.
+	Private  bool
+	ByNumber bool
+	Step     float64
 	// Plain is set, in the lists of Stored and Leaves, if none of those tags applies and the field is no sidecar.
 	// Most fields are so, and an encoder can go straight to their values.
 	Plain bool
@@ -88,11 +89,14 @@ func (b *builder) buildField(outer *Type, declared reflect.StructField) Field {
 	case f.Name == "_" && outer.Bases == 0:
 		outer.Tags.Name = cmp.Or(tags.Name, outer.Tags.Name)
 		outer.Tags.Was = append(outer.Tags.Was, tags.Was...)
+		outer.Tags.Version = cmp.Or(tags.Version, outer.Tags.Version)
 		f.Tags.Name = ""
+		f.Tags.Version = 0
 	}
 	f.Hidden = f.Tags.NoQuery
 	f.Private = f.Tags.Private
 	f.Step = f.Tags.Step
+	f.ByNumber = f.Tags.ByNumber
 	f.narrowest = f.Tags.narrowest()
 	return f
 }
@@ -147,6 +151,7 @@ func (f *Field) moveInto(outer *Field) {
 	f.Hidden = f.Hidden || outer.Hidden
 	f.Private = f.Private || outer.Private
 	f.Step = cmp.Or(f.Step, outer.Step)
+	f.ByNumber = f.ByNumber || outer.ByNumber
 	f.narrowest = min(f.narrowest, outer.narrowest)
 }
 

@@ -9,6 +9,9 @@ import (
 
 // EachID calls found for every ID in a value, also in the keys of maps and inside types that marshal themselves.
 func (v Value) EachID(found func(ids.ID)) error {
+	if err := v.CheckPaths(Whole); err != nil {
+		return err
+	}
 	return walk{wants: anID, job: idFinder(found)}.value(v, v)
 }
 

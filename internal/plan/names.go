@@ -46,3 +46,36 @@ func (t *Type) FormerNames() (names []string) {
 
 // Version returns the version of a type in files.
 func (t *Type) Version() int { return max(1, t.Tags.Version) }
+
+// Versioned returns the types other than entities, in a save of a value of t, that are above version 1.
+func (t *Type) Versioned() []*Type { return t.versioned() }
+
+func (t *Type) findVersioned() (found []*Type) {
+	for _, inner := range t.Reachable(Saved) {
+		if inner.Bases == 0 && inner.Version() > 1 {
+			found = append(found, inner)
+		}
+	}
+	return found
+}
+
+// Reachable returns t, and each type that a stored value of it can hold, but for those in interfaces.
+func (t *Type) Reachable(scope Scope) []*Type {
+	all, seen := []*Type{t}, map[*Type]bool{t: true}
+	add := func(inner *Type) {
+		if inner != nil && !seen[inner] {
+			seen[inner] = true
+			all = append(all, inner)
+		}
+	}
+	for i := 0; i < len(all); i++ { //nolint:intrange // the list grows meanwhile
+		if next := all[i].As(scope); next.Kind != Marshalled {
+			add(next.Key)
+			add(next.Elem)
+			for _, f := range next.Stored(scope) {
+				add(f.Type)
+			}
+		}
+	}
+	return all
+}

@@ -38,20 +38,3 @@ func isUnboxed(t reflect.Type) bool {
 	zero := reflect.Zero(t).Interface()
 	return *dataWord(mem.Of(&zero)) == nil
 }
-
-// CheckOwned returns the error that CopyOwned would.
-func (v Value) CheckOwned() error { return v.eachOwner((&Copier{checkOnly: true}).Survey) }
-
-// CopyOwned is Unshare for only those parts of a value that are or hold own fields.
-func (v Value) CopyOwned() error { return v.eachOwner(new(Copier).Unshare) }
-
-func (v Value) eachOwner(do ownerJob) error { return walk{wants: anOwner, job: do}.value(v, v) }
-
-type ownerJob func(Value) error
-
-func (do ownerJob) visit(_ walk, v, _ Value) (descend bool, err error) {
-	if v.Type.Kind == Struct || v.Type.Kind == Array {
-		return true, nil
-	}
-	return false, do(v)
-}

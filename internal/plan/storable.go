@@ -119,6 +119,9 @@ func (c *checker) checkStruct(t *Type, path string) {
 	for i := range t.All {
 		if f := &t.All[i]; f.TagErr != nil {
 			c.refuse("%s.%s: %w", path, f.Path, f.TagErr)
+		} else if f.Embedded && f.Type.Bases == 0 && f.Type.Version() > 1 && len(f.Type.Sidecars) > 0 {
+			c.refuse("%s.%s has a sidecar, so its fields are saved as the entity's own; "+
+				"put its v= on the entity's base", path, f.Path)
 		}
 	}
 	claimed := map[string]string{}
@@ -149,6 +152,10 @@ func (c *checker) checkMarshalled(t *Type, path string) {
 		}
 		return true
 	})
+	if c.scope == Public && t.HoldsPrivate() {
+		c.refuse("%s: %v has a private field, but marshals itself and could send it; "+
+			"tag all of %[1]s private, or move the field out", path, t.Go)
+	}
 	if t.As(c.scope) == t || c.err != nil {
 		return
 	}
@@ -160,7 +167,7 @@ func (c *checker) checkMarshalled(t *Type, path string) {
 }
 
 func (c *checker) checkKey(t *Type, path string) {
-	if c.scope == Sent && t.Key.holds(Sent, anOwner|wireTag) {
+	if c.scope == Sent && t.Key.holds(Sent, anOwner|aPrivate|aStep) {
 		c.refuse("%s: a key of %v has a field tagged own, private or step=, so two keys could become one; "+
 			"use a plain key", path, t.Go)
 	}

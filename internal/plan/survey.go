@@ -46,7 +46,7 @@ func extentOf(v Value) extent {
 	h := v.header()
 	used := uintptr(h.Len) * v.Type.Elem.Size
 	spare := uintptr(h.Cap-h.Len) * v.Type.Elem.Size
-	if spare > max(used, 4096) {
+	if spare > max(used, maxSpare) {
 		spare = 0
 	}
 	return extent{start, start + used + spare, v.Type.Elem.number}
@@ -64,6 +64,9 @@ func (e extent) compare(other extent) int {
 func (c *Copier) Survey(v Value) error {
 	in := &v.Type.scoped[c.Scope]
 	if !in.shallow {
+		if err := c.checkPaths(v); err != nil {
+			return err
+		}
 		return walk{scope: c.Scope, wants: deep, job: (*surveyor)(c)}.value(v, v)
 	}
 	for _, container := range in.containers {
@@ -72,8 +75,16 @@ func (c *Copier) Survey(v Value) error {
 	return nil
 }
 
+// checkPaths passes a copy in an arena, which has been checked already, and whose maps only a Copier can read.
+func (c *Copier) checkPaths(v Value) error {
+	if c.FromArena {
+		return nil
+	}
+	return v.CheckPaths(c.Scope)
+}
+
 func (c *Copier) note(e extent) {
-	if e.end > e.start && !c.checkOnly {
+	if e.end > e.start {
 		c.extents = append(c.extents, e)
 	}
 }

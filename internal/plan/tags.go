@@ -26,6 +26,8 @@ type Tags struct {
 
 	Private bool
 	Step    float64
+
+	ByNumber bool
 }
 
 func parseTags(tag reflect.StructTag) (tags Tags, err error) {
@@ -44,7 +46,7 @@ func parseTags(tag reflect.StructTag) (tags Tags, err error) {
 func (t *Tags) add(word string) (err error) {
 	switches := map[string]*bool{
 		"sidecar": &t.Sidecar, "column": &t.Column, "own": &t.Own, "noquery": &t.NoQuery, "extern": &t.Extern,
-		"nosave": &t.NoSave, "nosync": &t.NoSync, "private": &t.Private,
+		"nosave": &t.NoSave, "nosync": &t.NoSync, "private": &t.Private, "bynumber": &t.ByNumber,
 	}
 	key, value, _ := strings.Cut(word, "=")
 	switch {
@@ -62,7 +64,7 @@ func (t *Tags) add(word string) (err error) {
 	case key == "step":
 		t.Step, err = parseStep(word, value)
 	default:
-		const known = "sidecar, column, own, noquery, extern, nosave, nosync, private, " +
+		const known = "sidecar, column, own, noquery, extern, nosave, nosync, private, bynumber, " +
 			"step=X, was=Old, name=New, v=N or cap=N"
 		err = fmt.Errorf("unknown tag word %q; use %s", word, known)
 	}
@@ -90,7 +92,7 @@ func parseStep(word, value string) (float64, error) {
 func (t Tags) splitAtBase() (ofType, ofField Tags) {
 	ofField = Tags{
 		Sidecar: t.Sidecar, Column: t.Column, NoQuery: t.NoQuery, Extern: t.Extern,
-		Own: t.Own, Private: t.Private, Step: t.Step,
+		Own: t.Own, Private: t.Private, Step: t.Step, ByNumber: t.ByNumber,
 	}
 	t.NoQuery = false
 	t.Extern = false

@@ -12,8 +12,11 @@ const (
 	anOwner  // an owning pointer or interface
 	indirect // a sidecar or a column
 	aFloat
-	wireTag // a field tagged private or step=
-	gaps    // padding or a blank field, whose bytes mean nothing
+	aPrivate // a field tagged private
+	aStep    // a field tagged step=
+	anEnum
+	recursive // a type that can hold itself, so that a value may be as deep as it likes
+	gaps      // padding or a blank field, whose bytes mean nothing
 
 	deep = aContainer | anOpaque // what assignment does not copy
 )
@@ -28,6 +31,9 @@ func findTraits(types []*Type) {
 		for _, t := range types {
 			for scope := range scopes {
 				found := t.traits(scope)
+				if t.holdsItself {
+					found |= recursive
+				}
 				changed = changed || found != t.scoped[scope].holds
 				t.scoped[scope].holds = found
 			}
@@ -40,6 +46,10 @@ func (t *Type) traits(scope Scope) trait {
 	switch t.Kind {
 	case Float32, Float64, Complex64, Complex128:
 		return aFloat
+	case Int, Uint, Byte:
+		if t.Enum {
+			return anEnum
+		}
 	case ID:
 		return anID
 	case Time:
@@ -57,7 +67,7 @@ func (t *Type) traits(scope Scope) trait {
 	case Pointer:
 		return aContainer | anOwner | in(t.Elem)
 	case Interface:
-		return aContainer | anOwner | anID | aFloat // for all that is known
+		return aContainer | anOwner | anID | aFloat | anEnum | recursive // for all that is known
 	case Reference:
 		return aReference
 	}
@@ -65,6 +75,7 @@ func (t *Type) traits(scope Scope) trait {
 }
 
 func (t *Type) marshalledTraits(ofStructure trait) trait {
+	ofStructure &^= anEnum
 	switch {
 	case t.Standard:
 		return aSummary | ofStructure&^aReference
@@ -88,8 +99,11 @@ func (t *Type) structTraits(scope Scope) (found trait) {
 		}
 		found |= f.Type.scoped[scope].holds
 		covered += f.Declared.Size
-		if f.Private || f.Step > 0 {
-			found |= wireTag
+		if f.Private {
+			found |= aPrivate
+		}
+		if f.Step > 0 {
+			found |= aStep
 		}
 	}
 	if len(t.Sidecars)+len(t.Columns) > 0 {
@@ -112,6 +126,12 @@ func (t *Type) Deep(scope Scope) bool { return t.holds(scope, deep) }
 
 // Owns reports whether a value of t can hold a field that is tagged own.
 func (t *Type) Owns() bool { return t.holds(Whole, anOwner) }
+
+// HoldsPrivate reports whether a value of t can hold a field that is tagged private, other than in an interface.
+func (t *Type) HoldsPrivate() bool { return t.holds(Synced, aPrivate) }
+
+// HoldsEnums reports whether a save of a value of t can hold an Enum.
+func (t *Type) HoldsEnums() bool { return t.holds(Saved, anEnum) }
 
 // HoldsIDs reports whether a value of t can hold an ID.
 func (t *Type) HoldsIDs(scope Scope) bool { return t.holds(scope, anID) }

@@ -59,6 +59,7 @@ type Type struct {
 	Kind        Kind
 	Role        Role
 	PointerFree bool
+	Enum        bool // it is an integer with a String method, so its values may have names
 	Size        uintptr
 	Go          reflect.Type
 	Bases       int // how many store.Entity values the type is or embeds
@@ -82,13 +83,16 @@ type Type struct {
 	Columns   []Field
 	Base      uintptr // the offset of store.Entity
 
-	number    int // counts the types from 0, so that a slice can stand in for a map of them
-	scoped    [scopes]scoped
-	savedName func() string
-	unboxed   bool      // an interface holds such a value in its second word, and not behind it
-	concretes sync.Map  // of an Interface: the plan that goes with an interface's first word
-	cursors   sync.Pool // of a Map: working memory for Entries
-	listings  sync.Pool // of a Map: working memory for Equal
+	number      int // counts the types from 0, so that a slice can stand in for a map of them
+	scoped      [scopes]scoped
+	savedName   func() string
+	versioned   func() []*Type
+	holdsItself bool
+	building    bool
+	unboxed     bool      // an interface holds such a value in its second word, and not behind it
+	concretes   sync.Map  // of an Interface: the plan that goes with an interface's first word
+	cursors     sync.Pool // of a Map: working memory for Entries
+	listings    sync.Pool // of a Map: working memory for Equal
 }
 
 // scoped is what depends on the scope.

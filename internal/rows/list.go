@@ -21,7 +21,7 @@ type List struct {
 	deadWords []int       // the indexes of the non-zero words of dead
 	vacated   []block     // what the last Move left behind, for StaleWrite
 	vacatedBy []ids.ID
-	abandoned []abandoned // what any Move left behind, for Stale
+	abandoned []abandoned // the blocks that it has left behind
 }
 
 // Init gives an empty list its type.
@@ -83,6 +83,7 @@ func (l *List) Grow(n int) {
 	least := cmp.Or(l.plan.Tags.Cap, int(max(1, min(16, 4096/l.widest))))
 	grown := rows + min(l.Room(), max(n, least-rows, capacity-rows+step))
 	if rows == 0 {
+		l.abandon(&l.head)
 		l.head = l.newBlock(0, grown)
 	} else {
 		b := l.newBlock(capacity, grown-capacity)

@@ -84,8 +84,9 @@ func (l *List) relocate(capacity int, mode Mode) {
 			l.copyRun(&head, b.start, b, 0, b.Len)
 			l.clearRun(b, 0, b.Len)
 		}
+		l.abandon(b)
 		if mode&Move != 0 {
-			l.vacate(*b)
+			l.vacated = append(l.vacated, *b)
 		}
 	}
 	l.head = head
@@ -101,6 +102,9 @@ func (l *List) CopyFrom(src *View) {
 	live := src.Live()
 	if live > l.head.Cap || l.head.next != nil {
 		l.truncate(0)
+		for b := &l.head; b != nil; b = b.next {
+			l.abandon(b)
+		}
 		l.head = l.newBlock(0, max(live+live/8, cap(l.owners)))
 		l.resizeBookkeeping(l.head.Cap)
 	}

@@ -14,7 +14,7 @@ import (
 
 // ReadBinary reads a binary save, to the end of the input.
 func (l *Loader) ReadBinary(in Input) *world.Contents {
-	r := l.newBinaryReader(in, SaveContent, plan.Saved)
+	r := l.newBinaryReader(in, SaveContent)
 	if more, _ := io.ReadFull(in, make([]byte, 1)); more > 0 {
 		fault.Raise("the data is damaged: more follows the end of the save")
 	}
@@ -23,16 +23,26 @@ func (l *Loader) ReadBinary(in Input) *world.Contents {
 
 // ReadDiff reads one diff. It returns nil if that is against other contents than the world's.
 func (l *Loader) ReadDiff(in Input) *world.Contents {
-	r := l.newBinaryReader(in, DiffContent, plan.Synced)
+	r := l.newBinaryReader(in, DiffContent)
 	if hasBase := r.Bool(); !hasBase {
 		return r.world(&outline{})
 	}
-	base := outlineWorld(l.World, r.Scope)
+	base := outlineAs(r.version, l.World, r.Scope)
 	defer base.release()
-	if base.hash(r.version) != binary.LittleEndian.Uint64(r.Take(8)) {
+	if base.hash() != binary.LittleEndian.Uint64(r.Take(8)) {
 		return nil
 	}
-	return r.world(base)
+	l.Budget.Credit(base.bytes())
+	var renewed []ids.ID
+	if r.version >= 3 {
+		renewed = readIDs(&r.Reader, nil, nil)
+	}
+	for _, id := range renewed {
+		r.renewed[id] = true
+	}
+	contents := r.world(base)
+	contents.Lineage = base.lineage.Renewing(renewed)
+	return contents
 }
 
 // A binaryReader reads what a binaryWriter wrote.
@@ -41,10 +51,13 @@ type binaryReader struct {
 	loader  *Loader
 	builder *Builder
 	base    *outline
+	renewed map[ids.ID]bool // those of the base that now name other entities
 
 	version   int
-	versions  map[string]int // of the types that are above 1
+	versions  map[string]int // of the entity types that are above 1
 	concretes map[string]*storedConcrete
+	// concretesStand is set if each of those is known, and its stored values mean what they did.
+	concretesStand bool
 
 	// These read the values whose types have changed.
 	transcoder transcoder
@@ -52,17 +65,24 @@ type binaryReader struct {
 	maxText    int // of one such value
 }
 
-func (l *Loader) newBinaryReader(in Input, content Content, scope plan.Scope) *binaryReader {
+func (l *Loader) newBinaryReader(in Input, content Content) *binaryReader {
 	body, version := readFrame(in, l.MaxBytes, content)
 	r := &binaryReader{
 		loader:    l,
 		version:   version,
 		versions:  map[string]int{},
 		concretes: map[string]*storedConcrete{},
-		binder:    l.newBinder(scope),
+		renewed:   map[ids.ID]bool{},
 	}
-	r.Decoder = codec.Decoder{Scope: scope, Defaults: l.Defaults, Held: r.held}
+	r.Decoder = codec.Decoder{Scope: plan.Saved, Defaults: l.Defaults, Budget: l.Budget, Held: r.held}
 	r.Reset(body)
+	if content == DiffContent {
+		r.Scope = plan.Synced
+		if omitsPrivate := version >= 3 && r.Bool(); omitsPrivate {
+			r.Scope = plan.Public
+		}
+	}
+	r.binder = l.newBinder(r.Scope)
 	r.transcoder = transcoder{in: &r.Reader, schemaOf: r.concreteSchema, allDigits: true}
 	// The text has the names of the fields, so it is longer than the value. No real type has 512 letters for each byte.
 	r.maxText = int(min(1<<20+512*int64(len(body)), 8*min(l.MaxBytes, math.MaxInt/16)))
@@ -73,6 +93,7 @@ func (r *binaryReader) world(base *outline) *world.Contents {
 	r.base = base
 	r.builder = r.loader.NewBuilder(base.slots + r.Left()/2) // an ID takes two bytes or more
 	r.preface()
+	r.concretesStand = r.checkConcretes()
 	r.free()
 	for _, last := range r.list(base.retired) {
 		r.builder.Retire(last)

@@ -3,6 +3,7 @@ package save
 import (
 	"bytes"
 	"fmt"
+	"slices"
 
 	"github.com/entities/entities/internal/codec"
 	"github.com/entities/entities/internal/fault"
@@ -18,7 +19,8 @@ func (r *binaryReader) newTable() {
 	described := r.Bytes()
 	owners := r.list(nil)
 	t := r.loader.entityType(name, max(1, r.versions[name]), r.Scope)
-	if t != nil && bytes.Equal(described, r.today().EntitySchema(t).Append(nil)) {
+	note := r.binder.enums.entities.part(name)
+	if t != nil && bytes.Equal(described, r.today().EntitySchema(t).Append(nil)) && r.stands(t, note) {
 		table := r.addTable(t, owners, codec.MinSize(t, r.Scope))
 		fault.Within(table.where, table.decodeAll)
 		return
@@ -29,6 +31,7 @@ func (r *binaryReader) newTable() {
 	}
 	if t != nil {
 		table := r.addTable(t, owners, 1)
+		r.binder.note = note
 		fault.Within(table.where, func() { table.bindAll(stored) })
 		return
 	}
@@ -36,6 +39,23 @@ func (r *binaryReader) newTable() {
 		r.transcode(stored)
 		r.builder.Skip(id)
 	}
+}
+
+// stands reports whether the stored values of an entity type, whose schema is the same, also mean what they did.
+func (r *binaryReader) stands(t *plan.Type, note *enumNote) bool {
+	return r.binder.readsAsStored(t, note) && (r.concretesStand || !t.Owns())
+}
+
+func (r *binaryReader) checkConcretes() bool {
+	for name := range r.concretes {
+		types := r.loader.Concretes.named(name)
+		note := r.binder.enums.concretes.part(name)
+		hasChanged := func(t *plan.Type) bool { return !r.binder.readsAsStored(t, note) }
+		if len(types) == 0 || slices.ContainsFunc(types, hasChanged) {
+			return false
+		}
+	}
+	return true
 }
 
 // today returns what describes today's types as the file would have.
@@ -105,7 +125,7 @@ func (t *tableReader) copyFrom(base *table) {
 	inBase := &t.builder.positions
 	inBase.Index(base.Owners())
 	for row, id := range t.rows.Owners() {
-		if baseRow := inBase.Of(id); baseRow >= 0 {
+		if baseRow := inBase.Of(id); baseRow >= 0 && !t.renewed[id] {
 			t.rows.CopyRow(row, base.View, baseRow)
 			t.base.pools.Link(t.rows.Value(row), id)
 		}
@@ -153,18 +173,22 @@ func (r *binaryReader) concreteSchema(name []byte) *codec.Schema { return r.conc
 // held reads the value that an interface holds.
 func (r *binaryReader) held(name []byte, into plan.Value, depth int) {
 	stored := r.concrete(name)
-	t := r.loader.Concretes.Find(string(name), into.Type, r.Scope)
-	unchanged, known := stored.unchanged[t]
-	if !known {
-		unchanged = bytes.Equal(stored.described, r.today().Schema(t).Append(nil))
-		stored.unchanged[t] = unchanged
-	}
-	if unchanged {
+	if t := r.loader.Concretes.Find(string(name), into.Type, r.Scope); t != nil && r.isUnchanged(stored, t) {
 		r.Concrete(into, t, depth)
 		return
 	}
 	r.transcode(stored.schema)
 	r.binder.depth = depth
-	fault.Within(r.binder.Path, func() { r.binder.concrete(string(name), t, into) })
+	r.binder.note = r.binder.enums.concretes
+	fault.Within(r.binder.Path, func() { r.binder.concrete(string(name), into) })
 	r.binder.depth = 0
+}
+
+func (r *binaryReader) isUnchanged(stored *storedConcrete, t *plan.Type) bool {
+	unchanged, known := stored.unchanged[t]
+	if !known {
+		unchanged = bytes.Equal(stored.described, r.today().Schema(t).Append(nil)) && r.binder.versions.areCurrent(t)
+		stored.unchanged[t] = unchanged
+	}
+	return unchanged
 }

@@ -16,6 +16,8 @@ type Binder struct {
 	*jsonc.Reader
 	// SawID, if set, is told of each reference that is read as an ID.
 	SawID func(ids.ID)
+	// Overrides is set while values are read over those of a prefab.
+	Overrides bool
 
 	loader  *Loader
 	scope   plan.Scope
@@ -23,6 +25,12 @@ type Binder struct {
 	// unknown is told of a field that the type lacks, and why. If it returns, the field is skipped.
 	unknown func(path string, reason func() string)
 
+	// What the file says of its types.
+	versions *fileVersions
+	enums    *fileEnums
+	nilText  string
+
+	note    *enumNote // of the value being read
 	path    []string
 	depth   int
 	keys    map[*plan.Type]*keyTable
@@ -52,12 +60,15 @@ func (savedDialect) HasShorthand(jsonc.Token, *plan.Type) bool { return false }
 
 func (l *Loader) newBinder(scope plan.Scope) *Binder {
 	return &Binder{
-		Reader:  new(jsonc.Reader),
-		loader:  l,
-		scope:   scope,
-		dialect: savedDialect{},
-		unknown: l.skip,
-		keys:    map[*plan.Type]*keyTable{},
+		Reader:   new(jsonc.Reader),
+		loader:   l,
+		scope:    scope,
+		dialect:  savedDialect{},
+		unknown:  l.skip,
+		keys:     map[*plan.Type]*keyTable{},
+		versions: &fileVersions{loader: l, stored: map[*plan.Type]int{}},
+		enums:    &fileEnums{numbers: map[*plan.Type]map[string][]uint64{}, renumberings: map[notedEnum]*renumbering{}},
+		nilText:  nilText,
 	}
 }
 
@@ -99,11 +110,12 @@ func (b *Binder) SkipUnknown(reason func() string) {
 
 // Try calls read, and returns what it raises. The binder is then as it was just after the token was read.
 func (b *Binder) Try(token jsonc.Token, read func()) error {
-	path, depth, given := len(b.path), b.depth, len(b.given)
+	path, depth, given, note := len(b.path), b.depth, len(b.given), b.note
 	err := fault.Catch(read)
 	if err != nil {
 		b.path = b.path[:path]
 		b.depth = depth
+		b.note = note
 		b.given = b.given[:given]
 		b.Rewind(token)
 	}
@@ -116,9 +128,13 @@ func (b *Binder) TryStrictly(token jsonc.Token, v plan.Value) bool {
 		b.strict = b.loader.newBinder(b.scope)
 		b.strict.Reader = b.Reader
 		b.strict.SawID = b.SawID
+		b.strict.versions = b.versions
+		b.strict.enums = b.enums
+		b.strict.nilText = b.nilText
 		b.strict.unknown = func(string, func() string) { fault.Raise("unknown field") }
 	}
 	b.strict.depth = b.depth
+	b.strict.note = b.note
 	scratch := fault.Must(v.Clone())
 	if b.strict.Try(token, func() { b.strict.Saved(token, scratch) }) != nil {
 		return false
@@ -133,10 +149,10 @@ func (b *Binder) Value(token jsonc.Token, v plan.Value) {
 	// A null in place of a number is refused: it is likely a NaN that another tool has lost.
 	case token.Form == jsonc.Null && v.Type.Kind > plan.String:
 		b.null(v)
-	case b.loader.Conversions.into(v.Type) != nil:
-		b.convert(token, v)
+	case v.Type.Kind >= plan.Marshalled && b.versions.of(v.Type) != v.Type.Version():
+		b.upgrade(token, v, b.versions.of(v.Type))
 	default:
-		b.unconverted(token, v)
+		b.current(token, v)
 	}
 }
 
@@ -161,8 +177,9 @@ func (b *Binder) unconverted(token jsonc.Token, v plan.Value) {
 }
 
 // IsNilText reports whether a token stands for a slice or a map that is nil, but whose sidecar or pointer is not.
-func IsNilText(token jsonc.Token, t *plan.Type) bool {
-	return token.Form == jsonc.String && (t.Kind == plan.Slice || t.Kind == plan.Map) && token.Text == nilText
+func (b *Binder) IsNilText(token jsonc.Token, t *plan.Type) bool {
+	canBeNil := t.Kind == plan.Slice || t.Kind == plan.Map
+	return canBeNil && token.Form == jsonc.String && (token.Text == nilText || token.Text == b.nilText)
 }
 
 // Saved is Value for a value in the form that a save has. Its parts may have any form.
@@ -211,12 +228,14 @@ func (b *Binder) array(token jsonc.Token, v plan.Value) {
 
 func (b *Binder) container(token jsonc.Token, v plan.Value) {
 	switch kind := v.Type.Kind; {
-	case IsNilText(token, v.Type):
+	case b.IsNilText(token, v.Type):
 		v.SetZero()
 	case kind == plan.Slice:
 		token.Want(jsonc.List)
+		b.affordList(token, v.Type.Elem.Bytes())
 		v.MakeSlice(0)
 		for b.More(jsonc.List) {
+			b.spend(v.Type.Elem.Bytes())
 			b.fresh(b.Next(), v.Append())
 		}
 	case kind == plan.Map:
@@ -228,8 +247,25 @@ func (b *Binder) container(token jsonc.Token, v plan.Value) {
 	}
 }
 
+func (b *Binder) spend(bytes int64) { fault.Check(b.loader.Budget.Spend(1, bytes)) }
+
+// affordList raises a fault if there is not the memory for the elements of the list that a token opens. It reads
+// nothing, and counts them only if the rest of the text could be too many.
+func (b *Binder) affordList(token jsonc.Token, bytesOfEach int64) {
+	if b.loader.Budget.Affords(int64(b.Len()-token.At)/2, bytesOfEach) {
+		return
+	}
+	var n int64
+	for ; b.More(jsonc.List); n++ {
+		b.Skip()
+	}
+	b.Rewind(token)
+	fault.Check(b.loader.Budget.Check(n, bytesOfEach))
+}
+
 // over reads a new value over a copy of old, or if that is Absent over what its type starts as.
 func (b *Binder) over(token jsonc.Token, old plan.Value) plan.Value {
+	b.spend(old.Type.Bytes())
 	v := old.Copy()
 	if old.Absent() {
 		b.fresh(token, v)
@@ -246,55 +282,44 @@ func (b *Binder) entries(token jsonc.Token, m plan.Value) {
 	}
 	m.MakeMap(0)
 	key, value := m.Type.Key.New(), m.Type.Elem.New()
-	for b.More(token.Form) {
+	note := b.note
+	for n := 0; b.More(token.Form); n++ {
+		if n == 0 {
+			b.spend(m.Type.MapBytes())
+		}
+		b.spend(m.Type.EntryBytes())
 		key.SetZero()
 		value.SetZero()
 		if token.Form == jsonc.Object {
-			b.Value(b.Key(), key)
+			name := b.Key()
+			b.note = note.key()
+			b.Value(name, key)
+			b.note = note.part(name.Text)
 			b.fresh(b.Next(), value)
 		} else {
+			b.note = note
 			b.pair(b.Next(), key, value)
 		}
 		codec.Put(m, key, value)
 	}
+	b.note = note
 }
 
 // pair reads a list of two into zero values.
 func (b *Binder) pair(token jsonc.Token, first, second plan.Value) {
 	const reason = "expected a list of two"
 	token.Want(jsonc.List)
-	for _, v := range [...]plan.Value{first, second} {
+	note := b.note
+	notes := [...]*enumNote{note.key(), note.part(valuePart)}
+	for i, v := range [...]plan.Value{first, second} {
 		if !b.More(jsonc.List) {
 			fault.Raise(reason)
 		}
+		b.note = notes[i]
 		b.fresh(b.Next(), v)
 	}
+	b.note = note
 	if b.More(jsonc.List) {
 		fault.Raise(reason)
 	}
-}
-
-// held reads an object whose one key names the type that an interface holds.
-func (b *Binder) held(token jsonc.Token, v plan.Value) {
-	const reason = `an own interface needs an object with one key, the name of its type, as in {"Wander": {}}`
-	if token.Form != jsonc.Object || !b.More(jsonc.Object) {
-		fault.Raise(reason)
-	}
-	name := b.Key().Text
-	b.concrete(name, b.loader.Concretes.Find(name, v.Type, b.scope), v)
-	if b.More(jsonc.Object) {
-		b.Key()
-		fault.Raise(reason)
-	}
-}
-
-// concrete reads a value of type t into an interface.
-func (b *Binder) concrete(name string, t *plan.Type, into plan.Value) {
-	old := into.Held() // from a prefab or a default
-	if old.Type != t {
-		old = t.At(nil)
-	}
-	b.Enter(name)
-	into.Hold(b.over(b.Next(), old))
-	b.Leave()
 }

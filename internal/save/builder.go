@@ -15,14 +15,15 @@ import (
 // A Builder makes the contents of a world from data that is not trusted. It raises a fault for whatever would break
 // the invariants of world.Contents.
 type Builder struct {
-	loader   *Loader
-	contents world.Contents
-	tables   []*builtTable
-	byType   map[*plan.Type]*builtTable
-	orders   map[*plan.Type][]ids.ID // which owners come first in each pool
-	tree     ids.Tree
-	slots    []claim
-	maxSlots int // slots from here on are refused
+	loader       *Loader
+	contents     world.Contents
+	tables       []*builtTable
+	byType       map[*plan.Type]*builtTable
+	orders       map[*plan.Type][]ids.ID // which owners come first in each pool
+	tree         ids.Tree
+	linksSkipped bool // the tree has an entity that is left out
+	slots        []claim
+	maxSlots     int // slots from here on are refused
 
 	// Working memory.
 	positions ids.Positions
@@ -85,7 +86,7 @@ func (b *Builder) addAll(t *plan.Type, owners []ids.ID) *rows.List {
 		refuseListedTwice(t)
 	}
 	table := b.table(t)
-	table.grow(len(owners))
+	b.grow(table, len(owners))
 	for _, id := range owners {
 		b.claim(id, table.use)
 		table.Push(id)
@@ -93,7 +94,8 @@ func (b *Builder) addAll(t *plan.Type, owners []ids.ID) *rows.List {
 	return &table.List
 }
 
-func (t *builtTable) grow(n int) {
+func (b *Builder) grow(t *builtTable, n int) {
+	fault.Check(b.loader.Budget.Spend(int64(n), t.Plan().Bytes()))
 	if n > t.Room() {
 		fault.Raise("the data has more entities of %v than a world can hold", t.Plan().Go)
 	}
@@ -127,7 +129,7 @@ func (r Row) Value() plan.Value { return r.table.Value(r.index) }
 // Add adds a zero entity without an ID.
 func (b *Builder) Add(t *plan.Type) Row {
 	table := b.table(t)
-	table.grow(1)
+	b.grow(table, 1)
 	table.Push(ids.ID{})
 	return Row{table, table.Len() - 1}
 }
@@ -151,22 +153,32 @@ func (b *Builder) Rows() iter.Seq[Row] {
 	}
 }
 
-// Tree returns the links so far, to be read only.
-func (b *Builder) Tree() *ids.Tree { return &b.tree }
+// Tree returns the links, to be read only. The children of a skipped entity have taken its place.
+func (b *Builder) Tree() *ids.Tree {
+	if b.linksSkipped {
+		families, children := b.tree.AppendFamilies(nil, nil, anyID)
+		b.tree.Clear()
+		b.tree.LinkFamilies(ids.Splice(families, children, func(id ids.ID) bool { return b.useOf(id) == skipped }))
+		b.linksSkipped = false
+	}
+	return &b.tree
+}
 
-// Link makes each of children the last child of parent, unless either was skipped.
+func anyID(ids.ID) bool { return true }
+
+// Link makes each of children the last child of parent.
 func (b *Builder) Link(parent ids.ID, children ...ids.ID) {
 	for _, child := range children {
 		b.mustBeEntity(parent)
 		b.mustBeEntity(child)
 		switch other := b.tree.Parent(child); {
-		case b.useOf(child) == skipped || b.useOf(parent) == skipped:
 		case !other.IsZero():
 			fault.Raise("%v is already a child of %v; list it once", child, other)
 		case b.tree.Contains(child, parent):
 			fault.Raise("parent cycle: %v cannot be a child of %v, which is itself or lies below it", child, parent)
 		default:
 			b.tree.Link(child, parent)
+			b.linksSkipped = b.linksSkipped || b.useOf(child) == skipped || b.useOf(parent) == skipped
 		}
 	}
 }
@@ -202,7 +214,7 @@ func (b *Builder) Finish() *world.Contents {
 	b.migrate()
 	c := &b.contents
 	c.Slots = len(b.slots)
-	c.Families, c.Children = b.tree.AppendFamilies(nil, nil, func(ids.ID) bool { return true })
+	c.Families, c.Children = b.Tree().AppendFamilies(nil, nil, anyID)
 	sidecars := map[*plan.Type]*attached{}
 	for _, table := range b.tables {
 		if table.Len() == 0 {

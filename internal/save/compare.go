@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"slices"
 	"strconv"
+	"strings"
 
 	"github.com/entities/entities/internal/codec"
 	"github.com/entities/entities/internal/ids"
@@ -53,14 +54,15 @@ type side struct {
 func compare(a *outline, other *world.World) []Difference {
 	b := outlineWorld(other, plan.Saved)
 	defer b.release()
-	hashA, hashB := a.hash(Version), b.hash(Version)
+	hashA, hashB := a.hash(), b.hash()
 	if hashA == hashB {
 		return nil
 	}
 	c := comparison{
-		a: side{outline: a, values: newEncoder(Version, plan.Saved)},
-		b: side{outline: b, values: newEncoder(Version, plan.Saved)},
+		a: side{outline: a, values: a.hashEncoder()},
+		b: side{outline: b, values: b.hashEncoder()},
 	}
+	c.unsavedTypes()
 	c.entities()
 	c.order()
 	c.tree()
@@ -73,6 +75,27 @@ func compare(a *outline, other *world.World) []Difference {
 
 func (c *comparison) differ(path, a, b string) {
 	c.found = append(c.found, Difference{c.id, path, a, b})
+}
+
+// unsavedTypes names those, if they are the likely cause of what else differs: both worlds have as many entities of
+// each saved type, but have issued different IDs.
+func (c *comparison) unsavedTypes() {
+	a, b := c.a.outline, c.b.outline
+	sameCount := func(a, b table) bool { return a.name == b.name && a.Len() == b.Len() }
+	if len(a.unsaved)+len(b.unsaved) == 0 || !slices.EqualFunc(a.tables, b.tables, sameCount) {
+		return
+	}
+	sameIDs := a.slots == b.slots && slices.Equal(a.free, b.free)
+	for _, t := range a.tables {
+		sameIDs = sameIDs && !slices.ContainsFunc(t.Owners(), func(id ids.ID) bool { return !b.has(id) })
+	}
+	if !sameIDs {
+		c.differ("nosave types that use up IDs", a.spellUnsaved(), b.spellUnsaved())
+	}
+}
+
+func (o *outline) spellUnsaved() string {
+	return cmp.Or(strings.Join(slices.Compact(slices.Sorted(slices.Values(o.unsaved))), ", "), absent)
 }
 
 // A position is where an outline has an entity.

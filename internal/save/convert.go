@@ -9,10 +9,13 @@ import (
 	"github.com/entities/entities/internal/plan"
 )
 
-// Conversions has the migrations of types that are not entities. Which of them runs is decided by the form of a stored
-// value, and never by whether it happens to fit. The zero Conversions has none.
+// Conversions has the migrations of types that are not entities. Which of them runs is decided by the version or the
+// form of a stored value, and never by whether it happens to fit. The zero Conversions has none.
 type Conversions struct {
-	byNew map[reflect.Type][]*Migration
+	all   []*Migration
+	olds  directory                     // of the old types in all
+	byNew map[reflect.Type][]*Migration // those that go by form
+	steps map[reflect.Type][]*Migration // those that go by version, likewise by their new types
 }
 
 // Add adds a migration, or raises a fault if it is at odds with the others.
@@ -20,20 +23,59 @@ func (c *Conversions) Add(m *Migration) {
 	if slices.ContainsFunc(c.sources(m.Old), func(t *plan.Type) bool { return t.Go == m.New.Go }) {
 		refuseCycle(m)
 	}
-	if c.byNew == nil {
+	if c.all == nil {
 		c.byNew = map[reflect.Type][]*Migration{}
+		c.steps = map[reflect.Type][]*Migration{}
 	}
-	c.byNew[m.New.Go] = append(c.byNew[m.New.Go], m)
+	c.olds.addType(len(c.all), m.Old)
+	c.all = append(c.all, m)
+	if m.IsVersionStep() {
+		c.steps[m.New.Go] = append(c.steps[m.New.Go], m)
+	} else {
+		c.byNew[m.New.Go] = append(c.byNew[m.New.Go], m)
+	}
+}
+
+// checkSteps raises a fault if two types that lead to one have the same version, or a version has two types.
+func (c *Conversions) checkSteps() {
+	type nameAndVersion struct {
+		name    string
+		version int
+	}
+	types := map[nameAndVersion]*plan.Type{}
+	for _, m := range c.all {
+		if !m.IsVersionStep() {
+			continue
+		}
+		for _, t := range [...]*plan.Type{m.Old, m.New} {
+			key := nameAndVersion{m.New.SavedName(), t.Version()}
+			if other := types[key]; other != nil && other.Go != t.Go {
+				fault.Raise("%v and %v are both version %d of %s; drop one, or correct its tag",
+					other.Go, t.Go, key.version, key.name)
+			}
+			types[key] = t
+		}
+		for _, other := range c.steps[m.New.Go] {
+			if other != m && (other.Old.Go == m.Old.Go || c.stepTo(other.Old, m.Old.Version()) != nil) {
+				fault.Raise("two migrations start from version %d of %s; drop one", m.Old.Version(), m.New.SavedName())
+			}
+		}
+	}
 }
 
 // check raises a fault if a stored value could be taken for two of the types that lead to one.
 func (c *Conversions) check() {
+	c.checkSteps()
 	for _, migrations := range c.byNew {
 		var siblings []*plan.Type // the types that lead here by the migrations before this one
 		for _, m := range migrations {
 			sources := c.sources(m.Old)
 			for _, old := range sources {
 				mustTellApart(old, m.New)
+				for _, step := range c.steps[m.New.Go] {
+					mustTellApart(old, step.Old)
+					mustTellApart(step.Old, old)
+				}
 				for _, sibling := range siblings {
 					mustTellApart(old, sibling)
 					mustTellApart(sibling, old)
@@ -46,7 +88,7 @@ func (c *Conversions) check() {
 
 func mustTellApart(stored, other *plan.Type) {
 	if Confusable(stored, other) {
-		fault.Raise("the migrations cannot tell a saved %v from a %v; give the struct that has the field a higher v=, "+
+		fault.Raise("the migrations cannot tell a saved %v from a %v; give the struct a higher v=, "+
 			"and migrate that", stored.Go, other.Go)
 	}
 }
@@ -67,19 +109,47 @@ func (c *Conversions) into(t *plan.Type) []*Migration {
 	return c.byNew[t.Go]
 }
 
-// convert reads a value of a type that migrations lead to.
-func (b *Binder) convert(token jsonc.Token, v plan.Value) {
+// current is Value for a type whose version needs no migration.
+func (b *Binder) current(token jsonc.Token, v plan.Value) {
+	if b.loader.Conversions.into(v.Type) == nil {
+		b.unconverted(token, v)
+		return
+	}
 	m := b.choose(token, v.Type).migration
 	b.Rewind(token)
 	if m == nil {
 		b.unconverted(token, v)
 		return
 	}
+	b.migrate(m, token, v, func(old plan.Value) { b.Value(token, old) })
+}
+
+// migrate has a function read the old value that begins with a token, and makes v what a migration returns for that.
+func (b *Binder) migrate(m *Migration, token jsonc.Token, v plan.Value, read func(old plan.Value)) {
 	fault.Check(m.Old.Check(b.scope))
+	if b.Overrides && !plan.Equal(plan.Saved, v, v.Type.New()) && b.isPartial(token, m.Old) {
+		fault.Raise("this is migrated to a %v, so it cannot change just a part of the prefab's; "+
+			"give all of its fields, or bring the file up to date", m.New.Go)
+	}
 	old := m.Old.New()
-	b.fresh(token, old)
+	fault.Check(b.loader.Defaults.Start(old))
+	read(old)
 	v.Assign(m.run(old))
 	b.NoteIDs(v)
+}
+
+// isPartial reports whether a token opens an object with fewer keys than a struct has fields. It reads nothing.
+func (b *Binder) isPartial(token jsonc.Token, t *plan.Type) bool {
+	if token.Form != jsonc.Object || t.Kind != plan.Struct {
+		return false
+	}
+	defer b.Rewind(token)
+	keys := 0
+	for ; b.More(jsonc.Object); keys++ {
+		b.Key()
+		b.Skip()
+	}
+	return keys < len(t.Stored(b.scope))
 }
 
 // null reads a null. Unless v can be nil itself, that is the nil of an old type that can, if there is one.
@@ -100,6 +170,21 @@ func (c *Conversions) fromNil(t *plan.Type) plan.Value {
 	}
 	for _, m := range c.into(t) {
 		if old := c.fromNil(m.Old); !old.Absent() {
+			return m.run(old)
+		}
+	}
+	return plan.Value{}
+}
+
+// fromName returns the value of an enum that migrations make of a name, which is Absent if none do.
+func (c *Conversions) fromName(t *plan.Type, name string) plan.Value {
+	if t.Kind == plan.String {
+		v := t.New()
+		*v.Text() = name
+		return v
+	}
+	for _, m := range c.into(t) {
+		if old := c.fromName(m.Old, name); !old.Absent() {
 			return m.run(old)
 		}
 	}

@@ -69,6 +69,8 @@ func typesOf(w *world.World) *worldTypes {
 		types.names = append(types.names, table.Plan().SavedName())
 		types.directory.addType(i, table.Plan())
 	}
+	isUnsaved := func(t *plan.Type) bool { return !t.In(plan.Saved) }
+	versionedStructs(slices.DeleteFunc(slices.Clone(types.plans), isUnsaved)) // for its check of their names
 	kept.Store(types)
 	return types
 }

@@ -5,6 +5,7 @@ import (
 	"iter"
 	"math"
 	"strings"
+	"sync"
 
 	"github.com/entities/entities/internal/fault"
 	"github.com/entities/entities/internal/ids"
@@ -23,9 +24,7 @@ type Document struct {
 	// Blamed, if set, is the path for a fault that is found after its field was read.
 	Blamed string
 
-	top      sections
-	versions directory // of the types that are listed under "versions"
-	numbers  []int     // beside those
+	top sections
 	// referred has the highest generation of each slot that a field refers to.
 	referred map[uint32]uint32
 }
@@ -39,13 +38,21 @@ func (l *Loader) OpenJSON(text string) *Document {
 		d.MustBeObject()
 		d.top = readSections(d.Reader)
 		d.End()
-		d.top.read("version", func() { checkVersion(d.count(math.MaxUint32)) })
+		var version int64
+		d.top.read("version", func() {
+			version = d.count(math.MaxUint32)
+			checkVersion(version)
+		})
+		if version < 3 || !d.IsSave() {
+			d.nilText = earlierNilText
+		}
 		if !d.top.has("entities") {
 			d.Mark = 0
 			fault.Raise(`this is not a save or a level: it has no key "entities"`)
 		}
-		d.top.allow("version", "versions", "entities", "children", "pools", "slots")
-		d.top.read("versions", d.readVersions)
+		d.top.allow("version", "versions", "enums", "entities", "children", "pools", "slots")
+		d.readVersions()
+		d.top.read("enums", d.readEnums)
 	})
 	return d
 }
@@ -65,29 +72,54 @@ func (d *Document) Begin() { d.Builder = d.loader.NewBuilder(d.Len() + spareSlot
 func (d *Document) SeekEntities() { d.Seek(d.top.members["entities"].valueAt) }
 
 func (d *Document) readVersions() {
-	for name := range d.Keys() {
-		if d.versions.exact[name] != nil {
-			refuseDuplicateKey(name)
+	d.versions.isTyped = !d.top.has("version")
+	d.top.read("versions", func() {
+		for name := range d.Keys() {
+			d.spend(nameBytes)
+			version := d.count(math.MaxInt32)
+			if version < 1 {
+				fault.Raise("versions begin at 1")
+			}
+			d.versions.add(name, int(version))
 		}
-		version := d.count(math.MaxInt32)
-		if version < 1 {
-			fault.Raise("versions begin at 1")
-		}
-		d.versions.add(len(d.numbers), name)
-		d.numbers = append(d.numbers, int(version))
-	}
+	})
+	// Entity types and other structs share that list.
+	listed := sync.OnceValue(d.entityNames)
+	d.versions.isEntity = func(name string) bool { return d.loader.Knows(name) || listed().find(name) != nil }
 }
 
-// versionOf returns the version of a type in this file. For one typed by hand it does not guess.
-func (d *Document) versionOf(name string) int {
-	if found := d.versions.find(name); found != nil {
-		return d.numbers[found[0]]
+// entityNames returns the keys of the object that has the entities.
+func (d *Document) entityNames() *directory {
+	var names directory
+	r := *d.Reader
+	r.Seek(d.top.members["entities"].valueAt)
+	for name := range r.Keys() {
+		names.add(0, name)
+		r.Skip()
 	}
-	today := d.loader.newestNamed(name)
-	if today != nil && today.Version() > 1 && !d.top.has("version") {
-		fault.Raise(`the type %[1]s is now at version %[2]d, and the file does not say which it was typed for; `+
-			`add "versions": {%[3]q: %[2]d} beside "entities", or the older number`,
-			fault.Quote(name), today.Version(), name)
+	return &names
+}
+
+func (d *Document) readEnums() {
+	notes := enumNotes{}
+	for name := range d.Keys() {
+		d.spend(nameBytes)
+		notes[name] = map[string]string{}
+		for key := range d.Keys() {
+			d.spend(nameBytes)
+			notes[name][key] = d.Next().Want(jsonc.String).Text
+		}
+	}
+	d.enums.link(notes)
+}
+
+// versionOf returns the version of an entity type in this file. For one typed by hand it does not guess.
+func (d *Document) versionOf(name string) int {
+	if version := d.versions.listed(name); version > 0 {
+		return version
+	}
+	if today := d.loader.newestNamed(name); today != nil && today.Version() > 1 {
+		d.versions.mustNotBeTyped(name, today)
 	}
 	return 1
 }
@@ -106,7 +138,12 @@ func (d *Document) Entities() iter.Seq[*plan.Type] {
 				listed[t] = true
 				d.Builder.table(t) // so that IDs are issued in the order in which the types are listed
 			}
-			for range d.Items() {
+			list := d.Next().Want(jsonc.List)
+			if t != nil {
+				d.affordList(list, t.Bytes()+slotBytes)
+			}
+			for d.More(jsonc.List) {
+				d.note = d.enums.entities.part(name)
 				if !yield(t) {
 					return
 				}
@@ -168,56 +205,3 @@ func (d *Document) ReachReferences() {
 
 // IssueIDs frees the slots that the file does not mention, and gives an ID to each entity that has none.
 func (d *Document) IssueIDs() { d.Builder.fillGaps(d.referred) }
-
-// A Namer knows what the tree and the pools of a file call its entities.
-type Namer interface {
-	// EntityOf returns the ID that a token stands for, and false for the name of an entity that is left out.
-	EntityOf(token jsonc.Token) (ids.ID, bool)
-	// Link is that of the Builder.
-	Link(parent, child ids.ID)
-}
-
-// ReadRelations reads the tree and the order of the pools.
-func (d *Document) ReadRelations(names Namer) {
-	d.top.read("children", func() { d.readChildren(names) })
-	d.top.read("pools", func() {
-		for range d.Items() {
-			for field := range d.Keys() {
-				d.Builder.Order(field, d.readOwners(names))
-			}
-		}
-	})
-}
-
-func (d *Document) readChildren(names Namer) {
-	listed := map[ids.ID]bool{}
-	for name := range d.Keys() {
-		parent, hasParent := names.EntityOf(jsonc.Token{Form: jsonc.Key, Text: name})
-		if hasParent && listed[parent] {
-			fault.Raise("duplicate key: the children of %v are listed twice; merge the two lists", fault.Quote(name))
-		}
-		listed[parent] = true
-		for range d.Items() {
-			if child, hasChild := names.EntityOf(d.Next()); hasParent && hasChild {
-				names.Link(parent, child)
-			}
-		}
-	}
-}
-
-func (d *Document) readOwners(names Namer) (owners []ids.ID) {
-	listed := map[ids.ID]bool{}
-	for range d.Items() {
-		token := d.Next()
-		id, isLoaded := names.EntityOf(token)
-		if listed[id] {
-			fault.Raise("duplicate ID: %v is listed twice in this pool; keep one of the two",
-				fault.Quote(token.Text))
-		}
-		if isLoaded {
-			listed[id] = true
-			owners = append(owners, id)
-		}
-	}
-	return owners
-}

@@ -10,13 +10,14 @@ import (
 	"strings"
 
 	"github.com/entities/entities/internal/fault"
+	"github.com/entities/entities/internal/plan"
 )
 
 const (
 	// Magic begins a frame. As in PNG, it shows damage by a transfer in text mode.
 	Magic = "\x89ENT\r\n\x1a\n"
 	// Version is that of the formats as they are written.
-	Version = 2
+	Version = 3
 
 	versionAt = len(Magic)
 	contentAt = versionAt + 1
@@ -56,7 +57,7 @@ func readFrame(in Input, limit int64, want Content) (body []byte, version int) {
 	length := binary.LittleEndian.Uint64(header[lengthAt:])
 	limit -= int64(HeaderSize + checksumSize)
 	if limit < 0 || length > uint64(limit) {
-		fault.Raise("the data claims %d bytes, so it is damaged or %w", length, ErrTooLarge)
+		fault.Raise("the data claims %d bytes, so it is damaged or %w", length, plan.ErrTooLarge)
 	}
 
 	buffer := bytes.NewBuffer(header) // grows only with what really arrives

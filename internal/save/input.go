@@ -13,10 +13,8 @@ import (
 
 	"github.com/entities/entities/internal/fault"
 	"github.com/entities/entities/internal/jsonc"
+	"github.com/entities/entities/internal/plan"
 )
-
-// ErrTooLarge is the reason given for input past its limit.
-var ErrTooLarge = errors.New("larger than the limit; raise that with snapshot.MaxBytes")
 
 // An Input is a stream that is not trusted.
 type Input struct {
@@ -66,7 +64,7 @@ func (in Input) ReadText(limit int64) string {
 		size = fault.Must(io.Copy(&text, io.LimitReader(in, limit+1)))
 	}
 	if size > limit {
-		fault.Raise("at over %d bytes, the data is %w", limit, ErrTooLarge)
+		fault.Raise("at over %d bytes, the data is %w", limit, plan.ErrTooLarge)
 	}
 	return text.String()
 }

@@ -1,6 +1,7 @@
 package save
 
 import (
+	"maps"
 	"slices"
 	"strconv"
 
@@ -20,7 +21,7 @@ func JSON(w *world.World, spare []byte) []byte {
 	defer o.release()
 	j := &jsonWriter{
 		outline: o,
-		values:  codec.Encoder{Scope: plan.Saved, Prefer: plan.AsText},
+		values:  codec.Encoder{Scope: plan.Saved, Prefer: plan.AsText, Enums: codec.Enums{}},
 		schemas: map[string]*codec.Schema{},
 	}
 	j.transcoder = transcoder{in: new(codec.Reader), schemaOf: j.concreteSchema}
@@ -28,8 +29,9 @@ func JSON(w *world.World, spare []byte) []byte {
 
 	j.Open(jsonc.Object)
 	j.number("version", Version)
-	j.versions()
 	j.entities()
+	j.versions() // after the values, which show what interfaces hold
+	j.enums()
 	j.children()
 	j.poolOrders()
 	j.unusedSlots()
@@ -78,13 +80,31 @@ func (j *jsonWriter) idList(name string, list []ids.ID) {
 }
 
 func (j *jsonWriter) versions() {
-	versioned := j.outline.versioned()
+	types := j.outline.types(j.values.Concretes)
+	versioned := append(versionedEntities(types), versionedStructs(types)...)
 	if len(versioned) == 0 {
 		return
 	}
 	j.section("versions", jsonc.Object, func() {
 		for _, t := range versioned {
 			j.number(t.SavedName(), t.Version())
+		}
+	})
+}
+
+func (j *jsonWriter) enums() {
+	notes := noteEnums(j.outline, &j.values)
+	if len(notes) == 0 {
+		return
+	}
+	j.section("enums", jsonc.Object, func() {
+		for _, name := range slices.Sorted(maps.Keys(notes)) {
+			j.section(name, jsonc.Object, func() {
+				for _, key := range notes.keys(name) {
+					j.Member(key)
+					j.String(notes[name][key])
+				}
+			})
 		}
 	})
 }

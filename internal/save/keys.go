@@ -97,10 +97,14 @@ type keyTable struct {
 }
 
 type key struct {
-	name  string
-	route Route
+	name     string
+	route    Route
+	isFormer bool // it is a name that was= gives
 	// flattened is set if the key is the name of an embedded struct whose fields are saved as the outer one's own.
 	flattened bool
+	// yields is set if the key is today's name of a field that also has a former one. A stored field with the former
+	// name is the one that was renamed, so this key counts only if there is no such.
+	yields bool
 	// next is the key that followed last time. Objects of one type are nearly always alike, so that spares a lookup.
 	next *key
 }
@@ -132,6 +136,11 @@ func (b *Binder) lookUpKey(t *plan.Type, name string) *key {
 	b.Enter(k.name)
 	k.route = b.dialect.Route(t, k.name)
 	b.Leave()
+	if k.route != nil {
+		f := k.route.Field(t)
+		k.isFormer = slices.Contains(f.Tags.Was, k.name) || k.name != f.Name && containsFolded(f.Tags.Was, k.name)
+		k.yields = len(f.Tags.Was) > 0 && !k.isFormer
+	}
 	k.flattened = k.route == nil && containsFolded(t.Flattened, k.name)
 	table.byName[k.name] = k
 	return k

@@ -20,9 +20,12 @@ type Loader struct {
 	Conversions Conversions
 	Migrations  Migrations
 	MaxBytes    int64
+	Privacy     Privacy
 	// These are for the caller to call, once it has succeeded.
 	Report     func(path string)
 	TakeLabels []func(map[string]ids.ID)
+
+	Budget *plan.Budget // for all that the loader reads
 
 	// Skipped has the paths of what was left out, once each.
 	Skipped    []string
@@ -55,6 +58,14 @@ func (l *Loader) Knows(name string) bool {
 	return l.types.directory.find(name) != nil || l.Migrations.directory.find(name) != nil
 }
 
+// BytesOf returns about the memory that an entity takes whose type has a name, or 0 if that is unknown.
+func (l *Loader) BytesOf(name string) int64 {
+	if t := l.newestNamed(name); t != nil {
+		return t.Bytes() + slotBytes
+	}
+	return 0
+}
+
 // entityType returns the type to read for a name and a version in a file, or nil if its entities are to be skipped.
 func (l *Loader) entityType(name string, version int, scope plan.Scope) *plan.Type {
 	t := l.typeOf(name, version)
@@ -66,7 +77,7 @@ func (l *Loader) entityType(name string, version int, scope plan.Scope) *plan.Ty
 		return nil
 	}
 	last := l.Migrations.last(t)
-	if !t.In(scope) || !last.In(scope) {
+	if !t.TaggedFor(scope) || !last.TaggedFor(scope) { // what an earlier release has sent is kept
 		return nil
 	}
 	fault.Check(t.CheckEntity(scope))

@@ -99,7 +99,7 @@ func (b *Builder) migrate() {
 			continue
 		}
 		table := b.table(last)
-		table.grow(old.Len())
+		b.grow(table, old.Len())
 		for row, id := range old.Owners() {
 			where := func() string { return "migrating " + old.Plan().SavedName() + " " + id.String() }
 			fault.Within(where, func() { last.At(table.Push(id)).Assign(migrations.Run(id, old.Value(row), last)) })

@@ -71,6 +71,9 @@ func (b *Binder) choose(token jsonc.Token, t *plan.Type) answer {
 
 // misfit reads the rest of a value, and returns how badly it suits t.
 func (b *Binder) misfit(token jsonc.Token, t *plan.Type) misfit {
+	if token.Form == jsonc.Object && b.loader.Conversions.steps[t.Go] != nil {
+		t = b.storedAs(t, token, b.versions.of(t))
+	}
 	if b.loader.Conversions.into(t) != nil {
 		return b.choose(token, t).misfit
 	}
@@ -80,17 +83,20 @@ func (b *Binder) misfit(token jsonc.Token, t *plan.Type) misfit {
 // ownMisfit is misfit without the migrations that lead to t itself.
 func (b *Binder) ownMisfit(token jsonc.Token, t *plan.Type) misfit {
 	found := b.savedMisfit(token, t)
-	if found > indirectly && b.dialect.HasShorthand(token, t) {
-		return indirectly
+	switch {
+	case found <= indirectly || !b.dialect.HasShorthand(token, t):
+		return found
+	case t.Enum && !b.valueNamed(t, token.Text).Absent(): // which a migration from earlier names may not know
+		return suits
 	}
-	return found
+	return indirectly
 }
 
 func (b *Binder) savedMisfit(token jsonc.Token, t *plan.Type) misfit {
 	switch {
 	case token.Form == jsonc.Null:
 		return suits
-	case IsNilText(token, t):
+	case b.IsNilText(token, t):
 		return indirectly
 	case t.Kind == plan.Pointer:
 		return b.misfit(token, t.Elem)

@@ -2,6 +2,7 @@ package save
 
 import (
 	"github.com/entities/entities/internal/fault"
+	"github.com/entities/entities/internal/plan"
 	"github.com/entities/entities/internal/world"
 )
 
@@ -16,9 +17,12 @@ type anOption interface {
 	~struct{ configure func(*Loader) }
 }
 
-// NewLoader returns a loader for the types that w knows. It panics, in the name of op, if options are at odds.
+// NewLoader returns a loader for the types that w knows, or without a world only its options. It panics, in the name of op, if options are at odds.
 func NewLoader[O anOption](op string, w *world.World, options []O) *Loader {
-	l := &Loader{World: w, MaxBytes: defaultMaxBytes, types: typesOf(w), wasSkipped: map[string]bool{}}
+	l := &Loader{World: w, MaxBytes: defaultMaxBytes, wasSkipped: map[string]bool{}}
+	if w != nil {
+		l.types = typesOf(w)
+	}
 	err := fault.Catch(func() {
 		for _, option := range options {
 			if configure := Option(option).configure; configure != nil {
@@ -29,6 +33,10 @@ func NewLoader[O anOption](op string, w *world.World, options []O) *Loader {
 	})
 	if err != nil {
 		world.Panicf("%s: %w", op, err)
+	}
+	l.Budget = plan.NewBudget(l.MaxBytes)
+	if l.Defaults != nil {
+		l.Defaults.Budget = l.Budget
 	}
 	return l
 }

@@ -3,6 +3,7 @@ package save
 import (
 	"cmp"
 	"fmt"
+	"maps"
 	"slices"
 	"sync"
 
@@ -18,6 +19,7 @@ import (
 // Equal worlds have equal outlines, in whatever order they met their types.
 type outline struct {
 	scope         plan.Scope
+	version       int // of the format
 	slots         int
 	free, retired []ids.ID
 	compacted     bool
@@ -25,6 +27,9 @@ type outline struct {
 	orders        []poolOrder // by first owner, then field
 	families      []family    // by parent
 	pools         rows.Pools
+	lineage       world.Lineage
+	byID          map[ids.ID]position // once it is needed
+	unsaved       []string            // the types that have used up IDs, though they are left out
 
 	// The working memory is as long as the world has ever been large, so outlines are pooled.
 	view      world.Contents
@@ -56,19 +61,29 @@ type family struct {
 var outlines = sync.Pool{New: func() any { return new(outline) }}
 
 // outlineWorld returns the outline of w. It refuses a save that this very world could not load.
-func outlineWorld(w *world.World, scope plan.Scope) *outline {
+func outlineWorld(w *world.World, scope plan.Scope) *outline { return outlineAs(Version, w, scope) }
+
+// outlineAs is outlineWorld for any version of the format.
+func outlineAs(version int, w *world.World, scope plan.Scope) *outline {
 	o := outlines.Get().(*outline)
+	o.version = version
 	w.View(&o.view)
 	o.fill(&o.view, scope)
 	known := typesOf(w)
 	for _, t := range o.tables {
 		known.find(t.name)
 	}
+	for _, t := range w.Tables() { // which has those whose entities have all died, too
+		if !t.Plan().In(scope) {
+			o.unsaved = append(o.unsaved, t.Plan().SavedName())
+		}
+	}
 	return o
 }
 
 func outlineContents(c *world.Contents, scope plan.Scope) *outline {
 	o := outlines.Get().(*outline)
+	o.version = Version
 	o.fill(c, scope)
 	return o
 }
@@ -84,6 +99,7 @@ func (o *outline) release() {
 func (o *outline) fill(c *world.Contents, scope plan.Scope) {
 	o.scope = scope
 	o.slots = c.Slots
+	o.lineage = c.Lineage
 	o.compacted = c.Compacted
 	o.pools = make(rows.Pools, len(c.Pools))
 	for _, pool := range c.Pools {
@@ -105,10 +121,11 @@ func (o *outline) fill(c *world.Contents, scope plan.Scope) {
 // addTables returns the slots of the entities that are left out. Those are free in the file, and are issued last.
 func (o *outline) addTables(all []*rows.View) (leftOut ids.Unused) {
 	for _, entities := range all {
-		if entities.Plan().In(o.scope) {
+		if o.includes(entities.Plan()) {
 			o.tables = append(o.tables, o.newTable(entities.Packed()))
 			continue
 		}
+		o.unsaved = append(o.unsaved, entities.Plan().SavedName())
 		for _, id := range entities.Packed().Owners() {
 			leftOut.Release(id)
 		}
@@ -142,6 +159,14 @@ func (o *outline) indexTables() {
 			o.tableOf[id.Index()] = int32(i) + 1
 		}
 	}
+}
+
+// has reports whether an entity is in the outline.
+func (o *outline) has(id ids.ID) bool {
+	if o.byID == nil {
+		o.byID = o.positionsByID()
+	}
+	return o.byID[id].table != nil
 }
 
 func (o *outline) isLeftOut(id ids.ID) bool { return o.tableOf[id.Index()] == 0 }
@@ -180,13 +205,10 @@ func (o *outline) addOrders() {
 }
 
 func (o *outline) addFamilies(c *world.Contents) {
-	rest := slices.Clone(c.Children)
-	for _, f := range c.Families {
-		children := slices.DeleteFunc(rest[:f.Len], o.isLeftOut)
-		if len(children) > 0 && !o.isLeftOut(f.Parent) {
-			o.families = append(o.families, family{f.Parent, children})
-		}
-		rest = rest[f.Len:]
+	families, children := o.keptTree(c)
+	for _, f := range families {
+		o.families = append(o.families, family{f.Parent, children[:f.Len]})
+		children = children[f.Len:]
 	}
 }
 
@@ -207,14 +229,24 @@ func (o *outline) table(name string) *table {
 	return nil
 }
 
-// versioned returns the types that are above version 1, by name.
-func (o *outline) versioned() (types []*plan.Type) {
+// types returns those of the tables, and then the given ones that interfaces hold, by name.
+func (o *outline) types(concretes map[string]*plan.Type) (types []*plan.Type) {
 	for _, t := range o.tables {
-		if t.Plan().Version() > 1 {
-			types = append(types, t.Plan())
-		}
+		types = append(types, t.Plan())
+	}
+	for _, name := range slices.Sorted(maps.Keys(concretes)) {
+		types = append(types, concretes[name])
 	}
 	return types
+}
+
+// bytes returns about the memory that it takes to load all that the outline has.
+func (o *outline) bytes() int64 {
+	bytes := int64(o.slots) * slotBytes
+	for _, t := range o.tables {
+		bytes += int64(t.Len()) * t.Plan().Bytes()
+	}
+	return bytes
 }
 
 // field returns what the i'th field holds in a row. It asks the pool for a sidecar, and does not trust the entity.

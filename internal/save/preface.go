@@ -6,24 +6,38 @@ import (
 	"slices"
 
 	"github.com/entities/entities/internal/codec"
+	"github.com/entities/entities/internal/fault"
+	"github.com/entities/entities/internal/plan"
 )
 
-// A binary world begins with a preface if it has something to put there. The mark is a run of no IDs, with which no
-// list begins.
-const prefaceMark = 1
+// The preface begins a binary world. It has what a reader must know of the types before it reads any value.
 
-// preface returns that of a world whose values have been encoded, or nothing.
+// preface returns that of a world whose values have been encoded.
 func (w *binaryWriter) preface() []byte {
-	versioned, concretes := w.to.versioned(), w.values.Concretes
-	if len(versioned)+len(concretes) == 0 && !w.to.compacted {
-		return nil
+	if w.to.version < 3 {
+		return w.earlierPreface()
 	}
-	b := codec.AppendBool([]byte{prefaceMark}, w.to.compacted)
-	b = codec.AppendCount(b, len(versioned))
-	for _, t := range versioned {
-		b = codec.AppendBytes(b, t.SavedName())
-		b = codec.AppendCount(b, t.Version())
+	types := w.to.types(w.values.Concretes)
+	b := w.appendCommonPreface(nil, versionedEntities(types))
+	b = appendVersions(b, versionedStructs(types))
+	notes := noteEnums(w.to, w.values)
+	b = codec.AppendCount(b, len(notes))
+	for _, name := range slices.Sorted(maps.Keys(notes)) {
+		b = codec.AppendBytes(b, name)
+		b = codec.AppendCount(b, len(notes[name]))
+		for _, key := range notes.keys(name) {
+			b = codec.AppendBytes(b, key)
+			b = codec.AppendBytes(b, notes[name][key])
+		}
 	}
+	return b
+}
+
+// appendCommonPreface appends the part that version 2 has too.
+func (w *binaryWriter) appendCommonPreface(b []byte, versioned []*plan.Type) []byte {
+	concretes := w.values.Concretes
+	b = codec.AppendBool(b, w.to.compacted)
+	b = appendVersions(b, versioned)
 	b = codec.AppendCount(b, len(concretes))
 	for _, name := range slices.Sorted(maps.Keys(concretes)) {
 		b = codec.AppendBytes(b, name)
@@ -32,20 +46,51 @@ func (w *binaryWriter) preface() []byte {
 	return b
 }
 
+func appendVersions(b []byte, types []*plan.Type) []byte {
+	b = codec.AppendCount(b, len(types))
+	for _, t := range types {
+		b = codec.AppendBytes(b, t.SavedName())
+		b = codec.AppendCount(b, t.Version())
+	}
+	return b
+}
+
 func (r *binaryReader) preface() {
-	if r.version == 1 || r.Left() == 0 || r.Rest()[0] != prefaceMark {
+	if r.version < 3 {
+		r.earlierPreface()
 		return
 	}
-	r.Take(1)
+	r.commonPreface()
+	for range r.Count(2) {
+		r.binder.versions.add(r.name(), r.typeVersion())
+	}
+	notes := enumNotes{}
+	for range r.Count(2) {
+		entries := map[string]string{}
+		notes[r.name()] = entries
+		for range r.Count(2) {
+			entries[r.name()] = r.name()
+		}
+	}
+	r.binder.enums.link(notes)
+}
+
+func (r *binaryReader) commonPreface() {
 	if r.Bool() {
 		r.builder.AllowRanges()
 	}
 	for range r.Count(2) {
-		name := string(r.Bytes())
-		r.versions[name] = int(min(r.Uint(), math.MaxInt32))
+		r.versions[r.name()] = r.typeVersion()
 	}
 	for range r.Count(2) {
-		name := string(r.Bytes())
-		r.concretes[name] = &storedConcrete{described: r.Bytes()}
+		r.concretes[r.name()] = &storedConcrete{described: r.Bytes()}
 	}
 }
+
+// name reads one that the loader keeps.
+func (r *binaryReader) name() string {
+	fault.Check(r.Budget.Spend(1, nameBytes))
+	return string(r.Bytes())
+}
+
+func (r *binaryReader) typeVersion() int { return int(max(1, min(r.Uint(), math.MaxInt32))) }

@@ -36,10 +36,18 @@ func (b *Binder) Entity(v plan.Value, reader EntityReader) {
 
 // A record is a struct that the members of an object are being read into.
 type record struct {
-	value    plan.Value
-	entity   EntityReader    // if the struct is an entity
-	given    []*key          // by member: the key that it has been given under
-	embedded map[int]*record // by member: the embedded structs whose fields have been given as the outer one's own
+	value     plan.Value
+	entity    EntityReader    // if the struct is an entity
+	given     []*key          // by member: the key that it has been given under
+	embedded  map[int]*record // by member: the embedded structs whose fields have been given as the outer one's own
+	postponed []postponed
+}
+
+// A postponed is a member whose key yields.
+type postponed struct {
+	key            *key
+	keyAt, valueAt int
+	note           *enumNote
 }
 
 // object reads the members of an object whose opening has been read.
@@ -52,16 +60,24 @@ func (b *Binder) object(v plan.Value, entity EntityReader) {
 		r.given[ownID.route[0]] = ownID
 	}
 	b.members(&r, false)
+	if r.postponed != nil {
+		b.readPostponed(&r)
+	}
 	b.given = b.given[:inUse]
 }
 
 // members reads an object's. If it is inner, the object is that of a flattened struct.
 func (b *Binder) members(r *record, inner bool) {
 	k := &b.keysOf(r.value.Type).start
+	note := b.note
 	for b.More(jsonc.Object) {
 		k = b.nextKey(r.value.Type, k)
+		b.note = note.part(k.name)
 		b.Enter(k.name)
 		switch {
+		case k.yields:
+			r.postponed = append(r.postponed, postponed{k, b.Mark, b.Offset(), b.note})
+			b.Skip()
 		case k.route != nil:
 			b.member(r, k, k.route)
 		case k.flattened && !inner:
@@ -74,6 +90,21 @@ func (b *Binder) members(r *record, inner bool) {
 		}
 		b.Leave()
 	}
+	b.note = note
+}
+
+func (b *Binder) readPostponed(r *record) {
+	end, note := b.Offset(), b.note
+	for _, p := range r.postponed {
+		b.Seek(p.valueAt)
+		b.Mark = p.keyAt
+		b.note = p.note
+		b.Enter(p.key.name)
+		b.member(r, p.key, p.key.route)
+		b.Leave()
+	}
+	b.Seek(end)
+	b.note = note
 }
 
 func (b *Binder) skipUnknownField(t *plan.Type) {
@@ -90,12 +121,21 @@ func (b *Binder) skipUnknownField(t *plan.Type) {
 func (b *Binder) member(r *record, k *key, route Route) {
 	i := route[0]
 	f := &r.value.Type.Members[i]
+	if f.ByNumber {
+		b.note = nil
+	}
 	switch earlier := r.given[i]; {
 	case len(route) > 1 && f.In(b.scope):
+		b.MustBeCurrent(f.Type)
 		b.member(r.embeddedRecord(i, k), k, route[1:])
 	case earlier == nil || len(route) > 1:
 		r.given[i] = k
 		b.field(r, f)
+	case earlier.isFormer && k.yields:
+		b.SkipUnknown(func() string {
+			return "unknown field: today's " + f.Name + " is the stored " + fault.Quote(earlier.name) +
+				", as its was= says; remove one of the two"
+		})
 	case earlier.name == f.Name && k != earlier: // such as a field "id" that the type no longer has
 		b.SkipUnknown(func() string {
 			return "duplicate key, or an unknown field: " + f.Name + " is given already; remove one"

@@ -23,7 +23,7 @@ func (b *Binder) scalar(token jsonc.Token, v plan.Value) {
 		*v.Bool() = token.Want(jsonc.Bool).Text == "true"
 	case plan.Int, plan.Uint, plan.Byte:
 		digits := token.Want(jsonc.Number).Text
-		if !setInteger(v, digits) && !setInteger(v, wholeNumber(digits)) {
+		if !b.renumber(token, v) && !setInteger(v, digits) && !setInteger(v, wholeNumber(digits)) {
 			refuseNumber(v.Type, digits)
 		}
 	case plan.Float32, plan.Float64:

@@ -6,6 +6,7 @@ import (
 	"github.com/entities/entities/internal/fault"
 	"github.com/entities/entities/internal/ids"
 	"github.com/entities/entities/internal/mem"
+	"github.com/entities/entities/internal/plan"
 )
 
 // This file is the part of a Builder that sees to it that each slot has exactly one use.
@@ -29,7 +30,7 @@ func (u slotUse) isEntity() bool { return u > 0 }
 
 const (
 	slotBytes = 48 // about what a free slot takes while it is loaded
-	// rangedSlots is how many slots a compacted world may have at any limit of bytes.
+	// rangedSlots is how many slots a compacted world may have at any limit of bytes, if there is the memory.
 	rangedSlots = 1 << 18
 )
 
@@ -44,9 +45,10 @@ func (b *Builder) AllowRanges() {
 func (b *Builder) Reach(n int64) {
 	switch {
 	case n <= int64(b.maxSlots):
+		fault.Check(b.loader.Budget.Spend(max(0, n-int64(len(b.slots))), slotBytes))
 		b.slots = mem.Lengthen(b.slots, int(n))
 	case b.contents.Compacted:
-		fault.Raise("with %d bytes counted for each of its %d slots, the data is %w", slotBytes, n, ErrTooLarge)
+		fault.Raise("with %d bytes counted for each of its %d slots, the data is %w", slotBytes, n, plan.ErrTooLarge)
 	default:
 		fault.Raise("slot %d is far beyond what a file of this size needs; use numbers below %d", n-1, b.maxSlots)
 	}
@@ -129,6 +131,7 @@ func (b *Builder) issue() ids.ID {
 	if len(b.contents.Free) > 0 {
 		return b.contents.Reuse()
 	}
+	fault.Check(b.loader.Budget.Spend(1, slotBytes))
 	b.slots = append(b.slots, claim{})
 	return ids.New(uint32(len(b.slots)-1), 1)
 }

@@ -17,7 +17,7 @@ const (
 	// binaryKey is the one member of the object that holds the result of MarshalBinary.
 	binaryKey = "base64"
 	// nilText stands for a nil slice or map in a sidecar that is attached, where null would mean that it is not.
-	nilText = "nil"
+	nilText = "$nil"
 )
 
 // momentKeys are the members of the object that holds a time that RFC 3339 cannot.
@@ -48,7 +48,7 @@ func (t *transcoder) compact(s *codec.Schema, limit int) string {
 	t.value(s)
 	if t.isPastLimit() {
 		fault.Raise("an entity whose type has changed takes over %d bytes to read, so the data is damaged or %w",
-			limit, ErrTooLarge)
+			limit, plan.ErrTooLarge)
 	}
 	return string(t.Text)
 }

@@ -21,6 +21,8 @@ type Shadow[T any] struct {
 
 	blank  []byte // beside IDs: 1 where the value is not filled in yet
 	blanks int    // how many those are
+	// births is beside IDs, or nil for as long as all of them are zero, as they are until the world is rewound.
+	births, spareBirths []world.Birth
 
 	// While the matches agree with IDs they are only counted. From the first that does not, next has them all.
 	agreed   int
@@ -90,11 +92,42 @@ func (s *Shadow[T]) Commit() {
 			values[i], blank[i] = s.Values[from], s.blank[from]
 		}
 	}
+	if s.births != nil {
+		s.commitBirths()
+	}
 	clear(s.Values) // so the spare values are zero, and keep nothing from the collector
 	s.Values, s.spareValues = values, Fitted(s.Values[:0], n)
 	s.blank, s.spareBlank, s.blanks = blank, Fitted(s.blank[:0], n), bytes.Count(blank, []byte{1})
 	s.IDs, s.next = Fitted(s.next, n), Fitted(s.IDs[:0], n)
 	s.Gone = Fitted(s.Gone[:0], n)
+}
+
+func (s *Shadow[T]) commitBirths() {
+	births := Resized(s.spareBirths, len(s.next))
+	copy(births, s.births[:s.agreed])
+	for i := s.agreed; i < len(births); i++ {
+		if from := s.from[i]; from >= 0 {
+			births[i] = s.births[from]
+		}
+	}
+	s.spareBirths = Fitted(s.births[:0], len(births))
+	s.births = births
+}
+
+// Birth returns what SetBirth has noted for the value at a position.
+func (s *Shadow[T]) Birth(i int) world.Birth {
+	if s.births == nil {
+		return 0
+	}
+	return s.births[i]
+}
+
+// SetBirth notes which entity the value at a position is of.
+func (s *Shadow[T]) SetBirth(i int, birth world.Birth) {
+	if birth != s.Birth(i) {
+		s.births = mem.Lengthen(s.births, len(s.IDs))
+		s.births[i] = birth
+	}
 }
 
 // Blank reports whether the value at a position is not filled in yet.

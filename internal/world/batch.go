@@ -40,7 +40,7 @@ func (w *World) Lend(t *Table, id ids.ID, entity mem.Addr) uint64 {
 func (w *World) Return(t *Table, entity mem.Addr, epoch uint64) bool {
 	return mem.Inline(func() bool { // as in NewRow
 		alive := w.epoch == epoch || w.Alive(w.unborn)
-		if (w.strict || t.owns || t.list.HasColumns()) && alive {
+		if (t.deep || t.indirect) && alive {
 			w.vetLoan(t, entity)
 		}
 		w.unborn = ids.ID{}
@@ -50,7 +50,10 @@ func (w *World) Return(t *Table, entity mem.Addr, epoch uint64) bool {
 
 // vetLoan looks at the pointers that the user's code has left in an entity.
 func (w *World) vetLoan(t *Table, entity mem.Addr) {
-	w.vet("store.SpawnN", t, entity)
+	if w.strict || t.Header(entity).ID != w.unborn { // else its pointers are its own, or were set one by one
+		w.refuseStale("store.SpawnN", t, entity)
+	}
+	t.unshare("store.SpawnN", entity)
 	row := int(w.slots.All[w.unborn.Index()].Row)
 	if !t.list.HasColumns() || t.list.Linked(row) {
 		return

@@ -39,7 +39,9 @@ func (w *World) mark(t *Table) {
 		now++
 		w.clock.Store(now)
 	}
-	t.stamp, t.marks = now, append(t.marks, mark{now, t.list.Len()})
+	t.stamp = now
+	t.marks = append(t.marks, mark{now, t.list.Len()})
+	w.lineage.spawned = true
 }
 
 // Unchanged reports whether t has had no spawn since a time given by Now.

@@ -18,12 +18,14 @@ type Contents struct {
 	Tables, Pools []*rows.View // none is empty, but they may have holes
 	Families      []ids.Family // by parent
 	Children      []ids.ID     // of all families in turn
+	Lineage       Lineage
 }
 
 // Drop forgets the tables and pools, so that c keeps no world alive.
 func (c *Contents) Drop() {
 	clear(c.Tables)
 	clear(c.Pools)
+	c.Lineage = Lineage{}
 	c.Tables, c.Pools = c.Tables[:0], c.Pools[:0]
 }
 
@@ -35,6 +37,7 @@ func (w *World) View(c *Contents) {
 		c.Release(d.id)
 	}
 	c.Drop()
+	c.Lineage = w.lineage.view()
 	for _, t := range w.sorted {
 		if t.list.Live() > 0 {
 			c.Tables = append(c.Tables, t.Rows())
@@ -74,18 +77,13 @@ func (w *World) Replace(op string, c *Contents) {
 		w.touchPool(p)
 	}
 	w.pack(0, true)
+	w.lineage.beginEra(w.slots.All, &c.Lineage)
 
 	w.tree.Clear()
-	children := c.Children
-	for _, f := range c.Families {
-		for _, child := range children[:f.Len] {
-			w.tree.Link(child, f.Parent)
-		}
-		children = children[f.Len:]
-	}
+	w.tree.LinkFamilies(c.Families, c.Children)
 }
 
 // Usage returns how many slots there are, how many of them are retired, and the bytes that the slots and the tree hold.
 func (w *World) Usage() (slots, retired, bytes int) {
-	return len(w.slots.All), len(w.slots.Retired), w.slots.Bytes() + w.tree.Bytes()
+	return len(w.slots.All), len(w.slots.Retired), w.slots.Bytes() + w.tree.Bytes() + 8*(cap(w.lineage.births)+cap(w.lineage.since))
 }

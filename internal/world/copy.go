@@ -134,7 +134,7 @@ func (c *copier) place() {
 		pair := &c.pairs.List[i]
 		from, row := c.src.Find(pair.From)
 		t := c.kinds[from.number].table
-		id, entity := c.dst.NewRow(t, nil)
+		id, entity := c.dst.NewRow(t)
 		if pair.To = id; t.Plan().Deep(plan.Whole) {
 			t.list.Assign(entity, deep[0])
 			t.list.Adopt(t.list.Len() - 1)
@@ -194,7 +194,7 @@ func (w *World) announce(pairs []ids.Pair) {
 	}
 	for _, pair := range pairs {
 		if w.claimHooks(pair.To) {
-			w.runAdded(pair.To, nil, len(w.attached.list))
+			w.runAdded(pair.To, everyHook)
 		}
 	}
 }

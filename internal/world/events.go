@@ -1,6 +1,9 @@
 package world
 
 import (
+	"reflect"
+	"slices"
+
 	"github.com/entities/entities/internal/ids"
 	"github.com/entities/entities/internal/mem"
 )
@@ -61,63 +64,105 @@ func (w *World) claimHooks(id ids.ID) bool {
 	return was
 }
 
+// A removal is a fragment of a live entity whose OnRemove hooks are running, or all of its fragments if that is nil.
+//
+// Until it ends, no hook hears of whatever takes the fragment's place, neither coming nor going. Then the hooks hear of
+// what is there. So each hears of a value's removal before any hears of its successor, whatever the hooks do.
+type removal struct {
+	id       ids.ID
+	fragment reflect.Type
+}
+
+func (r removal) covers(id ids.ID, fragment reflect.Type) bool {
+	return r.id == id && (r.fragment == nil || r.fragment == fragment)
+}
+
+// isBeingRemoved reports whether a removal in progress covers a fragment of an entity.
+func (w *World) isBeingRemoved(id ids.ID, fragment reflect.Type) bool {
+	for _, r := range w.removals {
+		if r.covers(id, fragment) {
+			return true
+		}
+	}
+	return false
+}
+
+// runRemoval calls tell, which runs the OnRemove hooks, and then runs the OnAdd hooks of what has taken the place.
+func (w *World) runRemoval(r removal, tell func()) {
+	w.callbacks++
+	depth := len(w.removals)
+	defer func() {
+		w.removals = w.removals[:depth]
+		w.leave()
+	}()
+	w.removals = append(w.removals, r)
+	tell()
+	w.removals = w.removals[:depth]
+	w.runAdded(r.id, func(h *boundHook) bool { return r.covers(r.id, h.fragment) })
+}
+
 // RunAttached runs the hooks of a sidecar that a live entity has just been given.
 // If it replaced one, old is a copy of that.
 func (w *World) RunAttached(id ids.ID, p *Pool, old mem.Addr) {
 	if w.callbacks > 0 { // only an event in progress needs to know
 		w.attached.add(attachment{id, p})
 	}
-	w.callbacks++
-	defer w.leave()
-	began := len(w.attached.list)
-	if old != nil {
-		w.runDetached(id, p, old)
+	if old == nil || !w.runDetached(id, p, old) {
+		w.runAdded(id, func(h *boundHook) bool { return h.Pool == p })
 	}
-	w.runAdded(id, p, began)
 }
 
-// runAdded runs the hooks of one sidecar, or of all fragments if only is nil. A
-// sidecar attached again since the event began has had its own hooks run.
-func (w *World) runAdded(id ids.ID, only *Pool, began int) {
+func everyHook(*boundHook) bool { return true }
+
+// runAdded runs some of the OnAdd hooks of an entity. A sidecar that they attach again has its own hooks run.
+func (w *World) runAdded(id ids.ID, isDue func(*boundHook) bool) {
 	t, row := w.Find(id)
 	if t == nil || w.isUnborn(id) {
 		return
 	}
 	w.callbacks++
 	defer w.leave()
-	for _, h := range t.hooks[Added].all {
-		if (only == nil || h.Pool == only) && !t.list.IsDead(row) && !w.attached.since(began, attachment{id, h.Pool}) {
-			h.run(id, t, row)
+	began, hooks := len(w.attached.list), t.hooks[Added].all
+	for i := range hooks {
+		h := &hooks[i]
+		if isDue(h) && !t.list.IsDead(row) && !w.attached.since(began, attachment{id, h.Pool}) {
+			w.runHook(h, id, t, row)
 		}
 	}
 }
 
-// runDetached runs the hooks of a sidecar that a live entity has just lost.
-func (w *World) runDetached(id ids.ID, p *Pool, value mem.Addr) {
-	if w.isUnborn(id) {
-		return
-	}
-	w.callbacks++
-	defer w.leave()
+// runDetached runs the hooks of a sidecar that a live entity has just lost, and then those of any that it has in its
+// place. It reports whether any were due.
+func (w *World) runDetached(id ids.ID, p *Pool, value mem.Addr) bool {
 	t, _ := w.Find(id)
-	for _, h := range t.hooks[Removed].all {
-		if h.Pool == p && h.call != nil {
-			h.call(id, value)
-		}
+	hooks := t.hooks[Removed].all
+	isHooked := slices.ContainsFunc(hooks, func(h boundHook) bool { return h.Pool == p })
+	if !isHooked || w.isUnborn(id) || w.isBeingRemoved(id, p.Type()) {
+		return false
 	}
+	w.runRemoval(removal{id, p.Type()}, func() {
+		for _, h := range hooks {
+			if h.Pool == p && h.call != nil {
+				h.call(id, value)
+			}
+		}
+	})
+	return true
 }
 
 // runDespawned runs the hooks of an entity that is dying. The caller has counted the callback.
 func (w *World) runDespawned(d dying) {
-	if !w.isUnborn(d.id) {
-		for _, h := range d.table.hooks[Removed].all {
-			h.run(d.id, d.table, d.row)
-		}
+	if w.isUnborn(d.id) {
+		return
+	}
+	hooks := d.table.hooks[Removed].all
+	for i := range hooks {
+		w.runHook(&hooks[i], d.id, d.table, d.row)
 	}
 }
 
-func (h boundHook) run(id ids.ID, t *Table, row int) {
-	if value := t.At(&h.Place, row); value != nil && h.call != nil {
+func (w *World) runHook(h *boundHook, id ids.ID, t *Table, row int) {
+	if value := t.At(&h.Place, row); value != nil && h.call != nil && !w.isBeingRemoved(id, h.fragment) {
 		h.call(id, value)
 	}
 }

@@ -86,9 +86,6 @@ func (x *Index) follow(t *Table) {
 func (w *World) noteFirstBlock(t *Table) {
 	first := t.list.First()
 	t.near = int(min(uint64(first.Cap), math.MaxUint32/uint64(t.list.Size())))
-	if !w.strict {
-		t.quick = t.near
-	}
 	if t.indexed != first.Addr && t.number != inactive {
 		for _, x := range w.indexes {
 			x.follow(t)

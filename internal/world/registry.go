@@ -30,7 +30,8 @@ func (w *World) Table(op string, typ reflect.Type) *Table {
 	w.Now() // moves the clock off zero, which is the stamp of an unmarked table
 	t := &Table{number: inactive, key: inactive << 32, base: s.Base, layout: layout}
 	t.list.Init(s)
-	t.indirect, t.owns = len(s.Sidecars)+len(s.Columns) > 0 || s.Owns(), s.Owns()
+	t.indirect = len(s.Sidecars)+len(s.Columns) > 0
+	t.deep = s.Deep(plan.Spawned)
 	t.references, t.onlyReferences = s.References()
 	for _, f := range append([]plan.Field{{Embedded: true, Declared: s}}, s.All...) {
 		if f.HoldsBase() {

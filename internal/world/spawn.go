@@ -1,7 +1,6 @@
 package world
 
 import (
-	"reflect"
 	"slices"
 
 	"github.com/entities/entities/internal/ids"
@@ -9,7 +8,7 @@ import (
 	"github.com/entities/entities/internal/plan"
 )
 
-// A spawn has three steps: NewRow, then the caller assigns the entity with its own type, then Finish.
+// A spawn has four steps: Prepare if need be, NewRow, then the caller assigns the entity with its own type, and Finish.
 
 // SpawnTable is Table for a spawn, by the key of the type.
 func (w *World) SpawnTable(key mem.Key) *Table {
@@ -52,14 +51,14 @@ func (w *World) Reserve(op string, t *Table, n int) {
 	w.touch(t)
 }
 
-// NewRow appends a live row to t. The template, unless it is nil, is the value that will be assigned to it.
-func (w *World) NewRow(t *Table, template mem.Addr) (id ids.ID, entity mem.Addr) {
+// NewRow appends a live row to t.
+func (w *World) NewRow(t *Table) (id ids.ID, entity mem.Addr) {
 	// A warm world nearly always has a free slot, and room in the first block. Inlining that
 	// case takes a quarter off the time of SpawnN (benchmark CreateSmallBulk).
 	entity = mem.Inline(func() mem.Addr {
 		row := t.list.Len()
-		if !w.marked(t) || row >= t.quick || len(w.slots.Free) == 0 {
-			id = w.newRowAnywhere(t, template)
+		if !w.marked(t) || row >= t.near || len(w.slots.Free) == 0 {
+			id = w.newRowAnywhere(t)
 			return t.list.At(row)
 		}
 		id = w.slots.Reuse()
@@ -71,10 +70,7 @@ func (w *World) NewRow(t *Table, template mem.Addr) (id ids.ID, entity mem.Addr)
 	return id, entity
 }
 
-func (w *World) newRowAnywhere(t *Table, template mem.Addr) ids.ID {
-	if w.strict && template != nil {
-		t.refuseStale("store.Spawn", template)
-	}
+func (w *World) newRowAnywhere(t *Table) ids.ID {
 	if !w.marked(t) || t.list.Full() || w.slots.Room() == 0 {
 		w.Reserve("store.Spawn", t, 1)
 		w.activate(t)
@@ -86,51 +82,6 @@ func (w *World) newRowAnywhere(t *Table, template mem.Addr) ids.ID {
 	return id
 }
 
-// vet panics if a value cannot be spawned.
-func (w *World) vet(op string, t *Table, template mem.Addr) {
-	if w.strict {
-		t.refuseStale(op, template)
-	}
-	if t.owns {
-		t.VetOwned(op, template)
-	}
-}
-
-// Owns reports whether the type has own fields. A spawn must then begin with VetOwned.
-func (t *Table) Owns() bool { return t.owns }
-
-// VetOwned panics if the own fields of a value cannot be copied. NewRow leaves that to its caller, or every template would move to the heap.
-func (t *Table) VetOwned(op string, template mem.Addr) {
-	if err := t.Plan().At(template).CheckOwned(); err != nil {
-		Panicf("%s[%v]: in an own field, %w", op, t.Type(), err)
-	}
-}
-
-// copyOwned gives a new entity, which has passed vet, copies of what its own fields hold. Its sidecars must be in their pools.
-func (t *Table) copyOwned(entity mem.Addr) {
-	if t.owns {
-		_ = t.Plan().At(entity).CopyOwned() // vet has refused what is too deep
-	}
-}
-
-// refuseStale panics if a value that is about to be spawned points at a sidecar or a column's cell that has since moved.
-func (t *Table) refuseStale(op string, template mem.Addr) {
-	refuse := func(f *plan.Field) {
-		Panicf("%s[%v] in a Strict world: the field %s points where a value was before a Flush, as in a copy of an entity that was kept across it; "+
-			"point it at a copy of the value before the Flush, or use Clone", op, t.Type(), f.Path)
-	}
-	for i, sidecar := range t.sidecars {
-		if f := &t.Plan().Sidecars[i]; sidecar.Pool.set.Stale(0, t.Plan().At(template).Field(f).Addr()) {
-			refuse(f)
-		}
-	}
-	for i := range t.Plan().Columns {
-		if f := &t.Plan().Columns[i]; t.list.Stale(f.Lane, t.Plan().At(template).Field(f).Addr()) {
-			refuse(f)
-		}
-	}
-}
-
 // Finish gives a new entity its ID, takes in the values behind its column and sidecar fields, and runs its hooks.
 func (w *World) Finish(t *Table, id ids.ID, entity mem.Addr) ids.ID {
 	return mem.Inline(func() ids.ID { // as in NewRow
@@ -139,7 +90,7 @@ func (w *World) Finish(t *Table, id ids.ID, entity mem.Addr) ids.ID {
 			if t.list.HasColumns() {
 				t.list.Adopt(int(w.slots.All[id.Index()].Row))
 			}
-			if len(t.sidecars) > 0 || t.owns || t.hooked(Added) {
+			if len(t.sidecars) > 0 || t.hooked(Added) {
 				w.adopt(t, id, entity)
 			}
 		}
@@ -152,9 +103,8 @@ func (h *Header) Set(id ids.ID) { h.ID, h.Alive = id, true }
 
 func (w *World) adopt(t *Table, id ids.ID, entity mem.Addr) {
 	w.adoptSidecars(t, id, entity)
-	t.copyOwned(entity)
 	if t.hooked(Added) {
-		w.runAdded(id, nil, len(w.attached.list))
+		w.runAdded(id, everyHook)
 	}
 }
 
@@ -178,19 +128,6 @@ func (w *World) adoptSidecars(t *Table, id ids.ID, entity mem.Addr) {
 	}
 }
 
-// SpawnAny spawns an entity whose type is known only at run time.
-func (w *World) SpawnAny(v any) ids.ID {
-	t := w.Table("store.SpawnAny", reflect.TypeOf(v))
-	if w.strict || t.owns {
-		template := reflect.New(t.Type())
-		template.Elem().Set(reflect.ValueOf(v))
-		w.vet("store.SpawnAny", t, template.UnsafePointer())
-	}
-	id, entity := w.NewRow(t, nil)
-	mem.Value(t.Type(), entity).Set(reflect.ValueOf(v))
-	return w.Finish(t, id, entity)
-}
-
 // Clone spawns a deep copy of an entity, with the same parent. It returns the zero ID if id is dead.
 func (w *World) Clone(id ids.ID) ids.ID {
 	w.guard("store.Clone", nil, id)
@@ -204,7 +141,7 @@ func (w *World) Clone(id ids.ID) ids.ID {
 		Panicf("store.Clone(%v): in %v, %w", id, t.Type(), err)
 	}
 
-	clone, entity := w.NewRow(t, nil)
+	clone, entity := w.NewRow(t)
 	t.list.Assign(entity, value)
 	if parent := w.Parent(id); !parent.IsZero() {
 		w.tree.Link(clone, parent)
@@ -214,7 +151,7 @@ func (w *World) Clone(id ids.ID) ids.ID {
 
 // SpawnUnannounced spawns the value at template, or a zero one if that is nil. No hook hears of the entity, or of what is done to it, before Announce.
 func (w *World) SpawnUnannounced(t *Table, template mem.Addr) ids.ID {
-	id, entity := w.NewRow(t, nil)
+	id, entity := w.NewRow(t)
 	if template != nil {
 		t.list.Assign(entity, template)
 	}
@@ -225,6 +162,6 @@ func (w *World) SpawnUnannounced(t *Table, template mem.Addr) ids.ID {
 // Announce runs the hooks of an entity that SpawnUnannounced has made, unless it has since died or become another type.
 func (w *World) Announce(id ids.ID) {
 	if w.claimHooks(id) {
-		w.runAdded(id, nil, len(w.attached.list))
+		w.runAdded(id, everyHook)
 	}
 }

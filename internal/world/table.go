@@ -21,11 +21,11 @@ type Table struct {
 	number uint32
 	key    uint64 // the number, as it is in the Key of a slot that is not Far
 
-	near     int     // rows from this one on are ids.Far
-	quick    int     // rows before this one can be spawned without a call: near, or 0 in a strict world
-	indirect bool    // it has sidecars, columns or own fields
-	owns     bool    // it has own fields
-	base     uintptr // the offset of store.Entity
+	near     int      // rows from this one on are ids.Far
+	indirect bool     // it has sidecars or columns
+	deep     bool     // a spawn has more to copy than assignment does
+	spare    mem.Addr // see Lend
+	base     uintptr  // the offset of store.Entity
 	sidecars []Place
 	bases    []Base
 	layout   *fragment.Layout

@@ -30,6 +30,7 @@ type World struct {
 	sorted      []*Table // the active ones in query order; replaced, never changed, for the sake of running loops
 	activePools []*Pool  // those that an active table has a field for
 	tree        ids.Tree
+	lineage     lineage
 
 	dirtyTables    []*Table // changed since the last Flush
 	dirtyPools     []*Pool
@@ -44,8 +45,9 @@ type World struct {
 	callbacks int             // hooks and batches in progress
 	attached  attachments     // made since the outermost of them began
 	dying     []dying         // a stack, since a hook may despawn
+	removals  []removal       // likewise
 	unborn    ids.ID          // the entity that the innermost Batch has lent; it has no hooks yet
-	heldBack  map[ids.ID]bool // the others that have none yet: those of outer batches, of a Copy, of a Become
+	heldBack  map[ids.ID]bool // the others that have none yet: those of outer batches and of a Copy
 	copier    *copier
 	subtree   []ids.ID // working memory of a despawn
 

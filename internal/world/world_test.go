@@ -44,7 +44,7 @@ var changes = map[string]struct {
 	make       func(scene)
 	movesEpoch bool
 }{
-	"NewRow":        {func(s scene) { id, row := s.NewRow(s.units, nil); s.Finish(s.units, id, row) }, false},
+	"NewRow":        {func(s scene) { id, row := s.NewRow(s.units); s.Finish(s.units, id, row) }, false},
 	"SpawnAny":      {func(s scene) { s.SpawnAny(Unit{Gear: &Gear{}}) }, false},
 	"BeginBatch":    {func(s scene) { s.EndBatch(s.BeginBatch(s.units, 1)) }, false},
 	"Reserve":       {func(s scene) { s.Reserve("test", s.units, 99) }, false},

@@ -42,7 +42,9 @@ func (loud) String() string { return "a\x1b[2Jb" }
 
 func valueText[V any](v V) string {
 	w := store.NewWorld()
-	_, text, _ := strings.Cut(inspect.Entity(w, store.Spawn(w, holder[V]{Value: v}).ID()), "Value:")
+	h := store.Spawn(w, holder[V]{})
+	h.Get(w).Value = v
+	_, text, _ := strings.Cut(inspect.Entity(w, h.ID()), "Value:")
 	return strings.TrimSpace(text)
 }
 

@@ -16,6 +16,7 @@ import (
 // For a value, Path reads as Knight.Saddle.Bags[1], and for a whole entity it is the type's name. "none" stands for
 // what one side lacks. The other paths are "children" and, with the zero ID, "order of Knight", "order of the Saddle
 // pool", "next IDs", "retired slots", "compacted", "version of Knight", "fields of Knight", "hash" and "error".
+// "nosave types that use up IDs" comes first, with the names of those, if they are the likely cause of the rest.
 type Difference struct {
 	ID         store.ID
 	Path, A, B string

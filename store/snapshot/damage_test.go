@@ -40,7 +40,7 @@ func TestDamagedFileIsRefusedAndChangesNothing(t *testing.T) {
 		kit.Fails(t, load(save[:max(1, i)]), "truncated")
 	}
 	newer := bytes.Clone(save)
-	newer[len(format.Magic)] = 3
+	newer[len(format.Magic)] = format.Version + 1
 	for want, data := range map[string][]byte{
 		"empty":                   nil,
 		"not a save":              []byte("PK\x03\x04"),
@@ -48,7 +48,7 @@ func TestDamagedFileIsRefusedAndChangesNothing(t *testing.T) {
 		"needs a newer program":   newer,
 		"more follows the end":    append(bytes.Clone(save), 0),
 		"and a diff for Apply":    sealed(format.DiffContent, nil),
-		"neither in use nor free": sealed(format.SaveContent, []byte{2, 2, 1, 0, 0, 0, 0, 0}),
+		"neither in use nor free": sealed(format.SaveContent, []byte{0, 0, 0, 0, 0, 2, 2, 1, 0, 0, 0, 0, 0}),
 	} {
 		kit.Fails(t, load(data), "snapshot.Load: ", want)
 	}

@@ -20,19 +20,32 @@ var ErrOutOfStep = errors.New(
 // by field; its cost follows the size of the states. If from is nil, or was never
 // captured, the diff is full and applies to any replica. Diff only reads the states.
 //
-// The copy is exact: fields tagged private are sent, and step= rounds nothing.
-// For clients that may not know everything, use package replica.
-func Diff(dst io.Writer, from, to *State) error {
+// The copy is exact, and step= rounds nothing. If a type there has a field tagged private, Diff fails unless it is
+// given [Private], which is the one option that it acts on. For clients that may not know everything, use package
+// replica.
+func Diff(dst io.Writer, from, to *State, options ...Option) error {
+	privacy := save.NewLoader("snapshot.Diff", nil, options).Privacy
 	return fault.Attempt("snapshot.Diff", func() {
 		to.mustBeCaptured()
 		to.capture.Read(func(next *world.Contents) {
-			against := func(base *world.Contents) { write(dst, save.Diff(base, next)) }
+			against := func(base *world.Contents) { write(dst, save.Diff(base, next, privacy)) }
 			if from != nil && from.captured {
 				from.capture.Read(against)
 			} else {
 				against(nil)
 			}
 		})
+	})
+}
+
+// Private says whether [Diff] includes the fields tagged private: yes for a standby server, and no for a spectator,
+// whose copy has zero there. After a change of that choice, send a full diff.
+func Private(include bool) Option {
+	return newOption(func(l *save.Loader) {
+		l.Privacy = save.OmitPrivate
+		if include {
+			l.Privacy = save.IncludePrivate
+		}
 	})
 }
 

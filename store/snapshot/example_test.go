@@ -28,7 +28,7 @@ func ExampleSaveJSON() {
 	must(snapshot.SaveJSON(os.Stdout, w))
 	// Output:
 	// {
-	//   "version": 2,
+	//   "version": 3,
 	//   "entities": {
 	//     "Crate": [
 	//       {

@@ -151,10 +151,11 @@ func TestEveryPlatformWritesTheSameBytesAndHash(t *testing.T) {
 	w := goldenWorld(t)
 	zero := float64(w.Len() - 4)
 	store.Of[Oddments](w).First().Floats[0] = zero / zero // this processor's own NaN
-	assert.Equal(t, bodyOf(golden(t, "v1.save")), bodyOf(saved(t, snapshot.Save, w)))
-	text := strings.Replace(string(golden(t, "v1.json")), `"version": 1`, `"version": 2`, 1)
+	emptyPreface := make([]byte, 5)
+	assert.Equal(t, append(emptyPreface, bodyOf(golden(t, "v1.save"))...), bodyOf(saved(t, snapshot.Save, w)))
+	text := strings.Replace(string(golden(t, "v1.json")), `"version": 1`, `"version": 3`, 1)
 	assert.Equal(t, text, string(saved(t, snapshot.SaveJSON, w)))
-	assert.Equal(t, "8739d65ed09b9ee1", fmt.Sprintf("%016x", hash(t, w)))
+	assert.Equal(t, "09deaefdda392b4b", fmt.Sprintf("%016x", hash(t, w)))
 }
 
 func saved(t testing.TB, save func(io.Writer, *store.World) error, w *store.World) []byte {

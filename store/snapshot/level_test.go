@@ -102,7 +102,7 @@ func TestBadLevelGetsLineColumnAndCause(t *testing.T) {
 		`{"entities": {"Palyer": []}}`:                                   "the world knows (Oddments, Player)",
 		`{"entities": {}, "pools": [{"Mount": ["1v1", "1v1"]}]}`:         "column 46: duplicate ID",
 		`{"entities": {}} {}`:                                            "expected the end of the file",
-		`{"future": true, "version": 3}`:                                 "format version 3",
+		`{"future": true, "version": 4}`:                                 "format version 4",
 		`{"name": "a package", "private": true}`:                         "not a save or a level",
 		`{"entities": {"Oddments": [{"Threat": {"1v1": 1, "1v1": 2}}]}}`: "duplicate key",
 		`{"entities": {"Oddments": [{"Level": "high"}]}}`:                "Oddments.Level: unmarshalling",

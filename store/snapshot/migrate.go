@@ -18,9 +18,13 @@ import (
 // v= on its base give. It stores what the function returns, with the same ID, place in the tree and order, and with
 // the same flags if the result's Entity is zero. Old does not become a type of the world.
 //
-// If neither is, it applies wherever a New is due and the stored value has the form of an Old: in a field, an element,
-// a map's value, a sidecar. So the two must be stored in forms that differ, such as a number and a struct, or two
-// structs of which Old has a field that New lacks.
+// If neither is, it applies wherever a New is due: in a field, an element, a map's value, a sidecar. If New is a struct
+// with a higher version than Old, as the tag v= on a blank field gives, it runs where Old's version was stored.
+// Otherwise it runs where the stored value has the form of an Old. The two must then be stored in forms that differ,
+// such as a number and a struct, or two structs of which Old has a field that New lacks.
+//
+// It also runs where an own interface holds a type with Old's name that [Types] does not know. One from string to an
+// integer with a String method also gets the saved names that no value has any more.
 //
 // If the function panics, the world stays as it was. Migrate panics if a saved Old could be taken for a New, as an int
 // can for a float64, or if two entity types have the same name and New's version is not the higher.
@@ -59,10 +63,10 @@ func checkMigration(m *save.Migration) error {
 	if err := cmp.Or(m.Old.Check(plan.Saved), m.New.Check(plan.Saved)); err != nil {
 		return err
 	}
-	if save.Confusable(m.Old, m.New) {
+	if !m.IsVersionStep() && save.Confusable(m.Old, m.New) {
 		return errors.New("a saved value of the old type could be taken for the new one, and then the function " +
-			"would never run; use snapshot.Default for a field that was added, or raise the entity type's v= " +
-			"and migrate that")
+			"would never run; use snapshot.Default for a field that was added, or give the struct that has " +
+			"changed a higher version, as in _ struct{} `entity:\"v=2\"`, and migrate that")
 	}
 	return nil
 }

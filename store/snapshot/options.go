@@ -12,14 +12,15 @@ import (
 	"github.com/entities/entities/store"
 )
 
-// An Option configures [Load], [LoadFile], [LoadFS], [Apply] and replica.NewClient.
+// An Option configures [Load], [LoadFile], [LoadFS], [Diff], [Apply] and replica.NewClient.
 type Option save.Option
 
 func newOption(configure func(*save.Loader)) Option { return Option(save.NewOption(configure)) }
 
 // SkipUnknown leaves out the types and fields that the world does not know, rather
 // than failing. Once the load has succeeded, report, unless nil, is called for each,
-// with a path such as "Ghost" or "Player.Health.Regen". A skipped entity's ID is dead.
+// with a path such as "Ghost" or "Player.Health.Regen". A skipped entity's ID is dead, and its children take
+// its place in the tree. An own interface that holds an unknown type is nil.
 func SkipUnknown(report func(path string)) Option {
 	return newOption(func(l *save.Loader) {
 		l.SkipUnknown = true
@@ -27,8 +28,8 @@ func SkipUnknown(report func(path string)) Option {
 	})
 }
 
-// MaxBytes refuses input of more than n bytes, with each use of a prefab counted. The default is 1 GiB.
-// It panics if n is negative.
+// MaxBytes refuses input of more than n bytes, with each use of a prefab counted, and input that would take more than
+// about eight times n in memory. The default is 1 GiB. It panics if n is negative.
 func MaxBytes(n int64) Option {
 	if n < 0 {
 		world.Panicf("snapshot.MaxBytes(%d): the limit is negative; pass the most bytes to read", n)

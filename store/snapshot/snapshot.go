@@ -55,8 +55,8 @@ func writeSave(op string, w *store.World, encode encoder, put func(data []byte))
 	})
 }
 
-// Hash returns a hash of all that [Save] would write. Compare hashes only between
-// programs with the same types and the same release of this library.
+// Hash returns a hash of all that [Save] would write, but for the zones of times and the names of enums. Compare hashes
+// only between programs with the same types and the same release of this library.
 func Hash(w *store.World) (hash uint64, err error) {
 	err = fault.Attempt("snapshot.Hash", func() { hash = save.Hash((*world.World)(w)) })
 	return hash, err

@@ -71,8 +71,8 @@ func TestBothFormatsConvertAlike(t *testing.T) {
 
 func TestEveryFileIsWrittenInTheNewestVersion(t *testing.T) {
 	w := holding(1)
-	const newest = 2
+	const newest = 3
 	assert.EqualValues(t, newest, saved(t, snapshot.Save, w)[8])
 	assert.EqualValues(t, newest, diff(t, nil, captured(t, w))[8])
-	assert.True(t, bytes.HasPrefix(saved(t, snapshot.SaveJSON, w), []byte("{\n  \"version\": 2,")))
+	assert.True(t, bytes.HasPrefix(saved(t, snapshot.SaveJSON, w), []byte("{\n  \"version\": 3,")))
 }

@@ -8,6 +8,7 @@ import (
 	"math/big"
 	"net"
 	"slices"
+	"strings"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
@@ -78,10 +79,12 @@ func TestRecordedVersion1DiffsApply(t *testing.T) {
 func TestVersion2Vaults(t *testing.T) {
 	for name, save := range map[string]func(io.Writer, *store.World) error{"v2-vault.save": snapshot.Save, "v2-vault.json": snapshot.SaveJSON} {
 		w := vaults()
-		assert.True(t, bytes.Equal(golden(t, name), saved(t, save, vaultWorld())), name)
 		require.NoError(t, snapshot.Load(bytes.NewReader(golden(t, name)), w))
 		assert.Equal(t, dump(t, vaultWorld()), dump(t, w))
+		assert.Equal(t, saved(t, save, vaultWorld()), saved(t, save, w), name)
 	}
+	text := strings.Replace(string(golden(t, "v2-vault.json")), `"version": 2`, `"version": 3`, 1)
+	assert.Equal(t, text, string(saved(t, snapshot.SaveJSON, vaultWorld())), "the notes are spelled as they were")
 	sender, replica := vaultWorld(), vaults()
 	before := captured(t, sender)
 	changeVault(sender)
@@ -145,11 +148,10 @@ func futureWorld() *store.World {
 func TestGoldenFilesWithOwnFieldsVersionsAndRanges(t *testing.T) {
 	want := futureWorld()
 	for name, save := range map[string]func(io.Writer, *store.World) error{"v2-agents.save": snapshot.Save, "v2-agents.json": snapshot.SaveJSON} {
-		assert.True(t, bytes.Equal(golden(t, name), saved(t, save, want)), name)
 		w := store.NewWorld(store.Like(want))
 		require.NoError(t, snapshot.Load(bytes.NewReader(golden(t, name)), w, behaviours))
 		assert.Equal(t, dump(t, want), dump(t, w))
-		assert.Equal(t, hash(t, want), hash(t, w))
+		assert.Equal(t, saved(t, save, want), saved(t, save, w), name)
 	}
 }
 

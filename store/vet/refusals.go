@@ -51,8 +51,9 @@ func (c *checker) refusalOf(at site) string {
 	}
 	_, generic := types.Unalias(pointee(at.Type())).(*types.TypeParam)
 	switch {
-	case !at.holdsBase() && (at.sets("cap") || at.sets("v") || at.sets("name") && at.Name() != "_"):
-		return "cap=, name= and v= describe a whole type; move them to the embedded field that is or holds store.Entity"
+	case !at.holdsBase() && (at.sets("cap") || (at.sets("v") || at.sets("name")) && at.Name() != "_"):
+		return "cap=, name= and v= describe a whole type; move them to the embedded field that is or holds store.Entity, " +
+			"or in another struct to a blank field"
 	case at.has("private") && at.holdsBase():
 		return "private is for a field; to hide a whole entity from a peer, leave it out of Peer.See"
 	case at.sets("step") && basic != nil && basic.Info()&(types.IsFloat|types.IsComplex) == 0:

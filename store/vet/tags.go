@@ -13,7 +13,7 @@ import (
 
 // This is the grammar of the tag. The library has a parser of its own, and tests hold both to one table of cases.
 var (
-	switches = []string{"sidecar", "column", "own", "noquery", "extern", "nosave", "nosync", "private"}
+	switches = []string{"sidecar", "column", "own", "noquery", "extern", "nosave", "nosync", "private", "bynumber"}
 	settings = map[string]func(value string) bool{
 		"was": isName, "name": isName, "v": isCount, "cap": isCount, "step": isStep,
 	}

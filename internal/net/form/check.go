@@ -273,7 +273,13 @@ func (d *Decoder) concrete(in *node) *concrete {
 	}
 	c := d.held[heldKey{in, string(name)}]
 	if c == nil {
-		fault.Within(func() string { return d.leaf.path }, func() { c = concreteOf(d.options.Concretes.Find(string(name), in.Type, plan.Sent), in.step) })
+		fault.Within(func() string { return d.leaf.path }, func() {
+			t := d.options.Concretes.Find(string(name), in.Type, plan.Sent)
+			if t == nil {
+				fault.Raise("%s", d.options.Concretes.ExplainUnknown(string(name)))
+			}
+			c = concreteOf(t, in.step)
+		})
 		if c.name != string(name) { // Find also takes an older name, and a pointer for a value
 			fault.Raise("the server's own field holds a %s, and snapshot.Types was given a %s; give it the same", fault.Quote(string(name)), c.name)
 		}

@@ -50,6 +50,8 @@ func (g *game) newRecord(k kind) record {
 
 func (g *game) added(id store.ID, r record) {
 	g.must(!slices.Contains(g.issued, id), "issued twice", id)
+	g.lives++
+	r.life = g.lives
 	g.live[id], g.issued, g.trace = r, append(g.issued, id), append(g.trace, id)
 	g.held[id] = reflectq.Get[Value](g.w, id)
 }

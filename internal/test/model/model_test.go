@@ -58,6 +58,7 @@ type game struct {
 	w      *store.World
 	state
 
+	lives int                 // how many entities there have been, in any history
 	held  map[store.ID]*Value // pointers taken since the last Flush
 	loops []*loop             // those running, outermost first
 	depth int                 // of loops and callbacks

@@ -47,8 +47,7 @@ func (g *game) serve() {
 		if g.must(sees(id) != local.IsZero(), "on the client", id); local.IsZero() {
 			continue
 		}
-		want.parent, want.joined = store.ID{}, 0
-		g.must(read(r.world, local) == want, "contents on the client", id)
+		g.must(read(r.world, local) == want.contents(), "contents on the client", id)
 		var children []store.ID
 		for child := range r.world.Children(local) {
 			children = append(children, r.client.Remote(child))

@@ -52,9 +52,10 @@ func (g *game) hash(w *store.World) uint64 {
 // A checkpoint is a moment to go back to.
 type checkpoint struct {
 	state
-	hash  uint64
-	world snapshot.State
-	file  bytes.Buffer
+	source *store.World
+	hash   uint64
+	world  snapshot.State
+	file   bytes.Buffer
 }
 
 // snapshot may come at any time, in loops and hooks too; only going back must wait.
@@ -67,9 +68,9 @@ func (g *game) snapshot() {
 	case choice == 2 || g.saved == nil || g.depth > 0:
 		g.takeCheckpoint()
 	case choice == 3:
-		g.goBack(g.saved.world.Restore(g.w))
+		g.goBack(g.saved.world.Restore(g.w), g.saved.source == g.w)
 	default:
-		g.goBack(snapshot.Load(bytes.NewReader(g.saved.file.Bytes()), g.w, minds))
+		g.goBack(snapshot.Load(bytes.NewReader(g.saved.file.Bytes()), g.w, minds), false)
 	}
 }
 
@@ -81,6 +82,7 @@ func (g *game) takeCheckpoint() {
 	g.saved.file.Reset()
 	save := []func(io.Writer, *store.World) error{snapshot.Save, snapshot.SaveJSON}[g.choose(2)]
 	require.NoError(g.t, errors.Join(g.saved.world.Capture(g.w), save(&g.saved.file, g.w)))
+	g.saved.source = g.w
 	captured, err := g.saved.world.Hash()
 	require.NoError(g.t, err)
 	require.Equal(g.t, g.saved.hash, captured)
@@ -88,9 +90,17 @@ func (g *game) takeCheckpoint() {
 
 func (s *state) copy() state { return state{maps.Clone(s.live), slices.Clone(s.issued), s.clock} }
 
-func (g *game) goBack(err error) {
+// goBack follows a return to the checkpoint. Unless that kept the same entities, each is a new one.
+func (g *game) goBack(err error, same bool) {
 	require.NoError(g.t, err)
 	g.state = g.saved.copy()
+	for id, r := range g.live {
+		if !same {
+			g.lives++
+			r.life = g.lives
+			g.live[id] = r
+		}
+	}
 	clear(g.held)
 	require.Equal(g.t, g.saved.hash, g.hash(g.w))
 	g.verify()

@@ -28,6 +28,7 @@ type record struct {
 	marked bool
 	parent store.ID
 	joined int // when it got that parent
+	life   int // tells apart the entities that have had one ID
 }
 
 // state is the model of a world.
@@ -68,6 +69,12 @@ func (s *state) adopt(r *record, parent store.ID) {
 	r.parent, r.joined = parent, s.clock
 }
 
+// contents returns the part of a record that the entity's own fields show.
+func (r record) contents() record {
+	r.parent, r.joined, r.life = store.ID{}, 0, 0
+	return r
+}
+
 func (r record) unit() Unit {
 	u := Unit{Entity: store.Entity{Flags: r.flags}, Value: r.value}
 	if r.gear != "" {
@@ -97,8 +104,7 @@ func (g *game) verify() {
 		g.must(g.w.Alive(id) == alive, "alive", id)
 		g.must(!alive || g.w.Parent(id) == want.parent, "parent", id)
 		g.must(slices.Equal(slices.Collect(g.w.Children(id)), g.children(id)), "children", id)
-		want.parent, want.joined = store.ID{}, 0
-		g.must(!alive || read(g.w, id) == want, "contents", id)
+		g.must(!alive || read(g.w, id) == want.contents(), "contents", id)
 		g.must((reflectq.Get[Gear](g.w, id) != nil) == (want.gear != ""), "gear by lookup", id)
 		g.must(!alive || g.held[id] == nil || g.held[id] == reflectq.Get[Value](g.w, id), "moved without a Flush", id)
 	}

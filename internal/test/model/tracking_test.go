@@ -14,6 +14,7 @@ import (
 type mirror[F comparable] struct {
 	watcher *reflectq.Watcher[F]
 	values  map[store.ID]F
+	lives   map[store.ID]int
 	want    func(record) (F, bool)
 }
 
@@ -30,8 +31,8 @@ func groupValues(w *store.World) *reflectq.Groups[Value] {
 
 func newTrackers(w *store.World) *trackers {
 	return &trackers{
-		mirror[Value]{reflectq.Watch[Value](w, reflectq.NoFlags(2)), map[store.ID]Value{}, func(r record) (Value, bool) { return r.value, r.flags&2 == 0 }},
-		mirror[Gear]{reflectq.Watch[Gear](w), map[store.ID]Gear{}, func(r record) (Gear, bool) { return Gear{r.gear}, r.gear != "" }},
+		mirror[Value]{reflectq.Watch[Value](w, reflectq.NoFlags(2)), map[store.ID]Value{}, map[store.ID]int{}, func(r record) (Value, bool) { return r.value, r.flags&2 == 0 }},
+		mirror[Gear]{reflectq.Watch[Gear](w), map[store.ID]Gear{}, map[store.ID]int{}, func(r record) (Gear, bool) { return Gear{r.gear}, r.gear != "" }},
 		groupValues(w),
 	}
 }
@@ -41,6 +42,10 @@ func (m *mirror[F]) follow(g *game, goOn func() bool) {
 	for c := range m.watcher.Changes() {
 		old, had := m.values[c.ID]
 		g.must(had == (c.Old != nil) && (!had || old == *c.Old), "Old is not what was last reported", c.ID)
+		_, matches := m.want(g.live[c.ID])
+		isSame := had && g.alive(c.ID) && m.lives[c.ID] == g.live[c.ID].life
+		g.must(!had || (c.New != nil) == (isSame && matches), "a newcomer is not told from the one before", c.ID)
+		m.lives[c.ID] = g.live[c.ID].life
 		if delete(m.values, c.ID); c.New != nil {
 			g.must(c.New == reflectq.Get[F](g.w, c.ID) && (!had || old != *c.New), "New is no change, or not in the world", c.ID)
 			m.values[c.ID] = *c.New
@@ -57,6 +62,7 @@ func (m *mirror[F]) catchUp(g *game) {
 	for id, r := range g.live {
 		if value, matches := m.want(r); matches {
 			want[id] = value
+			g.must(m.lives[id] == r.life, "a newcomer was not reported", id)
 		}
 	}
 	require.Equal(g.t, want, m.values)

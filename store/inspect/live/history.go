@@ -10,6 +10,7 @@ import (
 
 	"github.com/entities/entities/internal/describe"
 	"github.com/entities/entities/internal/ids"
+	"github.com/entities/entities/internal/world"
 )
 
 const (
@@ -32,8 +33,36 @@ type recorder struct {
 	turn     int
 }
 
+// An identity says which entity is meant. A load or a rollback may give its ID to another.
+type identity struct {
+	id    ids.ID
+	birth world.Birth
+}
+
+// identify returns the entity that has an ID now, unless the request has said which is meant.
+func (in *Inspector) identify(id ids.ID, birth *world.Birth) identity {
+	if birth != nil {
+		return identity{id, *birth}
+	}
+	if !in.inside().Alive(id) { // then it is whichever had the ID when a page last asked
+		for _, r := range slices.Backward(in.recorder.followed) {
+			if r.id == id {
+				return r.identity
+			}
+		}
+	}
+	return identity{id, in.inside().BirthOf(id)}
+}
+
+func (in *Inspector) isAlive(e identity) bool {
+	return in.inside().Alive(e.id) && in.inside().BirthOf(e.id) == e.birth
+}
+
+// isReplaced reports whether another entity has the ID now.
+func (in *Inspector) isReplaced(e identity) bool { return in.inside().Alive(e.id) && !in.isAlive(e) }
+
 type record struct {
-	id                  ids.ID
+	identity
 	askedAt, selectedAt time.Duration // on the inspector's clock; selectedAt is 0 for never
 	moments             []*moment     // oldest first, and at most one for each frame
 }
@@ -51,15 +80,15 @@ func (r *record) isSelected(now time.Duration) bool {
 }
 
 // follow returns the record of an entity, which it begins if need be.
-func (in *Inspector) follow(id ids.ID) *record {
+func (in *Inspector) follow(e identity) *record {
 	all := &in.recorder.followed
-	i := slices.IndexFunc(*all, func(r *record) bool { return r.id == id })
+	i := slices.IndexFunc(*all, func(r *record) bool { return r.identity == e })
 	if i < 0 {
 		if i = len(*all); i == maxFollowed {
 			i = slices.Index(*all, slices.MinFunc(*all, func(a, b *record) int { return cmp.Compare(a.askedAt, b.askedAt) }))
-			(*all)[i] = &record{id: id}
+			(*all)[i] = &record{identity: e}
 		} else {
-			*all = append(*all, &record{id: id})
+			*all = append(*all, &record{identity: e})
 		}
 	}
 	(*all)[i].askedAt = in.clock()
@@ -68,7 +97,7 @@ func (in *Inspector) follow(id ids.ID) *record {
 
 // glimpse follows an entity that a page lists.
 func (in *Inspector) glimpse(id ids.ID) {
-	if r := in.follow(id); len(r.moments) == 0 {
+	if r := in.follow(in.identify(id, nil)); len(r.moments) == 0 {
 		in.take(r, keptGlimpses)
 	}
 }
@@ -76,7 +105,7 @@ func (in *Inspector) glimpse(id ids.ID) {
 // take adds this frame's moment to a record, if its entity is alive.
 func (in *Inspector) take(r *record, keep int) {
 	table, row := in.inside().Find(r.id)
-	if table == nil {
+	if !in.isAlive(r.identity) {
 		return
 	}
 	t := in.catalog.of(table)
@@ -93,7 +122,7 @@ func (in *Inspector) take(r *record, keep int) {
 // record follows a frame.
 func (in *Inspector) record() {
 	for _, t := range in.pause.traps { // the page may be hidden, and ask nothing, until one springs
-		in.selectRecord(in.follow(ids.ID(t.ID)))
+		in.selectRecord(in.follow(t.entity))
 	}
 	rec, now := &in.recorder, in.clock()
 	rec.followed = slices.DeleteFunc(rec.followed, func(r *record) bool { return now-r.askedAt > attention })
@@ -129,14 +158,20 @@ func (in *Inspector) history(r *http.Request) (task, error) {
 	if err != nil {
 		return nil, fmt.Errorf("%.40q is not a frame", r.URL.Query().Get("from"))
 	}
+	var birth *world.Birth
+	if n, err := strconv.ParseUint(r.URL.Query().Get("birth"), 10, 32); err == nil {
+		birth = new(world.Birth(n))
+	}
 	return func(time.Time) (any, error) {
-		record := in.follow(id)
+		record := in.follow(in.identify(id, birth))
 		in.selectRecord(record)
 		in.take(record, keptFrames)
 		return struct {
-			Alive   bool      `json:"alive"`
-			Moments []*moment `json:"moments"`
-		}{in.inside().Alive(id), slices.DeleteFunc(slices.Clone(record.moments), func(m *moment) bool { return m.Frame < from })}, nil
+			Alive    bool        `json:"alive"`
+			Birth    world.Birth `json:"birth"`
+			Replaced bool        `json:"replaced"`
+			Moments  []*moment   `json:"moments"`
+		}{in.isAlive(record.identity), record.birth, in.isReplaced(record.identity), slices.DeleteFunc(slices.Clone(record.moments), func(m *moment) bool { return m.Frame < from })}, nil
 	}, nil
 }
 

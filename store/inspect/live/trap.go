@@ -9,6 +9,7 @@ import (
 
 	"github.com/entities/entities/internal/describe"
 	"github.com/entities/entities/internal/ids"
+	"github.com/entities/entities/internal/world"
 	"github.com/entities/entities/store"
 )
 
@@ -16,16 +17,18 @@ const maxTraps = 32
 
 // A trap pauses the game after the frame in which an entity dies, or one of its values changes.
 type trap struct {
-	ID   store.ID      `json:"id"`
-	Key  string        `json:"key"` // of the value; empty for the entity's death
-	last describe.Node // with the Text "gone" while the entity has no such value
+	ID     store.ID `json:"id"`
+	Key    string   `json:"key"` // of the value; empty for the entity's death
+	entity identity
+	last   describe.Node // with the Text "gone" while the entity has no such value
 }
 
 func (in *Inspector) setTrap(r *http.Request) (task, error) {
 	var request struct {
 		intent
 		trap
-		On bool `json:"on"`
+		Birth *world.Birth `json:"birth"`
+		On    bool         `json:"on"`
 	}
 	if err := in.readWrite(r, &request); err != nil {
 		return nil, err
@@ -33,11 +36,12 @@ func (in *Inspector) setTrap(r *http.Request) (task, error) {
 	return in.write(request.intent, func() error {
 		t, p := &request.trap, &in.pause
 		p.traps = slices.DeleteFunc(p.traps, func(other *trap) bool { return other.ID == t.ID && other.Key == t.Key })
-		switch {
+		t.entity = in.identify(ids.ID(t.ID), request.Birth)
+		switch err := in.checkAlive(t.entity); {
 		case !request.On:
 			return nil
-		case !in.world.Alive(t.ID):
-			return errDead(t.ID)
+		case err != nil:
+			return err
 		case len(p.traps) == maxTraps:
 			return fmt.Errorf("there are %d reasons to pause already; remove one", maxTraps)
 		}
@@ -65,7 +69,7 @@ func (in *Inspector) valueOf(t *trap) describe.Node {
 func (in *Inspector) springTraps() string {
 	var reasons []string
 	in.pause.traps = slices.DeleteFunc(in.pause.traps, func(t *trap) bool {
-		if !in.world.Alive(t.ID) {
+		if !in.isAlive(t.entity) {
 			if t.Key == "" {
 				reasons = append(reasons, fmt.Sprintf("%v died", t.ID))
 			}

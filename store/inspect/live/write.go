@@ -8,6 +8,7 @@ import (
 
 	"github.com/entities/entities/internal/describe"
 	"github.com/entities/entities/internal/ids"
+	"github.com/entities/entities/internal/world"
 	"github.com/entities/entities/store"
 )
 
@@ -45,15 +46,23 @@ func (in *Inspector) write(meant intent, apply func() error) task {
 // A change is the body of a write to an entity.
 type change struct {
 	intent
-	ID     store.ID `json:"id"`
-	Type   string   `json:"type"` // that the page shows the entity as, if it says
-	Path   string   `json:"path"`
-	Value  string   `json:"value"`
-	Quoted bool     `json:"quoted"`
+	ID     store.ID     `json:"id"`
+	Birth  *world.Birth `json:"birth"` // as the history has said, if the page says
+	Type   string       `json:"type"`  // that the page shows the entity as, if it says
+	Path   string       `json:"path"`
+	Value  string       `json:"value"`
+	Quoted bool         `json:"quoted"`
 }
 
-func errDead(id store.ID) error {
-	return failure{http.StatusNotFound, fmt.Sprintf("the entity %v is dead", id)}
+func (in *Inspector) checkAlive(e identity) error {
+	switch {
+	case in.isReplaced(e):
+		const format = "the entity %v is gone, and a load or a rollback has given its ID to another; nothing was changed"
+		return failure{http.StatusConflict, fmt.Sprintf(format, e.id)}
+	case !in.isAlive(e):
+		return failure{http.StatusNotFound, fmt.Sprintf("the entity %v is dead", e.id)}
+	}
+	return nil
 }
 
 func (in *Inspector) edit(apply func(change) error) func(*http.Request) (task, error) {
@@ -63,10 +72,10 @@ func (in *Inspector) edit(apply func(change) error) func(*http.Request) (task, e
 			return nil, err
 		}
 		return in.write(c.intent, func() error {
-			table, _ := in.inside().Find(ids.ID(c.ID))
-			if table == nil {
-				return errDead(c.ID)
+			if err := in.checkAlive(in.identify(ids.ID(c.ID), c.Birth)); err != nil {
+				return err
 			}
+			table, _ := in.inside().Find(ids.ID(c.ID))
 			if now := in.catalog.of(table).name; c.Type != "" && c.Type != now {
 				return failure{http.StatusConflict, fmt.Sprintf("%v has become a %s since, so nothing was changed", c.ID, now)}
 			}

@@ -19,7 +19,7 @@ export const step = (steps) => send("pause", { paused: true, steps });
 export const stepMany = () => step(Math.max(1, Math.round($("step-count").valueAsNumber) || 1));
 
 export const hasTrap = (id, key) => game.world.traps.some((trap) => trap.id === id && trap.key === key);
-export const toggleTrap = (id, key, run) => send("trap", { id, key, on: !hasTrap(id, key) }, run);
+export const toggleTrap = (id, key, run, birth) => send("trap", { id, birth, key, on: !hasTrap(id, key) }, run);
 
 // The game goes on once no page is open. A hidden tab makes hardly any requests, so while it matters the page keeps one open.
 let stay;

@@ -5,9 +5,9 @@ import { $, classes, el } from "./dom.js";
 import { emit } from "./game.js";
 import { isLive, moment, panel } from "./selection.js";
 
-const drafts = new Map(); // by run, ID and path: { path, text, quoted, refusal }
+const drafts = new Map(); // by run, ID, birth and path: { path, text, quoted, refusal }
 
-const prefix = () => `${panel.shown.run} ${panel.shown.id} `;
+const prefix = () => `${panel.shown.run} ${panel.shown.id} ${panel.shown.birth} `;
 
 // box returns the box in which a value is edited, and the reason for which its draft was refused.
 export function box(node) {
@@ -36,10 +36,10 @@ async function save(input) {
   const { key } = input.dataset;
   const draft = drafts.get(key);
   if (!draft) return; // the box has only what the game had a moment ago
-  const { id, run, alive } = panel.shown;
+  const { id, run, birth, alive } = panel.shown;
   try {
     if (!isLive()) throw new Error(alive ? "this is not the entity as it is now" : `${id} is dead`);
-    await write("set", { id, type: moment().type, path: draft.path, value: draft.text, quoted: draft.quoted }, run);
+    await write("set", { id, birth, type: moment().type, path: draft.path, value: draft.text, quoted: draft.quoted }, run);
     if (drafts.get(key) !== draft) return; // more has been typed meanwhile
     drafts.delete(key);
     if (input === document.activeElement) input.select();

@@ -8,12 +8,13 @@ import { drawFields, findNode, firstChanging } from "./fields.js";
 import { count } from "./format.js";
 import { game, on } from "./game.js";
 import { drawSpark } from "./plots.js";
-import { isLive, isShown, moment, panel, rewind } from "./selection.js";
+import { isLive, isShown, moment, panel, rewind, showNewcomer } from "./selection.js";
 
 let view = {}; // what the user has chosen about the entity on display
 
 function state() {
   if (panel.shown.run !== game.run) return " (from an earlier run)";
+  if (panel.shown.replaced) return " (gone)";
   return panel.shown.alive ? "" : " (dead)";
 }
 
@@ -22,6 +23,7 @@ function message() {
   if (problem || view.refusal) return problem || view.refusal;
   if (address().id && !isShown()) return `Waiting for ${address().id}…`;
   if (!shown || shown.alive) return "";
+  if (shown.replaced) return `This entity is gone: a load or a rollback has given ${shown.id} to another.`;
   return moment() ? `Last seen at frame ${count(shown.moments.at(-1).frame)}.` : "It died before the page showed it. Pause the game to catch one.";
 }
 
@@ -52,7 +54,9 @@ function draw() {
   if (view.of !== shown) view = { of: shown };
   show($("heading"), el("h2", { class: shown ? undefined : "dim" }, shown ? (moment()?.title ?? shown.id) + state() : "Select an entity in the table or on the map."));
   say($("message"), message());
-  show($("actions"), Boolean(moment() && game.world.editable) && actions());
+  show($("actions"), shown?.replaced
+    ? el("button", { id: "newcomer", "data-key": "newcomer" }, `Show the new ${shown.id}`)
+    : Boolean(moment() && game.world.editable) && actions());
   $("history").hidden = !moment();
   if (moment()) drawHistory();
   drawFields(view.key);
@@ -71,15 +75,16 @@ $("scrub").addEventListener("input", () => rewind($("scrub").valueAsNumber));
 $("now").addEventListener("click", () => rewind());
 
 $("actions").addEventListener("click", async ({ target }) => {
+  if (target.id === "newcomer") return showNewcomer();
   if (!isLive() || !target.matches("button")) return;
-  const [acting, { id, run }] = [view, panel.shown];
+  const [acting, { id, run, birth }] = [view, panel.shown];
   Object.assign(acting, { confirming: target.id === "despawn", refusal: "" });
   draw();
   if (target.id === "despawn") $("keep").focus(); // which is also under the pointer, so a double click despawns nothing
   if (target.id === "keep") $("despawn").focus();
-  if (target.id.startsWith("trap")) toggleTrap(id, target.id === "trap-death" ? "" : acting.key, run);
+  if (target.id.startsWith("trap")) toggleTrap(id, target.id === "trap-death" ? "" : acting.key, run, birth);
   if (target.id === "confirm") {
-    await write("despawn", { id, type: moment().type }, run).catch((error) => (acting.refusal = `${id}: ${error.message}`));
+    await write("despawn", { id, birth, type: moment().type }, run).catch((error) => (acting.refusal = `${id}: ${error.message}`));
     draw();
   }
 });

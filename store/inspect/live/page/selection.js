@@ -7,7 +7,7 @@ import { emit, game, on } from "./game.js";
 const keptFrames = 300;
 
 export const panel = {
-  shown: undefined, // { id, run, alive, moments }
+  shown: undefined, // { id, run, birth, alive, replaced, moments }
   back: undefined, // the index of the moment on display, unless that is the latest
   problem: "",
 };
@@ -38,16 +38,22 @@ const refresh = keepFresh(100, async (signal) => {
   if (!address().run) return go({ run: game.run }, { replace: true });
 
   const known = isShown() ? panel.shown : undefined;
-  const answer = await read("history", { id, from: known?.moments.at(-1)?.frame }, signal);
+  const answer = await read("history", { id, birth: known && String(known.birth), from: known?.moments.at(-1)?.frame }, signal);
   if (answer.run !== address().run) return;
   const moments = answer.moments ?? [];
-  if (!known) return replace({ id, run: answer.run, alive: answer.alive, moments });
-  known.alive = answer.alive;
+  if (!known) return replace({ id, run: answer.run, birth: answer.birth, alive: answer.alive, moments });
+  Object.assign(known, { alive: answer.alive, replaced: answer.replaced });
   if (panel.back === undefined && moments.length > 0) { // while the user looks back, the history stands still
     known.moments = [...known.moments.filter((old) => old.frame < moments[0].frame), ...moments].slice(-keptFrames);
   }
   emit("panel");
 }, (message) => replace(undefined, message));
+
+// showNewcomer goes from an entity that is gone to the one that has its ID now.
+export function showNewcomer() {
+  replace(undefined);
+  refresh();
+}
 
 on("address", () => {
   emit("panel");

@@ -1,0 +1,41 @@
+package ids
+
+// Splice returns a tree, as AppendFamilies lists it, without some of its members. Each of those is replaced among its
+// siblings by its own children, so what lay below it stays below its nearest ancestor that is kept.
+func Splice(families []Family, children []ID, isLeftOut func(ID) bool) (keptFamilies []Family, kept []ID) {
+	below := map[ID][]ID{} // the children of each parent that is left out
+	rest := children
+	for _, f := range families {
+		if isLeftOut(f.Parent) {
+			below[f.Parent] = rest[:f.Len]
+		}
+		rest = rest[f.Len:]
+	}
+	kept = make([]ID, 0, len(children))
+	var pending [][]ID // lists of siblings, the innermost last
+	for _, f := range families {
+		before := len(kept)
+		if !isLeftOut(f.Parent) {
+			pending = append(pending, children[:f.Len])
+		}
+		children = children[f.Len:]
+		for len(pending) > 0 {
+			siblings := &pending[len(pending)-1]
+			if len(*siblings) == 0 {
+				pending = pending[:len(pending)-1]
+				continue
+			}
+			child := (*siblings)[0]
+			*siblings = (*siblings)[1:]
+			if isLeftOut(child) {
+				pending = append(pending, below[child])
+			} else {
+				kept = append(kept, child)
+			}
+		}
+		if len(kept) > before {
+			keptFamilies = append(keptFamilies, Family{f.Parent, len(kept) - before})
+		}
+	}
+	return keptFamilies, kept
+}

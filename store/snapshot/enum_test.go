@@ -1,0 +1,180 @@
+package snapshot_test
+
+import (
+	"bytes"
+	"fmt"
+	"io"
+	"strings"
+	"testing"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+
+	"github.com/entities/entities/internal/test/kit"
+	"github.com/entities/entities/store"
+	"github.com/entities/entities/store/snapshot"
+)
+
+// One enum, in several builds of a game. Each String panics past its list.
+type (
+	trade        uint8
+	widerTrade   int32
+	renamedTrade uint8
+	muddledTrade uint8
+	textTrade    int
+)
+
+func (c trade) String() string        { return [...]string{"Warrior", "Mage", "Archer"}[c] }
+func (c widerTrade) String() string   { return [...]string{"Warrior", "Thief", "Mage", "Archer"}[c] }
+func (c renamedTrade) String() string { return [...]string{"Warrior", "Archer", "Wizard"}[c] }
+func (c muddledTrade) String() string { return [...]string{"Warrior", "Archer", "Mage", "Mage"}[c] }
+func (c textTrade) String() string    { return widerTrade(c).String() }
+
+func (c textTrade) MarshalText() ([]byte, error) { return fmt.Append(nil, int(c)), nil }
+
+func (c *textTrade) UnmarshalText(text []byte) error {
+	_, err := fmt.Sscan(string(text), (*int)(c))
+	return err
+}
+
+type (
+	elements      uint16
+	movedElements uint16
+)
+
+func spellFlags(bits uint16, names ...string) string {
+	var set []string
+	for i, name := range names {
+		if bits>>i&1 == 1 {
+			set = append(set, name)
+		}
+	}
+	if rest := bits >> len(names); rest != 0 {
+		set = append(set, fmt.Sprint(rest<<len(names)))
+	}
+	return strings.Join(set, "|")
+}
+
+func (e elements) String() string      { return spellFlags(uint16(e), "Fire", "Ice") }
+func (e movedElements) String() string { return spellFlags(uint16(e), "Fire", "Acid", "Ice") }
+
+type guild[C comparable] struct {
+	Master  C
+	Members []C
+	Dues    map[C]int
+	ByTown  map[string][2]C
+	Pairs   map[[1]C]C
+	Branch  *guild[C] `entity:"own"`
+}
+
+func guildOf[C comparable](warrior, mage, archer C) guild[C] {
+	return guild[C]{
+		Master: mage, Members: []C{archer, warrior}, Dues: map[C]int{mage: 1, archer: 2},
+		ByTown: map[string][2]C{"Ur": {mage, archer}}, Pairs: map[[1]C]C{{mage}: archer}, Branch: &guild[C]{Master: archer},
+	}
+}
+
+func TestAnEnumKeepsItsNameWhereverItLies(t *testing.T) {
+	becomes(t, guildOf[trade](0, 1, 2), guildOf[widerTrade](0, 2, 3))
+	becomes(t, guildOf[widerTrade](0, 2, 3), guildOf[trade](0, 1, 2))
+	becomes(t, guildOf[trade](0, 1, 2), guildOf[trade](0, 1, 2))
+	becomes(t, trade(2), renamedTrade(1)) // whose stored type is the very same
+	becomes(t, trade(1), textTrade(2))
+	becomes(t, trade(1), 1)
+}
+
+type (
+	tutor struct {
+		_     struct{} `entity:"name=Tutor"`
+		Trade trade
+	}
+	laterTutor struct {
+		_     struct{} `entity:"name=Tutor"`
+		Trade renamedTrade
+	}
+	anything struct {
+		Held any `entity:"own"`
+	}
+)
+
+func TestAnEnumInAnInterfaceKeepsItsName(t *testing.T) {
+	got, err := reloaded[anything](t, anything{tutor{Trade: 2}}, snapshot.Types(laterTutor{}))
+	require.NoError(t, err)
+	assert.Equal(t, laterTutor{Trade: 1}, got.Held)
+}
+
+func TestANameThatIsGoneNeedsAMigration(t *testing.T) {
+	refused[renamedTrade](t, trade(1), "renamedTrade", "Mage", "Migrate(func(name string)")
+	refused[muddledTrade](t, trade(1), "several", "Mage")
+	becomes(t, widerTrade(2), muddledTrade(2))
+
+	var asked []string
+	byName := snapshot.Migrate(func(name string) renamedTrade {
+		asked = append(asked, name)
+		return 2
+	})
+	got, err := reloaded[[]renamedTrade](t, []trade{0, 1, 2}, byName)
+	require.NoError(t, err)
+	assert.Equal(t, []renamedTrade{0, 2, 1}, got)
+	assert.Equal(t, []string{"Mage", "Mage"}, asked, "once for each format")
+
+	merge := snapshot.Migrate(func(string) renamedTrade { return 0 })
+	_, err = reloaded[map[renamedTrade]int](t, map[trade]int{0: 1, 1: 2}, merge)
+	kit.Fails(t, err, "duplicate key")
+}
+
+func TestAValueWithoutANameLoadsOnlyWhileNoNameHasMoved(t *testing.T) {
+	becomes(t, []elements{0, 3}, []elements{0, 3})
+	becomes(t, []elements{0, 2}, []movedElements{0, 4})
+	refused[movedElements](t, elements(3), "had no name", "Ice")
+	becomes(t, []trade{0, 8}, []widerTrade{0, 8})
+	refused[[]widerTrade](t, []trade{1, 8}, "had no name", "Mage")
+}
+
+type translated[C any] struct {
+	Trades []C `entity:"bynumber"`
+}
+
+func TestAFieldTaggedByNumberKeepsItsNumbers(t *testing.T) {
+	type plain[C any] struct{ Trades []C }
+	becomes(t, translated[trade]{[]trade{1}}, translated[renamedTrade]{[]renamedTrade{1}})
+	becomes(t, plain[trade]{[]trade{1}}, translated[renamedTrade]{[]renamedTrade{1}})
+	assert.NotContains(t, string(saved(t, snapshot.SaveJSON, holding(translated[trade]{[]trade{1}}))), "Mage")
+}
+
+func TestHashesAndDiffsGoByNumber(t *testing.T) {
+	assert.Equal(t, hash(t, holding(trade(1))), hash(t, holding(renamedTrade(1))))
+	w := holding(renamedTrade(0))
+	require.NoError(t, snapshot.Apply(bytes.NewReader(diff(t, nil, captured(t, holding(trade(2))))), w))
+	assert.EqualValues(t, 2, store.Of[holder[renamedTrade]](w).First().Value)
+}
+
+func TestALevelMayNameAnEnum(t *testing.T) {
+	w := holding(map[renamedTrade]renamedTrade{})
+	load := func(value string, options ...snapshot.Option) error {
+		return snapshot.Load(strings.NewReader(`{"entities": {"Holder": [{"Value": `+value+`}]}}`), w, options...)
+	}
+	earlier := snapshot.Migrate(func(name string) renamedTrade { return map[string]renamedTrade{"Mage": 2}[name] })
+	require.NoError(t, load(`{"Archer": "Mage", "0": "Archer", "Wizard": 1}`, earlier))
+	want := map[renamedTrade]renamedTrade{1: 2, 0: 1, 2: 1}
+	assert.Equal(t, want, store.Of[holder[map[renamedTrade]renamedTrade]](w).First().Value)
+	kit.Fails(t, load(`{"0": "Wizzard"}`), "line 1", "Wizzard", "(Warrior, Archer, Wizard)")
+}
+
+func TestAMigrationFromANumberRunsForAnEnumThatNowMarshalsItself(t *testing.T) {
+	got, err := reloaded[textTrade](t, 1, snapshot.Migrate(func(n int) textTrade { return textTrade(n + 2) }))
+	require.NoError(t, err)
+	assert.EqualValues(t, 3, got)
+}
+
+func BenchmarkSaveEnums(b *testing.B) {
+	for _, n := range []int{10_000, 100_000} {
+		w := store.NewWorld()
+		kit.SpawnMany(w, n, holder[[4]trade]{Value: [4]trade{0, 1, 2}})
+		b.Run(fmt.Sprint(n), func(b *testing.B) {
+			for b.Loop() {
+				must(snapshot.Save(io.Discard, w))
+			}
+		})
+	}
+}
