@@ -1,6 +1,8 @@
 package main
 
 import (
+	"bytes"
+	"errors"
 	"flag"
 	"fmt"
 	"os"
@@ -20,6 +22,7 @@ import (
 	"github.com/entities/entities/internal/test/kit"
 	"github.com/entities/entities/store"
 	"github.com/entities/entities/store/inspect/live"
+	"github.com/entities/entities/store/snapshot"
 )
 
 var screenshots = flag.String("screenshots", "", "write pictures of the inspector, at three widths and in both themes, to this folder")
@@ -85,6 +88,22 @@ func duel(name fragment.Name) (w *store.World, hero, other store.Ref[Player]) {
 	_ = w.SetParent(turret, hero.ID()) // both are alive
 	w.Flush()
 	return w, hero, other
+}
+
+func TestInspectorWritesNothingToTheEntityThatTakesOverAnID(t *testing.T) {
+	w, hero, _ := duel("hero")
+	b := openInspector(t, w, nil)
+	b.open(hero.ID())
+	b.betweenFrames(func() {
+		var file bytes.Buffer
+		assert.NoError(t, errors.Join(snapshot.Save(&file, w), snapshot.Load(&file, w)))
+		hero.Get(w).Name = "newcomer"
+	})
+	b.waitFor("#heading", "(gone)")
+	assert.NotContains(t, b.text("#heading"), "newcomer")
+	assert.Equal(t, "0", b.eval(`document.querySelectorAll("#despawn, #entity input:not([readonly]):not([disabled]):not([type=range])").length`))
+	b.click("#newcomer")
+	b.waitFor("#heading", "newcomer")
 }
 
 func TestInspectorKeepsTextAsText(t *testing.T) {

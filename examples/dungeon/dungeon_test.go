@@ -86,7 +86,7 @@ func TestTheWatcherKeepsTheScreenRightAndEveryTurnReplays(t *testing.T) {
 				typeKeys(t, g, string(key))
 			}))
 		}
-		if cells := v.draw(); g.room().Name == room {
+		if cells := v.draw(); g.room().Name == room && key != 'R' { // all that a load brings is new
 			require.Less(t, cells, 12)
 		}
 		require.Equal(t, drawn(g), screen.String())

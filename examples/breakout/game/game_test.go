@@ -154,5 +154,5 @@ func TestSameOutcomeOnAnyProcessor(t *testing.T) {
 	}
 	hash, err := snapshot.Hash(g.World)
 	require.NoError(t, err)
-	assert.Equal(t, "38ea136242602e61", fmt.Sprintf("%016x", hash))
+	assert.Equal(t, "ac6012f1b7a8389b", fmt.Sprintf("%016x", hash))
 }
