@@ -31,8 +31,9 @@ type Tags struct {
 	Own     bool // own: the field's pointers or interfaces own what they hold, so it is saved and copied with the entity
 	Version int  // v=N: the type's version in saves; 0 if it is not given, which counts as 1
 
-	Private bool    // private: package replica sends it only to a peer whose Own names the entity
-	Step    float64 // step=X: package replica sends the field's floats rounded to a multiple of X
+	Private  bool    // private: package replica sends it only to a peer whose Own names the entity
+	Audience string  // private=A: it is Private, but also goes to a peer whose Reveal("A", …) names the entity
+	Step     float64 // step=X: package replica sends the field's floats rounded to a multiple of X
 
 	ByNumber bool // bynumber: saves do not note the names of the field's enums, whose String may be translated
 }
@@ -57,7 +58,8 @@ func (t Tags) String() string {
 	add(t.Extern, "extern")
 	add(t.NoSave, "nosave")
 	add(t.NoSync, "nosync")
-	add(t.Private, "private")
+	add(t.Private && t.Audience == "", "private")
+	add(t.Audience != "", "private="+t.Audience)
 	add(t.ByNumber, "bynumber")
 	add(t.Step > 0, "step="+strconv.FormatFloat(t.Step, 'g', -1, 64))
 	add(t.Cap > 0, "cap="+strconv.Itoa(t.Cap))

@@ -99,3 +99,11 @@ func TestASchemaSurvivesItsEncoding(t *testing.T) {
 		assert.ErrorContains(t, fault.Catch(func() { codec.ParseSchema(described[:n]) }), "damaged")
 	}
 }
+
+func FuzzDelta(f *testing.F) {
+	f.Add([]byte("the quick brown fox jumps over the lazy dog, and then over the next one, and the one after that"),
+		[]byte("a quick brown fox jumps over the lazy dog, and then over the next one, and the one after"))
+	f.Fuzz(func(t *testing.T, base, next []byte) {
+		assert.Equal(t, string(next), string(codec.AppendPatched(nil, base, codec.AppendDelta(nil, base, next))))
+	})
+}

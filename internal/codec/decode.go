@@ -9,7 +9,7 @@ import (
 	"github.com/entities/entities/internal/plan"
 )
 
-// A Decoder reads values that were written from types with the very same Schema.
+// A Decoder reads values that were written from types with the very same Schema, or with one that an Adapter has matched.
 //
 // It reads over a value, and leaves the fields that are outside its scope as they are. It writes to no slice, map or
 // pointer that the value holds, since others may share those: it replaces them.
@@ -26,13 +26,22 @@ type Decoder struct {
 	// key becomes zero.
 	TranslateID func(ids.ID) ids.ID
 
+	Adapter *Adapter // for the values that have a stored schema
+
+	stored  *Schema // of the value here, unless that is the very schema of its type
 	step    float64 // what floats were rounded to here, or 0
 	lostIDs int     // how many TranslateID has made zero
 }
 
 // Value reads a value.
 func (d *Decoder) Value(v plan.Value) {
-	d.step = 0
+	d.WithStep(v, nil, 0)
+}
+
+// WithStep reads what that of an Encoder wrote. A stored schema is needed only if it is not that of the value's type.
+func (d *Decoder) WithStep(v plan.Value, stored *Schema, step float64) {
+	d.stored = stored
+	d.step = step
 	d.value(v, 0)
 }
 
@@ -61,12 +70,29 @@ func (d *Decoder) field(owner plan.Value, f *plan.Field, depth int) {
 		return
 	}
 	outer := d.step
-	if f.Step != 0 && d.Scope == plan.Sent {
+	if f.Step != 0 && d.Scope == plan.Sent && d.stored == nil {
 		d.step = f.Step
 	}
 	d.value(v, depth)
 	d.step = outer
 }
+
+// inner reads a part of a value. That has a stored schema if the value has.
+func (d *Decoder) inner(v plan.Value, isKey bool, depth int) {
+	outer := d.stored
+	if outer != nil {
+		d.stored = outer.Elem
+		if isKey {
+			d.stored = outer.Key
+		}
+	}
+	d.value(v, depth)
+	d.stored = outer
+}
+
+// keeps reports whether the parts of a t that are outside the scope stay as they were, inside a slice, a map, an
+// interface or a type that marshals itself. That is so for a client, whose own they are.
+func (d *Decoder) keeps(t *plan.Type) bool { return d.Scope == plan.Sent && t.HoldsUnsent() }
 
 // over returns a new value to read into: a copy of old, or if that is Absent what its type starts as.
 func (d *Decoder) over(old plan.Value) plan.Value {
@@ -130,6 +156,10 @@ func (d *Decoder) translate(id ids.ID) ids.ID {
 }
 
 func (d *Decoder) fields(v plan.Value, depth int) {
+	if d.stored != nil {
+		d.adaptedFields(v, depth)
+		return
+	}
 	leaves := v.Type.Leaves(d.Scope)
 	if len(leaves) == 0 {
 		d.Padding()
@@ -182,7 +212,12 @@ func (d *Decoder) marshalled(v plan.Value, depth int) {
 		d.value(v.Structure(), depth)
 		return
 	}
-	fault.Check(v.Unmarshal(v.Type.Marshalling(plan.AsBinary), d.Bytes()))
+	as := v.Type.Marshalling(plan.AsBinary)
+	if d.keeps(v.Type) {
+		fault.Check(v.UnmarshalKeeping(d.Scope, as, d.Bytes()))
+	} else {
+		fault.Check(v.Unmarshal(as, d.Bytes()))
+	}
 }
 
 func (d *Decoder) elements(list plan.List, depth int) {
@@ -191,7 +226,7 @@ func (d *Decoder) elements(list plan.List, depth int) {
 		return
 	}
 	for i := range list.Len {
-		d.value(list.At(i), depth)
+		d.inner(list.At(i), false, depth)
 	}
 }
 
@@ -202,8 +237,12 @@ func (d *Decoder) slice(v plan.Value, depth int) {
 		return
 	}
 	fault.Check(d.Budget.Spend(int64(n), v.Type.Elem.Bytes()))
-	list := v.MakeSlice(n)
-	for i := 0; i < n && d.Defaults != nil; i++ {
+	old := v.List()
+	list, kept := v.MakeSlice(n), 0
+	if old.Len > 0 && d.keeps(list.Elem) {
+		kept = list.CopyFrom(old)
+	}
+	for i := kept; i < n && d.Defaults != nil; i++ {
 		fault.Check(d.Defaults.Start(list.At(i)))
 	}
 	d.elements(list, Deeper(v.Type, depth))
@@ -218,14 +257,17 @@ func (d *Decoder) entries(m plan.Value, depth int) {
 	depth = Deeper(m.Type, depth)
 	fault.Check(d.Budget.Spend(int64(min(n, 1)), m.Type.MapBytes()))
 	fault.Check(d.Budget.Spend(int64(n), m.Type.EntryBytes()))
+	old := m.Copy()
 	m.MakeMap(0)
 	key, value := m.Type.Key.New(), m.Type.Elem.New()
 	for range n {
 		key.SetZero()
 		value.SetZero()
-		fault.Check(d.Defaults.Start(value))
 		lost := d.key(key, depth)
-		d.value(value, depth)
+		if !d.keeps(value.Type) || !old.Get(key, value) {
+			fault.Check(d.Defaults.Start(value))
+		}
+		d.inner(value, false, depth)
 		if !lost {
 			Put(m, key, value)
 		}
@@ -236,7 +278,7 @@ func (d *Decoder) entries(m plan.Value, depth int) {
 func (d *Decoder) key(key plan.Value, depth int) (lost bool) {
 	step, lostBefore := d.step, d.lostIDs
 	d.step = 0
-	d.value(key, depth)
+	d.inner(key, true, depth)
 	d.step = step
 	return d.lostIDs > lostBefore
 }
@@ -254,14 +296,21 @@ func (d *Decoder) pointer(v plan.Value, depth int) {
 		return
 	}
 	held := d.over(v.Held())
-	d.value(held, Deeper(v.Type, depth))
+	d.inner(held, false, Deeper(v.Type, depth))
 	v.Point(held)
 }
 
-// Concrete reads a value of type t into an interface.
-func (d *Decoder) Concrete(into plan.Value, t *plan.Type, depth int) {
-	held := d.over(t.At(nil))
+// Concrete reads a value of type t into an interface. The stored schema is as for WithStep.
+func (d *Decoder) Concrete(into plan.Value, t *plan.Type, stored *Schema, depth int) {
+	held := into.Held()
+	if held.Type != t || !d.keeps(t) {
+		held = t.At(nil)
+	}
+	held = d.over(held)
+	outer := d.stored
+	d.stored = stored
 	d.value(held, depth)
+	d.stored = outer
 	into.Hold(held)
 }
 

@@ -6,6 +6,7 @@ package codec
 
 import (
 	"encoding/binary"
+	"slices"
 
 	"github.com/entities/entities/internal/fault"
 	"github.com/entities/entities/internal/ids"
@@ -19,6 +20,13 @@ func AppendCount(b []byte, n int) []byte { return binary.AppendUvarint(b, uint64
 func AppendBytes[S string | []byte](b []byte, data S) []byte {
 	b = AppendCount(b, len(data))
 	return append(b, data...)
+}
+
+// InsertLength puts the number of the bytes from a position on before them.
+func InsertLength(b []byte, start int) []byte {
+	var length [binary.MaxVarintLen64]byte
+	n := binary.PutUvarint(length[:], uint64(len(b)-start))
+	return slices.Insert(b, start, length[:n]...)
 }
 
 // AppendBool appends a byte that is 0 or 1.
@@ -60,6 +68,9 @@ type Encoder struct {
 	// Concretes has the types that interfaces were found to hold, by name.
 	Concretes map[string]*plan.Type
 
+	// Label, if set, returns what to write in place of the name of a type that an interface holds. The value then has
+	// its length before it, so that a reader who does not know the type can pass over it.
+	Label func(*plan.Type) string
 	// TranslateID, if set, returns what to write for each ID but the zero one. A map's entry is left out if an ID in
 	// its key becomes zero.
 	TranslateID func(ids.ID) ids.ID
@@ -75,6 +86,13 @@ type Encoder struct {
 // Value appends a value.
 func (e *Encoder) Value(b []byte, v plan.Value) []byte {
 	e.begin()
+	return e.value(b, v, 0)
+}
+
+// WithStep appends a value with its floats rounded to a step, unless that is 0.
+func (e *Encoder) WithStep(b []byte, v plan.Value, step float64) []byte {
+	e.begin()
+	e.step = step
 	return e.value(b, v, 0)
 }
 
@@ -217,10 +235,18 @@ func (e *Encoder) other(b []byte, v plan.Value, depth int) []byte {
 	case plan.Pointer:
 		return e.value(append(b, 1), v.Held(), depth)
 	default:
-		held := v.Held()
-		b = AppendBytes(b, e.meet(held.Type))
-		return e.value(b, held, depth)
+		return e.held(b, v.Held(), depth)
 	}
+}
+
+func (e *Encoder) held(b []byte, v plan.Value, depth int) []byte {
+	name := e.meet(v.Type)
+	if e.Label == nil {
+		return e.value(AppendBytes(b, name), v, depth)
+	}
+	b = AppendBytes(b, e.Label(v.Type))
+	start := len(b)
+	return InsertLength(e.value(b, v, depth), start)
 }
 
 // Deeper returns the depth inside a slice, a map, or an owning pointer or interface, or raises a fault.

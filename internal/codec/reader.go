@@ -62,6 +62,15 @@ func (r *Reader) Uint() uint64 {
 		r.at++
 		return uint64(r.data[r.at-1])
 	}
+	if rest := r.data[r.at:]; len(rest) >= 3 && rest[1]&rest[2] < 0x80 { // as nearly all the others are
+		n := uint64(rest[0]&0x7f) | uint64(rest[1]&0x7f)<<7
+		if rest[1] < 0x80 {
+			r.at += 2
+			return n
+		}
+		r.at += 3
+		return n | uint64(rest[2])<<14
+	}
 	n, size := binary.Uvarint(r.data[r.at:])
 	if size <= 0 {
 		r.Damaged("a number is cut short or too long")
@@ -127,9 +136,12 @@ func (r *Reader) IDIn(slot uint64) ids.ID {
 	return ids.New(uint32(slot), uint32(generation))
 }
 
+// Uint32 reads four bytes, the lowest first.
+func (r *Reader) Uint32() uint32 { return binary.LittleEndian.Uint32(r.Take(4)) }
+
 // Float32 reads a float32.
 func (r *Reader) Float32() float32 {
-	return math.Float32frombits(binary.LittleEndian.Uint32(r.Take(4)))
+	return math.Float32frombits(r.Uint32())
 }
 
 // Float64 reads a float64.

@@ -1,6 +1,7 @@
 package codec
 
 import (
+	"encoding/binary"
 	"math"
 	"strings"
 	"unicode"
@@ -43,16 +44,25 @@ type Schema struct {
 	Key    *Schema       // of a Map
 	Elem   *Schema       // of an Array, a Slice, a Map, an Optional or a Pointer
 	Fields []SchemaField // of a Struct
+	// Detail is set only in the scope plan.Sent, where values are not converted: the reflect.Kind of an integer, and by how
+	// much the version of a struct is above 1.
+	Detail int
 }
 
 // A SchemaField is one field of a stored struct.
 type SchemaField struct {
 	Name   string
 	Schema *Schema
+	Step   float64 // likewise
 }
 
 // Append appends the description of s and of every type in it, each numbered as it is first referred to.
-func (s *Schema) Append(b []byte) []byte {
+func (s *Schema) Append(b []byte) []byte { return s.append(b, false) }
+
+// AppendSent is Append with each Detail and Step.
+func (s *Schema) AppendSent(b []byte) []byte { return s.append(b, true) }
+
+func (s *Schema) append(b []byte, detailed bool) []byte {
 	queue, numbers := []*Schema{s}, map[*Schema]int{s: 0}
 	var body []byte
 	refer := func(to *Schema) {
@@ -65,6 +75,9 @@ func (s *Schema) Append(b []byte) []byte {
 	for i := 0; i < len(queue); i++ { //nolint:intrange // the queue grows meanwhile
 		next := queue[i]
 		body = append(body, byte(next.Kind))
+		if detailed {
+			body = AppendCount(body, next.Detail)
+		}
 		switch next.Kind {
 		case Array:
 			body = AppendCount(body, next.Len)
@@ -75,6 +88,9 @@ func (s *Schema) Append(b []byte) []byte {
 			for _, f := range next.Fields {
 				body = AppendBytes(body, f.Name)
 				refer(f.Schema)
+				if detailed {
+					body = binary.AppendUvarint(body, math.Float64bits(f.Step))
+				}
 			}
 		}
 		if next.Elem != nil {
@@ -91,11 +107,16 @@ const (
 )
 
 // ParseSchema returns what Append wrote.
-func ParseSchema(data []byte) *Schema {
+func ParseSchema(data []byte) *Schema { return parseSchema(data, false) }
+
+// ParseSentSchema returns what AppendSent wrote.
+func ParseSentSchema(data []byte) *Schema { return parseSchema(data, true) }
+
+func parseSchema(data []byte, detailed bool) *Schema {
 	r := NewReader(data)
 	all := make([]Schema, r.Claim(uint64(r.Below(maxTypes+1)), 1))
 	for i := range all {
-		all[i] = parseType(r, all)
+		all[i] = parseType(r, all, detailed)
 	}
 	if len(all) == 0 || r.Left() > 0 {
 		r.Damaged("a schema is empty, or more follows its end")
@@ -111,9 +132,12 @@ func ParseSchema(data []byte) *Schema {
 	return &all[0]
 }
 
-func parseType(r *Reader, all []Schema) Schema {
+func parseType(r *Reader, all []Schema, detailed bool) Schema {
 	refer := func() *Schema { return &all[r.Below(len(all))] }
 	s := Schema{Kind: Kind(r.Below(int(Interface) + 1))}
+	if detailed {
+		s.Detail = r.Below(math.MaxInt32)
+	}
 	switch s.Kind {
 	case 0:
 		r.Damaged("a type has no kind")
@@ -130,6 +154,9 @@ func parseType(r *Reader, all []Schema) Schema {
 		for i := range s.Fields {
 			s.Fields[i].Name = readName(r)
 			s.Fields[i].Schema = refer()
+			if detailed {
+				s.Fields[i].Step = math.Float64frombits(r.Uint())
+			}
 		}
 	}
 	return s

@@ -8,7 +8,7 @@ func (e *Encoder) Schema(t *plan.Type) *Schema { return e.newSchemaMaker().of(t)
 // EntitySchema is Schema for the EntityFields of an entity type.
 func (e *Encoder) EntitySchema(t *plan.Type) *Schema {
 	m := e.newSchemaMaker()
-	s := &Schema{Kind: Struct}
+	s := &Schema{Kind: Struct, Detail: m.detail(t)}
 	for _, f := range t.EntityFields(e.Scope) {
 		s.Fields = append(s.Fields, m.field(f))
 	}
@@ -36,20 +36,10 @@ func (m schemaMaker) of(t *plan.Type) *Schema {
 	if s := m.made[t]; s != nil {
 		return s
 	}
-	s := &Schema{Kind: storedKinds[t.Kind]}
+	s := m.shallow(t)
 	m.made[t] = s
-	if m.IDsAsStructs && t.Kind == plan.ID && t.Role == 0 {
-		s.Kind = Struct
-	}
 	switch s.Kind {
-	case Binary:
-		if t.Marshalling(m.Prefer) == plan.AsText {
-			s.Kind = Text
-		}
-	case Array:
-		s.Len = t.Len
-		s.Elem = m.of(t.Elem)
-	case Slice, Pointer:
+	case Array, Slice, Pointer:
 		s.Elem = m.of(t.Elem)
 	case Map:
 		s.Key = m.of(t.Key)
@@ -63,10 +53,37 @@ func (m schemaMaker) of(t *plan.Type) *Schema {
 	return s
 }
 
+// shallow returns the schema of t without those of its parts.
+func (m schemaMaker) shallow(t *plan.Type) *Schema {
+	s := &Schema{Kind: storedKinds[t.Kind], Detail: m.detail(t)}
+	switch {
+	case m.IDsAsStructs && t.Kind == plan.ID && t.Role == 0:
+		s.Kind = Struct
+	case s.Kind == Binary && t.Marshalling(m.Prefer) == plan.AsText:
+		s.Kind = Text
+	case s.Kind == Array:
+		s.Len = t.Len
+	}
+	return s
+}
+
 func (m schemaMaker) field(f *plan.Field) SchemaField {
 	s := m.of(f.Type)
 	if IsOptional(f, m.Scope) {
 		s = &Schema{Kind: Optional, Elem: s}
 	}
-	return SchemaField{f.Name, s}
+	if m.Scope != plan.Sent {
+		return SchemaField{Name: f.Name, Schema: s}
+	}
+	return SchemaField{Name: f.Name, Schema: s, Step: f.Step}
+}
+
+func (m schemaMaker) detail(t *plan.Type) int {
+	switch {
+	case m.Scope != plan.Sent:
+		return 0
+	case t.Kind.IsInteger():
+		return int(t.Go.Kind())
+	}
+	return t.Version() - 1
 }

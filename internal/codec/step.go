@@ -26,9 +26,22 @@ func (r *Reader) Rounded(step float64) float64 {
 	if twice%2 != 0 {
 		return r.Float64()
 	}
-	// For a step such as 0.01, dividing by 100 gives the float that is nearest to the decimal. Multiplying may not.
+	return multiple(twice/2, step, stepsPerUnit(step))
+}
+
+// stepsPerUnit returns how many steps make 1, if that is a whole number above 1, and otherwise 0.
+func stepsPerUnit(step float64) float64 {
 	if perUnit := math.Round(1 / step); perUnit > 1 && 1/perUnit == step {
-		return float64(twice/2) / perUnit
+		return perUnit
 	}
-	return float64(twice/2) * step
+	return 0
+}
+
+// multiple returns n steps. For a step such as 0.01, dividing by 100 gives the float that is nearest to the decimal.
+// Multiplying may not.
+func multiple(n int64, step, perUnit float64) float64 {
+	if perUnit != 0 {
+		return float64(n) / perUnit
+	}
+	return float64(n) * step
 }

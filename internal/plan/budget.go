@@ -25,8 +25,11 @@ func NewBudget(maxBytes int64) *Budget {
 	return &Budget{total: total, left: total}
 }
 
-// Renew forgets what has been spent.
-func (b *Budget) Renew() { b.left = b.total }
+// Limit starts the budget afresh, with so many bytes.
+func (b *Budget) Limit(bytes int64) { *b = Budget{total: bytes, left: bytes} }
+
+// Spent returns how much has been taken.
+func (b *Budget) Spent() int64 { return b.total - b.left }
 
 // Credit adds memory that the input is not to blame for.
 func (b *Budget) Credit(bytes int64) { b.left += bytes }

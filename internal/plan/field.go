@@ -30,6 +30,8 @@ type Field struct {
 	// Most fields are so, and an encoder can go straight to their values.
 	Plain bool
 
+	// Audience says who gets a Private field besides the entity's owners. It is empty for nobody.
+	Audience string
 	Name     string
 	Path     string // such as Actor.Position
 	JSONName string // in its json tag, if any
@@ -95,6 +97,7 @@ func (b *builder) buildField(outer *Type, declared reflect.StructField) Field {
 	}
 	f.Hidden = f.Tags.NoQuery
 	f.Private = f.Tags.Private
+	f.Audience = f.Tags.Audience
 	f.Step = f.Tags.Step
 	f.ByNumber = f.Tags.ByNumber
 	f.narrowest = f.Tags.narrowest()
@@ -149,6 +152,11 @@ func (f *Field) moveInto(outer *Field) {
 	f.Path = outer.Path + "." + f.Path
 	f.Offset += outer.Offset
 	f.Hidden = f.Hidden || outer.Hidden
+	if !f.Private {
+		f.Audience = outer.Audience
+	} else if outer.Private && outer.Audience != f.Audience { // only the owners are in both
+		f.Audience = ""
+	}
 	f.Private = f.Private || outer.Private
 	f.Step = cmp.Or(f.Step, outer.Step)
 	f.ByNumber = f.ByNumber || outer.ByNumber

@@ -31,6 +31,9 @@ func (l List) Bytes() []byte { return mem.Slice[byte](l.first, l.Len*int(l.Elem.
 
 func (l List) reflect() reflect.Value { return reflect.SliceAt(l.Elem.Go, l.first, l.Len) }
 
+// CopyFrom assigns as many elements as both lists have, and returns how many that is.
+func (l List) CopyFrom(src List) int { return reflect.Copy(l.reflect(), src.reflect()) }
+
 // MakeSlice replaces a slice with a new one of n zero elements, and returns those.
 func (v Value) MakeSlice(n int) List {
 	*v.header() = mem.Header{Addr: reflect.MakeSlice(v.Type.Go, n, n).UnsafePointer(), Len: n, Cap: n}

@@ -49,6 +49,15 @@ func (t *Type) putCursor(c *cursor) {
 // MakeMap replaces a map with an empty one that has room for about n entries.
 func (v Value) MakeMap(n int) { *v.word() = reflect.MakeMapWithSize(v.Type.Go, n).UnsafePointer() }
 
+// Get copies what a map has under a key into a value, and reports whether it has anything.
+func (v Value) Get(key, into Value) bool {
+	found := v.Reflect().MapIndex(key.Reflect())
+	if found.IsValid() {
+		into.Reflect().Set(found)
+	}
+	return found.IsValid()
+}
+
 // Put copies an entry into a map, and reports whether the key was new.
 func (v Value) Put(key, value Value) bool {
 	m := v.Reflect()

@@ -24,8 +24,9 @@ type Tags struct {
 	Own     bool
 	Version int
 
-	Private bool
-	Step    float64
+	Private  bool
+	Audience string
+	Step     float64
 
 	ByNumber bool
 }
@@ -57,6 +58,9 @@ func (t *Tags) add(word string) (err error) {
 		t.Was = append(t.Was, value)
 	case key == "name" && value != "":
 		t.Name = value
+	case key == "private" && value != "":
+		t.Private = true
+		t.Audience = value
 	case key == "v":
 		t.Version, err = parseCount(word, value, "v=2")
 	case key == "cap":
@@ -65,7 +69,7 @@ func (t *Tags) add(word string) (err error) {
 		t.Step, err = parseStep(word, value)
 	default:
 		const known = "sidecar, column, own, noquery, extern, nosave, nosync, private, bynumber, " +
-			"step=X, was=Old, name=New, v=N or cap=N"
+			"private=team, step=X, was=Old, name=New, v=N or cap=N"
 		err = fmt.Errorf("unknown tag word %q; use %s", word, known)
 	}
 	return err
@@ -92,7 +96,7 @@ func parseStep(word, value string) (float64, error) {
 func (t Tags) splitAtBase() (ofType, ofField Tags) {
 	ofField = Tags{
 		Sidecar: t.Sidecar, Column: t.Column, NoQuery: t.NoQuery, Extern: t.Extern,
-		Own: t.Own, Private: t.Private, Step: t.Step, ByNumber: t.ByNumber,
+		Own: t.Own, Private: t.Private, Audience: t.Audience, Step: t.Step, ByNumber: t.ByNumber,
 	}
 	t.NoQuery = false
 	t.Extern = false

@@ -15,6 +15,7 @@ const (
 	aPrivate // a field tagged private
 	aStep    // a field tagged step=
 	anEnum
+	unsent // a field that is outside the scope Sent
 	recursive // a type that can hold itself, so that a value may be as deep as it likes
 	gaps      // padding or a blank field, whose bytes mean nothing
 
@@ -67,7 +68,7 @@ func (t *Type) traits(scope Scope) trait {
 	case Pointer:
 		return aContainer | anOwner | in(t.Elem)
 	case Interface:
-		return aContainer | anOwner | anID | aFloat | anEnum | recursive // for all that is known
+		return aContainer | anOwner | anID | aFloat | anEnum | unsent | recursive // for all that is known
 	case Reference:
 		return aReference
 	}
@@ -94,6 +95,9 @@ func (t *Type) structTraits(scope Scope) (found trait) {
 	var covered uintptr
 	for i := range t.Members {
 		f := &t.Members[i]
+		if !f.In(Sent) {
+			found |= unsent
+		}
 		if !f.In(scope) {
 			continue
 		}
@@ -129,6 +133,9 @@ func (t *Type) Owns() bool { return t.holds(Whole, anOwner) }
 
 // HoldsPrivate reports whether a value of t can hold a field that is tagged private, other than in an interface.
 func (t *Type) HoldsPrivate() bool { return t.holds(Synced, aPrivate) }
+
+// HoldsUnsent reports whether a value of t can hold a field that is tagged nosync or nosave.
+func (t *Type) HoldsUnsent() bool { return t.holds(Sent, unsent) }
 
 // HoldsEnums reports whether a save of a value of t can hold an Enum.
 func (t *Type) HoldsEnums() bool { return t.holds(Saved, anEnum) }

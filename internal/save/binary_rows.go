@@ -48,7 +48,7 @@ func (r *binaryReader) stands(t *plan.Type, note *enumNote) bool {
 
 func (r *binaryReader) checkConcretes() bool {
 	for name := range r.concretes {
-		types := r.loader.Concretes.named(name)
+		types := r.loader.Concretes.Named(name)
 		note := r.binder.enums.concretes.part(name)
 		hasChanged := func(t *plan.Type) bool { return !r.binder.readsAsStored(t, note) }
 		if len(types) == 0 || slices.ContainsFunc(types, hasChanged) {
@@ -174,7 +174,7 @@ func (r *binaryReader) concreteSchema(name []byte) *codec.Schema { return r.conc
 func (r *binaryReader) held(name []byte, into plan.Value, depth int) {
 	stored := r.concrete(name)
 	if t := r.loader.Concretes.Find(string(name), into.Type, r.Scope); t != nil && r.isUnchanged(stored, t) {
-		r.Concrete(into, t, depth)
+		r.Concrete(into, t, nil, depth)
 		return
 	}
 	r.transcode(stored.schema)

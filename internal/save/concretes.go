@@ -50,8 +50,11 @@ func spellings(name string) [2]string {
 	return [...]string{name, other}
 }
 
-// named returns the types that a name could stand for.
-func (c *Concretes) named(name string) (types []*plan.Type) {
+// All returns the types, to be read only.
+func (c *Concretes) All() []*plan.Type { return c.plans }
+
+// Named returns the types that a name could stand for.
+func (c *Concretes) Named(name string) (types []*plan.Type) {
 	for _, name := range spellings(name) {
 		for _, i := range c.directory.find(name) {
 			types = append(types, c.plans[i])

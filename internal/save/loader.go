@@ -47,6 +47,11 @@ func (l *Loader) skip(path string, reason func() string) {
 	if !l.SkipUnknown {
 		fault.Raise("%s, or pass snapshot.SkipUnknown", reason())
 	}
+	l.NoteSkipped(path)
+}
+
+// NoteSkipped adds a path to Skipped, unless it is there.
+func (l *Loader) NoteSkipped(path string) {
 	if !l.wasSkipped[path] {
 		l.wasSkipped[path] = true
 		l.Skipped = append(l.Skipped, path)

@@ -1,20 +1,28 @@
 package save
 
 import (
+	"slices"
+
 	"github.com/entities/entities/internal/fault"
 	"github.com/entities/entities/internal/plan"
 	"github.com/entities/entities/internal/world"
 )
 
 // An Option sets something in a Loader. snapshot.Option is declared from it. The zero Option sets nothing.
-type Option struct{ configure func(*Loader) }
+type Option struct {
+	name      string
+	configure func(*Loader)
+}
 
 // NewOption returns the option that calls configure, which may raise a fault.
-func NewOption(configure func(*Loader)) Option { return Option{configure} }
+func NewOption(name string, configure func(*Loader)) Option { return Option{name, configure} }
 
 // anOption is Option, or a type that is declared from it.
 type anOption interface {
-	~struct{ configure func(*Loader) }
+	~struct {
+		name      string
+		configure func(*Loader)
+	}
 }
 
 // NewLoader returns a loader for the types that w knows, or without a world only its options. It panics, in the name of op, if options are at odds.
@@ -39,4 +47,14 @@ func NewLoader[O anOption](op string, w *world.World, options []O) *Loader {
 		l.Defaults.Budget = l.Budget
 	}
 	return l
+}
+
+// MustBeAmong panics, in the name of op, on an option that has none of the given names.
+func MustBeAmong[O anOption](op string, options []O, names ...string) {
+	for _, option := range options {
+		if name := Option(option).name; name != "" && !slices.Contains(names, name) {
+			world.Panicf("%s: snapshot.%s would have no effect here; leave it out. The options that do are %s",
+				op, name, fault.Choices(names))
+		}
+	}
 }

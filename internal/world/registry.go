@@ -66,6 +66,13 @@ func (w *World) pool(typ reflect.Type) *Pool {
 	return w.pools[typ]
 }
 
+// NumKnown returns the length of Known, and spares the sorting.
+func (w *World) NumKnown() int {
+	w.mu.Lock()
+	defer w.mu.Unlock()
+	return len(w.known)
+}
+
 // Known returns every table, active or not, in query order. The list never changes.
 func (w *World) Known() []*Table {
 	w.mu.Lock()

@@ -1,69 +1,189 @@
 package replica
 
+import (
+	"math"
+
+	"github.com/entities/entities/internal/ids"
+	"github.com/entities/entities/internal/mem"
+	"github.com/entities/entities/internal/world"
+)
+
+// A chore is something that is to be done in the world for a mirror.
+type chore uint16
+
+const (
+	rewrite chore = 1 << iota // set all of its fields and its parent, and spawn it if need be
+	relink                    // set its stale blobs
+	move                      // set its parent and its place among the children
+	reorder                   // sort its children
+	newborn                   // its hooks are held back
+
+	// It is in the list of that name.
+	inDue
+	inPostponed
+	inUnplaced
+	lists = inDue | inPostponed | inUnplaced
+)
+
+// chores is what is left to do in the world. If a hook panics, the next call goes on with it.
+type chores struct {
+	leaving     mem.Queue[ids.ID]
+	departing   map[ids.ID]departure // of those
+	due         mem.Queue[*mirror]
+	postponed   []*mirror // until the end of a tick
+	unsorted    []*mirror
+	unplaced    []*mirror // their parents are their own descendants, until more news of those comes
+	reshaping   mem.Queue[*mirror]
+	unannounced mem.Queue[ids.ID]
+	children    []ids.ID // working memory
+}
+
+// A departure is an entity that the client is to despawn.
+type departure struct {
+	local, remote ids.ID
+	birth         world.Birth // of local
+	hasDied       bool
+}
+
+func (m *mirror) departure(hasDied bool) departure {
+	return departure{m.local, m.remote(), m.localBirth, hasDied}
+}
+
+func (c *Client) dismiss(d departure) {
+	if c.isStillThere(d) {
+		c.departing[d.local] = d
+		c.leaving.Push(d.local)
+	}
+}
+
+func (c *Client) isStillThere(d departure) bool {
+	return c.w.Alive(d.local) && c.w.BirthOf(d.local) == d.birth
+}
+
+// schedule has apply do something for a mirror.
+func (c *Client) schedule(m *mirror, todo chore) {
+	if m.todo&inDue == 0 {
+		c.due.Push(m)
+	}
+	m.todo |= todo | inDue
+}
+
+// postpone is schedule for the end of the tick.
+func (c *Client) postpone(m *mirror, todo chore) {
+	if m.todo&inPostponed == 0 {
+		c.postponed = append(c.postponed, m)
+	}
+	m.todo |= todo&reorder | inPostponed
+}
+
 // apply makes the world agree with the mirrors. Hooks may do anything meanwhile, so each step asks whether its entity is
 // still alive. Apart from those of despawns they run last, when all that came in the packet is filled in and linked.
-func (c *Client) apply() {
+func (c *Client) apply(endsTick bool) {
+	c.options.Budget.Limit(math.MaxInt64) // what is written has been paid for
+	if endsTick {
+		for _, m := range c.postponed {
+			m.todo &^= inPostponed
+			c.schedule(m, relink)
+		}
+		clear(c.postponed)
+		c.postponed = c.postponed[:0]
+	}
 	c.despawnLeavers()
-	for i := 0; i < c.due.len(); i++ { //nolint:intrange // each newcomer lists those that refer to it
-		if m := c.due.all()[i]; m.rewrite && m.head.Form != nil && !c.w.Alive(m.local) {
+	for i := 0; i < c.due.Len(); i++ { //nolint:intrange // each newcomer lists those that refer to it
+		if m := c.due.All()[i]; m.todo&rewrite != 0 && !c.w.Alive(m.local) && m.isShown() {
 			c.spawn(m)
 		}
 	}
-	for c.due.len() > 0 {
-		m := c.due.pop()
-		m.listed = false
+	for _, m := range c.due.All() {
 		c.update(m)
 	}
+	c.due.Drop(c.due.Len())
 	c.retryUnplaced()
-	for ; c.reshaping.len() > 0; c.reshaping.pop() { // which a panic thus leaves for the next call
-		if m := c.reshaping.all()[0]; c.w.Alive(m.local) {
-			c.decoder.Reshape(m.local, m.history.latest(), &m.head)
+	c.sortChildren(endsTick)
+	for ; c.reshaping.Len() > 0; c.reshaping.Pop() { // which a panic thus leaves for the next call
+		if m := *c.reshaping.First(); c.w.Alive(m.local) {
+			c.writer.reshape(m)
 		}
 	}
-	for c.unannounced.len() > 0 {
-		c.w.Announce(c.unannounced.pop())
+	for c.unannounced.Len() > 0 {
+		c.w.Announce(c.unannounced.Pop())
+	}
+	if endsTick && len(c.postponed) > 0 {
+		c.apply(true)
 	}
 }
 
 func (c *Client) despawnLeavers() {
-	if c.leaving.len() == 0 {
-		return
+	for _, local := range c.leaving.All() {
+		if c.isStillThere(c.departing[local]) {
+			c.releaseChildren(local)
+		}
 	}
-	for _, local := range c.leaving.all() {
-		c.releaseChildren(local)
+	for _, local := range c.leaving.All() {
+		if c.isStillThere(c.departing[local]) {
+			c.w.Despawn(local)
+		}
 	}
-	for _, local := range c.leaving.all() {
-		c.w.Despawn(local)
-	}
-	for c.leaving.len() > 0 {
-		delete(c.departing, c.leaving.pop())
+	for c.leaving.Len() > 0 {
+		delete(c.departing, c.leaving.Pop())
 	}
 }
 
 func (c *Client) spawn(m *mirror) {
-	delete(c.byLocal, m.local)
-	m.local = c.decoder.Spawn(m.head.Form)
-	c.byLocal[m.local], m.newborn = m, true
-	c.unannounced.push(m.local)
+	if !m.local.IsZero() { // the game has despawned it, and with it its children
+		delete(c.byLocal, m.local)
+		for mention := c.mentions[m.remote()]; mention != nil; mention = mention.next {
+			if mention.blob == nil && !c.w.Alive(mention.owner.local) {
+				c.revive(mention.owner)
+			}
+		}
+	}
+	c.bind(m, c.writer.spawn(m.layout))
+	m.todo |= newborn | move
+	c.unannounced.Push(m.local)
+}
+
+// revive has a mirror spawned, even if apply has passed it already.
+func (c *Client) revive(m *mirror) {
+	m.todo |= rewrite | inDue
+	c.due.Push(m)
+}
+
+// bind makes a live entity the mirror's.
+func (c *Client) bind(m *mirror, local ids.ID) {
+	m.local = local
+	m.localBirth = c.w.BirthOf(local)
+	m.topRank = 0
+	for i := range m.blobs {
+		m.blobs[i].isStale = true
+	}
+	c.byLocal[local] = m
 	c.relinkReferrers(m.remote())
 }
 
+// update does all for a mirror that runs no hook.
 func (c *Client) update(m *mirror) {
-	rewrite, relink, newborn := m.rewrite, m.relink, m.newborn
-	m.rewrite, m.relink, m.newborn = false, 0, false
-	if !c.w.Alive(m.local) {
+	todo := m.todo
+	m.todo &= inPostponed | inUnplaced
+	table, row := c.w.Find(m.local)
+	if table == nil {
 		return
 	}
-	if rewrite || m.moved {
-		c.place(m)
+	if todo&move != 0 || todo&rewrite != 0 && (m.hasParent || !c.w.Parent(m.local).IsZero()) {
+		c.place(m, todo&move != 0)
 	}
-	switch image := m.history.latest(); {
-	case newborn: // whose hooks are held back
-		c.gatherChildren(m)
-		c.decoder.Reshape(m.local, image, &m.head)
-	case !rewrite:
-		c.decoder.Relink(m.local, image, &m.head, relink)
-	case c.decoder.Write(m.local, image, &m.head):
-		c.reshaping.push(m)
+	if todo&reorder != 0 {
+		c.unsorted = append(c.unsorted, m)
+	}
+	switch {
+	case todo&newborn != 0:
+		c.writer.reshape(m)
+	case todo&(rewrite|relink) == 0:
+	case table != m.layout.table:
+		if todo&rewrite != 0 {
+			c.reshaping.Push(m)
+		}
+	case c.writer.write(m, row, todo&rewrite != 0):
+		c.reshaping.Push(m)
 	}
 }

@@ -3,6 +3,8 @@ package replica_test
 import (
 	"fmt"
 	"runtime"
+	"slices"
+	"strconv"
 	"sync"
 	"testing"
 
@@ -135,7 +137,7 @@ func BenchmarkMemory(b *testing.B) {
 
 func TestWarmTickDoesNotAllocate(t *testing.T) {
 	if kit.PoolsLeak() {
-		t.Skip("the images are pooled")
+		t.Skip("the working memory is pooled")
 	}
 	c := newCrowd(2000, 4, 10)
 	kit.NoAllocs(t, func() { c.tick(1) })
@@ -167,5 +169,93 @@ func TestPeersAreServedInParallel(t *testing.T) {
 		for got := range store.EachEntity[Walker](l.w) {
 			assert.Equal(t, store.Get[Walker](c.w, l.client.Remote(got.ID)).Position, got.Position)
 		}
+	}
+}
+
+// BenchmarkBulk has what a client might do in quadratic time, each at two sizes.
+func BenchmarkBulk(b *testing.B) {
+	family := func(g *game, n int) (parent store.ID, children []store.ID) {
+		parent, children = g.spawn(Hero{}), kit.SpawnMany(g.w, n, Walker{})
+		for _, child := range slices.Backward(children) {
+			must(g.w.SetParent(child, parent))
+		}
+		return parent, children
+	}
+	referrer := func(g *game, l *line, n int) []store.ID {
+		h, all := g.hero(g.spawn(Hero{Threat: map[store.ID]int{}})), kit.SpawnMany(g.w, n, Walker{})
+		for _, id := range all {
+			h.Threat[id] = 1
+			h.Friends = append(h.Friends, store.RefTo[Hero](id))
+		}
+		l.peer.Own(h.ID) // so that it does not wait for them
+		return all
+	}
+	for _, test := range []struct {
+		name    string
+		size    int
+		prepare func(g *game, l *line, n int) (change func())
+	}{
+		{"references", 50_000, func(g *game, l *line, n int) func() { return func() { referrer(g, l, n) } }},
+		{"children", 200_000, func(g *game, _ *line, n int) func() { return func() { family(g, n) } }},
+		{"parent dies", 200_000, func(g *game, _ *line, n int) func() {
+			parent, _ := family(g, n)
+			return func() { g.w.Despawn(parent) }
+		}},
+		{"new parent", 200_000, func(g *game, _ *line, n int) func() {
+			_, children := family(g, n)
+			return func() {
+				parent := g.spawn(Hero{})
+				for _, child := range children {
+					must(g.w.SetParent(child, parent))
+				}
+			}
+		}},
+		{"half die", 50_000, func(g *game, l *line, n int) func() {
+			all := referrer(g, l, n)
+			return func() {
+				for i := 0; i < n; i += 2 {
+					g.w.Despawn(all[i])
+				}
+			}
+		}},
+		{"reset", 200_000, func(g *game, l *line, n int) func() {
+			family(g, n)
+			return func() {
+				l.client.Reset()
+				l.peer = g.server.Join()
+			}
+		}},
+	} {
+		for _, n := range []int{test.size / 10, test.size} {
+			b.Run(fmt.Sprintf("%s/%d", test.name, n), func(b *testing.B) {
+				for range b.N {
+					b.StopTimer()
+					g := newGame()
+					l := g.watch()
+					store.Of[Walker](l.w)
+					change := test.prepare(g, l, n)
+					g.tick(l)
+					b.StartTimer()
+					change()
+					g.tick(l)
+				}
+			})
+		}
+	}
+}
+
+// BenchmarkManyTypes is the first tick of a world with ten entities of each.
+func BenchmarkManyTypes(b *testing.B) {
+	for _, kinds := range []int{200, 2000} {
+		b.Run(strconv.Itoa(kinds), func(b *testing.B) {
+			w := kit.Mixed(10*kinds, kit.Kinds(kinds, false))
+			for b.Loop() {
+				server := replica.NewServer(w)
+				l := connect(server, store.NewWorld(store.Like(w)))
+				l.peer.SeeAll()
+				must(server.Update())
+				l.drain()
+			}
+		})
 	}
 }

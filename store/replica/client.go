@@ -1,12 +1,15 @@
 package replica
 
 import (
+	"encoding/binary"
+	"iter"
 	"maps"
 	"slices"
 
+	"github.com/entities/entities/internal/channel"
+	"github.com/entities/entities/internal/codec"
 	"github.com/entities/entities/internal/ids"
-	"github.com/entities/entities/internal/net/form"
-	"github.com/entities/entities/internal/net/wire"
+	"github.com/entities/entities/internal/mem"
 	"github.com/entities/entities/internal/save"
 	"github.com/entities/entities/internal/world"
 	"github.com/entities/entities/store"
@@ -16,137 +19,237 @@ import (
 // A Client makes a world follow what one [Peer] sees. It is for one goroutine at a time.
 //
 // The world has IDs of its own, so the game may spawn in it, and several clients may feed it. References and parents are
-// translated. One to an entity that the client does not have is zero, and a map's entry with such a key is left out, until
-// that entity arrives. Entities and sidecars come and go in the ordinary way, so hooks run and watchers see them.
+// translated. One to an entity that the client does not have is zero, and a map's entry with such a key is left out,
+// until that entity arrives. Entities and sidecars come and go in the ordinary way, so hooks run and watchers see them.
 //
-// A write or a despawn by the game lasts until that entity next changes on the server, which sets all of its replicated
-// fields, and its parent, again. Fields tagged nosync are the game's own. Call Reset before you Load or Restore the world.
+// A write or a despawn by the game lasts until that entity next changes on the server, or until [Client.Revert]. Either
+// sets all of its replicated fields, and its parent, again. Fields tagged nosync are the game's own.
 type Client struct {
 	w       *world.World
 	options *save.Loader
-	decoder *form.Decoder
-	told    int // how many of the skipped types have been reported
-	busy    bool
+	told    int      // how many of the skipped paths have been reported
+	busy    bool     // it is running hooks
 	former  []uint32 // the last few peers, whose packets may still be on their way
+	isReset bool     // at least once
 
 	session
-	inbox inbox
+	chores
+	inbox  inbox
+	writer writer
 }
 
 // A session is all that a client knows of its peer. Reset makes it zero.
 type session struct {
+	health
 	peer     uint32
-	received wire.Runs // empty until there is a peer
-	newest   uint64    // tick
-	complete uint64
-	claims   []claim
+	hasPeer  bool
+	isHeard  bool   // the peer has had one of its acks
+	rewinds  uint64 // of the world, at the first packet
+	receiver channel.Receiver
+	types    *remoteTypes
+
+	latest, complete uint64 // ticks
+	claims           []claim
+	sweep            uint64 // see header
+	piecesAt         uint64 // the newest packet that had any
 
 	mirrors    directory
 	byLocal    map[ids.ID]*mirror
-	referrers  map[ids.ID]*mention  // by remote ID: the first of a list
-	children   map[ids.ID][]*mirror // by the remote ID of their parent, in order
-	tombstones queue[tombstone]
-	held       int64 // about how many bytes all that takes, with the entities
-
-	// What is left to do in the world. If a hook panics, the next Receive goes on with it.
-	leaving        queue[ids.ID]
-	departing      map[ids.ID]ids.ID // the remote IDs of those that are leaving
-	unannounced    queue[ids.ID]
-	due, reshaping queue[*mirror]
-	unplaced       []*mirror // their parents are their own descendants, until more news of those comes
+	owned      map[*mirror]bool
+	mentions   map[ids.ID]*mention // by remote ID: the first of a list
+	tombstones mem.Queue[tombstone]
+	frozen     map[uint32][]frozen // by slot: the transfers that cannot be applied yet, in order
+	isStalled  bool                // one of those waits for a description
+	held       int64               // about how many bytes all that takes, with the entities
 }
 
-// A claim says that a tick is complete once some packets have arrived.
-type claim struct {
-	tick    uint64
-	packets wire.Run
-}
-
-// NewClient returns a client that spawns into w. The world must know the types that will come, which [store.Of] or [store.Like] sees to.
+// NewClient returns a client that spawns into w. The world must know the types that will come, which [store.Of] or
+// [store.Like] sees to. It panics on any option but these:
 //
-// Of the options, [snapshot.Types] names what own interfaces may hold. [snapshot.MaxBytes] bounds the memory that the
-// server can make the client take. [snapshot.Default] gives new values their nosync fields. [snapshot.SkipUnknown] leaves out the
-// entities of types that w does not know. The others have no effect: both ends must declare a type alike.
+//   - [snapshot.Types] names what own interfaces may hold, and the types of messages.
+//   - [snapshot.MaxBytes] bounds the memory that the server can make the client take.
+//   - [snapshot.Default] gives new values the fields that are not sent.
+//   - [snapshot.SkipUnknown] lets the server be another build. Its types and fields that this one lacks are left out and
+//     reported, and fields match by their names, or by was=.
 func NewClient(w *store.World, options ...snapshot.Option) *Client {
-	c := &Client{w: (*world.World)(w), options: save.NewLoader("replica.NewClient", (*world.World)(w), options)}
-	c.decoder, c.session = form.NewDecoder(c.options, c.localOf), newSession()
+	const op = "replica.NewClient"
+	save.MustBeAmong(op, options, "Types", "MaxBytes", "Default", "SkipUnknown")
+	c := &Client{w: (*world.World)(w), options: save.NewLoader(op, nil, options)}
+	c.departing = map[ids.ID]departure{}
+	c.inbox.init(c)
+	c.writer.init(c)
+	c.beginSession()
 	return c
 }
 
-func newSession() session {
-	return session{
-		mirrors: newDirectory(), byLocal: map[ids.ID]*mirror{}, departing: map[ids.ID]ids.ID{},
-		referrers: map[ids.ID]*mention{}, children: map[ids.ID][]*mirror{},
+func (c *Client) beginSession() {
+	c.session = session{
+		types:    newRemoteTypes(c.w, c.options),
+		mirrors:  newDirectory(),
+		byLocal:  map[ids.ID]*mirror{},
+		owned:    map[*mirror]bool{},
+		mentions: map[ids.ID]*mention{},
+		frozen:   map[uint32][]frozen{},
 	}
+	c.inbox.values.useTypes(c.types)
+	c.writer.useTypes(c.types)
 }
-
-// AppendAck appends at most 200 bytes for [Peer.Ack], which tell what has arrived so far. Send one each tick, or after each burst of packets.
-func (c *Client) AppendAck(buf []byte) []byte { return wire.AppendAck(buf, c.peer, c.received) }
 
 // Local returns the ID that an entity of the server has in the client's world, or zero if it is not there.
 func (c *Client) Local(remote store.ID) store.ID { return store.ID(c.localOf(ids.ID(remote))) }
 
 func (c *Client) localOf(remote ids.ID) ids.ID {
-	if m := c.mirrors.get(remote.Index()); m != nil && m.remote() == remote && c.w.Alive(m.local) {
+	if m := c.mirrors.get(remote.Index()); m != nil && m.remote() == remote && c.isAlive(m) {
 		return m.local
 	}
 	return ids.ID{}
 }
 
-// Remote returns the server's ID for an entity of the client's world, or zero if this client did not bring it, or it is dead.
-// In the OnRemove hooks of an entity that Receive despawns, it still answers.
+// isAlive reports whether the entity that was spawned for a mirror is, and not another that has been given its ID.
+func (c *Client) isAlive(m *mirror) bool {
+	return c.w.Alive(m.local) && c.w.BirthOf(m.local) == m.localBirth
+}
+
+// Remote returns the server's ID for an entity of the client's world, or zero if this client did not bring it, or it is
+// dead. In the OnRemove hooks of an entity that Receive despawns, it still answers.
 func (c *Client) Remote(local store.ID) store.ID {
-	if remote, found := c.departing[ids.ID(local)]; found {
-		return store.ID(remote)
+	if d, isDeparting := c.departing[ids.ID(local)]; isDeparting {
+		return store.ID(d.remote)
 	}
-	if m := c.mirrorOf(ids.ID(local)); m != nil {
+	if m := c.mirrorOf(local); m != nil {
 		return store.ID(m.remote())
 	}
 	return store.ID{}
 }
 
-func (c *Client) mirrorOf(local ids.ID) *mirror {
-	if m := c.byLocal[local]; m != nil && c.w.Alive(local) {
+func (c *Client) mirrorOf(local store.ID) *mirror {
+	if m := c.byLocal[ids.ID(local)]; m != nil && c.isAlive(m) {
 		return m
 	}
 	return nil
 }
 
-// Tick says how fresh an entity of the client's world is: the server's entity had the values that were last
-// received at this tick, and may have changed since. It never falls, and is never below Complete. It is 0 for an entity that this client did not bring.
+// Died reports, in the OnRemove hooks of an entity that Receive despawns, whether it has died on the server. Otherwise it
+// has only left sight. At any other time the result is false.
+func (c *Client) Died(local store.ID) bool { return c.departing[ids.ID(local)].hasDied }
+
+// Owned yields the entities of the client's world that its peer owns, in the order of their slots on the server.
+func (c *Client) Owned() iter.Seq[store.ID] {
+	return func(yield func(store.ID) bool) {
+		var few [8]*mirror
+		owned := slices.AppendSeq(few[:0], maps.Keys(c.owned))
+		slices.SortFunc(owned, bySlot)
+		for _, m := range owned {
+			if c.owned[m] && c.isAlive(m) && !yield(store.ID(m.local)) {
+				return
+			}
+		}
+	}
+}
+
+// Tick says how fresh an entity of the client's world is: the server's entity had the values that were last received at
+// this tick, and may have changed since. It never falls, and is never below Complete. It is 0 for an entity that this
+// client did not bring.
 func (c *Client) Tick(local store.ID) uint64 {
-	if m := c.mirrorOf(ids.ID(local)); m != nil {
+	if m := c.mirrorOf(local); m != nil {
 		return max(m.tick, c.complete)
 	}
 	return 0
 }
 
-// Complete returns the latest tick of which everything has arrived, or been overtaken by news of a later one. It is 0 until there is one.
+// Complete returns the latest tick of which everything has arrived, or been overtaken by news of a later one. It is 0
+// until there is one.
 func (c *Client) Complete() uint64 { return c.complete }
 
-// Reset despawns the entities that the client has brought, and makes it ready for another Peer.
-// Packets of the old one are an error from then on. It panics inside a hook that Receive has called.
+// Latest returns the newest tick of which anything has arrived, or 0.
+func (c *Client) Latest() uint64 { return c.latest }
+
+// Revert sets the replicated fields and the parent of an entity to what the server last sent. If the game has despawned
+// it, it comes back under a new ID, with its replicated descendants. Revert does nothing for an entity that this client
+// did not bring. It panics inside a hook that the client has called.
+func (c *Client) Revert(local store.ID) {
+	c.enter("replica.Client.Revert")
+	defer c.leave()
+	if m := c.byLocal[ids.ID(local)]; m != nil && !c.isRewound() {
+		c.schedule(m, rewrite)
+		c.apply(true)
+	}
+}
+
+// RevertAll is Revert for every entity that the client has brought.
+func (c *Client) RevertAll() {
+	c.enter("replica.Client.RevertAll")
+	defer c.leave()
+	if c.isRewound() {
+		return
+	}
+	for _, m := range c.mirrors.sorted() {
+		c.schedule(m, rewrite|reorder)
+	}
+	c.apply(true)
+}
+
+func (c *Client) isRewound() bool { return c.hasPeer && c.rewinds != c.w.Rewinds() }
+
+// Reset despawns the entities that the client has brought, and makes it ready for another Peer. Packets of the old one
+// are an error from then on. It panics inside a hook that the client has called.
 func (c *Client) Reset() {
-	const remembered = 16
 	c.enter("replica.Client.Reset")
 	defer c.leave()
-	if len(c.received) > 0 {
+	c.isReset = true
+	c.endSession()
+	c.apply(true)
+}
+
+// endSession leaves the despawning of its entities to apply.
+func (c *Client) endSession() {
+	const remembered = 16
+	if c.hasPeer {
 		c.former = append(c.former[max(0, len(c.former)-remembered):], c.peer)
 	}
-	clear(c.children)                                              // at once, which is faster than one by one
-	for _, slot := range slices.Sorted(maps.Keys(c.mirrors.all)) { // in order, for the sake of the IDs that the world issues next
-		c.clear(c.mirrors.get(slot))
+	if c.isRewound() { // which may have brought back some that had left
+		for _, t := range c.tombstones.All() {
+			c.dismiss(departure{local: t.local, birth: t.localBirth})
+		}
 	}
-	c.apply()
-	c.session = newSession()
+	clear(c.mentions)
+	for _, m := range c.mirrors.sorted() { // in order, for the sake of the IDs that the world issues next
+		c.dismiss(m.departure(false))
+		*m = mirror{details: new(details)} // which a chore may still list
+	}
+	c.beginSession()
 }
 
 // enter begins a call that runs hooks.
 func (c *Client) enter(op string) {
 	if c.busy {
-		world.Panicf("%s: it is called from a hook that Receive or Reset has run; call it from the main loop", op)
+		world.Panicf("%s: it is called from a hook that the client has run; call it from the main loop", op)
 	}
 	c.busy = true
 }
 
 func (c *Client) leave() { c.busy = false }
+
+// maxWishes is how many descriptions one ack asks for.
+const maxWishes = 4
+
+// AppendAck appends at most 200 bytes for [Peer.Ack], which tell what has arrived so far. Send one in each tick.
+func (c *Client) AppendAck(buf []byte) []byte {
+	start := len(buf)
+	buf = append(buf, version<<4|ackFlag)
+	if !c.hasPeer {
+		return channel.Seal(buf, start)
+	}
+	wishes := c.types.wishes[:min(len(c.types.wishes), maxWishes)]
+	buf = append(buf, 0)
+	buf = binary.LittleEndian.AppendUint32(buf, c.peer)
+	buf = c.receiver.Append(buf, channel.MinPacket-channel.SealSize-(len(buf)-start)-1-4*len(wishes))
+	if len(wishes) > 0 {
+		buf[start+sectionsAt] |= byte(hasWishes)
+		buf = codec.AppendCount(buf, len(wishes))
+		for _, checksum := range wishes {
+			buf = binary.LittleEndian.AppendUint32(buf, checksum)
+		}
+	}
+	return channel.Seal(buf, start)
+}

@@ -4,69 +4,84 @@ import (
 	"slices"
 
 	"github.com/entities/entities/internal/ids"
-	"github.com/entities/entities/internal/net/form"
 )
 
-// A mention is an ID in a mirror's image. All those of one ID are in a list, so that they can be set when its entity comes or goes.
+// A mention is one reference in what the server has sent. Those to one entity are in a list, so that they can be set when
+// it comes or goes.
 type mention struct {
-	form.Mention
-	in             *mirror
+	id             ids.ID // remote
 	previous, next *mention
+	owner          *mirror
+	blob           *blob // nil for the owner's parent
 }
 
-// setMentions replaces those of a mirror, and has the leaves relinked in which they differ.
-func (c *Client) setMentions(m *mirror, list []form.Mention) {
-	changed := differingLinks(m.mentions, list)
-	if changed == 0 {
-		return
+func (c *Client) link(m *mention) {
+	m.next = c.mentions[m.id]
+	if m.next != nil {
+		m.next.previous = m
 	}
-	m.ownExtras()
-	for i := range m.mentions {
-		c.unlist(&m.mentions[i])
-	}
-	m.mentions, m.relink = slices.Grow(slices.Delete(m.mentions, 0, len(m.mentions)), len(list))[:len(list)], m.relink|changed
-	for i, found := range list {
-		added := &m.mentions[i]
-		if *added = (mention{found, m, nil, c.referrers[found.Remote]}); added.next != nil {
-			added.next.previous = added
-		}
-		c.referrers[found.Remote] = added
-	}
+	c.mentions[m.id] = m
 }
 
-// differingLinks compares two lists leaf by leaf. Both are in the order of the leaves.
-func differingLinks(old []mention, list []form.Mention) (changed form.Links) {
-	for len(old) > 0 || len(list) > 0 {
-		switch {
-		case len(old) > 0 && len(list) > 0 && old[0].Mention == list[0]:
-			old, list = old[1:], list[1:]
-		case len(list) == 0 || len(old) > 0 && old[0].Link <= list[0].Link:
-			changed, old = changed|old[0].Link, old[1:]
-		default:
-			changed, list = changed|list[0].Link, list[1:]
-		}
-	}
-	return changed
-}
-
-func (c *Client) unlist(gone *mention) {
-	if gone.next != nil {
-		gone.next.previous = gone.previous
+func (c *Client) unlink(m *mention) {
+	if m.next != nil {
+		m.next.previous = m.previous
 	}
 	switch {
-	case gone.previous != nil:
-		gone.previous.next = gone.next
-	case gone.next != nil:
-		c.referrers[gone.Remote] = gone.next
+	case m.previous != nil:
+		m.previous.next = m.next
+	case m.next != nil:
+		c.mentions[m.id] = m.next
 	default:
-		delete(c.referrers, gone.Remote)
+		delete(c.mentions, m.id)
+	}
+	*m = mention{}
+}
+
+func (c *Client) setMentions(owner *mirror, b *blob, named []ids.ID) {
+	if slices.EqualFunc(b.mentions, named, func(m mention, id ids.ID) bool { return m.id == id }) {
+		return
+	}
+	for i := range b.mentions {
+		c.unlink(&b.mentions[i])
+	}
+	if cap(b.mentions) < len(named) || cap(b.mentions) > 2*len(named)+1 {
+		b.mentions = make([]mention, len(named))
+	}
+	b.mentions = b.mentions[:len(named)]
+	for i, id := range named {
+		b.mentions[i] = mention{id: id, owner: owner, blob: b}
+		c.link(&b.mentions[i])
 	}
 }
+
+func (c *Client) setParent(m *mirror, parent ids.ID) {
+	if !m.parent.id.IsZero() {
+		c.unlink(&m.parent)
+	}
+	m.hasParent = !parent.IsZero()
+	if m.hasParent {
+		m.parent = mention{id: parent, owner: m}
+		c.link(&m.parent)
+	}
+}
+
+// manyMentions is the length above which a list of references, or of children, is put right once in a tick. To do that
+// after each packet would be quadratic.
+const manyMentions = 256
 
 // relinkReferrers follows the coming or going of an entity.
 func (c *Client) relinkReferrers(remote ids.ID) {
-	for found := c.referrers[remote]; found != nil; found = found.next {
-		found.in.relink |= found.Link
-		c.list(found.in)
+	for m := c.mentions[remote]; m != nil; m = m.next {
+		switch {
+		case m.blob == nil:
+			c.schedule(m.owner, move)
+		case len(m.blob.mentions) <= manyMentions:
+			m.blob.isStale = true
+			c.schedule(m.owner, relink)
+		default:
+			m.blob.isStale = true
+			c.postpone(m.owner, relink)
+		}
 	}
 }

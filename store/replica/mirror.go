@@ -1,151 +1,230 @@
 package replica
 
 import (
+	"github.com/entities/entities/internal/channel"
 	"github.com/entities/entities/internal/ids"
-	"github.com/entities/entities/internal/net/form"
-	"github.com/entities/entities/internal/net/wire"
+	"github.com/entities/entities/internal/track"
+	"github.com/entities/entities/internal/world"
 )
 
-// A mirror is what a client knows of one of the server's slots.
+// A mirror is what a client knows of one of the server's slots: the entity there, as it was last sent.
 type mirror struct {
-	revision        uint64
-	tick, changedAt uint64
-	history         history   // empty if the slot is
-	head            form.Head // of the last image
-	local           ids.ID    // may be dead, if the game has despawned it
-	slot            uint32
-
-	// What is to be done in the world.
-	listed, rewrite, newborn bool
-	moved                    bool // it has another parent or rank
-	relink                   form.Links
-
-	*extras // the shared noExtras, until it needs some
+	// What most records need fits one cache line.
+	slot       uint32
+	generation uint32  // 0 if the slot is empty
+	layout     *layout // nil too for a skipped type that has not been described yet
+	revision   uint64  // the packet that the last record was made for
+	tick       uint64  // of that record
+	local      ids.ID  // may be dead, if the game has despawned it
+	localBirth world.Birth
+	row        int32  // in the slabs of its layout
+	parsedIn   uint32 // the last packet with a record of it, by the client's count
+	todo       chore
+	hasParent  bool
+	*details
 }
 
-// extras is what most mirrors lack. Without it a mirror fits two cache lines.
-type extras struct {
-	mentions   []mention
-	assemblies []*assembly // by revision
-	unplaced   bool        // it is in the client's list of that name
+// details is the rest of a mirror.
+type details struct {
+	blobs    []blob
+	shapedAt uint64 // the revision from which it has had its layout
+
+	birth        world.Birth // on the server
+	viewRevision uint8
+	label        string // while it has no layout
+
+	parent  mention // whose id is zero for none
+	rank    uint64
+	topRank uint64 // no child in the world has a higher one
 }
 
-var noExtras = new(extras)
+func (m *mirror) words() []uint64   { return m.layout.words.Row(m.row) }
+func (m *mirror) strings() []string { return m.layout.strings.Row(m.row) }
 
-// ownExtras must come before any write to them.
-func (m *mirror) ownExtras() {
-	if m.extras == noExtras {
-		m.extras = new(extras)
-	}
+// A blob is the value of such a leaf.
+type blob struct {
+	data     []byte
+	mentions []mention
+	cost     int64 // about what it takes, here and in the world
+	isStale  bool  // it has changed since it was last written to the world, or an entity that it names has come or gone
 }
 
-// About what each of these costs, for MaxBytes.
+// About what each of these takes, for MaxBytes.
 const (
-	mirrorSize  = 400
-	mentionSize = 96
+	mirrorBytes    = 320
+	blobBytes      = 64
+	mentionBytes   = 96
+	tombstoneBytes = 48
 )
+
+// bytes returns about what an entity takes besides its mirror and the contents of its blobs.
+func (l *layout) bytes() int64 {
+	if l == nil || l.table == nil {
+		return 0
+	}
+	return l.table.Plan().Bytes() + 8*int64(len(l.scalars)) + 16*int64(len(l.texts)) + blobBytes*int64(len(l.blobs))
+}
+
+// remote returns the server's ID for the entity, or zero.
+func (m *mirror) remote() ids.ID {
+	if m.generation == 0 {
+		return ids.ID{}
+	}
+	return ids.New(m.slot, m.generation)
+}
+
+// isShown reports whether the mirror is of an entity that belongs in the world.
+func (m *mirror) isShown() bool { return m.layout != nil && m.layout.table != nil }
 
 // A tombstone keeps an empty mirror for as long as a packet that is older than the news of that could come.
 type tombstone struct {
 	mirror         *mirror
 	revision, tick uint64
+	local          ids.ID
+	localBirth     world.Birth
 }
 
-// mirrorFor returns that of a slot, which it makes if need be.
-func (c *Client) mirrorFor(slot uint32) *mirror {
-	if m := c.mirrors.get(slot); m != nil {
-		return m
+// adopt makes a record that has been read its mirror's.
+func (c *Client) adopt(a *arrival, revision, tick uint64) {
+	m := a.mirror
+	if m == nil {
+		m = c.mirrorFor(a.slot)
 	}
-	c.mustHaveRoom(mirrorSize)
-	m := &mirror{slot: slot, extras: noExtras}
-	c.mirrors.add(m)
-	c.held += mirrorSize
-	c.inbox.created = append(c.inbox.created, m)
+	if revision <= m.revision {
+		return
+	}
+	m.revision = revision
+	switch a.kind {
+	case wholeRecord:
+		c.adoptIdentity(m, &c.inbox.wholes[a.whole], tick)
+	case hiddenRecord, diedRecord:
+		c.vacate(m, a.kind == diedRecord, tick)
+	}
+	m.tick = max(m.tick, tick)
+	if !m.isShown() {
+		return
+	}
+	var todo chore
+	words := m.words()
+	for _, w := range c.inbox.words[a.firstWord:a.endWord] {
+		if words[w.index] != w.bits {
+			words[w.index] = w.bits
+			todo = rewrite
+		}
+	}
+	for i := a.firstBlob; i < a.endBlob; i++ {
+		todo |= c.adoptBlob(m, &c.inbox.blobs[i])
+	}
+	if a.links != 0 || a.kind == wholeRecord {
+		todo |= c.adoptLinks(m, &c.inbox.links[a.links])
+	}
+	c.schedule(m, todo)
+}
+
+func (c *Client) mirrorFor(slot uint32) *mirror {
+	m := c.mirrors.get(slot)
+	if m == nil {
+		m = c.mirrors.add(slot)
+		c.held += mirrorBytes
+	}
 	return m
 }
 
-// remote returns the server's ID for the entity, or zero.
-func (m *mirror) remote() ids.ID {
-	if m.head.Generation == 0 {
-		return ids.ID{}
+func (m *mirror) is(w *whole) bool { return m.generation == w.generation && m.birth == w.birth }
+
+func (c *Client) adoptIdentity(m *mirror, w *whole, tick uint64) {
+	if m.generation != 0 && (!m.is(w) || w.layout == nil || w.layout.table == nil) {
+		c.vacate(m, !m.is(w), tick)
 	}
-	return ids.New(m.slot, m.head.Generation)
+	if m.layout != w.layout || m.generation == 0 {
+		c.dropValues(m)
+		m.layout = w.layout
+		m.shapedAt = m.revision
+		c.held += m.layout.bytes()
+		if m.isShown() {
+			m.row = m.layout.words.Take()
+			m.layout.strings.Take()
+			m.blobs = make([]blob, len(m.layout.blobs))
+			c.schedule(m, rewrite)
+		}
+	}
+	m.generation = w.generation
+	m.birth = w.birth
+	c.held += int64(len(w.label) - len(m.label))
+	m.label = w.label
+	if w.isOwned != c.owned[m] {
+		c.schedule(m, rewrite)
+	}
+	delete(c.owned, m)
+	if w.isOwned {
+		c.owned[m] = true
+	}
 }
 
-// adopt makes an arrival the mirror's.
-func (c *Client) adopt(a *arrival) {
-	m, rec := a.mirror, &a.record
-	if rec.Revision <= m.revision { // another of the same packet was newer
-		return
+func (c *Client) adoptBlob(m *mirror, news *newBlob) chore {
+	b := &m.blobs[news.leaf.index]
+	b.data = track.Fitted(append(b.data[:0], news.data...), len(news.data))
+	b.isStale = true
+	if news.leaf.isText {
+		m.strings()[news.leaf.textIndex] = string(b.data)
 	}
-	m.revision, m.tick = rec.Revision, max(m.tick, rec.Tick)
-	c.dropAssemblies(m, rec.Revision)
-	if rec.Kind == wire.Gone {
-		c.clear(m)
-		c.tombstones.push(tombstone{m, rec.Revision, rec.Tick})
-		c.held += tombstoneSize
-		return
+	c.held += news.cost - b.cost
+	b.cost = news.cost
+	if !news.leaf.isPersonal {
+		return rewrite
 	}
-	if m.head.Generation != a.head.Generation || a.head.Form == nil {
-		c.vacate(m)
-	}
-	m.rewrite = m.rewrite || m.changedAt != rec.ChangedAt || m.head.Form != a.head.Form || m.head.ForOwner != a.head.ForOwner
-	m.changedAt = rec.ChangedAt
-	c.setHead(m, a.head)
-	if a.endMention > a.firstMention || m.extras != noExtras {
-		c.setMentions(m, c.decoder.Mentions[a.firstMention:a.endMention])
-	}
-	c.list(m)
-
-	oldestNeeded, before := uint64(0), cap(m.history.data)
-	if rec.Kind == wire.Changed {
-		oldestNeeded = rec.Base
-	}
-	m.history.add(rec.Revision, a.image, oldestNeeded)
-	c.held += int64(cap(m.history.data) - before)
+	c.setMentions(m, b, c.inbox.mentions[news.firstMention:news.endMention])
+	return relink // unless the revision of its view says that there is more to it
 }
 
-// vacate has the mirror's entity despawned.
-func (c *Client) vacate(m *mirror) {
-	if !m.local.IsZero() {
-		delete(c.byLocal, m.local)
-		c.departing[m.local] = m.remote()
-		c.leaving.push(m.local)
-		c.relinkReferrers(m.remote())
+func (c *Client) adoptLinks(m *mirror, news *newLinks) (todo chore) {
+	if news.revision != m.viewRevision {
+		m.viewRevision = news.revision
+		todo = rewrite
 	}
-	c.setHead(m, form.Head{})
-	c.setMentions(m, nil)
-	m.local, m.rewrite, m.relink = ids.ID{}, false, 0
+	if news.parent != m.parent.id || news.rank != m.rank {
+		c.setParent(m, news.parent)
+		m.rank = news.rank
+		todo |= move
+	}
+	return todo
 }
 
-// clear is vacate for a slot that has no next entity.
-func (c *Client) clear(m *mirror) {
-	c.vacate(m)
-	c.held -= int64(cap(m.history.data))
-	m.history = history{}
+// vacate empties a mirror at a tick, and has its entity despawned.
+func (c *Client) vacate(m *mirror, hasDied bool, tick uint64) {
+	c.tombstones.Push(tombstone{m, m.revision, tick, m.local, m.localBirth})
+	c.held += tombstoneBytes - int64(len(m.label))
+	c.dismiss(m.departure(hasDied))
+	delete(c.byLocal, m.local)
+	delete(c.owned, m)
+	c.dropValues(m)
+	c.setParent(m, ids.ID{})
+	c.relinkReferrers(m.remote())
+	*m.details = details{shapedAt: m.revision}
+	*m = mirror{slot: m.slot, revision: m.revision, tick: m.tick, todo: m.todo & lists, details: m.details}
 }
 
-const tombstoneSize = 48
+func (c *Client) dropValues(m *mirror) {
+	c.held -= m.layout.bytes()
+	for i := range m.blobs {
+		c.held -= m.blobs[i].cost
+		c.setMentions(m, &m.blobs[i], nil)
+	}
+	if m.isShown() {
+		m.layout.words.Put(m.row)
+		m.layout.strings.Put(m.row)
+	}
+	m.layout, m.blobs = nil, nil
+}
 
 // bury drops the empty mirrors that no packet can overtake any more.
 func (c *Client) bury() {
-	for c.tombstones.len() > 0 && c.tombstones.all()[0].tick+wire.MaxTicks <= c.newest {
-		t := c.tombstones.pop()
-		if c.held -= tombstoneSize; t.mirror.revision == t.revision && len(t.mirror.assemblies) == 0 {
-			c.forget(t.mirror)
+	for c.tombstones.Len() > 0 && c.tombstones.First().tick+channel.MaxTicks < c.latest {
+		t := c.tombstones.Pop()
+		c.held -= tombstoneBytes
+		if m := t.mirror; m.revision == t.revision && m.generation == 0 && c.mirrors.get(m.slot) == m && m.todo == 0 {
+			c.mirrors.remove(m)
+			c.held -= mirrorBytes
 		}
-	}
-}
-
-func (c *Client) forget(m *mirror) {
-	c.mirrors.remove(m)
-	c.held -= mirrorSize
-}
-
-// list has apply look at a mirror.
-func (c *Client) list(m *mirror) {
-	if !m.listed {
-		m.listed = true
-		c.due.push(m)
 	}
 }

@@ -1,84 +1,131 @@
 package replica
 
 import (
+	"encoding/binary"
+	"errors"
+	"math"
 	"slices"
 
-	"github.com/entities/entities/internal/ids"
-	"github.com/entities/entities/internal/mem"
-	"github.com/entities/entities/internal/net/form"
-	"github.com/entities/entities/internal/net/wire"
-	"github.com/entities/entities/store"
+	"github.com/entities/entities/internal/channel"
+	"github.com/entities/entities/internal/codec"
+	"github.com/entities/entities/internal/fault"
 )
 
 // A Peer is the server's side of one client: what that may see, and what it is known to have.
 // It is for one goroutine at a time. Its time and memory follow what it sees and what changes there.
 type Peer struct {
-	census *form.Census // nil once it has left
+	server *Server // nil once it has left
 	id     uint32
+	health
 
-	// What the game has asked for.
-	seen, owned []ids.ID
-	seesAll     bool
-	newSight    bool // one of those has changed since the last sync
-	missing     bool // they name an entity that the census lacks
+	sight
+	links
+	waiting
+	sender channel.Sender
 
-	links     []link
-	slots     []uint32 // beside links: the slot of the entity, or unseen
-	marks     []mark   // beside links
-	guess     linkID   // the one after the last that was asked for, which is often the next
-	index     map[uint32]linkID
-	freeLinks []linkID
-	unsettled []linkID // those with a since, and some that have just lost it
-
-	synced  uint64 // the tick of the last sync
-	round   uint64 // counts the syncs
-	since   uint64 // the earliest tick of which this round may have news
-	settled uint64
-	touched []linkID // working memory of a sync
-	flipped bool     // in this round, something has entered or left sight
-
-	// The links that have something to send, the owned ones first.
-	urgent, others queue[linkID]
-	promoted       bool // one of the others has become owned
-	neglected      int  // ticks for which the others have waited without a turn
-
-	flight   flight
-	lastTick uint64 // of the last packet
+	// A link keeps ticks as their distance from the epoch, in half the memory.
+	epoch    uint64
+	synced   uint64 // the tick as of which the links are
+	cleanAt  uint32 // a client has each entity as of this tick, unless its link is unacked
+	settled  uint32 // the same for all entities
+	oldest   uint64 // the first packet whose fate the links have not been told
+	hasLoss  bool   // they have to be told
+	sentTick uint64 // of the last packet
+	sweep    uint64 // see header; 0 once it is acked
 	heard    bool   // an ack has come
+	sent     uint64 // bytes
 
-	filtered, delta, record []byte // working memory
-	runs                    []wire.Run
+	catalog   *catalog        // as it was at the first packet
+	described map[uint32]bool // the checksums that the client has asked for
+	ack       channel.Ack     // working memory
 }
 
-// See replaces what the peer sees with exactly these entities, and not their children, from the next call of Next on. It copies
-// the list, which may name dead entities, and entities that the next Update will find. A list that is as it was costs next to nothing.
-func (p *Peer) See(ids []store.ID) {
-	p.newSight, p.seesAll = p.newSight || p.seesAll, false
-	p.replace(&p.seen, ids)
+// Stats tells of a connection.
+type Stats struct {
+	RoundTrip float64 // in ticks, from Next to Ack; smoothed
+	Loss      float64 // the share of the recent packets that the client has missed
+	Waiting   int     // the entities with news that has not been sent, as of the last Next
+	Sent      uint64  // bytes so far
 }
 
-// SeeAll has the peer see every entity, present and future, until the next See.
-func (p *Peer) SeeAll() { p.newSight, p.seesAll = p.newSight || !p.seesAll, true }
-
-// Own replaces the entities whose private fields the peer is sent, as See does. It sees these too, and is sent them first.
-func (p *Peer) Own(ids ...store.ID) { p.replace(&p.owned, ids) }
-
-func (p *Peer) replace(old *[]ids.ID, list []store.ID) {
-	if given := mem.Cast[ids.ID](list); !slices.Equal(*old, given) {
-		*old, p.newSight = append((*old)[:0], given...), true
+// Stats returns those of the peer's connection.
+func (p *Peer) Stats() Stats {
+	waiting := p.due
+	for i, x := range p.extras {
+		if p.all[i].state&due == 0 && x.isSending() {
+			waiting++
+		}
 	}
+	return Stats{RoundTrip: p.sender.RoundTrip, Loss: p.sender.Loss, Waiting: waiting, Sent: p.sent}
 }
 
 // Leave gives the peer's memory back. From then on Next has nothing to send, and Ack ignores what it is given.
-func (p *Peer) Leave() {
-	for p.flight.packets.len() > 0 {
-		p.flight.drop()
+func (p *Peer) Leave() { *p = Peer{} }
+
+// Ack takes what [Client.AppendAck] wrote. Acks may be lost, repeated or out of order. After an error that wraps
+// [ErrDamaged] or [ErrOtherPeer] the peer is as it was, and any other ends the connection.
+func (p *Peer) Ack(ack []byte) error {
+	if p.server == nil {
+		return nil
 	}
-	for i := range p.links {
-		l := &p.links[i]
-		l.abandon()
-		l.image.Release()
-		l.base.Release()
+	return p.attempt("replica.Peer.Ack", func() { p.readAck(ack) })
+}
+
+func (p *Peer) readAck(ack []byte) {
+	if p.isWornOut() {
+		fault.Check(classed{errors.New("the peer has used up its four billion ticks or packets; join again"), ErrTooLarge})
 	}
-	*p = Peer{}
+	var r codec.Reader
+	open(&r, ack, ackFlag)
+	if r.Left() == 0 { // the client has had nothing yet
+		return
+	}
+	parts := sections(r.Take(1)[0])
+	if r.Uint32() != p.id {
+		fault.Raise("%w; give each ack to the Peer whose packets its Client has had", ErrOtherPeer)
+	}
+	p.ack.Read(&r)
+	p.sender.Check(&p.ack)
+	var wishes []byte
+	if parts&hasWishes != 0 {
+		wishes = r.Take(4 * r.Below(maxWishes+1))
+	}
+	if r.Left() > 0 {
+		r.Damaged("more follows its end")
+	}
+
+	p.heard = true
+	p.hasLoss = p.sender.Take(&p.ack, p.server.tick) || p.hasLoss
+	if taken := p.ack.Taken; len(taken) > 0 && taken[len(taken)-1].Last >= p.sweep {
+		p.sweep = 0
+	}
+	for wish := range slices.Chunk(wishes, 4) {
+		p.describe(binary.LittleEndian.Uint32(wish))
+	}
+}
+
+// isWornOut reports whether the peer's counters no longer fit a link.
+func (p *Peer) isWornOut() bool {
+	return p.synced > 0 && max(p.server.tick-p.epoch, p.sender.Newest()) >= math.MaxUint32-1
+}
+
+// describe sends the types that have a checksum, or the catalog that has it, once.
+func (p *Peer) describe(checksum uint32) {
+	types := p.server.described[checksum]
+	isCatalog := p.catalog != nil && checksum == p.catalog.checksum()
+	if isCatalog {
+		types = slices.Concat(types, p.catalog.types)
+	}
+	if p.described[checksum] || types == nil && !isCatalog {
+		return
+	}
+	if p.described == nil {
+		p.described = map[uint32]bool{}
+	}
+	p.described[checksum] = true
+	parcel := binary.LittleEndian.AppendUint32([]byte{descriptionParcel}, checksum)
+	for _, d := range types {
+		parcel = d.append(parcel)
+	}
+	p.sender.Post(parcel, channel.Urgent, channel.Reliable)
 }

@@ -1,211 +1,192 @@
 package replica
 
 import (
+	"errors"
 	"slices"
 
-	"github.com/entities/entities/internal/codec"
+	"github.com/entities/entities/internal/channel"
 	"github.com/entities/entities/internal/fault"
-	"github.com/entities/entities/internal/ids"
-	"github.com/entities/entities/internal/net/form"
-	"github.com/entities/entities/internal/net/wire"
 )
 
-// An inbox is the working memory of Receive.
-type inbox struct {
-	reader   codec.Reader
-	arrivals []arrival
-	created  []*mirror
-	records  []incoming
-	images   []byte // of the arrivals
-	sink     uint64 // see warm
-	children []ids.ID
-	size     int64 // of the arrivals
+// A claim says that a tick is complete once some packets have been taken.
+type claim struct {
+	tick        uint64
+	first, last uint64
 }
 
-// An incoming record has a guess at the mirror of its slot.
-type incoming struct {
-	wire.Record
-	mirror *mirror
-}
-
-func (in *inbox) empty() {
-	in.records, in.arrivals, in.created, in.images, in.size = in.records[:0], in.arrivals[:0], in.created[:0], in.images[:0], 0
-}
-
-// An arrival is a record that is sound and new, and waits for the rest of its packet to be found so.
-type arrival struct {
-	mirror                   *mirror
-	record                   wire.Record
-	image                    []byte
-	head                     form.Head
-	firstMention, endMention int
-}
-
-// Receive applies a packet from the peer. The first one decides which Peer that is. Packets may be lost, repeated, late or out of order.
+// Receive takes a packet of [Peer.Next], and brings the world up to date with it. Packets may be lost, repeated or out
+// of order. The world needs a Flush afterwards, as after any spawn or despawn.
 //
-// A packet that is damaged, of another Peer, past MaxBytes, or has a type that is unknown or declared otherwise here, is
-// an error and changes nothing in the world. Receive does not keep the bytes, and does not Flush. It panics inside a hook that it has called.
+// After an error that wraps [ErrDamaged] or [ErrOtherPeer] nothing has changed, and any other ends the connection.
+// Receive panics inside a hook that the client has called.
 func (c *Client) Receive(packet []byte) error {
 	const op = "replica.Client.Receive"
 	c.enter(op)
 	defer c.leave()
-	var h wire.Header
-	isNew := false
-	if err := fault.Attempt(op, func() {
-		h = wire.OpenPacket(&c.inbox.reader, packet)
-		if isNew = c.admit(&h); isNew {
-			c.read(&h)
-		}
-	}); err != nil {
-		c.discard()
+	endsTick := false
+	if err := c.attempt(op, func() { endsTick = c.read(packet) }); err != nil {
 		return err
 	}
-	if isNew {
-		c.commit(&h)
-	}
-	c.apply()
-	for ; c.told < len(c.decoder.Skipped) && c.options.Report != nil; c.told++ {
-		c.options.Report(c.decoder.Skipped[c.told])
-	}
+	c.apply(endsTick)
+	c.reportSkipped()
 	return nil
 }
 
-// admit reports whether a packet is worth reading, or raises a fault if it is not for this client.
-func (c *Client) admit(h *wire.Header) bool {
-	switch {
-	case len(c.received) > 0 && h.Peer != c.peer:
-		fault.Raise("the packet is from another Peer than the earlier ones; use a Client for each, or call Reset before joining again")
-	case len(c.received) > 0:
-		return h.Tick+wire.MaxTicks > c.newest && !c.received.Has(wire.Run{First: h.Number, Last: h.Number})
-	case slices.Contains(c.former, h.Peer):
-		fault.Raise("the packet is from a Peer that the client had before a Reset; drop it, or have the server Join a new one")
-	case h.Heard:
-		fault.Raise("the packet is from a Peer that has had another Client; have the server Join a new one")
+func (c *Client) reportSkipped() {
+	for c.told < len(c.options.Skipped) {
+		c.told++
+		if c.options.Report != nil {
+			c.options.Report(c.options.Skipped[c.told-1])
+		}
 	}
+}
+
+// read takes a packet into the mirrors. It reports whether that begins or ends a tick.
+func (c *Client) read(packet []byte) (endsTick bool) {
+	if c.isRewound() {
+		fault.Check(ErrRewound)
+	}
+	in, h := &c.inbox, &c.inbox.header
+	h.read(&in.Reader, packet)
+	if !c.hasPeer || h.peer != c.peer {
+		c.checkPeer(h)
+	}
+	if c.receiver.Has(h.number) || h.tick+channel.MaxTicks < c.latest || h.number < c.sweep {
+		return false
+	}
+	c.renewBudget()
+	var floor uint64
+	var pieces []byte
+	if h.sections&hasPieces != 0 {
+		floor = channel.Counter(&in.Reader)
+		pieces = in.Bytes()
+		c.spend(c.receiver.Needs(pieces))
+	}
+	records := in.Rest()
+	isRead := c.tryRecords(source{h.number, h.tick})
+
+	// From here on the packet is believed.
+	c.meetPeer(h)
+	c.receiver.Notice(h.number)
+	if isRead {
+		c.takeRecords(h)
+	}
+	if pieces != nil {
+		beyondRecall(func() {
+			c.takeParcels(floor, pieces)
+			isRead = isRead || c.retryRecords(h, records)
+		})
+	}
+	if h.sweep > c.sweep && isRead {
+		c.sweepBefore(h.sweep, h.tick)
+	}
+	endsTick = h.flags&lastFlag != 0 || h.tick > c.latest
+	c.noteTicks(h, isRead)
+	return endsTick
+}
+
+// takeRecords adopts those that have been read, and applies the transfers that have waited for them.
+func (c *Client) takeRecords(h *header) {
+	var waiting []uint32
+	for i := range c.inbox.arrivals {
+		a := &c.inbox.arrivals[i]
+		c.adopt(a, h.number, h.tick)
+		if len(c.frozen) > 0 && c.frozen[a.slot] != nil {
+			waiting = append(waiting, a.slot)
+		}
+	}
+	c.receiver.Take(h.number, h.oldest)
+	for _, slot := range waiting {
+		beyondRecall(func() { c.thaw(slot) })
+	}
+}
+
+// retryRecords is for those that may have waited for a description in their own packet.
+func (c *Client) retryRecords(h *header, records []byte) (isRead bool) {
+	c.renewBudget()
+	c.inbox.Reset(records)
+	if isRead = c.tryRecords(source{h.number, h.tick}); isRead {
+		c.takeRecords(h)
+	}
+	return isRead
+}
+
+// renewBudget allows what is left of MaxBytes.
+func (c *Client) renewBudget() {
+	c.options.Budget.Limit(c.options.MaxBytes)
+	c.spend(c.held + c.receiver.Bytes())
+}
+
+// tryRecords is readRecords, and reports whether they can be read yet.
+func (c *Client) tryRecords(from source) bool {
+	err := fault.Catch(func() { c.readRecords(from) })
+	if errors.Is(err, errNotYet) {
+		return false
+	}
+	fault.Check(err)
 	return true
 }
 
-// read fills the inbox. It changes nothing else but for keeping pieces.
-func (c *Client) read(h *wire.Header) {
-	in := &c.inbox
-	c.decoder.Mentions = c.decoder.Mentions[:0]
-	for rec := (wire.Record{}); in.reader.Left() > 0; {
-		rec.Read(&in.reader, h)
-		in.records = append(in.records, incoming{Record: rec})
-	}
-	c.warm()
-	var whole []byte
-	for i := range in.records {
-		rec, m := &in.records[i].Record, in.records[i].mirror
-		if rec.Kind == wire.Whole { // even a stale one, as the next may build on it
-			whole = c.patch(whole, rec.Data)
-		}
-		if m == nil || m.slot != rec.Slot {
-			m = c.mirrorFor(rec.Slot)
-		}
-		switch {
-		case rec.Revision <= m.revision:
-		case rec.Kind == wire.Gone:
-			in.arrivals = append(in.arrivals, arrival{mirror: m, record: *rec})
-		case rec.Kind == wire.Whole:
-			c.accept(m, rec, whole)
-		case rec.Kind == wire.Piece:
-			c.addPiece(m, rec)
-		default:
-			c.acceptDelta(m, rec, m.history.at(rec.Base))
-		}
+// checkPeer raises a fault unless the client is to follow the peer of a packet from now on.
+func (c *Client) checkPeer(h *header) {
+	const nearby = 1 << 20 // the peers of one server are numbered in turn, from a number of its own
+	// After a Reset, the first packet to come may have been a late one, of a peer that will never answer.
+	isSuccessor := c.isReset && !c.isHeard && h.peer-c.peer < nearby
+	switch {
+	case slices.Contains(c.former, h.peer):
+		fault.Raise("%w, from before a Reset; drop it", ErrOtherPeer)
+	case c.hasPeer && (!isSuccessor || h.flags&heardFlag != 0):
+		fault.Raise("%w; each Peer needs a Client of its own, or a Reset", ErrOtherPeer)
+	case h.flags&heardFlag != 0:
+		fault.Raise("%w, which has had another Client; each Client needs a Join of its own", ErrOtherPeer)
+	case c.hasPeer:
+		c.endSession()
 	}
 }
 
-func (c *Client) acceptDelta(m *mirror, rec *wire.Record, base []byte) {
-	if base == nil && rec.Kind != wire.Whole {
-		fault.Raise("the packet builds on one that this Client has not had; call Reset, and have the server Join a new Peer")
+func (c *Client) meetPeer(h *header) {
+	c.isHeard = c.isHeard || h.flags&heardFlag != 0
+	if c.hasPeer {
+		return
 	}
-	c.accept(m, rec, c.patch(base, rec.Data))
+	c.hasPeer = true
+	c.peer = h.peer
+	c.rewinds = c.w.Rewinds()
+	c.types.checkCatalog(h.catalog)
 }
 
-func (c *Client) accept(m *mirror, rec *wire.Record, image []byte) {
-	c.inbox.arrivals = append(c.inbox.arrivals, arrival{mirror: m, record: *rec, image: image, firstMention: len(c.decoder.Mentions)})
-	a := &c.inbox.arrivals[len(c.inbox.arrivals)-1]
-	a.head.Form = m.head.Form
-	c.decoder.Check(image, &a.head)
-	a.endMention = len(c.decoder.Mentions)
-	a.head.Size += mentionSize * int64(a.endMention-a.firstMention)
-	c.inbox.size += a.head.Size
-	c.mustHaveRoom(0)
-}
-
-func (c *Client) mustHaveRoom(more int64) {
-	if c.held+c.inbox.size+more > c.options.MaxBytes {
-		c.refuseSize()
-	}
-}
-
-// discard undoes read.
-func (c *Client) discard() {
-	for _, m := range c.inbox.created {
-		if len(m.assemblies) == 0 {
-			c.forget(m)
+// sweepBefore drops all that the client has from before a packet.
+func (c *Client) sweepBefore(number, tick uint64) {
+	c.sweep = number
+	for _, m := range c.mirrors.sorted() {
+		if m.revision < number && m.generation != 0 {
+			c.vacate(m, false, tick)
 		}
 	}
-	c.inbox.empty()
-	if len(c.received) == 0 { // then the pieces are of no peer yet
-		c.session = newSession()
-	}
+	beyondRecall(c.thawAll)
 }
 
-// commit moves the inbox into the mirrors, and notes what is to be done in the world.
-func (c *Client) commit(h *wire.Header) {
-	for i := range c.inbox.arrivals {
-		c.adopt(&c.inbox.arrivals[i])
-	}
-	c.inbox.empty()
-	c.peer, c.received = h.Peer, c.received.With(h.Number)
-	c.newest, c.complete = max(c.newest, h.Tick), max(c.complete, h.Settled)
+func (c *Client) noteTicks(h *header, isRead bool) {
+	const maxClaims = 16
+	c.latest = max(c.latest, h.tick)
 	c.bury()
-
-	if h.Last {
-		const kept = wire.MaxTicks
-		c.claims = append(slices.Delete(c.claims, 0, max(0, len(c.claims)-kept)), claim{h.Tick, wire.Run{First: h.Oldest, Last: h.Number}})
+	if isRead && h.flags&lastFlag != 0 {
+		c.claims = slices.Delete(c.claims, 0, max(0, len(c.claims)-maxClaims))
+		c.claims = append(c.claims, claim{h.tick, h.oldest, h.number})
 	}
-	c.claims = slices.DeleteFunc(c.claims, func(claim claim) bool {
-		if c.received.Has(claim.packets) {
+	if h.sections&hasPieces != 0 {
+		c.piecesAt = max(c.piecesAt, h.number)
+	}
+	// A packet with pieces may end parcels that an earlier claim counts on.
+	c.claims = slices.DeleteFunc(c.claims, func(claim claim) bool { return claim.last < c.piecesAt })
+	if c.isStalled || h.sweep > c.sweep { // then what has been acked is not all applied
+		return
+	}
+	c.complete = max(c.complete, h.settled)
+	for _, claim := range c.claims {
+		if c.receiver.Taken.Has(claim.first, claim.last) {
 			c.complete = max(c.complete, claim.tick)
 		}
-		return claim.tick <= c.complete
-	})
-}
-
-// warm finds the mirrors of the records, and reads a little of all that will be touched. That memory is
-// mostly out of the cache, and in these short loops the processor fetches it many at a time (benchmark Tick).
-func (c *Client) warm() {
-	records, sum := c.inbox.records, uint64(0)
-	for i := range records {
-		records[i].mirror = c.mirrors.guess(records[i].Slot)
 	}
-	for i := range records {
-		if m := records[i].mirror; m != nil {
-			sum += m.revision + uint64(m.slot)
-		}
-	}
-	for i := range records {
-		if m := records[i].mirror; m != nil && m.history.count > 0 {
-			sum += uint64(m.history.data[0]+m.history.data[len(m.history.data)-1]) + c.w.Peek(m.local)
-		}
-	}
-	c.inbox.sink = sum
-}
-
-// patch returns the image that a delta makes of a base. It is good until the inbox is emptied.
-func (c *Client) patch(base, delta []byte) []byte {
-	in := &c.inbox
-	in.size += 2 * int64(len(base)+len(delta))
-	c.mustHaveRoom(0)
-	start := len(in.images)
-	in.images = wire.AppendPatched(in.images, base, delta)
-	return in.images[start:]
-}
-
-func (c *Client) refuseSize() {
-	fault.Raise("what the server has sent would take more than %d bytes; show the peer less, or raise snapshot.MaxBytes", c.options.MaxBytes)
+	c.claims = slices.DeleteFunc(c.claims, func(claim claim) bool { return claim.tick <= c.complete })
 }

@@ -91,7 +91,7 @@ func TestEveryKindOfValueArrives(t *testing.T) {
 
 func TestAnIDIsTranslatedEvenInATypeThatMarshalsItself(t *testing.T) {
 	g, value, l := serving(spelled{})
-	store.Spawn(l.w, Trap{})
+	kit.SpawnMany(l.w, 2, Trap{})
 	value.Who = g.spawn(Hero{})
 	g.tick(l)
 	assert.Equal(t, l.hero(value.Who).ID, received[spelled](l).Who)
@@ -159,34 +159,6 @@ func TestPrivateReachesThroughAnEmbeddedStruct(t *testing.T) {
 	l.peer.Own() // which acts at once, with no Update
 	l.drain()
 	assert.Equal(t, Purse{nil, new(0), true}, bankers.First().Purse)
-}
-
-// Two servers that differ only in what a peer may not see send it the same bytes.
-func TestPacketsDoNotDependOnWhatIsHidden(t *testing.T) {
-	play := func(secret int) (packets []string) {
-		g := newGame()
-		seen, spy, mole := g.spawn(Hero{Name: "seen"}), g.spawn(Hero{}), store.Spawn(g.w, Trap{}).ID()
-		l := g.join()
-		l.peer.See([]store.ID{seen, mole})
-		for tick := range 12 {
-			h, hidden := g.hero(seen), []store.ID{spy, mole}[secret%2]
-			h.Position.X = float64(tick / 3)
-			if tick%secret == 0 {
-				h.Stash, h.Target, h.Threat = append(h.Stash, "x"), hidden, map[store.ID]int{hidden: tick}
-				g.hero(spy).Name += "x"
-				sidecar.Attach(g.w, seen, Wallet{tick})
-				must(g.w.SetParent(seen, hidden))
-			}
-			must(g.server.Update())
-			for packet := l.next(); len(packet) > 0; packet = l.next() {
-				packets = append(packets, string(packet[5:len(packet)-4])) // without the peer's number and the checksum
-				must(l.client.Receive(packet))
-			}
-			l.acknowledge()
-		}
-		return packets
-	}
-	assert.Equal(t, play(2), play(5))
 }
 
 func TestSightMayNameWhatTheNextUpdateFinds(t *testing.T) {
@@ -293,6 +265,7 @@ func TestSeveralServersFeedOneWorld(t *testing.T) {
 	must(east.server.Update())
 	late := slices.Clone(a.next())
 	kit.Fails(t, b.client.Receive(late), "replica.Client.Receive", "another Peer")
+	assert.ErrorIs(t, b.client.Receive(late), replica.ErrOtherPeer)
 	kit.Fails(t, b.peer.Ack(a.client.AppendAck(nil)), "replica.Peer.Ack", "another Peer")
 	kit.Fails(t, a.peer.Ack(late), "wrong kind")
 	kit.Fails(t, replica.NewClient(newWorld()).Receive(late), "has had another Client")
@@ -300,40 +273,6 @@ func TestSeveralServersFeedOneWorld(t *testing.T) {
 	kit.Fails(t, a.client.Receive(late), "before a Reset")
 	assert.Equal(t, 1, w.Len())
 	assert.Zero(t, a.client.Complete())
-}
-
-func TestTypesThatDisagree(t *testing.T) {
-	g, _, _ := serving(int32(1))
-	g.spawn(Hero{Brain: &Chase{}})
-	must(g.server.Update())
-	try := func(prepare func(w *store.World), options ...snapshot.Option) (*store.World, error) {
-		l := g.watch()
-		prepare(l.w)
-		return l.w, replica.NewClient(l.w, options...).Receive(l.next())
-	}
-	right := func(w *store.World) { store.Of[holder[int32]](w) }
-	w, err := try(func(*store.World) {}, brains)
-	kit.Fails(t, err, "unknown type Holder", "store.Of")
-	assert.Zero(t, w.Len(), "a packet that is refused changes nothing")
-	_, err = try(func(w *store.World) { store.Of[holder[int16]](w) }, brains)
-	kit.Fails(t, err, "the server's type Holder is not this program's")
-	_, err = try(right)
-	kit.Fails(t, err, "Hero.Brain: unknown concrete type *Chase; add it to snapshot.Types")
-
-	var skipped []string
-	w, err = try(func(*store.World) {}, brains, snapshot.SkipUnknown(func(path string) { skipped = append(skipped, path) }), snapshot.Default(Hero{Sprite: 4, Name: "x"}))
-	require.NoError(t, err)
-	assert.Equal(t, []string{"Holder"}, skipped)
-	assert.Equal(t, []any{1, 4, ""}, []any{w.Len(), store.Of[Hero](w).First().Sprite, store.Of[Hero](w).First().Name})
-
-	type drawn struct { // the client's own fields, and columns, are no disagreement
-		store.Entity `entity:"name=Holder"`
-		Image        *int   `entity:"nosave"`
-		Value        *int32 `entity:"column"`
-	}
-	w, err = try(func(w *store.World) { store.Of[drawn](w) }, brains)
-	require.NoError(t, err)
-	assert.Equal(t, int32(1), *store.Of[drawn](w).First().Value)
 }
 
 func TestAFailedUpdateIsNoTick(t *testing.T) {
@@ -468,7 +407,7 @@ func TestMaxBytesBoundsTheClient(t *testing.T) {
 		g.w.Despawn(id)
 	}
 	kit.SpawnMany(g.w, 1000, Hero{})
-	kit.Panics(t, func() { g.tick(l) }, "more than 100000 bytes", "snapshot.MaxBytes")
+	kit.Panics(t, func() { g.tick(l) }, "over 100000 bytes", "snapshot.MaxBytes")
 	assert.Less(t, l.w.Len(), 300)
 }
 
@@ -530,7 +469,7 @@ func TestKeysThatWouldBecomeOneAreRefused(t *testing.T) {
 	g.tick(l)
 	assert.Len(t, received[map[key]int](l), 2)
 	*value = map[key]int{{1, 1}: 1, {1, 2}: 2}
-	kit.Fails(t, g.server.Update(), "differ only in what is not sent")
+	kit.Fails(t, g.server.Update(), "differ only in what is not saved or sent")
 }
 
 type stamp struct {

@@ -1,122 +1,276 @@
 package replica
 
 import (
-	"github.com/entities/entities/internal/net/wire"
+	"encoding/binary"
+	"slices"
+
+	"github.com/entities/entities/internal/channel"
+	"github.com/entities/entities/internal/codec"
 	"github.com/entities/entities/internal/world"
 )
 
-// patience is for how many ticks owned entities may take up all that is sent. Then one packet begins with the others.
-const patience = 4
+// A packer is the packet that is being filled.
+type packer struct {
+	out    []byte // the header, and then the records
+	pieces []byte
+	limit  int // for the two together
+	half   int // of the room that there was after the header
+	context
 
-// Next fills the next packet to send, and returns its length, or 0 if there is no more to send in this tick. Each tick has at
-// least one packet, even if nothing has changed. The game may stop sooner, and what is left waits its turn: owned
-// entities go first, and nothing starves. The size of the buffer is that of the largest packet. Next panics if it is below 200 bytes.
+	// Working memory.
+	record, values []byte
+	bits           []int32
+}
+
+// piecesHead is the most that goes before the pieces of a packet.
+const piecesHead = 2 * binary.MaxVarintLen32
+
+func (k *packer) room() int { return k.limit - len(k.out) - len(k.pieces) }
+
+// Next fills a packet with what the client lacks, and returns its length. It returns 0 if there is nothing more to send
+// in this tick; the first call after an Update always has a packet. Call it as often as the line can bear. What does not
+// fit waits for the next tick. It panics if the packet is shorter than 200 bytes.
 func (p *Peer) Next(packet []byte) int {
-	if len(packet) < wire.MinPacket {
-		world.Panicf("replica.Peer.Next: the buffer has %d bytes; give it a length of at least %d", len(packet), wire.MinPacket)
+	if len(packet) < channel.MinPacket {
+		world.Panicf("replica.Peer.Next: the packet has %d bytes; pass at least %d", len(packet), channel.MinPacket)
 	}
-	if p.census == nil || p.census.Tick == 0 {
+	if p.server == nil || p.server.tick == 0 || !p.needsSync() && p.isDone() || p.isWornOut() {
 		return 0
 	}
-	p.expire()
-	p.sync()
-	if p.lastTick == p.census.Tick && p.urgent.len()+p.others.len() == 0 {
-		return 0
+	w := workspaces.Get().(*workspace) // which a panic in the game's code leaves to the collector
+	if p.needsSync() {
+		p.sync(w)
 	}
-	header := wire.Header{Peer: p.id, Number: p.flight.next(), Oldest: p.flight.awaited(), Tick: p.census.Tick, Settled: p.settled, Heard: p.heard}
-	b := builder{Peer: p, number: header.Number, out: header.Append(packet[:0]), limit: len(packet) - wire.SealSize}
-	b.start = len(b.out)
-	p.flight.begin(header.Tick)
-	if p.neglected > patience {
-		_ = b.fill(&p.others) && b.fill(&p.urgent)
+	n := 0
+	if !p.isDone() {
+		n = p.pack(w, packet)
+	}
+	w.out, w.peer, w.link, w.entity = nil, nil, nil, nil
+	workspaces.Put(w)
+	return n
+}
+
+func (p *Peer) isDone() bool {
+	return p.sentTick == p.server.tick && p.due == 0 && !p.sender.HasPieces()
+}
+
+func (p *Peer) pack(w *workspace, packet []byte) int {
+	p.sentTick = p.server.tick
+	h := p.newHeader()
+	floor := p.sender.Floor()
+	w.out = h.append(packet[:0:len(packet)])
+	w.pieces = w.pieces[:0]
+	w.limit = len(packet) - channel.SealSize - piecesHead
+	w.half = w.room() / 2
+	clear(w.kinds)
+	w.context = context{kinds: w.kinds[:0]}
+	headerEnd := len(w.out)
+
+	p.fill(w)
+
+	if p.due == 0 && !p.sender.HasLost() && p.sender.Unsent(channel.Urgent)+p.sender.Unsent(channel.Bulk) == 0 {
+		w.out[0] |= lastFlag
+	}
+	if len(w.pieces) > 0 { // they go first, so that a client can take them though it cannot read the records yet
+		w.out[sectionsAt] |= byte(hasPieces)
+		w.record = binary.AppendUvarint(w.record[:0], floor)
+		w.record = codec.AppendBytes(w.record, w.pieces)
+		w.out = slices.Insert(w.out, headerEnd, w.record...)
+	}
+	n := len(channel.Seal(w.out, 0))
+	p.sent += uint64(n)
+	return n
+}
+
+func (p *Peer) newHeader() header {
+	h := header{peer: p.id, number: p.sender.Begin(p.server.tick), oldest: p.oldest, tick: p.server.tick}
+	if p.settled > 0 {
+		h.settled = p.epoch + uint64(p.settled)
+	}
+	if p.heard {
+		h.flags |= heardFlag
 	} else {
-		_ = b.fill(&p.urgent) && b.fill(&p.others)
+		h.sections |= hasCatalog
+		h.catalog = p.catalog.sums
 	}
-	if p.urgent.len()+p.others.len() == 0 {
-		wire.SetLast(b.out)
+	if p.sweep != 0 {
+		h.sections |= hasSweep
+		h.sweep = p.sweep
 	}
-	p.lastTick = header.Tick
-	return len(wire.Seal(b.out))
+	return h
 }
 
-// A builder fills one packet.
-type builder struct {
-	*Peer
-	number       uint64
-	out          []byte
-	start, limit int    // of the records
-	previous     uint32 // the slot of the last record
-	lastWhole    []byte // the image of the last Whole one
+func (p *Peer) fill(w *workspace) {
+	if p.neglected >= maxNeglect && !p.hadTurn {
+		p.sendOthers(w)
+		p.sendUrgent(w)
+	} else if p.sendUrgent(w) {
+		p.sendOthers(w)
+	}
 }
 
-// fill adds the records of a queue, and reports whether there was room for all.
-func (b *builder) fill(q *queue[linkID]) bool {
-	for q.len() > 0 {
-		i, before := q.all()[0], len(b.out)
-		done := b.send(i)
-		if q == &b.others && len(b.out) > before {
-			b.neglected = 0
+// sendUrgent reports whether all of the owned entities fit.
+func (p *Peer) sendUrgent(w *workspace) bool {
+	for i := p.firstUrgent(); i >= 0; i = p.firstUrgent() {
+		if p.all[i].state&(fresh|refers) == fresh|refers {
+			p.sendReferentsThatFit(w, i)
 		}
-		if !done {
+		if !p.send(w, i) {
 			return false
 		}
-		q.pop()
-		if b.links[i].queued = false; b.links[i].dirty { // it has changed while its pieces were sent
-			b.enqueue(i)
-		}
-		b.freeIfDone(i)
 	}
 	return true
 }
 
-// send gives a link its turn, and reports whether the packet had room for all of that.
-func (b *builder) send(i linkID) bool {
-	l := &b.links[i]
-	if l.hasUnsentPieces() {
-		return b.sendPieces(i)
+// sendReferentsThatFit sends those of an owned entity, but leaves room for that.
+func (p *Peer) sendReferentsThatFit(w *workspace, i linkID) {
+	w.record = p.appendRecord(w.record[:0], w, i, new(context))
+	kept := len(w.record) + binary.MaxVarintLen32 // the step to its slot may be longer
+	if kept > w.room() && kept <= w.half {        // it waits for the next packet
+		return
 	}
-	if !l.dirty {
+	if kept > w.room() { // it goes in pieces
+		kept = 0
+	}
+	p.abandonPath()
+	w.limit -= kept
+	p.beginStep(w, i)
+	for len(p.path) > 1 || p.awaited() >= 0 {
+		if next := p.awaited(); next >= 0 && p.isReady(next) && !p.isSending(next) {
+			p.beginStep(w, next)
+		} else if next >= 0 {
+			p.path[len(p.path)-1].next++ // which goes in pieces, and is not waited for
+		} else if p.send(w, p.path[len(p.path)-1].link) {
+			p.endStep()
+		} else {
+			break
+		}
+	}
+	p.abandonPath()
+	w.limit += kept
+}
+
+// sendOthers shares the rest of the packet between pieces and the entities that are not owned. The first of those goes
+// before any piece, or a long one might never find room.
+func (p *Peer) sendOthers(w *workspace) {
+	isWaiting := p.firstOther() >= 0
+	if isWaiting && !p.sendOther(w) {
+		return
+	}
+	if p.sender.HasPieces() {
+		p.sendPieces(w, w.room()/2)
+	}
+	for {
+		for p.sendQuickOnes(w); p.firstOther() >= 0; p.sendQuickOnes(w) {
+			if !p.sendOther(w) {
+				return
+			}
+		}
+		p.sendPieces(w, w.room())
+		if p.firstOther() < 0 && p.firstUrgent() < 0 || !p.sendUrgent(w) {
+			p.hadTurn = p.hadTurn || len(w.pieces) > 0 || !p.sender.HasPieces()
+			return
+		}
+	}
+}
+
+// sendQuickOnes is sendOther for as long as the records are quick ones, as nearly all are.
+func (p *Peer) sendQuickOnes(w *workspace) {
+	out, end := w.out, w.limit-len(w.pieces)-maxQuickRecord
+	done := 0
+	for _, i := range p.others.All() {
+		l := &p.all[i]
+		if len(out) > end {
+			break
+		}
+		if l.state&(due|parked) == due {
+			var isQuick bool
+			if out, isQuick = p.appendQuick(out, l, &w.context); !isQuick {
+				break
+			}
+			p.noteSent(i)
+		}
+		l.state &^= listed
+		done++
+	}
+	p.others.Drop(done)
+	w.out = out
+}
+
+func (p *Peer) sendPieces(w *workspace, room int) {
+	w.pieces = p.sender.AppendPieces(w.pieces, room)
+	if len(p.parked) > 0 && p.sender.Unsent(channel.Urgent)+p.sender.Unsent(channel.Bulk) == 0 {
+		p.unpark()
+	}
+}
+
+// sendOther takes the first of the others one step on. It returns false if there is no room for that.
+func (p *Peer) sendOther(w *workspace) bool {
+	if len(p.path) == 0 {
+		i := *p.others.First()
+		if p.all[i].state&(fresh|refers) != fresh|refers {
+			sent := p.send(w, i)
+			p.hadTurn = p.hadTurn || sent
+			return sent
+		}
+		p.beginStep(w, i)
+	}
+	for next := p.awaited(); next >= 0; next = p.awaited() {
+		if !p.isReady(next) || p.isSending(next) {
+			p.parkPath()
+			return true
+		}
+		p.beginStep(w, next)
+	}
+	if last := p.path[len(p.path)-1].link; p.isReady(last) && !p.send(w, last) {
+		return false
+	}
+	p.hadTurn = true
+	p.endStep()
+	return true
+}
+
+// send puts the record of a link that is ready into the packet, or makes a transfer of it, or parks the link. It
+// returns false if the record has to wait for another packet.
+func (p *Peer) send(w *workspace, i linkID) bool {
+	l := &p.all[i]
+	isBusy := p.sender.Unsent(channel.Bulk) > maxFrozen && l.audiences&owners == 0
+	last := p.lastTransfer(i)
+	switch {
+	case p.isSending(i), isBusy && l.state&isLarge != 0:
+		p.park(i)
+		return true
+	case last != nil:
+		p.freeze(w, i)
 		return true
 	}
-	if l.latest == b.number { // a revision is the number of a packet, so the next must wait for another
-		return false
-	}
-	rec, base := wire.Record{Kind: wire.Gone, Slot: l.slot, Revision: b.number, Tick: b.census.Tick, ChangedAt: l.changedAt}, l.usableBase()
-	switch {
-	case l.image == nil:
-	case base.Blob != nil:
-		rec.Kind, rec.Base, b.delta = wire.Changed, base.number, wire.AppendDelta(b.delta[:0], base.Data, l.image.Data)
-	default:
-		rec.Kind, b.delta = wire.Whole, wire.AppendDelta(b.delta[:0], b.lastWhole, l.image.Data)
-	}
-	rec.Data = b.delta
-	b.record = rec.Append(b.record[:0], b.number, b.previous)
-	switch {
-	case len(b.record) > b.limit-b.start:
-		return b.limit-len(b.out) >= 2*wire.PieceOverhead && b.beginTransfer(i, rec)
-	case len(b.record) > b.limit-len(b.out):
-		return false
-	}
 
-	if len(l.transfers) > 0 || rec.Kind == wire.Gone {
-		l.abandon()
-		l.floor = b.number
+	c := w.context
+	w.record = p.appendRecord(w.record[:0], w, i, &c)
+	switch {
+	case len(w.record) <= w.room():
+		w.out = append(w.out, w.record...)
+		w.context = c
+		l.state &^= isLarge
+		p.noteSent(i)
+	case len(w.record) <= w.half:
+		return false
+	case isBusy:
+		l.state |= isLarge
+		p.park(i)
+	default:
+		l.state |= isLarge
+		p.freeze(w, i)
 	}
-	if rec.Kind == wire.Gone { // which makes the client forget its images
-		l.base.Release()
-		l.base = revision{}
-	}
-	if rec.Kind == wire.Whole {
-		b.lastWhole = l.image.Data
-	}
-	b.out, b.previous = append(b.out, b.record...), l.slot
-	b.flight.add(sent{link: i, revision: b.revise(l)})
 	return true
 }
 
-// revise notes that the link's image is being sent. The result holds the image.
-func (b *builder) revise(l *link) revision {
-	l.latest, l.dirty = b.number, false
-	l.sends++
-	return revision{l.image.Hold(), b.number, l.sends}
+func (p *Peer) noteSent(i linkID) {
+	l := &p.all[i]
+	l.last = uint32(p.sender.Newest())
+	if l.probe == 0 {
+		l.probe = l.last
+	}
+	l.state = l.state&^fresh | known
+	p.dequeue(i)
 }

@@ -1,211 +1,211 @@
 package replica
 
 import (
-	"bytes"
 	"slices"
 
 	"github.com/entities/entities/internal/ids"
-	"github.com/entities/entities/internal/net/form"
-	"github.com/entities/entities/internal/net/wire"
+	"github.com/entities/entities/internal/mem"
+	"github.com/entities/entities/internal/track"
+	"github.com/entities/entities/internal/world"
+	"github.com/entities/entities/store"
 )
 
-// sync brings the links up to date with the census, and with what the game has asked for.
-func (p *Peer) sync() {
-	tick := p.census.Tick
-	if p.synced == tick && !p.newSight {
+// sight is what the game has asked a peer to see.
+type sight struct {
+	seen, owned grant
+	revealed    []grant
+	seesAll     bool
+
+	isNew     bool // it has changed since the links were last made to agree
+	isMissing bool // it names an entity that the census lacks
+	isAhead   bool // it is from after a load or a rollback that the census has not seen
+}
+
+// A grant is one list of entities.
+type grant struct {
+	ids      []ids.ID
+	rewinds  uint64 // of the world, when it was given
+	audience string
+}
+
+// See replaces what the peer sees with exactly these entities, and not their children, from the next call of Next on.
+// It copies the list, which may name dead entities, and entities that the next Update will find. A list that is as it
+// was costs next to nothing.
+//
+// If a later Load, Restore or Apply gives one of the IDs to another entity, that is not seen until the next call.
+func (p *Peer) See(ids []store.ID) {
+	p.isNew = p.isNew || p.seesAll
+	p.seesAll = false
+	p.grant(&p.seen, ids)
+}
+
+// SeeAll has the peer see every entity, present and future, until the next See.
+func (p *Peer) SeeAll() {
+	p.isNew = p.isNew || !p.seesAll
+	p.seesAll = true
+}
+
+// Own replaces the entities whose private fields the peer is sent, as See does. It sees these too, and is sent them
+// first.
+func (p *Peer) Own(ids ...store.ID) { p.grant(&p.owned, ids) }
+
+// Reveal replaces the entities whose fields tagged private=audience the peer is sent, as See does. It gives no sight of
+// them. It panics if the audience is empty.
+func (p *Peer) Reveal(audience string, ids []store.ID) {
+	if audience == "" {
+		world.Panicf(`replica.Peer.Reveal: the audience is empty; pass "team" for the fields tagged private=team`)
+	}
+	i := slices.IndexFunc(p.revealed, func(g grant) bool { return g.audience == audience })
+	if i < 0 {
+		i = len(p.revealed)
+		p.revealed = append(p.revealed, grant{audience: audience})
+	}
+	p.grant(&p.revealed[i], ids)
+}
+
+func (p *Peer) grant(g *grant, list []store.ID) {
+	if p.server == nil {
 		return
 	}
-	p.round++
-	p.since, p.touched, p.flipped = min(p.synced+1, tick), p.touched[:0], false
-	if p.synced != tick {
-		if p.neglected++; p.others.len() == 0 {
-			p.neglected = 0
-		}
-		p.findChanges()
-	}
-	if p.newSight || p.census.LastBirth > p.synced && (p.missing || p.seesAll) {
-		p.look()
-	}
-	// Only now is it settled which references may be shown.
-	for _, i := range p.touched {
-		p.refresh(i)
-	}
-	if p.flipped {
-		p.refreshReferrers()
-	}
-	p.settle()
-	p.synced, p.newSight = tick, false
-}
-
-func (p *Peer) findChanges() {
-	changedAt, synced := p.census.ChangedAt, p.synced
-	for i, slot := range p.slots {
-		if slot != unseen && changedAt[slot] > synced {
-			p.touched = append(p.touched, linkID(i))
-		}
-	}
-	for _, i := range p.touched { // apart from the scan, so that the processor fetches many links at a time
-		if l := &p.links[i]; p.census.Entities[l.slot].ID != l.id {
-			p.hide(i)
-			p.missing = true // a Restore can bring it back
-		}
+	given, rewinds := mem.Cast[ids.ID](list), p.server.w.Rewinds()
+	if rewinds != g.rewinds || len(given) != len(g.ids) || !track.SameIDs(given, g.ids) {
+		g.ids = track.Resized(g.ids, len(given))
+		copy(g.ids, given)
+		g.rewinds = rewinds
+		p.isNew = true
 	}
 }
 
-// look makes links for the entities that the game has asked for, and hides all others.
-func (p *Peer) look() {
-	p.missing = false
-	for _, id := range p.owned {
-		p.want(id, true)
+// covered returns the entity that a grant newly covers by an ID, or nil.
+func (p *Peer) covered(g *grant, id ids.ID) *entity {
+	switch e := p.server.find(id); {
+	case g.rewinds > p.server.rewinds: // the ID may mean an entity that the census has yet to find in this one's place
+		p.isAhead = true
+	case e == nil:
+		p.isMissing = true
+	case e.heldSince <= g.rewinds:
+		return e
 	}
-	switch {
-	case !p.seesAll:
-		for _, id := range p.seen {
-			p.want(id, false)
+	return nil
+}
+
+// look makes the links agree with the sight.
+func (p *Peer) look(w *workspace) {
+	p.isNew, p.isMissing, p.isAhead = false, p.seesAll, false
+	if p.seesAll {
+		p.markAll(w)
+	} else {
+		p.mark(w, &p.seen)
+	}
+	p.mark(w, &p.owned)
+	w.audiences = mem.Lengthen(w.audiences[:0], len(p.all))
+	p.admit(w, &p.owned)
+	for i := range p.revealed {
+		p.admit(w, &p.revealed[i])
+	}
+	for i := range p.all {
+		switch l := &p.all[i]; {
+		case l.state&(seen|marked) == seen:
+			p.depart(w, linkID(i), 0)
+		case l.audiences != w.audiences[i]:
+			p.setAudiences(w, linkID(i), w.audiences[i])
 		}
-	case !p.newSight && p.synced == p.census.Tick-1:
-		for _, id := range p.census.Born {
-			p.want(id, false)
+		p.all[i].state &^= marked
+	}
+}
+
+// mark marks the links of what a grant covers, and adds those that are missing.
+func (p *Peer) mark(w *workspace, g *grant) {
+	next := 0 // lists change little, so the link after the last is a good guess
+	for _, id := range g.ids {
+		i := linkID(next)
+		if next >= len(p.all) || p.all[next].id != id || p.all[next].state&seen == 0 {
+			i = p.ofSeen(id)
 		}
-	default:
-		for i := range p.census.Entities {
-			p.want(p.census.Entities[i].ID, false)
+		if i < 0 {
+			if p.covered(g, id) == nil {
+				continue
+			}
+			i = p.enter(w, id)
 		}
+		p.all[i].state |= marked
+		next = int(i) + 1
 	}
-	if p.promoted {
-		p.promote()
-	}
-	if !p.newSight {
-		return
-	}
-	for i, slot := range p.slots {
-		if slot != unseen && p.marks[i].wanted != p.round {
-			p.hide(linkID(i))
+}
+
+func (p *Peer) markAll(w *workspace) {
+	for slot := range p.server.entities {
+		if id := p.server.entities[slot].id; !id.IsZero() {
+			i := p.ofSeen(id)
+			if i < 0 {
+				i = p.enter(w, id)
+			}
+			p.all[i].state |= marked
 		}
 	}
 }
 
-// promote moves the links that have become owned while they waited to the queue that goes first.
-func (p *Peer) promote() {
-	for range p.others.len() {
-		i := p.others.pop()
-		p.links[i].queued = false
-		p.enqueue(i)
-	}
-	p.promoted = false
-}
-
-func (p *Peer) want(id ids.ID, owned bool) {
-	i, linked := p.guess, true
-	if int(i) >= len(p.marks) || p.marks[i].id != id {
-		i, linked = p.index[id.Index()]
-	}
-	if !linked || p.marks[i].id != id || id.IsZero() { // otherwise findChanges has seen to it that the entity is alive
-		if !p.census.Has(id) {
-			p.missing = true
-			return
-		}
-		if !linked {
-			i = p.newLink(id.Index())
-		}
-	}
-	m := &p.marks[i]
-	if p.guess = i + 1; m.wanted != p.round && (m.id != id || m.owned != owned) {
-		p.admit(i, id, owned)
-	}
-	m.wanted = p.round
-}
-
-// hide takes a link's entity out of sight.
-func (p *Peer) hide(i linkID) {
-	l := &p.links[i]
-	l.abandon()
-	l.image.Release()
-	l.id, l.image, l.owned, p.slots[i] = ids.ID{}, nil, false, unseen
-	l.flipped, p.flipped, p.marks[i] = p.round, true, mark{}
-	if p.markDirty(i); l.latest == 0 { // the client has never been told of it, and must not be now
-		l.dirty, l.since = false, 0
-	}
-}
-
-func (p *Peer) isHidden(id ids.ID) bool {
-	i, linked := p.index[id.Index()]
-	return !linked || p.marks[i].id != id
-}
-
-// refresh follows a change to a link's entity, or to who owns it.
-func (p *Peer) refresh(i linkID) {
-	l := &p.links[i]
-	if l.id.IsZero() {
-		return
-	}
-	view := p.census.Entities[l.slot].View(l.owned)
-	if (l.fresh || view.ChangedAt > p.synced) && p.show(i, view) {
-		l.changedAt = p.census.Tick
-	}
-	l.fresh = false
-}
-
-// refreshReferrers follows entities entering or leaving sight.
-func (p *Peer) refreshReferrers() {
-	hasFlipped := func(cut form.Cut) bool {
-		i, linked := p.index[cut.ID.Index()]
-		return linked && p.links[i].flipped == p.round
-	}
-	for i, m := range p.marks {
-		if !m.refers {
+// admit adds the audience of a grant to those that the marked links are to have.
+func (p *Peer) admit(w *workspace, g *grant) {
+	for _, id := range g.ids {
+		i := p.ofSeen(id)
+		if i < 0 || p.all[i].state&marked == 0 {
 			continue
 		}
-		if view := p.census.Entities[m.id.Index()].View(m.owned); slices.ContainsFunc(view.Cuts, hasFlipped) {
-			p.show(linkID(i), view)
+		audience := p.server.find(id).kind.audience(g.audience)
+		if p.all[i].audiences&audience != 0 || p.covered(g, id) != nil {
+			w.audiences[i] |= audience
 		}
 	}
 }
 
-// show makes the link's image what the peer may see of a view, and reports whether that is news.
-func (p *Peer) show(i linkID, view *form.View) bool {
-	l, data := &p.links[i], view.Image.Data
-	p.marks[i].refers = len(view.Cuts) > 0
-	filters := slices.ContainsFunc(view.Cuts, func(cut form.Cut) bool { return p.isHidden(cut.ID) })
-	if filters {
-		p.filtered = form.AppendFiltered(p.filtered[:0], data, view.Cuts, p.isHidden)
-		data = p.filtered
+func (p *Peer) enter(w *workspace, id ids.ID) linkID {
+	i := p.inSlot(id.Index())
+	if i < 0 {
+		i = p.add(id)
 	}
-	if bytes.Equal(data, l.image.Bytes()) {
-		return false
+	l := &p.all[i]
+	if l.state&leaving != 0 {
+		p.leavers--
 	}
-	if l.image.Release(); filters {
-		l.image = wire.NewBlob(data)
-	} else {
-		l.image = view.Image.Hold()
-	}
-	p.markDirty(i)
-	return true
+	l.id = id
+	l.state = l.state&^(leaving|died) | seen | fresh
+	p.restart(i)
+	w.flip(p, id)
+	w.reviewLater(p, i)
+	return i
 }
 
-// settle finds the last tick up to which the client has acked everything.
-func (p *Peer) settle() {
-	p.settled = p.census.Tick
-	p.unsettled = slices.DeleteFunc(p.unsettled, func(i linkID) bool {
-		l := &p.links[i]
-		if l.listed = l.since != 0; l.listed {
-			p.settled = min(p.settled, l.since-1)
-		}
-		return !l.listed
-	})
+// depart takes an entity out of sight. The reason is died, or 0.
+func (p *Peer) depart(w *workspace, i linkID, reason linkState) {
+	l := &p.all[i]
+	w.flip(p, l.id)
+	p.dropView(i)
+	if int(i) < len(p.views) {
+		p.views[i] = view{}
+	}
+	l.audiences = 0
+	l.state &^= seen | fresh | isLarge
+	if l.state&known == 0 {
+		p.release(i)
+		return
+	}
+	l.state |= leaving | reason
+	p.leavers++
+	p.restart(i)
 }
 
-// admit gives a link another entity, or another owner.
-func (p *Peer) admit(i linkID, id ids.ID, owned bool) {
-	l := &p.links[i]
-	if l.id != id {
-		l.id, p.slots[i], l.flipped, p.flipped = id, id.Index(), p.round, true
+func (p *Peer) setAudiences(w *workspace, i linkID, to audiences) {
+	l := &p.all[i]
+	changed := l.audiences ^ to
+	l.audiences = to
+	// Edits and pieces that are under way may tell of what is no longer the peer's to know.
+	if changed&(owners|p.server.find(l.id).kind.gated) != 0 || l.state&hasExtras != 0 {
+		p.dropView(i)
+		p.restart(i)
 	}
-	if !owned && len(l.transfers) > 0 { // they may hold private fields
-		l.abandon()
-		p.markDirty(i)
+	if changed&to&owners != 0 {
+		p.urgent.Push(i)
 	}
-	p.promoted = p.promoted || owned && l.queued
-	l.owned, l.fresh, p.touched = owned, true, append(p.touched, i)
-	p.marks[i].id, p.marks[i].owned = id, owned
+	w.audienceChanges = append(w.audienceChanges, i)
 }

@@ -131,7 +131,13 @@ func (s *simulation) act() {
 }
 
 func (s *simulation) changeHero(h *Hero) {
-	switch s.IntN(12) {
+	switch s.IntN(14) {
+	case 10:
+		h.Orders = s.word()
+	case 11: // long enough to be sent as edits
+		for len(h.Friends) < 60 {
+			h.Friends = append(h.Friends, store.RefTo[Hero](s.someID()))
+		}
 	case 0:
 		h.Stash = append(h.Stash[:min(1, len(h.Stash))], s.word())
 	case 1:
@@ -147,7 +153,7 @@ func (s *simulation) changeHero(h *Hero) {
 	case 6:
 		h.Threat = map[store.ID]int{s.someID(): s.IntN(9), s.someID(): s.IntN(9), h.ID: 1}
 	case 7:
-		h.Brain = []any{nil, &Chase{s.someID()}, Wander{s.Float64(), s.word()}}[s.IntN(3)]
+		h.Brain = []any{nil, &Chase{s.someID()}, Wander{s.Float64(), s.word(), s.word()}}[s.IntN(3)]
 	case 8:
 		for id := range h.Threat {
 			h.Threat[id]++
@@ -196,6 +202,7 @@ type player struct {
 	down, up                    []parcel
 
 	seen, owned []store.ID
+	team, guild []store.ID
 	all         bool
 	sights      map[uint64]sight // by tick
 	ticks       map[store.ID]uint64
@@ -209,7 +216,22 @@ type parcel struct {
 	data []byte
 }
 
-type sight struct{ seen, owned map[store.ID]bool }
+type sight struct{ seen, owned, team, guild map[store.ID]bool }
+
+// rights says which private fields of an entity a peer gets.
+type rights struct{ owner, team, guild bool }
+
+func (v sight) rights(id store.ID) rights {
+	return rights{v.owned[id], v.owned[id] || v.team[id], v.owned[id] || v.guild[id]}
+}
+
+func setOf(list []store.ID) map[store.ID]bool {
+	set := map[store.ID]bool{}
+	for _, id := range list {
+		set[id] = true
+	}
+	return set
+}
 
 func (s *simulation) newPlayer() *player {
 	p := &player{simulation: s, peer: s.server.Join(), w: newWorld(store.Strict()), hooked: map[store.ID]bool{}}
@@ -271,7 +293,29 @@ func (p *player) changeHabits() {
 		p.peer, p.down, p.up, p.complete = p.server.Join(), nil, nil, 0
 	case n < 60:
 		store.Spawn(p.w, Trap{}) // an effect of the client's own
+	case n < 70:
+		p.team = some(p.IntN(12))
+	case n < 80:
+		p.guild = some(p.IntN(12))
+	case n < 83:
+		p.peer.Prioritize(func(store.ID) float32 { return []float32{0, 1, 1, 5, float32(math.NaN())}[p.IntN(5)] })
+	case n < 95:
+		p.meddle()
 	}
+}
+
+// meddle writes to an entity or despawns it, and reverts that.
+func (p *player) meddle() {
+	local := p.client.Local(p.someID())
+	if h := store.Get[Hero](p.w, local); h != nil && p.IntN(2) == 0 {
+		h.Name, h.Target, h.Threat, h.Position.X = "mine", h.ID, map[store.ID]int{h.ID: -1}, -1
+		sidecar.Detach[Mount](p.w, local)
+		_ = p.w.SetParent(local, store.ID{})
+	} else {
+		p.w.Despawn(local)
+	}
+	p.client.Revert(local)
+	p.verify()
 }
 
 func (p *player) look() sight {
@@ -280,7 +324,9 @@ func (p *player) look() sight {
 	} else {
 		p.peer.See(p.seen)
 	}
-	now, v := p.past[p.server.Tick()], sight{map[store.ID]bool{}, map[store.ID]bool{}}
+	now, v := p.past[p.server.Tick()], sight{map[store.ID]bool{}, map[store.ID]bool{}, setOf(p.team), setOf(p.guild)}
+	p.peer.Reveal("team", p.team)
+	p.peer.Reveal("guild", p.guild)
 	for e := range reflectq.Each[*store.Entity](now) {
 		if v.owned[e.ID] = slices.Contains(p.owned, e.ID); store.Get[Trap](now, e.ID) == nil && (p.all || v.owned[e.ID] || slices.Contains(p.seen, e.ID)) {
 			v.seen[e.ID] = true
@@ -343,12 +389,15 @@ func (p *player) search(packet []byte, v sight) {
 		}
 		if brain, wanders := h.Brain.(Wander); wanders {
 			hide(v.owned[h.ID], brain.Dream)
+			hide(v.seen[h.ID] && v.rights(h.ID).guild, brain.Plot)
 		}
+		hide(v.seen[h.ID] && v.rights(h.ID).team, h.Orders)
 	}
 }
 
-// spell describes an entity, with each ID as name says, and as an owner or another is to have it.
-func spell(w *store.World, id store.ID, name func(store.ID) store.ID, owner bool) string {
+// spell describes an entity, with each ID as name says, and as a peer with some rights is to have it.
+func spell(w *store.World, id store.ID, name func(store.ID) store.ID, may rights) string {
+	owner := may.owner
 	if c := store.Get[Chest](w, id); c != nil {
 		return fmt.Sprint(c.Name, crc32.ChecksumIEEE(c.Tiles[:]), c.Log, map[bool]string{true: c.Lock}[owner])
 	}
@@ -370,13 +419,16 @@ func spell(w *store.World, id store.ID, name func(store.ID) store.ID, owner bool
 	case *Chase:
 		h.Brain = Chase{name(brain.Prey)}
 	case Wander:
-		h.Brain = Wander{brain.Heading, map[bool]string{true: brain.Dream}[owner]}
+		h.Brain = Wander{brain.Heading, map[bool]string{true: brain.Dream}[owner], map[bool]string{true: brain.Plot}[may.guild]}
 	}
 	if !owner {
 		h.Stash, h.Wallet = nil, nil
 	}
+	if !may.team {
+		h.Orders = ""
+	}
 	rounded := fragment.Position{X: math.Round(4*h.Position.X) / 4}
-	return fmt.Sprintln(h.Name, h.Flags, rounded, h.Stash, h.Wallet, h.Mount, name(h.Target), friends, threat, h.Brain)
+	return fmt.Sprintln(h.Name, h.Orders, h.Flags, rounded, h.Stash, h.Wallet, h.Mount, name(h.Target), friends, threat, h.Brain)
 }
 
 func (p *player) verify() {
@@ -403,7 +455,7 @@ func (p *player) verify() {
 			require.True(p, local.IsZero() || p.w.Alive(local), "a reference is left dangling")
 			return p.client.Remote(local)
 		}
-		if want, got := spell(then, remote, ifThere, v.owned[remote]), spell(p.w, e.ID, mustBeThere, true); want != got {
+		if want, got := spell(then, remote, ifThere, v.rights(remote)), spell(p.w, e.ID, mustBeThere, rights{true, true, true}); want != got {
 			require.Equal(p, want, got, "%v at tick %d", remote, tick)
 		}
 		if parent := p.w.Parent(e.ID); !parent.IsZero() { // it may lack one for a while, where the news of two entities makes a cycle

@@ -1,87 +1,134 @@
 package replica
 
 import (
+	"encoding/binary"
 	"slices"
 
-	"github.com/entities/entities/internal/net/wire"
+	"github.com/entities/entities/internal/channel"
 )
 
-// A transfer is a record that is too long for a packet.
-//
-// If each change began such a record anew, a large entity that keeps changing would never arrive whole over a lossy
-// line. So its pieces are sent again until they are acked, and each next transfer is a delta against the one before.
-// That goes on until a delta against what the client has acked fits a packet again.
+// extras is what a link needs only if its entity is large.
+type extras struct {
+	blobs map[*leaf]*cell // the large personal ones, as the peer may see them
+	// transfers has the records that were too large for a packet, and all after those, until they are acked. Each has what
+	// has changed since the one before, and the client applies them in turn.
+	transfers []transfer
+}
+
+// A transfer is a record that is frozen at one tick, and goes in pieces.
 type transfer struct {
-	revision
-	tick      uint64
-	data      []byte
-	unsent    queue[piece] // each byte is here, in a packet in flight, or acked
-	unacked   int
-	abandoned bool
+	*channel.Parcel
+	tick     uint64
+	revision uint32 // the packet that it was made for
 }
 
-type piece struct{ from, to int }
+// maxFrozen is how many bytes of transfers may wait before no more are made. They would only grow stale.
+const maxFrozen = 256 << 10
 
-func (l *link) hasUnsentPieces() bool {
-	return slices.ContainsFunc(l.transfers, func(t *transfer) bool { return t.unsent.len() > 0 })
-}
-
-// abandon ends the link's transfers. The caller sees to it that the link is dirty, or has just been sent.
-func (l *link) abandon() {
-	for _, t := range l.transfers {
-		t.Release()
-		*t = transfer{abandoned: true}
-	}
-	l.transfers = nil
-}
-
-// beginTransfer is send for a record that is too long.
-func (b *builder) beginTransfer(i linkID, rec wire.Record) bool {
-	l := &b.links[i]
-	if len(l.transfers) >= wire.MaxRevisions { // no acks are coming
-		l.abandon()
-	}
-	if n := len(l.transfers); n > 0 {
-		last := l.transfers[n-1]
-		rec.Kind, rec.Base, b.delta = wire.Chained, last.number, wire.AppendDelta(b.delta[:0], last.Data, l.image.Data)
-	} else if l.floor = b.number; rec.Kind == wire.Whole {
-		b.delta = wire.AppendDelta(b.delta[:0], nil, l.image.Data)
-	}
-	rec.Data = b.delta
-	t := &transfer{revision: b.revise(l), tick: rec.Tick, data: rec.AppendLong(nil)}
-	t.unacked, l.transfers = len(t.data), append(l.transfers, t)
-	t.unsent.push(piece{0, len(t.data)})
-	return b.sendPieces(i)
-}
-
-// sendPieces is send for a link that has some to send.
-func (b *builder) sendPieces(i linkID) bool {
-	l := &b.links[i]
-	for _, t := range l.transfers {
-		for t.unsent.len() > 0 {
-			rest := &t.unsent.all()[0]
-			part := piece{rest.from, min(rest.to, rest.from+b.limit-len(b.out)-wire.PieceOverhead)}
-			if part.to < rest.to && part.to-part.from < wire.PieceOverhead {
-				return false
-			}
-			if rest.from = part.to; rest.from == rest.to {
-				t.unsent.pop()
-			}
-			rec := wire.Record{Kind: wire.Piece, Slot: l.slot, Revision: t.number, Total: len(t.data), Offset: part.from, Data: t.data[part.from:part.to]}
-			b.out, b.previous = rec.Append(b.out, b.number, b.previous), l.slot
-			b.flight.add(sent{link: i, transfer: t, piece: part})
+func (p *Peer) extrasOf(i linkID) *extras {
+	if p.all[i].state&hasExtras == 0 {
+		if p.extras == nil {
+			p.extras = map[linkID]*extras{}
 		}
+		p.extras[i] = new(extras)
+		p.all[i].state |= hasExtras
 	}
-	return true
+	return p.extras[i]
 }
 
-// pieceAcked makes a base of each transfer that the client now has, with all before it.
-func (l *link) pieceAcked(t *transfer, part piece) {
-	t.unacked -= part.to - part.from
-	for len(l.transfers) > 0 && l.transfers[0].unacked == 0 {
-		done := l.transfers[0]
-		l.transfers = slices.Delete(l.transfers, 0, 1)
-		l.acked(done.revision, done.tick)
-		done.Release()
+// largeBlob returns what a link has kept of a personal blob, or nil.
+func (p *Peer) largeBlob(i linkID, f *leaf) *cell {
+	if p.all[i].state&hasExtras == 0 {
+		return nil
+	}
+	return p.extras[i].blobs[f]
+}
+
+func (p *Peer) addLargeBlob(i linkID, f *leaf) *cell {
+	x := p.extrasOf(i)
+	if x.blobs == nil {
+		x.blobs = map[*leaf]*cell{}
+	}
+	x.blobs[f] = new(cell)
+	return x.blobs[f]
+}
+
+// lastTransfer returns that of a link, or nil.
+func (p *Peer) lastTransfer(i linkID) *transfer {
+	if p.all[i].state&hasExtras == 0 || p.extras[i].transfers == nil {
+		return nil
+	}
+	all := p.extras[i].transfers
+	return &all[len(all)-1]
+}
+
+// isSending reports whether there is a transfer with pieces that have never been sent.
+func (x *extras) isSending() bool {
+	return x.transfers != nil && !x.transfers[len(x.transfers)-1].IsSent()
+}
+
+func (p *Peer) isSending(i linkID) bool {
+	return p.all[i].state&hasExtras != 0 && p.extras[i].isSending()
+}
+
+// freeze makes a transfer of a link's record.
+func (p *Peer) freeze(w *workspace, i linkID) {
+	l, revision := &p.all[i], p.sender.Newest()
+	var needs uint32
+	if last := p.lastTransfer(i); last != nil {
+		needs = last.revision
+	}
+	parcel := []byte{recordParcel}
+	parcel = binary.AppendUvarint(parcel, revision)
+	parcel = binary.AppendUvarint(parcel, uint64(needs))
+	parcel = binary.AppendUvarint(parcel, p.server.tick)
+	parcel = p.appendRecord(parcel, w, i, new(context))
+
+	lane := channel.Bulk
+	if l.audiences&owners != 0 {
+		lane = channel.Urgent
+	}
+	x := p.extrasOf(i)
+	posted := p.sender.Post(parcel, lane, channel.Replaceable)
+	x.transfers = append(x.transfers, transfer{posted, p.server.tick, uint32(revision)})
+	l.probe, l.last = 0, 0
+	l.state |= known
+	p.dequeue(i)
+}
+
+func (p *Peer) settleTransfers(i linkID) {
+	x := p.extras[i]
+	for len(x.transfers) > 0 && x.transfers[0].HasArrived() {
+		p.confirm(i, x.transfers[0].revision, x.transfers[0].tick)
+		p.all[i].state &^= fresh
+		x.transfers = x.transfers[1:]
+	}
+	failed := slices.IndexFunc(x.transfers, func(t transfer) bool { return t.HasFailed() })
+	if failed >= 0 {
+		p.enqueue(i)
+		p.cancelTransfers(i, failed)
+	} else if len(x.transfers) == 0 {
+		p.cancelTransfers(i, 0)
+		p.cleanUp(i)
+	}
+}
+
+// cancelTransfers drops all but the first few of a link's.
+func (p *Peer) cancelTransfers(i linkID, kept int) {
+	if p.all[i].state&hasExtras == 0 {
+		return
+	}
+	x := p.extras[i]
+	for _, t := range x.transfers[kept:] {
+		p.sender.Cancel(t.Parcel)
+	}
+	x.transfers = x.transfers[:kept]
+	if kept > 0 {
+		return
+	}
+	x.transfers = nil
+	if len(x.blobs) == 0 {
+		delete(p.extras, i)
+		p.all[i].state &^= hasExtras
 	}
 }

@@ -18,6 +18,7 @@ type (
 	Wander struct {
 		Heading float64
 		Dream   string `entity:"private"`
+		Plot    string `entity:"private=guild"`
 	}
 
 	Hero struct {
@@ -31,8 +32,9 @@ type (
 		Friends  []store.Ref[Hero]
 		Threat   map[store.ID]int
 		Skills   map[string]int
-		Brain    any `entity:"own"`
-		Sprite   int `entity:"nosync"`
+		Brain    any    `entity:"own"`
+		Sprite   int    `entity:"nosync"`
+		Orders   string `entity:"private=team"`
 	}
 	// A Chest is larger than a packet.
 	Chest struct {

@@ -41,7 +41,7 @@ func Diff(dst io.Writer, from, to *State, options ...Option) error {
 // Private says whether [Diff] includes the fields tagged private: yes for a standby server, and no for a spectator,
 // whose copy has zero there. After a change of that choice, send a full diff.
 func Private(include bool) Option {
-	return newOption(func(l *save.Loader) {
+	return newOption("Private", func(l *save.Loader) {
 		l.Privacy = save.OmitPrivate
 		if include {
 			l.Privacy = save.IncludePrivate

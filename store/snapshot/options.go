@@ -12,17 +12,19 @@ import (
 	"github.com/entities/entities/store"
 )
 
-// An Option configures [Load], [LoadFile], [LoadFS], [Diff], [Apply] and replica.NewClient.
+// An Option configures [Load], [LoadFile], [LoadFS], [Diff], [Apply] and the two ends in package replica.
 type Option save.Option
 
-func newOption(configure func(*save.Loader)) Option { return Option(save.NewOption(configure)) }
+func newOption(name string, configure func(*save.Loader)) Option {
+	return Option(save.NewOption(name, configure))
+}
 
 // SkipUnknown leaves out the types and fields that the world does not know, rather
 // than failing. Once the load has succeeded, report, unless nil, is called for each,
 // with a path such as "Ghost" or "Player.Health.Regen". A skipped entity's ID is dead, and its children take
 // its place in the tree. An own interface that holds an unknown type is nil.
 func SkipUnknown(report func(path string)) Option {
-	return newOption(func(l *save.Loader) {
+	return newOption("SkipUnknown", func(l *save.Loader) {
 		l.SkipUnknown = true
 		l.Report = report
 	})
@@ -34,7 +36,7 @@ func MaxBytes(n int64) Option {
 	if n < 0 {
 		world.Panicf("snapshot.MaxBytes(%d): the limit is negative; pass the most bytes to read", n)
 	}
-	return newOption(func(l *save.Loader) { l.MaxBytes = min(n, math.MaxInt-bytes.MinRead) })
+	return newOption("MaxBytes", func(l *save.Loader) { l.MaxBytes = min(n, math.MaxInt-bytes.MinRead) })
 }
 
 // Labels replaces the contents of a map, once the load has succeeded, with the level's labels and the
@@ -49,7 +51,7 @@ func Labels(into map[string]store.ID) Option {
 			into[label] = store.ID(id)
 		}
 	}
-	return newOption(func(l *save.Loader) { l.TakeLabels = append(l.TakeLabels, take) })
+	return newOption("Labels", func(l *save.Loader) { l.TakeLabels = append(l.TakeLabels, take) })
 }
 
 // Default has a T start as a deep copy of v wherever one is read, so the fields that the file lacks are v's.
@@ -67,5 +69,5 @@ func Default[T any](v T) Option {
 	if err != nil {
 		world.Panicf("snapshot.Default[%v]: %w", t, err)
 	}
-	return newOption(func(l *save.Loader) { l.Defaults = l.Defaults.With(own) })
+	return newOption("Default", func(l *save.Loader) { l.Defaults = l.Defaults.With(own) })
 }

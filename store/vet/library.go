@@ -133,6 +133,10 @@ func (f field) words() (words []string) {
 
 func (f field) has(word string) bool { return slices.Contains(f.words(), word) }
 
+func (f field) isPrivate() bool {
+	return slices.ContainsFunc(f.words(), func(word string) bool { return word == "private" || strings.HasPrefix(word, "private=") })
+}
+
 // isManaged reports whether the field is a pointer that only the library may set.
 func (f field) isManaged() bool {
 	return is[*types.Pointer](f.Type()) && (f.has("sidecar") || f.has("column"))

@@ -54,7 +54,7 @@ func (c *checker) refusalOf(at site) string {
 	case !at.holdsBase() && (at.sets("cap") || (at.sets("v") || at.sets("name")) && at.Name() != "_"):
 		return "cap=, name= and v= describe a whole type; move them to the embedded field that is or holds store.Entity, " +
 			"or in another struct to a blank field"
-	case at.has("private") && at.holdsBase():
+	case at.isPrivate() && at.holdsBase():
 		return "private is for a field; to hide a whole entity from a peer, leave it out of Peer.See"
 	case at.sets("step") && basic != nil && basic.Info()&(types.IsFloat|types.IsComplex) == 0:
 		return "step= rounds floats, and this is none; drop it"

@@ -15,7 +15,7 @@ import (
 var (
 	switches = []string{"sidecar", "column", "own", "noquery", "extern", "nosave", "nosync", "private", "bynumber"}
 	settings = map[string]func(value string) bool{
-		"was": isName, "name": isName, "v": isCount, "cap": isCount, "step": isStep,
+		"was": isName, "name": isName, "private": isName, "v": isCount, "cap": isCount, "step": isStep,
 	}
 )
 
@@ -67,7 +67,7 @@ func unknownWord(word string) tagMistake {
 	if len(alike) == 1 && len(word) <= len(alike[0])+1 {
 		return tagMistake{fmt.Sprintf("unknown tag word %q; write %s", word, alike[0]), word, alike[0]}
 	}
-	const format = "unknown tag word %q; use %s, step=X, was=Old, name=New, v=N or cap=N"
+	const format = "unknown tag word %q; use %s, private=team, step=X, was=Old, name=New, v=N or cap=N"
 	return tagMistake{reason: fmt.Sprintf(format, word, strings.Join(switches, ", "))}
 }
 

@@ -15,12 +15,13 @@ type remote struct {
 	server        *replica.Server
 	peer          *replica.Peer
 	client        *replica.Client
+	lives map[store.ID]int // by the client's IDs
 }
 
 // serve plays one tick, in which the peer sees all or a part. If no packet is lost, the client must then agree with the model.
 func (g *game) serve() {
 	if g.remote == nil || g.remote.source != g.w {
-		g.remote = &remote{source: g.w, world: g.newWorld(), server: replica.NewServer(g.w)}
+		g.remote = &remote{source: g.w, world: g.newWorld(), server: replica.NewServer(g.w), lives: map[store.ID]int{}}
 		g.remote.peer, g.remote.client = g.remote.server.Join(), replica.NewClient(g.remote.world, minds)
 	}
 	r, all, lossy := g.remote, g.choose(2) == 0, g.choose(3) == 0
@@ -47,6 +48,8 @@ func (g *game) serve() {
 		if g.must(sees(id) != local.IsZero(), "on the client", id); local.IsZero() {
 			continue
 		}
+		g.must(r.lives[local] == 0 || r.lives[local] == want.life, "a newcomer has taken over an entity on the client", id)
+		r.lives[local] = want.life
 		g.must(read(r.world, local) == want.contents(), "contents on the client", id)
 		var children []store.ID
 		for child := range r.world.Children(local) {

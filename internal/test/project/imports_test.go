@@ -18,7 +18,7 @@ const module = "github.com/entities/entities/"
 var layers = []string{
 	"internal/mem", "internal/ids", "internal/fault", "internal/plan", "fragment", "internal/rows", "internal/kernel",
 	"internal/world", "internal/track", "internal/capture", "internal/describe", "internal/codec", "internal/jsonc",
-	"internal/save", "internal/level", "internal/net/wire", "internal/net/form",
+	"internal/save", "internal/level", "internal/channel",
 	"store", "reflectq", "sidecar", "store/snapshot", "store/replica", "store/inspect", "store/inspect/live",
 }
 

@@ -1,4 +1,4 @@
-package form
+package replica
 
 import (
 	"github.com/entities/entities/internal/ids"
@@ -13,12 +13,12 @@ type kin struct {
 	rank uint64
 }
 
-// A family follows the tree of a world.
+// A family follows the tree of a server's world.
 type family struct {
 	places           []place // by slot
 	round            uint64
 	families         []ids.Family
-	children, former []ids.ID
+	children, former []ids.ID // all that have a parent, in this round and in the last
 	moved            []ids.ID
 }
 
@@ -38,25 +38,34 @@ func (f *family) of(id ids.ID) kin {
 // update returns the entities whose places have changed. Some may be dead.
 func (f *family) update(w *world.World) []ids.ID {
 	f.round++
-	f.moved, f.former, f.children = f.moved[:0], f.children, f.former
+	f.moved = f.moved[:0]
+	f.former, f.children = f.children, f.former
 	f.families, f.children = w.AppendFamilies(f.families[:0], f.children[:0])
 	rest := f.children
 	for _, one := range f.families {
-		before := uint64(0)
-		for _, child := range rest[:one.Len] {
-			f.places = mem.Lengthen(f.places, int(child.Index())+1)
-			p := &f.places[child.Index()]
-			if p.child != child || p.parent != one.Parent || p.rank <= before {
-				p.child, p.kin, f.moved = child, kin{one.Parent, before + 1}, append(f.moved, child)
-			}
-			p.round, before = f.round, p.rank
-		}
+		f.rank(one.Parent, rest[:one.Len])
 		rest = rest[one.Len:]
 	}
 	for _, child := range f.former {
 		if p := &f.places[child.Index()]; p.round != f.round {
-			*p, f.moved = place{}, append(f.moved, child)
+			*p = place{}
+			f.moved = append(f.moved, child)
 		}
 	}
 	return f.moved
+}
+
+func (f *family) rank(parent ids.ID, children []ids.ID) {
+	var before uint64
+	for _, child := range children {
+		f.places = mem.Lengthen(f.places, int(child.Index())+1)
+		p := &f.places[child.Index()]
+		if p.child != child || p.parent != parent || p.rank <= before {
+			p.child = child
+			p.kin = kin{parent, before + 1}
+			f.moved = append(f.moved, child)
+		}
+		p.round = f.round
+		before = p.rank
+	}
 }

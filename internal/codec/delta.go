@@ -1,11 +1,9 @@
-package wire
+package codec
 
 import (
 	"bytes"
 	"encoding/binary"
 	"math/bits"
-
-	"github.com/entities/entities/internal/codec"
 )
 
 // A delta is a list of edits. Each keeps some bytes of the base, drops some, and adds some; after the last, the rest is kept.
@@ -24,7 +22,8 @@ func AppendDelta(b, base, next []byte) []byte {
 	if middle-start < 3*needleSize || len(base) < needleSize {
 		return b
 	}
-	if b = appendEdits(b, keep, base, next, meetAnywhere); len(b)-middle < middle-start {
+	b = appendEdits(b, keep, base, next, meetAnywhere)
+	if len(b)-middle < middle-start {
 		return append(b[:start], b[middle:]...)
 	}
 	return b[:middle]
@@ -34,11 +33,12 @@ func AppendDelta(b, base, next []byte) []byte {
 func appendEdits(b []byte, keep int, base, next []byte, meet func(base, next []byte) (drop, add int)) []byte {
 	for len(base)+len(next) > 0 {
 		drop, add := meet(base, next)
-		b = codec.AppendCount(b, keep)
+		b = AppendCount(b, keep)
 		if drop == add {
 			b = binary.AppendUvarint(b, uint64(add)<<1)
 		} else {
-			b = codec.AppendCount(binary.AppendUvarint(b, uint64(add)<<1|1), drop)
+			b = binary.AppendUvarint(b, uint64(add)<<1|1)
+			b = AppendCount(b, drop)
 		}
 		b = append(b, next[:add]...)
 		keep = commonPrefix(base[drop:], next[add:])
@@ -51,7 +51,8 @@ func appendEdits(b []byte, keep int, base, next []byte, meet func(base, next []b
 func meetInStep(base, next []byte) (drop, add int) {
 	const worthAnEdit = 3
 	for i, alike := 0, 0; i < min(len(base), len(next)); i++ {
-		if alike++; base[i] != next[i] {
+		alike++
+		if base[i] != next[i] {
 			alike = 0
 		}
 		if alike == worthAnEdit {
@@ -69,7 +70,8 @@ func meetAnywhere(base, next []byte) (drop, add int) {
 	for add = 4; add+needleSize <= len(next); add += add / 2 {
 		nearest := bytes.Index(base[:min(len(base), 4*add+256)], next[add:add+needleSize])
 		longest := needleSize - 1
-		for _, at := range [...]int{add, add + len(base) - len(next), nearest} { // in step with the start, with the end, or neither
+		// The two may be in step with their starts, with their ends, or with neither.
+		for _, at := range [...]int{add, add + len(base) - len(next), nearest} {
 			if at < 0 || at > len(base) {
 				continue
 			}
@@ -117,10 +119,11 @@ func commonSuffix(a, b []byte) (n int) {
 
 // AppendPatched appends what a delta makes of base, or raises a fault.
 func AppendPatched(b, base, delta []byte) []byte {
-	var r codec.Reader
+	var r Reader
 	for r.Reset(delta); r.Left() > 0; {
 		keep := r.Below(len(base) + 1)
-		b, base = append(b, base[:keep]...), base[keep:]
+		b = append(b, base[:keep]...)
+		base = base[keep:]
 		added := r.Uint()
 		drop := added >> 1
 		if added&1 != 0 {
@@ -129,7 +132,8 @@ func AppendPatched(b, base, delta []byte) []byte {
 		if drop > uint64(len(base)) || added>>1 > uint64(r.Left()) {
 			r.Damaged("an edit reaches past the end")
 		}
-		b, base = append(b, r.Take(int(added>>1))...), base[drop:]
+		b = append(b, r.Take(int(added>>1))...)
+		base = base[drop:]
 	}
 	return append(b, base...)
 }

@@ -1,0 +1,183 @@
+package codec
+
+import (
+	"cmp"
+	"errors"
+	"slices"
+
+	"github.com/entities/entities/internal/fault"
+	"github.com/entities/entities/internal/plan"
+)
+
+// ErrMisfit is wrapped by the fault for a stored type that no Adapter can match.
+var ErrMisfit = errors.New("the two ends declare a type differently")
+
+// An Adapter matches the types of another build of a program with this one's, in the scope plan.Sent. Fields go by
+// their names, and nothing is converted.
+type Adapter struct {
+	// Differs is told of each difference that can be lived with. If the stored type has a field that this build lacks,
+	// isSkipped is set.
+	Differs func(path, how string, isSkipped bool)
+
+	fields map[match][]*plan.Field // beside the stored fields, with nil for one that is skipped
+}
+
+type match struct {
+	stored *Schema
+	typ    *plan.Type
+}
+
+// Match compares a stored type with one of this build, which has a path. It raises a fault if they are at odds.
+func (a *Adapter) Match(path string, stored *Schema, t *plan.Type) {
+	t = t.As(plan.Sent)
+	if _, isMatched := a.fields[match{stored, t}]; isMatched {
+		return
+	}
+	if a.fields == nil {
+		a.fields = map[match][]*plan.Field{}
+	}
+	a.fields[match{stored, t}] = nil
+	own := (&Encoder{Scope: plan.Sent}).newSchemaMaker().shallow(t)
+	switch {
+	case stored.Kind != own.Kind || stored.Len != own.Len || stored.Detail != own.Detail && t.Kind.IsInteger():
+		fault.Raise("%w: %s is a %v here, and something else there", ErrMisfit, path, t.Go)
+	case stored.Detail != own.Detail:
+		fault.Raise("%w: %s is at version %d here, and at %d there", ErrMisfit, path, own.Detail+1, stored.Detail+1)
+	case stored.Kind == Struct:
+		a.matchFields(path, stored, t)
+	case stored.Key != nil:
+		a.Match(path, stored.Key, t.Key)
+	}
+	if stored.Elem != nil {
+		a.Match(path, stored.Elem, t.Elem)
+	}
+}
+
+// Fields returns those of a struct that has been matched, beside the stored ones. One that is skipped is nil.
+func (a *Adapter) Fields(stored *Schema, t *plan.Type) []*plan.Field {
+	return a.fields[match{stored, t}]
+}
+
+func (a *Adapter) matchFields(path string, stored *Schema, t *plan.Type) {
+	own := t.EntityFields(plan.Sent)
+	matched := make([]*plan.Field, len(stored.Fields))
+	a.fields[match{stored, t}] = matched
+	for _, f := range own {
+		i := storedField(stored, f)
+		if i < 0 {
+			a.Differs(path+"."+f.Name, "is here, but not there", false)
+			continue
+		}
+		matched[i] = f
+		a.matchField(path+"."+f.Name, &stored.Fields[i], f)
+	}
+	for i, f := range matched {
+		if f == nil {
+			a.Differs(path+"."+stored.Fields[i].Name, "is there, but not here", true)
+		}
+	}
+	for i, f := range own {
+		if i < len(matched) && f != matched[i] {
+			a.Differs(path+"."+f.Name, "has another place among the fields there", false)
+		}
+	}
+}
+
+// storedField returns the position of the one that f stands for, or -1. As in a save, a former name wins.
+func storedField(stored *Schema, f *plan.Field) int {
+	for _, name := range append(slices.Clone(f.Tags.Was), f.Name) {
+		if i := slices.IndexFunc(stored.Fields, func(s SchemaField) bool { return s.Name == name }); i >= 0 {
+			return i
+		}
+	}
+	return -1
+}
+
+func (a *Adapter) matchField(path string, stored *SchemaField, f *plan.Field) {
+	value := stored.Schema
+	if (value.Kind == Optional) != IsOptional(f, plan.Sent) {
+		fault.Raise("%w: %s is a sidecar or private at one end only", ErrMisfit, path)
+	}
+	if value.Kind == Optional {
+		value = value.Elem
+	}
+	a.Match(path, value, f.Type)
+	if stored.Name != f.Name {
+		a.Differs(path, "is called "+stored.Name+" there", false)
+	}
+	if stored.Step != f.Step {
+		a.Differs(path, "has another step= there", false)
+	}
+}
+
+// adaptedFields reads a struct that has a stored schema.
+func (d *Decoder) adaptedFields(v plan.Value, depth int) {
+	stored, step := d.stored, d.step
+	if len(stored.Fields) == 0 {
+		d.Padding()
+	}
+	for i, f := range d.Adapter.Fields(stored, v.Type) {
+		d.stored = stored.Fields[i].Schema
+		d.step = cmp.Or(stored.Fields[i].Step, step)
+		if f == nil {
+			d.skip(d.stored, d.step, depth)
+			continue
+		}
+		if d.stored.Kind == Optional {
+			d.stored = d.stored.Elem
+		}
+		d.field(v, f, depth)
+	}
+	d.stored, d.step = stored, step
+}
+
+// skip passes over a value that was written in the scope plan.Sent.
+func (r *Reader) skip(s *Schema, step float64, depth int) {
+	if depth > plan.MaxDepth {
+		r.Damaged("a value nests too deeply")
+	}
+	switch s.Kind {
+	case Complex64, Complex128:
+		half := &Schema{Kind: s.Kind - Complex64 + Float32}
+		r.skip(half, step, depth)
+		r.skip(half, step, depth)
+	case String, Binary, Text:
+		r.Bytes()
+	case ID:
+		r.ID()
+	case Time:
+		r.Moment()
+	case Optional, Pointer:
+		if r.Bool() {
+			r.skip(s.Elem, step, depth+1)
+		}
+	case Interface:
+		if label := r.Bytes(); len(label) > 0 {
+			r.Bytes()
+		}
+	case Array, Slice, Map, Struct:
+		r.skipParts(s, step, depth)
+	default:
+		scalar := NewScalar(s.Kind, 8, step)
+		scalar.Read(r)
+	}
+}
+
+func (r *Reader) skipParts(s *Schema, step float64, depth int) {
+	n := s.Len
+	if s.Kind == Slice || s.Kind == Map {
+		n, _ = r.Length(1)
+		depth++
+	} else if n+len(s.Fields) == 0 {
+		r.Padding()
+	}
+	for _, f := range s.Fields {
+		r.skip(f.Schema, cmp.Or(f.Step, step), depth)
+	}
+	for range n {
+		if s.Key != nil {
+			r.skip(s.Key, 0, depth)
+		}
+		r.skip(s.Elem, step, depth)
+	}
+}

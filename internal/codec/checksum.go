@@ -1,0 +1,43 @@
+package codec
+
+import (
+	"crypto/sha256"
+	"encoding/binary"
+)
+
+// checksumDepth is how far into a type that holds itself a checksum looks.
+const checksumDepth = 128
+
+// Checksum returns a number that two schemas share if they describe the same encoding with the same names. It does not
+// matter which of their parts are of one Go type.
+func (s *Schema) Checksum() uint32 { return checksums{}.of(s, checksumDepth) }
+
+type checksums map[schemaToDepth]uint32
+
+type schemaToDepth struct {
+	*Schema
+	depth int
+}
+
+func (known checksums) of(s *Schema, depth int) uint32 {
+	if s == nil || depth == 0 {
+		return 0
+	}
+	if sum, isKnown := known[schemaToDepth{s, depth}]; isKnown {
+		return sum
+	}
+	b := []byte{byte(s.Kind)}
+	b = AppendCount(b, s.Len)
+	b = AppendCount(b, s.Detail)
+	b = binary.LittleEndian.AppendUint32(b, known.of(s.Key, depth-1))
+	b = binary.LittleEndian.AppendUint32(b, known.of(s.Elem, depth-1))
+	for _, f := range s.Fields {
+		b = AppendBytes(b, f.Name)
+		b = appendFloat64(b, f.Step)
+		b = binary.LittleEndian.AppendUint32(b, known.of(f.Schema, depth-1))
+	}
+	digest := sha256.Sum256(b)
+	sum := binary.LittleEndian.Uint32(digest[:])
+	known[schemaToDepth{s, depth}] = sum
+	return sum
+}

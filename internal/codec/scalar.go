@@ -1,0 +1,69 @@
+package codec
+
+import (
+	"encoding/binary"
+	"math"
+
+	"github.com/entities/entities/internal/fault"
+)
+
+// A Scalar reads a bool, an integer or a float as the bits that it has in memory, so that it can be kept and compared
+// without its type. It reads what an Encoder wrote in the scope plan.Sent.
+type Scalar struct {
+	kind          Kind
+	unusedBits    uint // of 64
+	step, perUnit float64
+}
+
+// MaxScalar is the most bytes that one takes.
+const MaxScalar = binary.MaxVarintLen64
+
+// IsScalar reports whether values of the kind are.
+func (k Kind) IsScalar() bool { return k >= Bool && k <= Float64 }
+
+// NewScalar returns the reader of a kind of value that has a size in memory, and if it is a float perhaps a step.
+func NewScalar(kind Kind, size uintptr, step float64) Scalar {
+	s := Scalar{kind: kind, unusedBits: 64 - 8*uint(size)}
+	if step != 0 && (kind == Float32 || kind == Float64) {
+		s.step = step
+		s.perUnit = stepsPerUnit(step)
+	}
+	return s
+}
+
+// Read reads one.
+func (s *Scalar) Read(r *Reader) uint64 {
+	switch {
+	case s.step != 0:
+		return s.readRounded(r)
+	case s.kind == Float32:
+		return uint64(binary.LittleEndian.Uint32(r.Take(4)))
+	case s.kind == Float64:
+		return binary.LittleEndian.Uint64(r.Take(8))
+	case s.kind == Bool:
+		return uint64(r.Below(2))
+	case s.kind == Byte:
+		return uint64(r.Take(1)[0])
+	}
+	n := r.Uint() // a signed one takes as many bits as an unsigned one of its size
+	if n<<s.unusedBits>>s.unusedBits != n {
+		fault.Raise("%w: a number does not fit its field on this processor", ErrMisfit)
+	}
+	if s.kind == Int {
+		return n>>1 ^ -(n & 1)
+	}
+	return n
+}
+
+func (s *Scalar) readRounded(r *Reader) uint64 {
+	var f float64
+	if twice := r.Int(); twice%2 == 0 {
+		f = multiple(twice/2, s.step, s.perUnit)
+	} else {
+		f = r.Float64()
+	}
+	if s.kind == Float32 {
+		return uint64(math.Float32bits(float32(f)))
+	}
+	return math.Float64bits(f)
+}

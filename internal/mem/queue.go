@@ -1,0 +1,64 @@
+package mem
+
+import "slices"
+
+// A Queue is first in, first out. Once it is large enough it does not allocate. The zero Queue is empty.
+type Queue[T any] struct {
+	items []T
+	head  int
+}
+
+// Len returns the number of items.
+func (q *Queue[T]) Len() int { return len(q.items) - q.head }
+
+// All returns the items, oldest first. The list is good until the queue changes.
+func (q *Queue[T]) All() []T { return q.items[q.head:] }
+
+// First returns the oldest item. There must be one.
+func (q *Queue[T]) First() *T { return &q.items[q.head] }
+
+// Last returns the newest item. There must be one.
+func (q *Queue[T]) Last() *T { return &q.items[len(q.items)-1] }
+
+// Push adds an item.
+func (q *Queue[T]) Push(item T) {
+	if len(q.items) == cap(q.items) && q.head > len(q.items)/4 {
+		q.items = slices.Delete(q.items, 0, q.head)
+		q.head = 0
+	}
+	q.items = append(q.items, item)
+}
+
+// Pop removes the oldest item, and returns it. There must be one.
+func (q *Queue[T]) Pop() (item T) {
+	item, q.items[q.head] = q.items[q.head], item
+	q.head++
+	if q.head == len(q.items) {
+		q.restart()
+	}
+	return item
+}
+
+// Drop removes the n oldest items.
+func (q *Queue[T]) Drop(n int) {
+	clear(q.All()[:n])
+	q.head += n
+	if n > 0 && q.head == len(q.items) {
+		q.restart()
+	}
+}
+
+// restart follows the last Pop. It gives back the memory of a burst, once the queue has been far shorter.
+func (q *Queue[T]) restart() {
+	const alwaysKept = 64
+	if cap(q.items) > alwaysKept+8*len(q.items) {
+		q.items = nil
+	}
+	q.items = q.items[:0]
+	q.head = 0
+}
+
+// DeleteFunc removes the items for which a function returns true.
+func (q *Queue[T]) DeleteFunc(isUnwanted func(T) bool) {
+	q.items = q.items[:q.head+len(slices.DeleteFunc(q.All(), isUnwanted))]
+}

@@ -1,0 +1,238 @@
+package replica
+
+import (
+	"bytes"
+	"errors"
+	"slices"
+
+	"github.com/entities/entities/internal/codec"
+	"github.com/entities/entities/internal/fault"
+	"github.com/entities/entities/internal/plan"
+	"github.com/entities/entities/internal/save"
+	"github.com/entities/entities/internal/world"
+)
+
+// remoteTypes matches the types that packets name with those of this end, which may be another build.
+type remoteTypes struct {
+	w       *world.World // nil on a server
+	options *save.Loader
+	adapter codec.Adapter
+
+	described map[string]*description // by label
+	wishes    []uint32                // the checksums of the descriptions that are needed
+
+	layouts   map[string]*layout // by label
+	concretes map[heldLabel]concrete
+	tables    map[string][]*world.Table // by their names, present and former
+	known     int                       // how many types the world knew when those were listed
+}
+
+type heldLabel struct {
+	in    *plan.Type // the interface
+	label string
+}
+
+// A concrete is a type that an interface may hold.
+type concrete struct {
+	typ    *plan.Type    // nil if it is skipped
+	stored *codec.Schema // nil unless the ends differ
+}
+
+// errNotYet is raised for a record that cannot be read now. Its packet is not acked, and so it will be replaced.
+var errNotYet = errors.New("a record cannot be read yet")
+
+func newRemoteTypes(w *world.World, options *save.Loader) *remoteTypes {
+	r := &remoteTypes{
+		w:         w,
+		options:   options,
+		described: map[string]*description{},
+		layouts:   map[string]*layout{},
+		concretes: map[heldLabel]concrete{},
+	}
+	r.adapter.Differs = r.differs
+	return r
+}
+
+func (r *remoteTypes) differs(path, how string, isSkipped bool) {
+	if !r.options.SkipUnknown {
+		refuseMismatch("the server declares a type differently: %s %s; build both ends alike, or pass snapshot.SkipUnknown",
+			fault.Quote(path), how)
+	}
+	if isSkipped {
+		r.options.NoteSkipped(path)
+	}
+}
+
+func (r *remoteTypes) wish(checksum uint32) {
+	const most = 64 // a server answers each, so there is no need to keep more
+	if len(r.wishes) < most && !slices.Contains(r.wishes, checksum) {
+		r.wishes = append(r.wishes, checksum)
+	}
+}
+
+// checkCatalog asks for the server's catalog, unless that is sure to agree with this end's.
+func (r *remoteTypes) checkCatalog(servers sums) {
+	own := newCatalog(r.w.Known(), r.options)
+	if servers.entities != own.entities || servers.others != 0 && servers.others != own.others {
+		r.wish(servers.checksum())
+	}
+}
+
+// learn reads a parcel of descriptions, and holds each against the type of that name here, if there is one.
+func (r *remoteTypes) learn(in *codec.Reader) {
+	checksum := in.Uint32()
+	r.wishes = slices.DeleteFunc(r.wishes, func(wished uint32) bool { return wished == checksum })
+	for in.Left() > 0 {
+		d := readDescription(in)
+		r.described[d.label] = d
+		if table := r.tableNamed(d.name); table != nil && d.isEntity {
+			r.match(d, table.Plan())
+		}
+		// With SkipUnknown a message that differs is skipped, so such a type is judged only once an interface holds it.
+		for _, t := range r.options.Concretes.Named(d.name) {
+			if !d.isEntity && !r.options.SkipUnknown && t.SavedName() == d.name && t.CheckConcrete(plan.Sent) == nil {
+				r.match(d, t)
+			}
+		}
+	}
+}
+
+func (r *remoteTypes) match(d *description, t *plan.Type) { r.adapter.Match(d.name, d.schema, t) }
+
+// tableNamed returns the one for the entities that are sent under a name, or nil.
+func (r *remoteTypes) tableNamed(name string) *world.Table {
+	if r.w.NumKnown() != r.known {
+		known := r.w.Known()
+		r.known = len(known)
+		r.tables = map[string][]*world.Table{}
+		for _, table := range known {
+			if t := table.Plan(); t.In(plan.Sent) {
+				for _, name := range append([]string{t.SavedName()}, t.FormerNames()...) {
+					r.tables[name] = append(r.tables[name], table)
+				}
+			}
+		}
+	}
+	found := r.tables[name]
+	if found == nil {
+		return nil
+	}
+	if len(found) > 1 {
+		refuseNamesakes(found[0], found[1])
+	}
+	fault.Check(classify(found[0].Plan().CheckEntity(plan.Sent), ErrMismatch))
+	return found[0]
+}
+
+// descriptionOf returns what a label stands for, given this end's type of that name. If it has to ask the server first,
+// it returns nil.
+func (r *remoteTypes) descriptionOf(label []byte, t *plan.Type) *description {
+	_, checksum := splitLabel(label)
+	if t != nil && describe(t).checksum == checksum {
+		return describe(t)
+	}
+	d := r.described[string(label)]
+	if d == nil {
+		r.wish(checksum)
+	}
+	return d
+}
+
+// layoutOf returns that of an entity type. It is nil for one that is skipped, and has not been described yet.
+func (r *remoteTypes) layoutOf(label []byte) *layout {
+	if l := r.layouts[string(label)]; l != nil {
+		return l
+	}
+	name, _ := splitLabel(label)
+	table := r.tableNamed(name)
+	var d *description
+	if table == nil {
+		r.skipUnknown(name, "unknown type "+fault.Quote(name)+"; call store.Of for it in the client's world")
+		if d = r.descriptionOf(label, nil); d == nil {
+			return nil
+		}
+	} else {
+		if d = r.descriptionOf(label, table.Plan()); d == nil {
+			fault.Check(errNotYet)
+		}
+		r.match(d, table.Plan())
+	}
+	l := newLayout(d, table, &r.adapter)
+	r.layouts[string(label)] = l
+	return l
+}
+
+func (r *remoteTypes) skipUnknown(path, reason string) {
+	if !r.options.SkipUnknown {
+		refuseMismatch("%s, or pass snapshot.SkipUnknown", reason)
+	}
+	r.options.NoteSkipped(path)
+}
+
+// concreteOf returns the type that a label stands for in an interface, which is in the field with a path.
+func (r *remoteTypes) concreteOf(label []byte, in *plan.Type, path string) concrete {
+	c, isKnown := r.concretes[heldLabel{in, string(label)}]
+	if isKnown {
+		return c
+	}
+	name, _ := splitLabel(label)
+	beyondRecall(func() { c.typ = r.options.Concretes.Find(name, in, plan.Sent) })
+	if c.typ == nil {
+		r.skipUnknown(path+"."+fault.Quote(name), path+": "+r.options.Concretes.ExplainUnknown(name))
+		return c
+	}
+	switch d := r.descriptionOf(label, c.typ); {
+	case d == nil:
+		fault.Check(errNotYet)
+	case d != describe(c.typ):
+		r.match(d, c.typ)
+		c.stored = d.schema
+	}
+	r.concretes[heldLabel{in, string(label)}] = c
+	return c
+}
+
+// A valueReader decodes values that the other end has sent.
+type valueReader struct {
+	codec.Decoder
+	types *remoteTypes
+	path  string // of what is being read
+}
+
+func (r *valueReader) useTypes(types *remoteTypes) {
+	r.types = types
+	r.Scope = plan.Sent
+	r.Defaults = types.options.Defaults
+	r.Adapter = &types.adapter
+	r.Held = r.held
+}
+
+func (r *valueReader) held(label []byte, into plan.Value, depth int) {
+	size := r.Below(r.Left() + 1)
+	end := r.Left() - size
+	if c := r.types.concreteOf(label, into.Type, r.path); c.typ != nil {
+		r.Concrete(into, c.typ, c.stored, depth)
+	} else {
+		r.Take(size)
+		into.SetZero()
+	}
+	if r.Left() != end {
+		r.Damaged("what an interface holds is not as long as it says")
+	}
+}
+
+// blob reads a blob that has a value over v.
+func (r *valueReader) blob(f *leaf, data []byte, v plan.Value) {
+	r.Reset(data)
+	r.path = f.path
+	if f.isOptional {
+		r.Bool()
+	}
+	r.WithStep(v, f.stored, f.step)
+	if r.Left() > 0 {
+		r.Damaged("more follows the end of a field")
+	}
+}
+
+// hasValue reports whether the encoding of a blob has one.
+func (f *leaf) hasValue(data []byte) bool { return !f.isOptional || !bytes.Equal(data, absent) }

@@ -1,0 +1,312 @@
+package replica
+
+import (
+	"bytes"
+	"math"
+	"math/bits"
+	"slices"
+
+	"github.com/entities/entities/internal/channel"
+	"github.com/entities/entities/internal/codec"
+	"github.com/entities/entities/internal/fault"
+	"github.com/entities/entities/internal/ids"
+	"github.com/entities/entities/internal/plan"
+	"github.com/entities/entities/internal/track"
+	"github.com/entities/entities/internal/world"
+)
+
+// An inbox has the records of one packet. They are read and checked in full before anything else changes.
+type inbox struct {
+	codec.Reader
+	header header
+	count  uint32 // of the packets and transfers that have been read
+
+	arrivals []arrival
+	// What those point into.
+	words    []newWord
+	blobs    []newBlob
+	wholes   []whole
+	links    []newLinks // the first is zero
+	mentions []ids.ID
+	patched  []byte
+
+	labels  [][]byte // that the packet has given
+	values  valueReader
+	scratch map[*leaf]plan.Value // to decode into, for the check
+	parcels [][]byte
+}
+
+// An arrival is one record.
+type arrival struct {
+	mirror             *mirror // nil if the slot has none yet
+	slot               uint32
+	kind               uint8
+	whole, links       int32
+	firstWord, endWord int32
+	firstBlob, endBlob int32
+}
+
+type newWord struct {
+	index int
+	bits  uint64
+}
+
+// A newBlob differs from what its mirror has.
+type newBlob struct {
+	leaf                     *leaf
+	data                     []byte
+	cost                     int64
+	firstMention, endMention int
+}
+
+// A whole is what such a record says of which entity it is.
+type whole struct {
+	generation uint32
+	birth      world.Birth
+	isOwned    bool
+	layout     *layout
+	label      string // if there is no layout
+}
+
+type newLinks struct {
+	kin
+	revision uint8
+}
+
+func (in *inbox) init(c *Client) {
+	in.scratch = map[*leaf]plan.Value{}
+	in.values.Budget = c.options.Budget
+	in.values.TranslateID = func(id ids.ID) ids.ID {
+		fault.Check(in.values.Budget.Spend(1, mentionBytes))
+		in.mentions = append(in.mentions, id)
+		return id
+	}
+}
+
+// A source is where the record that is being read comes from.
+type source struct {
+	revision, tick uint64
+}
+
+// readRecords reads the rest of the inbox's data, which was made for a packet at a tick.
+func (c *Client) readRecords(from source) {
+	in := &c.inbox
+	in.count++
+	in.arrivals, in.words, in.wholes = in.arrivals[:0], in.words[:0], in.wholes[:0]
+	in.blobs, in.labels = in.blobs[:0], in.labels[:0]
+	in.links = append(in.links[:0], newLinks{})
+	in.mentions = track.Fitted(in.mentions[:0], len(in.mentions))
+	in.patched = track.Fitted(in.patched[:0], len(in.patched)+1<<12)
+	var slot int64
+	for in.Left() > 0 {
+		head := in.Int()
+		slot += head >> 2
+		if slot < 0 || slot >= ids.MaxSlots {
+			in.Damaged("a slot is out of range")
+		}
+		in.arrivals = append(in.arrivals, arrival{})
+		a := &in.arrivals[len(in.arrivals)-1]
+		a.slot = uint32(slot)
+		a.kind = uint8(head & (recordKinds - 1))
+		c.readRecord(a, from)
+	}
+}
+
+func (c *Client) readRecord(a *arrival, from source) {
+	in, m := &c.inbox, c.mirrors.get(a.slot)
+	a.mirror = m
+	switch {
+	case m == nil:
+		c.spend(mirrorBytes + tombstoneBytes)
+	case m.parsedIn == in.count:
+		in.Damaged("a slot has two records")
+	default:
+		m.parsedIn = in.count
+	}
+	switch a.kind {
+	case changedRecord:
+		if m == nil || m.layout == nil || from.revision < m.revision || c.isStalled {
+			c.explainMissingLayout(a, from)
+		}
+		c.readLeaves(a, m.layout, m, from)
+	case wholeRecord:
+		c.readWhole(a, from)
+	}
+}
+
+func (c *Client) spend(bytes int64) { fault.Check(c.options.Budget.Spend(1, bytes)) }
+
+// explainMissingLayout is for a changed record whose mirror may not have the layout that it was written by. It raises a
+// fault unless that can be put right.
+func (c *Client) explainMissingLayout(a *arrival, from source) {
+	switch m := a.mirror; {
+	case m != nil && from.revision < m.shapedAt: // the record is late, and of an entity that has gone
+		fault.Check(errNotYet)
+	case c.isStalled && c.frozen[a.slot] != nil && c.frozen[a.slot][0].revision < from.revision:
+		fault.Check(errNotYet)
+	case m == nil || m.generation == 0:
+		c.inbox.Damaged("a record changes an entity that has not been sent")
+	case m.layout == nil:
+		l := c.types.layoutOf([]byte(m.label))
+		if l == nil {
+			fault.Check(errNotYet)
+		}
+		if l.table != nil { // the world has come to know the type since, but this entity stays skipped
+			l = newLayout(c.types.descriptionOf([]byte(m.label), l.table.Plan()), nil, nil)
+		}
+		m.layout = l
+	}
+}
+
+func (c *Client) readWhole(a *arrival, from source) {
+	in := &c.inbox
+	size := in.Below(in.Left() + 1)
+	end := in.Left() - size
+	w := in.readIdentity()
+	label := in.readLabel()
+	w.layout = c.types.layoutOf(label)
+	if w.layout == nil {
+		c.spend(int64(len(label)))
+		w.label = string(label)
+		in.Take(in.Left() - end)
+	} else {
+		m := a.mirror
+		if m == nil || !m.is(&w) || m.layout != w.layout {
+			c.spend(w.layout.bytes())
+			m = nil
+		}
+		if c.readLeaves(a, w.layout, m, from) != len(w.layout.leaves) {
+			in.Damaged("a whole record lacks a field")
+		}
+	}
+	if in.Left() != end {
+		in.Damaged("a record is not as long as it says")
+	}
+	a.whole = int32(len(in.wholes))
+	in.wholes = append(in.wholes, w)
+}
+
+func (in *inbox) readIdentity() whole {
+	head := in.Uint()
+	generation := head >> wholeFlags
+	if generation == 0 || generation > math.MaxUint32 {
+		in.Damaged("a generation is out of range")
+	}
+	w := whole{generation: uint32(generation), isOwned: head&ownedFlag != 0}
+	if head&birthFlag != 0 {
+		w.birth = world.Birth(in.Uint())
+	}
+	return w
+}
+
+func (in *inbox) readLabel() []byte {
+	if number := in.Below(len(in.labels) + 1); number > 0 {
+		return in.labels[number-1]
+	}
+	in.labels = append(in.labels, in.Bytes())
+	return in.labels[len(in.labels)-1]
+}
+
+// readLeaves reads a mask and the values, and returns how many those are. The mirror is nil unless it has earlier ones.
+func (c *Client) readLeaves(a *arrival, l *layout, m *mirror, from source) (count int) {
+	in := &c.inbox
+	mask := readMask(&in.Reader)
+	if mask[0]&(1<<linksBit) != 0 {
+		a.links = int32(len(in.links))
+		in.links = append(in.links, in.readLinks())
+	}
+	a.firstWord, a.firstBlob = int32(len(in.words)), int32(len(in.blobs))
+	for at, group := range mask {
+		if at == 0 {
+			group &^= 1<<firstLeafBit - 1
+		}
+		for group &= 0x7f; group != 0; group &= group - 1 {
+			n := 7*at + bits.TrailingZeros8(group) - firstLeafBit
+			if n >= len(l.leaves) {
+				in.Damaged("a mask names a field that its type lacks")
+			}
+			if f := &l.leaves[n]; f.isScalar {
+				in.words = append(in.words, newWord{f.index, f.scalar.Read(&in.Reader)})
+			} else {
+				c.readBlob(f, m, a.kind == wholeRecord, from)
+			}
+			count++
+		}
+	}
+	a.endWord, a.endBlob = int32(len(in.words)), int32(len(in.blobs))
+	if mask[0]&(1<<restBit) != 0 {
+		channel.Before(&in.Reader, from.tick)
+	}
+	return count
+}
+
+func (in *inbox) readLinks() (l newLinks) {
+	if l.rank = in.Uint(); l.rank != 0 {
+		l.parent = in.ID()
+	}
+	l.revision = in.Take(1)[0]
+	return l
+}
+
+func (c *Client) readBlob(f *leaf, m *mirror, isWhole bool, from source) {
+	in := &c.inbox
+	isWanted := f.typ != nil && (m == nil || from.revision > m.revision)
+	var old blob
+	if isWanted && m != nil {
+		old = m.blobs[f.index]
+	}
+	var data []byte
+	switch head := in.Below(math.MaxInt32); {
+	case head&1 == 0:
+		data = in.Take(head >> 1)
+	case isWhole || head>>1 > maxEdits:
+		in.Damaged("a field has edits where there can be none, or too many")
+	case isWanted:
+		data = c.readEdits(head>>1, old.data, m.tick, from.tick)
+	default:
+		c.readEdits(head>>1, nil, from.tick, from.tick)
+	}
+	if isWanted && (m == nil || !bytes.Equal(data, old.data)) {
+		c.options.Budget.Credit(old.cost)
+		c.checkBlob(f, data)
+	}
+}
+
+// readEdits reads those of a record, and returns what they make of a blob that is as of a tick.
+func (c *Client) readEdits(n int, data []byte, asOf, tick uint64) []byte {
+	in := &c.inbox
+	start := len(in.patched)
+	for range n {
+		editedAt, delta := channel.Before(&in.Reader, tick), in.Bytes()
+		if editedAt > asOf {
+			end := len(in.patched)
+			in.patched = codec.AppendPatched(in.patched, data, delta)
+			in.patched = slices.Delete(in.patched, start, end)
+			data = in.patched[start:]
+		}
+	}
+	return data
+}
+
+// checkBlob decodes one aside, to find its faults, its mentions and its cost.
+func (c *Client) checkBlob(f *leaf, data []byte) {
+	in, budget := &c.inbox, c.options.Budget
+	news := newBlob{leaf: f, data: data, firstMention: len(in.mentions)}
+	before := budget.Spent()
+	c.spend(2 * int64(len(data)))
+	if !f.isText && f.hasValue(data) {
+		if f.pool != nil {
+			c.spend(f.typ.Bytes())
+		}
+		v, isMade := in.scratch[f]
+		if !isMade {
+			v = f.typ.New()
+			in.scratch[f] = v
+		}
+		defer v.SetZero()
+		in.values.blob(f, data, v)
+	}
+	news.cost = budget.Spent() - before
+	news.endMention = len(in.mentions)
+	in.blobs = append(in.blobs, news)
+}

@@ -1,0 +1,249 @@
+package replica
+
+import (
+	"iter"
+	"slices"
+
+	"github.com/entities/entities/internal/ids"
+	"github.com/entities/entities/internal/mem"
+	"github.com/entities/entities/internal/plan"
+	"github.com/entities/entities/internal/rows"
+	"github.com/entities/entities/internal/track"
+	"github.com/entities/entities/internal/world"
+)
+
+// A shadow has a copy of the scalars, flat blobs and strings of each row of a table. Comparing those is ten times faster
+// than encoding them. After a scan, each of owners is zero or is in the census as its row is here.
+type shadow struct {
+	*kind
+	owners []ids.ID
+	// filled is beside owners: a deep blob there was not nil. Those that stay nil need no encoding, and are most of a type
+	// with sidecars. A failed Update may leave it set where it need not be.
+	filled     []bool
+	emptied    []int // the rows in which it is to be cleared
+	stretches  []stretch
+	textCopies [][]string // beside texts. They are not bytes, so that the collector keeps what they point at
+}
+
+// A stretch is leaves that lie side by side.
+type stretch struct {
+	lane         int
+	offset, size uintptr
+	leaves       []*leaf
+	copies       []uint64 // as bytes, a size for each row
+}
+
+func newShadow(k *kind) *shadow {
+	s := &shadow{kind: k, textCopies: make([][]string, len(k.texts))}
+	for i := range k.leaves {
+		if f := &k.leaves[i]; f.typ.Size > 0 && f.isFlat() {
+			s.addStretch(f)
+		}
+	}
+	return s
+}
+
+func (s *shadow) addStretch(f *leaf) {
+	if n := len(s.stretches); n > 0 {
+		if last := &s.stretches[n-1]; last.lane == f.lane && last.offset+last.size == f.offset {
+			last.size += f.typ.Size
+			last.leaves = append(last.leaves, f)
+			return
+		}
+	}
+	s.stretches = append(s.stretches, stretch{lane: f.lane, offset: f.offset, size: f.typ.Size, leaves: []*leaf{f}})
+}
+
+// batch is how many rows are compared at a time. They stay in the cache from one stretch to the next.
+const batch = 128
+
+// batches yields the first row and the length of each run of at most that many live rows.
+func (s *shadow) batches(w *world.World) iter.Seq2[int, int] {
+	return func(yield func(first, n int) bool) {
+		for walk := w.Walk(s.table.Rows()); walk.Next(rows.Max); walk.Row += walk.Len {
+			for row, end := walk.Row, walk.Row+walk.Len; row < end; row += batch {
+				if !yield(row, min(batch, end-row)) {
+					return
+				}
+			}
+		}
+	}
+}
+
+// span returns a leaf of n live rows that lie side by side.
+func (s *shadow) span(lane int, offset uintptr, row, n int) track.Span {
+	size := s.table.Plan().Size
+	if lane > 0 {
+		size = s.table.Plan().Columns[lane-1].Type.Size
+	}
+	return track.Span{First: mem.Add(s.table.Rows().Cell(lane, row), offset), Stride: size, Len: n}
+}
+
+// findDeepChanges has the census stage each row whose deep blobs may have changed.
+func (s *shadow) findDeepChanges(c *census, isRewound bool) {
+	s.lengthen(s.table.Rows().Len())
+	s.emptied = s.emptied[:0]
+	for first, n := range s.batches(c.w) {
+		var filled [batch]bool
+		s.findFilled(first, filled[:n])
+		for i, id := range s.table.Rows().Owners()[first:][:n] {
+			row := first + i
+			if filled[i] || s.filled[row] || id != s.owners[row] || isRewound {
+				c.stageRow(s.kind, row)
+				s.filled[row] = true
+				if !filled[i] {
+					s.emptied = append(s.emptied, row)
+				}
+			}
+		}
+	}
+}
+
+// findFilled marks the rows that have a deep blob which is not nil.
+func (s *shadow) findFilled(first int, filled []bool) {
+	for _, f := range s.deep {
+		switch {
+		case f.pool != nil:
+			for i, id := range s.table.Rows().Owners()[first:][:len(filled)] {
+				filled[i] = filled[i] || f.pool.Rows().Row(id) >= 0
+			}
+		case f.typ.Kind.CanBeNil():
+			span := s.span(f.lane, f.offset, first, len(filled))
+			for i := range filled {
+				filled[i] = filled[i] || !f.typ.At(span.At(i)).IsNil()
+			}
+		case f.typ.Kind == plan.String:
+			span := s.span(f.lane, f.offset, first, len(filled))
+			for i := range filled {
+				filled[i] = filled[i] || *f.typ.At(span.At(i)).Text() != ""
+			}
+		default:
+			for i := range filled {
+				filled[i] = true
+			}
+		}
+	}
+}
+
+// scan has the census examine each row that may have changed, and suspect each entity that has left its row.
+func (s *shadow) scan(c *census, isRewound bool) {
+	n, done := s.table.Rows().Len(), 0
+	s.lengthen(n)
+	if isRewound { // then an ID that is still in its row may name another entity
+		s.vacate(c, 0, len(s.owners))
+	}
+	for _, row := range s.emptied {
+		s.filled[row] = false
+	}
+	for first, n := range s.batches(c.w) {
+		s.vacate(c, done, first)
+		s.scanBatch(c, first, n)
+		done = first + n
+	}
+	s.vacate(c, done, len(s.owners))
+	s.shorten(n)
+}
+
+func (s *shadow) lengthen(n int) {
+	s.owners = mem.Lengthen(s.owners, n)
+	s.filled = mem.Lengthen(s.filled, n)
+	for i := range s.stretches {
+		s.stretches[i].copies = mem.Lengthen(s.stretches[i].copies, s.stretches[i].words(n))
+	}
+	for i := range s.textCopies {
+		s.textCopies[i] = mem.Lengthen(s.textCopies[i], n)
+	}
+}
+
+func (st *stretch) words(rows int) int { return rows*int(st.size)/8 + 1 }
+
+func (s *shadow) shorten(n int) {
+	if n == len(s.owners) {
+		return
+	}
+	s.owners = track.Fitted(s.owners[:n], n)
+	s.filled = track.Fitted(s.filled[:n], n)
+	for i := range s.stretches {
+		st := &s.stretches[i]
+		st.copies = track.Fitted(st.copies[:st.words(n)], st.words(n))
+	}
+	for i, copies := range s.textCopies {
+		s.textCopies[i] = track.Fitted(slices.Delete(copies, n, len(copies)), n)
+	}
+}
+
+// vacate notes that some rows no longer hold the entities that they did.
+func (s *shadow) vacate(c *census, from, to int) {
+	for _, id := range s.owners[from:to] {
+		if !id.IsZero() {
+			c.suspects = append(c.suspects, id)
+		}
+	}
+	clear(s.owners[from:to])
+}
+
+func (s *shadow) scanBatch(c *census, first, n int) {
+	var suspect [batch]leafSet
+	if owners, known := s.table.Rows().Owners()[first:][:n], s.owners[first:][:n]; !track.SameIDs(owners, known) {
+		for i, id := range owners {
+			if id != known[i] {
+				s.vacate(c, first+i, first+i+1)
+				known[i] = id
+				c.identify(id, s.kind)
+				suspect[i] = allLeaves
+			}
+		}
+	}
+	s.compareStretches(first, suspect[:n])
+	s.compareTexts(first, suspect[:n])
+	for _, change := range c.staged.changes.All() {
+		if change.kind != s.kind || change.row >= first+n {
+			break
+		}
+		suspect[change.row-first] |= change.leaf.set()
+	}
+	for i, leaves := range suspect[:n] {
+		if leaves != 0 {
+			c.examine(s.kind, first+i, leaves)
+		}
+	}
+}
+
+// compareStretches marks the leaves that differ from their copies, and brings those up to date.
+func (s *shadow) compareStretches(first int, suspect []leafSet) {
+	n := len(suspect)
+	for k := range s.stretches {
+		st := &s.stretches[k]
+		span := s.span(st.lane, st.offset, first, n)
+		copies := mem.Add(mem.Of(&st.copies[0]), uintptr(first)*st.size)
+		for i := span.Alike(copies, st.size, 0, n); i < n; i = span.Alike(copies, st.size, i+1, n) {
+			suspect[i] |= st.update(mem.Add(copies, uintptr(i)*st.size), span.At(i))
+		}
+	}
+}
+
+// update brings one copy up to date, and returns the leaves in which it differed.
+func (st *stretch) update(copied, now mem.Addr) (differing leafSet) {
+	for _, f := range st.leaves {
+		at, size := f.offset-st.offset, int(f.typ.Size)
+		before, after := mem.Slice[byte](mem.Add(copied, at), size), mem.Slice[byte](mem.Add(now, at), size)
+		if size == 4 && [4]byte(before) != [4]byte(after) || size != 4 && string(before) != string(after) {
+			differing |= f.set()
+		}
+	}
+	copy(mem.Slice[byte](copied, int(st.size)), mem.Slice[byte](now, int(st.size)))
+	return differing
+}
+
+func (s *shadow) compareTexts(first int, suspect []leafSet) {
+	for t, f := range s.texts {
+		span := s.span(f.lane, f.offset, first, len(suspect))
+		copies := s.textCopies[t][first:][:len(suspect)]
+		for i := range copies {
+			if now := mem.As[string](span.At(i)); len(*now) != len(copies[i]) || len(*now) > 0 && *now != copies[i] {
+				copies[i] = *now
+				suspect[i] |= f.set()
+			}
+		}
+	}
+}

@@ -1,0 +1,110 @@
+package replica
+
+import (
+	"bytes"
+	"fmt"
+	"slices"
+
+	"github.com/entities/entities/internal/codec"
+	"github.com/entities/entities/internal/fault"
+	"github.com/entities/entities/internal/ids"
+	"github.com/entities/entities/internal/mem"
+	"github.com/entities/entities/internal/plan"
+	"github.com/entities/entities/internal/track"
+)
+
+// A staging has the deep blobs that have changed, before a census takes them in. Encoding those can fail, and then the
+// census must be as it was.
+type staging struct {
+	changes mem.Queue[stagedChange] // in the order of the scan
+	data    []byte
+
+	encoder codec.Encoder
+	// What the encoder has met in the last blob.
+	kind        *kind
+	mentions    []ids.ID
+	metPrivate  bool
+	metAudience bool // a new one, in any blob since the last clear
+}
+
+type stagedChange struct {
+	kind   *kind
+	row    int
+	leaf   *leaf
+	data   []byte
+	secret *secret
+}
+
+func (s *staging) init() {
+	s.encoder = newEncoder()
+	s.encoder.TranslateID = func(id ids.ID) ids.ID {
+		s.mentions = append(s.mentions, id)
+		return id
+	}
+	s.encoder.Withholds = func(f *plan.Field) bool {
+		s.metPrivate = true
+		s.metAudience = s.kind.addAudience(f.Audience) || s.metAudience // which only an interface can bring
+		return false
+	}
+}
+
+// encode appends a blob with all of its IDs and private parts.
+func (s *staging) encode(b []byte, k *kind, f *leaf, v plan.Value) []byte {
+	s.kind = k
+	s.mentions = s.mentions[:0]
+	s.metPrivate = false
+	return f.appendBlob(b, &s.encoder, v)
+}
+
+func (s *staging) isNext(k *kind, row int) bool {
+	return s.changes.Len() > 0 && s.changes.First().row == row && s.changes.First().kind == k
+}
+
+func (s *staging) pop() stagedChange { return s.changes.Pop() }
+
+func (s *staging) clear() {
+	for s.changes.Len() > 0 {
+		s.changes.Pop()
+	}
+	s.data = track.Fitted(s.data[:0], len(s.data)+1<<14)
+}
+
+// stage finds the deep blobs that have changed, or raises a fault that names the entity.
+func (c *census) stage(isRewound bool) {
+	c.staged.clear()
+	var current *shadow
+	where := func() string { return fmt.Sprint(current.table.Type(), " ", c.body.id) }
+	fault.Within(where, func() {
+		for _, current = range c.shadows {
+			if current != nil && current.deep != nil {
+				current.findDeepChanges(c, isRewound)
+			}
+		}
+	})
+	if c.staged.metAudience {
+		c.widenedAt = c.tick + 1
+		c.staged.metAudience = false
+	}
+}
+
+// stageRow encodes the deep blobs of one entity.
+func (c *census) stageRow(k *kind, row int) {
+	c.body.inRow(k.table.Rows(), row)
+	e := c.find(c.body.id)
+	isKnown := e != nil && c.holds(e, c.body.id, k)
+	s := &c.staged
+	for _, f := range k.deep {
+		v, start := c.body.value(f), len(s.data)
+		s.data = s.encode(s.data, k, f, v)
+		if isKnown && bytes.Equal(s.data[start:], e.cells[f.index].data) {
+			s.data = s.data[:start]
+			continue
+		}
+		change := stagedChange{kind: k, row: row, leaf: f, data: s.data[start:]}
+		if len(s.mentions) > 0 || s.metPrivate {
+			change.secret = &secret{value: v.Standalone(), mentions: slices.Clone(s.mentions)}
+			fault.Check(change.secret.value.Unshare(plan.Sent))
+		}
+		s.changes.Push(change)
+	}
+}
