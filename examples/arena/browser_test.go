@@ -7,7 +7,6 @@ import (
 	"io"
 	"net/http"
 	"net/http/httptest"
-	"os"
 	"strconv"
 	"strings"
 	"sync"
@@ -39,7 +38,6 @@ type browser struct {
 
 // openInspector plays frame at 60 a second, unless that is nil.
 func openInspector(t *testing.T, w *store.World, frame func()) *browser {
-	path := tool.Find(t, "install Chromium", "chromium", "chromium-browser", "google-chrome")
 	b := &browser{t: t, inspector: live.New(w, live.Editable(), live.NoWait()), frame: frame}
 	b.pace.Store(int64(time.Second / 60))
 	server := httptest.NewServer(b)
@@ -56,20 +54,12 @@ func openInspector(t *testing.T, w *store.World, frame func()) *browser {
 		}
 	})
 
-	options := append(chromedp.DefaultExecAllocatorOptions[:], chromedp.ExecPath(path), chromedp.WindowSize(1280, 940),
-		chromedp.WSURLReadTimeout(time.Minute), chromedp.Flag("no-sandbox", os.Geteuid() == 0),
-		chromedp.Flag("disable-quic", true), chromedp.Flag("disable-component-update", true))
-	ctx, endTime := context.WithTimeout(context.Background(), 3*time.Minute)
-	ctx, endBrowser := chromedp.NewExecAllocator(ctx, options...)
-	b.ctx, _ = chromedp.NewContext(ctx)
 	t.Cleanup(func() {
-		_ = chromedp.Cancel(b.ctx)
-		endBrowser()
-		endTime()
 		loop.Wait()
 		assert.NoError(t, b.inspector.Close())
 		server.Close()
 	})
+	b.ctx = tool.Browser(t, 1280, 940)
 	b.do(chromedp.Navigate(b.url))
 	b.eval(`window.failures = []; addEventListener("error", e => failures.push(e.message)); addEventListener("unhandledrejection", e => failures.push(e.reason)), 0`)
 	t.Cleanup(func() { assert.Empty(t, b.eval("window.failures ?? ''"), "the page's code failed") })

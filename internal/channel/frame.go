@@ -2,8 +2,8 @@
 // docs/wire.md specifies its bytes.
 //
 // Each direction has a [Sender] and a [Receiver]. The sender numbers its packets, and learns from acks which have
-// arrived. A [Parcel] is data of any size that it sends in pieces, again and again until all have.
-// Reading trusts nothing, and raises a fault for what is wrong.
+// arrived. A [Parcel] is data of any size that it sends in pieces, again and again until all have. An [Outbox] and an
+// [Inbox] make ordered messages of parcels. Reading trusts nothing, and raises a fault for what is wrong.
 package channel
 
 import (

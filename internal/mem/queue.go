@@ -22,11 +22,20 @@ func (q *Queue[T]) Last() *T { return &q.items[len(q.items)-1] }
 
 // Push adds an item.
 func (q *Queue[T]) Push(item T) {
-	if len(q.items) == cap(q.items) && q.head > len(q.items)/4 {
-		q.items = slices.Delete(q.items, 0, q.head)
-		q.head = 0
+	if len(q.items) == cap(q.items) {
+		q.makeRoom()
 	}
 	q.items = append(q.items, item)
+}
+
+// makeRoom moves the items to the front. It leaves less spare room than append would, since there are many queues.
+func (q *Queue[T]) makeRoom() {
+	if n := q.Len(); q.head > n/8 {
+		q.items = slices.Delete(q.items, 0, q.head)
+	} else {
+		q.items = append(make([]T, 0, n+n/4+4), q.All()...)
+	}
+	q.head = 0
 }
 
 // Pop removes the oldest item, and returns it. There must be one.

@@ -15,7 +15,7 @@ const (
 	aPrivate // a field tagged private
 	aStep    // a field tagged step=
 	anEnum
-	unsent // a field that is outside the scope Sent
+	unsent    // a field that is outside the scope Sent
 	recursive // a type that can hold itself, so that a value may be as deep as it likes
 	gaps      // padding or a blank field, whose bytes mean nothing
 

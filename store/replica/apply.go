@@ -132,6 +132,7 @@ func (c *Client) despawnLeavers() {
 func (c *Client) spawn(m *mirror) {
 	if !m.local.IsZero() { // the game has despawned it, and with it its children
 		delete(c.byLocal, m.local)
+		c.recordEnd(m, m.tick)
 		for mention := c.mentions[m.remote()]; mention != nil; mention = mention.next {
 			if mention.blob == nil && !c.w.Alive(mention.owner.local) {
 				c.revive(mention.owner)
@@ -168,6 +169,9 @@ func (c *Client) update(m *mirror) {
 	table, row := c.w.Find(m.local)
 	if table == nil {
 		return
+	}
+	if c.recorders != nil {
+		c.record(m)
 	}
 	if todo&move != 0 || todo&rewrite != 0 && (m.hasParent || !c.w.Parent(m.local).IsZero()) {
 		c.place(m, todo&move != 0)

@@ -15,9 +15,11 @@ import (
 	"github.com/entities/entities/store/replica"
 )
 
+type Foothold struct{ X, Y float32 }
+
 type Walker struct {
 	store.Entity
-	Position struct{ X, Y float32 }
+	Position Foothold
 	Health   int32
 	Name     string
 	Route    [8]float64 `entity:"nosync"`
@@ -87,6 +89,43 @@ func BenchmarkTick(b *testing.B) {
 				c.tick(test.goroutines)
 			}
 			b.ReportMetric(float64(c.lines[0].bytes-before)/float64(b.N), "B/peer")
+		})
+	}
+}
+
+// withInputsAndHistories returns a tick in which each client also sends an input, and both ends remember positions.
+func (c *crowd) withInputsAndHistories() func() {
+	replica.Remember[Foothold](c.server, 16)
+	for _, l := range c.lines {
+		replica.Remember[Foothold](l.client, 16)
+	}
+	return func() {
+		for _, l := range c.lines {
+			l.client.Advance(1)
+			replica.SendInput(l.client, Move{DX: 1})
+			for range replica.Inputs[Move](l.peer) { //nolint:revive // playing them is the game's cost
+			}
+		}
+		c.tick(1)
+	}
+}
+
+// BenchmarkBusyTick is one in which everything moves and each sight shifts.
+func BenchmarkBusyTick(b *testing.B) {
+	for _, name := range []string{"plain", "inputs and histories"} {
+		b.Run(name, func(b *testing.B) {
+			c := newCrowd(20_000, 64, 1)
+			c.drift = 1
+			tick := func() { c.tick(1) }
+			if name != "plain" {
+				tick = c.withInputsAndHistories()
+			}
+			for range 200 {
+				tick()
+			}
+			for b.Loop() {
+				tick()
+			}
 		})
 	}
 }

@@ -26,6 +26,9 @@ type census struct {
 	met     int       // how many tables have been looked at
 	names   map[string]*world.Table
 
+	recorders []recorder
+	filler    censusFiller
+
 	// Working memory.
 	staged   staging
 	suspects []ids.ID // they are no longer in the rows where they were
@@ -93,6 +96,9 @@ func (c *census) take() {
 
 	c.tick++
 	c.rewinds = c.w.Rewinds()
+	for _, r := range c.recorders {
+		r.advance(c.tick)
+	}
 	c.entities = mem.Lengthen(c.entities, c.w.Slots())
 	c.summaries = mem.Lengthen(c.summaries, c.w.Slots())
 	c.changedAt = mem.Lengthen(c.changedAt, c.w.Slots())
@@ -160,6 +166,7 @@ func (c *census) identify(id ids.ID, k *kind) {
 		e.kind.values.Put(s.row)
 	}
 	if birth := c.w.BirthOf(id); e.id != id || e.birth != birth {
+		c.recordEnd(e.id)
 		*e = entity{id: id, bornAt: c.tick, birth: birth, heldSince: c.w.HeldSince(id)}
 		c.widenedAt = c.tick
 	}
@@ -177,6 +184,7 @@ func (c *census) dropSuspects() {
 		if e := c.find(id); e != nil && (t == nil || c.shadows[t.Number()] == nil) {
 			s := &c.summaries[id.Index()]
 			e.kind.values.Put(s.row)
+			c.recordEnd(id)
 			*e = entity{}
 			*s = summary{shapedAt: c.tick}
 			c.changedAt[id.Index()] = c.tick

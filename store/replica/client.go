@@ -1,13 +1,12 @@
 package replica
 
 import (
-	"encoding/binary"
 	"iter"
 	"maps"
+	"math"
 	"slices"
 
 	"github.com/entities/entities/internal/channel"
-	"github.com/entities/entities/internal/codec"
 	"github.com/entities/entities/internal/ids"
 	"github.com/entities/entities/internal/mem"
 	"github.com/entities/entities/internal/save"
@@ -25,14 +24,17 @@ import (
 // A write or a despawn by the game lasts until that entity next changes on the server, or until [Client.Revert]. Either
 // sets all of its replicated fields, and its parent, again. Fields tagged nosync are the game's own.
 type Client struct {
-	w       *world.World
-	options *save.Loader
-	told    int      // how many of the skipped paths have been reported
-	busy    bool     // it is running hooks
-	former  []uint32 // the last few peers, whose packets may still be on their way
-	isReset bool     // at least once
+	w         *world.World
+	options   *save.Loader
+	told      int      // how many of the skipped paths have been reported
+	busy      bool     // it is running hooks
+	former    []uint32 // the last few peers, whose packets may still be on their way
+	isReset   bool     // at least once
+	ackSize   int
+	recorders []recorder
 
 	session
+	outbound
 	chores
 	inbox  inbox
 	writer writer
@@ -60,7 +62,9 @@ type session struct {
 	tombstones mem.Queue[tombstone]
 	frozen     map[uint32][]frozen // by slot: the transfers that cannot be applied yet, in order
 	isStalled  bool                // one of those waits for a description
-	held       int64               // about how many bytes all that takes, with the entities
+	delivery
+	clock clock
+	held  int64 // about how many bytes all that takes, with the entities
 }
 
 // NewClient returns a client that spawns into w. The world must know the types that will come, which [store.Of] or
@@ -75,6 +79,8 @@ func NewClient(w *store.World, options ...snapshot.Option) *Client {
 	const op = "replica.NewClient"
 	save.MustBeAmong(op, options, "Types", "MaxBytes", "Default", "SkipUnknown")
 	c := &Client{w: (*world.World)(w), options: save.NewLoader(op, nil, options)}
+	c.ackSize = channel.MinPacket
+	c.post.init(c.options)
 	c.departing = map[ids.ID]departure{}
 	c.inbox.init(c)
 	c.writer.init(c)
@@ -191,13 +197,16 @@ func (c *Client) RevertAll() {
 
 func (c *Client) isRewound() bool { return c.hasPeer && c.rewinds != c.w.Rewinds() }
 
-// Reset despawns the entities that the client has brought, and makes it ready for another Peer. Packets of the old one
-// are an error from then on. It panics inside a hook that the client has called.
+// Reset despawns the entities that the client has brought or expects, and makes it ready for another Peer. It clears the
+// clock, the histories, the inputs and the messages. Packets of the old peer are an error from then on. It panics inside a hook that the client has called.
 func (c *Client) Reset() {
 	c.enter("replica.Client.Reset")
 	defer c.leave()
 	c.isReset = true
 	c.endSession()
+	c.dismissExpected(math.MaxUint64)
+	c.outbound = outbound{}
+	c.post.init(c.options)
 	c.apply(true)
 }
 
@@ -213,6 +222,10 @@ func (c *Client) endSession() {
 		}
 	}
 	clear(c.mentions)
+	c.post.inbox = channel.Inbox{}
+	for _, r := range c.recorders {
+		r.clear()
+	}
 	for _, m := range c.mirrors.sorted() { // in order, for the sake of the IDs that the world issues next
 		c.dismiss(m.departure(false))
 		*m = mirror{details: new(details)} // which a chore may still list
@@ -229,27 +242,3 @@ func (c *Client) enter(op string) {
 }
 
 func (c *Client) leave() { c.busy = false }
-
-// maxWishes is how many descriptions one ack asks for.
-const maxWishes = 4
-
-// AppendAck appends at most 200 bytes for [Peer.Ack], which tell what has arrived so far. Send one in each tick.
-func (c *Client) AppendAck(buf []byte) []byte {
-	start := len(buf)
-	buf = append(buf, version<<4|ackFlag)
-	if !c.hasPeer {
-		return channel.Seal(buf, start)
-	}
-	wishes := c.types.wishes[:min(len(c.types.wishes), maxWishes)]
-	buf = append(buf, 0)
-	buf = binary.LittleEndian.AppendUint32(buf, c.peer)
-	buf = c.receiver.Append(buf, channel.MinPacket-channel.SealSize-(len(buf)-start)-1-4*len(wishes))
-	if len(wishes) > 0 {
-		buf[start+sectionsAt] |= byte(hasWishes)
-		buf = codec.AppendCount(buf, len(wishes))
-		for _, checksum := range wishes {
-			buf = binary.LittleEndian.AppendUint32(buf, checksum)
-		}
-	}
-	return channel.Seal(buf, start)
-}

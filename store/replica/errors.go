@@ -26,6 +26,10 @@ var (
 		"call Client.Reset, and join again")
 )
 
+// ErrBacklog is wrapped by the error of a Send for which there is no room: 1 MiB of messages is under way, or has not
+// been read at the other end. The message has not been sent, and can be tried again.
+var ErrBacklog = errors.New("1 MiB of messages is unacked or unread; send fewer, and read Messages at the other end")
+
 // A classed error also passes for one of those, whose text it does not repeat.
 type classed struct {
 	error

@@ -11,8 +11,8 @@ func (c *census) examine(k *kind, row int, suspect leafSet) {
 	c.body.inRow(k.table.Rows(), row)
 	slot := c.body.id.Index()
 	c.changed = 0
-	for ; suspect != 0; suspect &= suspect - 1 {
-		first := bits.TrailingZeros32(uint32(suspect))
+	for rest := suspect; rest != 0; rest &= rest - 1 {
+		first := bits.TrailingZeros32(uint32(rest))
 		end := min(first+1, len(k.leaves))
 		if first == lastLeaf {
 			end = len(k.leaves)
@@ -27,6 +27,9 @@ func (c *census) examine(k *kind, row int, suspect leafSet) {
 	}
 	if c.changed != 0 {
 		c.summarize(slot, k)
+	}
+	if c.recorders != nil && c.changedAt[slot] == c.tick {
+		c.record(c.body.id, k, suspect)
 	}
 }
 

@@ -32,6 +32,10 @@ func (c *Client) takeParcels(floor uint64, pieces []byte) {
 
 func (c *Client) takeParcel(parcel []byte) {
 	const descriptionBytes = 64 // about the most that one byte of a description takes once it is parsed
+	if channel.IsMessage(parcel) {
+		c.post.take(parcel)
+		return
+	}
 	r := codec.NewReader(parcel[1:])
 	switch parcel[0] {
 	case recordParcel:
@@ -52,6 +56,7 @@ func (c *Client) takeFrozen(r *codec.Reader) {
 	f.revision = channel.Counter(r)
 	f.needs = channel.Counter(r)
 	f.tick = channel.Counter(r)
+	c.inputs.notePlayed(f.tick, channel.Counter(r))
 	f.record = r.Rest()
 	slot := uint32(r.Int() >> 2)
 	c.held += int64(len(f.record)) + frozenBytes

@@ -140,18 +140,18 @@ func TestEachMalformedPacketIsRefused(t *testing.T) {
 		"has not been sent":          head + "08 00",
 		"its type lacks":             head + "00 80 80 40",
 		"generation is out of range": head + "0a 01 00",
-		"label of a type is too":     head + "0a 04 08 00 01 41",
-		"lacks a field":              head + "0a 0c 08 00" + hero + "00",
-		"number is out of range":     head + "0a 02 08 05",
-		"edits where there can be":   head + "0a 0d 08 00" + hero + "08 03",
+		"label of a type is too":     head + "0a 04 10 00 01 41",
+		"lacks a field":              head + "0a 0c 10 00" + hero + "00",
+		"number is out of range":     head + "0a 02 10 05",
+		"edits where there can be":   head + "0a 0d 10 00" + hero + "08 03",
 		"edit reaches past the end":  head + "00 08 03 00 02 00 7e",
 		"more follows the end of a":  head + "00 80 04 06 000000",
 		"count is larger":            head + "00 80 08 02 7f",
-		"not as long as it says":     head + "0a 01 08 00" + hero + wholeHero,
+		"not as long as it says":     head + "0a 01 10 00" + hero + wholeHero,
 		"piece lies outside":         pieces + "05 01 01 01 01 00",
 		"of no known kind":           pieces + "05 01 01 00 01 09",
-		"transfer is not one record": pieces + "0a 01 06 00 06 00 02 00 02 0c 0c",
-		"schema is empty":            pieces + "0e 01 0a 00 0a 01 00000000 01 41 01 01 00",
+		"transfer is not one record": pieces + "0b 01 07 00 07 02 02 00 02 00 0c 0c",
+		"schema is empty":            pieces + "0e 01 0a 00 0a 03 00000000 01 41 01 01 00",
 		"duplicate key":              head + "00 80 20 0a 03 00 00 00 00",
 	} {
 		g := newGame()
@@ -171,7 +171,7 @@ func TestEachMalformedAckIsRefused(t *testing.T) {
 		"has not been sent":      "2100 00000000 09 00",
 		"names packet 0":         "2100 00000000 01 01 01 00",
 		"more follows its end":   "2100 00000000 01 00 00",
-		"number is out of range": "2101 00000000 01 00 09",
+		"number is out of range": "2101 00000000 09",
 	} {
 		g := newGame()
 		l := g.watch()
@@ -225,5 +225,5 @@ func TestWireFormat(t *testing.T) {
 		*value++
 	}
 	note(l.ack)
-	assert.Equal(t, []string{"2201 01000101e1eb47d600021004000a486f6c6465728a2afd070c0006", "2600 02000201000808", "2100 02010100"}, got)
+	assert.Equal(t, []string{"2201 01000101e1eb47d600021008000a486f6c6465728a2afd070c0006", "2600 02000201000808", "2100 02010100"}, got)
 }

@@ -23,6 +23,8 @@ type layout struct {
 	scalars, blobs []*leaf
 	texts, others  []*leaf // the blobs that are strings, and the rest
 
+	parts map[*plan.Type]*part // of the fragments that have been asked for
+
 	// On a client, a row of each for every mirror.
 	words   mem.Slab[uint64] // the bits of the scalars
 	strings mem.Slab[string]
@@ -49,9 +51,10 @@ type leaf struct {
 	isPersonal bool
 	stored     *codec.Schema // nil unless the ends differ
 
-	bit   int32
-	field *plan.Field
-	path  string
+	bit    int32
+	anchor uintptr // the offset in the entity of the leaf, or of the pointer to its column
+	field  *plan.Field
+	path   string
 }
 
 // maxLeaves bounds a layout, since a small schema can describe a huge struct.
@@ -112,6 +115,10 @@ func (l *layout) locate(f, outer *leaf) {
 	f.typ = f.field.Type
 	f.lane = outer.lane
 	f.offset = outer.offset + f.field.Offset
+	f.anchor = f.offset
+	if f.lane > 0 {
+		f.anchor = outer.anchor
+	}
 	switch place := (plan.Field{Type: f.typ, Offset: f.offset, Storage: f.field.Storage}); place.Storage {
 	case plan.Column:
 		f.lane = l.table.PlaceOf(&place).Lane

@@ -101,7 +101,7 @@ func (s *links) add(id ids.ID) linkID {
 // grow adds a free link. It leaves less spare room than append would, since a server has many peers.
 func (s *links) grow() {
 	if n := len(s.all); n == cap(s.all) {
-		s.all = append(make([]link, 0, n+n/8+4), s.all...)
+		s.all = append(make([]link, 0, n+n/16+4), s.all...)
 	}
 	s.free = append(s.free, linkID(len(s.all)))
 	s.all = append(s.all, link{})

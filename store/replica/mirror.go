@@ -1,6 +1,8 @@
 package replica
 
 import (
+	"math"
+
 	"github.com/entities/entities/internal/channel"
 	"github.com/entities/entities/internal/ids"
 	"github.com/entities/entities/internal/track"
@@ -21,6 +23,7 @@ type mirror struct {
 	parsedIn   uint32 // the last packet with a record of it, by the client's count
 	todo       chore
 	hasParent  bool
+	span       uint8 // for how many ticks before its own the entity may have been changing
 	*details
 }
 
@@ -100,6 +103,8 @@ func (c *Client) adopt(a *arrival, revision, tick uint64) {
 	case hiddenRecord, diedRecord:
 		c.vacate(m, a.kind == diedRecord, tick)
 	}
+	stillUntil := max(m.tick, c.complete, c.inbox.header.settled, a.restUntil)
+	m.span = uint8(min(tick-min(stillUntil, tick), math.MaxUint8))
 	m.tick = max(m.tick, tick)
 	if !m.isShown() {
 		return
@@ -159,6 +164,9 @@ func (c *Client) adoptIdentity(m *mirror, w *whole, tick uint64) {
 	if w.isOwned {
 		c.owned[m] = true
 	}
+	if w.ticket.n != 0 {
+		c.meetExpected(m, w.ticket)
+	}
 }
 
 func (c *Client) adoptBlob(m *mirror, news *newBlob) chore {
@@ -195,6 +203,10 @@ func (c *Client) vacate(m *mirror, hasDied bool, tick uint64) {
 	c.tombstones.Push(tombstone{m, m.revision, tick, m.local, m.localBirth})
 	c.held += tombstoneBytes - int64(len(m.label))
 	c.dismiss(m.departure(hasDied))
+	c.recordEnd(m, tick)
+	if !m.local.IsZero() && len(c.options.Concretes.All()) > 0 { // or else there are no messages
+		c.departed.add(formerEntity{m.local, m.remote(), tick})
+	}
 	delete(c.byLocal, m.local)
 	delete(c.owned, m)
 	c.dropValues(m)

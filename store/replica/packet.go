@@ -23,15 +23,18 @@ const (
 // sections says which of the optional parts follow.
 type sections byte
 
-// Those of a packet.
+// The sections.
 const (
 	hasCatalog sections = 1 << iota
 	hasSweep
 	hasPieces
+	hasInputs
+	hasUnread // the sender has reliable messages that it does not know to be read
+	hasRead
+	hasAck
+	// hasWishes is in an ack what hasCatalog is in a packet.
+	hasWishes = hasCatalog
 )
-
-// Those of an ack, besides hasPieces.
-const hasWishes sections = 1 << iota
 
 // The kinds of record, which are the two low bits of its first number.
 const (
@@ -53,12 +56,13 @@ const (
 const (
 	ownedFlag = 1 << iota
 	birthFlag
+	ticketFlag
 	wholeFlags = iota
 )
 
-// The kinds of parcel, which are its first byte.
+// The kinds of parcel, besides those of messages.
 const (
-	recordParcel = iota
+	recordParcel = channel.FirstOwnParcel + iota
 	descriptionParcel
 )
 
@@ -77,7 +81,16 @@ type header struct {
 	catalog sums
 	// sweep is a packet before which the peer has forgotten what it sent.
 	sweep uint64
+
+	// The peer has all inputs up to one, and had played those up to another at the tick.
+	received, played uint64
+	horizon          uint64       // the tick of the first reliable message that may not have arrived
+	read             uint64       // how many of the client's reliable messages have been
+	ack              *channel.Ack // of the client's acks that had pieces
 }
+
+// ackRoom is the most that a packet spends on that.
+const ackRoom = 32
 
 // sectionsAt is the position of that byte.
 const sectionsAt = 1
@@ -96,11 +109,24 @@ func (h *header) append(b []byte) []byte {
 	if h.sections&hasSweep != 0 {
 		b = binary.AppendUvarint(b, h.number-h.sweep)
 	}
+	if h.sections&hasInputs != 0 {
+		b = binary.AppendUvarint(b, h.received)
+		b = binary.AppendUvarint(b, h.received-h.played)
+	}
+	if h.sections&hasUnread != 0 {
+		b = binary.AppendUvarint(b, h.tick-h.horizon)
+	}
+	if h.sections&hasRead != 0 {
+		b = binary.AppendUvarint(b, h.read)
+	}
+	if h.sections&hasAck != 0 {
+		b = h.ack.Append(b, ackRoom)
+	}
 	return b
 }
 
-func (h *header) read(r *codec.Reader, packet []byte) {
-	*h = header{flags: open(r, packet, 0)}
+func (h *header) parse(r *codec.Reader, packet []byte) {
+	*h = header{flags: open(r, packet, 0), ack: h.ack}
 	h.sections = sections(r.Take(1)[0])
 	h.peer = r.Uint32()
 	h.number = channel.Counter(r)
@@ -115,6 +141,20 @@ func (h *header) read(r *codec.Reader, packet []byte) {
 	}
 	if h.sections&hasSweep != 0 {
 		h.sweep = channel.Before(r, h.number)
+	}
+	if h.sections&hasInputs != 0 {
+		h.received = channel.Counter(r)
+		h.played = channel.Before(r, h.received)
+	}
+	h.horizon = h.tick
+	if h.sections&hasUnread != 0 {
+		h.horizon = channel.Before(r, h.tick)
+	}
+	if h.sections&hasRead != 0 {
+		h.read = channel.Counter(r)
+	}
+	if h.sections&hasAck != 0 {
+		h.ack.Read(r)
 	}
 }
 

@@ -44,6 +44,7 @@ type arrival struct {
 	whole, links       int32
 	firstWord, endWord int32
 	firstBlob, endBlob int32
+	restUntil          uint64 // see summary; 0 if it is not given
 }
 
 type newWord struct {
@@ -64,6 +65,7 @@ type whole struct {
 	generation uint32
 	birth      world.Birth
 	isOwned    bool
+	ticket     ticket
 	layout     *layout
 	label      string // if there is no layout
 }
@@ -74,6 +76,7 @@ type newLinks struct {
 }
 
 func (in *inbox) init(c *Client) {
+	in.header.ack = new(channel.Ack)
 	in.scratch = map[*leaf]plan.Value{}
 	in.values.Budget = c.options.Budget
 	in.values.TranslateID = func(id ids.ID) ids.ID {
@@ -196,6 +199,9 @@ func (in *inbox) readIdentity() whole {
 	if head&birthFlag != 0 {
 		w.birth = world.Birth(in.Uint())
 	}
+	if head&ticketFlag != 0 {
+		w.ticket = ticket{in.Uint(), in.Uint()}
+	}
 	return w
 }
 
@@ -235,7 +241,7 @@ func (c *Client) readLeaves(a *arrival, l *layout, m *mirror, from source) (coun
 	}
 	a.endWord, a.endBlob = int32(len(in.words)), int32(len(in.blobs))
 	if mask[0]&(1<<restBit) != 0 {
-		channel.Before(&in.Reader, from.tick)
+		a.restUntil = channel.Before(&in.Reader, from.tick)
 	}
 	return count
 }

@@ -2,13 +2,10 @@ package replica
 
 import (
 	"encoding/binary"
-	"errors"
 	"math"
 	"slices"
 
 	"github.com/entities/entities/internal/channel"
-	"github.com/entities/entities/internal/codec"
-	"github.com/entities/entities/internal/fault"
 )
 
 // A Peer is the server's side of one client: what that may see, and what it is known to have.
@@ -34,6 +31,10 @@ type Peer struct {
 	sweep    uint64 // see header; 0 once it is acked
 	heard    bool   // an ack has come
 	sent     uint64 // bytes
+
+	recent recent
+	mail   *mail       // nil until there is a message
+	inputs *inputQueue // likewise
 
 	catalog   *catalog        // as it was at the first packet
 	described map[uint32]bool // the checksums that the client has asked for
@@ -61,48 +62,6 @@ func (p *Peer) Stats() Stats {
 
 // Leave gives the peer's memory back. From then on Next has nothing to send, and Ack ignores what it is given.
 func (p *Peer) Leave() { *p = Peer{} }
-
-// Ack takes what [Client.AppendAck] wrote. Acks may be lost, repeated or out of order. After an error that wraps
-// [ErrDamaged] or [ErrOtherPeer] the peer is as it was, and any other ends the connection.
-func (p *Peer) Ack(ack []byte) error {
-	if p.server == nil {
-		return nil
-	}
-	return p.attempt("replica.Peer.Ack", func() { p.readAck(ack) })
-}
-
-func (p *Peer) readAck(ack []byte) {
-	if p.isWornOut() {
-		fault.Check(classed{errors.New("the peer has used up its four billion ticks or packets; join again"), ErrTooLarge})
-	}
-	var r codec.Reader
-	open(&r, ack, ackFlag)
-	if r.Left() == 0 { // the client has had nothing yet
-		return
-	}
-	parts := sections(r.Take(1)[0])
-	if r.Uint32() != p.id {
-		fault.Raise("%w; give each ack to the Peer whose packets its Client has had", ErrOtherPeer)
-	}
-	p.ack.Read(&r)
-	p.sender.Check(&p.ack)
-	var wishes []byte
-	if parts&hasWishes != 0 {
-		wishes = r.Take(4 * r.Below(maxWishes+1))
-	}
-	if r.Left() > 0 {
-		r.Damaged("more follows its end")
-	}
-
-	p.heard = true
-	p.hasLoss = p.sender.Take(&p.ack, p.server.tick) || p.hasLoss
-	if taken := p.ack.Taken; len(taken) > 0 && taken[len(taken)-1].Last >= p.sweep {
-		p.sweep = 0
-	}
-	for wish := range slices.Chunk(wishes, 4) {
-		p.describe(binary.LittleEndian.Uint32(wish))
-	}
-}
 
 // isWornOut reports whether the peer's counters no longer fit a link.
 func (p *Peer) isWornOut() bool {

@@ -28,8 +28,12 @@ func (c *Client) Receive(packet []byte) error {
 		return err
 	}
 	c.apply(endsTick)
+	var err error
+	if c.hasMail() {
+		err = c.attempt(op, func() { beyondRecall(c.release) })
+	}
 	c.reportSkipped()
-	return nil
+	return err
 }
 
 func (c *Client) reportSkipped() {
@@ -47,12 +51,15 @@ func (c *Client) read(packet []byte) (endsTick bool) {
 		fault.Check(ErrRewound)
 	}
 	in, h := &c.inbox, &c.inbox.header
-	h.read(&in.Reader, packet)
+	h.parse(&in.Reader, packet)
 	if !c.hasPeer || h.peer != c.peer {
 		c.checkPeer(h)
 	}
 	if c.receiver.Has(h.number) || h.tick+channel.MaxTicks < c.latest || h.number < c.sweep {
 		return false
+	}
+	if h.sections&hasAck != 0 {
+		c.sender.Check(h.ack)
 	}
 	c.renewBudget()
 	var floor uint64
@@ -82,6 +89,12 @@ func (c *Client) read(packet []byte) (endsTick bool) {
 	}
 	endsTick = h.flags&lastFlag != 0 || h.tick > c.latest
 	c.noteTicks(h, isRead)
+	c.takeMailOf(h)
+	c.inputs.received = max(c.inputs.received, min(h.received, c.inputs.newest))
+	c.inputs.notePlayed(h.tick, h.played)
+	if c.tickets.Len() > 0 {
+		c.dismissExpected(c.inputs.playedBy(c.complete))
+	}
 	return endsTick
 }
 
@@ -170,6 +183,9 @@ func (c *Client) noteTicks(h *header, isRead bool) {
 	const maxClaims = 16
 	c.latest = max(c.latest, h.tick)
 	c.bury()
+	for _, r := range c.recorders {
+		r.advance(c.latest)
+	}
 	if isRead && h.flags&lastFlag != 0 {
 		c.claims = slices.Delete(c.claims, 0, max(0, len(c.claims)-maxClaims))
 		c.claims = append(c.claims, claim{h.tick, h.oldest, h.number})

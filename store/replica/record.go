@@ -81,17 +81,25 @@ func (p *Peer) appendRecord(b []byte, w *workspace, i linkID, c *context) []byte
 }
 
 func (p *Peer) appendIdentity(b []byte, l *link) []byte {
-	birth := p.server.find(l.id).birth
+	e := p.server.find(l.id)
+	t := p.ticketOf(e)
 	head := uint64(l.id.Generation()) << wholeFlags
 	if l.audiences&owners != 0 {
 		head |= ownedFlag
 	}
-	if birth != 0 {
+	if e.birth != 0 {
 		head |= birthFlag
 	}
+	if t.n != 0 {
+		head |= ticketFlag
+	}
 	b = binary.AppendUvarint(b, head)
-	if birth != 0 {
-		b = binary.AppendUvarint(b, uint64(birth))
+	if e.birth != 0 {
+		b = binary.AppendUvarint(b, uint64(e.birth))
+	}
+	if t.n != 0 {
+		b = binary.AppendUvarint(b, t.input)
+		b = binary.AppendUvarint(b, t.n)
 	}
 	return b
 }

@@ -97,6 +97,14 @@ func (p *Peer) newHeader() header {
 		h.sections |= hasSweep
 		h.sweep = p.sweep
 	}
+	if p.inputs != nil && p.inputs.received > 0 {
+		h.sections |= hasInputs
+		h.received = p.inputs.received
+		h.played = p.inputs.playedAt(h.tick)
+	}
+	if p.mail != nil {
+		p.mail.addTo(&h)
+	}
 	return h
 }
 

@@ -180,6 +180,7 @@ func (p *Peer) enter(w *workspace, id ids.ID) linkID {
 func (p *Peer) depart(w *workspace, i linkID, reason linkState) {
 	l := &p.all[i]
 	w.flip(p, l.id)
+	p.recent.add(l.id, uint32(p.server.tick-p.epoch))
 	p.dropView(i)
 	if int(i) < len(p.views) {
 		p.views[i] = view{}

@@ -74,9 +74,23 @@ func (p *Peer) sync(w *workspace) {
 	p.reviewAll(w)
 	p.forgetLeavers()
 	p.synced = c.tick
+	if isNewTick {
+		p.beginTick()
+	}
 	p.unpark()
 	if isNewTick {
 		p.beginTurn(w)
+	}
+}
+
+// beginTick is called once in each, when the sight is settled.
+func (p *Peer) beginTick() {
+	p.recent.expire(uint32(p.server.tick - p.epoch))
+	if p.mail != nil {
+		p.postLetters()
+	}
+	if p.inputs != nil {
+		p.expireTickets()
 	}
 }
 

@@ -82,6 +82,7 @@ func (p *Peer) freeze(w *workspace, i linkID) {
 	parcel = binary.AppendUvarint(parcel, revision)
 	parcel = binary.AppendUvarint(parcel, uint64(needs))
 	parcel = binary.AppendUvarint(parcel, p.server.tick)
+	parcel = binary.AppendUvarint(parcel, p.inputs.playedAt(p.server.tick))
 	parcel = p.appendRecord(parcel, w, i, new(context))
 
 	lane := channel.Bulk

@@ -17,6 +17,7 @@ type writer struct {
 	valueReader
 	client *Client
 	body   body
+	filled *mirror // see fill
 
 	// To see whether the game has changed a blob, which is cheaper than to make it anew.
 	encoder codec.Encoder
@@ -72,6 +73,21 @@ func (w *writer) write(m *mirror, row int, all bool) (reshapes bool) {
 		}
 	}
 	return reshapes
+}
+
+// writeSome sets some leaves of the entity in a row. It attaches and detaches nothing.
+func (w *writer) writeSome(m *mirror, row int, leaves []*leaf) {
+	w.body.inRow(m.layout.table.Rows(), row)
+	for _, f := range leaves {
+		switch {
+		case f.isScalar:
+			w.body.setBits(f, m.words()[f.index])
+		case f.isText:
+			*w.body.inline(f).Text() = m.strings()[f.textIndex]
+		default:
+			w.writeBlob(f, &m.blobs[f.index])
+		}
+	}
 }
 
 // writeBlob reports whether a sidecar has to be attached or detached for that.

@@ -1,0 +1,92 @@
+package replica
+
+import (
+	"math"
+
+	"github.com/entities/entities/internal/ids"
+	"github.com/entities/entities/internal/save"
+	"github.com/entities/entities/store/snapshot"
+)
+
+// This file has each end's side of a History.
+
+func (s *Server) remember(r recorder) {
+	if s.recorders == nil {
+		s.filler.census = &s.census
+		s.filler.useTypes(newRemoteTypes(nil, save.NewLoader[snapshot.Option]("replica.Remember", nil, nil)))
+	}
+	s.recorders = append(s.recorders, r)
+	r.advance(s.tick)
+	for i := range s.entities {
+		if e := &s.entities[i]; !e.id.IsZero() {
+			s.filler.slot, s.filler.kind = e.id.Index(), e.kind
+			r.record(e.id, e.kind.layout, allLeaves, &s.filler, s.tick, s.tick)
+		}
+	}
+}
+
+// A censusFiller decodes the entity in a slot, as a client that sees and owns all would.
+type censusFiller struct {
+	valueReader
+	census    *census
+	slot      uint32
+	kind      *kind
+	concretes int // how many of the types that the census has met in interfaces it knows
+}
+
+func (c *census) record(id ids.ID, k *kind, changed leafSet) {
+	c.filler.slot, c.filler.kind = id.Index(), k
+	for _, r := range c.recorders {
+		r.record(id, k.layout, changed, &c.filler, c.tick, c.tick-1)
+	}
+}
+
+func (c *census) recordEnd(id ids.ID) {
+	for _, r := range c.recorders {
+		r.end(id, c.tick)
+	}
+}
+
+func (f *censusFiller) fill(leaves []*leaf, in *body) {
+	for _, leaf := range leaves {
+		if leaf.isScalar {
+			f.Reset(f.census.scalar(f.slot, f.kind, leaf).bytes())
+			in.setBits(leaf, leaf.scalar.Read(&f.Reader))
+			continue
+		}
+		if met := f.census.staged.encoder.Concretes; len(met) != f.concretes {
+			f.concretes = len(met)
+			for _, t := range met {
+				f.types.options.Concretes.Add(t)
+			}
+		}
+		f.setOutside(leaf, f.census.entities[f.slot].cells[leaf.index].data, in)
+	}
+}
+
+func (c *Client) remember(r recorder) {
+	c.recorders = append(c.recorders, r)
+	r.advance(c.latest)
+	c.options.Budget.Limit(math.MaxInt64) // what is written has been paid for
+	for _, m := range c.mirrors.sorted() {
+		if m.isShown() && !m.local.IsZero() {
+			c.writer.filled = m
+			r.record(m.local, m.layout, allLeaves, &c.writer, m.tick, m.tick)
+		}
+	}
+}
+
+func (c *Client) record(m *mirror) {
+	c.writer.filled = m
+	for _, r := range c.recorders {
+		r.record(m.local, m.layout, allLeaves, &c.writer, m.tick, m.tick-uint64(m.span))
+	}
+}
+
+func (c *Client) recordEnd(m *mirror, tick uint64) {
+	for _, r := range c.recorders {
+		r.end(m.local, tick)
+	}
+}
+
+func (w *writer) fill(leaves []*leaf, in *body) { w.writeOutside(w.filled, leaves, in) }
