@@ -3,6 +3,7 @@ package guide
 import (
 	"bytes"
 	"fmt"
+	"strings"
 
 	"github.com/entities/entities/fragment"
 	"github.com/entities/entities/store"
@@ -88,4 +89,33 @@ func Example_threeReleases() {
 	// 4 1.5 *guide.Flee
 	// 4 1.5 *guide.Flee
 	// 4 1.5 *guide.Flee
+}
+
+// snippet: fragment
+
+type (
+	fuseV1 struct { // in frames
+		_    struct{} `entity:"name=Fuse"`
+		Left float64
+	}
+	Fuse struct { // in seconds
+		_    struct{} `entity:"v=2"`
+		Left float64
+	}
+)
+
+var toSeconds = snapshot.Migrate(func(old fuseV1) Fuse { return Fuse{Left: old.Left / 60} })
+
+// snippet: end
+
+func Example_fragmentVersion() {
+	type Bomb struct {
+		store.Entity
+		Fuse Fuse
+	}
+	w := store.NewWorld()
+	bombs := store.Of[Bomb](w)
+	check(snapshot.Load(strings.NewReader(`{"versions": {"Fuse": 1}, "entities": {"Bomb": [{"Fuse": {"Left": 90}}]}}`), w, toSeconds))
+	fmt.Println(bombs.First().Fuse.Left)
+	// Output: 1.5
 }

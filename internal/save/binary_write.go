@@ -15,7 +15,7 @@ import (
 
 // Binary returns the binary save of w, in the memory of spare if that is enough.
 func Binary(w *world.World, spare []byte) []byte {
-	o := outlineWorld(w, plan.Saved)
+	o := outlineWorld(w)
 	defer o.release()
 	writer := newBinaryWriter(&outline{}, o)
 	writer.values.Enums = codec.Enums{}
@@ -67,7 +67,7 @@ func refusePrivate(types []*plan.Type) {
 
 // Hash returns a hash of what a save of w holds.
 func Hash(w *world.World) uint64 {
-	o := outlineWorld(w, plan.Saved)
+	o := outlineWorld(w)
 	defer o.release()
 	return o.hash()
 }

@@ -26,7 +26,7 @@ const absent = "none"
 // Compare returns the differences between two worlds, of which there is one exactly if their hashes differ.
 // It raises a fault if either cannot be hashed.
 func Compare(a, b *world.World) []Difference {
-	o := outlineWorld(a, plan.Saved)
+	o := outlineWorld(a)
 	defer o.release()
 	return compare(o, b)
 }
@@ -52,7 +52,7 @@ type side struct {
 }
 
 func compare(a *outline, other *world.World) []Difference {
-	b := outlineWorld(other, plan.Saved)
+	b := outlineWorld(other)
 	defer b.release()
 	hashA, hashB := a.hash(), b.hash()
 	if hashA == hashB {

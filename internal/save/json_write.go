@@ -17,7 +17,7 @@ const ownIDKey = "ID"
 
 // JSON returns the JSON save of w, in the memory of spare if that is enough.
 func JSON(w *world.World, spare []byte) []byte {
-	o := outlineWorld(w, plan.Saved)
+	o := outlineWorld(w)
 	defer o.release()
 	j := &jsonWriter{
 		outline: o,

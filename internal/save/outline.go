@@ -61,9 +61,9 @@ type family struct {
 var outlines = sync.Pool{New: func() any { return new(outline) }}
 
 // outlineWorld returns the outline of w. It refuses a save that this very world could not load.
-func outlineWorld(w *world.World, scope plan.Scope) *outline { return outlineAs(Version, w, scope) }
+func outlineWorld(w *world.World) *outline { return outlineAs(Version, w, plan.Saved) }
 
-// outlineAs is outlineWorld for any version of the format.
+// outlineAs is outlineWorld for any scope, and any version of the format.
 func outlineAs(version int, w *world.World, scope plan.Scope) *outline {
 	o := outlines.Get().(*outline)
 	o.version = version

@@ -12,7 +12,11 @@
 //
 //	nosync, nosave  nothing; the field is the client's own. On the base, nothing of the whole type
 //	private         only to the peers that own the entity; for any other it is zero
+//	private=team    to those, and to the peers that it is revealed to
 //	step=0.01       its floats rounded to that, whenever the rounded value changes
+//
+// The same packets and acks carry messages ([Peer.Send], [Client.Send]) and inputs ([SendInput], [Inputs]). A client
+// shows its own moves at once with [Predict], and draws the rest by [Client.Advance] and a [History].
 //
 // Who may connect, and encryption, are up to the transport. docs/network.md has recipes and limits, and docs/wire.md the format.
 package replica

@@ -28,10 +28,9 @@ type kind struct {
 // audiences has a bit for the owners of an entity, and one for each audience of its kind.
 type audiences uint16
 
-const (
-	owners       audiences = 1
-	maxAudiences           = 15
-)
+const owners audiences = 1
+
+const maxAudiences = 15
 
 func newKind(table *world.Table) *kind {
 	t := table.Plan()

@@ -86,9 +86,9 @@ func newMatch(seed uint64) *match {
 	return m
 }
 
-func (m *match) join(loss float64, delay int, options ...snapshot.Option) *seat {
+func (m *match) join(loss float64, delay int) *seat {
 	s := &seat{match: m, peer: m.server.Join(), w: arena(), loss: loss, delay: delay, packet: make([]byte, 1200)}
-	s.client = replica.NewClient(s.w, append(options, talk)...)
+	s.client = replica.NewClient(s.w, talk)
 	s.id = store.Spawn(m.w, Fighter{}).ID()
 	s.peer.SeeAll()
 	s.peer.Own(s.id)

@@ -143,15 +143,16 @@ func (p *Peer) sendReferentsThatFit(w *workspace, i linkID) {
 	p.abandonPath()
 	w.limit -= kept
 	p.beginStep(w, i)
-	for len(p.path) > 1 || p.awaited() >= 0 {
-		if next := p.awaited(); next >= 0 && p.isReady(next) && !p.isSending(next) {
-			p.beginStep(w, next)
-		} else if next >= 0 {
-			p.path[len(p.path)-1].next++ // which goes in pieces, and is not waited for
-		} else if p.send(w, p.path[len(p.path)-1].link) {
+	for fits := true; fits && (len(p.path) > 1 || p.awaited() >= 0); {
+		last := &p.path[len(p.path)-1]
+		switch next := p.awaited(); {
+		case next < 0:
+			fits = p.send(w, last.link)
 			p.endStep()
-		} else {
-			break
+		case p.isReady(next) && !p.isSending(next):
+			p.beginStep(w, next)
+		default:
+			last.next++ // that one goes in pieces, and is not waited for
 		}
 	}
 	p.abandonPath()

@@ -23,7 +23,7 @@ type workspace struct {
 
 var workspaces = sync.Pool{New: func() any {
 	w := &workspace{flipped: map[ids.ID]bool{}}
-	w.viewer.init()
+	w.init()
 	return w
 }}
 

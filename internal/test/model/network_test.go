@@ -7,6 +7,7 @@ import (
 
 	"github.com/entities/entities/store"
 	"github.com/entities/entities/store/replica"
+	"github.com/entities/entities/store/snapshot"
 )
 
 // A remote follows the game through package replica, for as long as that stays in one world.
@@ -15,20 +16,29 @@ type remote struct {
 	server        *replica.Server
 	peer          *replica.Peer
 	client        *replica.Client
-	lives map[store.ID]int // by the client's IDs
+	lives         map[store.ID]int // by the client's IDs
+	hasLost       bool             // so a message may come late
+	there, here   *replica.History[Value]
 }
+
+type rumour struct{ About store.ID }
+
+var rumours = snapshot.Types(rumour{})
 
 // serve plays one tick, in which the peer sees all or a part. If no packet is lost, the client must then agree with the model.
 func (g *game) serve() {
 	if g.remote == nil || g.remote.source != g.w {
-		g.remote = &remote{source: g.w, world: g.newWorld(), server: replica.NewServer(g.w), lives: map[store.ID]int{}}
-		g.remote.peer, g.remote.client = g.remote.server.Join(), replica.NewClient(g.remote.world, minds)
+		g.remote = &remote{source: g.w, world: g.newWorld(), server: replica.NewServer(g.w, rumours), lives: map[store.ID]int{}}
+		g.remote.peer, g.remote.client = g.remote.server.Join(), replica.NewClient(g.remote.world, minds, rumours)
+		g.remote.there, g.remote.here = replica.Remember[Value](g.remote.server, 4), replica.Remember[Value](g.remote.client, 4)
 	}
 	r, all, lossy := g.remote, g.choose(2) == 0, g.choose(3) == 0
 	sees := func(id store.ID) bool { return g.alive(id) && (all || g.live[id].value%3 != 0) }
 	if r.peer.SeeAll(); !all {
 		r.peer.See(slices.DeleteFunc(slices.Clone(g.issued), func(id store.ID) bool { return !sees(id) }))
 	}
+	subject := g.someID()
+	require.NoError(g.t, r.peer.Send(rumour{subject}))
 	packet := make([]byte, 200)
 	for round := 0; round == 0 || !lossy && r.client.Complete() < r.server.Tick(); round++ { // an earlier loss takes some more to mend
 		require.Less(g.t, round, 20)
@@ -40,10 +50,18 @@ func (g *game) serve() {
 		}
 		require.NoError(g.t, r.peer.Ack(r.client.AppendAck(nil)))
 	}
+	r.hasLost = r.hasLost || lossy
 	if r.world.Flush(); lossy {
 		return
 	}
+	if heard := slices.Collect(r.client.Messages()); sees(subject) && len(heard) == 1 && !r.hasLost {
+		g.must(heard[0] == rumour{r.client.Local(subject)}, "the ID in a message", subject)
+	}
+	now := float64(r.server.Tick())
 	for id, want := range g.live {
+		there, isThere := r.there.At(id, now)
+		here, isHere := r.here.At(r.client.Local(id), now)
+		g.must(isThere && there == want.value && isHere == sees(id) && (!isHere || here == there), "history", id)
 		local := r.client.Local(id)
 		if g.must(sees(id) != local.IsZero(), "on the client", id); local.IsZero() {
 			continue

@@ -60,8 +60,8 @@ func TestUnsafeIsOnlyWhereTheDocsSay(t *testing.T) {
 	assert.Equal(t, want, sourcesWith(t, `(?m)^(import |\t)"unsafe"$`))
 }
 
-func TestRawAddressesStayBelowThePublicPackagesButForTheLoops(t *testing.T) {
+func TestRawAddressesStayBelowThePublicPackagesButForTheHotPaths(t *testing.T) {
 	for _, file := range sourcesWith(t, `mem\.Addr\b`) {
-		assert.Regexp(t, `^(internal/(plan|rows|kernel|world|track|net/form)|reflectq)/`, file)
+		assert.Regexp(t, `^(internal/(plan|rows|kernel|world|track)|reflectq|store/replica)/`, file)
 	}
 }
