@@ -58,7 +58,7 @@ func (c *cursor) nextChunk(v mem.Addr) bool {
 	c.used = 1
 	if c.match.adjacent && c.len > 1 {
 		if !c.picky { // the loop takes all of the run at once, so it may look to its very end
-			_, end := c.match.rows.Run(c.row, c.limit, rows.Max)
+			_, end := c.match.rows.RunOf(c.which, c.row, c.limit, rows.Max)
 			c.len, c.sure = end-c.row, end-c.row
 		}
 		c.used = c.matching()

@@ -36,6 +36,7 @@ const (
 	descendantClause
 	amongClause
 	parentsClause
+	disabledClause
 
 	typedClauses = hasFlagsClause
 )
@@ -57,6 +58,9 @@ func HasFlags(all store.Flags) Clause { return Clause{kind: hasFlagsClause, flag
 
 // NoFlags keeps the entities that have none of the given flags.
 func NoFlags(anyOf store.Flags) Clause { return Clause{kind: noFlagsClause, flags: anyOf} }
+
+// IncludeDisabled has a query take in the entities that are off, too: those that are disabled, or below one that is.
+func IncludeDisabled() Clause { return Clause{kind: disabledClause} }
 
 // ChildOf keeps the entities that are children of id when the loop begins. A zero or dead ID matches nothing.
 func ChildOf(id store.ID) Clause { return Clause{kind: childClause, relative: ids.ID(id)} }

@@ -20,6 +20,7 @@ type cursor struct {
 	flushes uint64 // the world's count when the loop began
 	began   uint64 // the world's clock
 
+	which      rows.Which
 	flagged    bool // an entity matches if its Flags&mask == want
 	mask, want store.Flags
 
@@ -69,7 +70,7 @@ func (c *cursor) next() bool {
 		return c.nextInList()
 	}
 	for c.row < c.limit || c.begun < len(c.tables) && c.nextTable() {
-		start, end := c.match.rows.Run(c.row, c.limit, world.Reach)
+		start, end := c.match.rows.RunOf(c.which, c.row, c.limit, world.Reach)
 		if c.row = start; start == end {
 			continue
 		}
@@ -103,7 +104,7 @@ func (c *cursor) nextTable() bool {
 func (c *cursor) nextInPool() bool {
 	for ; c.row < c.limit; c.row++ {
 		if c.pool.IsDead(c.row) {
-			c.row = c.pool.NextLive(c.row, c.limit) - 1
+			c.row = c.pool.NextOf(c.which, c.row, c.limit) - 1
 		} else if c.beginAt(c.pool.Owners()[c.row]) {
 			return true
 		}
@@ -117,8 +118,17 @@ func (c *cursor) beginAt(id ids.ID) bool {
 	return m != nil && row < m.table.RowsAt(c.began) && c.begin(m, row, 1)
 }
 
-// locate returns the match and the row of an entity, or nil if it is dead or its type does not match.
+// locate is find, but returns nil too for an entity that the loop leaves out for being off.
 func (c *cursor) locate(id ids.ID) (*match, int) {
+	m, row := c.find(id)
+	if m == nil || m.rows.IsOff(row) && c.which == rows.OnlyOn {
+		return nil, 0
+	}
+	return m, row
+}
+
+// find returns the match and the row of an entity, or nil if it is dead or its type does not match.
+func (c *cursor) find(id ids.ID) (*match, int) {
 	if t, row := c.w.Find(id); t != nil && t.Number() < len(c.plan.byTable) {
 		return c.plan.byTable[t.Number()], row
 	}

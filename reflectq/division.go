@@ -30,6 +30,7 @@ type division struct {
 type cut struct {
 	madeIn, dealtIn uint64 // the call in which it was cut, and in which some of its entities were dealt
 	offset, total   int
+	extent          int // how many rows it places. The rest are off, and go with the last of those
 }
 
 type dealt struct {
@@ -58,7 +59,16 @@ func (d *division) begin(w *world.World) {
 // rows returns the rows of a table that are in a share.
 func (c *cut) rows(s share, n int) (from, to int) {
 	from, to = s.bounds(c.total)
-	return max(0, min(from-c.offset, n)), max(0, min(to-c.offset, n))
+	from, to = max(0, min(from-c.offset, c.extent)), max(0, min(to-c.offset, c.extent))
+	if c.holder(s, c.extent) == s.index {
+		to = n
+	}
+	return from, to
+}
+
+// holder returns the index of the share that has a row.
+func (c *cut) holder(s share, row int) int {
+	return s.holder(max(0, c.offset+min(row, c.extent-1)), c.total)
 }
 
 // narrow limits a loop to the entities of one part. The list of Among is not dealt, as each part may have another.
@@ -95,14 +105,14 @@ func (d *division) cutTables(tables []*match) (byCuts bool) {
 	total, offset := 0, 0
 	for _, m := range tables {
 		if d.cuts[m.table.Number()].madeIn != d.call {
-			total += m.rows.Len()
+			total += m.rows.Extent()
 		}
 	}
 	for _, m := range tables {
 		c := &d.cuts[m.table.Number()]
 		if c.madeIn != d.call {
-			c.madeIn, c.offset, c.total = d.call, offset, total
-			offset += m.rows.Len()
+			*c = cut{madeIn: d.call, dealtIn: c.dealtIn, offset: offset, total: max(total, 1), extent: m.rows.Extent()}
+			offset += c.extent
 		}
 		byCuts = byCuts && c.dealtIn != d.call
 	}
@@ -113,7 +123,7 @@ func (d *division) cutTables(tables []*match) (byCuts bool) {
 func (d *division) deal(c *cursor, s share) (byPosition bool) {
 	var list []ids.ID
 	if c.pool != nil {
-		list = c.pool.Owners()
+		list = c.pool.Owners()[:c.limit]
 	} else {
 		list = c.list.IDs
 	}
@@ -123,7 +133,7 @@ func (d *division) deal(c *cursor, s share) (byPosition bool) {
 		return true
 	}
 	for i, id := range list {
-		m, row := c.locate(id)
+		m, row := c.find(id)
 		if m == nil || c.pool != nil && c.pool.IsDead(i) || d.owner(m, row, s) >= 0 {
 			continue
 		}
@@ -143,7 +153,7 @@ func (d *division) owner(m *match, row int, s share) int {
 		return d.dealt[slot].part
 	}
 	if c := &d.cuts[m.table.Number()]; c.madeIn == d.call {
-		return s.holder(c.offset+row, c.total)
+		return c.holder(s, row)
 	}
 	return -1
 }

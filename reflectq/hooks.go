@@ -38,7 +38,7 @@ func OnRemove[F any](w *store.World, hook func(id store.ID, f *F)) (remove func(
 
 func addHook[F any](op string, w *store.World, event world.Event, hook func(store.ID, *F)) (remove func()) {
 	fragment := reflect.TypeFor[F]()
-	mustBeFragment(op, fragment)
+	world.MustBeFragment(op, fragment)
 	if hook == nil {
 		world.Panicf("%s[%v]: the hook is nil; pass a function", op, fragment)
 	}

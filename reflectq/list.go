@@ -22,10 +22,10 @@ func (c *cursor) makeList(clauses []Clause) {
 	case source >= 0:
 		list = c.appendListed(list, &clauses[source])
 	case c.pool != nil:
-		list = appendOwners(list, c.w.Walk(c.pool))
+		list = appendOwners(list, c.w.WalkOf(c.which, c.pool))
 	default:
 		for _, m := range c.tables {
-			list = appendOwners(list, c.w.Walk(m.rows))
+			list = appendOwners(list, c.w.WalkOf(c.which, m.rows))
 		}
 	}
 	for i := range clauses {

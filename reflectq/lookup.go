@@ -32,7 +32,7 @@ func Of[F any](w *store.World) *Index[F] { return indexOf[F]("reflectq.Of", w) }
 
 func indexOf[F any](op string, w *store.World) *Index[F] {
 	return world.Cached((*world.World)(w), func() *Index[F] {
-		mustBeFragment(op, reflect.TypeFor[F]())
+		world.MustBeFragment(op, reflect.TypeFor[F]())
 		x := new(Index[F])
 		(*world.World)(w).InitIndex(&x.index, reflect.TypeFor[F]())
 		return x
@@ -41,16 +41,3 @@ func indexOf[F any](op string, w *store.World) *Index[F] {
 
 // Get is [Get] for an index in hand. It takes constant time and does not allocate.
 func (x *Index[F]) Get(id store.ID) *F { return (*F)(x.index.Get(ids.ID(id))) }
-
-// mustBeFragment panics unless typ can be the F of a function that hands out a *F.
-func mustBeFragment(op string, typ reflect.Type) {
-	if err := world.RefuseView(typ); err != nil {
-		world.Panicf("%s[%v]: %w", op, typ, err)
-	}
-	switch typ.Kind() {
-	case reflect.Pointer:
-		world.Panicf("%s[%v]: the type argument is the fragment, not a pointer to it; use %v", op, typ, typ.Elem())
-	case reflect.Interface:
-		world.Panicf("%s[%v]: the type argument is the fragment, not an interface; use reflectq.As or reflectq.Each for that", op, typ)
-	}
-}

@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"github.com/entities/entities/internal/mem"
+	"github.com/entities/entities/internal/rows"
 	"github.com/entities/entities/internal/world"
 	"github.com/entities/entities/store"
 )
@@ -53,6 +54,8 @@ func (c *cursor) apply(clauses []Clause) (part *Part, listed bool) {
 			c.want |= clause.flags
 		case noFlagsClause:
 			forbidden |= clause.flags
+		case disabledClause:
+			c.which = rows.AllLive
 		case inClause:
 			if part != nil {
 				world.Panicf("%s: the query has two In clauses; pass one", c.plan.name)
@@ -95,7 +98,10 @@ func (c *cursor) choosePool() {
 		}
 	}
 	if c.pool != nil {
-		c.tables, c.limit = nil, c.pool.Len()
+		c.tables, c.limit = nil, c.pool.Extent()
+		if c.which == rows.AllLive {
+			c.limit = c.pool.Len()
+		}
 	}
 }
 

@@ -36,7 +36,7 @@ func (c *pairCursor) next() bool {
 	// general way matters in a small world, and in one of many types.
 	if c.begun < len(c.tables) && c.row+c.used == c.limit && !c.flagged && c.division == nil && c.w.Flushes() == c.flushes {
 		m := c.tables[c.begun]
-		if first := m.rows.First(); m.simple && first.Len > 0 && m.rows.Pending() == 0 && m.table.Unchanged(c.began) {
+		if first := m.rows.First(); m.simple && first.Len > 0 && m.rows.Pending() == 0 && !m.rows.HasOff() && m.table.Unchanged(c.began) {
 			n, size, a, b := first.Len, m.rows.Size(), &m.sources[0], &m.sources[len(m.sources)-1]
 			c.begun, c.row, c.limit, c.len, c.sure, c.lastByFlags = c.begun+1, 0, n, n, n, 0
 			c.match, c.entity, c.stride, c.descriptor = m, first.Addr, size, m.descriptor

@@ -151,7 +151,7 @@ func (p *queryPlan) refine(kind clauseKind, key mem.Key) *queryPlan {
 		case withoutClause:
 			q.without = append(slices.Clip(q.without), q.mustParse(key.Type()))
 		case orderClause:
-			mustBeFragment("reflectq.OrderBy", key.Type())
+			world.MustBeFragment("reflectq.OrderBy", key.Type())
 			q.keys = append(slices.Clip(q.keys), world.Term{Form: world.ByPointer, Fragment: key.Type()})
 		case exclusiveClause:
 			q.exclusive = true

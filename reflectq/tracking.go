@@ -20,7 +20,7 @@ type tracker struct {
 
 func newTracker(op string, w *store.World, key mem.Key, build recipe, clauses []Clause) tracker {
 	fragment := key.Type().Field(0).Type.Elem()
-	mustBeFragment(op, fragment)
+	world.MustBeFragment(op, fragment)
 	if slices.ContainsFunc(clauses, func(c Clause) bool { return c.kind == inClause }) {
 		world.Panicf("%s[%v]: In makes no sense here, since a part lasts for one call of Parallel and this is kept; "+
 			"drop the clause, and hand the parts a list with Among", op, fragment)
@@ -45,7 +45,7 @@ func (c *cursor) span(list []ids.ID) track.Span {
 	if m == nil {
 		return track.Span{Len: 1}
 	}
-	return track.SpanOf(m.table, row, &m.sources[0], list)
+	return track.SpanOf(c.which, m.table, row, &m.sources[0], list)
 }
 
 func (c *cursor) mustNotBeFlushed() {

@@ -25,7 +25,7 @@ type Pool[F any] struct {
 // The compiler inlines an internal package's function into a user's generic code only if
 // this package has inlined it somewhere. This is that place. TestLoopsInline holds it complete.
 var _ = func(w *world.World, p *world.Pool, id ids.ID) {
-	walk := w.Walk(p.Rows())
+	walk := w.WalkOf(rows.OnlyOn, p.Rows())
 	_, _, _, _ = walk.Owners(), w.Epoch(), p.Rows().Find(id), p.Rows().Live()
 }
 
@@ -50,18 +50,18 @@ func poolOf[F any](op string, w *store.World) *Pool[F] {
 // good until the next Flush. Get takes constant time and does not allocate.
 func (p *Pool[F]) Get(id store.ID) *F { return (*F)(p.pool.Rows().Find(ids.ID(id))) }
 
-// Len returns the number of attached values.
+// Len returns the number of attached values, those of entities that are off included.
 func (p *Pool[F]) Len() int { return p.pool.Rows().Live() }
 
 // Grow makes space for n more values. Nothing moves. It panics if n is negative or passes the limit.
 func (p *Pool[F]) Grow(n int) { p.w.GrowPool(p.pool, n) }
 
-// All yields every value with its owner's ID, in the pool's order. The body may
+// All yields the value of every enabled entity, with its ID, in the pool's order. The body may
 // do anything but Flush; it never sees a value attached since the loop began.
 func (p *Pool[F]) All() iter.Seq2[store.ID, *F] {
 	return func(yield func(store.ID, *F) bool) {
 		w := p.w
-		for walk := w.Walk(p.pool.Rows()); walk.Next(world.Reach); {
+		for walk := w.WalkOf(rows.OnlyOn, p.pool.Rows()); walk.Next(world.Reach); {
 			owners, epoch := walk.Owners(), w.Epoch()
 			values := mem.Slice[F](walk.Addr, len(owners))
 			i := 0
@@ -75,12 +75,12 @@ func (p *Pool[F]) All() iter.Seq2[store.ID, *F] {
 	}
 }
 
-// Chunks yields the values as slices, each with its owners: one pair right after
+// Chunks yields what All does as slices, each with its owners: one pair right after
 // a Flush, and more once there are holes or overflow. Each is a run of values that
 // are attached when it is yielded, with no spare capacity. The IDs are read-only.
 func (p *Pool[F]) Chunks() iter.Seq2[[]store.ID, []F] {
 	return func(yield func([]store.ID, []F) bool) {
-		for walk := p.w.Walk(p.pool.Rows()); walk.Next(rows.Max); walk.Row += walk.Len {
+		for walk := p.w.WalkOf(rows.OnlyOn, p.pool.Rows()); walk.Next(rows.Max); walk.Row += walk.Len {
 			if !yield(mem.Cast[store.ID](walk.Owners()), mem.Slice[F](walk.Addr, walk.Len)) {
 				return
 			}

@@ -25,7 +25,7 @@ var _ = func(w *World, t *world.Table) {
 	w.in().NeedsPreparing(t, entity)
 	w.in().Return(t, entity, w.in().Lend(t, id, entity))
 	w.in().Get(t, w.in().Finish(t, id, entity))
-	_, _, _, _, _ = w.in().Walk(t.Rows()), w.in().Epoch(), w.in().Cache().Get(0), t.Bases(), t.Rows().At(t.Rows().Live())
+	_, _, _, _, _ = w.in().WalkOf(rows.OnlyOn, t.Rows()), w.in().Epoch(), w.in().Cache().Get(0), t.Bases(), t.Rows().At(t.Rows().Live())
 }
 
 // Of returns the store of T, and makes T known to the snapshot loaders. It
@@ -43,17 +43,17 @@ func storeOf[T AnyEntity](op string, w *World) *Store[T] {
 // pointer is good until the next Flush. Get takes constant time and does not allocate.
 func (s *Store[T]) Get(id ID) *T { return (*T)(s.w.Get(s.t, ids.ID(id))) }
 
-// First returns the first live T, or nil if there is none. It is the way to read a singleton.
+// First returns the first enabled T, or nil if there is none. It is the way to read a singleton.
 func (s *Store[T]) First() *T {
-	walk := s.w.Walk(s.t.Rows())
+	walk := s.w.WalkOf(rows.OnlyOn, s.t.Rows())
 	walk.Next(1)
 	return (*T)(walk.Addr)
 }
 
-// Len returns the number of live entities in the store.
+// Len returns the number of live entities in the store, those that are off included.
 func (s *Store[T]) Len() int { return s.t.Rows().Live() }
 
-// EachEntity yields every entity of exactly the type T, in slice order. The body
+// EachEntity yields every enabled entity of exactly the type T, in slice order. The body
 // may do anything but Flush; it never sees an entity spawned since the loop began.
 func EachEntity[T AnyEntity](w *World) iter.Seq[*T] {
 	return func(yield func(*T) bool) { storeOf[T]("store.EachEntity", w).All()(yield) }
@@ -63,11 +63,11 @@ func EachEntity[T AnyEntity](w *World) iter.Seq[*T] {
 func (s *Store[T]) All() iter.Seq[*T] {
 	return func(yield func(*T) bool) {
 		w := s.w
-		for walk := w.Walk(s.t.Rows()); walk.Next(world.Reach); {
-			rows, epoch := mem.Slice[T](walk.Addr, walk.Len), w.Epoch()
+		for walk := w.WalkOf(rows.OnlyOn, s.t.Rows()); walk.Next(world.Reach); {
+			run, epoch := mem.Slice[T](walk.Addr, walk.Len), w.Epoch()
 			i := 0
-			for ; i < len(rows) && w.Epoch() == epoch; i++ {
-				if !yield(&rows[i]) {
+			for ; i < len(run) && w.Epoch() == epoch; i++ {
+				if !yield(&run[i]) {
 					return
 				}
 			}
@@ -76,12 +76,12 @@ func (s *Store[T]) All() iter.Seq[*T] {
 	}
 }
 
-// Chunks yields the entities as slices: one right after a Flush, and more once
+// Chunks yields the enabled entities as slices: one right after a Flush, and more once
 // there are holes or overflow. Each is a run of rows that are alive when it is
 // yielded, with no spare capacity. The rows may be written but not reordered.
 func (s *Store[T]) Chunks() iter.Seq[[]T] {
 	return func(yield func([]T) bool) {
-		for walk := s.w.Walk(s.t.Rows()); walk.Next(rows.Max); walk.Row += walk.Len {
+		for walk := s.w.WalkOf(rows.OnlyOn, s.t.Rows()); walk.Next(rows.Max); walk.Row += walk.Len {
 			if !yield(mem.Slice[T](walk.Addr, walk.Len)) {
 				return
 			}

@@ -23,6 +23,7 @@ func (c *shallowCopy) copyFrom(src *world.Contents) {
 	c.Lineage.CopyFrom(&src.Lineage)
 	c.Families = append(c.Families[:0], src.Families...)
 	c.Children = append(c.Children[:0], src.Children...)
+	c.Disabled = append(c.Disabled[:0], src.Disabled...)
 	c.Tables = copyAll(c.Tables, src.Tables, c.copyTable)
 	c.Pools = copyAll(c.Pools, src.Pools, c.copyPool)
 }

@@ -43,6 +43,7 @@ type Node struct {
 type Whole struct {
 	Title    string `json:"title"`
 	Alive    bool   `json:"alive"`
+	Off      string `json:"off,omitempty"` // why the entity is, if it is
 	Fields   []Node `json:"fields"`
 	Parent   *Node  `json:"parent,omitempty"`
 	Children []Node `json:"children,omitempty"`
@@ -56,6 +57,11 @@ func (s Style) Entity(w *world.World, id ids.ID, budget int) Whole {
 		return whole
 	}
 	whole.Fields = s.Fields(w, id, budget)
+	if w.IsDisabled(id) {
+		whole.Off = "disabled"
+	} else if w.IsOff(id) {
+		whole.Off = "an ancestor is disabled"
+	}
 	if parent := w.Parent(id); !parent.IsZero() {
 		whole.Parent = new(s.Reference(w, parent))
 	}

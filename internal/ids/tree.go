@@ -160,6 +160,16 @@ func (t *Tree) firstChild(id ID) link {
 	return t.at(linkTo(id)).first
 }
 
+// Child returns the child of id that has n before it, or the zero ID.
+func (t *Tree) Child(id ID, n int) ID {
+	for l := t.firstChild(id); l != 0; l, n = t.sibling(l), n-1 {
+		if n == 0 {
+			return t.id(l)
+		}
+	}
+	return ID{}
+}
+
 // AppendChildren appends at most n of the children of id, in the order linked.
 func (t *Tree) AppendChildren(list []ID, id ID, n int) []ID {
 	for l := t.firstChild(id); l != 0 && n > 0; l, n = t.sibling(l), n-1 {

@@ -21,6 +21,7 @@ type List struct {
 	deadWords []int       // the indexes of the non-zero words of dead
 	vacated   []block     // what the last Move left behind, for StaleWrite
 	vacatedBy []ids.ID
+	aside     *block      // one row, for swapping two
 	abandoned []abandoned // the blocks that it has left behind
 }
 
@@ -106,6 +107,12 @@ func (l *List) resizeBookkeeping(capacity int) {
 	dead := make([]uint64, capacity/64+1)
 	copy(dead, l.dead)
 	l.dead, l.leaps = dead, make([]atomic.Int32, len(dead))
+	off := l.off
+	l.off = nil
+	if l.hasOff {
+		l.off = make([]uint64, len(dead))
+		copy(l.off, off)
+	}
 }
 
 // Kill marks a live row dead. Its contents stay until the next Pack.
@@ -117,7 +124,7 @@ func (l *List) Kill(row int) {
 // KillRun is Kill for n rows in a row.
 func (l *List) KillRun(from, n int) {
 	for row, end := uint(from), uint(from+n); row < end; row = row&^63 + 64 {
-		l.markDead(row/64, deadRows>>(64-min(64, end-row))<<(row%64))
+		l.markDead(row/64, everyRow>>(64-min(64, end-row))<<(row%64))
 	}
 	l.holes += n
 }

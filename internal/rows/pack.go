@@ -17,9 +17,9 @@ const (
 	Move                    // always change block, and keep the old one for StaleWrite
 )
 
-// Pack makes the list one block without holes, and zeroes what it vacates. It
-// calls moved for each row that gets a new number, and reports whether all rows
-// have a new address.
+// Pack makes the list one block without holes, with the rows that are off last, and
+// zeroes what it vacates. It calls moved for each row that gets a new number, and
+// reports whether all rows have a new address.
 func (l *List) Pack(mode Mode, moved func(owner ids.ID, row int)) (relocated bool) {
 	if mode&Move != 0 {
 		l.vacatedBy = append(l.vacatedBy[:0], l.owners...)
@@ -31,6 +31,9 @@ func (l *List) Pack(mode Mode, moved func(owner ids.ID, row int)) (relocated boo
 			from = l.fillHoles(&l.View, word, from, moved)
 		}
 		l.truncate(l.Live())
+	}
+	if l.hasOff {
+		l.part(moved)
 	}
 	capacity := cap(l.owners)
 	if mode&Shrink != 0 {
@@ -51,9 +54,10 @@ func (l *List) fillHoles(src *View, word, from int, moved func(ids.ID, int)) int
 		if hole >= src.Live() {
 			break
 		}
-		from = src.seek(from, len(src.owners), deadRows)
+		from = seek(src.dead, from, len(src.owners), everyRow)
 		l.CopyRow(hole, src, from)
 		l.owners[hole] = src.owners[from]
+		l.Switch(hole, src.IsOff(from))
 		moved(l.owners[hole], hole)
 		from++
 	}
@@ -68,6 +72,7 @@ func (l *List) truncate(n int) {
 			b.Len = keep
 		}
 	}
+	l.forgetSwitches(n)
 	for _, i := range l.deadWords {
 		l.dead[i] = 0
 		l.leaps[i].Store(0)
@@ -115,8 +120,13 @@ func (l *List) CopyFrom(src *View) {
 			l.copyRun(&l.head, b.start, b, 0, n)
 		}
 	}
+	l.copySwitches(src)
+	unnoted := func(ids.ID, int) {}
 	for word, from := 0, live; src.holes > 0 && word < len(src.dead); word++ {
-		from = l.fillHoles(src, word, from, func(ids.ID, int) {})
+		from = l.fillHoles(src, word, from, unnoted)
+	}
+	if l.hasOff {
+		l.part(unnoted)
 	}
 	for i := range l.plan.Sidecars {
 		for row := range live {
@@ -128,9 +138,10 @@ func (l *List) CopyFrom(src *View) {
 // Empty is the view of no rows.
 var Empty = new(View)
 
-// Packed returns rows without holes, whose column fields can be trusted: v itself if it is so, and otherwise a copy.
+// Packed returns rows in the order that Pack gives, whose column fields can be trusted: v itself if it is so, and
+// otherwise a copy.
 func (v *View) Packed() *View {
-	sound := v.holes == 0
+	sound := v.holes == 0 && v.isParted()
 	for row := 0; sound && len(v.lanes) > 1 && row < v.Len(); row++ {
 		sound = v.Misled(row) == 0
 	}

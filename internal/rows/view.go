@@ -20,7 +20,7 @@ import (
 // A row lies in lanes, which are numbered as in plan.Field: lane 0 has the struct, and each
 // other has one of its columns. A row's column fields point at its cells in those lanes.
 //
-// Between two Packs rows are only appended or marked dead. Memory past the last
+// Between two Packs rows are only appended, marked dead or switched. Memory past the last
 // row is zero, unless a stale pointer has written there.
 type View struct {
 	head  block
@@ -36,6 +36,7 @@ type View struct {
 	leaps  []atomic.Int32
 	bySlot []uint32 // only of a Set: the row plus one, or 0 for none
 	plan   *plan.Type
+	switches
 }
 
 type lane struct {
@@ -92,7 +93,7 @@ func (v *View) Bytes() int {
 	for _, lane := range v.lanes {
 		perRow += int(lane.size)
 	}
-	return cap(v.owners)*perRow + 12*len(v.dead) + 4*cap(v.bySlot)
+	return cap(v.owners)*perRow + 12*len(v.dead) + 8*len(v.off) + 4*cap(v.bySlot)
 }
 
 func (v *View) block(row int) *block {
@@ -158,7 +159,7 @@ func (v *View) Run(from, limit, reach int) (start, end int) {
 	start, end = from, limit
 	if v.holes > 0 {
 		start = v.NextLive(from, limit)
-		end = v.seek(start, start+min(reach, limit-start), liveRows)
+		end = seek(v.dead, start, start+min(reach, limit-start), noRows)
 	}
 	if end > v.head.Cap && start < limit {
 		b := v.block(start)
@@ -171,26 +172,26 @@ func (v *View) Run(from, limit, reach int) (start, end int) {
 func (v *View) NextLive(from, limit int) int {
 	first := from/64 + 1
 	wordEnd := int(min(uint(first)*64, uint(limit)))
-	if row := v.seek(from, wordEnd, deadRows); row < wordEnd || wordEnd == limit {
+	if row := seek(v.dead, from, wordEnd, everyRow); row < wordEnd || wordEnd == limit {
 		return row
 	}
 	word := first
-	for v.dead[word] == deadRows { // the last word never is
+	for v.dead[word] == everyRow { // the last word never is
 		word = max(word+1, int(v.leaps[word].Load()))
 	}
 	if word > max(first+1, int(v.leaps[first].Load())) {
 		v.leaps[first].Store(int32(word))
 	}
-	return v.seek(word*64, limit, deadRows)
+	return seek(v.dead, word*64, limit, everyRow)
 }
 
-// The bits of a word of dead, when all its rows are of one kind.
-const liveRows, deadRows = uint64(0), ^uint64(0)
+// The words of a set of rows that have all their bits alike.
+const noRows, everyRow = uint64(0), ^uint64(0)
 
-// seek returns the first row in [from, limit) that is not of the kind to skip, or limit.
-func (v *View) seek(from, limit int, skip uint64) int {
+// seek returns the first row in [from, limit) whose bit in a set differs from those of skip, or limit.
+func seek(set []uint64, from, limit int, skip uint64) int {
 	for row := uint(from); row < uint(limit); row = row&^63 + 64 {
-		if word := (v.dead[row/64] ^ skip) >> (row % 64); word != 0 {
+		if word := (set[row/64] ^ skip) >> (row % 64); word != 0 {
 			return int(min(row+uint(bits.TrailingZeros64(word)), uint(limit)))
 		}
 	}

@@ -107,6 +107,11 @@ func (r *binaryReader) world(base *outline) *world.Contents {
 	}
 	r.orders()
 	r.families()
+	if r.version >= 3 && r.Left() > 0 {
+		for _, id := range r.list(base.disabled) {
+			r.builder.Disable(id)
+		}
+	}
 	if r.Left() > 0 {
 		r.Damaged("more follows its end")
 	}

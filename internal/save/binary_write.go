@@ -115,6 +115,9 @@ func (w *binaryWriter) appendWorld(b []byte) []byte {
 	w.tables()
 	w.orders()
 	w.families()
+	if len(w.to.disabled) > 0 {
+		w.list(w.base.disabled, w.to.disabled)
+	}
 	return slices.Insert(w.out, len(b), w.preface()...) // which tells of what the values were found to hold
 }
 

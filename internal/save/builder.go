@@ -155,13 +155,22 @@ func (b *Builder) Rows() iter.Seq[Row] {
 
 // Tree returns the links, to be read only. The children of a skipped entity have taken its place.
 func (b *Builder) Tree() *ids.Tree {
+	b.dropSkipped()
+	return &b.tree
+}
+
+// dropSkipped takes the entities that are left out from the tree, and from those that are disabled.
+func (b *Builder) dropSkipped() {
+	isSkipped := func(id ids.ID) bool { return b.useOf(id) == skipped }
+	var families []ids.Family
+	var children []ids.ID
 	if b.linksSkipped {
-		families, children := b.tree.AppendFamilies(nil, nil, anyID)
+		families, children = b.tree.AppendFamilies(nil, nil, anyID)
 		b.tree.Clear()
-		b.tree.LinkFamilies(ids.Splice(families, children, func(id ids.ID) bool { return b.useOf(id) == skipped }))
+		b.tree.LinkFamilies(ids.Splice(families, children, isSkipped))
 		b.linksSkipped = false
 	}
-	return &b.tree
+	b.contents.Disabled = keptDisabled(b.contents.Disabled, families, children, isSkipped)
 }
 
 func anyID(ids.ID) bool { return true }
@@ -169,8 +178,8 @@ func anyID(ids.ID) bool { return true }
 // Link makes each of children the last child of parent.
 func (b *Builder) Link(parent ids.ID, children ...ids.ID) {
 	for _, child := range children {
-		b.mustBeEntity(parent)
-		b.mustBeEntity(child)
+		b.mustBeEntity("the tree", parent)
+		b.mustBeEntity("the tree", child)
 		switch other := b.tree.Parent(child); {
 		case !other.IsZero():
 			fault.Raise("%v is already a child of %v; list it once", child, other)
@@ -183,9 +192,9 @@ func (b *Builder) Link(parent ids.ID, children ...ids.ID) {
 	}
 }
 
-func (b *Builder) mustBeEntity(id ids.ID) {
+func (b *Builder) mustBeEntity(namer string, id ids.ID) {
 	if use := b.useOf(id); !use.isEntity() && use != skipped {
-		fault.Raise("the tree names %v, but no entity has that ID; remove it, or give an entity that ID", id)
+		fault.Raise("%s names %v, but no entity has that ID; remove it, or give an entity that ID", namer, id)
 	}
 }
 
@@ -215,6 +224,7 @@ func (b *Builder) Finish() *world.Contents {
 	c := &b.contents
 	c.Slots = len(b.slots)
 	c.Families, c.Children = b.Tree().AppendFamilies(nil, nil, anyID)
+	c.Disabled = b.Disabled()
 	sidecars := map[*plan.Type]*attached{}
 	for _, table := range b.tables {
 		if table.Len() == 0 {

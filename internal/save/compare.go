@@ -64,6 +64,7 @@ func compare(a *outline, other *world.World) []Difference {
 	}
 	c.unsavedTypes()
 	c.entities()
+	c.disabled()
 	c.order()
 	c.tree()
 	c.slots()
@@ -175,6 +176,18 @@ func declaration(t *plan.Type) string {
 		fields = append(fields, f.Name+" "+f.Declared.Go.String())
 	}
 	return fmt.Sprintf("%v %q", t.Go, fields)
+}
+
+// disabled compares that among the entities that both worlds have.
+func (c *comparison) disabled() {
+	for _, c.id = range slices.Concat(c.a.disabled, c.b.disabled) {
+		_, inA := slices.BinarySearchFunc(c.a.disabled, c.id, ids.ID.Compare)
+		_, inB := slices.BinarySearchFunc(c.b.disabled, c.id, ids.ID.Compare)
+		if inA != inB && c.a.has(c.id) && c.b.has(c.id) {
+			c.differ("disabled", strconv.FormatBool(inA), strconv.FormatBool(inB))
+		}
+	}
+	c.id = ids.ID{}
 }
 
 // order compares the order of rows, among the entities that both worlds have there.

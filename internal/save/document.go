@@ -50,7 +50,7 @@ func (l *Loader) OpenJSON(text string) *Document {
 			d.Mark = 0
 			fault.Raise(`this is not a save or a level: it has no key "entities"`)
 		}
-		d.top.allow("version", "versions", "enums", "entities", "children", "pools", "slots")
+		d.top.allow("version", "versions", "enums", "entities", "children", "disabled", "pools", "slots")
 		d.readVersions()
 		d.top.read("enums", d.readEnums)
 	})

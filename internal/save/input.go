@@ -61,7 +61,7 @@ func (in Input) ReadText(limit int64) string {
 	size := in.size
 	if size <= limit {
 		text.Grow(int(size))
-		size = fault.Must(io.Copy(&text, io.LimitReader(in, limit+1)))
+		size = fault.Must(io.CopyBuffer(&text, io.LimitReader(in, limit+1), make([]byte, 4096)))
 	}
 	if size > limit {
 		fault.Raise("at over %d bytes, the data is %w", limit, plan.ErrTooLarge)

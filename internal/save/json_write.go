@@ -33,6 +33,7 @@ func JSON(w *world.World, spare []byte) []byte {
 	j.versions() // after the values, which show what interfaces hold
 	j.enums()
 	j.children()
+	j.idList("disabled", o.disabled)
 	j.poolOrders()
 	j.unusedSlots()
 	j.Close(jsonc.Object)

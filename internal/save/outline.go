@@ -26,6 +26,7 @@ type outline struct {
 	tables        []table     // by name
 	orders        []poolOrder // by first owner, then field
 	families      []family    // by parent
+	disabled      []ids.ID    // by slot
 	pools         rows.Pools
 	lineage       world.Lineage
 	byID          map[ids.ID]position // once it is needed
@@ -111,10 +112,11 @@ func (o *outline) fill(c *world.Contents, scope plan.Scope) {
 	for _, slot := range slices.Concat(leftOut.Retired, c.Retired) {
 		o.retired = append(o.retired, ids.New(slot, ids.LastGeneration))
 	}
-	if len(c.Pools)+len(c.Families) > 0 {
+	if len(c.Pools)+len(c.Families)+len(c.Disabled) > 0 {
 		o.indexTables()
 		o.addOrders()
 		o.addFamilies(c)
+		o.disabled = keptDisabled(c.Disabled, c.Families, c.Children, o.isLeftOut)
 	}
 }
 

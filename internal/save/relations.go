@@ -14,9 +14,16 @@ type Namer interface {
 	Link(parent, child ids.ID)
 }
 
-// ReadRelations reads the tree and the order of the pools.
+// ReadRelations reads the tree, which entities are disabled, and the order of the pools.
 func (d *Document) ReadRelations(names Namer) {
 	d.top.read("children", func() { d.readChildren(names) })
+	d.top.read("disabled", func() {
+		for range d.Items() {
+			if id, isLoaded := names.EntityOf(d.Next()); isLoaded {
+				d.Builder.Disable(id)
+			}
+		}
+	})
 	d.top.read("pools", func() {
 		for range d.Items() {
 			for field := range d.Keys() {

@@ -5,6 +5,7 @@ import (
 
 	"github.com/entities/entities/internal/ids"
 	"github.com/entities/entities/internal/mem"
+	"github.com/entities/entities/internal/rows"
 	"github.com/entities/entities/internal/world"
 )
 
@@ -20,7 +21,7 @@ type Span struct {
 
 // SpanOf returns the values of as many entities at the start of a list as lie in a row. The first
 // is in the given row of t, which has them at the given place. It is good until the epoch moves.
-func SpanOf(t *world.Table, row int, place *world.Place, list []ids.ID) Span {
+func SpanOf(which rows.Which, t *world.Table, row int, place *world.Place, list []ids.ID) Span {
 	span, view := Span{t.At(place, row), place.Stride, 1}, t.Rows()
 	if span.First != nil && place.Origin == world.InPool {
 		view = place.Pool.Rows()
@@ -30,7 +31,7 @@ func SpanOf(t *world.Table, row int, place *world.Place, list []ids.ID) Span {
 	if span.First == nil || len(list) == 1 || len(owners) == 1 || owners[1] != list[1] {
 		return span
 	}
-	_, end := view.Run(row, row+min(len(list), len(owners), maxSpan), maxSpan)
+	_, end := view.RunOf(which, row, row+min(len(list), len(owners), maxSpan), maxSpan)
 	if n := end - row; SameIDs(owners[:n], list[:n]) {
 		span.Len = n
 	}

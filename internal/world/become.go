@@ -37,6 +37,7 @@ func (w *World) Become(t *Table, id ids.ID, template mem.Addr) bool {
 	t.Header(entity).Set(id)
 	t.list.Adopt(row)
 	w.adoptSidecars(t, id, entity)
+	w.switchRows(id, w.shouldBeOff(id))
 	if w.callbacks > 0 { // so that an attach in progress runs no hook for the new entity's sidecar
 		for _, sidecar := range t.sidecars {
 			w.attached.add(attachment{id, sidecar.Pool})

@@ -74,6 +74,9 @@ func (w *World) AttachAll(p *Pool, list []ids.ID, v mem.Addr) Walk {
 	}
 	first := p.set.Len()
 	p.set.PushMissing(list)
+	for i := 0; i < len(list) && len(w.disabled) > 0; i++ {
+		w.noteAttached(p, list[i])
+	}
 	added := w.Walk(p.Rows())
 	added.Row = first
 	for walk := added; walk.Next(rows.Max); walk.Row += walk.Len {

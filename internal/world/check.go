@@ -22,6 +22,8 @@ func (w *World) Check() error {
 			id := walk.Owners()[0]
 			if table, _ := w.Find(id); !p.Fits(table) || p.set.Row(id) != walk.Row {
 				k.report("the %v in row %d of its pool has no owner %v"+internalBug, p.Type(), walk.Row, id)
+			} else if p.set.IsOff(walk.Row) != w.IsOff(id) {
+				k.report("the %v of %v is not switched as its owner is"+internalBug, p.Type(), id)
 			}
 		}
 	}
@@ -67,6 +69,9 @@ func (k *checker) checkEntity(t *Table, row int) {
 			k.report("%v %v lists %v, which is not its child"+internalBug, t.Type(), id, child)
 			break
 		}
+	}
+	if t.list.IsOff(row) != k.shouldBeOff(id) {
+		k.report("%v %v is not switched as it and its ancestors say"+internalBug, t.Type(), id)
 	}
 	if lane := t.list.Misled(row); lane > 0 {
 		k.report("%v %v: the column field %s was set by hand; assign to the value that it points at, and never to the pointer",

@@ -18,6 +18,7 @@ type Contents struct {
 	Tables, Pools []*rows.View // none is empty, but they may have holes
 	Families      []ids.Family // by parent
 	Children      []ids.ID     // of all families in turn
+	Disabled      []ids.ID     // by slot
 	Lineage       Lineage
 }
 
@@ -49,6 +50,7 @@ func (w *World) View(c *Contents) {
 		}
 	}
 	c.Families, c.Children = w.AppendFamilies(c.Families[:0], c.Children[:0])
+	c.Disabled = w.appendDisabled(c.Disabled[:0])
 }
 
 // Replace makes w hold a copy of c by assignment, in the name of op. It runs no hooks.
@@ -81,9 +83,13 @@ func (w *World) Replace(op string, c *Contents) {
 
 	w.tree.Clear()
 	w.tree.LinkFamilies(c.Families, c.Children)
+	w.replaceDisabled(c.Disabled)
+	if len(w.dirtyTables) > 0 { // the rows of a file do not say that they are off
+		w.pack(0, false)
+	}
 }
 
 // Usage returns how many slots there are, how many of them are retired, and the bytes that the slots and the tree hold.
 func (w *World) Usage() (slots, retired, bytes int) {
-	return len(w.slots.All), len(w.slots.Retired), w.slots.Bytes() + w.tree.Bytes() + 8*(cap(w.lineage.births)+cap(w.lineage.since))
+	return len(w.slots.All), len(w.slots.Retired), w.slots.Bytes() + w.tree.Bytes() + 4*cap(w.disabled) + 8*(cap(w.lineage.births)+cap(w.lineage.since))
 }

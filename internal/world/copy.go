@@ -73,6 +73,7 @@ func (w *World) copy(op string, src *World, choose func(*copier)) ids.Pairs {
 	c.prepare()
 	c.place()
 	c.link()
+	c.disable()
 	pairs := c.pairs
 	for _, t := range c.used {
 		c.kinds[t.number] = copiedKind{}
@@ -177,6 +178,19 @@ func (c *copier) link() {
 		if parent := c.src.Parent(pair.From); !parent.IsZero() && c.pairs.Find(parent) == nil {
 			c.dst.tree.Link(pair.To, parent)
 		}
+	}
+}
+
+// disable disables the copies of those that are so. A copy below another that is off goes off with it.
+func (c *copier) disable() {
+	if len(c.src.disabled) == 0 {
+		return
+	}
+	for _, pair := range c.pairs.List {
+		if c.src.IsDisabled(pair.From) {
+			c.dst.noteDisabled(pair.To)
+		}
+		c.dst.spreadSwitch(pair.To)
 	}
 }
 

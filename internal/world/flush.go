@@ -81,6 +81,9 @@ func (w *World) prepareFullFlush() rows.Mode {
 	w.shrink, w.subtree, w.dying, w.attached = false, nil, nil, attachments{}
 	w.heldBack, w.copier = nil, nil
 	w.tree.Shrink()
+	disabled := w.appendDisabled(nil)
+	w.disabled = nil
+	w.replaceDisabled(disabled)
 	w.lists.Drop()
 	for _, t := range w.sorted {
 		t.marks = nil

@@ -104,6 +104,9 @@ func (w *World) Attach(p *Pool, id ids.ID) (value mem.Addr, had, hooksDue bool) 
 		value = w.addSidecar(p, id)
 	}
 	*w.field(p, slot) = value
+	if len(w.disabled) > 0 {
+		w.noteAttached(p, id)
+	}
 	return value, row >= 0, t.hooked(Added) || row >= 0 && t.hooked(Removed)
 }
 

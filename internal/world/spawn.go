@@ -124,6 +124,9 @@ func (w *World) adoptSidecars(t *Table, id ids.ID, entity mem.Addr) {
 			}
 			pool.set.Assign(value, *field)
 			*field = value
+			if len(w.disabled) > 0 {
+				w.noteAttached(pool, id)
+			}
 		}
 	}
 }
@@ -146,6 +149,10 @@ func (w *World) Clone(id ids.ID) ids.ID {
 	if parent := w.Parent(id); !parent.IsZero() {
 		w.tree.Link(clone, parent)
 	}
+	if w.IsDisabled(id) {
+		w.noteDisabled(clone)
+	}
+	w.spreadSwitch(clone)
 	return w.Finish(t, clone, entity)
 }
 

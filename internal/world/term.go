@@ -140,3 +140,16 @@ func (t *Table) Find(fragment reflect.Type) (Place, error) {
 	}
 	return t.PlaceOf(new(plan.Field)), err // the whole entity
 }
+
+// MustBeFragment panics unless typ can be the F of a function that hands out a *F.
+func MustBeFragment(op string, typ reflect.Type) {
+	if err := RefuseView(typ); err != nil {
+		Panicf("%s[%v]: %w", op, typ, err)
+	}
+	switch typ.Kind() {
+	case reflect.Pointer:
+		Panicf("%s[%v]: the type argument is the fragment, not a pointer to it; use %v", op, typ, typ.Elem())
+	case reflect.Interface:
+		Panicf("%s[%v]: the type argument is the fragment, not an interface; use reflectq.As or reflectq.Each for that", op, typ)
+	}
+}

@@ -23,13 +23,36 @@ func (w *World) SetParent(child, parent ids.ID) error {
 		w.tree.Unlink(child)
 		w.tree.Link(child, parent)
 	}
+	w.spreadSwitch(child)
+	return nil
+}
+
+// MoveChild puts a child at a position among its siblings, or last if that is past the end.
+func (w *World) MoveChild(child ids.ID, index int) error {
+	w.guard("store.MoveChild", nil, child)
+	parent := w.tree.Parent(child)
+	switch {
+	case !w.Alive(child):
+		return errors.New("the child is dead; pass a live entity")
+	case parent.IsZero():
+		return errors.New("the entity has no parent, and so no siblings; give it one with SetParent")
+	case index < 0:
+		return errors.New("the position is negative; pass 0 for the first")
+	}
+	w.tree.Unlink(child)
+	w.link(child, parent, w.tree.Child(parent, index))
 	return nil
 }
 
 // MoveBefore puts a child before one of its siblings, or last if next is zero.
 func (w *World) MoveBefore(child, next ids.ID) {
 	parent := w.tree.Parent(child)
-	if w.tree.Unlink(child); next.IsZero() {
+	w.tree.Unlink(child)
+	w.link(child, parent, next)
+}
+
+func (w *World) link(child, parent, next ids.ID) {
+	if next.IsZero() {
 		w.tree.Link(child, parent)
 	} else {
 		w.tree.LinkBefore(child, next)

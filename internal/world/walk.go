@@ -19,12 +19,16 @@ type Walk struct {
 
 	world   *World
 	rows    *rows.View
+	which   rows.Which
 	flushes uint64
 }
 
-// Walk begins a walk over the rows that v has now.
-func (w *World) Walk(v *rows.View) Walk {
-	return Walk{world: w, rows: v, Limit: v.Len(), flushes: w.flushes}
+// Walk begins a walk over the live rows that v has now.
+func (w *World) Walk(v *rows.View) Walk { return w.WalkOf(rows.AllLive, v) }
+
+// WalkOf is Walk for some of those.
+func (w *World) WalkOf(which rows.Which, v *rows.View) Walk {
+	return Walk{world: w, rows: v, which: which, Limit: v.Len(), flushes: w.flushes}
 }
 
 // Next finds the next run of at most about reach rows, and reports whether there is one.
@@ -35,7 +39,7 @@ func (k *Walk) Next(reach int) bool {
 	if k.Row >= k.Limit {
 		return false
 	}
-	start, end := k.rows.Run(k.Row, k.Limit, reach)
+	start, end := k.rows.RunOf(k.which, k.Row, k.Limit, reach)
 	if start == end {
 		return false
 	}

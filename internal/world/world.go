@@ -4,7 +4,8 @@
 //   - A slot and its row agree: for every live row r of a table t, the slot of r's owner is t.slotOf(owner, r).
 //   - A sidecar field and its pool agree: the owner of each live value is alive, and its field points at the value.
 //   - A column field points at its row's cell.
-//   - The death of a row moves the epoch, and so does whatever moves rows.
+//   - A row is off, and so are those of its owner's sidecars, exactly if the owner or an ancestor is disabled.
+//   - The death of a row moves the epoch, and so does whatever moves or switches rows.
 //   - Nothing changes while the world is frozen.
 package world
 
@@ -31,6 +32,8 @@ type World struct {
 	activePools []*Pool  // those that an active table has a field for
 	tree        ids.Tree
 	lineage     lineage
+	disabled    []uint32 // by slot: the generation of an entity there that is disabled, or was when it died
+	switches    uint64
 
 	dirtyTables    []*Table // changed since the last Flush
 	dirtyPools     []*Pool
@@ -49,7 +52,7 @@ type World struct {
 	unborn    ids.ID          // the entity that the innermost Batch has lent; it has no hooks yet
 	heldBack  map[ids.ID]bool // the others that have none yet: those of outer batches and of a Copy
 	copier    *copier
-	subtree   []ids.ID // working memory of a despawn
+	subtree   []ids.ID // working memory
 
 	lists    mem.Shelf[List]
 	cache    mem.Map[any]    // what is made once per type parameter: stores, plans and the like

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"reflect"
 	"slices"
+	"strconv"
 	"strings"
 
 	"github.com/entities/entities/internal/plan"
@@ -26,7 +27,7 @@ func Explain[A any](w *store.World) string {
 	}
 	lines := []string{fmt.Sprintf("the term %v", typ)}
 	for _, t := range (*world.World)(w).Known() {
-		lines = append(lines, fmt.Sprintf("  %v (%d): %s", t.Type(), t.Rows().Live(), verdict[A](asked, t)))
+		lines = append(lines, fmt.Sprintf("  %v (%s): %s", t.Type(), population(t), verdict[A](asked, t)))
 	}
 	if len(lines) == 1 {
 		return lines[0] + " matches nothing: the world knows no entity type yet"
@@ -35,6 +36,20 @@ func Explain[A any](w *store.World) string {
 		lines = append(lines, "it looks like a view, but Each and EachWith take it for one fragment; pass it to reflectq.EachView")
 	}
 	return strings.Join(lines, "\n")
+}
+
+// population says how many entities a type has, and how many of those a query leaves out for being off.
+func population(t *world.Table) string {
+	all, off := t.Rows().Live(), 0
+	for row := range t.Rows().Len() {
+		if t.Rows().IsOff(row) && !t.Rows().IsDead(row) {
+			off++
+		}
+	}
+	if off == 0 {
+		return strconv.Itoa(all)
+	}
+	return fmt.Sprintf("%d, and %d off", all-off, off)
 }
 
 // looksLikeView reports whether no type has a struct as a fragment, though some have a field of it as a term.
@@ -56,7 +71,7 @@ func matchesAny(typ reflect.Type, tables []*world.Table) bool {
 func explainChunk(typ reflect.Type, terms []world.Term, tables []*world.Table) string {
 	lines := []string{fmt.Sprintf("the chunk %v", typ)}
 	for _, t := range tables {
-		lines = append(lines, fmt.Sprintf("  %v (%d): %s", t.Type(), t.Rows().Live(), chunkVerdict(terms, t)))
+		lines = append(lines, fmt.Sprintf("  %v (%s): %s", t.Type(), population(t), chunkVerdict(terms, t)))
 	}
 	return strings.Join(lines, "\n")
 }

@@ -30,6 +30,9 @@ func Entity(w *store.World, id store.ID) string { return text(w, id, valuesPerEn
 func text(w *store.World, id store.ID, budget int) string {
 	whole := describe.Terminal.Entity((*world.World)(w), ids.ID(id), budget)
 	nodes := whole.Fields
+	if whole.Off != "" {
+		nodes = append(nodes, describe.Node{Name: "(off)", Text: whole.Off})
+	}
 	if whole.Parent != nil {
 		nodes = append(nodes, describe.Node{Name: "(parent)", Text: whole.Parent.Text})
 	}

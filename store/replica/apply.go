@@ -16,6 +16,7 @@ const (
 	relink                    // set its stale blobs
 	move                      // set its parent and its place among the children
 	reorder                   // sort its children
+	toggle                    // disable or enable it
 	newborn                   // its hooks are held back
 
 	// It is in the list of that name.
@@ -154,7 +155,7 @@ func (c *Client) revive(m *mirror) {
 func (c *Client) bind(m *mirror, local ids.ID) {
 	m.local = local
 	m.localBirth = c.w.BirthOf(local)
-	m.topRank = 0
+	m.forgetRanks()
 	for i := range m.blobs {
 		m.blobs[i].isStale = true
 	}
@@ -175,6 +176,9 @@ func (c *Client) update(m *mirror) {
 	}
 	if todo&move != 0 || todo&rewrite != 0 && (m.hasParent || !c.w.Parent(m.local).IsZero()) {
 		c.place(m, todo&move != 0)
+	}
+	if todo&toggle != 0 || todo&newborn != 0 && m.isOff {
+		c.w.SetDisabled("replica.Client.Receive", m.local, m.isOff)
 	}
 	if todo&reorder != 0 {
 		c.unsorted = append(c.unsorted, m)

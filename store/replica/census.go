@@ -18,6 +18,8 @@ type census struct {
 	changedAt []uint64
 	family    family
 	rewinds   uint64 // of the world
+	switches  uint64 // likewise
+	hasOff    bool   // some entity has been off; until then, peers need not ask of each
 	// widenedAt is the last tick at which a list of IDs may have come to cover more: an entity came, or an audience did.
 	widenedAt uint64
 
@@ -44,6 +46,7 @@ type entity struct {
 	cells    []cell
 	secretAt uint64 // the last tick at which its parent changed, or a leaf that is not public
 
+	isOff     bool
 	bornAt    uint64 // the tick at which it came
 	birth     world.Birth
 	heldSince uint64 // see World.HeldSince
@@ -52,7 +55,7 @@ type entity struct {
 // A summary is all that most changes and most records need of an entity, in one cache line.
 // A leaf is public unless it is private or personal.
 type summary struct {
-	shapedAt  uint64  // the last tick at which it came, went or became another type
+	shapedAt  uint64  // the last tick at which it came, went, was switched or became another type
 	publicAt  uint64  // the last at which a public leaf changed
 	earlierAt uint64  // those that did not change then have not changed after this tick
 	restUntil uint64  // the last tick without such a change, of those before publicAt
@@ -88,6 +91,11 @@ func (c *census) find(id ids.ID) *entity {
 	return nil
 }
 
+func (c *census) isOff(id ids.ID) bool {
+	e := c.find(id)
+	return e != nil && e.isOff
+}
+
 // take brings the census up to date. It only reads the world. All that can fail comes first, and changes nothing.
 func (c *census) take() {
 	c.meetTables()
@@ -110,6 +118,7 @@ func (c *census) take() {
 	}
 	c.staged.clear()
 	c.dropSuspects()
+	c.noteSwitches()
 	for _, id := range moved {
 		if c.find(id) != nil {
 			c.noteSecretChange(id.Index())
@@ -171,10 +180,32 @@ func (c *census) identify(id ids.ID, k *kind) {
 		c.widenedAt = c.tick
 	}
 	e.kind = k
+	c.noteSwitch(e)
 	e.cells = make([]cell, len(k.blobs))
 	*s = summary{shapedAt: c.tick, publicAt: c.tick, earlierAt: c.tick, row: k.values.Take()}
 	s.hasSecrets = k.gated != 0 || k.personal != nil || !c.family.of(id).parent.IsZero()
 	c.changedAt[id.Index()] = c.tick
+}
+
+// noteSwitches finds the entities that have gone off or come on.
+func (c *census) noteSwitches() {
+	if c.switches == c.w.Switches() {
+		return
+	}
+	c.switches = c.w.Switches()
+	for slot := range c.entities {
+		c.noteSwitch(&c.entities[slot])
+	}
+}
+
+func (c *census) noteSwitch(e *entity) {
+	if e.isOff != c.w.IsOff(e.id) {
+		e.isOff = !e.isOff
+		c.hasOff = true
+		c.summaries[e.id.Index()].shapedAt = c.tick
+		c.changedAt[e.id.Index()] = c.tick
+		c.widenedAt = c.tick
+	}
 }
 
 // dropSuspects empties the slots of those that have died, or become a type that is not replicated.

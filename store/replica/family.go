@@ -1,6 +1,9 @@
 package replica
 
 import (
+	"encoding/binary"
+
+	"github.com/entities/entities/internal/codec"
 	"github.com/entities/entities/internal/ids"
 	"github.com/entities/entities/internal/mem"
 	"github.com/entities/entities/internal/world"
@@ -9,8 +12,30 @@ import (
 // kin is an entity's place in the tree.
 type kin struct {
 	parent ids.ID
-	// rank grows from one sibling to the next. Unlike a position, it stays as it is when another sibling comes or goes.
-	rank uint64
+	// rank grows from one sibling to the next. Unlike a position, it stays as it is when another sibling comes, goes or
+	// moves.
+	rank int64
+}
+
+// append appends 0 for no parent. Otherwise the rank comes first, and those from 0 on as one more.
+func (k kin) append(b []byte) []byte {
+	switch {
+	case k.parent.IsZero():
+		return append(b, 0)
+	case k.rank >= 0:
+		k.rank++
+	}
+	return codec.AppendID(binary.AppendVarint(b, k.rank), k.parent)
+}
+
+func readKin(r *codec.Reader) kin {
+	switch rank := r.Int(); {
+	case rank > 0:
+		return kin{r.ID(), rank - 1}
+	case rank < 0:
+		return kin{r.ID(), rank}
+	}
+	return kin{}
 }
 
 // A family follows the tree of a server's world.
@@ -20,6 +45,8 @@ type family struct {
 	families         []ids.Family
 	children, former []ids.ID // all that have a parent, in this round and in the last
 	moved            []ids.ID
+	ranks            []int64 // of the children in hand
+	ranking          ranking
 }
 
 type place struct {
@@ -55,17 +82,23 @@ func (f *family) update(w *world.World) []ids.ID {
 	return f.moved
 }
 
+// rank gives new ranks to as few of the children as it can.
 func (f *family) rank(parent ids.ID, children []ids.ID) {
-	var before uint64
+	f.ranks = f.ranks[:0]
 	for _, child := range children {
 		f.places = mem.Lengthen(f.places, int(child.Index())+1)
 		p := &f.places[child.Index()]
-		if p.child != child || p.parent != parent || p.rank <= before {
-			p.child = child
-			p.kin = kin{parent, before + 1}
-			f.moved = append(f.moved, child)
+		if p.child != child || p.parent != parent {
+			*p = place{kin: kin{parent, unranked}, child: child}
 		}
 		p.round = f.round
-		before = p.rank
+		f.ranks = append(f.ranks, p.rank)
+	}
+	f.ranking.repair(f.ranks)
+	for i, child := range children {
+		if p := &f.places[child.Index()]; p.rank != f.ranks[i] {
+			p.rank = f.ranks[i]
+			f.moved = append(f.moved, child)
+		}
 	}
 }

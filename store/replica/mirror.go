@@ -34,11 +34,13 @@ type details struct {
 
 	birth        world.Birth // on the server
 	viewRevision uint8
+	isOff        bool
 	label        string // while it has no layout
 
-	parent  mention // whose id is zero for none
-	rank    uint64
-	topRank uint64 // no child in the world has a higher one
+	parent mention // whose id is zero for none
+	rank   int64
+	// No child in the world has a rank outside these.
+	bottomRank, topRank int64
 }
 
 func (m *mirror) words() []uint64   { return m.layout.words.Row(m.row) }
@@ -163,6 +165,10 @@ func (c *Client) adoptIdentity(m *mirror, w *whole, tick uint64) {
 	delete(c.owned, m)
 	if w.isOwned {
 		c.owned[m] = true
+	}
+	if w.isOff != m.isOff {
+		m.isOff = w.isOff
+		c.schedule(m, toggle)
 	}
 	if w.ticket.n != 0 {
 		c.meetExpected(m, w.ticket)

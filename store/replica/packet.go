@@ -57,6 +57,7 @@ const (
 	ownedFlag = 1 << iota
 	birthFlag
 	ticketFlag
+	offFlag
 	wholeFlags = iota
 )
 

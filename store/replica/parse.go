@@ -65,6 +65,7 @@ type whole struct {
 	generation uint32
 	birth      world.Birth
 	isOwned    bool
+	isOff      bool
 	ticket     ticket
 	layout     *layout
 	label      string // if there is no layout
@@ -195,7 +196,7 @@ func (in *inbox) readIdentity() whole {
 	if generation == 0 || generation > math.MaxUint32 {
 		in.Damaged("a generation is out of range")
 	}
-	w := whole{generation: uint32(generation), isOwned: head&ownedFlag != 0}
+	w := whole{generation: uint32(generation), isOwned: head&ownedFlag != 0, isOff: head&offFlag != 0}
 	if head&birthFlag != 0 {
 		w.birth = world.Birth(in.Uint())
 	}
@@ -247,9 +248,7 @@ func (c *Client) readLeaves(a *arrival, l *layout, m *mirror, from source) (coun
 }
 
 func (in *inbox) readLinks() (l newLinks) {
-	if l.rank = in.Uint(); l.rank != 0 {
-		l.parent = in.ID()
-	}
+	l.kin = readKin(&in.Reader)
 	l.revision = in.Take(1)[0]
 	return l
 }

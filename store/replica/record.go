@@ -90,6 +90,9 @@ func (p *Peer) appendIdentity(b []byte, l *link) []byte {
 	if e.birth != 0 {
 		head |= birthFlag
 	}
+	if e.isOff {
+		head |= offFlag
+	}
 	if t.n != 0 {
 		head |= ticketFlag
 	}

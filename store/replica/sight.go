@@ -17,7 +17,7 @@ type sight struct {
 	seesAll     bool
 
 	isNew     bool // it has changed since the links were last made to agree
-	isMissing bool // it names an entity that the census lacks
+	isMissing bool // it names an entity that the census lacks, or one that is off
 	isAhead   bool // it is from after a load or a rollback that the census has not seen
 }
 
@@ -32,6 +32,7 @@ type grant struct {
 // It copies the list, which may name dead entities, and entities that the next Update will find. A list that is as it
 // was costs next to nothing.
 //
+// An entity that is off is out of sight, unless [Peer.Own] names it.
 // If a later Load, Restore or Apply gives one of the IDs to another entity, that is not seen until the next call.
 func (p *Peer) See(ids []store.ID) {
 	p.isNew = p.isNew || p.seesAll
@@ -39,14 +40,14 @@ func (p *Peer) See(ids []store.ID) {
 	p.grant(&p.seen, ids)
 }
 
-// SeeAll has the peer see every entity, present and future, until the next See.
+// SeeAll has the peer see every enabled entity, present and future, until the next See.
 func (p *Peer) SeeAll() {
 	p.isNew = p.isNew || !p.seesAll
 	p.seesAll = true
 }
 
 // Own replaces the entities whose private fields the peer is sent, as See does. It sees these too, and is sent them
-// first.
+// first. One that is off arrives too, and is disabled on the client.
 func (p *Peer) Own(ids ...store.ID) { p.grant(&p.owned, ids) }
 
 // Reveal replaces the entities whose fields tagged private=audience the peer is sent, as See does. It gives no sight of
@@ -118,6 +119,10 @@ func (p *Peer) look(w *workspace) {
 func (p *Peer) mark(w *workspace, g *grant) {
 	next := 0 // lists change little, so the link after the last is a good guess
 	for _, id := range g.ids {
+		if g != &p.owned && p.server.hasOff && p.server.isOff(id) {
+			p.isMissing = true
+			continue
+		}
 		i := linkID(next)
 		if next >= len(p.all) || p.all[next].id != id || p.all[next].state&seen == 0 {
 			i = p.ofSeen(id)
@@ -135,7 +140,7 @@ func (p *Peer) mark(w *workspace, g *grant) {
 
 func (p *Peer) markAll(w *workspace) {
 	for slot := range p.server.entities {
-		if id := p.server.entities[slot].id; !id.IsZero() {
+		if id := p.server.entities[slot].id; !id.IsZero() && !p.server.entities[slot].isOff {
 			i := p.ofSeen(id)
 			if i < 0 {
 				i = p.enter(w, id)

@@ -137,16 +137,17 @@ func (p *Peer) notice(w *workspace, i linkID) {
 	}
 }
 
-// reshape is for a link whose entity has died or become another type.
+// reshape is for a link whose entity has died, been switched or become another type.
 func (p *Peer) reshape(w *workspace, i linkID) {
 	l := &p.all[i]
-	if e := p.server.find(l.id); e == nil || e.bornAt > p.synced {
+	e := p.server.find(l.id)
+	if e == nil || e.bornAt > p.synced {
 		p.depart(w, i, died)
 		p.isMissing = true
 		return
 	}
 	l.audiences &= owners // the other bits are those of its former kind
-	p.isNew = p.isNew || p.revealed != nil
+	p.isNew = p.isNew || p.revealed != nil || e.isOff
 	p.dropView(i)
 	p.restart(i)
 	w.reviewLater(p, i)

@@ -2,6 +2,7 @@ package replica
 
 import (
 	"cmp"
+	"math"
 	"slices"
 
 	"github.com/entities/entities/internal/ids"
@@ -25,14 +26,25 @@ func (c *Client) place(m *mirror, hasMoved bool) {
 	if parent.IsZero() {
 		return
 	}
-	c.w.MoveBefore(m.local, ids.ID{})
 	above := c.mirrors.get(m.parent.id.Index())
-	if m.rank > above.topRank {
-		above.topRank = m.rank
-	} else if above.todo&reorder == 0 {
+	switch {
+	case m.rank > above.topRank:
+		c.w.MoveBefore(m.local, ids.ID{})
+	case m.rank < above.bottomRank:
+		_ = c.w.MoveChild(m.local, 0) // which cannot fail
+	case above.todo&reorder == 0:
 		above.todo |= reorder
 		c.unsorted = append(c.unsorted, above)
 	}
+	above.noteRank(m.rank)
+}
+
+func (m *mirror) forgetRanks() { m.bottomRank, m.topRank = math.MaxInt64, math.MinInt64 }
+
+// noteRank is given that of a child.
+func (m *mirror) noteRank(rank int64) {
+	m.bottomRank = min(m.bottomRank, rank)
+	m.topRank = max(m.topRank, rank)
 }
 
 // retryUnplaced follows changes to the tree.
@@ -76,10 +88,10 @@ func (c *Client) sortChildrenOf(parent *mirror) {
 		}
 	}
 	slices.SortFunc(ranked, func(a, b *mirror) int { return cmp.Or(cmp.Compare(a.rank, b.rank), bySlot(a, b)) })
-	parent.topRank = 0
+	parent.forgetRanks()
 	for i, m := range ranked {
 		c.children[places[i]] = m.local
-		parent.topRank = m.rank
+		parent.noteRank(m.rank)
 	}
 	for _, child := range c.children {
 		c.w.MoveBefore(child, ids.ID{})

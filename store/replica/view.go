@@ -2,7 +2,6 @@ package replica
 
 import (
 	"bytes"
-	"encoding/binary"
 	"hash/maphash"
 	"slices"
 
@@ -81,14 +80,6 @@ func (v *viewer) bytes(f *leaf) []byte {
 	}
 	v.blob = f.appendBlob(v.blob[:0], &v.encoder, c.secret.value)
 	return v.blob
-}
-
-func (k kin) append(b []byte) []byte {
-	b = binary.AppendUvarint(b, k.rank)
-	if k.rank == 0 {
-		return b
-	}
-	return codec.AppendID(b, k.parent)
 }
 
 // review works out the view of a link, and has it sent if it differs. The cause may be a change of the entity itself.

@@ -18,6 +18,7 @@ func (g *game) act() {
 		g.spawn, g.spawn, g.spawn, g.spawn, g.spawnN, g.despawn, g.despawn, g.despawn,
 		g.attach, g.attach, g.detach, g.write, g.write, g.loop, g.loop, g.loop, g.flush, g.flush,
 		g.reparent, g.reparent, g.reparent, g.clone, g.become, g.become, g.copySome, g.snapshot, g.track, g.rarely,
+		g.toggle, g.toggle, g.moveChild,
 	}
 	recovering(actions[g.choose(len(actions))])
 }
@@ -132,6 +133,44 @@ func (g *game) reparent() {
 	if r := g.live[child]; legal && r.parent != parent {
 		g.adopt(&r, parent)
 		g.live[child] = r
+		g.excuseOff()
+	}
+}
+
+func (g *game) moveChild() {
+	child, index := g.someID(), g.choose(5)-1
+	parent := g.live[child].parent
+	legal := !parent.IsZero() && index >= 0
+	g.must((g.w.MoveChild(child, index) == nil) == legal, "result of MoveChild", child)
+	if !legal {
+		return
+	}
+	others := slices.DeleteFunc(g.children(parent), func(id store.ID) bool { return id == child })
+	for _, id := range slices.Insert(others, min(index, len(others)), child) {
+		r := g.live[id]
+		g.adopt(&r, parent)
+		g.live[id] = r
+	}
+}
+
+func (g *game) toggle() {
+	id, disabled := g.someID(), g.choose(2) == 0
+	if disabled {
+		g.w.Disable(id)
+	} else {
+		g.w.Enable(id)
+	}
+	if r, alive := g.live[id]; alive {
+		r.disabled = disabled
+		g.live[id] = r
+		g.excuseOff()
+	}
+}
+
+// excuseOff notes that running loops need not visit what is off now.
+func (g *game) excuseOff() {
+	for _, l := range g.loops {
+		maps.DeleteFunc(l.due, func(id store.ID, _ bool) bool { return !l.withOff && g.isOff(id) })
 	}
 }
 

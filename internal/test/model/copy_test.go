@@ -27,7 +27,7 @@ func (g *game) become() {
 		g.must(g.family.become(g.w, id, r).IsZero(), "the dead became something", id)
 		return
 	}
-	r.parent, r.joined, r.life = old.parent, old.joined, old.life
+	r.parent, r.joined, r.life, r.disabled = old.parent, old.joined, old.life, old.disabled
 	g.quietly(1, 1, func() { g.must(g.family.become(g.w, id, r) == id, "result of Become", id) })
 	g.live[id], g.held[id] = r, reflectq.Get[Value](g.w, id)
 	for _, l := range g.loops {

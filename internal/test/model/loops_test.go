@@ -29,8 +29,17 @@ type gearView struct {
 	Gear  *Gear `entity:"optional"`
 }
 
+// queriesWithOff is how many, at the start of queriesOf, visit the entities that are off too.
+const queriesWithOff = 3
+
 func queriesOf(f family) []query {
 	return []query{
+		{func(record) bool { return true }, func(w *store.World, body func(store.ID, Value) bool) {
+			w.All()(func(id store.ID, _ any) bool { return body(id, *reflectq.Get[Value](w, id)) })
+		}},
+		clauseQuery(func(record) bool { return true }, reflectq.IncludeDisabled()),
+		clauseQuery(func(r record) bool { return r.marked }, reflectq.With[Mark](), reflectq.IncludeDisabled()),
+
 		clauseQuery(func(record) bool { return true }),
 		clauseQuery(func(r record) bool { return r.flags == 1 }, reflectq.HasFlags(1), reflectq.NoFlags(2)),
 		clauseQuery(func(r record) bool { return r.marked }, reflectq.With[Mark]()),
@@ -39,9 +48,6 @@ func queriesOf(f family) []query {
 		clauseQuery(func(r record) bool { return r.kind != boss && r.gear == "" && !r.marked }, reflectq.Exclusive()),
 		{func(r record) bool { return r.kind == unit }, func(w *store.World, body func(store.ID, Value) bool) {
 			f.eachUnit(w, func(u fields) bool { return body(u.base.ID, u.value) })
-		}},
-		{func(record) bool { return true }, func(w *store.World, body func(store.ID, Value) bool) {
-			w.All()(func(id store.ID, _ any) bool { return body(id, *reflectq.Get[Value](w, id)) })
 		}},
 		{func(r record) bool { return r.gear != "" }, func(w *store.World, body func(store.ID, Value) bool) {
 			sidecar.Of[Gear](w).All()(func(id store.ID, _ *Gear) bool { return body(id, *reflectq.Get[Value](w, id)) })
@@ -60,9 +66,9 @@ func queriesOf(f family) []query {
 				IDs    []store.ID
 				Values []Value
 			}](w) {
-				allAlive := !slices.ContainsFunc(c.IDs, func(id store.ID) bool { return !w.Alive(id) })
+				allOn := !slices.ContainsFunc(c.IDs, func(id store.ID) bool { return !w.Enabled(id) })
 				for i, id := range c.IDs {
-					if (reflectq.Get[Value](w, id) == &c.Values[i] || !allAlive) && !body(onlyIf(allAlive, id), c.Values[i]) {
+					if (reflectq.Get[Value](w, id) == &c.Values[i] && w.Enabled(id) || !allOn) && !body(onlyIf(allOn, id), c.Values[i]) {
 						return
 					}
 				}
@@ -80,6 +86,7 @@ func onlyIf(right bool, id store.ID) store.ID {
 }
 
 type loop struct {
+	withOff bool
 	allowed map[store.ID]bool // alive at the start, and not visited yet
 	due     map[store.ID]bool // those of them that have matched all along
 }
@@ -89,15 +96,20 @@ var errLeftEarly = errors.New("left early")
 // An order reports whether a may be visited before b. It is about the world as the loop began.
 type order func(a, b store.ID) bool
 
-// chooseQuery also returns which entities are in the query's list or part of the tree, and its order.
-func (g *game) chooseQuery() (q query, scope func(store.ID) bool, before order) {
+// chooseQuery chooses that of a loop. It also returns which entities are in its list or part of the tree, and its order.
+func (g *game) chooseQuery(l *loop) (q query, scope func(store.ID) bool, before order) {
 	before = func(_, _ store.ID) bool { return true }
 	everywhere := func(store.ID) bool { return true }
 	if g.choose(3) > 0 {
 		queries := queriesOf(g.family)
-		return queries[g.choose(len(queries))], everywhere, before
+		i := g.choose(len(queries))
+		l.withOff = i < queriesWithOff
+		return queries[i], everywhere, before
 	}
 	var clauses []reflectq.Clause
+	if l.withOff = g.choose(4) == 0; l.withOff {
+		clauses = append(clauses, reflectq.IncludeDisabled())
+	}
 	scope = everywhere
 	for range g.choose(3) {
 		outer, relative := scope, g.live[g.someID()].parent
@@ -132,10 +144,10 @@ func (g *game) chooseQuery() (q query, scope func(store.ID) bool, before order) 
 }
 
 func (g *game) loop() {
-	q, scope, before := g.chooseQuery()
 	l := &loop{allowed: map[store.ID]bool{}, due: map[store.ID]bool{}}
+	q, scope, before := g.chooseQuery(l)
 	for id, r := range g.live {
-		if l.allowed[id] = scope(id); scope(id) && q.matches(r) {
+		if l.allowed[id] = scope(id); scope(id) && q.matches(r) && (l.withOff || g.isOn(id)) {
 			l.due[id] = true
 		}
 	}
@@ -148,6 +160,7 @@ func (g *game) loop() {
 		q.run(g.w, func(id store.ID, value Value) bool {
 			g.must(l.allowed[id], "visited twice, or though spawned since", id)
 			g.must(g.alive(id) && q.matches(g.live[id]), "visited though it does not match now", id)
+			g.must(l.withOff || g.isOn(id), "visited though it is off", id)
 			g.must(value == g.live[id].value, "stale value", id)
 			g.must(!slices.ContainsFunc(visited, func(earlier store.ID) bool { return !before(earlier, id) }), "out of order", id)
 			visited = append(visited, id)

@@ -33,10 +33,13 @@ func (g *game) serve() {
 		g.remote.there, g.remote.here = replica.Remember[Value](g.remote.server, 4), replica.Remember[Value](g.remote.client, 4)
 	}
 	r, all, lossy := g.remote, g.choose(2) == 0, g.choose(3) == 0
-	sees := func(id store.ID) bool { return g.alive(id) && (all || g.live[id].value%3 != 0) }
+	owned := []store.ID{g.someID(), g.someID(), g.someID()}
+	isListed := func(id store.ID) bool { return all || g.live[id].value%3 != 0 }
+	sees := func(id store.ID) bool { return g.isOn(id) && isListed(id) || g.alive(id) && slices.Contains(owned, id) }
 	if r.peer.SeeAll(); !all {
-		r.peer.See(slices.DeleteFunc(slices.Clone(g.issued), func(id store.ID) bool { return !sees(id) }))
+		r.peer.See(slices.DeleteFunc(slices.Clone(g.issued), func(id store.ID) bool { return !isListed(id) }))
 	}
+	r.peer.Own(owned...)
 	subject := g.someID()
 	require.NoError(g.t, r.peer.Send(rumour{subject}))
 	packet := make([]byte, 200)
@@ -69,6 +72,7 @@ func (g *game) serve() {
 		g.must(r.lives[local] == 0 || r.lives[local] == want.life, "a newcomer has taken over an entity on the client", id)
 		r.lives[local] = want.life
 		g.must(read(r.world, local) == want.contents(), "contents on the client", id)
+		g.must(r.world.Enabled(local) == g.isOn(id), "enabled on the client", id)
 		var children []store.ID
 		for child := range r.world.Children(local) {
 			children = append(children, r.client.Remote(child))

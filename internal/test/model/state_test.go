@@ -21,14 +21,15 @@ const (
 
 // A record is what the model knows of a live entity.
 type record struct {
-	kind   kind
-	value  Value
-	flags  store.Flags
-	gear   string // empty for none
-	marked bool
-	parent store.ID
-	joined int // when it got that parent
-	life   int // tells apart the entities that have had one ID
+	kind     kind
+	value    Value
+	flags    store.Flags
+	gear     string // empty for none
+	marked   bool
+	disabled bool
+	parent   store.ID
+	joined   int // when it got that parent
+	life     int // tells apart the entities that have had one ID
 }
 
 // state is the model of a world.
@@ -64,6 +65,12 @@ func (s *state) isBelow(id, ancestor store.ID) bool {
 	return false
 }
 
+func (s *state) isOff(id store.ID) bool {
+	return s.alive(id) && (s.live[id].disabled || s.isOff(s.live[id].parent))
+}
+
+func (s *state) isOn(id store.ID) bool { return s.alive(id) && !s.isOff(id) }
+
 func (s *state) adopt(r *record, parent store.ID) {
 	s.clock++
 	r.parent, r.joined = parent, s.clock
@@ -71,7 +78,7 @@ func (s *state) adopt(r *record, parent store.ID) {
 
 // contents returns the part of a record that the entity's own fields show.
 func (r record) contents() record {
-	r.parent, r.joined, r.life = store.ID{}, 0, 0
+	r.parent, r.joined, r.life, r.disabled = store.ID{}, 0, 0, false
 	return r
 }
 
@@ -102,6 +109,7 @@ func (g *game) verify() {
 	for _, id := range g.issued {
 		want, alive := g.live[id]
 		g.must(g.w.Alive(id) == alive, "alive", id)
+		g.must(g.w.Enabled(id) == g.isOn(id), "enabled", id)
 		g.must(!alive || g.w.Parent(id) == want.parent, "parent", id)
 		g.must(slices.Equal(slices.Collect(g.w.Children(id)), g.children(id)), "children", id)
 		g.must(!alive || read(g.w, id) == want.contents(), "contents", id)

@@ -44,7 +44,7 @@ func (m *mirror[F]) follow(g *game, goOn func() bool) {
 		g.must(had == (c.Old != nil) && (!had || old == *c.Old), "Old is not what was last reported", c.ID)
 		_, matches := m.want(g.live[c.ID])
 		isSame := had && g.alive(c.ID) && m.lives[c.ID] == g.live[c.ID].life
-		g.must(!had || (c.New != nil) == (isSame && matches), "a newcomer is not told from the one before", c.ID)
+		g.must(!had || (c.New != nil) == (isSame && matches && g.isOn(c.ID)), "a newcomer is not told from the one before", c.ID)
 		m.lives[c.ID] = g.live[c.ID].life
 		if delete(m.values, c.ID); c.New != nil {
 			g.must(c.New == reflectq.Get[F](g.w, c.ID) && (!had || old != *c.New), "New is no change, or not in the world", c.ID)
@@ -60,7 +60,7 @@ func (m *mirror[F]) catchUp(g *game) {
 	m.follow(g, func() bool { return true })
 	want := map[store.ID]F{}
 	for id, r := range g.live {
-		if value, matches := m.want(r); matches {
+		if value, matches := m.want(r); matches && g.isOn(id) {
 			want[id] = value
 			g.must(m.lives[id] == r.life, "a newcomer was not reported", id)
 		}
@@ -86,7 +86,7 @@ func (g *game) track() {
 	g.trackers.groups.Update()
 	want := map[Value][]store.ID{}
 	for _, id := range slices.SortedFunc(maps.Keys(g.live), store.ID.Compare) {
-		if r := g.live[id]; !r.marked {
+		if r := g.live[id]; !r.marked && g.isOn(id) {
 			want[r.value%7] = append(want[r.value%7], id)
 		}
 	}

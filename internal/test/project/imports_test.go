@@ -19,8 +19,11 @@ var layers = []string{
 	"internal/mem", "internal/ids", "internal/fault", "internal/plan", "fragment", "internal/rows", "internal/kernel",
 	"internal/world", "internal/track", "internal/capture", "internal/describe", "internal/codec", "internal/jsonc",
 	"internal/save", "internal/level", "internal/channel",
-	"store", "reflectq", "sidecar", "store/snapshot", "store/replica", "store/inspect", "store/inspect/live",
+	"store", "reflectq", "reflectq/spatial", "sidecar", "store/snapshot", "store/replica", "store/inspect", "store/inspect/live",
 }
+
+// foundations are the public packages that others may import.
+var foundations = []string{"fragment", "store", "reflectq", "store/snapshot"}
 
 func TestImportsGoOneWay(t *testing.T) {
 	listing := goTool(t, "list", "-f", `{{.ImportPath}} {{join .Imports " "}}`, module+"...")
@@ -36,7 +39,7 @@ func TestImportsGoOneWay(t *testing.T) {
 			switch own, isOwn := strings.CutPrefix(dep, "./"); {
 			case isOwn:
 				assert.Contains(t, layers[:slices.Index(layers, name)], own, "%s imports it", name)
-				assert.True(t, strings.HasPrefix(own, "internal/") || own == "fragment" || own == "store" || own == "store/snapshot", "%s imports %s", name, own)
+				assert.True(t, strings.HasPrefix(own, "internal/") || slices.Contains(foundations, own), "%s imports %s", name, own)
 			case strings.Contains(first, "."):
 				assert.Regexp(t, `^golang\.org/x/(exp/constraints$|text/)`, dep, "%s imports it", name)
 			}

@@ -52,6 +52,7 @@ type table struct {
 type tableRow struct {
 	ID    string           `json:"id"`
 	Cells []*describe.Node `json:"cells"` // none if the entity is dead
+	Off   bool             `json:"off,omitempty"`
 }
 
 func (in *Inspector) table(r *http.Request) (task, error) {
@@ -157,6 +158,7 @@ func (t *table) row(id ids.ID) tableRow {
 	if found == nil {
 		return r
 	}
+	r.Off = w.IsOff(id)
 	typ := t.in.catalog.of(found)
 	if t.readers[typ] == nil {
 		t.readers[typ] = make([]*describe.Reader, len(t.Columns))

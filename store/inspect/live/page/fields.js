@@ -48,6 +48,7 @@ export function drawFields(chosen) {
   const section = (title, nodes) => nodes && [el("h3", {}, title), nodes.map((node) => el("div", { class: "value" }, reference(node)))];
   show($("entity"),
     el("div", { "data-key": `${panel.shown.run} ${panel.shown.id}` }, now.fields.map((node) => field(node, chosen, `${sizes.heights.get(node.key) ?? 0}px`))),
+    now.off && el("p", { class: "off" }, `Off: ${now.off}. Loops leave it out.`),
     strayDrafts(new Set(flatten(now.fields).map((node) => node.path))),
     section("Parent", now.parent && [now.parent]), section("Children", now.children));
   for (const row of $("entity").firstChild.children) if (!row.querySelector(".alert")) sizes.heights.set(row.dataset.key, row.offsetHeight);

@@ -41,9 +41,9 @@ export function drawRows(table, { run }) {
   if (layout.of !== `${run} ${columns}`) layout = { of: `${run} ${columns}`, widths: [], cells: new Map() };
   const starts = columns.map((column, i) => i > 0 && (!split(column)[0] || split(column)[0] !== split(columns[i - 1])[0]));
   layout.cells = new Map(table.rows.map(({ id, cells }) => [id, cells ?? layout.cells.get(id) ?? []]));
-  show($("rows"), heading(columns, starts), el("tbody", {}, table.rows.map(({ id, cells }) =>
-    el("tr", { "data-key": id, class: classes({ selected: id === address().id && run === address().run, dead: !cells }), title: cells ? undefined : "dead" },
-      el("td", {}, link({ id, run }, id)),
+  show($("rows"), heading(columns, starts), el("tbody", {}, table.rows.map(({ id, cells, off }) =>
+    el("tr", { "data-key": id, class: classes({ selected: id === address().id && run === address().run, dead: !cells, off }), title: cells ? undefined : "dead" },
+      el("td", {}, link({ id, run }, id), off && " (off)"),
       table.columns.map((_, i) => {
         const cell = layout.cells.get(id)[i];
         return el("td", { class: classes({ starts: starts[i + 1] }), title: cell?.parts ? undefined : cell?.text }, cell && inline(cell, run));

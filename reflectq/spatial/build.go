@@ -1,0 +1,177 @@
+package spatial
+
+import (
+	"math"
+	"slices"
+
+	"github.com/entities/entities/internal/mem"
+)
+
+// build makes the tree anew. It uses the harvest as working memory.
+func (t *tree) build(h *harvest) {
+	usual := int32(len(h.usual))
+	t.items = append(slices.Grow(t.items[:0], len(h.usual))[:usual], h.far...)
+	t.grids, t.starts, t.crowds = t.grids[:0], t.starts[:0], t.crowds[:0]
+	if usual > 0 {
+		t.addGrid(h.usual, 0, h.extent)
+	}
+	if len(h.far) > 0 {
+		t.addFar(usual)
+	}
+}
+
+// addFar adds the last of the larger grids, which has one cell for all the boxes that no other can hold.
+func (t *tree) addFar(first int32) {
+	for g := t.root(); g != nil; g = t.larger(g) {
+		if g.larger == 0 {
+			g.larger = int32(len(t.grids))
+			break
+		}
+	}
+	end, everywhere := int32(len(t.items)), math.Inf(1)
+	t.grids = append(t.grids, grid{
+		bounds: Box{-everywhere, -everywhere, everywhere, everywhere},
+		first:  first,
+		end:    end,
+		starts: int32(len(t.starts)),
+	})
+	t.starts = append(t.starts, first, end)
+}
+
+// addGrid puts items into the tree's from first on, and returns the number of their grid. It overwrites the given list.
+func (t *tree) addGrid(items []Item, first int32, covered extent) int32 {
+	g := grid{first: first, starts: int32(len(t.starts))}
+	g.divide(covered.corners, len(items))
+	t.file(&g, items, &covered)
+	g.enclose(&covered)
+	own := t.items[g.first:g.end]
+	if g.isAlike = len(own) > maxUncrowded && haveOneBox(own); g.isAlike {
+		slices.SortFunc(own, func(a, b Item) int { return a.ID.Compare(b.ID) })
+	}
+	t.findCrowds(&g, int32(len(items)))
+
+	number := int32(len(t.grids))
+	t.grids = append(t.grids, g)
+	for i := g.firstCrowd; i < g.endCrowd; i++ {
+		c := t.crowds[i]
+		inner := t.regroup(c.firstItem, c.endItem, items)
+		t.crowds[i].grid = inner
+	}
+	if end := first + int32(len(items)); g.end < end {
+		larger := t.regroup(g.end, end, items)
+		t.grids[number].larger = larger
+	}
+	return number
+}
+
+// regroup gives the tree's items [from, to) a grid of their own.
+func (t *tree) regroup(from, to int32, spare []Item) int32 {
+	items, covered := append(spare[:0], t.items[from:to]...), noExtent
+	for i := range items {
+		covered.add(&items[i].Box)
+	}
+	return t.addGrid(items, from, covered)
+}
+
+// divide chooses cells that are about square.
+func (g *grid) divide(corners Box, items int) {
+	width, height := corners.MaxX-corners.MinX, corners.MaxY-corners.MinY
+	cells := float64(max(1, items/itemsPerCell))
+	columns, rows := 1.0, 1.0
+	if width > 0 {
+		columns = math.Floor(max(1, min(cells, math.Sqrt(cells*width/height))))
+	}
+	if height > 0 {
+		rows = math.Floor(cells / columns)
+	}
+	g.x = newAxis(corners.MinX, width, columns)
+	g.y = newAxis(corners.MinY, height, rows)
+}
+
+func newAxis(origin, length, cells float64) axis {
+	const maxScale = 1e100 // so that a position overflows only where a squared distance does
+	scale := min(cells/length, maxScale)
+	return axis{origin: origin, scale: scale, cellSize: 1 / scale, last: int32(cells) - 1}
+}
+
+// file sorts items into the tree's by their cells, with those that are too large for the grid last. It narrows the sizes
+// of the extent to those of the rest.
+func (t *tree) file(g *grid, items []Item, covered *extent) {
+	columns := g.x.last + 1
+	cells := columns * (g.y.last + 1)
+	t.cellOf = slices.Grow(t.cellOf[:0], len(items))[:len(items)]
+	cellOf := t.cellOf
+	for i := range items {
+		b := &items[i].Box
+		cellOf[i] = g.y.cell(b.MinY)*columns + g.x.cell(b.MinX)
+	}
+	if limit := g.sizeLimit(items); max(covered.width, covered.height) > limit {
+		*covered = noExtent
+		for i := range items {
+			if b := &items[i].Box; b.size() > limit {
+				cellOf[i] = cells
+			} else {
+				covered.add(b)
+			}
+		}
+	}
+
+	// Each count is kept two places on. Summing and then filing move it back by one each, to be the start of its cell.
+	t.starts = mem.Lengthen(t.starts, len(t.starts)+int(cells)+3)
+	starts := t.starts[g.starts:]
+	for _, cell := range cellOf {
+		starts[cell+2]++
+	}
+	sum := g.first
+	for i, count := range starts {
+		sum += count
+		starts[i] = sum
+	}
+	t.order = slices.Grow(t.order[:0], len(items))[:len(items)]
+	order, first, filed := t.order, g.first, t.items[g.first:]
+	for i, cell := range cellOf {
+		order[starts[cell+1]-first] = int32(i)
+		starts[cell+1]++
+	}
+	for i, from := range order { // to read at random is quicker than to write so
+		filed[i] = items[from]
+	}
+	g.end = starts[cells]
+}
+
+func (b *Box) size() float64 { return max(b.MaxX-b.MinX, b.MaxY-b.MinY) }
+
+// sizeLimit returns the size of the largest box that belongs in the grid: twice a cell, or twice a box of the smaller sort.
+func (g *grid) sizeLimit(items []Item) float64 {
+	var sample [16]float64
+	for i := range sample {
+		sample[i] = items[int64(i)*int64(len(items))/int64(len(sample))].Box.size()
+	}
+	slices.Sort(sample[:])
+	return 2 * max(sample[len(sample)/4], g.x.cellSize, g.y.cellSize)
+}
+
+// enclose sets the bounds and the widest box. A difference may have been rounded down, so it adds a little.
+func (g *grid) enclose(covered *extent) {
+	g.x.widest = float64(covered.width * (1 + errorShare))
+	g.y.widest = float64(covered.height * (1 + errorShare))
+	g.bounds = covered.corners
+	g.bounds.MaxX += g.x.widest
+	g.bounds.MaxY += g.y.widest
+}
+
+func haveOneBox(items []Item) bool {
+	return !slices.ContainsFunc(items, func(item Item) bool { return item.Box != items[0].Box })
+}
+
+// findCrowds lists those of a grid. A cell with all that the grid was given is none, since another grid would fare no better.
+func (t *tree) findCrowds(g *grid, given int32) {
+	g.firstCrowd = int32(len(t.crowds))
+	starts := t.starts[g.starts:][:(g.x.last+1)*(g.y.last+1)+1]
+	for i, end := range starts[1:] {
+		if n := end - starts[i]; n > maxUncrowded && n < given && !g.isAlike {
+			t.crowds = append(t.crowds, crowd{firstItem: starts[i], endItem: end})
+		}
+	}
+	g.endCrowd = int32(len(t.crowds))
+}

@@ -1,0 +1,84 @@
+package spatial
+
+import "iter"
+
+// Pairs yields each two items that touch, once, with the lower ID first.
+func (x *Index) Pairs() iter.Seq2[*Item, *Item] {
+	return func(yield func(a, b *Item) bool) {
+		since := x.updates
+		x.pairsFrom(x.root(), func(a, b *Item) bool {
+			if a.ID.Compare(b.ID) > 0 {
+				a, b = b, a
+			}
+			return yield(a, b) && x.isCurrent(since)
+		})
+	}
+}
+
+// A pairVisitor is a visitor of two items that touch.
+type pairVisitor func(a, b *Item) bool
+
+// pairsFrom visits those among the items of a grid and the larger ones.
+func (t *tree) pairsFrom(g *grid, visit pairVisitor) bool {
+	for ; g != nil; g = t.larger(g) {
+		for row := range g.y.last + 1 {
+			if !t.pairsOfRow(g, row, visit) {
+				return false
+			}
+		}
+		for larger := t.larger(g); larger != nil; larger = t.larger(larger) {
+			if !t.pairsBetween(g, t.items[larger.first:larger.end], visit) {
+				return false
+			}
+		}
+	}
+	return true
+}
+
+// pairsBetween visits those of which one is in a grid, and the other in a list.
+func (t *tree) pairsBetween(g *grid, items []Item, visit pairVisitor) bool {
+	for i := range items {
+		a := &items[i]
+		if !t.searchGrid(g, &area{box: a.Box}, func(b *Item) bool { return visit(a, b) }) {
+			return false
+		}
+	}
+	return true
+}
+
+// pairsOfRow visits those of which one is in a row of a grid, and the other comes later in that grid.
+func (t *tree) pairsOfRow(g *grid, row int32, visit pairVisitor) bool {
+	starts := t.rowStarts(g, row)
+	var a *Item
+	var reach area
+	meet := func(b *Item) bool { return visit(a, b) }
+	for i := starts[0]; i < starts[len(starts)-1]; i++ {
+		a = &t.items[i]
+		reach.box = a.Box
+		left, right := g.x.reach(a.Box.MinX, a.Box.MaxX)
+		if starts[right+1]-starts[left] <= maxUncrowded { // nearly always, and it spares asking about each cell
+			if !scan(t.items[i+1:starts[right+1]], &a.Box, meet) {
+				return false
+			}
+		} else if own := g.x.cell(a.Box.MinX); !t.pairsInCell(g, i, starts[own:], visit) ||
+			!t.searchCells(g, starts[own+1:right+2], &reach, meet) {
+			return false
+		}
+		for below, bottom := row+1, g.y.cell(a.Box.MaxY); below <= bottom; below++ {
+			if !t.searchCells(g, t.rowStarts(g, below)[left:right+2], &reach, meet) {
+				return false
+			}
+		}
+	}
+	return true
+}
+
+// pairsInCell visits those of the i'th item with the later ones of its cell, which begins a list of starts. In a crowded
+// cell, the first item stands for all.
+func (t *tree) pairsInCell(g *grid, i int32, starts []int32, visit pairVisitor) bool {
+	if inner := t.inner(g, starts[0], starts[1]); inner != nil {
+		return i > starts[0] || t.pairsFrom(inner, visit)
+	}
+	a := &t.items[i]
+	return scan(t.items[i+1:starts[1]], &a.Box, func(b *Item) bool { return visit(a, b) })
+}

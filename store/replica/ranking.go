@@ -1,0 +1,95 @@
+package replica
+
+import (
+	"math"
+	"sort"
+)
+
+const (
+	unranked = math.MinInt64
+	rankStep = 32 // the gap that is left between siblings, for others to be moved into
+)
+
+// A ranking is the working memory of repair.
+type ranking struct {
+	ends   []int // ends[n] is where the best rising sequence of n+1 ranks ends so far
+	before []int // beside the ranks: the one before in its sequence, or -1
+}
+
+// repair makes a list of ranks rise, and changes few of them. Some may be unranked.
+func (r *ranking) repair(ranks []int64) {
+	if !rises(ranks) {
+		r.keepLongestRise(ranks)
+	}
+	for from := 0; from < len(ranks); from++ {
+		if ranks[from] == unranked {
+			from = fillRanks(ranks, from)
+		}
+	}
+}
+
+// rises reports whether those do that are ranked.
+func rises(ranks []int64) bool {
+	last := int64(unranked)
+	for _, rank := range ranks {
+		if rank != unranked && rank <= last {
+			return false
+		}
+		last = max(last, rank)
+	}
+	return true
+}
+
+// keepLongestRise makes all others unranked.
+func (r *ranking) keepLongestRise(ranks []int64) {
+	r.ends, r.before = r.ends[:0], r.before[:0]
+	for i, rank := range ranks {
+		r.before = append(r.before, -1)
+		if rank == unranked {
+			continue
+		}
+		length := sort.Search(len(r.ends), func(n int) bool { return ranks[r.ends[n]] >= rank })
+		if length > 0 {
+			r.before[i] = r.ends[length-1]
+		}
+		if length == len(r.ends) {
+			r.ends = append(r.ends, i)
+		}
+		r.ends[length] = i
+	}
+	kept := r.ends[len(r.ends)-1]
+	for i := len(ranks) - 1; i >= 0; i-- {
+		if i == kept {
+			kept = r.before[i]
+		} else {
+			ranks[i] = unranked
+		}
+	}
+}
+
+// fillRanks ranks the unranked from one on, and returns where it has stopped. If they have no room, it takes in those
+// that follow. The more it has taken, the wider the gaps that it asks for, so that this is rare.
+func fillRanks(ranks []int64, from int) (to int) {
+	var floor int64
+	if from > 0 {
+		floor = ranks[from-1]
+	}
+	step := int64(rankStep)
+	for to = from + 1; to < len(ranks); to++ {
+		if ranks[to] == unranked {
+			continue
+		}
+		count := int64(to - from)
+		if from == 0 {
+			floor = ranks[to] - (count+1)*rankStep
+		}
+		if room := (ranks[to] - floor) / (count + 1); room >= min(count, rankStep/2) {
+			step = room
+			break
+		}
+	}
+	for i := range ranks[from:to] {
+		ranks[from+i] = floor + int64(i+1)*step
+	}
+	return to
+}
