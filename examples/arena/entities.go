@@ -34,7 +34,7 @@ type (
 	Burning struct{ Frames int32 }
 )
 
-// The flags say what side an entity is on, and what the grid may find it as.
+// The flags say what side an entity is on, and what a search may find it as.
 const (
 	Red store.Flags = 1 << iota
 	Blue

@@ -89,7 +89,7 @@ func TestBadFlags(t *testing.T) {
 
 func TestSameOutcomeOnAnyProcessor(t *testing.T) {
 	tool.RequirePortableFloats(t)
-	assert.Equal(t, "4a8810281d5c736a\n", outcomeOf(t, options{entities: 3000, frames: 150, seed: 7}))
+	assert.Equal(t, "5605563426c36d40\n", outcomeOf(t, options{entities: 3000, frames: 150, seed: 7}))
 }
 
 func TestSomePlayersAlwaysRide(t *testing.T) {

@@ -4,6 +4,7 @@ import (
 	"math"
 
 	"github.com/entities/entities/reflectq"
+	"github.com/entities/entities/reflectq/spatial"
 	"github.com/entities/entities/sidecar"
 	"github.com/entities/entities/store"
 )
@@ -12,6 +13,7 @@ const (
 	parts        = 8 // fixed, so that the outcome does not depend on the machine
 	reloadFrames = 40
 	gunRange     = 16
+	lootRange    = 12
 	walkSpeed    = 0.3
 	missileSpeed = 1.2
 )
@@ -19,12 +21,17 @@ const (
 // A game is a world, and the memory that its systems reuse from frame to frame.
 type game struct {
 	w       *store.World
-	grid    grid
+	targets *spatial.Index
+	loot    *spatial.Index       // apart, since a search looks at all that is near until it finds what it wants
 	aimPart func(*reflectq.Part) // made once: a method value allocates
 }
 
 func newGame(w *store.World) *game {
-	g := &game{w: w}
+	g := &game{
+		w:       w,
+		targets: spatial.New(w, pointAt, reflectq.With[Health]()),
+		loot:    spatial.New(w, pointAt, reflectq.With[Crate]()),
+	}
 	g.aimPart = g.aimShare
 	return g
 }
@@ -36,7 +43,7 @@ var systems = []struct {
 	name string
 	run  func(*game)
 }{
-	{"grid", (*game).index},
+	{"index", (*game).index},
 	{"aim (parallel)", (*game).aim},
 	{"fire", (*game).fire},
 	{"home", (*game).home},
@@ -51,7 +58,18 @@ var systems = []struct {
 func (g *game) index() {
 	b := g.battle()
 	b.Side = min(max(b.Side, 1), 1e9) // the inspector can set anything
-	g.grid.rebuild(g.w, b.Side)
+	g.targets.Update()
+	g.loot.Update()
+}
+
+func pointAt(p *Position) spatial.Box { return spatial.Point(p.X, p.Y) }
+
+// nearest returns the closest entity within reach that has any of the flags, or the zero ID.
+func nearest(among *spatial.Index, from Position, reach float64, flags store.Flags) store.ID {
+	if found := among.Nearest(from.X, from.Y, reach, func(item *spatial.Item) bool { return item.Flags&flags != 0 }); found != nil {
+		return found.ID
+	}
+	return store.ID{}
 }
 
 func (g *game) aim() { reflectq.Parallel(g.w, parts, g.aimPart) }
@@ -60,7 +78,7 @@ func (g *game) aim() { reflectq.Parallel(g.w, parts, g.aimPart) }
 func (g *game) aimShare(part *reflectq.Part) {
 	for a, gun := range reflectq.EachWith[*store.Actor, *Gun](g.w, reflectq.In(part)) {
 		if gun.Reload = max(0, gun.Reload-1); gun.Reload == 0 {
-			gun.Target = g.grid.nearest(a.Position, gunRange, enemiesOf(a.Flags)).id
+			gun.Target = nearest(g.targets, a.Position, gunRange, enemiesOf(a.Flags))
 		}
 	}
 }
@@ -162,7 +180,7 @@ func (g *game) collect() {
 		if p.Gun.Reload%8 != 0 { // looking around now and then is enough
 			continue
 		}
-		crate := crates.Get(g.grid.nearest(p.Position, cellSide, Loot).id)
+		crate := crates.Get(nearest(g.loot, p.Position, lootRange, Loot))
 		if crate == nil { // none near, or another player was first
 			continue
 		}

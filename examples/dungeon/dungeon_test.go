@@ -13,6 +13,7 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
+	"github.com/entities/entities/fragment"
 	"github.com/entities/entities/store"
 	"github.com/entities/entities/store/snapshot"
 )
@@ -52,6 +53,23 @@ func TestTheGameCanBeWonWithoutATerminal(t *testing.T) {
 	assert.Contains(t, out.String(), "%", "the statue has become a corpse")
 }
 
+func TestTheBagKeepsItsOrderAndGoesFromRoomToRoom(t *testing.T) {
+	g := start(t)
+	for _, name := range []fragment.Name{"salve", "tonic"} {
+		item := store.Spawn(g.w, Item{Thing: Thing{Name: name, Figure: Figure{At: Cell{3, 2}, Glyph: "&", Layer: 99}}, Heals: 1})
+		require.NoError(t, g.w.SetParent(item.ID(), g.room().ID))
+	}
+	g.endTurn()
+	typeKeys(t, g, "l")
+	assert.Contains(t, drawn(g), "Bag: salve, tonic")
+	assert.NotContains(t, drawn(g), "&")
+	walkTo(t, g, "l", "hall")
+	typeKeys(t, g, "t")
+	assert.Contains(t, drawn(g), "Bag: tonic")
+	typeKeys(t, g, "u")
+	assert.Contains(t, drawn(g), "You use the tonic.")
+}
+
 func TestARoomIsAsItWasLeft(t *testing.T) {
 	g := start(t)
 	rat := store.Of[Monster](g.w).First().ID
@@ -77,7 +95,7 @@ func TestTheWatcherKeepsTheScreenRightAndEveryTurnReplays(t *testing.T) {
 	v.draw()
 	require.NoError(t, g.save(path))
 	for range 600 {
-		key, room := rune("hjkllll.SR"[random.IntN(10)]), g.room().Name
+		key, room := rune("hjkllll.utSR"[random.IntN(12)]), g.room().Name
 		if key == 'S' || key == 'R' {
 			require.NoError(t, press(g, key, path))
 		} else {

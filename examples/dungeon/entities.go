@@ -76,7 +76,7 @@ type Monster struct {
 // A Corpse keeps the children of its monster, which are what that carried.
 type Corpse struct{ Thing }
 
-// An Item lies on the floor, or is carried and then has no glyph.
+// An Item lies on the floor, is in the player's bag, or is carried by a monster and then has no glyph.
 type Item struct {
 	Thing
 	Gold, Heals int

@@ -133,16 +133,3 @@ func (g *game) suffer() {
 		}
 	}
 }
-
-func (g *game) take(p *Player, item *Item) {
-	g.say("You take the %s.", item.Name)
-	p.Gold += item.Gold
-	if item.Heals > 0 {
-		p.Health.Add(item.Heals)
-		sidecar.Detach[Poison](g.w, p.ID)
-	}
-	if item.Wins {
-		p.Flags.Set(won)
-	}
-	g.w.Despawn(item.ID)
-}

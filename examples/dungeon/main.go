@@ -1,6 +1,7 @@
 // Command dungeon is a small roguelike for a terminal. Find the amulet.
 //
-// The arrows or h, j, k and l move and attack, and a dot waits. S saves, R resumes, and q quits.
+// The arrows or h, j, k and l move and attack, and a dot waits. The key u uses the first item in the bag, and t
+// moves that to the end. S saves, R resumes, and q quits.
 // With -keys it needs no terminal: it plays those, and prints the screen.
 package main
 
@@ -62,12 +63,18 @@ func press(g *game, key rune, savePath string) error {
 	switch step, moves := map[rune]Cell{'h': {-1, 0}, 'j': {0, 1}, 'k': {0, -1}, 'l': {1, 0}, '.': {}}[key]; {
 	case moves:
 		return g.turn(step)
+	case key == 'u':
+		g.use()
+		return nil
+	case key == 't':
+		g.turnBag()
+		return nil
 	case key == 'S':
 		return g.save(savePath)
 	case key == 'R':
 		return g.load(savePath)
 	}
-	return fmt.Errorf("%q is no key; use h, j, k, l, a dot, S to save and R to resume", key)
+	return fmt.Errorf("%q is no key; use h, j, k, l, a dot, u and t for the bag, S to save and R to resume", key)
 }
 
 func playInTerminal(g *game, savePath string) error {

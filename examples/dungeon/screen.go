@@ -5,6 +5,7 @@ import (
 	"strings"
 	"unicode"
 
+	"github.com/entities/entities/fragment"
 	"github.com/entities/entities/reflectq"
 )
 
@@ -79,6 +80,11 @@ func printable(r rune) rune {
 func (v *view) status() string {
 	p := v.g.player()
 	text := fmt.Sprintf("Turn %d   Health %d/%d   Gold %d", v.g.dungeon().Turn, p.Health.Value, p.Health.Max, p.Gold)
+	for i, id := range v.g.bag() {
+		if name := reflectq.Get[fragment.Name](v.g.w, id); name != nil {
+			text += []string{"   Bag: ", ", "}[min(i, 1)] + string(*name)
+		}
+	}
 	switch {
 	case p.Flags.Has(won):
 		return text + "   You have won!"

@@ -14,7 +14,7 @@ var arrows = map[tcell.Key]rune{tcell.KeyLeft: 'h', tcell.KeyDown: 'j', tcell.Ke
 
 func play(g *game, screen tcell.Screen, savePath string) {
 	v := newView(g, terminal{screen})
-	for notice := "Move with the arrows. S saves, R resumes, q quits."; ; {
+	for notice := "Move with the arrows. u uses, t turns the bag, S saves, R resumes, q quits."; ; {
 		v.draw()
 		v.write(height+2, notice)
 		screen.Show()

@@ -2,12 +2,12 @@ package guide
 
 import (
 	"fmt"
-	"math"
 	"math/rand/v2"
 	"slices"
 
 	"github.com/entities/entities/fragment"
 	"github.com/entities/entities/reflectq"
+	"github.com/entities/entities/reflectq/spatial"
 	"github.com/entities/entities/store"
 )
 
@@ -95,22 +95,17 @@ func Example_links() {
 	// Output: 3 1
 }
 
-func Example_grid() {
+func Example_place() {
 	w := store.NewWorld()
 	enemyAt(w, "near", -3)
 	enemyAt(w, "far", 40)
 	here := Position{X: 1}
-	// snippet: grid
-	type cell struct{ x, y int }
-	cellOf := func(p *Position) cell { return cell{int(math.Floor(p.X / 10)), int(math.Floor(p.Y / 10))} }
-	grid := reflectq.GroupBy(w, cellOf)
+	// snippet: place
+	places := spatial.New(w, func(p *Position) spatial.Box { return spatial.Point(p.X, p.Y) })
 
-	grid.Update() // after things have moved
-	middle := cellOf(&here)
-	for i := range 9 {
-		for _, id := range grid.Get(cell{middle.x + i%3 - 1, middle.y + i/3 - 1}) {
-			fmt.Println(*reflectq.Get[fragment.Name](w, id))
-		}
+	places.Update() // once a frame, after things have moved
+	for item := range places.Within(here.X, here.Y, 10) {
+		fmt.Println(*reflectq.Get[fragment.Name](w, item.ID))
 	}
 	// snippet: end
 

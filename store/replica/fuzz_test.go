@@ -225,5 +225,5 @@ func TestWireFormat(t *testing.T) {
 		*value++
 	}
 	note(l.ack)
-	assert.Equal(t, []string{"2201 01000101e1eb47d600021008000a486f6c6465728a2afd070c0006", "2600 02000201000808", "2100 02010100"}, got)
+	assert.Equal(t, []string{"2201 01000101e1eb47d600021010000a486f6c6465728a2afd070c0006", "2600 02000201000808", "2100 02010100"}, got)
 }

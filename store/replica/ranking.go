@@ -7,7 +7,7 @@ import (
 
 const (
 	unranked = math.MinInt64
-	rankStep = 32 // the gap that is left between siblings, for others to be moved into
+	rankStep = 1024 // the gap that is left between siblings, for others to be moved into
 )
 
 // A ranking is the working memory of repair.

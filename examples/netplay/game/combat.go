@@ -25,7 +25,12 @@ func (s *Server) play(g *guest) {
 func (s *Server) shoot(shooter *Player, aim Position, moment float64) {
 	var victim *Player
 	reach := float32(gunRange)
-	for target := range store.EachEntity[Player](s.w) {
+	const strayed = 2 * remembered * speed // since that moment, even for one that has caught up on its inputs
+	for near := range s.places.Within(float64(shooter.X), float64(shooter.Y), gunRange+strayed) {
+		target := store.Get[Player](s.w, near.ID)
+		if target == nil {
+			continue
+		}
 		// snippet: shot
 		then, wasThere := s.positions.At(target.ID, moment) // where the shooter saw it
 		away := shooter.distance(then)

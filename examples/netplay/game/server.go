@@ -9,6 +9,7 @@ import (
 
 	"github.com/entities/entities/examples/netplay/line"
 	"github.com/entities/entities/reflectq"
+	"github.com/entities/entities/reflectq/spatial"
 	"github.com/entities/entities/store"
 	"github.com/entities/entities/store/replica"
 )
@@ -33,6 +34,7 @@ type Server struct {
 	w         *store.World
 	replica   *replica.Server
 	positions *replica.History[Position]
+	places    *spatial.Index // as of the last tick's end
 	score     store.Ref[Score]
 	guests    []*guest
 	joined    int
@@ -55,6 +57,7 @@ func NewServer() *Server {
 	w := newWorld()
 	s := &Server{w: w, replica: replica.NewServer(w, messages), packet: make([]byte, line.MaxPacket)}
 	s.positions = replica.Remember[Position](s.replica, remembered)
+	s.places = spatial.New(w, func(p *Position) spatial.Box { return spatial.Point(float64(p.X), float64(p.Y)) })
 	s.score = store.Spawn(w, Score{})
 	return s
 }
@@ -105,6 +108,7 @@ func (s *Server) Tick() error {
 		s.burnFuses()
 	}
 	s.w.Flush()
+	s.places.Update()
 	if err := s.replica.Update(); err != nil { // once, for all peers
 		return err
 	}
@@ -183,10 +187,8 @@ func (s *Server) serve(g *guest) {
 func (s *Server) appendSight(list []store.ID, p *Player) []store.ID {
 	list = append(list, s.score.ID())
 	list = append(list, s.teams[p.Team]...)
-	for id, at := range reflectq.EachWith[store.ID, Position](s.w) {
-		if at.distance(p.Position) <= Sight {
-			list = append(list, id)
-		}
+	for near := range s.places.Within(float64(p.X), float64(p.Y), Sight) {
+		list = append(list, near.ID)
 	}
 	return list
 }
