@@ -11,7 +11,7 @@ import (
 )
 
 // AddScaled does D += S*k on every entity that has both fragments and satisfies
-// the clauses, with vector instructions on amd64. It is fastest where both are columns.
+// the clauses, with vector instructions on amd64 and arm64. It is fastest where both are columns.
 //
 // D and S must be made of the same number of float32s, or of float64s; it panics
 // otherwise. With F that float type, each number becomes d + F(s*F(k)). The
@@ -37,7 +37,22 @@ func addScaled(w *store.World, key mem.Key, k float64, clauses []Clause) {
 		} else {
 			kernel.AddScaled64(rows, l.count, k)
 		}
+		switch {
+		case !c.goScattered():
+		case c.plan.lanes.kind == reflect.Float32:
+			addScaledScattered(&c, float32(k))
+		default:
+			addScaledScattered(&c, k)
+		}
 	}
+}
+
+func addScaledScattered[F float32 | float64](c *cursor, k F) {
+	count, f := c.plan.lanes.count, c.findAfter(c.row)
+	for ; f.aim != nil; f = c.findAfter(f.position) {
+		kernel.AddScaledOne(f.aim.a.at(f.row, f.position), f.aim.b.at(f.row, f.position), count, k)
+	}
+	c.used = f.position - c.row
 }
 
 // lanes describes a fragment that is a row of floats, with no gaps.

@@ -15,6 +15,13 @@ func Count(w *store.World, clauses ...Clause) (n int) {
 	for c.next() {
 		c.used = c.matching()
 		n += c.used
+		if c.goScattered() {
+			f := c.findAfter(c.row)
+			for ; f.aim != nil; f = c.findAfter(f.position) {
+				n++
+			}
+			c.used = f.position - c.row
+		}
 	}
 	return n
 }

@@ -31,10 +31,10 @@ type cursor struct {
 	share      share
 	pool       *rows.View
 	list       *world.List
-	fetched    bool // stored only so that the compiler keeps the loads of fetch
-	row, limit int  // what is left of the current table, the pool or the list
+	row, limit int // what is left of the current table, the pool or the list
 
 	run
+	scatter
 }
 
 type run struct {
@@ -59,9 +59,7 @@ var noFlags store.Flags
 
 // next finds the next run, and reports whether there is one.
 func (c *cursor) next() bool {
-	if c.w.Flushes() != c.flushes {
-		world.RefuseFlushed(c.plan.name)
-	}
+	c.mustNotBeFlushed()
 	c.row += c.used
 	if c.pool != nil {
 		return c.nextInPool()
@@ -109,6 +107,7 @@ func (c *cursor) nextInPool() bool {
 			return true
 		}
 	}
+	c.close()
 	return false
 }
 
@@ -121,10 +120,14 @@ func (c *cursor) beginAt(id ids.ID) bool {
 // locate is find, but returns nil too for an entity that the loop leaves out for being off.
 func (c *cursor) locate(id ids.ID) (*match, int) {
 	m, row := c.find(id)
-	if m == nil || m.rows.IsOff(row) && c.which == rows.OnlyOn {
+	if m == nil || c.isLeftOut(m, row) {
 		return nil, 0
 	}
 	return m, row
+}
+
+func (c *cursor) isLeftOut(m *match, row int) bool {
+	return m.rows.IsOff(row) && c.which == rows.OnlyOn
 }
 
 // find returns the match and the row of an entity, or nil if it is dead or its type does not match.
@@ -137,8 +140,7 @@ func (c *cursor) find(id ids.ID) (*match, int) {
 
 // begin makes n rows the run, and reports whether the first matches.
 func (c *cursor) begin(m *match, row, n int) bool {
-	c.match, c.entity, c.owner, c.stride = m, m.rows.At(row), mem.Of(&m.rows.Owners()[row]), m.rows.Size()
-	c.descriptor, c.first, c.len, c.sure = m.descriptor, row, n, n
+	c.setRun(m, row, n)
 	if c.picky = c.flagged || len(m.gates) > 0; c.picky {
 		c.sure, c.flags = 1, mem.Of(&noFlags)
 		if c.flagged {
@@ -149,18 +151,13 @@ func (c *cursor) begin(m *match, row, n int) bool {
 	return true
 }
 
-// admits reports whether the run's i'th entity has the right flags and sidecars now.
-func (c *cursor) admits(i int) bool {
-	if !c.flagsFit(i) {
-		return false
-	}
-	for _, g := range c.match.gates {
-		if (g.pool.Row(c.id(i)) >= 0) != g.want {
-			return false
-		}
-	}
-	return true
+func (c *cursor) setRun(m *match, row, n int) {
+	c.match, c.entity, c.owner, c.stride = m, m.rows.At(row), mem.Of(&m.rows.Owners()[row]), m.rows.Size()
+	c.descriptor, c.first, c.len, c.sure = m.descriptor, row, n, n
 }
+
+// admits reports whether the run's i'th entity has the right flags and sidecars now.
+func (c *cursor) admits(i int) bool { return c.flagsFit(i) && c.match.admits(c.id(i)) }
 
 func (c *cursor) flagsFit(i int) bool {
 	return *mem.Field[store.Flags](c.flags, uintptr(i)*c.flagsStride)&c.mask == c.want
@@ -187,4 +184,10 @@ func (c *cursor) matching() int {
 		n++
 	}
 	return n
+}
+
+func (c *cursor) mustNotBeFlushed() {
+	if c.w.Flushes() != c.flushes {
+		world.RefuseFlushed(c.plan.name)
+	}
 }

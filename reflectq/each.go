@@ -7,6 +7,7 @@ import (
 
 	"github.com/entities/entities/internal/ids"
 	"github.com/entities/entities/internal/mem"
+	"github.com/entities/entities/internal/track"
 	"github.com/entities/entities/internal/world"
 	"github.com/entities/entities/store"
 )
@@ -26,7 +27,7 @@ func Each[A any](w *store.World, clauses ...Clause) iter.Seq[A] {
 		kind, in := kindOf[A](), c.w
 		for c.more() {
 			stride, lastSure, epoch := c.a.stride, c.sure-1, in.Epoch()
-			for t := (turn{a: c.a.at, b: c.b.at}); ; t.a, t.i = unsafe.Add(t.a, stride), t.i+1 {
+			for t := (turn{a: c.a.at, b: c.b.at, i: c.firstTurn}); ; t.a, t.i = unsafe.Add(t.a, stride), t.i+1 {
 				entity := c.whole(t.i)
 				_ = entity
 				if !yield(termAt[A](kind, t.a, &c.a)) {
@@ -36,7 +37,7 @@ func Each[A any](w *store.World, clauses ...Clause) iter.Seq[A] {
 				if in.Epoch() == epoch && (t.i < lastSure || c.nextHasFlags(t.i)) {
 					continue
 				}
-				if t = c.seek(t, stride, 0, epoch); t.over {
+				if t = c.advance(t, stride, 0, kind == reflect.Interface, epoch); t.over {
 					break
 				}
 			}
@@ -52,7 +53,7 @@ func EachWith[A, B any](w *store.World, clauses ...Clause) iter.Seq2[A, B] {
 		kindA, kindB, in := kindOf[A](), kindOf[B](), c.w
 		for c.more() {
 			strideA, strideB, lastSure, epoch := c.a.stride, c.b.stride, c.sure-1, in.Epoch()
-			for t := (turn{a: c.a.at, b: c.b.at}); ; t.a, t.b, t.i = unsafe.Add(t.a, strideA), unsafe.Add(t.b, strideB), t.i+1 {
+			for t := (turn{a: c.a.at, b: c.b.at, i: c.firstTurn}); ; t.a, t.b, t.i = unsafe.Add(t.a, strideA), unsafe.Add(t.b, strideB), t.i+1 {
 				entity := c.whole(t.i)
 				_ = entity
 				if !yield(termAt[A](kindA, t.a, &c.a), termAt[B](kindB, t.b, &c.b)) {
@@ -62,7 +63,7 @@ func EachWith[A, B any](w *store.World, clauses ...Clause) iter.Seq2[A, B] {
 				if in.Epoch() == epoch && (t.i < lastSure || c.nextHasFlags(t.i)) {
 					continue
 				}
-				if t = c.seek(t, strideA, strideB, epoch); t.over {
+				if t = c.advance(t, strideA, strideB, kindA == reflect.Interface || kindB == reflect.Interface, epoch); t.over {
 					break
 				}
 			}
@@ -90,7 +91,7 @@ func kindOf[A any]() reflect.Kind {
 // The compiler inlines another package's function into a user's generic code only if
 // this package has inlined it somewhere. This is that place. TestLoopsInline holds it complete.
 var _ = func(x *world.Index, id ids.ID) {
-	_, _ = reflect.TypeFor[int]().Kind(), x.Get(id)
+	_, _, _ = reflect.TypeFor[int]().Kind(), x.Get(id), track.Span{}.At(0)
 }
 
 // termAt returns the term whose fragment or entity is at p. The plan has proved
@@ -107,14 +108,32 @@ func termAt[A any](kind reflect.Kind, p unsafe.Pointer, l *lane) A {
 
 type interfaceWords struct{ itab, data unsafe.Pointer }
 
-// whole returns a pointer to the entity whose turn it is, as its own type.
-func (c *cursor) whole(i int) any { //nolint:unparam // a debugger reads the result
+// whole returns a pointer to the entity whose turn it is, as its own type. It has no step that could panic, so a build that
+// drops the result drops all of it.
+func (c *pairCursor) whole(i int) any { //nolint:unparam // a debugger reads the result
 	return mem.Inline(func() any { // which costs the loops' inlining budget less
-		// The words of an interface are a type's descriptor, which is static data, and the pointer.
-		words := struct {
-			descriptor uintptr
-			pointer    unsafe.Pointer
-		}{c.descriptor, unsafe.Add(c.entity, uintptr(i)*c.stride)}
-		return *(*any)(unsafe.Pointer(&words))
+		descriptor, entity := c.descriptor, unsafe.Add(c.entity, uintptr(i)*c.stride)
+		if i > c.firstTurn && uint(i) < uint(len(c.source)) {
+			if index := c.source[i].Index(); uint(index) < uint(len(c.slots)) {
+				if slot := &c.slots[index]; uint(slot.Place) < uint(len(c.aims)) {
+					to := &c.aims[slot.Place]
+					descriptor, entity = to.descriptor, unsafe.Add(to.entity, uintptr(slot.Row)*to.size)
+				}
+			}
+		}
+		return boxed(descriptor, entity)
 	})
+}
+
+func (c *viewCursor) whole(i int) any { //nolint:unparam // as above
+	return mem.Inline(func() any { return boxed(c.descriptor, unsafe.Add(c.entity, uintptr(i)*c.stride)) })
+}
+
+// boxed makes an interface from its words: a type's descriptor, which is static data, and the pointer.
+func boxed(descriptor uintptr, pointer unsafe.Pointer) any {
+	words := struct {
+		descriptor uintptr
+		pointer    unsafe.Pointer
+	}{descriptor, pointer}
+	return *(*any)(unsafe.Pointer(&words))
 }

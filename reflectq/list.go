@@ -5,11 +5,14 @@ import (
 
 	"github.com/entities/entities/internal/ids"
 	"github.com/entities/entities/internal/mem"
+	"github.com/entities/entities/internal/rows"
 	"github.com/entities/entities/internal/world"
+	"github.com/entities/entities/store"
 )
 
 // A loop with Among, a tree clause or an order lists its entities when it begins. The
-// list holds all that could match: flags and sidecars are still tested at each one's turn.
+// list holds all that could match: flags and sidecars are still tested at each one's turn. Only a list that is
+// sorted leaves out what does not match when the loop begins.
 
 func (c *cursor) makeList(clauses []Clause) {
 	c.list = c.w.Lists().Take()
@@ -23,6 +26,10 @@ func (c *cursor) makeList(clauses []Clause) {
 		list = c.appendListed(list, &clauses[source])
 	case c.pool != nil:
 		list = appendOwners(list, c.w.WalkOf(c.which, c.pool))
+	case c.flagged && len(c.plan.keys) > 0:
+		for _, m := range c.tables {
+			list = c.appendFlagged(list, m)
+		}
 	default:
 		for _, m := range c.tables {
 			list = appendOwners(list, c.w.WalkOf(c.which, m.rows))
@@ -38,6 +45,9 @@ func (c *cursor) makeList(clauses []Clause) {
 		c.sortList(clauses)
 	}
 	if find(clauses, parentsClause) >= 0 {
+		if source >= 0 { // a dead ID of Among may share its slot with an ancestor
+			c.list.IDs = slices.DeleteFunc(c.list.IDs, func(id ids.ID) bool { return !c.w.Alive(id) })
+		}
 		c.putParentsFirst()
 	}
 	c.tables, c.pool, c.limit = nil, nil, len(c.list.IDs)
@@ -60,6 +70,9 @@ func (c *cursor) appendListed(list []ids.ID, clause *Clause) []ids.ID {
 		return c.w.AppendChildren(list, clause.relative, ids.MaxSlots)
 	case descendantClause:
 		return c.w.AppendDescendants(list, clause.relative)
+	}
+	if among := mem.Cast[ids.ID](clause.among); c.list.Slots.AreDistinct(among, c.w.Slots()) { // as nearly always
+		return append(list, among...)
 	}
 	once := &c.list.Positions
 	once.Index(list)
@@ -84,45 +97,29 @@ func (c *cursor) keepListed(list []ids.ID, clause *Clause) []ids.ID {
 	return list
 }
 
-// putParentsFirst moves each entity of the list up to just before its first descendant.
-func (c *cursor) putParentsFirst() {
-	l, listed := c.list, len(c.list.IDs)
-	// Ancestors that are not listed are added behind those that are, so that each is climbed through only once.
-	l.Positions.Index(l.IDs)
-	l.Marks = mem.Lengthen(l.Marks[:0], listed)
-	ordered := l.Spare[:0]
-	for _, id := range l.IDs {
-		start := len(ordered)
-		for ; !id.IsZero(); id = c.w.Parent(id) {
-			at := l.Positions.Of(id)
-			if at < 0 {
-				at, l.Marks = l.Positions.Append(id), append(l.Marks, false)
-			}
-			if l.Marks[at] {
-				break
-			}
-			l.Marks[at] = true
-			if at < listed {
-				ordered = append(ordered, id)
-			}
-		}
-		slices.Reverse(ordered[start:])
+func appendOwners(list []ids.ID, walk world.Walk) []ids.ID {
+	for ; walk.Next(rows.Max); walk.Row += walk.Len {
+		list = append(list, walk.Owners()...)
 	}
-	l.IDs, l.Spare = ordered, l.Positions.List()
+	return list
 }
 
-func appendOwners(list []ids.ID, walk world.Walk) []ids.ID {
-	for ; walk.Next(world.Reach); walk.Row += walk.Len {
-		list = append(list, walk.Owners()...)
+// appendFlagged appends those entities of a type that have the right flags now.
+func (c *cursor) appendFlagged(list []ids.ID, m *match) []ids.ID {
+	mask, want, size := c.mask, c.want, m.rows.Size()
+	for walk := c.w.WalkOf(c.which, m.rows); walk.Next(rows.Max); walk.Row += walk.Len {
+		flags := mem.Of(&m.table.Header(walk.Addr).Flags)
+		for i, id := range walk.Owners() {
+			if *mem.Field[store.Flags](flags, uintptr(i)*size)&mask == want {
+				list = append(list, id)
+			}
+		}
 	}
 	return list
 }
 
 func (c *cursor) nextInList() bool {
 	for ; c.row < c.limit; c.row++ {
-		if c.row%fetchAhead == 0 {
-			c.fetch(c.list.IDs[c.row:min(c.row+fetchAhead, c.limit)])
-		}
 		if c.beginAt(c.list.IDs[c.row]) {
 			return true
 		}
@@ -131,27 +128,21 @@ func (c *cursor) nextInList() bool {
 	return false
 }
 
-const fetchAhead = 32
-
-// fetch brings entities into the cache. A list jumps about in memory, and in a
-// loop this tight the processor waits for many misses at once.
-func (c *cursor) fetch(list []ids.ID) {
-	var matches [fetchAhead]*match
-	var rows [fetchAhead]int
-	for i, id := range list {
-		matches[i], rows[i] = c.locate(id)
-	}
-	for i, m := range matches[:len(list)] {
-		if m != nil { // another goroutine may be writing the others
-			c.fetched = m.table.Header(m.rows.At(rows[i])).Alive
-		}
+// close ends a loop, so that another can reuse its memory.
+func (c *cursor) close() {
+	if c.list != nil || c.memory != nil {
+		c.putBack()
 	}
 }
 
-// close ends a loop, so that another can reuse its list.
-func (c *cursor) close() {
+func (c *cursor) putBack() {
 	if c.list != nil {
 		c.w.Lists().Put(c.list)
 		c.list = nil
+	}
+	if c.memory != nil {
+		c.memory.forgetAims()
+		c.plan.memories.Put(c.memory)
+		c.scatter = scatter{}
 	}
 }

@@ -9,9 +9,8 @@ import (
 	"github.com/entities/entities/store"
 )
 
-// rareSidecar is how many entities there must be to each value in a pool before
-// walking the pool beats walking the types.
-const rareSidecar = 10
+// isRare reports whether a pool has so few values for the entities of some types that walking it beats walking those.
+func isRare(values, entities int) bool { return 3*int64(values) < 2*int64(entities) }
 
 // open begins a loop. It keeps no part of clauses, which would move them to the heap.
 func (c *cursor) open(w *store.World, key mem.Key, build recipe, clauses []Clause) {
@@ -93,7 +92,7 @@ func (c *cursor) choosePool() {
 		return
 	}
 	for _, g := range c.tables[first].gates {
-		if g.want && (c.pool == nil || g.pool.Live() < c.pool.Live()) && g.pool.Live() < c.entitiesBehind(g)/rareSidecar {
+		if g.want && (c.pool == nil || g.pool.Live() < c.pool.Live()) && isRare(g.pool.Live(), c.entitiesBehind(g)) {
 			c.pool = g.pool
 		}
 	}

@@ -6,17 +6,19 @@ import (
 	"github.com/entities/entities/internal/ids"
 	"github.com/entities/entities/internal/mem"
 	"github.com/entities/entities/internal/world"
+	"github.com/entities/entities/store"
 )
 
-// sortList drops from the list what lacks a key, and sorts the rest.
+// sortList drops from the list what does not match now or lacks a key, and sorts the rest.
 func (c *cursor) sortList(clauses []Clause) {
 	l := c.list
 	// The sort is stable, so starting in the order of IDs settles all ties.
 	l.Spare = ids.Sort(l.IDs, l.Spare)
 	l.Keyed = slices.Grow(l.Keyed[:0], 2*len(l.IDs))
 	for _, id := range l.IDs {
-		if key := c.keyOf(id, 0); key != nil && c.hasKeys(id, 1) {
-			l.Keyed = append(l.Keyed, world.Keyed{Key: key, ID: id})
+		// Each key that is a sidecar has a gate.
+		if m, row := c.locate(id); m != nil && m.admits(id) && c.hasFlags(m, row) {
+			l.Keyed = append(l.Keyed, world.Keyed{Key: m.table.At(&m.keys[0], row), ID: id})
 		}
 	}
 	n := len(l.Keyed)
@@ -37,13 +39,8 @@ func (c *cursor) keyOf(id ids.ID, level int) mem.Addr {
 	return m.table.At(&m.keys[level], row)
 }
 
-func (c *cursor) hasKeys(id ids.ID, from int) bool {
-	for level := from; level < len(c.plan.keys); level++ {
-		if c.keyOf(id, level) == nil {
-			return false
-		}
-	}
-	return true
+func (c *cursor) hasFlags(m *match, row int) bool {
+	return !c.flagged || store.Flags(m.table.Header(m.rows.At(row)).Flags)&c.mask == c.want
 }
 
 // sortBy sorts entries by the first OrderBy among clauses, and each run of equal ones by the next.

@@ -3,6 +3,7 @@ package reflectq
 import (
 	"unsafe"
 
+	"github.com/entities/entities/internal/ids"
 	"github.com/entities/entities/internal/mem"
 	"github.com/entities/entities/internal/rows"
 	"github.com/entities/entities/internal/world"
@@ -12,8 +13,12 @@ import (
 type pairCursor struct {
 	cursor
 	a, b        lane
-	gate        gate // the run's only gate, if it has one
-	lastByFlags int  // the run's last row, if flags alone decide which match; otherwise 0
+	gate        gate   // the run's only gate, if it has one
+	lastByFlags int    // the run's last row, if flags alone decide which match; otherwise 0
+	lastByLack  int    // likewise, if all that counts is to lack the sidecar of gate
+	lastInPool  int    // the last position in a pool, if owners of one type need no test; otherwise 0
+	place       uint32 // of the slots of that type
+	firstTurn   int    // the number of the run's first: its position if it is scattered, and otherwise 0
 }
 
 // A lane is one term along a run. A loop adds stride only when there is a next
@@ -22,12 +27,30 @@ type lane struct {
 	at     unsafe.Pointer
 	stride uintptr // 0 for a sidecar, and for a column of empty values, which may be anywhere
 	itab   unsafe.Pointer
+
+	// In a loop over a pool, the term is a step past base for each row of the table, or for each position in the pool.
+	base   unsafe.Pointer
+	step   uintptr
+	inPool bool
+}
+
+// of returns the term of the owner at a position in the pool.
+func (l *lane) of(slot *ids.Slot, position int) unsafe.Pointer {
+	steps := uintptr(slot.Row)
+	if l.inPool {
+		steps = uintptr(position)
+	}
+	return unsafe.Add(l.base, steps*l.step)
+}
+
+func (l *lane) aim(s *sight) {
+	l.base, l.step, l.inPool = s.base, s.perRow+s.perPosition, s.perPosition > 0
 }
 
 // more is next, but spares the last call, which would find nothing (benchmark QuerySmall, with 16 entities).
 func (c *pairCursor) more() bool {
 	return mem.Inline(func() bool {
-		return (c.begun < len(c.tables) || c.row+c.used < c.limit || c.list != nil || c.w.Flushes() != c.flushes) && c.next()
+		return (c.begun < len(c.tables) || c.row+c.used < c.limit || c.list != nil || c.memory != nil || c.w.Flushes() != c.flushes) && c.next()
 	})
 }
 
@@ -38,10 +61,11 @@ func (c *pairCursor) next() bool {
 		m := c.tables[c.begun]
 		if first := m.rows.First(); m.simple && first.Len > 0 && m.rows.Pending() == 0 && !m.rows.HasOff() && m.table.Unchanged(c.began) {
 			n, size, a, b := first.Len, m.rows.Size(), &m.sources[0], &m.sources[len(m.sources)-1]
-			c.begun, c.row, c.limit, c.len, c.sure, c.lastByFlags = c.begun+1, 0, n, n, n, 0
+			c.begun, c.row, c.limit, c.len, c.sure = c.begun+1, 0, n, n, n
+			c.lastByFlags, c.lastByLack = 0, 0
 			c.match, c.entity, c.stride, c.descriptor = m, first.Addr, size, m.descriptor
-			c.a = lane{unsafe.Add(m.rows.FirstIn(a.Lane), a.Offset), a.Stride, a.Itab}
-			c.b = lane{unsafe.Add(m.rows.FirstIn(b.Lane), b.Offset), b.Stride, b.Itab}
+			c.a.at, c.a.stride, c.a.itab = unsafe.Add(m.rows.FirstIn(a.Lane), a.Offset), a.Stride, a.Itab
+			c.b.at, c.b.stride, c.b.itab = unsafe.Add(m.rows.FirstIn(b.Lane), b.Offset), b.Stride, b.Itab
 			return true
 		}
 	}
@@ -50,18 +74,47 @@ func (c *pairCursor) next() bool {
 	}
 	sources := c.match.sources
 	c.a, c.b, c.gate = c.lane(&sources[0]), c.lane(&sources[len(sources)-1]), gate{}
-	c.lastByFlags = 0
-	if gates := c.match.gates; len(gates) == 0 {
+	c.lastByFlags, c.lastByLack = 0, 0
+	switch gates := c.match.gates; {
+	case c.goScattered():
+		c.beginScattered()
+	case len(gates) == 0:
 		c.lastByFlags = c.len - 1
-	} else if len(gates) == 1 {
-		c.gate = gates[0]
-	} else if len(gates) > 1 {
+	case len(gates) > 1:
 		c.len = 1 // too much for seek to test
+	case !gates[0].want && !c.flagged:
+		c.lastByLack = c.len - 1
+		fallthrough
+	default:
+		c.gate = gates[0]
 	}
 	return true
 }
 
-func (c *pairCursor) lane(p *world.Place) lane { return lane{c.address(p, 0), p.Stride, p.Itab} }
+func (c *pairCursor) beginScattered() {
+	c.firstTurn, c.stride, c.lastInPool = c.row, 0, 0
+	c.a.stride, c.b.stride = 0, 0
+	c.place = uint32(c.match.table.Number())
+	if c.list != nil || int(c.place) >= len(c.aims) || c.aims[c.place].quickRows == 0 {
+		return
+	}
+	to := &c.aims[c.place]
+	c.a.aim(&to.a)
+	c.b.aim(&to.b)
+	if !c.flagged && c.a.itab == nil && c.b.itab == nil { // which advance may change
+		c.lastInPool = len(c.source) - 1
+	}
+}
+
+// ownerAt returns the slot of the owner at a position in a pool. Those are alive, so their slots are in range.
+func (c *pairCursor) ownerAt(position int) *ids.Slot {
+	id := (*ids.ID)(unsafe.Add(unsafe.Pointer(unsafe.SliceData(c.source)), position*idSize))
+	return (*ids.Slot)(unsafe.Add(unsafe.Pointer(unsafe.SliceData(c.slots)), uintptr(id.Index())*unsafe.Sizeof(ids.Slot{})))
+}
+
+func (c *pairCursor) lane(p *world.Place) lane {
+	return lane{at: c.address(p, 0), stride: p.Stride, itab: p.Itab}
+}
 
 // A turn is where a loop stands in its run. It is small enough to stay in registers.
 type turn struct {
@@ -73,14 +126,47 @@ type turn struct {
 // nextHasFlags reports whether the row after the run's i'th matches, by its flags alone.
 func (c *pairCursor) nextHasFlags(i int) bool { return i < c.lastByFlags && c.flagsFit(i+1) }
 
-// seek is the slow path of both loops. Past the rows that were sure to match, it finds the next that does, and
-// returns the turn one stride before it. The run is over at its end, or once the epoch has moved. It is
-// inlined because a loop with a sidecar comes here for every entity (benchmark SidecarTerm).
-func (c *pairCursor) seek(t turn, strideA, strideB uintptr, epoch uint64) turn {
+// advance returns the turn one stride before the next match, where the loop has not found that by itself. The run is over at its
+// end, or once the epoch has moved.
+func (c *pairCursor) advance(t turn, strideA, strideB uintptr, hasInterface bool, epoch uint64) turn {
+	return inlineTurn(func() turn {
+		i := t.i + 1
+		if c.w.Epoch() != epoch {
+			c.used = i - c.firstTurn
+			return turn{over: true}
+		}
+		if t.i < c.lastInPool { // findAfter for the commonest case, in half the instructions (benchmark SidecarTerm)
+			if slot := c.ownerAt(i); slot.Place == c.place {
+				return turn{a: c.a.of(slot, i), b: c.b.of(slot, i), i: t.i}
+			}
+		}
+		if t.i < c.lastByLack && c.gate.pool.Row(c.id(i)) < 0 {
+			return t
+		}
+		if c.memory == nil {
+			return c.seek(t, strideA, strideB)
+		}
+		f := c.findAfter(t.i)
+		if f.aim == nil {
+			c.used = f.position - c.firstTurn
+			return turn{over: true}
+		}
+		if hasInterface {
+			c.a.itab, c.b.itab = f.aim.a.itab, f.aim.b.itab
+		}
+		return turn{a: f.aim.a.at(f.row, f.position), b: f.aim.b.at(f.row, f.position), i: f.position - 1}
+	})
+}
+
+// inlineTurn is as inlineFound.
+func inlineTurn(f func() turn) turn { return f() }
+
+// seek is advance along a run of rows.
+func (c *pairCursor) seek(t turn, strideA, strideB uintptr) turn {
 	return mem.Inline(func() turn {
 		for t := t; ; t.a, t.b, t.i = unsafe.Add(t.a, strideA), unsafe.Add(t.b, strideB), t.i+1 {
 			i := t.i + 1
-			if i >= c.len || c.w.Epoch() != epoch {
+			if i >= c.len {
 				c.used, t.over = i, true
 				return t
 			}

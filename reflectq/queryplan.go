@@ -8,6 +8,7 @@ import (
 	"sync"
 	"sync/atomic"
 
+	"github.com/entities/entities/internal/ids"
 	"github.com/entities/entities/internal/mem"
 	"github.com/entities/entities/internal/plan"
 	"github.com/entities/entities/internal/rows"
@@ -41,7 +42,8 @@ type queryPlan struct {
 	ambiguity    error    // set if a match has a yielded fragment more than once
 	needsSidecar bool     // set if a match has a gate that wants one
 
-	refined [typedClauses]mem.Map[*queryPlan] // this plan with one more clause
+	memories mem.Shelf[loopMemory]
+	refined  [typedClauses]mem.Map[*queryPlan] // this plan with one more clause
 }
 
 // A match is one entity type that a plan visits.
@@ -61,6 +63,16 @@ type match struct {
 type gate struct {
 	pool *rows.View
 	want bool
+}
+
+// admits reports whether an entity of the type has the right sidecars now.
+func (m *match) admits(id ids.ID) bool {
+	for _, g := range m.gates {
+		if (g.pool.Row(id) >= 0) != g.want {
+			return false
+		}
+	}
+	return true
 }
 
 // A recipe turns the type that a loop is keyed by into its query.

@@ -36,6 +36,7 @@ func survey[T any](t *tracker, c *cursor, shadow *track.Shadow[T]) bool {
 		c.used = c.matching()
 		shadow.Add(mem.Slice[ids.ID](c.owner, c.used))
 	}
+	c.close()
 	return shadow.Compare(c.w)
 }
 
@@ -46,10 +47,4 @@ func (c *cursor) span(list []ids.ID) track.Span {
 		return track.Span{Len: 1}
 	}
 	return track.SpanOf(c.which, m.table, row, &m.sources[0], list)
-}
-
-func (c *cursor) mustNotBeFlushed() {
-	if c.w.Flushes() != c.flushes {
-		world.RefuseFlushed(c.plan.name)
-	}
 }

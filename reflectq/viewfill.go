@@ -14,8 +14,10 @@ import (
 // are several ways to do that, since every few instructions that a loop is spared show (benchmark Views).
 type viewCursor struct {
 	cursor
-	upTo      [ways]int // the rows of the run that each way can take: none, for all but one way
-	strides   slideStrides
+	upTo    [ways]int // the rows of the run that each way can take: none, for all but one way
+	strides slideStrides
+	// Past the first of a scattered run, this is the position of the turn, and the run is all of its table's first block.
+	position  int
 	batchFrom int // the row of the first view in the batch; MaxInt if each view is the first
 
 	lent unsafe.Pointer // the view, if it is yielded by pointer
@@ -34,20 +36,16 @@ func (p *quickPiece) in(i int) unsafe.Pointer { return unsafe.Add(p.from, uintpt
 
 // next finds the next run, and fills its first view: the first of the array ready, unless one is lent.
 func (c *viewCursor) next(ready unsafe.Pointer) bool {
+	if c.source != nil {
+		c.used = c.position + 1 - c.row
+	}
 	if !c.cursor.next() {
 		c.close()
 		return false
 	}
-	r := c.match.view
-	c.counts, c.upTo, c.batchFrom = r.counts, [ways]int{}, math.MaxInt
-	c.upTo[r.way] = c.sure
-	for k := range r.quick {
-		p := &r.quick[k]
-		c.quick[p.place] = quickPiece{c.source(p, 0), p.stride, p.to, p.offset}
-	}
-	if r.way == bySliding {
-		c.strides = slideStrides{c.quick[0].stride, c.quick[1].stride, c.quick[2].stride, c.quick[3].stride}
-	}
+	c.goScattered()
+	c.position = c.row
+	c.prepare()
 	if c.plan.lender == nil {
 		c.fill(ready, 0)
 		return true
@@ -59,8 +57,41 @@ func (c *viewCursor) next(ready unsafe.Pointer) bool {
 	return true
 }
 
+// prepare readies the pieces for a run.
+func (c *viewCursor) prepare() {
+	r := c.match.view
+	c.counts, c.upTo, c.batchFrom = r.counts, [ways]int{}, math.MaxInt
+	c.upTo[r.way] = c.sure
+	for k := range r.quick {
+		p := &r.quick[k]
+		c.quick[p.place] = quickPiece{c.origin(p, 0), p.stride, p.to, p.offset}
+	}
+	if r.way == bySliding {
+		c.strides = slideStrides{c.quick[0].stride, c.quick[1].stride, c.quick[2].stride, c.quick[3].stride}
+	}
+}
+
+// seekScattered is seek for a pool or a list.
+func (c *viewCursor) seekScattered(v unsafe.Pointer) bool {
+	f := c.findAfter(c.position)
+	if f.aim == nil {
+		c.position = f.position - 1
+		return false
+	}
+	if c.len > 0 || f.aim.match != c.match {
+		c.setRun(f.aim.match, 0, 0)
+		c.prepare()
+	}
+	c.position, c.used = f.position, int(f.row)
+	c.fillPieces(v, c.used)
+	return true
+}
+
 // seek fills v for the first row of the run that matches, from used on, and reports whether there is one.
 func (c *viewCursor) seek(v unsafe.Pointer) bool {
+	if c.source != nil {
+		return c.seekScattered(v)
+	}
 	for ; c.used < c.len; c.used++ {
 		if !c.picky || c.admits(c.used) {
 			c.fill(v, c.used)
@@ -165,8 +196,8 @@ func (c *viewCursor) fillRowCopies(v unsafe.Pointer, i int) {
 	})
 }
 
-// source returns what a piece is made from for the run's i'th entity.
-func (c *viewCursor) source(p *piece, i int) unsafe.Pointer {
+// origin returns what a piece is made from for the run's i'th entity.
+func (c *viewCursor) origin(p *piece, i int) unsafe.Pointer {
 	if p.source == nil {
 		return p.constant
 	}
@@ -209,7 +240,7 @@ func (c *viewCursor) fillRest(v unsafe.Pointer, i int) {
 	rest := c.match.view.rest
 	for k := range rest {
 		p := &rest[k]
-		switch from, to := c.source(p, i), unsafe.Add(v, p.to); {
+		switch from, to := c.origin(p, i), unsafe.Add(v, p.to); {
 		case p.action == putAddress:
 			*(*unsafe.Pointer)(to) = from
 		case p.action == copyPointer:

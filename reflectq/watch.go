@@ -168,11 +168,36 @@ func (r *report[F]) rest(yield func(Change[F]) bool) {
 			if i == span.Len {
 				break
 			}
+			if r.fragment.Dense() && r.fragment.SelfContained() && !s.Blank(start+i) {
+				var goOn bool
+				if i, goOn = r.plainChanges(span, start, i, yield); !goOn {
+					return
+				}
+				continue
+			}
 			if change, changed := r.update(start+i, (*F)(span.At(i))); changed && (!yield(change) || !r.goesOn()) {
 				return
 			}
 		}
 		start += i
+	}
+}
+
+// plainChanges is update and yield for values that are just their bytes. It takes the i'th of a span, which has changed,
+// and as many after it as plainly have too. It returns the last that it took.
+func (r *report[F]) plainChanges(span track.Span, start, i int, yield func(Change[F]) bool) (last int, goOn bool) {
+	s, w, old := &r.shadow, r.cursor.w, r.old
+	end := i + s.Filled(start+i, span.Len-i)
+	copies, owners, epoch := s.Values[start:][:end], s.IDs[start:][:end], w.Epoch()
+	for ; ; i++ {
+		value := (*F)(span.At(i))
+		*old, copies[i] = copies[i], *value
+		if !yield(Change[F]{ID: store.ID(owners[i]), Old: old, New: value}) {
+			return i, false
+		}
+		if w.Epoch() != epoch || r.calls != r.call || i+1 == end || !mem.PlainlyDiffer(&copies[i+1], (*F)(span.At(i+1))) {
+			return i, r.goesOn()
+		}
 	}
 }
 

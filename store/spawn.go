@@ -61,18 +61,18 @@ func (w *World) SpawnAny(v any) ID { return ID(w.in().SpawnAny(v)) }
 // SpawnN panics if n is negative or passes a limit.
 func (s *Store[T]) SpawnN(n int, init func(i int, e *T)) {
 	w, t := s.w, s.t
-	defer w.EndBatch(w.BeginBatch(t, n))
+	batch := w.BeginBatch(t, n)
+	defer w.EndBatch(batch)
 	for i := range n {
 		id, row := w.NewRow(t)
 		*(*T)(row) = *new(T) // in case a stale pointer wrote here
+		loan := w.Lend(batch, t, id, row)
 		if init != nil {
-			epoch := w.Lend(t, id, row)
 			init(i, (*T)(row))
-			if !w.Return(t, row, epoch) {
-				continue
-			}
 		}
-		w.Finish(t, id, row)
+		if w.Return(batch, t, id, row, loan) {
+			w.Finish(t, id, row)
+		}
 	}
 }
 

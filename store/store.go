@@ -23,7 +23,7 @@ type Store[T AnyEntity] struct {
 var _ = func(w *World, t *world.Table) {
 	id, entity := w.in().NewRow(w.in().SpawnTable(0))
 	w.in().NeedsPreparing(t, entity)
-	w.in().Return(t, entity, w.in().Lend(t, id, entity))
+	w.in().Return(world.Batch{}, t, id, entity, w.in().Lend(world.Batch{}, t, id, entity))
 	w.in().Get(t, w.in().Finish(t, id, entity))
 	_, _, _, _, _ = w.in().WalkOf(rows.OnlyOn, t.Rows()), w.in().Epoch(), w.in().Cache().Get(0), t.Bases(), t.Rows().At(t.Rows().Live())
 }

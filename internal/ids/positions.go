@@ -42,3 +42,28 @@ func (p *Positions) Of(id ID) int {
 	}
 	return -1
 }
+
+// A SlotSet is the working memory of AreDistinct.
+type SlotSet []uint64 // a bit for each slot, and zero between calls
+
+// AreDistinct reports whether the IDs of a list have different slots. It may say no for a slot that is past a limit.
+func (s *SlotSet) AreDistinct(list []ID, limit int) bool {
+	*s = mem.Lengthen(*s, limit/64+1)
+	words, seen := (*s)[:limit/64+1], 0
+	for _, id := range list {
+		word, bit := uint(id.index/64), uint64(1)<<(id.index%64)
+		if word >= uint(len(words)) || words[word]&bit != 0 {
+			break
+		}
+		words[word] |= bit
+		seen++
+	}
+	if seen > len(words) {
+		clear(words)
+	} else {
+		for _, id := range list[:seen] {
+			words[id.index/64] = 0
+		}
+	}
+	return seen == len(list)
+}

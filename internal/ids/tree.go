@@ -11,7 +11,8 @@ import (
 // The children of a node form a ring through next and prev, which begins at its
 // first. The node of an ID that was never linked, or was forgotten, is zero.
 type Tree struct {
-	nodes []node // by slot
+	nodes   []node // by slot
+	changes uint64
 }
 
 type node struct {
@@ -28,6 +29,9 @@ func linkTo(id ID) link { return link(id.Index() + 1) }
 func (t *Tree) at(l link) *node { return &t.nodes[l-1] }
 
 func (t *Tree) id(l link) ID { return New(uint32(l-1), t.at(l).generation) }
+
+// Changes moves whenever a link does.
+func (t *Tree) Changes() uint64 { return t.changes }
 
 // InUse reports whether anything may be linked.
 func (t *Tree) InUse() bool { return len(t.nodes) > 0 }
@@ -50,6 +54,7 @@ func (t *Tree) Link(child, parent ID) {
 	if n := int(max(child.Index(), parent.Index())) + 1; n > len(t.nodes) {
 		t.nodes = slices.Grow(t.nodes, n-len(t.nodes))[:n] // past its length, nodes is zero
 	}
+	t.changes++
 	l := linkTo(child)
 	c, p := t.at(l), t.at(linkTo(parent))
 	c.parent, c.generation, p.generation = parent, child.Generation(), parent.Generation()
@@ -78,6 +83,7 @@ func (t *Tree) Cut(id ID) {
 	if t.Parent(id).IsZero() {
 		return
 	}
+	t.changes++
 	l := linkTo(id)
 	c := t.at(l)
 	switch p := t.at(linkTo(c.parent)); {
@@ -101,6 +107,7 @@ func (t *Tree) Unlink(id ID) {
 func (t *Tree) Forget(id ID) {
 	if t.Has(id) {
 		*t.at(linkTo(id)) = node{}
+		t.changes++
 	}
 }
 
@@ -108,6 +115,7 @@ func (t *Tree) Forget(id ID) {
 func (t *Tree) Clear() {
 	clear(t.nodes)
 	t.nodes = t.nodes[:0]
+	t.changes++
 }
 
 // Shrink gives spare memory back.

@@ -1,6 +1,6 @@
 // Package kernel does arithmetic on fragments that lie a fixed stride apart. It has a portable
-// version, one in SSE2, and one in AVX2 for fragments without gaps between them. All give the
-// same bits. The build tag purego picks the portable one, and so does a race build, as the race
+// version, one in NEON, one in SSE2, and one in AVX2 for fragments without gaps between them. All
+// give the same bits. The build tag purego picks the portable one, and so does a race build, as the race
 // detector cannot see into assembly.
 package kernel
 
@@ -23,19 +23,26 @@ type Rows struct {
 // portable does dst += src*k on the first lanes floats of each pair.
 func portable[F float32 | float64](r Rows, lanes int, k F) {
 	for i := range r.Len {
-		dst := mem.Slice[F](mem.Add(r.Dst, uintptr(i)*r.DstStride), lanes)
-		src := mem.Slice[F](mem.Add(r.Src, uintptr(i)*r.SrcStride), lanes)
-		for lane := range dst {
-			sum := dst[lane] + F(src[lane]*k) //nolint:unconvert // the conversion forbids a fused multiply-add
-			if math.IsNaN(float64(sum)) {
-				sum = chooseNaN(dst[lane], src[lane], k)
-			}
-			dst[lane] = sum
-		}
+		AddScaledOne(mem.Add(r.Dst, uintptr(i)*r.DstStride), mem.Add(r.Src, uintptr(i)*r.SrcStride), lanes, k)
 	}
 }
 
-// chooseNaN returns the NaN that the assembly makes of d + s*k: the first of them that is one, made
+// AddScaledOne does that for one pair.
+func AddScaledOne[F float32 | float64](dst, src mem.Addr, lanes int, k F) {
+	mem.Inline(func() bool { // a call would take as long as the work
+		d, s := mem.Slice[F](dst, lanes), mem.Slice[F](src, lanes)
+		for lane := range d {
+			sum := d[lane] + F(s[lane]*k) //nolint:unconvert // the conversion forbids a fused multiply-add
+			if math.IsNaN(float64(sum)) {
+				sum = chooseNaN(d[lane], s[lane], k)
+			}
+			d[lane] = sum
+		}
+		return true
+	})
+}
+
+// chooseNaN returns the NaN that amd64 makes of d + s*k: the first of them that is one, made
 // quiet, or else the default of amd64. Go leaves that choice to the compiler and the processor.
 func chooseNaN[F float32 | float64](d, s, k F) (nan F) {
 	first := slices.IndexFunc([]F{d, s, k}, func(f F) bool { return math.IsNaN(float64(f)) })

@@ -43,3 +43,22 @@ type Header struct {
 	Addr     Addr
 	Len, Cap int
 }
+
+// PlainlyDiffer reports whether two values differ in their first 16 bytes, or in as many whole fours as they have. The size is
+// a constant, so this leaves a comparison or two.
+func PlainlyDiffer[T any](a, b *T) bool {
+	return Inline(func() bool {
+		p, q := unsafe.Pointer(a), unsafe.Pointer(b)
+		switch size := unsafe.Sizeof(*a); {
+		case size >= 16:
+			return *(*[16]byte)(p) != *(*[16]byte)(q)
+		case size >= 12:
+			return *(*[12]byte)(p) != *(*[12]byte)(q)
+		case size >= 8:
+			return *(*[8]byte)(p) != *(*[8]byte)(q)
+		case size >= 4:
+			return *(*[4]byte)(p) != *(*[4]byte)(q)
+		}
+		return false
+	})
+}

@@ -17,9 +17,10 @@ const Max = math.MaxInt32
 type List struct {
 	View
 	types     []*mem.Type // by lane
-	widest    uintptr     // the size of the largest cell
-	deadWords []int       // the indexes of the non-zero words of dead
-	vacated   []block     // what the last Move left behind, for StaleWrite
+	columns   []firstColumn
+	widest    uintptr // the size of the largest cell
+	deadWords []int   // the indexes of the non-zero words of dead
+	vacated   []block // what the last Move left behind, for StaleWrite
 	vacatedBy []ids.ID
 	aside     *block      // one row, for swapping two
 	abandoned []abandoned // the blocks that it has left behind
@@ -85,7 +86,7 @@ func (l *List) Grow(n int) {
 	grown := rows + min(l.Room(), max(n, least-rows, capacity-rows+step))
 	if rows == 0 {
 		l.abandon(&l.head)
-		l.head = l.newBlock(0, grown)
+		l.setHead(l.newBlock(0, grown))
 	} else {
 		b := l.newBlock(capacity, grown-capacity)
 		b.next, l.head.next = l.head.next, &b

@@ -32,6 +32,14 @@ func (v *View) HasOff() bool { return v.hasOff }
 // IsOff reports whether a row is.
 func (v *View) IsOff(row int) bool { return v.hasOff && v.off[uint(row)/64]&(1<<(uint(row)%64)) != 0 }
 
+// FirstOff returns a number of rows, of which none is off.
+func (v *View) FirstOff() int {
+	if v.hasOff {
+		return v.firstOff
+	}
+	return len(v.owners)
+}
+
 // Extent returns a number of rows, past which none is on.
 func (v *View) Extent() int {
 	if v.hasOff && v.tailTo == len(v.owners) {

@@ -94,7 +94,7 @@ func (l *List) relocate(capacity int, mode Mode) {
 			l.vacated = append(l.vacated, *b)
 		}
 	}
-	l.head = head
+	l.setHead(head)
 	if capacity != cap(l.owners) {
 		l.resizeBookkeeping(capacity)
 	}
@@ -110,7 +110,7 @@ func (l *List) CopyFrom(src *View) {
 		for b := &l.head; b != nil; b = b.next {
 			l.abandon(b)
 		}
-		l.head = l.newBlock(0, max(live+live/8, cap(l.owners)))
+		l.setHead(l.newBlock(0, max(live+live/8, cap(l.owners))))
 		l.resizeBookkeeping(l.head.Cap)
 	}
 	l.truncate(min(live, len(l.owners)))

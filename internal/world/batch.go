@@ -8,13 +8,15 @@ import (
 // A Batch is a run of spawns in which the user's code fills each entity in place, and may
 // change the world meanwhile. For each come NewRow, Lend, that code, Return and Finish.
 type Batch struct {
-	outer ids.ID // what the batch around this one has lent
+	outer   ids.ID // what the batch around this one has lent
+	cleared int    // the new rows before this one are in the first block, and their columns are zero
+	isPlain bool   // the type has nothing to copy or attach
 }
 
 // BeginBatch makes space for n entities. EndBatch must follow, also after a panic.
 func (w *World) BeginBatch(t *Table, n int) Batch {
 	w.Reserve("store.SpawnN", t, n)
-	b := Batch{w.unborn}
+	b := Batch{outer: w.unborn, cleared: t.list.ClearColumns(n), isPlain: !t.deep && len(t.Plan().Sidecars) == 0}
 	if !b.outer.IsZero() {
 		w.holdBack(b.outer)
 		w.unborn = ids.ID{}
@@ -23,29 +25,49 @@ func (w *World) BeginBatch(t *Table, n int) Batch {
 	return b
 }
 
-// Lend readies a new entity for the user's code: it has its ID and its columns, but
-// no hook hears of it yet. It returns the epoch.
-func (w *World) Lend(t *Table, id ids.ID, entity mem.Addr) uint64 {
-	return mem.Inline(func() uint64 { // as in NewRow
+// Lend readies the newest entity of t for the user's code: it has its ID and its columns, but no hook hears of it yet.
+func (w *World) Lend(b Batch, t *Table, id ids.ID, entity mem.Addr) Loan {
+	return mem.Inline(func() Loan { // as in NewRow
 		t.Header(entity).Set(id)
-		if t.list.HasColumns() {
-			t.list.Adopt(t.list.Len() - 1)
+		row := t.list.Len() - 1
+		switch {
+		case !t.indirect:
+		case row < b.cleared:
+			t.list.LinkFirst(row, entity)
+		default:
+			t.list.Adopt(row)
 		}
 		w.unborn = id
-		return w.epoch
+		return Loan{row, w.epoch}
 	})
 }
 
-// Return ends the loan that began at the given epoch, and reports whether the entity is still alive, and of its type.
-func (w *World) Return(t *Table, entity mem.Addr, epoch uint64) bool {
+// A Loan is the time during which the user's code has an entity.
+type Loan struct {
+	row   int
+	epoch uint64
+}
+
+// Return ends a loan, and reports whether the entity needs its Finish: it is still alive and of its type, and that has more
+// to do than this.
+func (w *World) Return(b Batch, t *Table, id ids.ID, entity mem.Addr, loan Loan) bool {
 	return mem.Inline(func() bool { // as in NewRow
-		alive := w.epoch == epoch || w.Alive(w.unborn)
-		if (t.deep || t.indirect) && alive {
-			w.vetLoan(t, entity)
+		if w.epoch == loan.epoch && b.isPlain && !t.hooked(Added) && (!t.indirect || loan.row < b.cleared && t.list.LinkedFirst(loan.row, entity)) {
+			t.Header(entity).Set(id)
+			w.unborn = ids.ID{}
+			return false
 		}
-		w.unborn = ids.ID{}
-		return alive
+		return w.endLoan(t, entity)
 	})
+}
+
+func (w *World) endLoan(t *Table, entity mem.Addr) (alive bool) {
+	alive = w.Alive(w.unborn)
+	if (t.deep || t.indirect) && alive {
+		w.vetLoan(t, entity)
+	}
+	w.unborn = ids.ID{}
+	return alive
 }
 
 // vetLoan looks at the pointers that the user's code has left in an entity.

@@ -143,3 +143,6 @@ func (w *World) InSlot(index int) (ids.ID, *Table, int) {
 
 // Slots returns how many there are.
 func (w *World) Slots() int { return len(w.slots.All) }
+
+// AllSlots returns them, to be read only until the next spawn.
+func (w *World) AllSlots() []ids.Slot { return w.slots.All }

@@ -64,6 +64,9 @@ func (w *World) AppendFamilies(families []ids.Family, children []ids.ID) ([]ids.
 	return w.tree.AppendFamilies(families, children, w.Alive)
 }
 
+// Links moves whenever the tree changes.
+func (w *World) Links() uint64 { return w.tree.Changes() }
+
 // Parent returns the parent of id, or the zero ID. An entity keeps its links until the hooks of its despawn have run.
 func (w *World) Parent(id ids.ID) ids.ID { return w.tree.Parent(id) }
 

@@ -61,6 +61,7 @@ type List struct {
 	IDs, Spare []ids.ID
 	Keyed      []Keyed
 	Positions  ids.Positions
+	Slots      ids.SlotSet
 	Marks      []bool
 }
 

@@ -140,6 +140,14 @@ func (g *game) chooseQuery(l *loop) (q query, scope func(store.ID) bool, before 
 		clauses = append(clauses, reflectq.ParentsFirst())
 		before = func(a, b store.ID) bool { return !then.isBelow(a, b) }
 	}
+	if g.choose(3) == 0 {
+		return clauseQuery(func(r record) bool { return r.flags&1 == 0 }, append(clauses, reflectq.NoFlags(1))...), scope, before
+	}
+	if g.choose(3) == 0 {
+		return query{func(record) bool { return true }, func(w *store.World, body func(store.ID, Value) bool) {
+			reflectq.EachView[gearView](w, clauses...)(func(v gearView) bool { return body(onlyIf(v.Gear == reflectq.Get[Gear](w, v.ID), v.ID), v.Value) })
+		}}, scope, before
+	}
 	return clauseQuery(func(r record) bool { return !r.marked }, append(clauses, reflectq.Without[Mark]())...), scope, before
 }
 

@@ -1,0 +1,54 @@
+package reflectq
+
+import (
+	"slices"
+
+	"github.com/entities/entities/internal/ids"
+	"github.com/entities/entities/internal/mem"
+	"github.com/entities/entities/internal/track"
+)
+
+// A parentOrder is what ParentsFirst last made of a list. In most frames neither that nor the tree has changed.
+type parentOrder struct {
+	given, ordered []ids.ID
+	links          uint64 // of the world
+}
+
+func (c *cursor) putParentsFirst() {
+	l, last := c.list, &c.borrowMemory().order
+	if last.links == c.w.Links() && len(last.given) == len(l.IDs) && track.SameIDs(last.given, l.IDs) {
+		l.IDs = append(l.IDs[:0], last.ordered...)
+		return
+	}
+	last.links = c.w.Links()
+	last.given = track.Fitted(append(last.given[:0], l.IDs...), len(l.IDs))
+	c.orderByParents()
+	last.ordered = track.Fitted(append(last.ordered[:0], l.IDs...), len(l.IDs))
+}
+
+// orderByParents moves each entity of the list up to just before its first descendant.
+func (c *cursor) orderByParents() {
+	l, listed := c.list, len(c.list.IDs)
+	// Ancestors that are not listed are added behind those that are, so that each is climbed through only once.
+	l.Positions.Index(l.IDs)
+	l.Marks = mem.Lengthen(l.Marks[:0], listed)
+	ordered := l.Spare[:0]
+	for _, id := range l.IDs {
+		start := len(ordered)
+		for ; !id.IsZero(); id = c.w.Parent(id) {
+			at := l.Positions.Of(id)
+			if at < 0 {
+				at, l.Marks = l.Positions.Append(id), append(l.Marks, false)
+			}
+			if l.Marks[at] {
+				break
+			}
+			l.Marks[at] = true
+			if at < listed {
+				ordered = append(ordered, id)
+			}
+		}
+		slices.Reverse(ordered[start:])
+	}
+	l.IDs, l.Spare = ordered, l.Positions.List()
+}
