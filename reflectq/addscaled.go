@@ -23,36 +23,37 @@ func AddScaled[D, S any](w *store.World, k float64, clauses ...Clause) {
 type scaled[D, S any] pair[D, S]
 
 func addScaled(w *store.World, key mem.Key, k float64, clauses []Clause) {
-	var c cursor
+	var c pairCursor
 	c.open(w, key, addScaledQuery, clauses)
-	for c.next() {
-		d, s := &c.match.sources[0], &c.match.sources[1]
-		c.used = 1
-		if d.Origin == world.InRow && s.Origin == world.InRow {
-			c.used = c.matching()
-		}
-		rows := kernel.Rows{Dst: c.address(d, 0), Src: c.address(s, 0), DstStride: d.Stride, SrcStride: s.Stride, Len: c.used}
-		if l := c.plan.lanes; l.kind == reflect.Float32 {
-			kernel.AddScaled32(rows, l.count, float32(k))
-		} else {
-			kernel.AddScaled64(rows, l.count, k)
-		}
+	for l := c.plan.lanes; c.more(); {
+		isScattered := c.memory != nil || len(c.match.gates) > 0
 		switch {
-		case !c.goScattered():
-		case c.plan.lanes.kind == reflect.Float32:
-			addScaledScattered(&c, float32(k))
+		case isScattered && l.kind == reflect.Float32:
+			addScaledOneByOne(&c, l.count, float32(k))
+		case isScattered:
+			addScaledOneByOne(&c, l.count, k)
+		case l.kind == reflect.Float32:
+			kernel.AddScaled32(c.takeRows(), l.count, float32(k))
 		default:
-			addScaledScattered(&c, k)
+			kernel.AddScaled64(c.takeRows(), l.count, k)
 		}
 	}
 }
 
-func addScaledScattered[F float32 | float64](c *cursor, k F) {
-	count, f := c.plan.lanes.count, c.findAfter(c.row)
-	for ; f.aim != nil; f = c.findAfter(f.position) {
-		kernel.AddScaledOne(f.aim.a.at(f.row, f.position), f.aim.b.at(f.row, f.position), count, k)
+// takeRows uses up the rows at the start of the run that match.
+func (c *pairCursor) takeRows() kernel.Rows {
+	c.used = c.matching()
+	return kernel.Rows{Dst: c.a.at, Src: c.b.at, DstStride: c.a.stride, SrcStride: c.b.stride, Len: c.used}
+}
+
+func addScaledOneByOne[F float32 | float64](c *pairCursor, count int, k F) {
+	strideA, strideB, epoch := c.a.stride, c.b.stride, c.w.Epoch()
+	for t := (turn{a: c.a.at, b: c.b.at, i: c.firstTurn}); ; t.a, t.b, t.i = mem.Add(t.a, strideA), mem.Add(t.b, strideB), t.i+1 {
+		kernel.AddScaledOne(t.a, t.b, count, k)
+		if t = c.advance(t, strideA, strideB, false, epoch); t.over {
+			return
+		}
 	}
-	c.used = f.position - c.row
 }
 
 // lanes describes a fragment that is a row of floats, with no gaps.

@@ -9,8 +9,13 @@ import (
 	"github.com/entities/entities/store"
 )
 
-// isRare reports whether a pool has so few values for the entities of some types that walking it beats walking those.
-func isRare(values, entities int) bool { return 3*int64(values) < 2*int64(entities) }
+// isRare reports whether a pool has so few values for the entities of some types that walking it beats walking those. That
+// jumps about among the entities, which costs little only while they fit the cache. Their size has no say, since it
+// differs between processors.
+func isRare(values, entities int) bool {
+	const fitCache = 1 << 15
+	return values < entities/10 || entities <= fitCache && 3*values < 2*entities
+}
 
 // open begins a loop. It keeps no part of clauses, which would move them to the heap.
 func (c *cursor) open(w *store.World, key mem.Key, build recipe, clauses []Clause) {
