@@ -1,6 +1,10 @@
 package fragment
 
-import "golang.org/x/exp/constraints"
+import (
+	"fmt"
+
+	"golang.org/x/exp/constraints"
+)
 
 // Gauge is a value kept between zero and a maximum, such as health or fuel.
 // Its methods never overflow, and bring a Value that was set out of range back into it,
@@ -59,6 +63,14 @@ func (g Gauge[N]) Fraction() float64 {
 	default:
 		return float64(value) / float64(top)
 	}
+}
+
+// Validate returns an error unless Value is from zero to Max. A level and the live inspector ask it.
+func (g Gauge[N]) Validate() error {
+	if g.Value >= 0 && g.Value <= g.Max {
+		return nil
+	}
+	return fmt.Errorf("its Value is %v, but must be from 0 to its Max, which is %v", g.Value, g.Max)
 }
 
 func (g Gauge[N]) clamped() (value, top N) {

@@ -154,7 +154,24 @@ func TestInATerminal(t *testing.T) {
 	screen.InjectKey(tcell.KeyDown, 0, 0)
 	screen.InjectKey(tcell.KeyRune, 'x', 0)
 	screen.InjectKey(tcell.KeyRune, 'q', 0)
-	play(g, screen, "")
+	require.NoError(t, play(g, screen, ""))
 	cells, columns, _ := screen.GetContents()
 	assert.Equal(t, "@'", string(cells[3*columns+2].Runes)+string(cells[(height+2)*columns].Runes))
+}
+
+func TestSlotsHaveTitlesAndEachRoomIsSavedByItself(t *testing.T) {
+	g, screen, path := start(t), tcell.NewSimulationScreen(""), filepath.Join(t.TempDir(), "game.sav")
+	require.NoError(t, screen.Init())
+	defer screen.Fini()
+	go func() {
+		for _, key := range "l2S" + strings.Repeat("l", 25) + "2Rq" {
+			screen.InjectKey(tcell.KeyRune, key, 0)
+		}
+	}()
+	require.NoError(t, play(g, screen, path))
+	assert.Equal(t, "empty", titleOf(path))
+	assert.Equal(t, "the gate, turn 1", titleOf(slotPath(path, '2')))
+	assert.Contains(t, titleOf(slotPath(path, 'a')), "the hall, turn ")
+	assert.Equal(t, 1, g.dungeon().Turn)
+	assert.Equal(t, "somewhere, turn 40", titleOf("testdata/first-release.json"))
 }

@@ -38,6 +38,7 @@ func (p Plan) isOpen(c Cell) bool {
 // Dungeon is a singleton, with all that is in no room.
 type Dungeon struct {
 	store.Entity
+	Title  string // of a save
 	Turn   int
 	Random rand.PCG
 	Away   map[string][]byte // a save of each room that the player has left

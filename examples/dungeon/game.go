@@ -15,15 +15,16 @@ import (
 // won is the player's flag for having the amulet.
 const won store.Flags = 1
 
-// A game has all of its state in the world. The rest follows from that.
+// A game has all of its state in the world, but for the choice of a slot. The rest follows from that.
 type game struct {
 	w     *store.World
 	rooms fs.FS
 	grid  *reflectq.Groups[Cell]
+	slot  rune // that S and R use
 }
 
 func newGame(w *store.World, rooms fs.FS, seed uint64) (*game, error) {
-	g := &game{w: w, rooms: rooms, grid: reflectq.GroupBy(w, func(f *Figure) Cell { return f.At })}
+	g := &game{w: w, rooms: rooms, slot: rune(slots[0]), grid: reflectq.GroupBy(w, func(f *Figure) Cell { return f.At })}
 	store.Spawn(w, Dungeon{Random: *rand.NewPCG(seed, 0), Away: map[string][]byte{}})
 	store.Spawn(w, Player{Thing: Thing{Name: "you", Figure: Figure{Glyph: "@", Layer: 9}}, Health: Health{fragment.Full(20)}})
 	err := g.enter("gate", Cell{2, 2})

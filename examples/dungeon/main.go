@@ -1,7 +1,8 @@
 // Command dungeon is a small roguelike for a terminal. Find the amulet.
 //
 // The arrows or h, j, k and l move and attack, and a dot waits. The key u uses the first item in the bag, and t
-// moves that to the end. S saves, R resumes, and q quits.
+// moves that to the end. S saves, R resumes, and q quits. The keys 1, 2 and 3 choose the slot for those, and a chooses
+// the autosave, which a terminal makes in each new room.
 // With -keys it needs no terminal: it plays those, and prints the screen.
 package main
 
@@ -10,6 +11,7 @@ import (
 	"fmt"
 	"io"
 	"os"
+	"strings"
 	"time"
 
 	"github.com/gdamore/tcell/v2"
@@ -24,7 +26,7 @@ func main() {
 	var o options
 	flag.StringVar(&o.keys, "keys", "", "play these keys without a terminal, and print the screen")
 	flag.StringVar(&o.load, "load", "", "go on with the game in this `file`, such as examples/dungeon/testdata/first-release.json")
-	flag.StringVar(&o.save, "save", "dungeon.sav", "the `file` that the keys S and R save to and resume from")
+	flag.StringVar(&o.save, "save", "dungeon.sav", "the `file` of the first slot; the others lie beside it")
 	flag.Uint64Var(&o.seed, "seed", uint64(time.Now().UnixNano()), "the seed of the random source")
 	flag.Parse()
 	err := fmt.Errorf("unexpected argument %q; see -help", flag.Arg(0))
@@ -70,11 +72,14 @@ func press(g *game, key rune, savePath string) error {
 		g.turnBag()
 		return nil
 	case key == 'S':
-		return g.save(savePath)
+		return g.save(slotPath(savePath, g.slot))
 	case key == 'R':
-		return g.load(savePath)
+		return g.load(slotPath(savePath, g.slot))
+	case strings.ContainsRune(slots, key):
+		g.slot = key
+		return nil
 	}
-	return fmt.Errorf("%q is no key; use h, j, k, l, a dot, u and t for the bag, S to save and R to resume", key)
+	return fmt.Errorf("%q is no key; use h, j, k, l, a dot, u and t for the bag, S to save, R to resume, and 1, 2, 3 or a for the slot", key)
 }
 
 func playInTerminal(g *game, savePath string) error {
@@ -86,6 +91,5 @@ func playInTerminal(g *game, savePath string) error {
 		return fmt.Errorf("this needs a terminal, or -keys: %w", err)
 	}
 	defer screen.Fini()
-	play(g, screen, savePath)
-	return nil
+	return play(g, screen, savePath)
 }

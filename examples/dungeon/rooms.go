@@ -25,6 +25,7 @@ func (g *game) enter(name fragment.Name, arrival Cell) error {
 	store.Of[Room](g.w).Clear() // and so all that is in it
 	store.Merge(g.w, next)
 	g.player().Figure.At = arrival
+	g.dungeon().Title = "the " + string(name)
 	g.say("You enter the %s.", name)
 	return nil
 }

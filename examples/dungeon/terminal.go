@@ -2,6 +2,8 @@ package main
 
 import (
 	"cmp"
+	"fmt"
+	"strings"
 
 	"github.com/gdamore/tcell/v2"
 )
@@ -12,25 +14,34 @@ func (t terminal) put(at Cell, glyph rune) { t.SetContent(at.X, at.Y, glyph, nil
 
 var arrows = map[tcell.Key]rune{tcell.KeyLeft: 'h', tcell.KeyDown: 'j', tcell.KeyUp: 'k', tcell.KeyRight: 'l'}
 
-func play(g *game, screen tcell.Screen, savePath string) {
+func play(g *game, screen tcell.Screen, savePath string) error {
+	var auto autosave
 	v := newView(g, terminal{screen})
-	for notice := "Move with the arrows. u uses, t turns the bag, S saves, R resumes, q quits."; ; {
+	for notice := "Arrows move, u uses, t turns the bag, 1-3 slots, S saves, R resumes, q quits."; ; {
 		v.draw()
 		v.write(height+2, notice)
 		screen.Show()
 		switch event := screen.PollEvent().(type) {
 		case nil, *tcell.EventError: // the terminal is gone
-			return
+			return auto.wait()
 		case *tcell.EventResize:
 			v = newView(g, terminal{screen}) // whose watchers report everything as new
 			screen.Sync()
 		case *tcell.EventKey:
 			key := cmp.Or(arrows[event.Key()], event.Rune())
 			if key == 'q' || event.Key() == tcell.KeyEscape || event.Key() == tcell.KeyCtrlC {
-				return
+				return auto.wait()
 			}
 			notice = map[rune]string{'S': "Saved.", 'R': "Resumed."}[key]
-			if err := press(g, key, savePath); err != nil {
+			if strings.ContainsRune(slots, key) {
+				notice = fmt.Sprintf("Slot %c: %s", key, titleOf(slotPath(savePath, key)))
+			}
+			room := g.room().Name
+			err := press(g, key, savePath)
+			if err == nil && key != 'R' && g.room().Name != room {
+				err = auto.start(g, slotPath(savePath, 'a'))
+			}
+			if err != nil {
 				notice = err.Error()
 			}
 		}

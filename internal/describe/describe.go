@@ -37,6 +37,7 @@ type Node struct {
 	Quoted  bool   `json:"quoted,omitempty"`  // Input is written as Go would
 	TooLong bool   `json:"tooLong,omitempty"` // Input is left out
 	value   plan.Value
+	judges  []plan.Value // the values that the node stands for, if they have a Validate
 }
 
 // Whole is all there is to say about an entity.

@@ -53,10 +53,10 @@ func (n *Node) setInput(text string) {
 	}
 }
 
-// Set gives the value with the given Path, among nodes and their parts, the value that text spells. If quoted is set,
-// a string is written as Go would. An error names the field, and then nothing has changed.
-func Set(w *world.World, nodes []Node, path, text string, quoted bool) error {
-	v := findSettable(nodes, path)
+// Set gives the value with the given Path, among the nodes of an entity and their parts, the value that text spells. If
+// quoted is set, a string is written as Go would. An error names the field, and then nothing has changed.
+func Set(w *world.World, id ids.ID, nodes []Node, path, text string, quoted bool) error {
+	v, judges := findSettable(nodes, path)
 	if v.Absent() {
 		return fmt.Errorf("the entity has no field %.80q that can be set", path)
 	}
@@ -72,20 +72,29 @@ func Set(w *world.World, nodes []Node, path, text string, quoted bool) error {
 	case err != nil:
 		return fmt.Errorf("%s: %w", path, err)
 	}
+	table, row := w.Find(id)
+	before := v.Standalone()
 	v.Assign(parsed)
+	for _, judge := range append(judges, table.Rows().Value(row)) {
+		if err := judge.Validate(); err != nil {
+			v.Assign(before)
+			return fmt.Errorf("%s: %w", path, err)
+		}
+	}
 	return nil
 }
 
-func findSettable(nodes []Node, path string) plan.Value {
+// findSettable also returns the judges of the value and of all that it lies in, the innermost first.
+func findSettable(nodes []Node, path string) (v plan.Value, judges []plan.Value) {
 	for _, n := range nodes {
 		if n.Path == path && path != "" {
-			return n.value
+			return n.value, n.judges
 		}
-		if v := findSettable(n.Parts, path); !v.Absent() {
-			return v
+		if v, judges := findSettable(n.Parts, path); !v.Absent() {
+			return v, append(judges, n.judges...)
 		}
 	}
-	return plan.Value{}
+	return plan.Value{}, nil
 }
 
 // checkTarget refuses a live entity that a Ref could not get.

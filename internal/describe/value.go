@@ -54,6 +54,9 @@ func (p place) shared() place { return place{path: p.path, depth: p.depth + 1} }
 func (d *walker) value(v plan.Value, at place) Node {
 	n := d.unkeyed(v, at)
 	n.Key = cmp.Or(n.Key, at.path)
+	if v.Type.Validates {
+		n.judges = append(n.judges, v)
+	}
 	return n
 }
 

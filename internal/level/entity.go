@@ -1,6 +1,7 @@
 package level
 
 import (
+	"cmp"
 	"strings"
 
 	"github.com/entities/entities/internal/fault"
@@ -12,53 +13,77 @@ import (
 // The keys of an entity that are not fields.
 const (
 	likeKey     = "$like"
+	withoutKey  = "$without"
+	disabledKey = "$disabled"
 	childrenKey = "$children"
 )
 
-// readEntities reads an object from the names of types to their entities, which become children of parent.
-func (f *file) readEntities(parent save.Row) {
+// readEntities reads an object from the names of types to their entities, which become children of parent. Those that have
+// a label of its prefab override that entity instead.
+func (f *file) readEntities(parent save.Row, prefab *overriding) {
 	for t := range f.Entities() {
-		if t == nil {
-			f.SkipEntity(func(key string) bool { return f.skippedMember(key, parent) })
-		} else {
-			f.readEntity(t, parent)
+		h := cmp.Or(f.heads[f.Offset()], new(head))
+		switch original, inner := prefab.find(h.label); {
+		case t == nil:
+			f.skipEntity(parent)
+		case original.Exists():
+			f.override(t, original, h, inner)
+		default:
+			f.readEntity(t, parent, h)
 		}
 	}
 }
 
-func (f *file) readEntity(t *plan.Type, parent save.Row) {
+func (f *file) readEntity(t *plan.Type, parent save.Row, h *head) {
 	e := &entity{file: f}
-	use, isLike := f.likes[f.Offset()]
-	var members []save.Row
-	if isLike {
-		members = f.stamp(use, t, parent)
-		e.row = members[0]
-	} else {
+	if h.like == nil {
+		f.refuseWithout(h)
 		e.row = f.Add(t)
 		f.adopt(parent, e.row)
+		f.readKeys(e)
+		return
 	}
-	outer := f.Overrides
-	f.Overrides = isLike
-	f.Entity(e.row.Value(), e)
-	f.Overrides = outer
-	if isLike && e.label != "" {
-		f.Mark = use.offset
-		f.labelMembers(e.label, use.prefab, members)
+	var labels scope
+	e.row, labels = f.stamp(h, t, parent)
+	e.prefab = &overriding{labels: labels, done: map[save.Row]bool{e.row: true}}
+	f.readKeys(e)
+	if !parent.Exists() {
+		f.inherited[e.row] = labels
+	}
+	if e.label != "" {
+		f.Mark = h.likeAt
+		f.labelMembers(e.label, labels)
 	}
 }
 
-func (f *file) adopt(parent, child save.Row) {
-	if parent.Exists() {
-		f.links = append(f.links, link{parent, child})
+func (f *file) readKeys(e *entity) {
+	outer, overrides := f.reading, f.Overrides
+	f.reading, f.Overrides = e, e.prefab != nil
+	e.complaints = f.complaints[e.row]
+	f.Entity(e.row.Value(), e)
+	f.noteComplaints(e.row, e.complaints)
+	f.reading, f.Overrides = outer, overrides
+}
+
+func (f *file) noteComplaints(row save.Row, complaints []complaint) {
+	delete(f.complaints, row)
+	if len(complaints) > 0 {
+		f.complaints[row] = complaints
 	}
 }
+
+func (f *file) adopt(parent, child save.Row) { f.links = append(f.links, link{parent, child}) }
 
 // An entity is the save.EntityReader of one that is being read.
 type entity struct {
-	file        *file
-	row         save.Row
-	label       string
-	hasChildren bool
+	file       *file
+	row        save.Row
+	prefab     *overriding // if it is a copy of a prefab's member
+	isOverride bool        // and one that $children names
+	label      string
+	complaints []complaint
+
+	hasChildren, hasDisabled bool
 }
 
 func (e *entity) OwnID(token jsonc.Token) {
@@ -67,6 +92,8 @@ func (e *entity) OwnID(token jsonc.Token) {
 		fault.Raise("ID is the entity's own, and cannot be the number %.20s; "+
 			"write a label in quotes, or leave it out. "+
 			"To keep a map editor's number, give the type a field such as EditorID int `json:\"id\"`", token.Text)
+	case e.isOverride:
+		e.file.defineOverride(token.Text, e.row)
 	case isLabel(token):
 		e.label = token.Text
 		e.file.define(e.label, e.row)
@@ -76,25 +103,52 @@ func (e *entity) OwnID(token jsonc.Token) {
 }
 
 func (e *entity) Member(key string) bool {
-	switch {
-	case strings.EqualFold(key, likeKey): // findPrefabs has read it
-		e.file.Skip()
-	case !strings.EqualFold(key, childrenKey):
-		return false
-	case e.hasChildren:
-		fault.Raise("duplicate key: %s is given twice; merge the two", childrenKey)
+	switch f := e.file; strings.ToLower(key) {
+	case likeKey, withoutKey: // findPrefabs has read it
+		f.Skip()
+	case disabledKey:
+		mustBeFirst(disabledKey, &e.hasDisabled)
+		f.disabled[e.row] = f.readBool()
+	case childrenKey:
+		mustBeFirst(childrenKey, &e.hasChildren)
+		f.readEntities(e.row, e.prefab)
 	default:
-		e.hasChildren = true
-		e.file.readEntities(e.row)
+		return false
 	}
 	return true
+}
+
+func mustBeFirst(key string, isGiven *bool) {
+	if *isGiven {
+		fault.Raise("duplicate key: %s is given twice; merge the two", key)
+	}
+	*isGiven = true
+}
+
+func (f *file) readBool() bool { return f.Next().Want(jsonc.Bool).Text == "true" }
+
+// skipEntity reads one that is left out. Its children take its place, and are disabled if it is.
+func (f *file) skipEntity(parent save.Row) {
+	isDisabled, firstLink := false, len(f.links)
+	f.SkipEntity(func(key string) bool {
+		if !strings.EqualFold(key, disabledKey) {
+			return f.skippedMember(key, parent)
+		}
+		isDisabled = f.readBool()
+		return true
+	})
+	for i := firstLink; isDisabled && i < len(f.links); i++ {
+		if f.links[i].parent == parent {
+			f.disabled[f.links[i].child] = true
+		}
+	}
 }
 
 // skippedMember reads what counts of an entity that is left out: its label, and its children, which take its place.
 func (f *file) skippedMember(key string, parent save.Row) bool {
 	switch {
 	case strings.EqualFold(key, childrenKey) && f.NextIs(jsonc.Object):
-		f.readEntities(parent)
+		f.readEntities(parent, nil)
 		return true
 	case save.IsOwnIDKey(key) && f.NextIs(jsonc.String):
 		token := f.Next()

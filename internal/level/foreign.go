@@ -72,3 +72,26 @@ func (d dialect) rawMessage(token jsonc.Token, v plan.Value) {
 	}
 	v.Reflect().SetBytes(raw)
 }
+
+// FieldToken implements save.Dialect. It takes a bool, a number or a string out of the string that the json option
+// "string" puts it in.
+func (d dialect) FieldToken(token jsonc.Token, f *plan.Field) jsonc.Token {
+	if token.Form == jsonc.Null {
+		d.noteReplaced()
+	}
+	t := f.Type
+	if t.Kind == plan.Pointer {
+		t = t.Elem
+	}
+	if !f.JSONQuotes || token.Form != jsonc.String || t.Kind > plan.String || !json.Valid([]byte(token.Text)) {
+		return token
+	}
+	var r jsonc.Reader
+	r.Reset(token.Text)
+	inner := r.Next()
+	inner.At = token.At
+	if inner.Form > jsonc.String || t.Kind == plan.String && inner.Form != jsonc.String {
+		return token
+	}
+	return inner
+}

@@ -29,7 +29,9 @@ func (dialect) Route(t *plan.Type, key string) save.Route {
 }
 
 // yieldsToJSONName reports whether a key that is a field's saved name goes to one with that json name, if there is one.
-func yieldsToJSONName(f *plan.Field, key string) bool { return f.OwnID && key != f.Name }
+func yieldsToJSONName(f *plan.Field, key string) bool {
+	return f.OwnID && key != f.Name || f.JSONOmits || !f.In(plan.Saved)
+}
 
 func jsonName(f *plan.Field) []string {
 	if f.JSONName == "" {
@@ -52,12 +54,12 @@ func squeezedNames(f *plan.Field) (names []string) {
 // Member lets SkipUnknown pass over a key such as $comment, but not over what looks like a slip of the pen.
 func (d dialect) Member(key string) bool {
 	const reason = "unknown key; those that begin with $ are " + save.SchemaKey +
-		" and, in an entity, " + likeKey + " and " + childrenKey
+		" and, in an entity, " + likeKey + ", " + withoutKey + ", " + disabledKey + " and " + childrenKey
 	const slips = 2
 	if !strings.HasPrefix(key, "$") {
 		return false
 	}
-	switch _, distance := nearest(key, slices.Values([]string{likeKey, childrenKey})); {
+	switch _, distance := nearest(key, slices.Values([]string{likeKey, withoutKey, disabledKey, childrenKey})); {
 	case strings.EqualFold(key, save.SchemaKey):
 		d.Skip()
 	case distance <= slips:

@@ -1,6 +1,7 @@
 package level
 
 import (
+	"cmp"
 	"maps"
 	"regexp"
 	"slices"
@@ -16,8 +17,11 @@ import (
 // labels has what a file calls its entities. A label may be used before it is given, and IDs are issued last. So a
 // field at first holds a stand-in, an ID that no entity can have, which resolve replaces.
 type labels struct {
-	given   map[string]save.Row
-	skipped map[string]bool // those of entities that are left out, which need not be unique
+	given map[string]save.Row
+	// overridden has the labels of prefabs that children have overridden. The file knows each as its own, unless it has
+	// such a one too, or overrides it in several copies. Then it has the zero Row.
+	overridden scope
+	skipped    map[string]bool // those of entities that are left out, which need not be unique
 
 	standIns   []standIn
 	standInFor map[string]ids.ID
@@ -29,6 +33,7 @@ type labels struct {
 func newLabels() labels {
 	return labels{
 		given:      map[string]save.Row{},
+		overridden: scope{},
 		skipped:    map[string]bool{},
 		standInFor: map[string]ids.ID{},
 		used:       map[labelInField]bool{},
@@ -76,6 +81,24 @@ func (l *labels) define(label string, row save.Row) {
 	l.given[label] = row
 }
 
+func (l *labels) defineOverride(label string, row save.Row) {
+	if _, taken := l.overridden[label]; taken {
+		row = save.Row{}
+	}
+	l.overridden[label] = row
+}
+
+// known returns the labels that name an entity.
+func (l *labels) known() scope {
+	all := maps.Clone(l.overridden)
+	maps.DeleteFunc(all, func(_ string, row save.Row) bool { return !row.Exists() })
+	maps.Copy(all, l.given)
+	return all
+}
+
+// rowOf returns the entity with a label, or the zero Row.
+func (l *labels) rowOf(label string) save.Row { return cmp.Or(l.given[label], l.overridden[label]) }
+
 // use returns the stand-in for a label in a field.
 func (f *file) use(label string, field *plan.Type) ids.ID {
 	key := labelInField{label, field}
@@ -91,10 +114,13 @@ func (f *file) use(label string, field *plan.Type) ids.ID {
 
 // find returns the entity with a label, or the zero Row if that was left out.
 func (l *labels) find(label string) save.Row {
-	row, known := l.given[label]
+	row := l.rowOf(label)
 	outer, _, _ := strings.Cut(label, "/")
-	if known || l.skipped[label] || l.skipped[outer] {
+	if row.Exists() || l.skipped[label] || l.skipped[outer] {
 		return row
+	}
+	if _, isAmbiguous := l.overridden[label]; isAmbiguous {
+		fault.Raise(`%.60q is in several copies of prefabs; label the one that you mean, and write "its label/%.60[1]s"`, label)
 	}
 	if closest, _ := nearest(label, maps.Keys(l.given)); closest != "" {
 		fault.Raise("no entity has the label %.60q; the nearest is %.60q", label, closest)
@@ -158,7 +184,7 @@ func (l *labels) replaceStandIn(id ids.ID) ids.ID {
 		return id
 	}
 	if s := l.standIns[i]; s.label != "" {
-		return l.given[s.label].ID()
+		return l.rowOf(s.label).ID()
 	}
 	return l.standIns[i].row.ID()
 }

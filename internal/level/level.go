@@ -23,8 +23,9 @@ func Read(l *save.Loader, doc *save.Document, from Source) (*world.Contents, map
 	all := &library{Loader: l, files: from.Files, prefabs: map[string]*prefab{from.Name: {name: from.Name}}}
 	f := all.open(doc)
 	f.build()
+	f.refuseComplaints()
 	named := make(map[string]ids.ID, len(f.given))
-	for label, row := range f.given {
+	for label, row := range f.known() {
 		named[strings.Clone(label)] = row.ID()
 	}
 	return f.Builder.Finish(), named
@@ -34,11 +35,16 @@ func Read(l *save.Loader, doc *save.Document, from Source) (*world.Contents, map
 type file struct {
 	*save.Document
 	library *library
-	weight  int64        // its length, and the weight of a prefab for each use
-	memory  int64        // about what its entities take, likewise
-	depth   int          // how many files there are in its longest chain of $like, without itself
-	likes   map[int]like // by the offset of the entity
-	links   []link       // those of $children and of prefabs
+	weight  int64         // its length, and the weight of a prefab for each use
+	memory  int64         // about what its entities take, likewise
+	depth   int           // how many files there are in its longest chain of $like, without itself
+	heads   map[int]*head // by the offset of the entity
+	links   []link        // those of $children and of prefabs; an entity without a parent has one too
+
+	reading    *entity
+	disabled   map[save.Row]bool
+	complaints map[save.Row][]complaint
+	inherited  map[save.Row]scope // the labels of the prefab that an entity without a parent is like
 	labels
 }
 
@@ -46,10 +52,19 @@ type link struct{ parent, child save.Row }
 
 // open finds the prefabs of a file, and opens those too.
 func (l *library) open(doc *save.Document) *file {
-	f := &file{Document: doc, library: l, weight: int64(doc.Len()), likes: map[int]like{}, labels: newLabels()}
+	f := &file{
+		Document:   doc,
+		library:    l,
+		weight:     int64(doc.Len()),
+		heads:      map[int]*head{},
+		disabled:   map[save.Row]bool{},
+		complaints: map[save.Row][]complaint{},
+		inherited:  map[save.Row]scope{},
+		labels:     newLabels(),
+	}
 	if !doc.IsSave() {
 		f.SeekEntities()
-		f.Within(f.findPrefabs)
+		f.Within(func() { f.findPrefabs(false) })
 	}
 	return f
 }
@@ -65,12 +80,17 @@ func (f *file) build() {
 	f.SawID = f.noteReference
 	f.Within(func() {
 		f.SeekEntities()
-		f.readEntities(save.Row{})
+		f.readEntities(save.Row{}, nil)
 		f.ReachReferences()
 		f.IssueIDs()
 		f.resolve()
 		for _, link := range f.links {
-			f.Builder.Link(link.parent.ID(), link.child.ID())
+			if link.parent.Exists() {
+				f.Builder.Link(link.parent.ID(), link.child.ID())
+			}
+			if f.disabled[link.child] {
+				f.Builder.Disable(link.child.ID())
+			}
 		}
 		f.ReadRelations(f)
 	})

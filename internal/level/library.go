@@ -26,14 +26,24 @@ type library struct {
 	labelBytes int64 // of the labels made for what is inside prefabs
 }
 
-// A like is one use of a prefab.
-type like struct {
-	*prefab
-	offset int // of its name
+// A head is what has to be known of an entity before its keys are read, which may come in any order.
+type head struct {
+	like    *prefab
+	likeAt  int // the offset of its name
+	without []jsonc.Token
+	label   string // only of a child
 }
 
-// findPrefabs opens the prefabs in an object of entities. It passes over what is malformed, for build to report.
-func (f *file) findPrefabs() {
+func (f *file) headAt(entity int) *head {
+	if f.heads[entity] == nil {
+		f.heads[entity] = new(head)
+	}
+	return f.heads[entity]
+}
+
+// findPrefabs opens the prefabs in an object of entities, and notes their heads. It passes over what is malformed, for
+// build to report.
+func (f *file) findPrefabs(areChildren bool) {
 	if !f.skipUnless(jsonc.Object) {
 		return
 	}
@@ -43,7 +53,7 @@ func (f *file) findPrefabs() {
 			bytes := f.library.BytesOf(name)
 			for range f.Items() {
 				f.addMemory(bytes)
-				f.findPrefabsOfEntity(bytes)
+				f.findPrefabsOfEntity(bytes, areChildren)
 			}
 		}
 		f.Leave()
@@ -51,7 +61,7 @@ func (f *file) findPrefabs() {
 }
 
 // findPrefabsOfEntity is given the BytesOf its type.
-func (f *file) findPrefabsOfEntity(bytes int64) {
+func (f *file) findPrefabsOfEntity(bytes int64, isChild bool) {
 	entity := f.Offset()
 	if !f.skipUnless(jsonc.Object) {
 		return
@@ -60,9 +70,19 @@ func (f *file) findPrefabsOfEntity(bytes int64) {
 		f.Enter(key)
 		switch {
 		case strings.EqualFold(key, childrenKey):
-			f.findPrefabs()
+			f.findPrefabs(true)
 		case strings.EqualFold(key, likeKey) && bytes > 0:
-			f.addLike(entity, bytes)
+			f.addLike(f.headAt(entity), bytes)
+		case strings.EqualFold(key, withoutKey) && bytes > 0:
+			h := f.headAt(entity)
+			for range f.Items() {
+				h.without = append(h.without, f.Next().Want(jsonc.String))
+			}
+		case isChild && save.IsOwnIDKey(key) && f.NextIs(jsonc.String):
+			h := f.headAt(entity)
+			if name := f.Next().Text; h.label == "" || key == "ID" { // "id" may be another field's json name
+				h.label = name
+			}
 		default:
 			f.Skip()
 		}
@@ -79,8 +99,8 @@ func (f *file) skipUnless(form jsonc.Form) bool {
 	return false
 }
 
-func (f *file) addLike(entity int, rootBytes int64) {
-	if _, twice := f.likes[entity]; twice {
+func (f *file) addLike(h *head, rootBytes int64) {
+	if h.like != nil {
 		fault.Raise("duplicate key: %s is given twice; keep one of the two", likeKey)
 	}
 	name := f.Next().Want(jsonc.String).Text
@@ -96,7 +116,7 @@ func (f *file) addLike(entity int, rootBytes int64) {
 	f.depth = max(f.depth, p.file.depth+1)
 	checkDepth(f.depth)
 	f.addMemory(max(0, p.file.memory-rootBytes))
-	f.likes[entity] = like{p, f.Mark}
+	h.like, h.likeAt = p, f.Mark
 }
 
 func (f *file) addMemory(bytes int64) {

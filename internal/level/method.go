@@ -1,6 +1,9 @@
 package level
 
 import (
+	"reflect"
+	"time"
+
 	"github.com/entities/entities/internal/fault"
 	"github.com/entities/entities/internal/jsonc"
 	"github.com/entities/entities/internal/plan"
@@ -8,10 +11,15 @@ import (
 
 // hasMethodFor reports whether a type has a method that saves do not use, and that could read a token.
 func hasMethodFor(token jsonc.Token, t *plan.Type) bool {
-	if t.Kind == plan.Time || t.Role != 0 || t.Standard {
+	if t.Go == reflect.TypeFor[time.Time]() || t.Role != 0 || t.Standard {
 		return false
 	}
-	return t.ReadsJSON && token.Form != jsonc.Key || t.ReadsText && !t.HasText && token.IsText()
+	isSavedByText := t.HasText && t.Kind != plan.Time
+	return readsJSON(token, t) || t.ReadsText && !isSavedByText && token.IsText()
+}
+
+func readsJSON(token jsonc.Token, t *plan.Type) bool {
+	return t.ReadsJSON && token.Form != jsonc.Key || t.ReadsJSONString && token.Form == jsonc.String
 }
 
 // byMethod reads a value as a save would have it if it can, then by the type's own method, and failing that as any
@@ -37,7 +45,7 @@ func (d dialect) byMethod(token jsonc.Token, v plan.Value) {
 func (d dialect) callMethod(token jsonc.Token, v plan.Value) {
 	as, data := plan.AsText, []byte(token.Text)
 	scratch := v.Type.New()
-	if v.Type.ReadsJSON && token.Form != jsonc.Key {
+	if readsJSON(token, v.Type) {
 		as, data = plan.AsJSON, d.Raw(token)
 		if v.Type.Structure.Kind == plan.Struct { // whose fields the file may give only some of
 			scratch = fault.Must(v.Clone())

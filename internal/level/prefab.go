@@ -19,20 +19,17 @@ type prefab struct {
 
 	members   []member       // the root first, and each parent before its children; nil until it is built
 	index     map[ids.ID]int // the place of each in members
-	labels    []memberLabel
-	heldBytes int64 // of all members
+	labels    map[string]int // likewise, or leftOut
+	heldBytes int64          // of all members
 }
 
 // A member is one entity of a prefab.
 type member struct {
-	id     ids.ID
-	value  plan.Value
-	parent int
-}
-
-type memberLabel struct {
-	name   string
-	member int // or leftOut
+	id         ids.ID
+	value      plan.Value
+	parent     int
+	isDisabled bool
+	complaints []complaint
 }
 
 const leftOut = -1
@@ -44,10 +41,10 @@ func (p *prefab) build() {
 	f.build()
 	defer f.Builder.Release()
 	tree := f.Builder.Tree()
-	values := map[ids.ID]plan.Value{}
+	rows := map[ids.ID]save.Row{}
 	var roots []ids.ID
 	for row := range f.Builder.Rows() {
-		values[row.ID()] = row.Value()
+		rows[row.ID()] = row
 		if tree.Parent(row.ID()).IsZero() {
 			roots = append(roots, row.ID())
 		}
@@ -59,47 +56,89 @@ func (p *prefab) build() {
 	p.index = map[ids.ID]int{}
 	for i, id := range tree.AppendDescendants(roots, roots[0]) {
 		p.index[id] = i
-		p.members = append(p.members, member{id, values[id], p.index[tree.Parent(id)]})
-		p.heldBytes += values[id].HeldBytes()
+		row := rows[id]
+		p.members = append(p.members, member{id: id, value: row.Value(), parent: p.index[tree.Parent(id)], complaints: f.complaints[row]})
+		p.heldBytes += row.Value().HeldBytes()
 	}
-	for _, name := range slices.Sorted(maps.Keys(f.given)) {
-		p.labels = append(p.labels, memberLabel{name, p.index[f.given[name].ID()]})
+	for _, id := range f.Builder.Disabled() {
+		p.members[p.index[id]].isDisabled = true
 	}
-	for _, name := range slices.Sorted(maps.Keys(f.skipped)) {
-		p.labels = append(p.labels, memberLabel{name, leftOut})
+	p.labels = map[string]int{}
+	p.addLabels(f.inherited[rows[roots[0]]]) // a variant has those of its own prefab too
+	for name := range f.skipped {
+		p.labels[name] = leftOut
+	}
+	p.addLabels(f.known())
+}
+
+func (p *prefab) addLabels(labels scope) {
+	for name, row := range labels {
+		p.labels[name] = leftOut
+		if row.Exists() {
+			p.labels[name] = p.index[row.ID()]
+		}
 	}
 }
 
-// stamp adds copies of a prefab's members, the root as a t, and returns them.
-func (f *file) stamp(use like, t *plan.Type, parent save.Row) []save.Row {
-	f.Mark = use.offset
+// stamp adds copies of a prefab's members, the root as a t. It returns that, and the copies that have labels.
+func (f *file) stamp(h *head, t *plan.Type, parent save.Row) (root save.Row, labels scope) {
+	p := h.like
+	f.Mark = h.likeAt
 	f.Enter(t.SavedName())
 	f.Enter(likeKey)
-	if use.members == nil {
-		fault.Within(use.where, use.build)
+	if p.members == nil {
+		fault.Within(p.where, p.build)
 	}
-	fault.Check(f.library.Budget.Spend(1, use.heldBytes))
-	copies := []save.Row{f.addCopy(f.rootAs(t, use.prefab), parent)}
-	for _, m := range use.members[1:] {
-		copies = append(copies, f.addCopy(m.value, copies[m.parent]))
+	fault.Check(f.library.Budget.Spend(1, p.heldBytes))
+	copies := make([]save.Row, len(p.members))
+	copies[0] = f.addCopy(f.rootAs(t, p), parent)
+	f.Leave()
+	for i, isDropped := range f.dropped(h) {
+		m := &p.members[i]
+		if isDropped {
+			continue
+		}
+		if i > 0 {
+			copies[i] = f.addCopy(m.value, copies[m.parent])
+		}
+		if m.isDisabled {
+			f.disabled[copies[i]] = true
+		}
+		f.noteComplaints(copies[i], inherit(m.complaints, p))
 	}
-	f.pointAtCopies(use.prefab, copies)
+	f.pointAtCopies(p, copies)
 	f.Leave()
-	f.Leave()
-	return copies
+	labels = make(scope, len(p.labels))
+	for name, member := range p.labels {
+		labels[name] = save.Row{}
+		if member != leftOut {
+			labels[name] = copies[member]
+		}
+	}
+	return copies[0], labels
 }
 
-// rootAs returns the root of a prefab, migrated if the entity that is like it is listed at a later version.
+// rootAs returns the root of a prefab as a t, which may be a later version of its type, or embed that.
 func (f *file) rootAs(t *plan.Type, p *prefab) plan.Value {
 	root, migrations := p.members[0], &f.library.Migrations
-	switch {
-	case root.value.Type == t:
-		return root.value
-	case !slices.Contains(migrations.Stages(root.value.Type), t):
-		fault.Raise("the root of %s is a %s, and not a %s; list the entity under that type and version",
+	stages := migrations.Stages(root.value.Type)
+	stage := slices.IndexFunc(stages, func(stage *plan.Type) bool { return t.Embeds(stage.Go) })
+	if stage < 0 {
+		fault.Raise("the root of %s is a %s, and not a %s or its base; list the entity under that type and version",
 			p.where(), title(root.value.Type), title(t))
 	}
-	return migrations.Run(root.id, fault.Must(root.value.Clone()), t)
+	base := root.value
+	if stage > 0 {
+		base = migrations.Run(root.id, fault.Must(base.Clone()), stages[stage])
+	}
+	if base.Type == t {
+		return base
+	}
+	outer := t.New()
+	fault.Check(f.library.Defaults.Start(outer))
+	embedded := slices.IndexFunc(t.All, func(f plan.Field) bool { return f.HoldsBase() && f.Declared.Go == base.Type.Go })
+	outer.Declared(&t.All[embedded]).Assign(base)
+	return outer
 }
 
 // title returns the name of a type, with its version if that is above 1.
@@ -123,7 +162,7 @@ func (f *file) pointAtCopies(p *prefab, copies []save.Row) {
 	standIns := make([]ids.ID, len(copies))
 	renamer := plan.Renamer{To: func(id ids.ID) ids.ID {
 		i, isMember := p.index[id]
-		if !isMember {
+		if !isMember || !copies[i].Exists() {
 			return ids.ID{}
 		}
 		if standIns[i].IsZero() {
@@ -132,23 +171,25 @@ func (f *file) pointAtCopies(p *prefab, copies []save.Row) {
 		return standIns[i]
 	}}
 	for _, row := range copies {
-		fault.Check(renamer.Rename(row.Value()))
+		if row.Exists() {
+			fault.Check(renamer.Rename(row.Value()))
+		}
 	}
 }
 
 // labelMembers gives the copies of a prefab's members their labels, after that of the root's copy and a slash.
-func (f *file) labelMembers(root string, p *prefab, copies []save.Row) {
+func (f *file) labelMembers(root string, copies scope) {
 	l := f.library
-	for _, inner := range p.labels {
-		label := root + "/" + inner.name
+	for _, inner := range slices.Sorted(maps.Keys(copies)) {
+		label := root + "/" + inner
 		l.labelBytes += int64(len(label))
 		switch {
 		case l.labelBytes > l.MaxBytes:
 			fault.Raise("the labels inside prefabs take over %d bytes, so the data is %w", l.MaxBytes, plan.ErrTooLarge)
-		case inner.member == leftOut:
+		case !copies[inner].Exists():
 			f.skipped[label] = true
 		default:
-			f.define(label, copies[inner.member])
+			f.define(label, copies[inner])
 		}
 	}
 }

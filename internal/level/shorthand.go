@@ -122,6 +122,8 @@ func (d dialect) numbers(list jsonc.Token, v plan.Value) {
 		d.Leave()
 	}
 	if n == len(leaves) {
+		d.noteReplaced()
+		d.givenInside(v, list.At)
 		return
 	}
 	var names []string

@@ -31,12 +31,13 @@ type Field struct {
 	Plain bool
 
 	// Audience says who gets a Private field besides the entity's owners. It is empty for nobody.
-	Audience string
-	Name     string
-	Path     string // such as Actor.Position
-	JSONName string // in its json tag, if any
-	Declared *Type  // of the field itself
-	Embedded bool
+	Audience              string
+	Name                  string
+	Path                  string // such as Actor.Position
+	JSONName              string // in its json tag, if any
+	JSONOmits, JSONQuotes bool   // encoding/json leaves it out; or writes it inside a string
+	Declared              *Type  // of the field itself
+	Embedded              bool
 	// Lane is the place in Columns, counted from 1, of the column that the field is, or is embedded in. It is 0 for
 	// any other. Inside a column, Offset counts from the column's value. Only All and Columns have it.
 	Lane   int
@@ -74,8 +75,11 @@ func (b *builder) buildField(outer *Type, declared reflect.StructField) Field {
 		OwnID:    outer.Role == StoreEntity && t.Role == StoreID,
 		stock:    outer.Go.PkgPath() == storePath,
 	}
-	if tag := declared.Tag.Get("json"); tag != "-" {
-		f.JSONName, _, _ = strings.Cut(tag, ",")
+	tag := declared.Tag.Get("json")
+	f.JSONOmits = tag == "-" || !declared.IsExported()
+	if words := strings.Split(tag, ","); tag != "-" {
+		f.JSONName = words[0]
+		f.JSONQuotes = slices.Contains(words[1:], "string")
 	}
 	if declared.Type.Kind() == reflect.Pointer && (tags.Sidecar || tags.Column) {
 		f.Type = b.build(declared.Type.Elem(), false)

@@ -2,6 +2,7 @@ package plan
 
 import (
 	"bytes"
+	"cmp"
 	"encoding"
 	"errors"
 	"fmt"
@@ -13,10 +14,13 @@ import (
 
 // Methods says which ways a type has to marshal itself.
 type Methods struct {
-	HasBinary, HasText   bool // it marshals and unmarshals itself in that form
-	Standard             bool // it does, and is one of the standard library's types that standard.go knows
-	ReadsText, ReadsJSON bool // it has UnmarshalText, or UnmarshalJSON, with or without the counterpart
-	HasString            bool // it is a fmt.Stringer
+	HasBinary, HasText bool // it marshals and unmarshals itself in that form
+	Standard           bool // it does, and is one of the standard library's types that standard.go knows
+	ReadsJSON          bool // it has UnmarshalJSON, with or without the counterpart
+	// These may be from an embedded field, or override one that is. They are only for a string, which has no other fields.
+	ReadsText, ReadsJSONString bool
+	Validates                  bool // it has Validate() error, likewise
+	HasString                  bool // it is a fmt.Stringer
 }
 
 // A Marshalling is a form in which a type marshals itself.
@@ -46,16 +50,19 @@ type (
 		encoding.TextMarshaler
 		encoding.TextUnmarshaler
 	}
+	validator       interface{ Validate() error }
 	jsonUnmarshaler interface{ UnmarshalJSON([]byte) error }
 )
 
 func methodsOf(t reflect.Type) Methods {
 	m := Methods{
-		HasBinary: declares[binaryMarshaler](t),
-		HasText:   declares[textMarshaler](t),
-		ReadsText: declares[encoding.TextUnmarshaler](t),
-		ReadsJSON: declares[jsonUnmarshaler](t),
-		HasString: declares[fmt.Stringer](t),
+		HasBinary:       declares[binaryMarshaler](t),
+		HasText:         declares[textMarshaler](t),
+		ReadsText:       offers[encoding.TextUnmarshaler](t),
+		ReadsJSONString: offers[jsonUnmarshaler](t),
+		Validates:       offers[validator](t),
+		ReadsJSON:       declares[jsonUnmarshaler](t),
+		HasString:       declares[fmt.Stringer](t),
 	}
 	m.Standard = (m.HasBinary || m.HasText) && slices.Contains(standardPackages, t.PkgPath())
 	return m
@@ -73,6 +80,31 @@ func declares[I any](t reflect.Type) bool {
 		}
 	}
 	return reflect.PointerTo(t).Implements(methods)
+}
+
+// offers reports whether t has the methods of I, other than through an embedded pointer or interface, which may be nil.
+func offers[I any](t reflect.Type) bool {
+	methods := reflect.TypeFor[I]()
+	if t.Kind() == reflect.Struct {
+		for f := range t.Fields() {
+			hasThem := f.Type.Implements(methods) || reflect.PointerTo(f.Type).Implements(methods)
+			if f.Anonymous && hasThem && !offers[I](f.Type) {
+				return false
+			}
+		}
+	}
+	return reflect.PointerTo(t).Implements(methods)
+}
+
+// Validate returns what the value's own method says, or nil if it has none.
+func (v Value) Validate() error {
+	if !v.Type.Validates {
+		return nil
+	}
+	if err := v.pointer().(validator).Validate(); err != nil {
+		return fmt.Errorf("the %s is not valid: %w", cmp.Or(BareName(v.Type.Go), "value"), methodError{err})
+	}
+	return nil
 }
 
 // pointer returns a pointer to the value, which has all of its methods.

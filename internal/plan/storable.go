@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"fmt"
 	"reflect"
+	"strings"
 )
 
 // MaxInline bounds how deeply structs, arrays and sidecars nest with no slice or map between them.
@@ -60,6 +61,10 @@ func (c *checker) check(t *Type, path string) {
 		return
 	}
 	c.seen[t] = true
+	if isGenerator(t.Go) {
+		c.refuse("%s holds a %v, whose state cannot be saved; keep a rand.PCG of math/rand/v2 there, "+
+			"and call rand.New on a pointer to that where you need numbers", path, t.Go)
+	}
 	switch t.Kind {
 	case Marshalled:
 		c.checkMarshalled(t, path)
@@ -82,6 +87,14 @@ func (c *checker) check(t *Type, path string) {
 	if c.err == nil && c.inlineDepth(t) > MaxInline {
 		c.refuse("%s has structs or arrays nested more than %d deep; flatten it", path, MaxInline)
 	}
+}
+
+// isGenerator reports whether t is or points at the Rand of math/rand or its successor, for which no tag would help.
+func isGenerator(t reflect.Type) bool {
+	if t.Kind() == reflect.Pointer {
+		t = t.Elem()
+	}
+	return t.Name() == "Rand" && strings.HasPrefix(t.PkgPath(), "math/rand")
 }
 
 // checkElement is check for a value inside another. Only an entity has the store's memory for sidecars and columns.

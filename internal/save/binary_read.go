@@ -14,11 +14,15 @@ import (
 
 // ReadBinary reads a binary save, to the end of the input.
 func (l *Loader) ReadBinary(in Input) *world.Contents {
+	return l.openBinarySave(in).world(&outline{})
+}
+
+func (l *Loader) openBinarySave(in Input) *binaryReader {
 	r := l.newBinaryReader(in, SaveContent)
 	if more, _ := io.ReadFull(in, make([]byte, 1)); more > 0 {
 		fault.Raise("the data is damaged: more follows the end of the save")
 	}
-	return r.world(&outline{})
+	return r
 }
 
 // ReadDiff reads one diff. It returns nil if that is against other contents than the world's.
@@ -89,7 +93,8 @@ func (l *Loader) newBinaryReader(in Input, content Content) *binaryReader {
 	return r
 }
 
-func (r *binaryReader) world(base *outline) *world.Contents {
+// begin reads all that comes before the tables.
+func (r *binaryReader) begin(base *outline) {
 	r.base = base
 	r.builder = r.loader.NewBuilder(base.slots + r.Left()/2) // an ID takes two bytes or more
 	r.preface()
@@ -98,16 +103,20 @@ func (r *binaryReader) world(base *outline) *world.Contents {
 	for _, last := range r.list(base.retired) {
 		r.builder.Retire(last)
 	}
+}
+
+func (r *binaryReader) world(base *outline) *world.Contents {
+	r.begin(base)
 	for range r.Count(2) {
 		if number := r.Below(len(base.tables) + 1); number == 0 {
-			r.newTable()
+			r.newTable(r.tableHead())
 		} else {
 			r.changedTable(&base.tables[number-1])
 		}
 	}
 	r.orders()
 	r.families()
-	if r.version >= 3 && r.Left() > 0 {
+	if r.version >= 3 && r.Left() > 1 { // a list that is not empty
 		for _, id := range r.list(base.disabled) {
 			r.builder.Disable(id)
 		}

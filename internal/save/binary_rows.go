@@ -14,29 +14,43 @@ import (
 
 // This file reads the entities in a binary file.
 
-func (r *binaryReader) newTable() {
-	name := string(r.Bytes())
-	described := r.Bytes()
-	owners := r.list(nil)
+// A tableHead is what a file says of a table before its rows.
+type tableHead struct {
+	name      string
+	described []byte
+	owners    []ids.ID
+}
+
+func (r *binaryReader) tableHead() tableHead {
+	return tableHead{string(r.Bytes()), r.Bytes(), r.list(nil)}
+}
+
+func (r *binaryReader) storedSchema(head tableHead) *codec.Schema {
+	stored := codec.ParseSchema(head.described)
+	if stored.Kind != codec.Struct {
+		r.Damaged("a schema is not that of an entity")
+	}
+	return stored
+}
+
+func (r *binaryReader) newTable(head tableHead) {
+	name, owners := head.name, head.owners
 	t := r.loader.entityType(name, max(1, r.versions[name]), r.Scope)
 	note := r.binder.enums.entities.part(name)
-	if t != nil && bytes.Equal(described, r.today().EntitySchema(t).Append(nil)) && r.stands(t, note) {
+	if t != nil && bytes.Equal(head.described, r.today().EntitySchema(t).Append(nil)) && r.stands(t, note) {
 		table := r.addTable(t, owners, codec.MinSize(t, r.Scope))
 		fault.Within(table.where, table.decodeAll)
 		return
 	}
-	stored := codec.ParseSchema(described)
-	if stored.Kind != codec.Struct {
-		r.Damaged("a schema is not that of an entity")
-	}
+	stored := r.storedSchema(head)
 	if t != nil {
 		table := r.addTable(t, owners, 1)
 		r.binder.note = note
 		fault.Within(table.where, func() { table.bindAll(stored) })
 		return
 	}
+	r.Skip(stored, len(owners), r.concreteSchema)
 	for _, id := range owners {
-		r.transcode(stored)
 		r.builder.Skip(id)
 	}
 }

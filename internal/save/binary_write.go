@@ -13,9 +13,22 @@ import (
 	"github.com/entities/entities/internal/world"
 )
 
-// Binary returns the binary save of w, in the memory of spare if that is enough.
-func Binary(w *world.World, spare []byte) []byte {
-	o := outlineWorld(w)
+// A Source is what a save is made of: a world, or else the contents of one.
+type Source struct {
+	World    *world.World
+	Contents *world.Contents
+}
+
+func (s Source) outline() *outline {
+	if s.World != nil {
+		return outlineWorld(s.World)
+	}
+	return outlineContents(s.Contents, plan.Saved)
+}
+
+// Binary returns a binary save, in the memory of spare if that is enough.
+func Binary(of Source, spare []byte) []byte {
+	o := of.outline()
 	defer o.release()
 	writer := newBinaryWriter(&outline{}, o)
 	writer.values.Enums = codec.Enums{}

@@ -30,13 +30,15 @@ type Binder struct {
 	enums    *fileEnums
 	nilText  string
 
-	note    *enumNote // of the value being read
-	path    []string
-	depth   int
-	keys    map[*plan.Type]*keyTable
-	given   []*key            // the memory of the records that are being read
-	choices map[choice]answer // see choose
-	strict  *Binder           // see TryStrictly
+	note      *enumNote // of the value being read
+	path      []string
+	fields    []*plan.Field // those of the entity in hand that lead to the value being read
+	isLenient bool          // it has a dialect, which a save is spared the calls of
+	depth     int
+	keys      map[*plan.Type]*keyTable
+	given     []*key            // the memory of the records that are being read
+	choices   map[choice]answer // see choose
+	strict    *Binder           // see TryStrictly
 }
 
 // A Dialect adds to what a Binder reads. That of a save adds nothing.
@@ -49,6 +51,10 @@ type Dialect interface {
 	Shorthand(token jsonc.Token, v plan.Value) bool
 	// HasShorthand reports whether Shorthand may read a token of that form.
 	HasShorthand(token jsonc.Token, t *plan.Type) bool
+	// FieldToken returns the token to read a field from, in place of the one that was found.
+	FieldToken(token jsonc.Token, f *plan.Field) jsonc.Token
+	// Given is told of each value, once all that the file gives of it has been read. It begins at an offset.
+	Given(v plan.Value, at int)
 }
 
 type savedDialect struct{}
@@ -57,6 +63,9 @@ func (savedDialect) Route(t *plan.Type, key string) Route      { return SavedRou
 func (savedDialect) Member(string) bool                        { return false }
 func (savedDialect) Shorthand(jsonc.Token, plan.Value) bool    { return false }
 func (savedDialect) HasShorthand(jsonc.Token, *plan.Type) bool { return false }
+
+func (savedDialect) FieldToken(token jsonc.Token, _ *plan.Field) jsonc.Token { return token }
+func (savedDialect) Given(plan.Value, int)                                   {}
 
 func (l *Loader) newBinder(scope plan.Scope) *Binder {
 	return &Binder{
@@ -79,7 +88,10 @@ func (b *Binder) Reset(text string) {
 }
 
 // SetDialect must come before any value is read.
-func (b *Binder) SetDialect(d Dialect) { b.dialect = d }
+func (b *Binder) SetDialect(d Dialect) { b.dialect, b.isLenient = d, true }
+
+// Fields returns those that lead from the entity to the value being read, if there is a dialect.
+func (b *Binder) Fields() []*plan.Field { return b.fields }
 
 // Enter adds a name to the path.
 func (b *Binder) Enter(name string) { b.path = append(b.path, name) }
@@ -111,9 +123,11 @@ func (b *Binder) SkipUnknown(reason func() string) {
 // Try calls read, and returns what it raises. The binder is then as it was just after the token was read.
 func (b *Binder) Try(token jsonc.Token, read func()) error {
 	path, depth, given, note := len(b.path), b.depth, len(b.given), b.note
+	fields := b.fields
 	err := fault.Catch(read)
 	if err != nil {
 		b.path = b.path[:path]
+		b.fields = fields
 		b.depth = depth
 		b.note = note
 		b.given = b.given[:given]
@@ -153,6 +167,9 @@ func (b *Binder) Value(token jsonc.Token, v plan.Value) {
 		b.upgrade(token, v, b.versions.of(v.Type))
 	default:
 		b.current(token, v)
+	}
+	if b.isLenient {
+		b.dialect.Given(v, token.At)
 	}
 }
 

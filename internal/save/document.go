@@ -39,16 +39,17 @@ func (l *Loader) OpenJSON(text string) *Document {
 		d.top = readSections(d.Reader)
 		d.End()
 		var version int64
-		d.top.read("version", func() {
-			version = d.count(math.MaxUint32)
-			checkVersion(version)
-		})
-		if version < 3 || !d.IsSave() {
-			d.nilText = earlierNilText
-		}
-		if !d.top.has("entities") {
+		err := fault.Catch(func() { d.top.read("version", func() { version = d.count(math.MaxUint32) }) })
+		if !d.top.has("entities") && version <= Version { // a map editor's file has a version of another kind
 			d.Mark = 0
 			fault.Raise(`this is not a save or a level: it has no key "entities"`)
+		}
+		fault.Check(err)
+		if d.top.has("version") {
+			checkVersion(version)
+		}
+		if version < 3 || !d.IsSave() {
+			d.nilText = earlierNilText
 		}
 		d.top.allow("version", "versions", "enums", "entities", "children", "disabled", "pools", "slots")
 		d.readVersions()
@@ -61,9 +62,23 @@ func (l *Loader) OpenJSON(text string) *Document {
 func (d *Document) IsSave() bool { return d.top.has("slots") }
 
 // Within calls f, and puts the line, the column and the field before anything that f raises.
-func (d *Document) Within(f func()) {
-	fault.Within(func() string { return strings.TrimSuffix(d.Where()+": "+cmp.Or(d.Blamed, d.Path()), ": ") }, f)
+func (d *Document) Within(f func()) { fault.Within(d.place, f) }
+
+func (d *Document) place() string {
+	return strings.TrimSuffix(d.Where()+": "+cmp.Or(d.Blamed, d.Path()), ": ")
 }
+
+// Locate puts that before an error that is kept for later. It counts the lines only if the error is shown.
+func (d *Document) Locate(err error) error { return located{err, *d.Reader, d.Path()} }
+
+type located struct {
+	err  error
+	at   jsonc.Reader
+	path string
+}
+
+func (l located) Error() string { return l.at.Where() + ": " + l.path + ": " + l.err.Error() }
+func (l located) Unwrap() error { return l.err }
 
 // Begin gives the document a new Builder.
 func (d *Document) Begin() { d.Builder = d.loader.NewBuilder(d.Len() + spareSlots) }

@@ -55,11 +55,7 @@ func (r *saveReader) Link(parent, child ids.ID) { r.Builder.Link(parent, child) 
 func (r *saveReader) readSlots() {
 	s := readSections(r.Reader)
 	s.allow("count", "compacted", "free", "retired")
-	s.read("compacted", func() {
-		if r.Next().Want(jsonc.Bool).Text == "true" {
-			r.Builder.AllowRanges()
-		}
-	})
+	s.read("compacted", r.readCompacted)
 	r.hasCount = s.has("count")
 	s.read("count", func() { r.Builder.Reach(r.count(math.MaxUint32)) })
 	s.read("free", func() {
@@ -72,6 +68,12 @@ func (r *saveReader) readSlots() {
 			r.Builder.Retire(ParseID(r.Next()))
 		}
 	})
+}
+
+func (r *saveReader) readCompacted() {
+	if r.Next().Want(jsonc.Bool).Text == "true" {
+		r.Builder.AllowRanges()
+	}
 }
 
 // readFree reads a free slot, or a range such as "9v2..4v2".

@@ -9,15 +9,14 @@ import (
 	"github.com/entities/entities/internal/ids"
 	"github.com/entities/entities/internal/jsonc"
 	"github.com/entities/entities/internal/plan"
-	"github.com/entities/entities/internal/world"
 )
 
 // ownIDKey is what JSON calls an entity's own ID.
 const ownIDKey = "ID"
 
-// JSON returns the JSON save of w, in the memory of spare if that is enough.
-func JSON(w *world.World, spare []byte) []byte {
-	o := outlineWorld(w)
+// JSON returns a JSON save, in the memory of spare if that is enough.
+func JSON(of Source, spare []byte) []byte {
+	o := of.outline()
 	defer o.release()
 	j := &jsonWriter{
 		outline: o,

@@ -1,6 +1,9 @@
 package save
 
 import (
+	"maps"
+	"slices"
+
 	"github.com/entities/entities/internal/fault"
 	"github.com/entities/entities/internal/jsonc"
 	"github.com/entities/entities/internal/mem"
@@ -29,8 +32,9 @@ func (b *Binder) Entity(v plan.Value, reader EntityReader) {
 	}
 	b.choices = nil
 	b.Enter(v.Type.SavedName())
-	b.Next().Want(jsonc.Object)
+	token := b.Next().Want(jsonc.Object)
 	b.object(v, reader)
+	b.dialect.Given(v, token.At)
 	b.Leave()
 }
 
@@ -41,6 +45,7 @@ type record struct {
 	given     []*key          // by member: the key that it has been given under
 	embedded  map[int]*record // by member: the embedded structs whose fields have been given as the outer one's own
 	postponed []postponed
+	at        int // the offset of the first key of such an embedded struct
 }
 
 // A postponed is a member whose key yields.
@@ -63,7 +68,21 @@ func (b *Binder) object(v plan.Value, entity EntityReader) {
 	if r.postponed != nil {
 		b.readPostponed(&r)
 	}
+	if r.embedded != nil {
+		b.completeEmbedded(&r)
+	}
 	b.given = b.given[:inUse]
+}
+
+// completeEmbedded tells the dialect of the embedded structs whose fields were given as the outer one's own.
+func (b *Binder) completeEmbedded(r *record) {
+	for _, i := range slices.Sorted(maps.Keys(r.embedded)) {
+		inner, outer := r.embedded[i], b.fields
+		b.fields = append(b.fields, &r.value.Type.Members[i])
+		b.completeEmbedded(inner)
+		b.dialect.Given(inner.value, inner.at)
+		b.fields = outer
+	}
 }
 
 // members reads an object's. If it is inner, the object is that of a flattened struct.
@@ -127,7 +146,9 @@ func (b *Binder) member(r *record, k *key, route Route) {
 	switch earlier := r.given[i]; {
 	case len(route) > 1 && f.In(b.scope):
 		b.MustBeCurrent(f.Type)
-		b.member(r.embeddedRecord(i, k), k, route[1:])
+		b.fields = append(b.fields, f)
+		b.member(r.embeddedRecord(i, k, b.Mark), k, route[1:])
+		b.fields = b.fields[:len(b.fields)-1]
 	case earlier == nil || len(route) > 1:
 		r.given[i] = k
 		b.field(r, f)
@@ -146,7 +167,7 @@ func (b *Binder) member(r *record, k *key, route Route) {
 }
 
 // embeddedRecord returns that of the i'th member, one of whose fields a key names.
-func (r *record) embeddedRecord(i int, k *key) *record {
+func (r *record) embeddedRecord(i int, k *key, at int) *record {
 	if r.embedded[i] != nil {
 		return r.embedded[i]
 	}
@@ -158,7 +179,7 @@ func (r *record) embeddedRecord(i int, k *key) *record {
 		r.embedded = map[int]*record{}
 	}
 	r.given[i] = k
-	r.embedded[i] = &record{value: r.value.Field(f), given: make([]*key, len(f.Type.Members))}
+	r.embedded[i] = &record{value: r.value.Field(f), given: make([]*key, len(f.Type.Members)), at: at}
 	return r.embedded[i]
 }
 
@@ -167,8 +188,18 @@ func (b *Binder) field(r *record, f *plan.Field) {
 		b.Skip()
 		return
 	}
-	token, v := b.Next(), r.value.Field(f)
-	isNull := token.Form == jsonc.Null
+	token := b.Next()
+	if !b.isLenient {
+		b.fieldValue(r, f, token)
+		return
+	}
+	b.fields = append(b.fields, f)
+	b.fieldValue(r, f, b.dialect.FieldToken(token, f))
+	b.fields = b.fields[:len(b.fields)-1]
+}
+
+func (b *Binder) fieldValue(r *record, f *plan.Field, token jsonc.Token) {
+	v, isNull := r.value.Field(f), token.Form == jsonc.Null
 	switch {
 	case f.Storage == plan.Sidecar && isNull:
 		r.value.Declared(f).SetZero()

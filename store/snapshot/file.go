@@ -21,18 +21,21 @@ import (
 // leave a temporary file beside it, whose name ends in .tmp.
 //
 // As [os.WriteFile] does, it follows symbolic links, also to a file that is not there
-// yet, keeps the file's permissions, and fails if it may not write the file. Unlike that,
+// yet, keeps the file's permissions and, where the system allows, its owner, and fails if it may not write the file. Unlike that,
 // it makes a new file: so it must be able to write the folder too, and other hard links keep the old save.
 //
 // On Windows the old save is untouched until the new one is whole and synced, but the system
 // does not promise that the last step is atomic, and it fails while another program has the file open.
 func SaveFile(path string, w *store.World) error {
+	return saveFile("snapshot.SaveFile", path, ofWorld(w))
+}
+
+func saveFile(op, path string, from source) error {
 	encode := save.Binary
 	if ext := strings.ToLower(filepath.Ext(path)); ext == ".json" || ext == ".jsonc" {
 		encode = save.JSON
 	}
-	op := fmt.Sprintf("snapshot.SaveFile(%q)", path)
-	return writeSave(op, w, encode, func(data []byte) { fault.Check(replaceFile(path, data)) })
+	return writeSave(fmt.Sprintf("%s(%q)", op, path), from, encode, func(data []byte) { fault.Check(replaceFile(path, data)) })
 }
 
 // followLinks returns the path that is no link, of the file that path leads to. It leaves each ".." to
@@ -82,6 +85,7 @@ func replaceFile(path string, data []byte) error {
 		return fmt.Errorf("cannot create a file in the folder %q: %w", dir, errors.Unwrap(err))
 	}
 	if old != nil {
+		keepOwner(temporary, old)
 		_ = temporary.Chmod(old.Mode().Perm()) // some file systems have no permissions
 	}
 	_, err = temporary.Write(data)

@@ -112,3 +112,15 @@ func TestSaveFileLeavesAReadOnlyFile(t *testing.T) {
 	kept, _ := os.ReadFile("kept.sav")
 	assert.Equal(t, "kept", string(kept))
 }
+
+func TestSaveFileKeepsTheOwner(t *testing.T) {
+	path := filepath.Join(t.TempDir(), "game.sav")
+	require.NoError(t, snapshot.SaveFile(path, knowing()))
+	if os.Chown(path, 1234, 5678) != nil {
+		t.Skip("only root may give a file away")
+	}
+	require.NoError(t, snapshot.SaveFile(path, knowing()))
+	var stat syscall.Stat_t
+	require.NoError(t, syscall.Stat(path, &stat))
+	assert.Equal(t, []uint32{1234, 5678}, []uint32{stat.Uid, stat.Gid})
+}

@@ -5,10 +5,12 @@ import (
 	"io"
 	"io/fs"
 	"os"
+	"reflect"
 
 	"github.com/entities/entities/internal/fault"
 	"github.com/entities/entities/internal/ids"
 	"github.com/entities/entities/internal/level"
+	"github.com/entities/entities/internal/plan"
 	"github.com/entities/entities/internal/save"
 	"github.com/entities/entities/internal/world"
 	"github.com/entities/entities/store"
@@ -48,6 +50,24 @@ func LoadFS(fsys fs.FS, name string, w *store.World, options ...Option) error {
 	return load(op, file, level.Source{Files: fsys, Name: name}, w, options)
 }
 
+// Peek returns the first T of a save in either format, such as the title of a slot, and makes none of the other entities.
+// Their types need not be known. The options are those of [Load], so migrations and [Default] apply.
+//
+// A damaged file is an error, and so is one without a T. JSON has no checksum, so there Peek finds only damage to the
+// syntax, or to that T.
+func Peek[T store.AnyEntity](src io.Reader, options ...Option) (T, error) {
+	op, w := fmt.Sprintf("snapshot.Peek[%v]", reflect.TypeFor[T]()), store.NewWorld()
+	store.Of[T](w)
+	l := save.NewLoader(op, (*world.World)(w), options)
+	defer l.Close()
+	var first T
+	err := fault.Attempt(op, func() { first = l.Peek(save.NewInput(src), plan.For[T]()).Reflect().Interface().(T) })
+	if err == nil {
+		reportSkipped(l)
+	}
+	return first, err
+}
+
 // labels has the entities that a level names.
 type labels = map[string]ids.ID
 
@@ -85,10 +105,14 @@ func replace(op string, w *store.World, options []Option, read func(*save.Loader
 	for _, take := range l.TakeLabels {
 		take(named)
 	}
+	reportSkipped(l)
+	return nil
+}
+
+func reportSkipped(l *save.Loader) {
 	for _, path := range l.Skipped {
 		if l.Report != nil {
 			l.Report(path)
 		}
 	}
-	return nil
 }

@@ -245,10 +245,10 @@ func TestOwnFieldsAreDumpedWholeAndCanBeEdited(t *testing.T) {
 	assert.Contains(t, dump.String(), "4242")
 
 	nodes := describe.Page.Fields((*world.World)(w), ids.ID(ref.ID()), 1000)
-	require.NoError(t, describe.Set((*world.World)(w), nodes, "Brain.Path[1]", "5", false))
-	require.NoError(t, describe.Set((*world.World)(w), nodes, "Tree.Left.Weight", "6", false))
+	require.NoError(t, describe.Set((*world.World)(w), ids.ID(ref.ID()), nodes, "Brain.Path[1]", "5", false))
+	require.NoError(t, describe.Set((*world.World)(w), ids.ID(ref.ID()), nodes, "Tree.Left.Weight", "6", false))
 	assert.Equal(t, []int{5, 6}, []int{chase.Path[1], ref.Get(w).Tree.Left.Weight})
-	assert.Error(t, describe.Set((*world.World)(w), nodes, "Plan[2][0].Post", "0v0", false), "a value in an interface cannot be set in place")
+	assert.Error(t, describe.Set((*world.World)(w), ids.ID(ref.ID()), nodes, "Plan[2][0].Post", "0v0", false), "a value in an interface cannot be set in place")
 }
 
 func TestAnOwnFieldMayHaveADefault(t *testing.T) {

@@ -32,25 +32,32 @@ import (
 // Save writes w in the binary format, which is compact and has a checksum. Equal
 // worlds give equal bytes, on any platform. If w cannot be saved, nothing is written.
 func Save(dst io.Writer, w *store.World) error {
-	return writeSave("snapshot.Save", w, save.Binary, func(data []byte) { write(dst, data) })
+	return writeSave("snapshot.Save", ofWorld(w), save.Binary, func(data []byte) { write(dst, data) })
 }
 
 // SaveJSON is [Save] in indented JSON, which people can diff and edit.
 func SaveJSON(dst io.Writer, w *store.World) error {
-	return writeSave("snapshot.SaveJSON", w, save.JSON, func(data []byte) { write(dst, data) })
+	return writeSave("snapshot.SaveJSON", ofWorld(w), save.JSON, func(data []byte) { write(dst, data) })
 }
 
 // buffers hold whole files. Getting such memory afresh takes as long as filling it.
 var buffers = sync.Pool{New: func() any { return new([]byte) }}
 
 // An encoder returns a save in one format, in the memory of spare if that is enough.
-type encoder func(w *world.World, spare []byte) []byte
+type encoder func(of save.Source, spare []byte) []byte
 
-func writeSave(op string, w *store.World, encode encoder, put func(data []byte)) error {
+// A source calls a function with what is to be saved.
+type source func(use func(save.Source))
+
+func ofWorld(w *store.World) source {
+	return func(use func(save.Source)) { use(save.Source{World: (*world.World)(w)}) }
+}
+
+func writeSave(op string, from source, encode encoder, put func(data []byte)) error {
 	buffer := buffers.Get().(*[]byte)
 	defer buffers.Put(buffer)
 	return fault.Attempt(op, func() {
-		*buffer = encode((*world.World)(w), *buffer)
+		from(func(of save.Source) { *buffer = encode(of, *buffer) })
 		put(*buffer)
 	})
 }

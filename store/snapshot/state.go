@@ -2,6 +2,7 @@ package snapshot
 
 import (
 	"errors"
+	"io"
 
 	"github.com/entities/entities/internal/capture"
 	"github.com/entities/entities/internal/fault"
@@ -51,6 +52,20 @@ func (s *State) Hash() (hash uint64, err error) {
 		s.capture.Read(func(contents *world.Contents) { hash = save.HashContents(contents) })
 	})
 	return hash, err
+}
+
+// Save writes what [Save] would have when s was captured. It only reads s, so it may run on another goroutine while the
+// game goes on. Until it returns, s must not capture again.
+func (s *State) Save(dst io.Writer) error {
+	return writeSave("snapshot.State.Save", s.read, save.Binary, func(data []byte) { write(dst, data) })
+}
+
+// SaveFile is [SaveFile] for what s has captured, and may run beside the game as [State.Save] may.
+func (s *State) SaveFile(path string) error { return saveFile("snapshot.State.SaveFile", path, s.read) }
+
+func (s *State) read(use func(save.Source)) {
+	s.mustBeCaptured()
+	s.capture.Read(func(contents *world.Contents) { use(save.Source{Contents: contents}) })
 }
 
 func (s *State) mustBeCaptured() {

@@ -86,7 +86,8 @@ func (in *Inspector) edit(apply func(change) error) func(*http.Request) (task, e
 }
 
 func (in *Inspector) set(c change) error {
-	return describe.Set(in.inside(), describe.Page.Fields(in.inside(), ids.ID(c.ID), valuesPerEntity), c.Path, c.Value, c.Quoted)
+	w, id := in.inside(), ids.ID(c.ID)
+	return describe.Set(w, id, describe.Page.Fields(w, id, valuesPerEntity), c.Path, c.Value, c.Quoted)
 }
 
 func (in *Inspector) despawn(c change) error {

@@ -1,0 +1,82 @@
+package level
+
+import (
+	"maps"
+
+	"github.com/entities/entities/internal/fault"
+	"github.com/entities/entities/internal/plan"
+	"github.com/entities/entities/internal/save"
+)
+
+// A scope has the copies of a prefab's members, by their labels there. One that is left out has the zero Row.
+type scope map[string]save.Row
+
+// An overriding is the copy of a prefab, as the $children of its root or of an overridden member see it.
+type overriding struct {
+	labels scope
+	prefix string // the label of that member and a slash, which its own prefab's labels begin with
+	done   map[save.Row]bool
+}
+
+// find returns the copy that a child's label names, if any, and the overriding for that one's children.
+func (o *overriding) find(label string) (save.Row, *overriding) {
+	if o == nil {
+		return save.Row{}, nil
+	}
+	for _, full := range [...]string{o.prefix + label, label} {
+		if row := o.labels[full]; row.Exists() {
+			return row, &overriding{o.labels, full + "/", o.done}
+		}
+	}
+	return save.Row{}, nil
+}
+
+// override reads a child's keys over the copy of a prefab's member.
+func (f *file) override(t *plan.Type, original save.Row, h *head, inner *overriding) {
+	f.Mark = f.Offset()
+	f.refuseWithout(h)
+	switch was := original.Value().Type; {
+	case was != t:
+		fault.Raise("%.60q is a %s in the prefab, and not a %s; list it as that, or drop the prefab's with %s",
+			h.label, title(was), title(t), withoutKey)
+	case h.like != nil:
+		fault.Raise("%.60q is in the prefab, so it cannot be %s another; drop the prefab's with %s",
+			h.label, likeKey, withoutKey)
+	case inner.done[original]:
+		fault.Raise("the label %.60q is given twice; merge the two", h.label)
+	}
+	inner.done[original] = true
+	f.readKeys(&entity{file: f, row: original, prefab: inner, isOverride: true})
+}
+
+func (f *file) refuseWithout(h *head) {
+	if len(h.without) > 0 && h.like == nil {
+		f.Mark = h.without[0].At
+		fault.Raise(`%s drops from a prefab, so it belongs beside %s; name what lies deeper as "belt/knife"`, withoutKey, likeKey)
+	}
+}
+
+// dropped reports for each member of a prefab whether $without names it or an ancestor.
+func (f *file) dropped(h *head) []bool {
+	p := h.like
+	dropped := make([]bool, len(p.members))
+	for _, label := range h.without {
+		f.Mark = label.At
+		switch member, isKnown := p.labels[label.Text]; {
+		case !isKnown:
+			closest, _ := nearest(label.Text, maps.Keys(p.labels))
+			if closest != "" {
+				fault.Raise("nothing in %s has the label %.60q; the nearest is %.60q", p.where(), label.Text, closest)
+			}
+			fault.Raise(`nothing in %s has the label %.60q; give the entity "ID": %.60[2]q there`, p.where(), label.Text)
+		case member == 0:
+			fault.Raise("%.60q is the root of %s; %s drops only what is below that", label.Text, p.where(), withoutKey)
+		case member != leftOut:
+			dropped[member] = true
+		}
+	}
+	for i, m := range p.members {
+		dropped[i] = dropped[i] || dropped[m.parent]
+	}
+	return dropped
+}

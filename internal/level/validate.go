@@ -1,0 +1,86 @@
+package level
+
+import (
+	"cmp"
+	"slices"
+	"strings"
+
+	"github.com/entities/entities/internal/fault"
+	"github.com/entities/entities/internal/plan"
+)
+
+// A complaint is what a value's Validate has said. One in a prefab is not yet a fault, since what is like that may
+// complete the value: a prefab may give only the Value of a gauge, and each of its variants the Max.
+type complaint struct {
+	path   string // the names of the fields that lead to the value, each followed by a dot
+	err    error
+	prefab *prefab // that it is from, unless it is the level's own
+}
+
+// Given implements save.Dialect.
+func (d dialect) Given(v plan.Value, at int) {
+	e := d.reading
+	if !v.Type.Validates && len(e.complaints) == 0 {
+		return
+	}
+	path := pathOf(d.Fields())
+	isWhole := v.Type.Kind != plan.Struct && v.Type.Kind != plan.Pointer // as opposed to overridden field by field
+	e.withdraw(func(c complaint) bool { return c.path == path || isWhole && strings.HasPrefix(c.path, path) })
+	err := v.Validate()
+	isKnown := func(c complaint) bool { return c.path == path }
+	if err != nil && !slices.ContainsFunc(e.complaints, isKnown) {
+		d.Mark = at
+		e.complaints = append(e.complaints, complaint{path: path, err: d.Locate(err)})
+	}
+}
+
+// noteReplaced is told that a field is given whole, though it may be a struct: as null, or as a list of its numbers.
+func (d dialect) noteReplaced() {
+	if e := d.reading; len(e.complaints) > 0 {
+		path := pathOf(d.Fields())
+		e.withdraw(func(c complaint) bool { return strings.HasPrefix(c.path, path) })
+	}
+}
+
+// withdraw drops inherited complaints about what has been given anew.
+func (e *entity) withdraw(isAbout func(complaint) bool) {
+	e.complaints = slices.DeleteFunc(e.complaints, func(c complaint) bool { return c.prefab != nil && isAbout(c) })
+}
+
+func pathOf(fields []*plan.Field) string {
+	var path strings.Builder
+	for _, f := range fields {
+		path.WriteString(f.Name + ".")
+	}
+	return path.String()
+}
+
+// inherit returns the complaints of a prefab's member, for a copy.
+func inherit(complaints []complaint, from *prefab) (inherited []complaint) {
+	for _, c := range complaints {
+		inherited = append(inherited, complaint{c.path, c.err, cmp.Or(c.prefab, from)})
+	}
+	return inherited
+}
+
+// refuseComplaints raises the first that is left in a level.
+func (f *file) refuseComplaints() {
+	for row := range f.Builder.Rows() {
+		for _, c := range f.complaints[row] {
+			if c.prefab != nil {
+				fault.Raise("%s: %w", c.prefab.where(), c.err)
+			}
+			fault.Check(c.err)
+		}
+	}
+}
+
+// givenInside is Given for the structs that lie in one.
+func (d dialect) givenInside(v plan.Value, at int) {
+	for _, f := range v.Type.Stored(plan.Saved) {
+		if f.Type.Kind == plan.Struct {
+			d.givenInside(v.Field(&f), at)
+			d.Given(v.Field(&f), at)
+		}
+	}
+}
