@@ -34,7 +34,7 @@ func Each[A any](w *store.World, clauses ...Clause) iter.Seq[A] {
 					c.close()
 					return
 				}
-				if in.Epoch() == epoch && (t.i < lastSure || c.nextHasFlags(t.i)) {
+				if in.Epoch() == epoch && (t.i < lastSure || c.nextHasFlags(t.i)) || c.nextLacks(t.i, epoch) {
 					continue
 				}
 				if t = c.advance(t, stride, 0, kind == reflect.Interface, epoch); t.over {
@@ -60,7 +60,7 @@ func EachWith[A, B any](w *store.World, clauses ...Clause) iter.Seq2[A, B] {
 					c.close()
 					return
 				}
-				if in.Epoch() == epoch && (t.i < lastSure || c.nextHasFlags(t.i)) {
+				if in.Epoch() == epoch && (t.i < lastSure || c.nextHasFlags(t.i)) || c.nextLacks(t.i, epoch) {
 					continue
 				}
 				if t = c.advance(t, strideA, strideB, kindA == reflect.Interface || kindB == reflect.Interface, epoch); t.over {

@@ -15,7 +15,8 @@ type pairCursor struct {
 	a, b        lane
 	gate        gate   // the run's only gate, if it has one
 	lastByFlags int    // the run's last row, if flags alone decide which match; otherwise 0
-	lastByLack  int    // likewise, if all that counts is to lack the sidecar of gate
+	lastByGate  int    // likewise, if all that counts is to have the sidecar of gate
+	lastByLack  int    // or to lack it
 	lastInPool  int    // the last position in a pool, if owners of one type need no test; otherwise 0
 	place       uint32 // of the slots of that type
 	firstTurn   int    // the number of the run's first: its position if it is scattered, and otherwise 0
@@ -43,6 +44,20 @@ func (l *lane) of(slot *ids.Slot, position int) unsafe.Pointer {
 	return unsafe.Add(l.base, steps*l.step)
 }
 
+// orValue returns at, unless the term is a sidecar, and then that row of its pool's first block.
+func (l *lane) orValue(at unsafe.Pointer, row int) unsafe.Pointer {
+	if l.inPool {
+		return unsafe.Add(l.base, uintptr(row)*l.step)
+	}
+	return at
+}
+
+func (l *lane) aimAtPool(p *world.Place) {
+	if l.inPool = p.Origin == world.InPool; l.inPool {
+		l.base, l.step = p.Pool.Rows().First().Addr, p.Pool.Rows().Size()
+	}
+}
+
 func (l *lane) aim(s *sight) {
 	l.base, l.step, l.inPool = s.base, s.perRow+s.perPosition, s.perPosition > 0
 }
@@ -62,7 +77,7 @@ func (c *pairCursor) next() bool {
 		if first := m.rows.First(); m.simple && first.Len > 0 && m.rows.Pending() == 0 && !m.rows.HasOff() && m.table.Unchanged(c.began) {
 			n, size, a, b := first.Len, m.rows.Size(), &m.sources[0], &m.sources[len(m.sources)-1]
 			c.begun, c.row, c.limit, c.len, c.sure = c.begun+1, 0, n, n, n
-			c.lastByFlags, c.lastByLack = 0, 0
+			c.lastByFlags, c.lastByGate, c.lastByLack = 0, 0, 0
 			c.match, c.entity, c.stride, c.descriptor = m, first.Addr, size, m.descriptor
 			c.a.at, c.a.stride, c.a.itab = unsafe.Add(m.rows.FirstIn(a.Lane), a.Offset), a.Stride, a.Itab
 			c.b.at, c.b.stride, c.b.itab = unsafe.Add(m.rows.FirstIn(b.Lane), b.Offset), b.Stride, b.Itab
@@ -74,7 +89,7 @@ func (c *pairCursor) next() bool {
 	}
 	sources := c.match.sources
 	c.a, c.b, c.gate = c.lane(&sources[0]), c.lane(&sources[len(sources)-1]), gate{}
-	c.lastByFlags, c.lastByLack = 0, 0
+	c.lastByFlags, c.lastByGate, c.lastByLack = 0, 0, 0
 	switch gates := c.match.gates; {
 	case c.goScattered():
 		c.beginScattered()
@@ -82,13 +97,23 @@ func (c *pairCursor) next() bool {
 		c.lastByFlags = c.len - 1
 	case len(gates) > 1:
 		c.len = 1 // too much for seek to test
-	case !gates[0].want && !c.flagged:
-		c.lastByLack = c.len - 1
-		fallthrough
 	default:
-		c.gate = gates[0]
+		c.beginGated(gates[0])
 	}
 	return true
+}
+
+func (c *pairCursor) beginGated(g gate) {
+	c.gate = g
+	switch sources := c.match.sources; {
+	case c.flagged:
+	case g.want:
+		c.lastByGate = c.len - 1
+		c.a.aimAtPool(&sources[0])
+		c.b.aimAtPool(&sources[len(sources)-1])
+	default:
+		c.lastByLack = c.len - 1
+	}
 }
 
 func (c *pairCursor) beginScattered() {
@@ -126,6 +151,11 @@ type turn struct {
 // nextHasFlags reports whether the row after the run's i'th matches, by its flags alone.
 func (c *pairCursor) nextHasFlags(i int) bool { return i < c.lastByFlags && c.flagsFit(i+1) }
 
+// nextLacks is nextHasFlags for a sidecar that the row must lack.
+func (c *pairCursor) nextLacks(i int, epoch uint64) bool {
+	return mem.Inline(func() bool { return i < c.lastByLack && c.w.Epoch() == epoch && c.gate.pool.Row(c.id(i+1)) < 0 })
+}
+
 // advance returns the turn one stride before the next match, where the loop has not found that by itself. The run is over at its
 // end, or once the epoch has moved.
 func (c *pairCursor) advance(t turn, strideA, strideB uintptr, hasInterface bool, epoch uint64) turn {
@@ -140,8 +170,10 @@ func (c *pairCursor) advance(t turn, strideA, strideB uintptr, hasInterface bool
 				return turn{a: c.a.of(slot, i), b: c.b.of(slot, i), i: t.i}
 			}
 		}
-		if t.i < c.lastByLack && c.gate.pool.Row(c.id(i)) < 0 {
-			return t
+		if t.i < c.lastByGate { // seek, for a next row that has the sidecar
+			if row := c.gate.pool.Row(c.id(i)); uint(row) < uint(c.gate.pool.First().Len) {
+				return turn{a: c.a.orValue(t.a, row), b: c.b.orValue(t.b, row), i: t.i}
+			}
 		}
 		if c.memory == nil {
 			return c.seek(t, strideA, strideB)

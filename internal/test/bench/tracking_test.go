@@ -82,6 +82,7 @@ func BenchmarkListClauses(b *testing.B) {
 				b.Fatal(err)
 			}
 		}
+		w.Flush()
 		for name, clause := range map[string]reflectq.Clause{"Among": reflectq.Among(all), "ParentsFirst": reflectq.ParentsFirst()} {
 			b.Run(fmt.Sprintf("%s/n=%d", name, n), func(b *testing.B) { kit.Race(b, n, func() { move(w) }, func() { move(w, clause) }) })
 		}
