@@ -50,7 +50,9 @@ func TestInspectorOnARunningBattle(t *testing.T) {
 		return b.get(field("Mount.Stamina"), "value") != ""
 	})
 	first := b.get(field("Position.X"), "value")
-	b.until("the entity to move", func() bool { return b.get(field("Position.X"), "value") != first })
+	b.until("the entity to move, or to fall", func() bool {
+		return b.get(field("Position.X"), "value") != first || strings.Contains(b.text("#heading"), "(dead)")
+	})
 	assert.Equal(t, "true", b.eval(`performance.getEntriesByType("resource").every(r => r.name.startsWith(location.origin))`))
 	assert.Equal(t, "true", b.eval(`(e => e.scrollWidth <= e.clientWidth)(document.querySelector(".scroll"))`), "the whole table fits")
 

@@ -27,6 +27,7 @@ type Node struct {
 	Parts []Node `json:"parts,omitempty"`
 	List  bool   `json:"list,omitempty"` // the parts are elements, not fields or entries
 
+	Shared   bool   `json:"shared,omitempty"`   // the parts are behind a plain pointer, and not the entity's
 	Key      string `json:"key,omitempty"`      // unique in the entity; empty for "… and more"
 	Number   bool   `json:"number,omitempty"`   // Text begins with a number
 	IsString bool   `json:"isString,omitempty"` // Text is one, between quotation marks

@@ -194,6 +194,7 @@ func (d *walker) follow(v plan.Value, at place) Node {
 	d.uncut = false
 	n := d.value(plan.ValueOf(v.Reflect().Elem()), at.shared())
 	d.uncut = uncut
+	n.Shared = true
 	return n.behindPointer()
 }
 

@@ -73,7 +73,8 @@ func (w *World) spreadSwitch(root ids.ID) {
 	if len(w.disabled) == 0 {
 		return
 	}
-	pending := append(w.subtree[:0], root)
+	w.subtree = append(w.subtree[:0], root)
+	pending := w.subtree
 	for len(pending) > 0 {
 		id := pending[len(pending)-1]
 		pending = pending[:len(pending)-1]

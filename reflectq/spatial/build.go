@@ -10,7 +10,8 @@ import (
 // build makes the tree anew. It uses the harvest as working memory.
 func (t *tree) build(h *harvest) {
 	usual := int32(len(h.usual))
-	t.items = append(slices.Grow(t.items[:0], len(h.usual))[:usual], h.far...)
+	t.items = slices.Grow(t.items[:0], len(h.usual))[:usual]
+	t.items = append(t.items, h.far...)
 	t.grids, t.starts, t.crowds = t.grids[:0], t.starts[:0], t.crowds[:0]
 	if usual > 0 {
 		t.addGrid(h.usual, 0, h.extent)
@@ -66,7 +67,8 @@ func (t *tree) addGrid(items []Item, first int32, covered extent) int32 {
 
 // regroup gives the tree's items [from, to) a grid of their own.
 func (t *tree) regroup(from, to int32, spare []Item) int32 {
-	items, covered := append(spare[:0], t.items[from:to]...), noExtent
+	items, covered := spare[:to-from], noExtent
+	copy(items, t.items[from:to])
 	for i := range items {
 		covered.add(&items[i].Box)
 	}

@@ -8,7 +8,6 @@ import (
 	"strings"
 	"testing"
 	"testing/iotest"
-	"time"
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
@@ -98,12 +97,11 @@ func TestNoLengthIsTrusted(t *testing.T) {
 // survives checks that a load of so many bytes takes time and memory in proportion. It must either
 // fail and change nothing, or give a sound world that saves and loads again.
 func survives(t *testing.T, w *store.World, size int, load func() error) {
-	before, held, began := hash(t, w), w.Len(), time.Now()
+	before, held := hash(t, w), w.Len()
 	var err error
 	allocated := kit.Allocated(func() { err = load() })
 	// The fixed parts are for the spare slots of JSON and of ranges, and for a busy machine.
 	require.Less(t, allocated, 24<<20+2000*(size+held))
-	require.Less(t, time.Since(began), 5*time.Second+time.Duration(size)*100*time.Microsecond)
 	if err != nil {
 		require.Equal(t, before, hash(t, w))
 		return

@@ -101,7 +101,7 @@ func ExampleState_Save() {
 
 func TestPeekReadsOneEntityOfASave(t *testing.T) {
 	for _, save := range savers {
-		w := cluttered(Slot{Title: "first", At: &Position{1, 2}, Best: &Vigour{3, 4}}, Slot{Title: "second"})
+		w := cluttered(Slot{Title: "first", At: &Position{X: 1, Y: 2}, Best: &Vigour{3, 4}}, Slot{Title: "second"})
 		file := saveOf(t, save, w)
 		got, err := snapshot.Peek[Slot](bytes.NewReader(file))
 		require.NoError(t, err)

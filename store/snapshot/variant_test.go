@@ -96,7 +96,7 @@ func TestAnEntityMayBeLikeOneThatItEmbeds(t *testing.T) {
 	w, labels, err := raid(`"Warlord": [{"ID": "w", "$like": "veteran", "Position": {"Y": 7}}]`, snapshot.Default(Warlord{Rage: 2}))
 	require.NoError(t, err)
 	lord := store.Get[Warlord](w, labels["w"])
-	require.Equal(t, []any{2, Position{1, 7}, 3, 4}, []any{lord.Rage, *lord.Position, lord.Stamina.Max, lord.Hand.Get(w).Damage})
+	require.Equal(t, []any{2, Position{X: 1, Y: 7}, 3, 4}, []any{lord.Rage, *lord.Position, lord.Stamina.Max, lord.Hand.Get(w).Damage})
 	require.NoError(t, w.Check())
 }
 

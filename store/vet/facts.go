@@ -2,6 +2,7 @@ package main
 
 import (
 	"go/ast"
+	"go/token"
 	"go/types"
 	"slices"
 
@@ -28,7 +29,7 @@ func (c *checker) sourceOf(f *types.Func, w world) (s source, ok bool) {
 func (c *checker) worldAt(call *ast.CallExpr, f *types.Func, s source) (w world) {
 	switch {
 	case s.Global != "":
-		w.root, _ = f.Pkg().Scope().Lookup(s.Global).(*types.Var)
+		w.root = globalOf(f.Pkg(), s.Global)
 	case s.Parameter >= len(call.Args), f.Signature().Recv() != nil && c.receiverOf(call) == nil: // a method expression has its arguments shifted
 	case s.Parameter >= 0:
 		w = c.worldOf(call.Args[s.Parameter])
@@ -37,6 +38,16 @@ func (c *checker) worldAt(call *ast.CallExpr, f *types.Func, s source) (w world)
 	}
 	w.path += s.Path
 	return w
+}
+
+// globalOf returns a variable of a package. Under go vet, other packages come without their unexported ones, so it adds a
+// stand-in for such a one.
+func globalOf(p *types.Package, name string) *types.Var {
+	if p.Scope().Lookup(name) == nil {
+		p.Scope().Insert(types.NewVar(token.NoPos, p, name, types.Typ[types.Invalid]))
+	}
+	v, _ := p.Scope().Lookup(name).(*types.Var)
+	return v
 }
 
 // gets is the fact that a function only returns a pointer into a world.

@@ -13,6 +13,7 @@ type keeping struct {
 	at         inspector.Cursor
 	place      ast.Expr // without any index
 	value      ast.Expr
+	appends    bool
 	collective bool // the place is a slice, an array or a map, which has one for each time
 }
 
@@ -24,7 +25,8 @@ func (c *checker) keepings(in inspector.Cursor) iter.Seq[keeping] {
 				k, values := keeping{at: at, place: withoutIndexes(target)}, assignment.Rhs[i:i+1]
 				k.collective = k.place != ast.Unparen(target)
 				if call, ok := ast.Unparen(values[0]).(*ast.CallExpr); ok && c.isBuiltin(call, "append") {
-					if values, k.collective = call.Args[1:], true; call.Ellipsis.IsValid() { // which copies the elements
+					values, k.collective, k.appends = call.Args[1:], true, true
+					if call.Ellipsis.IsValid() { // which copies the elements
 						continue
 					}
 				}

@@ -14,11 +14,11 @@ const keepAnID = "%s outlives the frame, and this pointer into the world ends at
 // checkKeptPointers finds pointers in places that last. Many games fill such a place anew in every frame, so any sign of that withholds the report.
 func (c *checker) checkKeptPointers() {
 	for k := range c.keepings(c.root) {
-		o, root := c.originOf(k.value), c.rootOf(k.place)
+		o, root := c.heldBy(k.value), c.rootOf(k.place)
 		if o == nil || o.view || root == nil || !c.lasts(k.place, root) || c.isRefilled(c.slotOf(k.place)) {
 			continue
 		}
-		if c.isFromSetUp(k.at, k.value) || !isLocal(root) && !c.isDropped(c.slotOf(k.place)) && !c.mayBeForThisFrame(k) {
+		if c.isFromSetUp(k.at, k.value) || !isLocal(root) && (c.staysBehind(k) || !c.isDropped(c.slotOf(k.place)) && !c.mayBeForThisFrame(k)) {
 			c.report(k.value.Pos(), keepAnID, types.ExprString(k.place))
 		}
 	}
@@ -116,7 +116,7 @@ func (c *checker) isRefilled(slot *types.Var) bool {
 		}
 	}
 	for k := range c.keepings(c.root) {
-		if c.slotOf(k.place) == slot && !k.collective && c.originOf(k.value) != nil && !c.isFromSetUp(k.at, k.value) && c.mayBeForThisFrame(k) {
+		if c.slotOf(k.place) == slot && !k.collective && c.heldBy(k.value) != nil && !c.isFromSetUp(k.at, k.value) && c.mayBeForThisFrame(k) && !c.staysBehind(k) {
 			return true
 		}
 	}

@@ -22,13 +22,14 @@ var analyzer = &analysis.Analyzer{
 	Name:      "entities",
 	Doc:       "report pointers kept across a Flush, writes to copies, and entity types that would be refused or saved wrongly",
 	Requires:  []*analysis.Analyzer{inspect.Analyzer, ctrlflow.Analyzer},
-	FactTypes: []analysis.Fact{new(flushes), new(gets), new(writesReceiver)},
+	FactTypes: []analysis.Fact{new(flushes), new(gets), new(writesReceiver), new(countsByIota)},
 	Run:       run,
 }
 
 func run(pass *analysis.Pass) (any, error) {
 	c := newChecker(pass)
 	c.findWriters()
+	c.findIotaTypes()
 	if !usesLibrary(pass.Pkg, map[*types.Package]bool{}) {
 		return nil, nil
 	}
@@ -39,6 +40,7 @@ func run(pass *analysis.Pass) (any, error) {
 	for _, check := range []func(){
 		c.checkStalePointers, c.checkKeptPointers, c.checkTurns, c.checkFlushPlaces, c.checkCopies, c.checkViews,
 		c.checkManagedFields, c.checkAttachedTypes, c.checkGauges, c.checkHiddenBase, c.checkEnums, c.checkRefusals,
+		c.checkSavedFields, c.checkMigratedFlags,
 	} {
 		check()
 	}

@@ -141,6 +141,9 @@ func (c *checker) originOf(e ast.Expr) *origin {
 	}
 	switch e := ast.Unparen(e).(type) {
 	case *ast.CallExpr:
+		if f := typeutil.StaticCallee(c.TypesInfo, e); f != nil && f.FullName() == "math/rand/v2.New" { // which keeps its argument
+			return c.originOf(e.Args[0])
+		}
 		var fact gets
 		if f := typeutil.StaticCallee(c.TypesInfo, e); f != nil && c.ImportObjectFact(f.Origin(), &fact) {
 			return &origin{world: c.worldAt(e, f, fact.Source)}

@@ -34,10 +34,15 @@ func TestTheLibraryRefusesTheTypesThatAreSaidToBeRefused(t *testing.T) {
 	goTool(t, testData(t), []string{"GOWORK=off"}, "test", "-count=1", "-vet=off", "./refused")
 }
 
-func TestSilentOnTheExamples(t *testing.T) {
+func TestUnderGoVetItIsSilentOnTheExamplesAndKnowsUnexportedWorlds(t *testing.T) {
 	tool := filepath.Join(t.TempDir(), "vet.exe") // which any system will run
 	goTool(t, ".", nil, "build", "-o", tool, ".")
 	goTool(t, "../../examples", nil, "vet", "-vettool="+tool, "./...")
+
+	command := exec.CommandContext(t.Context(), "go", "vet", "-vettool="+tool, "./lasting")
+	command.Dir, command.Env = testData(t), append(os.Environ(), "GOWORK=off")
+	output, _ := command.CombinedOutput() // it fails, since it has reports
+	assert.Contains(t, string(output), "EndFrame, which flushes")
 }
 
 func TestTheGrammarOfTagsIsTheLibrarys(t *testing.T) {

@@ -34,7 +34,7 @@ const (
 // Session is a singleton: everything about the game that is not on the field.
 type Session struct {
 	store.Entity
-	Phase  Phase
+	Phase  Phase `entity:"bynumber"`
 	Lives  int
 	Score  int
 	Tick   int
@@ -55,7 +55,7 @@ type Level struct {
 type Piece struct {
 	store.Entity
 	Position Position
-	Layer    Layer
+	Layer    Layer `entity:"bynumber"`
 }
 
 // Layer is the order of drawing, lowest first.

@@ -24,6 +24,9 @@ func RequirePortableFloats(t *testing.T) {
 			assert.Contains(t, []string{"Abs", "Floor", "Inf", "IsNaN", "Sqrt"}, string(call[1]), "%s calls a function that is not known to be exact", name)
 		}
 	}
+	if os.Getenv("ENTITIES_CROSS_BUILD") == "" { // which takes a minute with a cold cache, so only CI asks for it
+		return
+	}
 	for _, arch := range []string{"amd64", "arm64"} {
 		build := exec.CommandContext(t.Context(), "go", "build", "-o", os.DevNull, "-gcflags=-S", ".")
 		build.Env = append(os.Environ(), "GOARCH="+arch, "GOAMD64=v3", "GOFLAGS=")

@@ -31,7 +31,7 @@ func goTool(t *testing.T, args ...string) string {
 	cmd.Env = append(os.Environ(), "GOARCH=amd64", "GOFLAGS=")
 	out, err := cmd.CombinedOutput()
 	require.NoError(t, err, "%s", out)
-	return string(out)
+	return regexp.MustCompile(`(?m)^go: downloading .*\n`).ReplaceAllString(string(out), "")
 }
 
 // A loop is as fast as a hand-written one only if the iterator, its helpers and

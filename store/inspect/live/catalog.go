@@ -3,7 +3,7 @@ package live
 import (
 	"fmt"
 	"slices"
-	"time"
+	"strings"
 
 	"github.com/entities/entities/internal/describe"
 	"github.com/entities/entities/internal/ids"
@@ -28,14 +28,14 @@ type entityType struct {
 }
 
 // types returns the world's types, or false if the deadline came first. The next call then goes on.
-func (in *Inspector) types(deadline time.Time) ([]*entityType, bool) {
+func (in *Inspector) types(deadline *budget) ([]*entityType, bool) {
 	c := &in.catalog
 	if known := in.inside().Known(); !slices.Equal(known, c.known) {
 		c.known, c.list = known, nil
 	}
 	for added := false; len(c.list) < len(c.known); added = true {
 		t := c.known[len(c.list)]
-		if added && c.byTable[t] == nil && time.Now().After(deadline) {
+		if added && c.byTable[t] == nil && deadline.isSpent() {
 			return nil, false
 		}
 		c.list = append(c.list, c.of(t))
@@ -73,12 +73,13 @@ func (t *entityType) references() []*describe.Reader {
 	return t.referring
 }
 
-// referringField returns the name of the first field of a row that holds an ID, or "".
-func (t *entityType) referringField(row int, target ids.ID) string {
+// referringFields returns the names of the fields of a row that hold an ID, or "".
+func (t *entityType) referringFields(row int, target ids.ID) string {
+	var fields []string
 	for _, r := range t.references() {
 		if r.Holds(row, target) {
-			return r.Field()
+			fields = append(fields, r.Field())
 		}
 	}
-	return ""
+	return strings.Join(slices.Compact(fields), ", ")
 }

@@ -65,7 +65,7 @@ func (c *criteria) matcherFor(t *entityType) (*matcher, error) {
 	if c.has != "" {
 		i := slices.IndexFunc(t.Plan().All, func(f plan.Field) bool { return f.IsFragment() && f.Type.Go.String() == c.has })
 		if i < 0 {
-			return nil, missingFragment(c.has)
+			return nil, missingFragment{c.has, c.typ}
 		}
 		if f := t.Plan().All[i]; f.Storage == plan.Sidecar {
 			pool := t.Sidecar(f.Offset).Pool.Rows()
@@ -86,15 +86,18 @@ func (c *criteria) matcherFor(t *entityType) (*matcher, error) {
 		if len(t.references()) == 0 {
 			return nil, nil
 		}
-		p.tests = append(p.tests, func(row int) bool { return t.referringField(row, c.refers) != "" })
+		p.tests = append(p.tests, func(row int) bool { return t.referringFields(row, c.refers) != "" })
 	}
 	return p, nil
 }
 
-type missingFragment string
+type missingFragment struct{ fragment, chosenType string }
 
 func (m missingFragment) Error() string {
-	return fmt.Sprintf("no type here has the fragment %.80q", string(m))
+	if m.chosenType != "" {
+		return fmt.Sprintf("%.80s does not have the fragment %.80q", m.chosenType, m.fragment)
+	}
+	return fmt.Sprintf("no type here has the fragment %.80q", m.fragment)
 }
 
 // moreTelling returns the better of two errors to show when no type makes sense of a request: that of the type that came closest.
@@ -123,12 +126,20 @@ func moreTelling(a, b error) error {
 	return cmp.Or(a, b)
 }
 
+// unquote drops a pair of quotation marks, double or single.
+func unquote(text string) string {
+	if last := len(text) - 1; last > 0 && text[0] == text[last] && (text[0] == '"' || text[0] == '\'') {
+		return text[1:last]
+	}
+	return text
+}
+
 // hasText matches an ID, the slot of one, or a part of a name in any letter case.
 func hasText(t *entityType, text string) test {
 	id, _ := ids.Parse(strings.ToLower(text))
 	slot, err := strconv.ParseUint(text, 10, 32)
 	isSlot, part := err == nil, foldText(text)
-	bare := foldText(strings.TrimSuffix(strings.TrimPrefix(text, `"`), `"`)) // as the page shows a name, and so as it is copied
+	bare := foldText(unquote(text)) // as the page shows a name, and so as it is copied
 	return func(row int) bool {
 		owner := t.Rows().Owners()[row]
 		if owner == id || isSlot && uint64(owner.Index()) == slot {

@@ -21,7 +21,7 @@ type condition struct {
 }
 
 var (
-	comparison  = regexp.MustCompile(`^([^\s=!<>~"]+)\s*(==|!=|<=|>=|=|<|>|~)\s*("(?:[^"\\]|\\.)*"|[^\s,&"=<>]+)`)
+	comparison  = regexp.MustCompile(`^([^\s=!<>~"]+)\s*(==|!=|<=|>=|=|<|>|~)\s*("(?:[^"\\]|\\.)*"|'[^']*'|[^\s,&"=<>]+)`)
 	conjunction = regexp.MustCompile(`^(?i:\s*,\s*|\s*&&\s*|\s+and\s+)`)
 )
 
@@ -39,9 +39,9 @@ func parseFilter(text string) (all []condition, err error) {
 		if m == nil {
 			return nil, fmt.Errorf("cannot read %.40q in the filter; write a field, one of = != < <= > >= ~, and a value, as in Health.Value < 20", rest)
 		}
-		c := condition{path: m[1], operator: m[2], operand: m[3], quoted: m[3][0] == '"'}
+		c := condition{path: m[1], operator: m[2], operand: m[3], quoted: unquote(m[3]) != m[3]}
 		if c.quoted {
-			c.operand = strings.NewReplacer(`\"`, `"`, `\\`, `\`).Replace(m[3][1 : len(m[3])-1])
+			c.operand = strings.NewReplacer(`\"`, `"`, `\\`, `\`).Replace(unquote(m[3]))
 		}
 		all, rest = append(all, c), rest[len(m[0]):]
 	}
@@ -85,7 +85,7 @@ func (c condition) compile(t *entityType) (test, error) {
 	switch {
 	case c.operand == "nil" && c.isEquality() && s.IsID():
 		return func(row int) bool { return (r.Value(row).Absent() || r.Value(row).ID().IsZero()) != negated }, nil
-	case c.operand == "nil" && !c.quoted && c.isEquality():
+	case (c.operand == "nil" || c.operand == "none" && !describe.CanParse(s)) && !c.quoted && c.isEquality():
 		return func(row int) bool { return isNil(r.Value(row)) != negated }, nil
 	case c.operator == "~" && hasTextKey(s):
 		part := foldText(c.operand)

@@ -6,9 +6,9 @@ import (
 	"encoding/json"
 	"fmt"
 	"net/http"
+	"regexp"
 	"slices"
 	"strings"
-	"time"
 
 	"github.com/entities/entities/internal/describe"
 	"github.com/entities/entities/internal/ids"
@@ -39,6 +39,10 @@ type finder struct {
 	blocks, scanned  int // of slots
 	total, following int
 	best             []entry // a heap with the last on top
+
+	// firstPage, if it was asked for, is filled right after the scan, before short-lived entities can die.
+	firstPage *table
+	isSorted  bool
 }
 
 // An entry is an entity with what it is sorted by.
@@ -53,10 +57,13 @@ func (in *Inspector) find(r *http.Request) (task, error) {
 	if after := r.URL.Query().Get("after"); after != "" && json.Unmarshal([]byte(after), &f.after) != nil {
 		return nil, fmt.Errorf("%.40q is not a place in a list", after)
 	}
+	if r.URL.Query().Has("rows") {
+		f.firstPage = in.newTable(c)
+	}
 	return f.advance, err
 }
 
-func (f *finder) advance(deadline time.Time) (any, error) {
+func (f *finder) advance(deadline *budget) (any, error) {
 	if f.blocks == 0 {
 		if ready, err := f.plan(deadline); !ready || err != nil {
 			return nil, err
@@ -73,7 +80,23 @@ func (f *finder) advance(deadline time.Time) (any, error) {
 		}
 		pace.work += f.scan(int(uint64(f.scanned) * stride % uint64(f.blocks)))
 	}
+	if f.firstPage != nil {
+		if !f.isSorted {
+			f.sortBest()
+			for _, e := range f.best[:min(len(f.best), pageSize)] {
+				f.firstPage.pending = append(f.firstPage.pending, ids.ID(e.ID))
+			}
+		}
+		if done, err := f.firstPage.advance(deadline); done == nil || err != nil {
+			return nil, err
+		}
+	}
 	return listing{f, f.in.frame}, nil
+}
+
+func (f *finder) sortBest() {
+	slices.SortFunc(f.best, func(a, b entry) int { return f.order(&a, &b) })
+	f.isSorted = true
 }
 
 const blockSize = 64
@@ -96,7 +119,7 @@ func (f *finder) scan(block int) (work int) {
 }
 
 // plan looks at the types, and reports whether it has seen all.
-func (f *finder) plan(deadline time.Time) (ready bool, err error) {
+func (f *finder) plan(deadline *budget) (ready bool, err error) {
 	types, ready := f.in.types(deadline)
 	if !ready {
 		return false, nil
@@ -110,7 +133,7 @@ func (f *finder) plan(deadline time.Time) (ready bool, err error) {
 		if _, seen := f.matchers[t.Table]; seen {
 			continue
 		}
-		if f.planType(t); time.Now().After(deadline) {
+		if f.planType(t); deadline.isSpent() {
 			return false, nil
 		}
 	}
@@ -161,12 +184,14 @@ func (f *finder) add(p *matcher, id ids.ID, row int) {
 		if e.Key = p.sort.Key(row); e.Missing {
 			e.Key = describe.Key{Missing: true}
 		} else if e.Text != "" {
-			e.Text = strings.ToValidUTF8(e.Text[:min(len(e.Text), sortedBytes)], "") // as it would come back in JSON
+			e.Text = sortable(e.Text)
 		}
 	case f.sort == typeColumn:
 		e.Text = p.name
 	case f.sort != "":
 		e.Missing = true
+	case f.text != "":
+		e.Text = f.relevance(p, row)
 	}
 	if f.after != nil && f.order(&e, f.after) <= 0 {
 		return
@@ -180,6 +205,31 @@ func (f *finder) add(p *matcher, id ids.ID, row int) {
 		f.best[0] = e
 		heap.Fix(f, 0)
 	}
+}
+
+var digitRuns = regexp.MustCompile(`[0-9]+`)
+
+// sortable returns the start of a text as it would come back in JSON, and such that "player 2" comes before "player 10".
+func sortable(text string) string {
+	text = strings.ToValidUTF8(text[:min(len(text), sortedBytes)], "")
+	if !strings.ContainsAny(text, "0123456789") {
+		return text
+	}
+	return digitRuns.ReplaceAllStringFunc(text, func(digits string) string {
+		return fmt.Sprintf("%03d%s", len(strings.TrimLeft(digits, "0")), strings.TrimLeft(digits, "0"))
+	})
+}
+
+// relevance orders what a search by text finds: an exact name or the ID first, and then the others by name.
+func (f *finder) relevance(p *matcher, row int) string {
+	var name string
+	if p.names != nil {
+		name = p.names.Key(row).Text
+	}
+	if wanted := unquote(f.text); strings.EqualFold(name, wanted) || !foldText(wanted).isIn(name) {
+		return ""
+	}
+	return sortable(name)
 }
 
 // order puts what is missing last in either direction.
@@ -213,13 +263,14 @@ type listing struct {
 }
 
 func (l listing) MarshalJSON() ([]byte, error) {
-	slices.SortFunc(l.best, func(a, b entry) int { return l.order(&a, &b) })
+	l.sortBest()
 	answer := struct {
 		Total int        `json:"total"`
 		Frame uint64     `json:"frame"`
 		IDs   []store.ID `json:"ids"`
 		After string     `json:"after,omitempty"` // for the next list, if there is one
-	}{Total: l.total, Frame: l.frame, IDs: make([]store.ID, len(l.best))}
+		Table *table     `json:"table,omitempty"`
+	}{Table: l.firstPage, Total: l.total, Frame: l.frame, IDs: make([]store.ID, len(l.best))}
 	for i, e := range l.best {
 		answer.IDs[i] = e.ID
 	}

@@ -18,7 +18,9 @@ const (
 	keptFrames      = 300
 	keptGlimpses    = 8
 	maxFollowed     = 400
-	maxSelected     = 4 // by all pages together
+	maxSelected     = 4  // by all pages together, besides those that have traps
+	maxGlimpses     = 32 // in one frame, whatever the clock says
+	maxLinked       = 16 // how many entities that a selected one names are followed
 
 	// An entity is followed for this long after a page last asked about it.
 	attention = 5 * time.Second
@@ -64,6 +66,7 @@ func (in *Inspector) isReplaced(e identity) bool { return in.inside().Alive(e.id
 type record struct {
 	identity
 	askedAt, selectedAt time.Duration // on the inspector's clock; selectedAt is 0 for never
+	isTrapped           bool          // in the last frame
 	moments             []*moment     // oldest first, and at most one for each frame
 }
 
@@ -121,17 +124,21 @@ func (in *Inspector) take(r *record, keep int) {
 
 // record follows a frame.
 func (in *Inspector) record() {
-	for _, t := range in.pause.traps { // the page may be hidden, and ask nothing, until one springs
-		in.selectRecord(in.follow(t.entity))
-	}
 	rec, now := &in.recorder, in.clock()
+	for _, r := range rec.followed {
+		r.isTrapped = false
+	}
+	for _, t := range in.pause.traps { // the page may be hidden, and ask nothing, until one springs
+		r := in.follow(t.entity)
+		r.isTrapped, r.selectedAt = true, max(1, now)
+	}
 	rec.followed = slices.DeleteFunc(rec.followed, func(r *record) bool { return now-r.askedAt > attention })
 	for _, r := range rec.followed {
 		if r.isSelected(now) {
 			in.take(r, keptFrames)
 		}
 	}
-	for start, left := in.clock(), len(rec.followed); left > 0 && in.clock()-start < glimpseBudget; left-- {
+	for start, left := in.clock(), min(len(rec.followed), maxGlimpses); left > 0 && in.clock()-start < glimpseBudget; left-- {
 		rec.turn = (rec.turn + 1) % len(rec.followed)
 		if r := rec.followed[rec.turn]; !r.isSelected(now) {
 			in.take(r, keptGlimpses)
@@ -142,10 +149,35 @@ func (in *Inspector) record() {
 // selectRecord has a record kept in every frame, in place of the one that was selected longest ago if there are too many.
 func (in *Inspector) selectRecord(r *record) {
 	r.selectedAt = max(1, in.clock())
-	selected := slices.DeleteFunc(slices.Clone(in.recorder.followed), func(other *record) bool { return !other.isSelected(r.selectedAt) })
+	selected := slices.DeleteFunc(slices.Clone(in.recorder.followed), func(other *record) bool { return other.isTrapped || !other.isSelected(r.selectedAt) })
 	if len(selected) > maxSelected {
 		slices.MinFunc(selected, func(a, b *record) int { return cmp.Compare(a.selectedAt, b.selectedAt) }).selectedAt = 0
 	}
+}
+
+// glimpseLinked follows what a record's last moment refers to, since that may be clicked next.
+func (in *Inspector) glimpseLinked(r *record) {
+	if len(r.moments) == 0 {
+		return
+	}
+	pending, left := slices.Clone(r.moments[len(r.moments)-1].Fields), maxLinked
+	for ; len(pending) > 0 && left > 0; pending = pending[1:] {
+		pending = append(pending, pending[0].Parts...)
+		if id, err := ids.Parse(pending[0].Link); err == nil && !id.IsZero() {
+			in.glimpse(id)
+			left--
+		}
+	}
+}
+
+// isUnissued reports whether no entity can have had an ID. After a load that is not known of every slot.
+func (in *Inspector) isUnissued(id ids.ID) bool {
+	slots := in.inside().AllSlots()
+	if id.Generation() == 0 || uint(id.Index()) >= uint(len(slots)) {
+		return true
+	}
+	last := slots[id.Index()].Generation
+	return last != 0 && id.Generation() > last
 }
 
 // history selects an entity, and answers with its moments from a frame on.
@@ -162,23 +194,25 @@ func (in *Inspector) history(r *http.Request) (task, error) {
 	if n, err := strconv.ParseUint(r.URL.Query().Get("birth"), 10, 32); err == nil {
 		birth = new(world.Birth(n))
 	}
-	return func(time.Time) (any, error) {
+	return func(*budget) (any, error) {
 		record := in.follow(in.identify(id, birth))
 		in.selectRecord(record)
 		in.take(record, keptFrames)
+		in.glimpseLinked(record)
 		return struct {
 			Alive    bool        `json:"alive"`
 			Birth    world.Birth `json:"birth"`
 			Replaced bool        `json:"replaced"`
+			Unissued bool        `json:"unissued"`
 			Moments  []*moment   `json:"moments"`
-		}{in.isAlive(record.identity), record.birth, in.isReplaced(record.identity), slices.DeleteFunc(slices.Clone(record.moments), func(m *moment) bool { return m.Frame < from })}, nil
+		}{in.isAlive(record.identity), record.birth, in.isReplaced(record.identity), in.isUnissued(id), slices.DeleteFunc(slices.Clone(record.moments), func(m *moment) bool { return m.Frame < from })}, nil
 	}, nil
 }
 
 // entity answers with an entity as it is now, and follows it in case it is selected next.
 func (in *Inspector) entity(r *http.Request) (task, error) {
 	id, err := ids.Parse(r.URL.Query().Get("id"))
-	return func(time.Time) (any, error) {
+	return func(*budget) (any, error) {
 		in.glimpse(id)
 		return describe.Page.Entity(in.inside(), id, valuesPerEntity), nil
 	}, err

@@ -5,7 +5,6 @@ import (
 	"math"
 	"net/http"
 	"strconv"
-	"time"
 
 	"github.com/entities/entities/internal/ids"
 	"github.com/entities/entities/store"
@@ -53,7 +52,7 @@ func scramble(id ids.ID) uint64 {
 	return (x ^ x>>29) * 0xbf58476d1ce4e5b9 >> 32
 }
 
-func (m *worldMap) advance(deadline time.Time) (any, error) {
+func (m *worldMap) advance(deadline *budget) (any, error) {
 	if m.below == 0 {
 		types, ready := m.in.types(deadline)
 		if !ready {

@@ -19,10 +19,27 @@ const (
 	maxWait    = time.Minute
 )
 
+// A budget is what one Poll may spend. It counts steps as well, since on some systems the clock moves only once a frame.
+type budget struct {
+	until time.Time
+	steps int
+}
+
+// maxStepsPerPoll is a few times what fits the time, for steps of the usual size.
+const maxStepsPerPoll = 128
+
+func newBudget() *budget { return &budget{until: time.Now().Add(pollBudget)} }
+
+// isSpent is called after each step.
+func (b *budget) isSpent() bool {
+	b.steps++
+	return b.steps > maxStepsPerPoll || time.Now().After(b.until)
+}
+
 // A task is the part of a request that touches the world. It works until about
 // the deadline, and returns a result or an error, or neither to be called again.
 // The result must share no memory that the game writes.
-type task func(deadline time.Time) (result any, err error)
+type task func(deadline *budget) (result any, err error)
 
 type job struct {
 	task task
@@ -55,7 +72,7 @@ func (in *Inspector) Poll() {
 	if len(in.queue)+len(in.running)+len(in.recorder.followed) == 0 && !in.pause.inUse() {
 		return
 	}
-	deadline := time.Now().Add(pollBudget)
+	deadline := newBudget()
 	if played {
 		in.record()
 		in.afterFrame()
@@ -81,13 +98,13 @@ func (in *Inspector) hold() {
 			}
 		}
 		in.polls.Add(1)
-		in.work(time.Now().Add(pollBudget))
+		in.work(newBudget())
 		runtime.Gosched() // where there is one thread, a long search would otherwise keep the server from it
 	}
 }
 
 // work advances the requests that are waiting, and always at least one.
-func (in *Inspector) work(deadline time.Time) {
+func (in *Inspector) work(deadline *budget) {
 	for len(in.queue) > 0 && len(in.running) < maxJobs {
 		in.admit(<-in.queue)
 	}
@@ -96,7 +113,7 @@ func (in *Inspector) work(deadline time.Time) {
 		if in.running = slices.Delete(in.running, 0, 1); !j.advance(deadline) {
 			in.running = append(in.running, j) // behind the others, so that a search starves none
 		}
-		if time.Now().After(deadline) {
+		if deadline.isSpent() {
 			break
 		}
 	}
@@ -111,7 +128,7 @@ func (in *Inspector) admit(j *job) {
 	in.running = slices.Insert(in.running, at, j)
 }
 
-func (j *job) advance(deadline time.Time) (finished bool) {
+func (j *job) advance(deadline *budget) (finished bool) {
 	if !j.owned.CompareAndSwap(false, true) {
 		return true
 	}
@@ -172,7 +189,7 @@ func (j *job) abandon(reason error) (any, error) {
 
 // A pacer looks at the clock only now and then, since that takes longer than most steps of a scan.
 type pacer struct {
-	deadline time.Time
+	deadline *budget
 	work     int
 }
 
@@ -185,5 +202,5 @@ func (p *pacer) isLate(work int) bool {
 		return false
 	}
 	p.work = 0
-	return time.Now().After(p.deadline)
+	return p.deadline.isSpent()
 }

@@ -7,7 +7,6 @@ import (
 	"net/http"
 	"strconv"
 	"strings"
-	"time"
 	"unicode/utf8"
 
 	"github.com/entities/entities/internal/describe"
@@ -57,7 +56,7 @@ func (in *Inspector) search(r *http.Request) (task, error) {
 	return s.advance, nil
 }
 
-func (s *search) advance(deadline time.Time) (any, error) {
+func (s *search) advance(deadline *budget) (any, error) {
 	if s.table == nil {
 		if _, ready := s.in.types(deadline); !ready {
 			return nil, nil
@@ -76,14 +75,14 @@ func (s *search) advance(deadline time.Time) (any, error) {
 		}
 	}
 	for s.row < len(s.table.Rows().Owners()) {
-		if s.scan(); time.Now().After(deadline) {
+		if s.scan(); deadline.isSpent() {
 			return nil, nil
 		}
 	}
 	s.row = math.MaxInt // the scan is over, even if the table grows
 	for len(s.found) > 0 {
 		s.describe(s.found[0])
-		if s.found = s.found[1:]; time.Now().After(deadline) {
+		if s.found = s.found[1:]; deadline.isSpent() {
 			return nil, nil
 		}
 	}

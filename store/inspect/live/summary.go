@@ -5,7 +5,6 @@ import (
 	"fmt"
 	"reflect"
 	"slices"
-	"time"
 
 	"github.com/entities/entities/fragment"
 	"github.com/entities/entities/internal/plan"
@@ -25,6 +24,7 @@ type summary struct {
 
 	Frame  uint64 `json:"frame"`
 	Paused bool   `json:"paused"`
+	Steps  int    `json:"steps"`  // left to play before it
 	Reason string `json:"reason"` // for the pause, if it was a trap
 	Traps  []trap `json:"traps"`
 }
@@ -58,7 +58,7 @@ func isWorthListing(t reflect.Type) bool {
 	return !s.IsID() && s.Role == 0 && !s.Standard && t != reflect.TypeFor[store.Flags]() && !slices.Contains([]string{"", "time", "sync", "sync/atomic"}, t.PkgPath())
 }
 
-func (in *Inspector) summary(deadline time.Time) (any, error) {
+func (in *Inspector) summary(deadline *budget) (any, error) {
 	types, ready := in.types(deadline)
 	if !ready {
 		return nil, nil
@@ -66,6 +66,7 @@ func (in *Inspector) summary(deadline time.Time) (any, error) {
 	stats := in.world.Stats()
 	s := summary{Entities: stats.Entities, Bytes: stats.Bytes, Editable: in.editable}
 	s.Frame, s.Paused, s.Reason = in.frame, in.pause.paused, in.pause.reason
+	s.Steps = in.pause.steps
 	for _, t := range in.pause.traps {
 		s.Traps = append(s.Traps, trap{ID: t.ID, Key: t.Key})
 	}

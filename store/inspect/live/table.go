@@ -5,7 +5,6 @@ import (
 	"net/http"
 	"slices"
 	"strings"
-	"time"
 
 	"github.com/entities/entities/internal/describe"
 	"github.com/entities/entities/internal/ids"
@@ -42,8 +41,9 @@ func (t *entityType) column(name string, leaf bool) (*describe.Reader, error) {
 type table struct {
 	in *Inspector
 	criteria
-	pending []ids.ID
-	readers map[*entityType][]*describe.Reader // beside Columns; nil where a type lacks one
+	pending  []ids.ID
+	matchers map[*entityType]*matcher
+	readers  map[*entityType][]*describe.Reader // beside Columns; nil where a type lacks one
 
 	Columns []string   `json:"columns"`
 	Rows    []tableRow `json:"rows"`
@@ -51,13 +51,18 @@ type table struct {
 
 type tableRow struct {
 	ID    string           `json:"id"`
-	Cells []*describe.Node `json:"cells"` // none if the entity is dead
+	Cells []*describe.Node `json:"cells"`           // none if the entity is dead
+	Stale bool             `json:"stale,omitempty"` // it no longer meets the criteria
 	Off   bool             `json:"off,omitempty"`
+}
+
+func (in *Inspector) newTable(c criteria) *table {
+	return &table{in: in, criteria: c, matchers: map[*entityType]*matcher{}, readers: map[*entityType][]*describe.Reader{}, Rows: []tableRow{}}
 }
 
 func (in *Inspector) table(r *http.Request) (task, error) {
 	c, err := parseCriteria(r.URL.Query())
-	t := &table{in: in, criteria: c, readers: map[*entityType][]*describe.Reader{}, Rows: []tableRow{}}
+	t := in.newTable(c)
 	for text := range strings.FieldsSeq(r.URL.Query().Get("ids")) {
 		id, err := ids.Parse(text)
 		if err != nil {
@@ -71,7 +76,7 @@ func (in *Inspector) table(r *http.Request) (task, error) {
 	return t.advance, err
 }
 
-func (t *table) advance(deadline time.Time) (any, error) {
+func (t *table) advance(deadline *budget) (any, error) {
 	if t.Columns == nil {
 		types, ready := t.in.types(deadline)
 		if !ready {
@@ -84,7 +89,7 @@ func (t *table) advance(deadline time.Time) (any, error) {
 	}
 	for len(t.pending) > 0 {
 		t.Rows, t.pending = append(t.Rows, t.row(t.pending[0])), t.pending[1:]
-		if time.Now().After(deadline) {
+		if deadline.isSpent() {
 			return nil, nil
 		}
 	}
@@ -98,25 +103,25 @@ func (t *table) chooseColumns(types []*entityType) {
 		types = []*entityType{only}
 		for _, f := range only.Plan().Members {
 			if !f.OwnID {
-				t.addColumns(types, f.Name)
+				t.addColumns(types, f.Name, false)
 			}
 		}
 	} else {
 		t.Columns = append(t.Columns, typeColumn, nameColumn)
 		if f := firstField(types, func(f plan.Field) bool { return f.Type.Go.String() == t.has }); f != nil {
-			t.addColumns(types, plan.BareName(f.Type.Go)) // whatever each type calls its field
+			t.addColumns(types, plan.BareName(f.Type.Go), false) // whatever each type calls its field
 		}
 		if f := firstField(types, func(f plan.Field) bool { return positionLike.MatchString(f.Name) }); f != nil {
-			t.addColumns(types, f.Name)
+			t.addColumns(types, f.Name, false)
 		}
 	}
 	if !t.refers.IsZero() {
 		t.Columns = append(t.Columns, throughColumn)
 	}
 	for _, c := range t.filter {
-		t.addColumns(types, c.path)
+		t.addColumns(types, c.path, true)
 	}
-	t.addColumns(types, t.sort)
+	t.addColumns(types, t.sort, true)
 }
 
 // typesAsked is how many types are looked through for a column. More would hold up the game.
@@ -132,8 +137,8 @@ func firstField(types []*entityType, match func(plan.Field) bool) *plan.Field {
 	return nil
 }
 
-// addColumns adds those for a path, as the first type that has it spreads it out.
-func (t *table) addColumns(types []*entityType, name string) {
+// addColumns adds those for a path, as the first type that has it spreads it out. One that the user has typed may be in any letter case.
+func (t *table) addColumns(types []*entityType, name string, isTyped bool) {
 	if name == "" || name == "ID" {
 		return
 	}
@@ -143,7 +148,9 @@ func (t *table) addColumns(types []*entityType, name string) {
 			continue
 		}
 		for _, leaf := range p.Leaves(name) {
-			if len(t.Columns) < maxColumns && !slices.Contains(t.Columns, leaf) {
+			isLeaf := func(column string) bool { return strings.EqualFold(column, leaf) }
+			isShown := slices.Contains(t.Columns, leaf) || isTyped && slices.ContainsFunc(t.Columns, isLeaf)
+			if len(t.Columns) < maxColumns && !isShown {
 				t.Columns = append(t.Columns, leaf)
 			}
 		}
@@ -161,18 +168,20 @@ func (t *table) row(id ids.ID) tableRow {
 	r.Off = w.IsOff(id)
 	typ := t.in.catalog.of(found)
 	if t.readers[typ] == nil {
+		t.matchers[typ], _ = t.matcherFor(typ) // which is nil if none of the type can match
 		t.readers[typ] = make([]*describe.Reader, len(t.Columns))
 		for i, name := range t.Columns {
 			t.readers[typ][i], _ = typ.column(name, false) // which is nil if the type lacks it
 		}
 	}
+	r.Stale = t.typ != "" && t.typ != typ.name || t.matchers[typ] == nil || !t.matchers[typ].matches(row)
 	r.Cells = make([]*describe.Node, len(t.Columns))
 	for i, name := range t.Columns {
 		switch p := t.readers[typ][i]; {
 		case name == typeColumn:
 			r.Cells[i] = &describe.Node{Text: typ.name}
 		case name == throughColumn:
-			r.Cells[i] = &describe.Node{Text: typ.referringField(row, t.refers)}
+			r.Cells[i] = &describe.Node{Text: typ.referringFields(row, t.refers)}
 		case p != nil && !p.Value(row).Absent():
 			r.Cells[i] = new(describe.Page.Value(w, p.Value(row), valuesPerCell))
 		}

@@ -15,7 +15,7 @@ import (
 
 const maxTraps = 32
 
-// A trap pauses the game after the frame in which an entity dies, or one of its values changes.
+// A trap pauses the game after the frame in which an entity dies, or before that one of its values changes.
 type trap struct {
 	ID     store.ID `json:"id"`
 	Key    string   `json:"key"` // of the value; empty for the entity's death
@@ -70,8 +70,8 @@ func (in *Inspector) springTraps() string {
 	var reasons []string
 	in.pause.traps = slices.DeleteFunc(in.pause.traps, func(t *trap) bool {
 		if !in.isAlive(t.entity) {
-			if t.Key == "" {
-				reasons = append(reasons, fmt.Sprintf("%v died", t.ID))
+			if reason := fmt.Sprintf("%v died", t.ID); !slices.Contains(reasons, reason) {
+				reasons = append(reasons, reason)
 			}
 			return true
 		}

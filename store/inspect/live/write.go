@@ -4,7 +4,6 @@ import (
 	"encoding/json"
 	"fmt"
 	"net/http"
-	"time"
 
 	"github.com/entities/entities/internal/describe"
 	"github.com/entities/entities/internal/ids"
@@ -32,7 +31,7 @@ func (in *Inspector) readWrite(r *http.Request, body any) error {
 
 // write returns the task that calls apply, unless the intent no longer holds.
 func (in *Inspector) write(meant intent, apply func() error) task {
-	return func(time.Time) (any, error) {
+	return func(*budget) (any, error) {
 		switch {
 		case meant.Run != "" && meant.Run != in.run:
 			return nil, failure{http.StatusConflict, "the game has been restarted since, so nothing was changed"}

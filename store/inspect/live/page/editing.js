@@ -2,7 +2,7 @@
 
 import { write } from "./api.js";
 import { $, classes, el } from "./dom.js";
-import { emit } from "./game.js";
+import { emit, game, on } from "./game.js";
 import { isLive, moment, panel } from "./selection.js";
 
 const drafts = new Map(); // by run, ID, birth and path: { path, text, quoted, refusal }
@@ -12,7 +12,7 @@ const prefix = () => `${panel.shown.run} ${panel.shown.id} ${panel.shown.birth} 
 // box returns the box in which a value is edited, and the reason for which its draft was refused.
 export function box(node) {
   const key = prefix() + node.path;
-  const draft = drafts.get(key);
+  const draft = panel.back === undefined ? drafts.get(key) : undefined; // a past frame shows what was recorded
   const input = el(node.isString ? "textarea" : "input", {
     text: draft?.text ?? (node.text === "none" ? "none" : node.input) ?? "", "data-key": key, "data-path": node.path, "data-quoted": (draft ?? node).quoted ? "" : undefined,
     class: classes({ draft, short: !node.isString && !node.number }), readonly: isLive() ? undefined : "", rows: node.isString ? 1 : undefined, spellcheck: false,
@@ -24,13 +24,35 @@ export function box(node) {
 
 // strayDrafts returns those whose fields the entity no longer has.
 export function strayDrafts(paths) {
-  const strays = [...drafts].filter(([key, draft]) => key.startsWith(prefix()) && !paths.has(draft.path));
+  const strays = [...drafts].filter(([key, draft]) => panel.back === undefined && key.startsWith(prefix()) && !paths.has(draft.path));
   return strays.length > 0 && [el("h3", {}, "Typed for fields that are gone"), strays.map(([, { path }]) => el("div", { class: "value" }, `${path} `, box({ path, number: true })))];
 }
 
 function noteDraft(input) {
   drafts.set(input.dataset.key, { path: input.dataset.path, text: input.value, quoted: "quoted" in input.dataset });
 }
+
+// keepingFocus calls draw. If that takes away the box with the caret, as when a sidecar detaches, the typing goes on in the
+// box that takes its place.
+export function keepingFocus(draw) {
+  const before = document.activeElement;
+  const { key, path } = before?.dataset ?? {};
+  const selection = [before?.selectionStart, before?.selectionEnd];
+  draw();
+  if (!path || before.isConnected || !key.startsWith(prefix()) || panel.back !== undefined) return;
+  const successor = () => [...$("entity").querySelectorAll("[data-path]")].find((other) => other.dataset.key === key);
+  if (!successor()) {
+    noteDraft(before);
+    draw();
+  }
+  successor()?.focus();
+  successor()?.setSelectionRange(...selection);
+}
+
+// A refusal for want of an answer no longer holds once the game is back.
+on("responding", () => {
+  for (const draft of drafts.values()) if (game.responding && /not responding|did not answer/.test(draft.refusal)) draft.refusal = `${draft.path}: not saved yet; press Enter again`;
+});
 
 async function save(input) {
   const { key } = input.dataset;

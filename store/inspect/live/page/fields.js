@@ -2,8 +2,8 @@
 
 import { link } from "./address.js";
 import { $, classes, el, show } from "./dom.js";
-import { box, strayDrafts } from "./editing.js";
-import { game } from "./game.js";
+import { box, keepingFocus, strayDrafts } from "./editing.js";
+import { emit, game } from "./game.js";
 import { moment, panel } from "./selection.js";
 
 const flatten = (nodes) => (nodes ?? []).flatMap((node) => [node, ...flatten(node.parts)]);
@@ -20,6 +20,18 @@ export const firstChanging = (moments) => flatten(moments.at(-1).fields).find((n
 
 const reference = (node) => (node.link ? link({ id: node.link, run: panel.shown.run }, node.text) : node.text);
 
+// What is behind a plain pointer is not the entity's, and may be large.
+const unfolded = new Set();
+const isFolded = (node) => node.shared && !unfolded.has(node.key);
+
+$("entity").addEventListener("click", ({ target }) => {
+  const { fold } = target.dataset;
+  if (!fold) return;
+  if (!unfolded.delete(fold)) unfolded.add(fold);
+  sizes = {};
+  emit("panel");
+});
+
 function value(node, chosen) {
   const editable = game.world.editable && node.path;
   const saysMore = !editable || node.tooLong || (!node.isString && node.text !== node.input && node.text !== "none");
@@ -27,7 +39,8 @@ function value(node, chosen) {
   const [input, refusal] = editable ? box(node) : [];
   return el("div", { class: "value" },
     input, saysMore && (rest || (node.parts ? "" : node.list ? "[]" : "{}")), refusal,
-    node.parts && el("div", { class: "parts", "data-key": "parts" }, node.parts.map((part) => field(part, chosen))));
+    node.shared && node.parts && el("button", { class: "fold", "data-fold": node.key, "aria-expanded": !isFolded(node) }, isFolded(node) ? "show" : "hide"),
+    node.parts && !isFolded(node) && el("div", { class: "parts", "data-key": "parts" }, node.parts.map((part) => field(part, chosen))));
 }
 
 function field(node, chosen, minHeight) {
@@ -46,10 +59,10 @@ export function drawFields(chosen) {
   if (!now) return show($("entity"));
   if (sizes.of !== panel.shown || sizes.width !== $("entity").clientWidth) sizes = { of: panel.shown, width: $("entity").clientWidth, heights: new Map() };
   const section = (title, nodes) => nodes && [el("h3", {}, title), nodes.map((node) => el("div", { class: "value" }, reference(node)))];
-  show($("entity"),
+  keepingFocus(() => show($("entity"),
     el("div", { "data-key": `${panel.shown.run} ${panel.shown.id}` }, now.fields.map((node) => field(node, chosen, `${sizes.heights.get(node.key) ?? 0}px`))),
     now.off && el("p", { class: "off" }, `Off: ${now.off}. Loops leave it out.`),
     strayDrafts(new Set(flatten(now.fields).map((node) => node.path))),
-    section("Parent", now.parent && [now.parent]), section("Children", now.children));
+    section("Parent", now.parent && [now.parent]), section("Children", now.children)));
   for (const row of $("entity").firstChild.children) if (!row.querySelector(".alert")) sizes.heights.set(row.dataset.key, row.offsetHeight);
 }

@@ -18,3 +18,6 @@ export const on = (name, listener) => events.addEventListener(name, () => listen
 export const emit = (name) => events.dispatchEvent(new Event(name));
 
 export const typeNamed = (name) => game.world.types.find((type) => type.name === name);
+
+// isStopped is false while a paused game has steps to play.
+export const isStopped = () => Boolean(game.world.paused) && !game.world.steps;

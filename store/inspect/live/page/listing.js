@@ -15,14 +15,14 @@ export function criteria() {
 
 export async function list(signal) {
   const asked = criteria();
-  return { ...(await read("find", asked, signal)), asked };
+  return { ...(await read("find", { ...asked, rows: "1" }, signal)), asked };
 }
 
 export const isFor = (listing, asked) => JSON.stringify(listing?.asked) === JSON.stringify(asked);
 
-// extend fetches more of a list, if that is needed to fill a page. An address can ask for any page, so it stops after a few tries.
+// extend fetches more of a list, if that is needed to fill a page. An address can ask for any page, so it stops after a hundred tries.
 export async function extend(listing, page, signal) {
-  for (let tries = 0; listing.after && listing.ids.length < (page + 1) * perPage && tries < 4; tries++) {
+  for (let tries = 0; listing.after && listing.ids.length < (page + 1) * perPage && tries < 100; tries++) {
     const more = await read("find", { ...listing.asked, after: listing.after }, signal);
     if (more.run !== listing.run) return;
     [listing.ids, listing.after] = [[...new Set([...listing.ids, ...more.ids])], more.after];

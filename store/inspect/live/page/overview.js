@@ -9,7 +9,7 @@ import { drawCounts } from "./plots.js";
 
 const row = (tag, cells, attributes = {}) => el("tr", attributes, cells.map((cell) => el(tag, {}, cell)));
 const figures = (t) => [count(t.len), bytes(t.size), bytes(t.bytes)];
-const anew = { page: "", filter: "", sort: "", refers: "", has: "", type: "" };
+const anew = { page: "", q: "", filter: "", sort: "", refers: "", has: "", type: "" };
 
 function draw() {
   const { world } = game;
@@ -21,7 +21,7 @@ function draw() {
   show($("types"), row("th", [link(anew, "All types"), "count", "each", "memory"]), world.types.map((t) =>
     row("td", [link({ ...anew, type: t.name }, el("span", { class: "swatch", style: { background: colorOf(t) } }), t.name), ...figures(t)],
       { class: classes({ selected: t.name === type, faded: has && !t.layout.fragments.includes(has) }), title: `${t.name}: room for ${count(t.cap)}` })));
-  show($("pools"), world.pools.map((p) => row("td", [link({ ...anew, q: "", has: p.name }, p.name), ...figures(p)], { class: classes({ selected: p.name === has }) })));
+  show($("pools"), world.pools.map((p) => row("td", [link({ ...anew, has: p.name }, p.name), ...figures(p)], { class: classes({ selected: p.name === has }) })));
 }
 
 const refresh = keepFresh(250, async (signal) => {

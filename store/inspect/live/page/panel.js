@@ -15,7 +15,7 @@ let view = {}; // what the user has chosen about the entity on display
 function state() {
   if (panel.shown.run !== game.run) return " (from an earlier run)";
   if (panel.shown.replaced) return " (gone)";
-  return panel.shown.alive ? "" : " (dead)";
+  return panel.shown.alive || (panel.shown.unissued && !moment()) ? "" : " (dead)";
 }
 
 function message() {
@@ -24,6 +24,7 @@ function message() {
   if (address().id && !isShown()) return `Waiting for ${address().id}…`;
   if (!shown || shown.alive) return "";
   if (shown.replaced) return `This entity is gone: a load or a rollback has given ${shown.id} to another.`;
+  if (shown.unissued && !moment()) return `No entity has had the ID ${shown.id}.`;
   return moment() ? `Last seen at frame ${count(shown.moments.at(-1).frame)}.` : "It died before the page showed it. Pause the game to catch one.";
 }
 
@@ -63,6 +64,7 @@ function draw() {
 }
 on("panel", draw);
 on("world", draw);
+on("responding", () => game.responding && (view.refusal = ""));
 
 function choose(key) {
   view.key = key;

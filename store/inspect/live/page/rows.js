@@ -36,18 +36,22 @@ function heading(columns, starts) {
     el("tr", {}, columns.map(sorter), el("th", {})));
 }
 
+// drawRows returns how many rows it has left out.
 export function drawRows(table, { run }) {
   const columns = ["ID", ...table.columns];
   if (layout.of !== `${run} ${columns}`) layout = { of: `${run} ${columns}`, widths: [], cells: new Map() };
   const starts = columns.map((column, i) => i > 0 && (!split(column)[0] || split(column)[0] !== split(columns[i - 1])[0]));
-  layout.cells = new Map(table.rows.map(({ id, cells }) => [id, cells ?? layout.cells.get(id) ?? []]));
-  show($("rows"), heading(columns, starts), el("tbody", {}, table.rows.map(({ id, cells, off }) =>
-    el("tr", { "data-key": id, class: classes({ selected: id === address().id && run === address().run, dead: !cells, off }), title: cells ? undefined : "dead" },
-      el("td", {}, link({ id, run }, id), off && " (off)"),
-      table.columns.map((_, i) => {
+  layout.cells = new Map(table.rows.map(({ id, cells }) => [id, cells ?? layout.cells.get(id)]));
+  const rows = table.rows.filter(({ id }) => layout.cells.get(id)); // one that died unseen has nothing to show
+  const isName = (column) => ["(name)", "Name"].includes(column);
+  show($("rows"), heading(columns, starts), el("tbody", {}, rows.map(({ id, cells, off, stale }) =>
+    el("tr", { "data-key": id, class: classes({ selected: id === address().id && run === address().run, dead: !cells, off, stale }), title: cells ? undefined : "dead" },
+      el("td", {}, link({ id, run }, id), off && " (off)", stale && " (no longer matches)"),
+      table.columns.map((column, i) => {
         const cell = layout.cells.get(id)[i];
-        return el("td", { class: classes({ starts: starts[i + 1] }), title: cell?.parts ? undefined : cell?.text }, cell && inline(cell, run));
+        return el("td", { class: classes({ starts: starts[i + 1] }), title: cell?.parts ? undefined : cell?.text }, cell && (isName(column) && !cell.link ? link({ id, run }, inline(cell, run)) : inline(cell, run)));
       }),
       el("td", {})))));
   layout.widths = [...$("rows").querySelectorAll("th[data-column]")].map((th) => Math.floor(th.getBoundingClientRect().width));
+  return table.rows.length - rows.length;
 }

@@ -25,7 +25,16 @@ export function rewind(index) {
   emit("panel");
 }
 
+// The entities that were last on display are kept, so that Back finds one that has died and that the game has forgotten.
+const keptEntities = 16;
+let former = [];
+
+function recall(id, { run, alive, moments }) {
+  return alive || moments?.length > 0 ? undefined : former.findLast((old) => old.id === id && old.run === run);
+}
+
 function replace(shown, problem = "") {
+  if (moment()) former = [...former, { ...panel.shown, alive: false }].slice(-keptEntities);
   Object.assign(panel, { shown, back: undefined, problem });
   emit("panel");
 }
@@ -41,7 +50,7 @@ const refresh = keepFresh(100, async (signal) => {
   const answer = await read("history", { id, birth: known && String(known.birth), from: known?.moments.at(-1)?.frame }, signal);
   if (answer.run !== address().run) return;
   const moments = answer.moments ?? [];
-  if (!known) return replace({ id, run: answer.run, birth: answer.birth, alive: answer.alive, moments });
+  if (!known) return replace(recall(id, answer) ?? { id, run: answer.run, birth: answer.birth, alive: answer.alive, unissued: answer.unissued, moments });
   Object.assign(known, { alive: answer.alive, replaced: answer.replaced });
   if (panel.back === undefined && moments.length > 0) { // while the user looks back, the history stands still
     known.moments = [...known.moments.filter((old) => old.frame < moments[0].frame), ...moments].slice(-keptFrames);

@@ -1,0 +1,76 @@
+package main
+
+import (
+	"go/ast"
+	"slices"
+
+	"golang.org/x/tools/go/ast/inspector"
+)
+
+// heldBy is originOf, but also knows of the pointers that a closure takes with it.
+func (c *checker) heldBy(value ast.Expr) *origin {
+	closure, isClosure := ast.Unparen(value).(*ast.FuncLit)
+	if !isClosure {
+		return c.originOf(value)
+	}
+	for node := range ast.Preorder(closure.Body) {
+		name, _ := node.(*ast.Ident)
+		if name == nil {
+			continue
+		}
+		if v := c.variable(name); isLocal(v) && !contains(closure, v.Pos()) && c.originOf(name) != nil {
+			return c.originOf(name)
+		}
+	}
+	return nil
+}
+
+// staysBehind reports whether a pointer is still in its place in a later frame, even if its statement runs in each: it is added
+// to a list that is never emptied, or is set only under a condition, and nothing resets the place otherwise.
+func (c *checker) staysBehind(k keeping) bool {
+	branch := conditionOf(k.at)
+	if !k.appends && (k.collective || branch == nil) || branch != nil && c.servesBranch(k, branch) {
+		return false
+	}
+	slot := c.slotOf(k.place)
+	for other := range c.keepings(c.root) {
+		isElsewhere := other.at != k.at && c.slotOf(other.place) == slot && !other.collective && !c.makesWorld(functionOf(other.at))
+		if otherBranch := conditionOf(other.at); isElsewhere && (k.appends || otherBranch == nil || otherBranch == branch || !c.asksForNil(k, branch)) {
+			return false
+		}
+	}
+	return true
+}
+
+// conditionOf returns the innermost if statement of its function that a statement is under, or nil.
+func conditionOf(at inspector.Cursor) *ast.IfStmt {
+	for outer := range at.Enclosing((*ast.IfStmt)(nil), (*ast.FuncLit)(nil)) {
+		branch, isIf := outer.Node().(*ast.IfStmt)
+		if !isIf || branch.Body.Pos() < at.Node().Pos() {
+			return branch
+		}
+	}
+	return nil
+}
+
+// asksForNil reports whether a condition is that the place itself is nil, as for a value that is got once and then kept.
+func (c *checker) asksForNil(k keeping, branch *ast.IfStmt) bool {
+	test, isBinary := ast.Unparen(branch.Cond).(*ast.BinaryExpr)
+	return isBinary && c.isNil(test.Y) && c.slotOf(test.X) == c.slotOf(k.place)
+}
+
+// servesBranch reports whether the rest of the same branch reads the place, or calls code that could.
+func (c *checker) servesBranch(k keeping, branch *ast.IfStmt) bool {
+	if k.appends {
+		return false
+	}
+	return slices.ContainsFunc(slices.Collect(ast.Preorder(branch)), func(node ast.Node) bool {
+		e, isExpression := node.(ast.Expr)
+		if !isExpression || e.Pos() < k.at.Node().End() {
+			return false
+		}
+		call, name := c.libraryCall(e)
+		root := c.rootOf(k.place)
+		return c.slotOf(e) == c.slotOf(k.place) || call != nil && name == "" && (isGlobal(root) || c.mentions(call, root))
+	})
+}

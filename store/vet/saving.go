@@ -1,0 +1,116 @@
+package main
+
+import (
+	"go/ast"
+	"go/constant"
+	"go/token"
+	"go/types"
+	"slices"
+
+	"golang.org/x/tools/go/ast/inspector"
+)
+
+// countsByIota is the fact that the constants of a type take their numbers from their order.
+type countsByIota struct{}
+
+func (*countsByIota) AFact()         {}
+func (*countsByIota) String() string { return "countsByIota" }
+
+func (c *checker) findIotaTypes() {
+	for _, group := range each[*ast.GenDecl](c.root) {
+		if group.Tok != token.CONST || len(group.Specs) < 2 {
+			continue
+		}
+		first := group.Specs[0].(*ast.ValueSpec)
+		isIota := func(node ast.Node) bool {
+			name, _ := node.(*ast.Ident)
+			return name != nil && c.TypesInfo.Uses[name] == types.Universe.Lookup("iota")
+		}
+		if first.Type == nil || !slices.ContainsFunc(slices.Collect(ast.Preorder(first)), isIota) {
+			continue
+		}
+		if named, ok := c.typeOf(first.Type).(*types.Named); ok && named.Obj().Pkg() == c.Pkg && !hasMethod(named, "String") && !marshals(named) {
+			c.ExportObjectFact(named.Obj(), new(countsByIota))
+		}
+	}
+}
+
+func (c *checker) saves() bool {
+	for _, call := range each[*ast.CallExpr](c.root) {
+		switch _, name := c.libraryCall(call); name {
+		case "snapshot.Save", "snapshot.SaveJSON", "snapshot.SaveFile", "snapshot.State.Save", "snapshot.State.SaveFile":
+			return true
+		}
+	}
+	return false
+}
+
+// checkSavedFields finds, in a package that saves, what a save would refuse, or a later release would misread.
+func (c *checker) checkSavedFields() {
+	if !c.saves() {
+		return
+	}
+	for _, entity := range c.entities {
+		if !c.isMeantToBeStored(entity) || slices.ContainsFunc(allFields(entity), func(f field) bool { return f.holdsBase() && f.has("nosave") }) {
+			continue
+		}
+		c.walk(entity, func(at site) bool {
+			if at.has("nosave") || at.Name() == "_" || marshals(at.fragment()) {
+				return false
+			}
+			c.checkSavedField(at)
+			return true
+		})
+	}
+}
+
+func (c *checker) checkSavedField(at site) {
+	for t := range partsOf(at.fragment(), at.has("own")) {
+		named, _ := types.Unalias(t).(*types.Named)
+		_, isGeneric := types.Unalias(t).(*types.TypeParam)
+		isReference := is[*types.Pointer](t) && !isEntity(pointee(t)) || is[*types.Interface](t)
+		switch {
+		case isGeneric || marshals(t) && !is[*types.Pointer](t):
+			return
+		case is[*types.Signature](t) || is[*types.Chan](t):
+			c.report(at.pos, "%s holds a %s, which cannot be saved; tag the field `entity:\"nosave\"`", at.Name(), c.spell(t))
+		case isReference && !at.has("own"):
+			c.report(at.pos, "%s holds a %s, which cannot be saved as it is; tag the field `entity:\"own\"` or `entity:\"nosave\"`", at.Name(), c.spell(t))
+		case named != nil && !at.has("bynumber") && !hasMethod(t, "MarshalJSON") && c.ImportObjectFact(named.Obj(), new(countsByIota)):
+			c.report(at.pos, "%s is saved by its number, so a constant added in the middle would change old saves; "+
+				"give %s a String method, or tag the field `entity:\"bynumber\"`", at.Name(), c.spell(t))
+		}
+	}
+}
+
+// checkMigratedFlags finds a base that a migration makes of flags alone. If those come to none, it is taken for no base at all.
+func (c *checker) checkMigratedFlags() {
+	for at, call := range each[*ast.CallExpr](c.root) {
+		if _, name := c.libraryCall(call); name != "snapshot.Migrate" {
+			continue
+		}
+		for _, literal := range each[*ast.CompositeLit](c.migrationOf(at, call.Args[0])) {
+			if libraryType(c.typeOf(literal)) != "store.Entity" || len(literal.Elts) != 1 {
+				continue
+			}
+			pair, isPair := literal.Elts[0].(*ast.KeyValueExpr)
+			if !isPair || types.ExprString(pair.Key) != "Flags" {
+				continue
+			}
+			if known := c.TypesInfo.Types[pair.Value].Value; known == nil || constant.Sign(known) == 0 {
+				c.report(literal.Pos(), "if no flag is left here, the entity gets its old flags back; copy the old Entity, and set its Flags")
+			}
+		}
+	}
+}
+
+// migrationOf returns the declaration of the function that a call is given, or else the call itself.
+func (c *checker) migrationOf(call inspector.Cursor, function ast.Expr) inspector.Cursor {
+	name, _ := ast.Unparen(function).(*ast.Ident)
+	for at, declaration := range each[*ast.FuncDecl](c.root) {
+		if name != nil && c.TypesInfo.Defs[declaration.Name] == c.TypesInfo.Uses[name] {
+			return at
+		}
+	}
+	return call
+}
