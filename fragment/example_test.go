@@ -44,3 +44,11 @@ func ExampleGauge() {
 	// 200
 	// true
 }
+
+func ExampleGauge_Validate() {
+	fmt.Println(fragment.Full(5).Validate())
+	fmt.Println(fragment.Gauge[int]{Value: 20, Max: 5}.Validate())
+	// Output:
+	// <nil>
+	// its Value is 20, but must be from 0 to its Max, which is 5
+}

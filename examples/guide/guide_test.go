@@ -144,7 +144,7 @@ func Example_treeAndHooks() {
 	w := store.NewWorld()
 	// snippet: tree
 	reflectq.OnRemove(w, func(id store.ID, name *fragment.Name) {
-		fmt.Println(*name, "is gone") // release a sound or a physics body here
+		fmt.Println(*name, "is gone")
 	})
 	ship := store.Spawn(w, store.Actor{Name: "ship"}).ID()
 	gunner := store.Spawn(w, Enemy{Actor: store.Actor{Name: "gunner"}}).ID()

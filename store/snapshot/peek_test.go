@@ -200,3 +200,21 @@ func BenchmarkPeek(b *testing.B) {
 		}
 	}
 }
+
+func ExamplePrivate() {
+	type Gambler struct {
+		store.Entity
+		Hand string `entity:"private"`
+	}
+	w := store.NewWorld()
+	store.Spawn(w, Gambler{Hand: "aces"})
+	var before, now snapshot.State
+	_ = now.Capture(w)
+
+	var diff bytes.Buffer
+	spectator := store.NewWorld(store.Like(w))
+	_ = snapshot.Diff(&diff, &before, &now, snapshot.Private(false))
+	_ = snapshot.Apply(&diff, spectator)
+	fmt.Printf("%q\n", store.Of[Gambler](spectator).First().Hand)
+	// Output: ""
+}

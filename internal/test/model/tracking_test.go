@@ -2,11 +2,13 @@ package model
 
 import (
 	"maps"
+	"math"
 	"slices"
 
 	"github.com/stretchr/testify/require"
 
 	"github.com/entities/entities/reflectq"
+	"github.com/entities/entities/reflectq/spatial"
 	"github.com/entities/entities/store"
 )
 
@@ -23,6 +25,7 @@ type trackers struct {
 	values mirror[Value]
 	gear   mirror[Gear]
 	groups *reflectq.Groups[Value]
+	places *spatial.Index
 }
 
 func groupValues(w *store.World) *reflectq.Groups[Value] {
@@ -34,6 +37,7 @@ func newTrackers(w *store.World) *trackers {
 		mirror[Value]{reflectq.Watch[Value](w, reflectq.NoFlags(2)), map[store.ID]Value{}, map[store.ID]int{}, func(r record) (Value, bool) { return r.value, r.flags&2 == 0 }},
 		mirror[Gear]{reflectq.Watch[Gear](w), map[store.ID]Gear{}, map[store.ID]int{}, func(r record) (Gear, bool) { return Gear{r.gear}, r.gear != "" }},
 		groupValues(w),
+		spatial.New(w, func(v *Value) spatial.Box { return spatial.Point(float64(*v%7), float64(*v)) }, reflectq.Without[Mark]()),
 	}
 }
 
@@ -92,6 +96,16 @@ func (g *game) track() {
 	}
 	require.Equal(g.t, want, maps.Collect(g.trackers.groups.All()))
 	require.Equal(g.t, want, maps.Collect(groupValues(g.w).All()))
+
+	g.trackers.places.Update()
+	for key := range Value(7) {
+		var found []store.ID
+		for item := range g.trackers.places.InBox(spatial.Box{MinX: float64(key), MaxX: float64(key), MaxY: math.Inf(1)}) {
+			found = append(found, item.ID)
+		}
+		slices.SortFunc(found, store.ID.Compare)
+		require.Equal(g.t, want[key], found)
+	}
 }
 
 // watchAndAct changes the world from the body of a new watcher, which reports the same in any world.
