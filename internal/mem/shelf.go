@@ -1,6 +1,9 @@
 package mem
 
-import "sync"
+import (
+	"slices"
+	"sync"
+)
 
 // A Shelf keeps values for reuse. Unlike a sync.Pool it keeps them through
 // garbage collections, so a warm frame never allocates. A value that is not
@@ -46,7 +49,13 @@ func (s *Shelf[T]) Drop() {
 }
 
 // Lengthen returns list with zero values added until it has at least n.
-func Lengthen[T any](list []T, n int) []T { return append(list, make([]T, max(0, n-len(list)))...) }
+func Lengthen[T any](list []T, n int) []T {
+	if had := len(list); n > had {
+		list = slices.Grow(list, n-had)[:n] // to append a new slice would allocate that in a race build
+		clear(list[had:])
+	}
+	return list
+}
 
 // Trim returns a copy of list without the zero values at its end.
 func Trim[T comparable](list []T) []T {
