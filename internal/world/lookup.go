@@ -124,14 +124,6 @@ func (x *Index) findElsewhere(id ids.ID) mem.Addr {
 	return t.At(&e.Place, row)
 }
 
-// Peek reads a little of an entity, only to bring it into the cache.
-func (w *World) Peek(id ids.ID) uint64 {
-	if slot := w.slots.Find(id); slot != nil && slot.Place&ids.Far == 0 {
-		return uint64(*mem.Field[byte](w.tables[slot.Place].list.First().Addr, uintptr(slot.Offset)))
-	}
-	return 0
-}
-
 // InSlot returns the live entity in a slot, with its table and row, or a nil table. Unlike rows, slots stay as they are through a Flush.
 func (w *World) InSlot(index int) (ids.ID, *Table, int) {
 	if index >= len(w.slots.All) || w.slots.All[index].Place == 0 {

@@ -95,7 +95,9 @@ func (f *finder) advance(deadline *budget) (any, error) {
 }
 
 func (f *finder) sortBest() {
-	slices.SortFunc(f.best, func(a, b entry) int { return f.order(&a, &b) })
+	if !f.isSorted {
+		slices.SortFunc(f.best, func(a, b entry) int { return f.order(&a, &b) })
+	}
 	f.isSorted = true
 }
 
@@ -256,7 +258,7 @@ func (f *finder) Swap(i, j int)      { f.best[i], f.best[j] = f.best[j], f.best[
 func (f *finder) Push(any)           {}
 func (f *finder) Pop() any           { return nil }
 
-// A listing is a finder's answer. It is sorted while the response is written, and not in Poll.
+// A listing is a finder's answer. Unless its first page needed that, it is sorted while the response is written, and not in Poll.
 type listing struct {
 	*finder
 	frame uint64
