@@ -163,9 +163,24 @@ func (b *browser) point(selector string) {
 	b.do(chromedp.MouseEvent("mouseMoved", x, y))
 }
 
+// swallowStrayClick makes the next click count only if it lands on what a selector matches. A disabled control gets no click at all.
+const swallowStrayClick = `window.watch?.abort();
+	window.watch = new AbortController();
+	window.landed = document.querySelector(%[1]q)?.disabled === true;
+	addEventListener("click", (event) => {
+		landed = event.target.closest(%[1]q) !== null;
+		if (!landed) event.preventDefault(), event.stopPropagation();
+	}, { capture: true, once: true, signal: watch.signal }), 0`
+
+// click aims again if the page moved between finding the element and the click, as it may on a busy machine.
 func (b *browser) click(selector string) {
-	b.point(selector)
-	b.do(chromedp.MouseClickXY(b.centre(selector)))
+	b.t.Helper()
+	b.until("a click on "+selector, func() bool {
+		b.point(selector)
+		b.eval(fmt.Sprintf(swallowStrayClick, selector))
+		b.do(chromedp.MouseClickXY(b.centre(selector)))
+		return b.eval("watch.abort(), landed") == "true"
+	})
 }
 
 func (b *browser) press(keys string) { b.do(chromedp.KeyEvent(keys)) }

@@ -143,6 +143,7 @@ func TestInspectorFollowsLinksAndEdits(t *testing.T) {
 	w, hero, _ := duel("ann")
 	b := openInspector(t, w, nil)
 	b.click(`#types a[href*="main.Turret"]`)
+	b.waitFor("#pager", "1 found")
 	b.click(`#rows a[href*="id=0v1"]`) // in the cell of its gun's target
 	b.waitFor("#heading", `main.Player 0v1 "ann"`)
 	b.waitFor("#referrers", `main.Turret 1v1 "tower" in Gun`)

@@ -48,11 +48,18 @@ func TestARunningListMarksWhatNoLongerMatches(t *testing.T) {
 	})
 	b.goTo("has=main.Mount&page=3")
 	b.waitFor("#pager", "page 4 of")
-	b.betweenFrames(sidecar.Of[Mount](g.w).Clear)
+	b.betweenFrames(func() {
+		play := b.frame
+		b.frame = func() {
+			play()
+			sidecar.Of[Mount](g.w).Clear() // in every frame, since players find new ones
+		}
+	})
 	b.waitFor("#rows", "no longer matches")
 	b.until("all to be marked", func() bool { return b.count("#rows tbody tr:not(.stale, .dead)") == "0" })
 	b.press("p")
-	b.until("a fresh list", func() bool { return b.count("#rows tr:is(.stale, .dead)") == "0" })
+	b.until("a fresh list", func() bool { return strings.HasPrefix(b.text("#pager"), "0 found") })
+	assert.Equal(t, "0", b.count("#rows tbody tr"))
 
 	b.goTo("type=main.Player&page=400")
 	b.waitFor("#pager", "page 401 is out of reach")
