@@ -62,7 +62,8 @@ func NoFlags(anyOf store.Flags) Clause { return Clause{kind: noFlagsClause, flag
 // IncludeDisabled has a query take in the entities that are off, too: those that are disabled, or below one that is.
 func IncludeDisabled() Clause { return Clause{kind: disabledClause} }
 
-// ChildOf keeps the entities that are children of id when the loop begins. A zero or dead ID matches nothing.
+// ChildOf keeps the entities that are children of id when the loop begins. It visits them in the order of
+// [store.World.Children], unless another clause gives an order or names a subtree. A zero or dead ID matches nothing.
 func ChildOf(id store.ID) Clause { return Clause{kind: childClause, relative: ids.ID(id)} }
 
 // DescendantOf keeps the entities that are below id when the loop begins, not id

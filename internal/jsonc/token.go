@@ -5,7 +5,11 @@
 // string may hold any bytes. Here such a byte is one of the escapes \udc80 to \udcff.
 package jsonc
 
-import "github.com/entities/entities/internal/fault"
+import (
+	"fmt"
+
+	"github.com/entities/entities/internal/fault"
+)
 
 // MaxNesting bounds how deeply lists and objects nest.
 const MaxNesting = 10_000
@@ -54,7 +58,12 @@ func (t Token) Want(form Form) Token {
 
 func (t Token) refuse(wanted Form) {
 	if t.IsText() {
-		fault.Raise("expected %v, but found %v: %.40q", wanted, t.Form, t.Text)
+		fault.Check(WrongForm(fmt.Sprintf("expected %v, but found %v: %.40q", wanted, t.Form, t.Text)))
 	}
-	fault.Raise("expected %v, but found %v", wanted, t.Form)
+	fault.Check(WrongForm(fmt.Sprintf("expected %v, but found %v", wanted, t.Form)))
 }
+
+// A WrongForm is the fault that Want raises.
+type WrongForm string
+
+func (w WrongForm) Error() string { return string(w) }

@@ -112,6 +112,8 @@ func (e *entity) Member(key string) bool {
 	case childrenKey:
 		mustBeFirst(childrenKey, &e.hasChildren)
 		f.readEntities(e.row, e.prefab)
+	case likeKey[1:], withoutKey[1:], disabledKey[1:], childrenKey[1:]:
+		f.SkipUnknown(func() string { return "unknown field; write it as $" + strings.ToLower(key) })
 	default:
 		return false
 	}

@@ -77,20 +77,20 @@ func (d dialect) rawMessage(token jsonc.Token, v plan.Value) {
 // "string" puts it in.
 func (d dialect) FieldToken(token jsonc.Token, f *plan.Field) jsonc.Token {
 	if token.Form == jsonc.Null {
-		d.noteReplaced()
+		d.Replaced()
 	}
 	t := f.Type
 	if t.Kind == plan.Pointer {
 		t = t.Elem
 	}
-	if !f.JSONQuotes || token.Form != jsonc.String || t.Kind > plan.String || !json.Valid([]byte(token.Text)) {
+	if !f.JSONQuotes || token.Form != jsonc.String || !t.Kind.IsBasic() || !json.Valid([]byte(token.Text)) {
 		return token
 	}
 	var r jsonc.Reader
 	r.Reset(token.Text)
 	inner := r.Next()
 	inner.At = token.At
-	if inner.Form > jsonc.String || t.Kind == plan.String && inner.Form != jsonc.String {
+	if inner.Form == jsonc.List || inner.Form == jsonc.Object || t.Kind == plan.String && inner.Form != jsonc.String {
 		return token
 	}
 	return inner

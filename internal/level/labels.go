@@ -122,11 +122,22 @@ func (l *labels) find(label string) save.Row {
 	if _, isAmbiguous := l.overridden[label]; isAmbiguous {
 		fault.Raise(`%.60q is in several copies of prefabs; label the one that you mean, and write "its label/%.60[1]s"`, label)
 	}
-	if closest, _ := nearest(label, maps.Keys(l.given)); closest != "" {
+	if closest := l.nearestLabel(label); closest != "" {
 		fault.Raise("no entity has the label %.60q; the nearest is %.60q", label, closest)
 	}
 	fault.Raise(`%.60q is not an ID such as 12v3, and no entity has it as a label; give one "ID": %.60[1]q`, label)
 	return row
+}
+
+// nearestLabel returns the label that was likely meant: that very one inside a prefab, or else the most alike.
+func (l *labels) nearestLabel(label string) string {
+	for _, known := range slices.Sorted(maps.Keys(l.given)) {
+		if strings.HasSuffix(known, "/"+label) {
+			return known
+		}
+	}
+	closest, _ := nearest(label, maps.Keys(l.given))
+	return closest
 }
 
 // EntityOf implements save.Namer.

@@ -95,7 +95,10 @@ func isWrapper(t *plan.Type) bool {
 }
 
 func (d dialect) wrapped(token jsonc.Token, v plan.Value) {
-	d.Value(token, v.Field(&v.Type.Stored(plan.Saved)[0]))
+	embedded := &v.Type.Stored(plan.Saved)[0]
+	d.EnterField(embedded)
+	d.Value(token, v.Field(embedded))
+	d.LeaveField()
 }
 
 func isAllNumbers(t *plan.Type) bool {
@@ -110,20 +113,40 @@ func (d dialect) numbers(list jsonc.Token, v plan.Value) {
 			d.MustBeCurrent(inner)
 		}
 	}
-	leaves := v.Type.Leaves(plan.Saved)
-	n := 0
-	for ; d.More(jsonc.List); n++ {
-		if n >= len(leaves) {
-			d.Skip()
-			continue
+	d.checkLength(list, v.Type)
+	d.Replaced()
+	d.nextNumbers(v, list.At)
+	d.More(jsonc.List) // which reads the list's end
+}
+
+// nextNumbers reads the fields of a struct from the list that is open, which began at an offset.
+func (d dialect) nextNumbers(v plan.Value, listAt int) {
+	fields := v.Type.Stored(plan.Saved)
+	for i := range fields {
+		f := &fields[i]
+		d.Enter(f.Name)
+		d.EnterField(f)
+		if f.Type.Kind == plan.Struct {
+			d.nextNumbers(v.Field(f), listAt)
+			d.Given(v.Field(f), listAt)
+		} else {
+			d.More(jsonc.List)
+			d.Value(d.Next(), v.Field(f))
 		}
-		d.Enter(leaves[n].Name)
-		d.Value(d.Next(), v.Field(&leaves[n]))
+		d.LeaveField()
 		d.Leave()
 	}
+}
+
+// checkLength raises a fault unless a list has as many elements as a struct has numbers. It reads nothing.
+func (d dialect) checkLength(list jsonc.Token, t *plan.Type) {
+	n := 0
+	for ; d.More(jsonc.List); n++ {
+		d.Skip()
+	}
+	d.Rewind(list)
+	leaves := t.Leaves(plan.Saved)
 	if n == len(leaves) {
-		d.noteReplaced()
-		d.givenInside(v, list.At)
 		return
 	}
 	var names []string
@@ -132,5 +155,5 @@ func (d dialect) numbers(list jsonc.Token, v plan.Value) {
 	}
 	d.Mark = list.At
 	fault.Raise("the list has %d numbers, but a %v needs %d: %s; give them all, or write an object",
-		n, v.Type.Go, len(leaves), fault.Choices(names))
+		n, t.Go, len(leaves), fault.Choices(names))
 }

@@ -24,7 +24,7 @@ func (d dialect) Given(v plan.Value, at int) {
 		return
 	}
 	path := pathOf(d.Fields())
-	isWhole := v.Type.Kind != plan.Struct && v.Type.Kind != plan.Pointer // as opposed to overridden field by field
+	isWhole := v.Type.Kind != plan.Struct && !v.Type.Kind.IsOwner() // as opposed to overridden field by field
 	e.withdraw(func(c complaint) bool { return c.path == path || isWhole && strings.HasPrefix(c.path, path) })
 	err := v.Validate()
 	isKnown := func(c complaint) bool { return c.path == path }
@@ -34,8 +34,8 @@ func (d dialect) Given(v plan.Value, at int) {
 	}
 }
 
-// noteReplaced is told that a field is given whole, though it may be a struct: as null, or as a list of its numbers.
-func (d dialect) noteReplaced() {
+// Replaced implements save.Dialect.
+func (d dialect) Replaced() {
 	if e := d.reading; len(e.complaints) > 0 {
 		path := pathOf(d.Fields())
 		e.withdraw(func(c complaint) bool { return strings.HasPrefix(c.path, path) })
@@ -71,16 +71,6 @@ func (f *file) refuseComplaints() {
 				fault.Raise("%s: %w", c.prefab.where(), c.err)
 			}
 			fault.Check(c.err)
-		}
-	}
-}
-
-// givenInside is Given for the structs that lie in one.
-func (d dialect) givenInside(v plan.Value, at int) {
-	for _, f := range v.Type.Stored(plan.Saved) {
-		if f.Type.Kind == plan.Struct {
-			d.givenInside(v.Field(&f), at)
-			d.Given(v.Field(&f), at)
 		}
 	}
 }

@@ -2,6 +2,8 @@ package plan
 
 import (
 	"fmt"
+	"regexp"
+	"strings"
 	"unicode"
 )
 
@@ -15,16 +17,48 @@ func (v Value) Name() (name string, ok bool) {
 	return v.pointer().(fmt.Stringer).String(), true
 }
 
-// Identifier returns the Name of a value of an Enum if that is a Go identifier, and otherwise nothing. Any other, such
-// as "Class(7)" or "Fire|Ice", is what a String method makes up for a value that no constant has.
-func (v Value) Identifier() string {
+// ConstantName returns the Name of a value of an Enum, or nothing if the String method has made that up for a value that
+// no constant has, as with "Class(7)", "3 gold" and "Fire|Ice".
+func (v Value) ConstantName() string {
 	name, _ := v.Name()
-	for i, r := range name {
-		if !unicode.IsLetter(r) && r != '_' && (i == 0 || !unicode.IsDigit(r)) {
-			return ""
-		}
+	if isIdentifier(name) {
+		return name
+	}
+	if v.Uint() >= NamesTried || strings.Contains(name, "|") {
+		return ""
+	}
+	// "Health potion" and "Tier 2" are names. What is made up differs from other such texts only in its numbers.
+	if madeUp, _ := v.Type.unlikelyConstant().Name(); withoutNumbers(name) == withoutNumbers(madeUp) {
+		return ""
 	}
 	return name
+}
+
+func isIdentifier(text string) bool {
+	for i, r := range text {
+		if !unicode.IsLetter(r) && r != '_' && (i == 0 || !unicode.IsDigit(r)) {
+			return false
+		}
+	}
+	return true
+}
+
+var numberInText = regexp.MustCompile(`0x[0-9a-fA-F]+|[0-9][0-9.,]*`)
+
+func withoutNumbers(text string) string { return numberInText.ReplaceAllString(text, "") }
+
+// unlikelyConstant returns the highest value of an integer type that Names asks.
+func (t *Type) unlikelyConstant() Value {
+	v := t.New()
+	for n := uint64(NamesTried - 1); !v.setNatural(n); {
+		n /= 2
+	}
+	return v
+}
+
+// setNatural sets an integer of any kind, and reports whether the number fits.
+func (v Value) setNatural(n uint64) bool {
+	return v.SetUint(n) && (v.Type.Structure.Kind != Int || v.Int() >= 0)
 }
 
 // A Named is a value of an integer type, with its Name.
@@ -44,8 +78,7 @@ func (t *Type) Names() (names []Named) {
 	}
 	v := t.New()
 	for n := range uint64(NamesTried) {
-		fits := v.SetUint(n) && (t.Structure.Kind != Int || v.Int() >= 0)
-		if !fits {
+		if !v.setNatural(n) {
 			break
 		}
 		if name, ok := v.Name(); ok {

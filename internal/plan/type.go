@@ -38,6 +38,12 @@ func (k Kind) IsInteger() bool { return k >= Int && k <= Byte }
 // IsReal reports whether k is an integer or a float.
 func (k Kind) IsReal() bool { return k >= Int && k <= Float64 }
 
+// IsBasic reports whether k is a bool, a number or a string.
+func (k Kind) IsBasic() bool { return k <= String }
+
+// MayHaveVersion reports whether a type of the kind can be a struct of the user's.
+func (k Kind) MayHaveVersion() bool { return k == Struct || k == Marshalled }
+
 // IsOwner reports whether k is a pointer or an interface that owns what it holds.
 func (k Kind) IsOwner() bool { return k == Pointer || k == Interface }
 

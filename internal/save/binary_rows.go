@@ -46,7 +46,8 @@ func (r *binaryReader) newTable(head tableHead) {
 	if t != nil {
 		table := r.addTable(t, owners, 1)
 		r.binder.note = note
-		fault.Within(table.where, func() { table.bindAll(stored) })
+		bind := func() { table.bindAll(stored) }
+		fault.Within(table.where, func() { adviseMigration(bind) })
 		return
 	}
 	r.Skip(stored, len(owners), r.concreteSchema)

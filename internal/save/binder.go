@@ -33,7 +33,7 @@ type Binder struct {
 	note      *enumNote // of the value being read
 	path      []string
 	fields    []*plan.Field // those of the entity in hand that lead to the value being read
-	isLenient bool          // it has a dialect, which a save is spared the calls of
+	isLenient bool          // there is a dialect; a save has none, and skips those calls
 	depth     int
 	keys      map[*plan.Type]*keyTable
 	given     []*key            // the memory of the records that are being read
@@ -55,6 +55,8 @@ type Dialect interface {
 	FieldToken(token jsonc.Token, f *plan.Field) jsonc.Token
 	// Given is told of each value, once all that the file gives of it has been read. It begins at an offset.
 	Given(v plan.Value, at int)
+	// Replaced is told that the value about to be read keeps nothing of what it was, though it may be a struct.
+	Replaced()
 }
 
 type savedDialect struct{}
@@ -66,6 +68,7 @@ func (savedDialect) HasShorthand(jsonc.Token, *plan.Type) bool { return false }
 
 func (savedDialect) FieldToken(token jsonc.Token, _ *plan.Field) jsonc.Token { return token }
 func (savedDialect) Given(plan.Value, int)                                   {}
+func (savedDialect) Replaced()                                               {}
 
 func (l *Loader) newBinder(scope plan.Scope) *Binder {
 	return &Binder{
@@ -92,6 +95,12 @@ func (b *Binder) SetDialect(d Dialect) { b.dialect, b.isLenient = d, true }
 
 // Fields returns those that lead from the entity to the value being read, if there is a dialect.
 func (b *Binder) Fields() []*plan.Field { return b.fields }
+
+// EnterField adds to Fields, until LeaveField.
+func (b *Binder) EnterField(f *plan.Field) { b.fields = append(b.fields, f) }
+
+// LeaveField undoes EnterField.
+func (b *Binder) LeaveField() { b.fields = b.fields[:len(b.fields)-1] }
 
 // Enter adds a name to the path.
 func (b *Binder) Enter(name string) { b.path = append(b.path, name) }
@@ -161,9 +170,9 @@ func (b *Binder) TryStrictly(token jsonc.Token, v plan.Value) bool {
 func (b *Binder) Value(token jsonc.Token, v plan.Value) {
 	switch {
 	// A null in place of a number is refused: it is likely a NaN that another tool has lost.
-	case token.Form == jsonc.Null && v.Type.Kind > plan.String:
+	case token.Form == jsonc.Null && !v.Type.Kind.IsBasic():
 		b.null(v)
-	case v.Type.Kind >= plan.Marshalled && b.versions.of(v.Type) != v.Type.Version():
+	case v.Type.Kind.MayHaveVersion() && b.versions.of(v.Type) != v.Type.Version():
 		b.upgrade(token, v, b.versions.of(v.Type))
 	default:
 		b.current(token, v)
@@ -179,9 +188,9 @@ func (b *Binder) fresh(token jsonc.Token, v plan.Value) {
 	b.Value(token, v)
 }
 
-// reset drops what a value started as, for one that the file gives whole.
+// reset drops what a value started as, for one that the file gives whole. The fields that no file has stay.
 func (b *Binder) reset(v plan.Value) {
-	v.SetZero()
+	v.Clear(b.scope)
 	if v.Type.Kind == plan.Struct || v.Type.Kind == plan.Array {
 		fault.Check(b.loader.Defaults.Start(v))
 	}
@@ -225,7 +234,7 @@ func (b *Binder) NoteIDs(v plan.Value) {
 		return
 	}
 	fault.Check(v.EachID(func(id ids.ID) {
-		if id.Generation() != 0 { // no entity has another
+		if id.Generation() != 0 { // or else it is the zero ID or a label's stand-in, and names no entity
 			b.SawID(id)
 		}
 	}))

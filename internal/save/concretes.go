@@ -100,15 +100,16 @@ func (b *Binder) held(token jsonc.Token, v plan.Value) {
 // concrete reads a value of the type with a name into an interface.
 func (b *Binder) concrete(name string, into plan.Value) {
 	note := b.note
-	b.note = note.part(name)
 	b.Enter(name)
 	t := b.loader.Concretes.Find(name, into.Type, b.scope)
+	b.note = note.partOfType(name, t)
+	old := into.Held() // from a prefab or a default
+	if t == nil || old.Type != t {
+		b.dialect.Replaced()
+		old = t.At(nil)
+	}
 	switch way := b.loader.Conversions.wayInto(into.Type, name); {
 	case t != nil:
-		old := into.Held() // from a prefab or a default
-		if old.Type != t {
-			old = t.At(nil)
-		}
 		into.Hold(b.over(b.Next(), old))
 	case way != nil:
 		b.migrateConcrete(way, into)

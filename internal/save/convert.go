@@ -1,6 +1,7 @@
 package save
 
 import (
+	"errors"
 	"reflect"
 	"slices"
 
@@ -20,7 +21,7 @@ type Conversions struct {
 
 // Add adds a migration, or raises a fault if it is at odds with the others.
 func (c *Conversions) Add(m *Migration) {
-	if slices.ContainsFunc(c.sources(m.Old), func(t *plan.Type) bool { return t.Go == m.New.Go }) {
+	if c.leadsTo(m.New, m.Old) {
 		refuseCycle(m)
 	}
 	if c.all == nil {
@@ -34,6 +35,12 @@ func (c *Conversions) Add(m *Migration) {
 	} else {
 		c.byNew[m.New.Go] = append(c.byNew[m.New.Go], m)
 	}
+}
+
+// leadsTo reports whether two types are the same, or migrations of either sort turn the first into the second.
+func (c *Conversions) leadsTo(from, to *plan.Type) bool {
+	isOnTheWay := func(m *Migration) bool { return m.Old.Go == from.Go && c.leadsTo(m.New, to) }
+	return from.Go == to.Go || slices.ContainsFunc(c.all, isOnTheWay)
 }
 
 // checkSteps raises a fault if two types that lead to one have the same version, or a version has two types.
@@ -131,6 +138,7 @@ func (b *Binder) migrate(m *Migration, token jsonc.Token, v plan.Value, read fun
 		fault.Raise("this is migrated to a %v, so it cannot change just a part of the prefab's; "+
 			"give all of its fields, or bring the file up to date", m.New.Go)
 	}
+	b.dialect.Replaced()
 	old := m.Old.New()
 	fault.Check(b.loader.Defaults.Start(old))
 	read(old)
@@ -138,18 +146,41 @@ func (b *Binder) migrate(m *Migration, token jsonc.Token, v plan.Value, read fun
 	b.NoteIDs(v)
 }
 
-// isPartial reports whether a token opens an object with fewer keys than a struct has fields. It reads nothing.
+// isPartial reports whether a token opens an object that leaves out some field of a struct. It reads nothing.
 func (b *Binder) isPartial(token jsonc.Token, t *plan.Type) bool {
-	if token.Form != jsonc.Object || t.Kind != plan.Struct {
-		return false
-	}
 	defer b.Rewind(token)
-	keys := 0
-	for ; b.More(jsonc.Object); keys++ {
-		b.Key()
-		b.Skip()
+	return !b.skipWhole(token, t)
+}
+
+// skipWhole reads the rest of a value, and reports whether it gives every field of t, at any depth.
+func (b *Binder) skipWhole(token jsonc.Token, t *plan.Type) bool {
+	if t.Kind == plan.Pointer {
+		t = t.Elem
 	}
-	return keys < len(t.Stored(b.scope))
+	if token.Form != jsonc.Object || t.Kind != plan.Struct {
+		b.SkipRest(token)
+		return true
+	}
+	missing := len(t.Leaves(b.scope))
+	for b.More(jsonc.Object) {
+		route := b.lookUpKey(t, b.Key().Text).route
+		if route == nil || !route.in(t, b.scope) {
+			b.Skip()
+			continue
+		}
+		if field := route.Field(t).Type; b.skipWhole(b.Next(), field) {
+			missing -= b.countLeaves(field)
+		}
+	}
+	return missing <= 0
+}
+
+// countLeaves returns how many of its struct's Leaves a field of type t makes.
+func (b *Binder) countLeaves(t *plan.Type) int {
+	if t.Kind != plan.Struct {
+		return 1
+	}
+	return max(1, len(t.Leaves(b.scope)))
 }
 
 // null reads a null. Unless v can be nil itself, that is the nil of an old type that can, if there is one.
@@ -189,4 +220,14 @@ func (c *Conversions) fromName(t *plan.Type, name string) plan.Value {
 		}
 	}
 	return plan.Value{}
+}
+
+// adviseMigration calls a function that reads the entities of a save. No save has a value in the wrong form, unless its
+// type has changed since, so it adds the remedy to such a fault.
+func adviseMigration(read func()) {
+	err := fault.Catch(read)
+	if _, isWrongForm := errors.AsType[jsonc.WrongForm](err); isWrongForm {
+		fault.Raise("%w; if the field's type has changed, pass a snapshot.Migrate from the old one", err)
+	}
+	fault.Check(err)
 }

@@ -42,7 +42,7 @@ func (l *Loader) OpenJSON(text string) *Document {
 		err := fault.Catch(func() { d.top.read("version", func() { version = d.count(math.MaxUint32) }) })
 		if !d.top.has("entities") && version <= Version { // a map editor's file has a version of another kind
 			d.Mark = 0
-			fault.Raise(`this is not a save or a level: it has no key "entities"`)
+			fault.Raise(`this is not a save or a level: it has no key "entities", only %s`, fault.Choices(d.top.names()))
 		}
 		fault.Check(err)
 		if d.top.has("version") {
@@ -158,7 +158,7 @@ func (d *Document) Entities() iter.Seq[*plan.Type] {
 				d.affordList(list, t.Bytes()+slotBytes)
 			}
 			for d.More(jsonc.List) {
-				d.note = d.enums.entities.part(name)
+				d.note = d.enums.entities.partOfType(name, t)
 				if !yield(t) {
 					return
 				}

@@ -13,8 +13,8 @@ import (
 
 // An enumNote is one of a file's enumNotes, linked to the others. A nil one leads to nothing.
 type enumNote struct {
-	parts map[string]*enumNote // by their names, and by those in folded case
-	names map[string]string    // by the digits of a number
+	parts map[string]*enumNote
+	names map[string]string // by the digits of a number
 }
 
 // part returns the note of a field, of a concrete type, or of the value under a map's key.
@@ -22,10 +22,24 @@ func (n *enumNote) part(name string) *enumNote {
 	if n == nil {
 		return nil
 	}
-	if part := cmp.Or(n.parts[valuePart], n.parts[name]); part != nil {
-		return part
+	return cmp.Or(n.parts[valuePart], n.parts[name])
+}
+
+// partOfField is part for a key of a struct's object, which may differ in letter case from the name in the notes.
+func (n *enumNote) partOfField(k *key) *enumNote {
+	if n == nil {
+		return nil
 	}
-	return n.parts[fold(name)]
+	return cmp.Or(n.part(k.name), n.part(k.meant))
+}
+
+// partOfType is part for the name that a file gives a type. If the file was edited, that may differ in letter case from
+// the name in the notes. The type is nil if the name is unknown.
+func (n *enumNote) partOfType(name string, t *plan.Type) *enumNote {
+	if t == nil {
+		return n.part(name)
+	}
+	return cmp.Or(n.part(name), n.part(nameMeant(name, t.SavedName(), t.FormerNames())))
 }
 
 // key returns the note of a map's keys.
@@ -65,7 +79,6 @@ func (e *fileEnums) link(notes enumNotes) {
 				note.names[key] = value
 			} else {
 				note.parts[key] = linked[value]
-				note.parts[fold(key)] = linked[value]
 			}
 		}
 	}
@@ -88,7 +101,11 @@ func (e *fileEnums) named(t *plan.Type, name string) []uint64 {
 // hasName reports whether a stored number is called by a name in a type of today.
 func hasName(t *plan.Type, digits, name string) bool {
 	v := t.New().Structure()
-	return setInteger(v, digits) && v.Identifier() == name
+	if !setInteger(v, digits) {
+		return false
+	}
+	today, _ := v.Name()
+	return today == name
 }
 
 // readsAsStored reports whether the values of a type, which have a note, need no migration and no other numbers.
@@ -109,7 +126,7 @@ func keepsNames(t *plan.Type, note *enumNote, seen map[notedEnum]bool) bool {
 		}
 	}
 	for part, inner := range partsOf(t) {
-		if !keepsNames(inner, cmp.Or(note.parts[part], note.parts[fold(part)]), seen) {
+		if !keepsNames(inner, note.parts[part], seen) {
 			return false
 		}
 	}
@@ -193,7 +210,7 @@ func (b *Binder) refuseName(t *plan.Type, name string) {
 	}
 	var names []string
 	for _, named := range t.Names() {
-		if v := b.valueNamed(t, named.Name); !v.Absent() && v.Identifier() != "" {
+		if v := b.valueNamed(t, named.Name); !v.Absent() && v.ConstantName() != "" {
 			names = append(names, named.Name)
 		}
 	}

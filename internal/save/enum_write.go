@@ -130,11 +130,11 @@ func (n *noter) nameNumbers(t *plan.Type, note map[string]string) {
 	v := t.New()
 	name := func(bits uint64) bool {
 		v.SetUint(bits)
-		identifier := v.Identifier()
-		if identifier != "" {
-			note[spellInteger(v)] = identifier
+		constant := v.ConstantName()
+		if constant != "" {
+			note[spellInteger(v)] = constant
 		}
-		return identifier != ""
+		return constant != ""
 	}
 	var unnamed uint64
 	for _, bits := range n.met.Of(t) {

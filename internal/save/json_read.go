@@ -14,7 +14,7 @@ func (d *Document) ReadSave() {
 	r := &saveReader{Document: d}
 	d.Within(func() {
 		d.top.read("slots", r.readSlots)
-		if err := fault.Catch(r.readEntities); err != nil {
+		if err := fault.Catch(func() { adviseMigration(r.readEntities) }); err != nil {
 			fault.Raise(`%w. This is a save, since it has the key "slots"; a file without that is read as a level`, err)
 		}
 		if !r.hasCount {

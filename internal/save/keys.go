@@ -45,6 +45,19 @@ func containsFolded(names []string, name string) bool {
 	return slices.ContainsFunc(names, func(other string) bool { return strings.EqualFold(other, name) })
 }
 
+// nameMeant returns which of a thing's names a file means by one that is known to stand for that thing.
+func nameMeant(given, present string, former []string) string {
+	if given == present || slices.Contains(former, given) {
+		return given
+	}
+	for _, name := range former {
+		if strings.EqualFold(name, given) {
+			return name
+		}
+	}
+	return present
+}
+
 // FindRoute returns the way to the member that find gives for a struct, or nil. As in Go, a field of an embedded struct
 // counts as the outer one's own, unless that has one itself, or two embedded structs do.
 func FindRoute(t *plan.Type, find func(*plan.Type) []int) Route {
@@ -58,7 +71,7 @@ func FindRoute(t *plan.Type, find func(*plan.Type) []int) Route {
 	var promoted []Route
 	for i := range t.Members {
 		f := &t.Members[i]
-		if !f.Embedded || f.Type.Kind != plan.Struct || f.Storage == plan.Sidecar {
+		if !promotes(f) {
 			continue
 		}
 		if inner := FindRoute(f.Type, find); inner != nil {
@@ -69,6 +82,11 @@ func FindRoute(t *plan.Type, find func(*plan.Type) []int) Route {
 		return nil
 	}
 	return promoted[0]
+}
+
+// promotes reports whether the fields inside f may be given as those of the struct that has f.
+func promotes(f *plan.Field) bool {
+	return f.Embedded && f.Type.Kind == plan.Struct && f.Storage != plan.Sidecar
 }
 
 // Field returns the field that a route from t leads to.
@@ -98,6 +116,7 @@ type keyTable struct {
 
 type key struct {
 	name     string
+	meant    string // the name, present or former, of the field that it stands for
 	route    Route
 	isFormer bool // it is a name that was= gives
 	// flattened is set if the key is the name of an embedded struct whose fields are saved as the outer one's own.
@@ -138,7 +157,8 @@ func (b *Binder) lookUpKey(t *plan.Type, name string) *key {
 	b.Leave()
 	if k.route != nil {
 		f := k.route.Field(t)
-		k.isFormer = slices.Contains(f.Tags.Was, k.name) || k.name != f.Name && containsFolded(f.Tags.Was, k.name)
+		k.meant = nameMeant(k.name, f.Name, f.Tags.Was)
+		k.isFormer = slices.Contains(f.Tags.Was, k.meant)
 		k.yields = len(f.Tags.Was) > 0 && !k.isFormer
 	}
 	k.flattened = k.route == nil && containsFolded(t.Flattened, k.name)

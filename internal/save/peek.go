@@ -58,12 +58,14 @@ func (d *Document) peek(wanted *plan.Type) *Builder {
 		d.SeekEntities()
 		for name := range d.Keys() {
 			list := d.Next().Want(jsonc.List)
-			if !d.loader.leadsTo(name, wanted) {
-				d.SkipRest(list)
-			} else if t := d.loader.entityType(name, d.versionOf(name), plan.Saved); t == nil {
+			var t *plan.Type
+			if d.loader.leadsTo(name, wanted) {
+				t = d.loader.entityType(name, d.versionOf(name), plan.Saved)
+			}
+			if t == nil {
 				d.SkipRest(list)
 			} else if d.More(jsonc.List) {
-				d.note = d.enums.entities.part(name)
+				d.note = d.enums.entities.partOfType(name, t)
 				r.row = d.Add(t)
 				d.Entity(r.row.Value(), r)
 				return

@@ -48,7 +48,7 @@ type record struct {
 	at        int // the offset of the first key of such an embedded struct
 }
 
-// A postponed is a member whose key yields.
+// A postponed is a key that is read last, since the field's former name wins if the object has that too.
 type postponed struct {
 	key            *key
 	keyAt, valueAt int
@@ -77,11 +77,11 @@ func (b *Binder) object(v plan.Value, entity EntityReader) {
 // completeEmbedded tells the dialect of the embedded structs whose fields were given as the outer one's own.
 func (b *Binder) completeEmbedded(r *record) {
 	for _, i := range slices.Sorted(maps.Keys(r.embedded)) {
-		inner, outer := r.embedded[i], b.fields
-		b.fields = append(b.fields, &r.value.Type.Members[i])
+		inner := r.embedded[i]
+		b.EnterField(&r.value.Type.Members[i])
 		b.completeEmbedded(inner)
 		b.dialect.Given(inner.value, inner.at)
-		b.fields = outer
+		b.LeaveField()
 	}
 }
 
@@ -91,7 +91,7 @@ func (b *Binder) members(r *record, inner bool) {
 	note := b.note
 	for b.More(jsonc.Object) {
 		k = b.nextKey(r.value.Type, k)
-		b.note = note.part(k.name)
+		b.note = note.partOfField(k)
 		b.Enter(k.name)
 		switch {
 		case k.yields:
@@ -128,12 +128,20 @@ func (b *Binder) readPostponed(r *record) {
 
 func (b *Binder) skipUnknownField(t *plan.Type) {
 	b.SkipUnknown(func() string {
-		var names []string
-		for _, f := range t.EntityFields(b.scope) {
-			names = append(names, f.Name)
-		}
-		return "unknown field; use one of " + fault.Choices(names) + ", tag a renamed one `entity:\"was=…\"`"
+		return "unknown field; use one of " + fault.Choices(b.fieldNames(t)) + ", tag a renamed one `entity:\"was=…\"`"
 	})
+}
+
+// fieldNames returns the keys that an object may have. Those of embedded structs come last.
+func (b *Binder) fieldNames(t *plan.Type) []string {
+	var own, promoted []string
+	for _, f := range t.EntityFields(b.scope) {
+		own = append(own, f.Name)
+		if promotes(f) {
+			promoted = append(promoted, b.fieldNames(f.Type)...)
+		}
+	}
+	return append(own, promoted...)
 }
 
 // member reads the value of a key into the field that the rest of its route leads to.
@@ -146,9 +154,9 @@ func (b *Binder) member(r *record, k *key, route Route) {
 	switch earlier := r.given[i]; {
 	case len(route) > 1 && f.In(b.scope):
 		b.MustBeCurrent(f.Type)
-		b.fields = append(b.fields, f)
+		b.EnterField(f)
 		b.member(r.embeddedRecord(i, k, b.Mark), k, route[1:])
-		b.fields = b.fields[:len(b.fields)-1]
+		b.LeaveField()
 	case earlier == nil || len(route) > 1:
 		r.given[i] = k
 		b.field(r, f)
@@ -193,9 +201,9 @@ func (b *Binder) field(r *record, f *plan.Field) {
 		b.fieldValue(r, f, token)
 		return
 	}
-	b.fields = append(b.fields, f)
+	b.EnterField(f)
 	b.fieldValue(r, f, b.dialect.FieldToken(token, f))
-	b.fields = b.fields[:len(b.fields)-1]
+	b.LeaveField()
 }
 
 func (b *Binder) fieldValue(r *record, f *plan.Field, token jsonc.Token) {

@@ -42,6 +42,14 @@ func (s sections) has(name string) bool {
 	return ok
 }
 
+// names returns the keys, sorted and fit for a message.
+func (s sections) names() (names []string) {
+	for _, name := range slices.Sorted(maps.Keys(s.members)) {
+		names = append(names, fault.Quote(name))
+	}
+	return names
+}
+
 // read calls a function to read the value of a member, if there is one.
 func (s sections) read(name string, read func()) {
 	if s.has(name) {

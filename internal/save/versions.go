@@ -129,12 +129,12 @@ func (f *fileVersions) lookUp(t *plan.Type) int {
 		return max(1, version)
 	}
 	f.mustNotBeTyped(t.SavedName(), t)
-	known := f.loader.structs()
-	for _, name := range f.names {
-		if known.find(name) == nil && !f.isOfEntity(name) {
-			fault.Raise("the file gives no version of %s, but one of %s, which this game does not know; "+
+	newest := f.loader.newestVersions()
+	for i, name := range f.names {
+		if newest[fold(name)] < f.numbers[i] && !f.isOfEntity(name) { // an older struct of that name does not account for it
+			fault.Raise("the file gives no version of %s, but version %[3]d of %[2]s, which this game does not know; "+
 				"if that has been renamed, add was=%[2]s to its tag, and otherwise pass a value of it to snapshot.Types",
-				t.SavedName(), fault.Quote(name))
+				t.SavedName(), fault.Quote(name), f.numbers[i])
 		}
 	}
 	return 1
@@ -149,18 +149,21 @@ func (f *fileVersions) mustNotBeTyped(name string, today *plan.Type) {
 	}
 }
 
-// structs returns the names of all the structs that the loader knows.
-func (l *Loader) structs() (known directory) {
+// newestVersions returns the highest version that the loader knows of each struct, by its names in folded case.
+func (l *Loader) newestVersions() map[string]int {
+	newest := map[string]int{}
 	types := slices.Concat(l.types.plans, l.Concretes.plans)
 	for _, m := range slices.Concat(l.Migrations.all, l.Conversions.all) {
 		types = append(types, m.Old, m.New)
 	}
 	for _, t := range types {
 		for _, inner := range t.Reachable(plan.Saved) {
-			known.addType(0, inner)
+			for _, name := range append([]string{inner.SavedName()}, inner.FormerNames()...) {
+				newest[fold(name)] = max(newest[fold(name)], inner.Version())
+			}
 		}
 	}
-	return known
+	return newest
 }
 
 // IsVersionStep reports whether a migration is chosen by the version of a stored struct, and not by its form.

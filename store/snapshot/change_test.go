@@ -150,3 +150,17 @@ func TestTypesThatMarshalThemselvesInStatesAndDiffs(t *testing.T) {
 	assert.Equal(t, v.Float, got.Float)
 	kit.Fails(t, snapshot.Diff(io.Discard, nil, state), "Box.Secret is tagged nosync")
 }
+
+func TestADefaultReachesWhatIsNotSavedInsideAnArray(t *testing.T) {
+	type slot struct {
+		Count int
+		Cache int `entity:"nosave"`
+	}
+	got, err := reloaded[[1]slot](t, [1]slot{{Count: 2}}, snapshot.Default(holder[[1]slot]{Value: [1]slot{{Cache: 7}}}))
+	require.NoError(t, err)
+	assert.Equal(t, [1]slot{{Count: 2, Cache: 7}}, got)
+}
+
+func TestAFieldOfAnotherFormIsRefusedWithTheRemedy(t *testing.T) {
+	refused[Position](t, 3, "Holder.Value", "found a number", "pass a snapshot.Migrate")
+}

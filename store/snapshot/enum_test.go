@@ -178,3 +178,49 @@ func BenchmarkSaveEnums(b *testing.B) {
 		})
 	}
 }
+
+// The names of these are for players. One makes up a text for any other number, and one panics.
+type (
+	loot      uint8
+	movedLoot int
+	coins     int
+	moreCoins int
+)
+
+func (l loot) String() string {
+	if names := [...]string{"Health potion", "Iron key", "Tier 2", "+1 Sword"}; int(l) < len(names) {
+		return names[l]
+	}
+	return fmt.Sprintf("Tier(%d)", l)
+}
+
+func (l movedLoot) String() string { return [...]string{"+1 Sword", "Tier 2", "Health potion"}[l] }
+func (c coins) String() string     { return fmt.Sprintf("%.2f gold", float64(c)/100) }
+func (c moreCoins) String() string { return fmt.Sprintf("%dg", c) }
+
+func TestANameNeedNotBeAnIdentifier(t *testing.T) {
+	becomes(t, []loot{0, 2, 3}, []movedLoot{2, 1, 0})
+	becomes(t, []movedLoot{2, 1, 0}, []loot{0, 2, 3})
+	refused[movedLoot](t, loot(1), "Iron key", "Migrate(func(name string)")
+	assert.NotContains(t, string(saved(t, snapshot.SaveJSON, holding(loot(9)))), "Tier(9)")
+	becomes(t, []coins{-5, 0, 15, 5000}, []moreCoins{-5, 0, 15, 5000})
+}
+
+func TestEnumFieldsMayDifferOnlyInLetterCase(t *testing.T) {
+	type twins[A, B any] struct {
+		AI A
+		ai B
+	}
+	becomes(t, twins[trade, renamedTrade]{1, 1}, twins[trade, renamedTrade]{1, 1})
+	becomes(t, twins[trade, renamedTrade]{1, 1}, twins[widerTrade, trade]{2, 2})
+	becomes(t, twins[trade, renamedTrade]{1, 8}, twins[widerTrade, widerTrade]{2, 8})
+}
+
+func TestAnEditedSaveFindsItsEnumsInAnyLetterCase(t *testing.T) {
+	text := string(saved(t, snapshot.SaveJSON, holding(trade(2))))
+	edited := strings.NewReplacer(`"Holder": [`, `"holder": [`, `"Value": 2`, `"value": 2`).Replace(text)
+	require.Regexp(t, `(?s)"holder".*"value"`, edited)
+	w := holding(renamedTrade(0))
+	require.NoError(t, loadText(w, edited))
+	assert.Equal(t, "Archer", store.Of[holder[renamedTrade]](w).First().Value.String())
+}

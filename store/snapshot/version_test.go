@@ -79,6 +79,16 @@ func TestARenamedStructIsNotMigratedTwice(t *testing.T) {
 	again := snapshot.Migrate(func(f struct{ Left, Total float64 }) Taper { return Taper{Left: f.Left / 60} })
 	_, err := reloaded[Taper](t, fuseV2{Left: 1.5}, again, snapshot.SkipUnknown(nil))
 	kit.Fails(t, err, "no version of Taper", "was=Fuse")
+
+	fromOldName := snapshot.Migrate(func(f fuseV1) Taper { return Taper{Left: f.Left / 60} })
+	_, err = reloaded[Taper](t, fuseV2{Left: 1.5}, fromOldName)
+	kit.Fails(t, err, "no version of Taper", "was=Fuse")
+}
+
+func TestACycleThroughAVersionPanics(t *testing.T) {
+	back := snapshot.Migrate(func(fuseV2) struct{ Left, Total string } { return struct{ Left, Total string }{} })
+	round := snapshot.Migrate(func(struct{ Left, Total string }) fuseV1 { return fuseV1{} })
+	kit.Panics(t, func() { _, _ = reloaded[fuseV2](t, fuseV1{}, toSeconds, back, round) }, "cycle")
 }
 
 func TestVersionsAndFormsChain(t *testing.T) {
