@@ -72,9 +72,10 @@ func (o *Outbox) Post(s *Sender, data []byte, reserved int, tick uint64, isRelia
 // HasUnread reports whether the outbox has yet to hear that some reliable message has been read.
 func (o *Outbox) HasUnread() bool { return o.unread.Len() > 0 }
 
-// TakeRead takes the other end's count of those. One that is out of date does no harm.
+// TakeRead takes the other end's count of the reliable messages that it has read. A count that is out of date does no
+// harm. A message stays in the backlog until it is acked too, since the sender holds its bytes until then.
 func (o *Outbox) TakeRead(count uint64) {
-	for ; o.read < count && o.unread.Len() > 0; o.read++ {
+	for ; o.read < count && o.unread.Len() > 0 && o.unread.First().HasArrived(); o.read++ {
 		o.backlog -= o.unread.Pop().reserved + messageBytes
 		o.arrived = max(0, o.arrived-1)
 	}

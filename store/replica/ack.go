@@ -13,9 +13,12 @@ import (
 // maxWishes is how many descriptions one ack asks for.
 const maxWishes = 4
 
+// maxAckSize is more than an ack ever has, and small enough to add to without overflow.
+const maxAckSize = 1 << 30
+
 // SetAckSize sets the most that AppendAck appends. That is 200 at first, and never less. A larger size gets messages to
-// the server sooner.
-func (c *Client) SetAckSize(n int) { c.ackSize = max(n, channel.MinPacket) }
+// the server sooner, and on a bad line large inputs too.
+func (c *Client) SetAckSize(n int) { c.ackSize = min(max(n, channel.MinPacket), maxAckSize) }
 
 // AppendAck appends an ack for [Peer.Ack]: what has arrived so far, and the client's inputs and messages. Send one in
 // each tick, even if nothing has come. It appends at most 200 bytes, or as SetAckSize says.

@@ -152,6 +152,9 @@ func (c *census) meet(t *world.Table) {
 	if other := c.names[k.name]; other != nil {
 		refuseNamesakes(other, t)
 	}
+	for _, r := range c.recorders {
+		r.meet(k.layout)
+	}
 	c.names[k.name] = t
 	c.shadows[t.Number()] = newShadow(k)
 }

@@ -49,7 +49,7 @@ func labelOf(t *plan.Type) string { return describe(t).label }
 func splitLabel(label []byte) (name string, checksum uint32) {
 	end := len(label) - 4
 	if end < 0 {
-		fault.Raise("%w: the label of a type is too short", ErrDamaged)
+		fault.Raise("the data is damaged: the label of a type is too short")
 	}
 	return string(label[:end]), binary.LittleEndian.Uint32(label[end:])
 }

@@ -74,5 +74,6 @@ func (h *health) attempt(op string, read func()) error {
 	return fault.Attempt(op, func() { fault.Check(err) })
 }
 
-// beyondRecall reads what has been acked already. Since that will not come again, any fault ends the connection.
+// beyondRecall is for reading that cannot be undone, or tried again, as when its data has been acked. Any fault in it ends
+// the connection.
 func beyondRecall(read func()) { fault.Check(classify(fault.Catch(read), ErrMismatch)) }

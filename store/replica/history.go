@@ -15,6 +15,8 @@ type End interface{ remember(recorder) }
 
 // A recorder is a History, whatever its type.
 type recorder interface {
+	// meet is told of a layout before any of its entities. It panics if the history cannot record those.
+	meet(l *layout)
 	// record is told that an entity has new values at a tick, in some leaves at most. It had its old ones until another.
 	record(id ids.ID, l *layout, changed leafSet, values filler, tick, stillUntil uint64)
 	// end is told that an entity is gone at a tick.
@@ -75,11 +77,13 @@ type ending struct {
 }
 
 // Remember returns a history that keeps so many ticks. It records by itself from now on, in the server's Update or the
-// client's Receive. F is a fragment or an entity type. Remember panics unless ticks is above 0.
+// client's Receive. F is a fragment or an entity type. Remember panics unless ticks is above 0, or if F is a
+// pointer or an interface. Update and Receive panic at an entity that has F more than once.
 func Remember[F any](end End, ticks int) *History[F] {
 	if ticks < 1 {
 		world.Panicf("replica.Remember[%v](%d): pass the number of ticks to keep, such as 64", reflect.TypeFor[F](), ticks)
 	}
+	world.MustBeFragment("replica.Remember", reflect.TypeFor[F]())
 	h := &History[F]{typ: plan.For[F](), ticks: uint64(ticks), blended: new(F), target: new(F)}
 	h.clear()
 	end.remember(h)

@@ -157,3 +157,21 @@ func TestWellAimedShotsHitAMovingTarget(t *testing.T) {
 	t.Logf("%v of %v shots hit", hits, shots)
 	assert.Greater(t, hits/shots, 0.97)
 }
+
+func TestRememberRefusesWhatItCannotRecord(t *testing.T) {
+	type Beam struct {
+		store.Entity
+		From, To Spot
+	}
+	m := newMatch(1)
+	kit.Panics(t, func() { replica.Remember[*Spot](m.server, 8) }, "not a pointer")
+	replica.Remember[Spot](m.server, 8)
+	store.Spawn(m.w, Beam{})
+	kit.Panics(t, func() { _ = m.server.Update() }, "From", "To")
+	assert.Zero(t, m.server.Tick())
+
+	other := replica.NewServer(m.w)
+	must(other.Update())
+	kit.Panics(t, func() { replica.Remember[Spot](other, 8) }, "From", "To")
+	assert.NoError(t, other.Update())
+}

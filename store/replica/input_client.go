@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"encoding/binary"
 	"math"
+	"math/bits"
 	"reflect"
 	"slices"
 
@@ -21,6 +22,8 @@ const (
 	maxInput = 64
 	// maxInputs is how many either end holds.
 	maxInputs = 128
+	// promptRepeats is in how many acks after its first an input is repeated, before it has to wait its turn.
+	promptRepeats = 3
 	// momentsPerTick is how finely a moment is sent.
 	momentsPerTick = 1024
 )
@@ -37,11 +40,14 @@ type input struct {
 type inputLog struct {
 	newest   uint64
 	offered  uint64 // all up to this one have been in an ack
-	repeated uint64 // the last that has been in another
 	received uint64 // the peer has all up to this one, or has dropped them
+	ahead    uint32 // and it has these after that; see header
 	checksum uint32 // of their type
 	encoded  *[maxInputs]input
 	values   any // a *typedInputs
+
+	// The last that have been repeated in turn, of those that the peer misses and of those that it has not told of.
+	lastMissing, lastUnknown uint64
 
 	// played has for some of the last ticks how many the server had played, in order.
 	played        []playedAt
@@ -53,6 +59,7 @@ type playedAt struct{ tick, count uint64 }
 // typedInputs has the inputs of a log as the server will decode them, but with the client's IDs.
 type typedInputs[I any] struct {
 	ring    [maxInputs]I
+	scratch I // the input that is being sent, which may yet be refused
 	typ     *plan.Type
 	encoder codec.Encoder
 	reader  valueReader
@@ -94,15 +101,14 @@ func inputsOf[I any](op string, c *Client) *typedInputs[I] {
 func SendInput[I any](c *Client, in I) {
 	const op = "replica.SendInput"
 	typed, log := inputsOf[I](op, c), &c.inputs
-	slot := &typed.ring[(log.newest+1)%maxInputs]
-	*slot = in
-	v := typed.typ.At(mem.Of(slot))
+	typed.scratch = in
+	v := typed.typ.At(mem.Of(&typed.scratch))
 	err := fault.Catch(func() {
 		typed.encoded = typed.encoder.Value(typed.encoded[:0], v)
 		if len(typed.encoded) > maxInput {
 			fault.Raise("the input takes %d bytes, and the limit is %d; send the rest as a message", len(typed.encoded), maxInput)
 		}
-		*slot = *new(I)
+		typed.scratch = *new(I)
 		typed.reader.Reset(typed.encoded)
 		typed.reader.Value(v)
 	})
@@ -110,7 +116,8 @@ func SendInput[I any](c *Client, in I) {
 		world.Panicf("%s[%v]: %w", op, typed.typ.Go, err)
 	}
 	log.newest++
-	e := &log.encoded[log.newest%maxInputs]
+	typed.ring[log.newest%maxInputs] = typed.scratch
+	e := log.numbered(log.newest)
 	e.number = log.newest
 	e.moment = uint64(c.clock.shown() * momentsPerTick)
 	e.size = uint8(copy(e.data[:], typed.encoded))
@@ -119,32 +126,56 @@ func SendInput[I any](c *Client, in I) {
 // oldest returns the number of the first input that the log holds.
 func (l *inputLog) oldest() uint64 { return max(l.newest, maxInputs) - maxInputs + 1 }
 
-// append appends the inputs that the peer lacks, in about so many bytes: those never sent, and then the others in turn.
-// To get one in, it may take up to the most.
+// append appends inputs that the peer lacks, in about room bytes. The first of them may exceed that, up to most bytes.
+//
+// Those never sent go first, and then those that the peer is known to miss. Next come the newest few again, so that a
+// lost ack delays an input by a tick, and not by a round trip. Any room that is left repeats the others in turn.
 func (l *inputLog) append(b []byte, room, most int) []byte {
-	start, first := len(b), max(l.received+1, l.oldest())
-	b = binary.AppendUvarint(b, first<<1|boolBit(l.received == 0))
+	const endMark = 1 // byte
+	first := max(l.received+1, l.oldest())
+	w := inputWriter{first: first, limit: len(b) + room - endMark, firstLimit: len(b) + most - endMark}
+	w.out = binary.AppendUvarint(b, first<<1|boolBit(l.received == 0))
 	if l.received == 0 {
-		b = binary.LittleEndian.AppendUint32(b, l.checksum)
+		w.out = binary.LittleEndian.AppendUint32(w.out, l.checksum)
 	}
-	w := inputWriter{out: b, first: first, limit: start + most - 1}
-	endOfRepeats := max(l.offered, first-1)
-	for l.offered = endOfRepeats; l.offered < l.newest && w.add(&l.encoded[(l.offered+1)%maxInputs]); l.offered++ {
-		w.limit = start + room - 1
+	l.offered = max(l.offered, first-1)
+	lastRepeat := l.offered
+	for l.offered < l.newest && w.add(l.numbered(l.offered+1)) {
+		l.offered++
 	}
-	for range endOfRepeats + 1 - first {
-		next := l.repeated + 1
-		if next < first || next > endOfRepeats {
-			next = first
+	lastKnown := min(l.received+uint64(bits.Len32(l.ahead)), lastRepeat)
+	lastKnown = max(lastKnown, first-1)
+	half := len(w.out) + (w.limit-len(w.out))/2
+	l.repeatInTurn(&w, &l.lastMissing, first, lastKnown, half)
+	for range min(promptRepeats, lastRepeat-lastKnown) {
+		if w.add(l.numbered(lastRepeat)) {
+			lastRepeat--
 		}
-		if !w.add(&l.encoded[next%maxInputs]) {
-			break
-		}
-		w.limit = start + room - 1
-		l.repeated = next
 	}
+	l.repeatInTurn(&w, &l.lastUnknown, lastKnown+1, lastRepeat, w.limit)
 	return append(w.out, 0)
 }
+
+// repeatInTurn adds the inputs from first to last that the peer is not known to have, until the ack has reached a
+// length. It goes on after the input at which it stopped before.
+func (l *inputLog) repeatInTurn(w *inputWriter, stoppedAt *uint64, first, last uint64, length int) {
+	for range last + 1 - first {
+		next := *stoppedAt + 1
+		if next < first || next > last {
+			next = first
+		}
+		isWanted := l.ahead>>(next-l.received-1)&1 == 0
+		if isWanted && !w.add(l.numbered(next)) {
+			return
+		}
+		*stoppedAt = next
+		if isWanted && len(w.out) >= length {
+			return
+		}
+	}
+}
+
+func (l *inputLog) numbered(n uint64) *input { return &l.encoded[n%maxInputs] }
 
 func boolBit(set bool) uint64 {
 	if set {
@@ -156,21 +187,39 @@ func boolBit(set bool) uint64 {
 type inputWriter struct {
 	out           []byte
 	first, moment uint64
-	limit         int
+	// The most that out may grow to. The first input has a limit of its own, so that even the largest gets in.
+	limit, firstLimit int
+	hasAny            bool
 }
 
-// add reports whether the input fits.
+// add appends an input, and reports whether it fits.
 func (w *inputWriter) add(in *input) bool {
+	limit := w.limit
+	if !w.hasAny {
+		limit = w.firstLimit
+	}
 	var room [maxInput + 3*binary.MaxVarintLen64]byte
 	b := binary.AppendUvarint(room[:0], in.number-w.first+1)
 	b = binary.AppendVarint(b, int64(in.moment-w.moment))
 	b = codec.AppendBytes(b, in.data[:in.size])
-	if len(w.out)+len(b) > w.limit {
+	if len(w.out)+len(b) > limit {
 		return false
 	}
 	w.out = append(w.out, b...)
 	w.moment = in.moment
+	w.hasAny = true
 	return true
+}
+
+// noteReceived takes what a packet says of the inputs that the peer has.
+func (l *inputLog) noteReceived(received uint64, ahead uint32) {
+	switch received = min(received, l.newest); {
+	case received > l.received:
+		l.received = received
+		l.ahead = ahead
+	case received == l.received:
+		l.ahead |= ahead
+	}
 }
 
 // notePlayed notes how many inputs the server had played at a tick.

@@ -65,7 +65,7 @@ func readInputs(r *codec.Reader, into *inputQueue) {
 	}
 }
 
-// dropUpTo counts the inputs up to one as played, if that is past the given one.
+// dropUpTo counts the inputs up to a number as played. It does nothing unless that number is above past.
 func (q *inputQueue) dropUpTo(number, past uint64) {
 	if number > past {
 		q.played = max(q.played, number)
@@ -96,6 +96,20 @@ func (q *inputQueue) advance() {
 	}
 }
 
+// ahead returns the inputs that have come behind a missing one, as a header has them.
+func (q *inputQueue) ahead() (mask uint32) {
+	const lastBit = 31
+	for bit := range min(q.newest-q.received, lastBit) {
+		if n := q.received + 1 + bit; q.ring[n%maxInputs].number == n {
+			mask |= 1 << bit
+		}
+	}
+	if q.newest-q.received > lastBit {
+		mask |= 1 << lastBit
+	}
+	return mask
+}
+
 // noteTick comes before anything that may change played.
 func (q *inputQueue) noteTick(tick uint64) {
 	if q.calledAt != tick {
@@ -115,7 +129,7 @@ func (q *inputQueue) playedAt(tick uint64) uint64 {
 
 // Inputs yields those that the client has given [SendInput], once each and in order. Call it once in each step of the
 // simulation. Each call earns the peer one input, and it may save up 16. So a late burst catches up, and a flood buys no
-// speed. If more than 2 are left after each of 16 calls in a row, all but the newest 2 are dropped.
+// speed. If more than 2 are ready but left after each of 16 calls in a row, all but the newest 2 are dropped.
 //
 // With each comes the moment that its client was showing, for [History.At]. That is never later than the server's tick,
 // or earlier than that of the input before. An ID in an input is as in a message.
@@ -128,7 +142,10 @@ func Inputs[I any](p *Peer) iter.Seq2[I, float64] {
 		if q == nil {
 			return
 		}
-		for p.nextInput(q, mem.Of(value)) && yield(*value, q.moment) {
+		for p.nextInput(q, mem.Of(value)) {
+			if !yield(*value, q.moment) {
+				break
+			}
 		}
 		q.dropBacklog()
 	}
@@ -186,10 +203,11 @@ func (p *Peer) nextInput(q *inputQueue, into mem.Addr) bool {
 	return p.failure == nil
 }
 
-// dropBacklog keeps an outage or a fast clock from leaving a lasting lag.
+// dropBacklog keeps an outage or a fast clock from leaving a lasting lag. Inputs that wait behind a lost one are no
+// backlog: the calls that they miss earn the credit to play them all when it comes.
 func (q *inputQueue) dropBacklog() {
 	q.waits++
-	if q.newest-q.played <= usualWait {
+	if q.received-q.played <= usualWait {
 		q.waits = 0
 	}
 	if q.waits >= maxWaits {

@@ -148,3 +148,44 @@ func TestInputsAndHistoriesDoNotAllocate(t *testing.T) {
 	}
 	kit.NoAllocs(t, play)
 }
+
+func TestLargeInputsGetThroughABadLine(t *testing.T) {
+	type Aim struct {
+		Serial  int
+		X, Y, Z float64
+	}
+	const inputs = 3000
+	for loss, mostDropped := range map[float64]int{0.1: 0, 0.2: inputs / 1000, 0.3: inputs / 100} {
+		m := newMatch(1)
+		s := m.join(0, 6)
+		m.idle(20)
+		s.loss = loss
+		var sent, played, last int
+		for last < inputs {
+			m.tick(func(s *seat) {
+				for in := range replica.Inputs[Aim](s.peer) {
+					played++
+					last = in.Serial
+				}
+			}, func(s *seat) {
+				sent++
+				replica.SendInput(s.client, Aim{Serial: sent})
+			})
+		}
+		t.Log(loss, last-played)
+		assert.LessOrEqual(t, last-played, mostDropped, "at a loss of %v", loss)
+	}
+}
+
+func TestARefusedInputIsNotPredicted(t *testing.T) {
+	m := newMatch(1)
+	s := m.join(0, 0)
+	m.idle(2)
+	for range 128 {
+		replica.SendInput(s.client, Note{Number: 1})
+	}
+	kit.Panics(t, func() { replica.SendInput(s.client, Note{Text: strings.Repeat("x", 64)}) }, "the limit is 64")
+	local := s.client.Local(s.id)
+	replica.Predict(s.client, local, func(at *Spot, in Note) { at.X += float64(in.Number) })
+	assert.Equal(t, 128.0, store.Get[Fighter](s.w, local).X)
+}

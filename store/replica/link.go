@@ -182,7 +182,10 @@ func (p *Peer) settle(i linkID) {
 func (p *Peer) confirm(i linkID, packet uint32, tick uint64) {
 	l := &p.all[i]
 	l.acked = max(l.acked, uint32(tick-p.epoch))
-	l.state &^= needsWhole
+	if l.state&needsWhole != 0 {
+		l.state &^= needsWhole
+		delete(p.disowned, i)
+	}
 	if l.state&needsLinks != 0 && packet >= p.views[i].changedAt {
 		l.state &^= needsLinks
 	}
@@ -203,6 +206,7 @@ func (p *Peer) release(i linkID) {
 	if p.all[i].state&leaving != 0 {
 		p.leavers--
 	}
+	delete(p.disowned, i)
 	p.dequeue(i)
 	p.remove(i)
 }

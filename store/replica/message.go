@@ -39,7 +39,10 @@ func (o *postOffice) copyOf(message any) plan.Value {
 		fault.Raise("the message is nil; pass a struct")
 	}
 	t := plan.Owning(reflect.TypeOf(message))
-	if !slices.Contains(o.options.Concretes.All(), t) {
+	if known := o.options.Concretes.All(); !slices.Contains(known, t) {
+		if t.Kind == plan.Pointer && slices.ContainsFunc(known, func(k *plan.Type) bool { return k.Go == t.Go.Elem() }) {
+			fault.Raise("the message is a %v; pass the struct itself, as snapshot.Types was given", t.Go)
+		}
 		fault.Raise("%v is no type of message here; give both ends a value of it with snapshot.Types", t.Go)
 	}
 	fault.Check(t.CheckConcrete(plan.Sent))

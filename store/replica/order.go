@@ -14,6 +14,9 @@ type waiting struct {
 	due            int
 	urgent, others mem.Queue[linkID] // the first are the owned ones
 	parked         []linkID
+	// disowned has the links that the client may still take for its own. They are as urgent as those that are, or it
+	// would own both its dead player and its new one.
+	disowned map[linkID]bool
 
 	weight  func(store.ID) float32
 	credits []float32 // beside the links: the weights that each has gathered while it waited
@@ -52,12 +55,21 @@ func (p *Peer) enqueue(i linkID) {
 
 func (p *Peer) list(i linkID) {
 	switch l := &p.all[i]; {
-	case l.audiences&owners != 0:
+	case l.audiences&owners != 0, len(p.disowned) > 0 && p.disowned[i]:
 		p.urgent.Push(i)
 	case l.state&listed == 0:
 		l.state |= listed
 		p.others.Push(i)
 	}
+}
+
+// disown is for a link that the peer has owned until now.
+func (p *Peer) disown(i linkID) {
+	if p.disowned == nil {
+		p.disowned = map[linkID]bool{}
+	}
+	p.disowned[i] = true
+	p.urgent.Push(i)
 }
 
 // dequeue undoes enqueue.

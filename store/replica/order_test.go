@@ -134,3 +134,29 @@ func TestStats(t *testing.T) {
 	assert.Zero(t, stats.Waiting)
 	assert.EqualValues(t, 399, l.client.Latest())
 }
+
+func TestWhatIsNoLongerOwnedDoesNotWaitItsTurn(t *testing.T) {
+	for _, dies := range []bool{true, false} {
+		g := newGame()
+		crowd := kit.SpawnMany(g.w, 300, Hero{})
+		l := g.watch()
+		l.peer.Own(crowd[299])
+		g.tick(l)
+		l.packet = l.packet[:200]
+		if dies {
+			g.w.Despawn(crowd[299])
+		}
+		l.peer.Own(crowd[0])
+		for _, isLost := range []bool{true, false, false} {
+			for h := range store.EachEntity[Hero](g.w) {
+				h.Position.X++
+			}
+			must(g.server.Update())
+			if packet := l.next(); !isLost {
+				must(l.client.Receive(packet))
+				l.acknowledge()
+			}
+		}
+		assert.Equal(t, []store.ID{l.client.Local(crowd[0])}, slices.Collect(l.client.Owned()))
+	}
+}

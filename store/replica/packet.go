@@ -85,15 +85,16 @@ type header struct {
 
 	// The peer has all inputs up to one, and had played those up to another at the tick.
 	received, played uint64
+	ahead            uint32       // a bit for each input that it has after those, from received+1 on; the last for any later one
 	horizon          uint64       // the tick of the first reliable message that may not have arrived
 	read             uint64       // how many of the client's reliable messages have been
 	ack              *channel.Ack // of the client's acks that had pieces
 }
 
-// ackRoom is the most that a packet spends on that.
+// ackRoom is the most bytes that a packet spends on header.ack.
 const ackRoom = 32
 
-// sectionsAt is the position of that byte.
+// sectionsAt is the offset of the sections byte in a packet.
 const sectionsAt = 1
 
 func (h *header) append(b []byte) []byte {
@@ -113,6 +114,7 @@ func (h *header) append(b []byte) []byte {
 	if h.sections&hasInputs != 0 {
 		b = binary.AppendUvarint(b, h.received)
 		b = binary.AppendUvarint(b, h.received-h.played)
+		b = binary.AppendUvarint(b, uint64(h.ahead))
 	}
 	if h.sections&hasUnread != 0 {
 		b = binary.AppendUvarint(b, h.tick-h.horizon)
@@ -146,6 +148,7 @@ func (h *header) parse(r *codec.Reader, packet []byte) {
 	if h.sections&hasInputs != 0 {
 		h.received = channel.Counter(r)
 		h.played = channel.Before(r, h.received)
+		h.ahead = uint32(r.Uint())
 	}
 	h.horizon = h.tick
 	if h.sections&hasUnread != 0 {

@@ -50,11 +50,22 @@ func (c *Client) read(packet []byte) (endsTick bool) {
 	if c.isRewound() {
 		fault.Check(ErrRewound)
 	}
-	in, h := &c.inbox, &c.inbox.header
-	h.parse(&in.Reader, packet)
+	h := &c.inbox.header
+	h.parse(&c.inbox.Reader, packet)
 	if !c.hasPeer || h.peer != c.peer {
 		c.checkPeer(h)
 	}
+	if c.hasPeer && h.peer != c.peer { // the successor of a peer that will never answer
+		c.endSession()
+		beyondRecall(func() { endsTick = c.readBody(h) })
+		return endsTick
+	}
+	return c.readBody(h)
+}
+
+// readBody is read for what follows the header.
+func (c *Client) readBody(h *header) (endsTick bool) {
+	in := &c.inbox
 	if c.receiver.Has(h.number) || h.tick+channel.MaxTicks < c.latest || h.number < c.sweep {
 		return false
 	}
@@ -90,7 +101,7 @@ func (c *Client) read(packet []byte) (endsTick bool) {
 	endsTick = h.flags&lastFlag != 0 || h.tick > c.latest
 	c.noteTicks(h, isRead)
 	c.takeMailOf(h)
-	c.inputs.received = max(c.inputs.received, min(h.received, c.inputs.newest))
+	c.inputs.noteReceived(h.received, h.ahead)
 	c.inputs.notePlayed(h.tick, h.played)
 	if c.tickets.Len() > 0 {
 		c.dismissExpected(c.inputs.playedBy(c.complete))
@@ -147,13 +158,11 @@ func (c *Client) checkPeer(h *header) {
 	isSuccessor := c.isReset && !c.isHeard && h.peer-c.peer < nearby
 	switch {
 	case slices.Contains(c.former, h.peer):
-		fault.Raise("%w, from before a Reset; drop it", ErrOtherPeer)
+		fault.Raise("%w, from before a Reset; drop it, and have the server Join again", ErrOtherPeer)
 	case c.hasPeer && (!isSuccessor || h.flags&heardFlag != 0):
 		fault.Raise("%w; each Peer needs a Client of its own, or a Reset", ErrOtherPeer)
 	case h.flags&heardFlag != 0:
 		fault.Raise("%w, which has had another Client; each Client needs a Join of its own", ErrOtherPeer)
-	case c.hasPeer:
-		c.endSession()
 	}
 }
 

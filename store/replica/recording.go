@@ -15,6 +15,11 @@ func (s *Server) remember(r recorder) {
 		s.filler.census = &s.census
 		s.filler.useTypes(newRemoteTypes(nil, save.NewLoader[snapshot.Option]("replica.Remember", nil, nil)))
 	}
+	for _, shadow := range s.shadows {
+		if shadow != nil {
+			r.meet(shadow.kind.layout)
+		}
+	}
 	s.recorders = append(s.recorders, r)
 	r.advance(s.tick)
 	for i := range s.entities {

@@ -17,6 +17,8 @@ type bench struct {
 	header *world.Header
 }
 
+func (h *History[F]) meet(l *layout) { h.benchOf(l) }
+
 func (h *History[F]) benchOf(l *layout) *bench {
 	if l != h.lastLayout {
 		b := h.benches[l]

@@ -97,9 +97,10 @@ func (p *Peer) newHeader() header {
 		h.sections |= hasSweep
 		h.sweep = p.sweep
 	}
-	if p.inputs != nil && p.inputs.received > 0 {
+	if p.inputs != nil && p.inputs.newest > 0 {
 		h.sections |= hasInputs
 		h.received = p.inputs.received
+		h.ahead = p.inputs.ahead()
 		h.played = p.inputs.playedAt(h.tick)
 	}
 	if p.mail != nil {

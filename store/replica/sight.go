@@ -47,7 +47,7 @@ func (p *Peer) SeeAll() {
 }
 
 // Own replaces the entities whose private fields the peer is sent, as See does. It sees these too, and is sent them
-// first. One that is off arrives too, and is disabled on the client.
+// first, as it is the news that it no longer owns one. One that is off arrives too, and is disabled on the client.
 func (p *Peer) Own(ids ...store.ID) { p.grant(&p.owned, ids) }
 
 // Reveal replaces the entities whose fields tagged private=audience the peer is sent, as See does. It gives no sight of
@@ -190,6 +190,9 @@ func (p *Peer) depart(w *workspace, i linkID, reason linkState) {
 	if int(i) < len(p.views) {
 		p.views[i] = view{}
 	}
+	if l.audiences&owners != 0 {
+		p.disown(i)
+	}
 	l.audiences = 0
 	l.state &^= seen | fresh | isLarge
 	if l.state&known == 0 {
@@ -212,6 +215,8 @@ func (p *Peer) setAudiences(w *workspace, i linkID, to audiences) {
 	}
 	if changed&to&owners != 0 {
 		p.urgent.Push(i)
+	} else if changed&owners != 0 {
+		p.disown(i)
 	}
 	w.audienceChanges = append(w.audienceChanges, i)
 }
