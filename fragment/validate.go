@@ -40,7 +40,7 @@ func (v *validator) refuse(path, format string, args ...any) {
 }
 
 func (v *validator) checkTags() {
-	v.root.Walk(func(path string, f *plan.Field) bool {
+	v.root.WalkFields(func(path string, f *plan.Field) bool {
 		switch {
 		case f.TagErr != nil:
 			v.refuse(path, "%v", f.TagErr)
@@ -130,7 +130,7 @@ func (v *validator) checkSidecar(path string, value *plan.Type, hidden bool) {
 }
 
 func (v *validator) refuseSidecarsIn(s *plan.Type, outer string) {
-	s.Walk(func(path string, f *plan.Field) bool {
+	s.WalkFields(func(path string, f *plan.Field) bool {
 		if f.Tags.Sidecar {
 			v.refuse(outer+"."+path, misplacedSidecar)
 		}
@@ -156,7 +156,7 @@ func (v *validator) checkEmbedded(path string, s *plan.Type) {
 }
 
 func (v *validator) checkEntityPointers() {
-	v.root.Walk(func(path string, f *plan.Field) bool {
+	v.root.WalkFields(func(path string, f *plan.Field) bool {
 		if f.Tags.Extern && (f.Storage == plan.Inline || f.Storage == plan.Column && f.Type.Bases == 0) {
 			return false
 		}

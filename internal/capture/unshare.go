@@ -30,7 +30,7 @@ func checkSavable(concrete *plan.Type) error { return concrete.CheckConcrete(pla
 
 func isDeep(v *rows.View) bool { return v.Plan().Deep(plan.Saved) }
 
-// newUnsharer returns one whose result is a copy of src by assignment.
+// newUnsharer returns an unsharer whose result is a copy of src by assignment.
 func newUnsharer(src *world.Contents) *unsharer {
 	u := unsharers.Get().(*unsharer)
 	for _, pool := range src.Pools {

@@ -36,7 +36,6 @@ func (a *Ack) Append(b []byte, room int) []byte {
 
 // Read reads what Append wrote, in the memory that the ack has.
 func (a *Ack) Read(r *codec.Reader) {
-	const maxRuns = 1024
 	a.Newest = Counter(r)
 	a.Taken = a.Taken[:0]
 	above := a.Newest + 1

@@ -42,7 +42,7 @@ func Open(packet []byte) []byte {
 // maxCounter bounds the numbers of packets, ticks and the like, so that sums of them cannot overflow.
 const maxCounter = 1 << 60
 
-// Counter reads one of those.
+// Counter reads the number of a packet, a tick or a count, which must be below maxCounter.
 func Counter(r *codec.Reader) uint64 {
 	n := r.Uint()
 	if n >= maxCounter {

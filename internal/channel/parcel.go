@@ -7,15 +7,15 @@ import (
 	"github.com/entities/entities/internal/mem"
 )
 
-// A Lane is a queue of parcels. The lanes take turns, so that a long parcel holds up only those of its own.
-type Lane uint8
+// A Stream is a queue of parcels. The streams take turns, so that a long parcel holds up only those of its own.
+type Stream uint8
 
-// The lanes.
+// The streams.
 const (
-	Urgent Lane = iota
+	Urgent Stream = iota
 	Messages
 	Bulk
-	lanes
+	streams
 )
 
 // A Care says how hard a Sender tries.
@@ -44,7 +44,7 @@ type Parcel struct {
 	number      uint64
 	size        int
 	sent, acked int // bytes
-	lane        Lane
+	stream      Stream
 	care        Care
 	isKept      bool // it counts in the sender's kept
 	hasEnded    bool
@@ -65,36 +65,36 @@ type piece struct {
 	packet   uint64 // that it was sent in
 }
 
-// parcels is the part of a Sender that sends those.
+// parcels is the part of a Sender that cuts parcels into pieces, and sends lost pieces again.
 type parcels struct {
 	posted   uint64             // how many there have been
 	open     mem.Queue[*Parcel] // by number, from the first that has not ended
-	unsent   [lanes]mem.Queue[*Parcel]
-	waiting  [lanes]int // the bytes in unsent
-	turn     Lane
+	unsent   [streams]mem.Queue[*Parcel]
+	waiting  [streams]int // the bytes in unsent
+	turn     Stream
 	inFlight mem.Queue[piece] // by packet
 	lost     mem.Queue[piece]
 	kept     int // bytes
 }
 
 // Post adds a parcel. It takes over the data, which must not be empty.
-func (s *parcels) Post(data []byte, lane Lane, care Care) *Parcel {
+func (s *parcels) Post(data []byte, stream Stream, care Care) *Parcel {
 	s.posted++
-	p := &Parcel{data: data, number: s.posted, size: len(data), lane: lane, care: care}
+	p := &Parcel{data: data, number: s.posted, size: len(data), stream: stream, care: care}
 	s.open.Push(p)
-	s.unsent[lane].Push(p)
-	s.waiting[lane] += p.size
+	s.unsent[stream].Push(p)
+	s.waiting[stream] += p.size
 	return p
 }
 
-// Cancel ends a parcel, which may still arrive.
-func (s *parcels) Cancel(p *Parcel) {
+// End stops sending a parcel: it has arrived, or is no longer wanted. In that case it may still arrive.
+func (s *parcels) End(p *Parcel) {
 	if p.hasEnded {
 		return
 	}
 	p.hasEnded = true
 	p.data = nil
-	s.waiting[p.lane] -= p.size - p.sent
+	s.waiting[p.stream] -= p.size - p.sent
 	if p.isKept {
 		s.kept -= p.size + parcelBytes
 	}
@@ -103,11 +103,11 @@ func (s *parcels) Cancel(p *Parcel) {
 	}
 }
 
-// Unsent returns how many bytes in a lane have never been sent.
-func (s *parcels) Unsent(lane Lane) int { return s.waiting[lane] }
+// Unsent returns how many bytes in a stream have never been sent.
+func (s *parcels) Unsent(stream Stream) int { return s.waiting[stream] }
 
 // HasPieces reports whether any are waiting to be sent.
-func (s *parcels) HasPieces() bool { return s.HasLost() || s.waiting != [lanes]int{} }
+func (s *parcels) HasPieces() bool { return s.HasLost() || s.waiting != [streams]int{} }
 
 // HasLost reports whether any pieces are waiting to be sent again.
 func (s *parcels) HasLost() bool {
@@ -153,7 +153,7 @@ func (s *Sender) appendLost(b []byte, limit int) (_ []byte, fits bool) {
 
 func (s *Sender) appendUnsent(b []byte, limit int) (_ []byte, fits bool) {
 	for s.waiting[s.turn] == 0 {
-		s.turn = (s.turn + 1) % lanes
+		s.turn = (s.turn + 1) % streams
 	}
 	queue := &s.unsent[s.turn]
 	for (*queue.First()).hasEnded {
@@ -166,7 +166,7 @@ func (s *Sender) appendUnsent(b []byte, limit int) (_ []byte, fits bool) {
 	}
 	p.sent += n
 	s.waiting[s.turn] -= n
-	s.turn = (s.turn + 1) % lanes
+	s.turn = (s.turn + 1) % streams
 	if p.sent == p.size {
 		queue.Pop()
 		s.keepOrDrop(p)
@@ -197,7 +197,7 @@ func (s *Sender) appendPiece(b []byte, limit int, p piece) (_ []byte, n int) {
 func (s *parcels) keepOrDrop(p *Parcel) {
 	switch cost := p.size + parcelBytes; {
 	case p.care == Once:
-		s.Cancel(p)
+		s.End(p)
 	case p.care == Reliable:
 	case s.kept == 0 || s.kept+cost <= maxKept:
 		p.isKept = true
@@ -214,10 +214,10 @@ func (s *parcels) resolvePieces(packet uint64, fate Fate) {
 		case fate == Acked:
 			p.acked += p.to - p.from
 			if p.HasArrived() {
-				s.Cancel(p.Parcel)
+				s.End(p.Parcel)
 			}
 		case p.data == nil || p.care == Once:
-			s.Cancel(p.Parcel)
+			s.End(p.Parcel)
 		default:
 			s.lost.Push(p)
 		}

@@ -9,8 +9,13 @@ import (
 	"github.com/entities/entities/internal/codec"
 )
 
-// maxGaps bounds the sets that a Receiver keeps. A packet that is forgotten is harmless if it comes again.
-const maxGaps = 1024
+const (
+	// maxRuns bounds the runs of packets that a Receiver keeps, and so those in an ack. A packet that is forgotten is
+	// harmless if it comes again.
+	maxRuns = 1024
+	// runBytes is the memory of a Run.
+	runBytes = 16
+)
 
 // A Receiver knows which packets have come, and puts parcels together. The zero Receiver has had none.
 type Receiver struct {
@@ -32,7 +37,7 @@ type assembly struct {
 func assemblyBytes(size int) int64 { return int64(size) + int64(size)/8 + parcelBytes }
 
 // Bytes returns about the memory of the parcels that are not yet whole.
-func (r *Receiver) Bytes() int64 { return r.bytes + 16*int64(len(r.whole)) }
+func (r *Receiver) Bytes() int64 { return r.bytes + runBytes*int64(len(r.whole)) }
 
 // Has reports whether a packet has been taken.
 func (r *Receiver) Has(number uint64) bool { return r.Taken.Has(number, number) }
@@ -40,13 +45,13 @@ func (r *Receiver) Has(number uint64) bool { return r.Taken.Has(number, number) 
 // Notice notes a packet that has come. Unless it is taken too, the sender will find it lost.
 func (r *Receiver) Notice(number uint64) { r.Newest = max(r.Newest, number) }
 
-// Take notes a packet that it has not taken before, whose sender knows the fate of those before another.
+// Take notes a new packet as accepted. Its sender needs no more acks for the packets before oldest.
 func (r *Receiver) Take(number, oldest uint64) {
 	r.Newest = max(r.Newest, number)
 	r.Taken = r.Taken.with(number)
 	if len(r.Taken) > 1 {
 		r.Taken = r.Taken.from(min(oldest, r.Newest-min(r.Newest, lossWindow)))
-		r.Taken = slices.Delete(r.Taken, 0, max(0, len(r.Taken)-maxGaps))
+		r.Taken = slices.Delete(r.Taken, 0, max(0, len(r.Taken)-maxRuns))
 	}
 }
 
@@ -80,7 +85,7 @@ func (r *Receiver) Needs(pieces []byte) (bytes int64) {
 		switch {
 		case r.assemblies[a.number] != nil || a.number == previous.number && a.size == previous.size:
 		case len(a.data) == a.size:
-			bytes += int64(a.size) + 16
+			bytes += int64(a.size) + runBytes
 		default:
 			bytes += assemblyBytes(a.size)
 		}

@@ -54,7 +54,7 @@ func (s *Sender) flight(number uint64) *flight {
 	return &all[len(all)-1-int(s.newest-number)]
 }
 
-// Fate returns that of a packet that was pending at the last Forget or is newer, and the tick that it was sent at.
+// Fate returns the fate of a packet that was pending at the last Forget or is newer, and the tick that it was sent at.
 func (s *Sender) Fate(number uint64) (Fate, uint64) {
 	f := s.flight(number)
 	return f.fate, f.tick

@@ -9,8 +9,8 @@ import (
 	"github.com/entities/entities/internal/plan"
 )
 
-// ErrMisfit is wrapped by the fault for a stored type that no Adapter can match.
-var ErrMisfit = errors.New("the two ends declare a type differently")
+// ErrTypesDiffer is wrapped by the fault for a stored type that no Adapter can match.
+var ErrTypesDiffer = errors.New("the two ends declare a type differently")
 
 // An Adapter matches the types of another build of a program with this one's, in the scope plan.Sent. Fields go by
 // their names, and nothing is converted.
@@ -40,9 +40,9 @@ func (a *Adapter) Match(path string, stored *Schema, t *plan.Type) {
 	own := (&Encoder{Scope: plan.Sent}).newSchemaMaker().shallow(t)
 	switch {
 	case stored.Kind != own.Kind || stored.Len != own.Len || stored.Detail != own.Detail && t.Kind.IsInteger():
-		fault.Raise("%w: %s is a %v here, and something else there", ErrMisfit, path, t.Go)
+		fault.Raise("%w: %s is a %v here, and something else there", ErrTypesDiffer, path, t.Go)
 	case stored.Detail != own.Detail:
-		fault.Raise("%w: %s is at version %d here, and at %d there", ErrMisfit, path, own.Detail+1, stored.Detail+1)
+		fault.Raise("%w: %s is at version %d here, and at %d there", ErrTypesDiffer, path, own.Detail+1, stored.Detail+1)
 	case stored.Kind == Struct:
 		a.matchFields(path, stored, t)
 	case stored.Key != nil:
@@ -53,7 +53,7 @@ func (a *Adapter) Match(path string, stored *Schema, t *plan.Type) {
 	}
 }
 
-// Fields returns those of a struct that has been matched, beside the stored ones. One that is skipped is nil.
+// Fields returns the fields of a struct that has been matched, beside the stored ones. One that is skipped is nil.
 func (a *Adapter) Fields(stored *Schema, t *plan.Type) []*plan.Field {
 	return a.fields[match{stored, t}]
 }
@@ -96,7 +96,7 @@ func storedField(stored *Schema, f *plan.Field) int {
 func (a *Adapter) matchField(path string, stored *SchemaField, f *plan.Field) {
 	value := stored.Schema
 	if (value.Kind == Optional) != IsOptional(f, plan.Sent) {
-		fault.Raise("%w: %s is a sidecar or private at one end only", ErrMisfit, path)
+		fault.Raise("%w: %s is a sidecar or private at one end only", ErrTypesDiffer, path)
 	}
 	if value.Kind == Optional {
 		value = value.Elem
@@ -129,55 +129,4 @@ func (d *Decoder) adaptedFields(v plan.Value, depth int) {
 		d.field(v, f, depth)
 	}
 	d.stored, d.step = stored, step
-}
-
-// skip passes over a value that was written in the scope plan.Sent.
-func (r *Reader) skip(s *Schema, step float64, depth int) {
-	if depth > plan.MaxDepth {
-		r.Damaged("a value nests too deeply")
-	}
-	switch s.Kind {
-	case Complex64, Complex128:
-		half := &Schema{Kind: s.Kind - Complex64 + Float32}
-		r.skip(half, step, depth)
-		r.skip(half, step, depth)
-	case String, Binary, Text:
-		r.Bytes()
-	case ID:
-		r.ID()
-	case Time:
-		r.Moment()
-	case Optional, Pointer:
-		if r.Bool() {
-			r.skip(s.Elem, step, depth+1)
-		}
-	case Interface:
-		if label := r.Bytes(); len(label) > 0 {
-			r.Bytes()
-		}
-	case Array, Slice, Map, Struct:
-		r.skipParts(s, step, depth)
-	default:
-		scalar := NewScalar(s.Kind, 8, step)
-		scalar.Read(r)
-	}
-}
-
-func (r *Reader) skipParts(s *Schema, step float64, depth int) {
-	n := s.Len
-	if s.Kind == Slice || s.Kind == Map {
-		n, _ = r.Length(1)
-		depth++
-	} else if n+len(s.Fields) == 0 {
-		r.Padding()
-	}
-	for _, f := range s.Fields {
-		r.skip(f.Schema, cmp.Or(f.Step, step), depth)
-	}
-	for range n {
-		if s.Key != nil {
-			r.skip(s.Key, 0, depth)
-		}
-		r.skip(s.Elem, step, depth)
-	}
 }

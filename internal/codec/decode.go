@@ -35,11 +35,12 @@ type Decoder struct {
 
 // Value reads a value.
 func (d *Decoder) Value(v plan.Value) {
-	d.WithStep(v, nil, 0)
+	d.RoundedValue(v, nil, 0)
 }
 
-// WithStep reads what that of an Encoder wrote. A stored schema is needed only if it is not that of the value's type.
-func (d *Decoder) WithStep(v plan.Value, stored *Schema, step float64) {
+// RoundedValue reads a value whose floats were rounded to a step, unless that is 0.
+// A stored schema is needed only if it is not that of the value's type.
+func (d *Decoder) RoundedValue(v plan.Value, stored *Schema, step float64) {
 	d.stored = stored
 	d.step = step
 	d.value(v, 0)
@@ -91,7 +92,7 @@ func (d *Decoder) inner(v plan.Value, isKey bool, depth int) {
 }
 
 // keeps reports whether the parts of a t that are outside the scope stay as they were, inside a slice, a map, an
-// interface or a type that marshals itself. That is so for a client, whose own they are.
+// interface or a type that marshals itself. A client keeps its own values in the fields that are not sent.
 func (d *Decoder) keeps(t *plan.Type) bool { return d.Scope == plan.Sent && t.HoldsUnsent() }
 
 // over returns a new value to read into: a copy of old, or if that is Absent what its type starts as.
@@ -112,11 +113,11 @@ func (d *Decoder) value(v plan.Value, depth int) {
 		v.SetUint(uint64(d.Take(1)[0]))
 	case plan.Int:
 		if n := d.Int(); !v.SetInt(n) {
-			fault.Check(v.Type.Misfit(strconv.FormatInt(n, 10)))
+			fault.Check(v.Type.OverflowError(strconv.FormatInt(n, 10)))
 		}
 	case plan.Uint:
 		if n := d.Uint(); !v.SetUint(n) {
-			fault.Check(v.Type.Misfit(strconv.FormatUint(n, 10)))
+			fault.Check(v.Type.OverflowError(strconv.FormatUint(n, 10)))
 		}
 	case plan.Float32, plan.Float64:
 		d.float(v)
@@ -255,7 +256,9 @@ func (d *Decoder) entries(m plan.Value, depth int) {
 		return
 	}
 	depth = Deeper(m.Type, depth)
-	fault.Check(d.Budget.Spend(int64(min(n, 1)), m.Type.MapBytes()))
+	if n > 0 {
+		fault.Check(d.Budget.Spend(1, m.Type.MapBytes()))
+	}
 	fault.Check(d.Budget.Spend(int64(n), m.Type.EntryBytes()))
 	old := m.Copy()
 	m.MakeMap(0)
@@ -274,7 +277,7 @@ func (d *Decoder) entries(m plan.Value, depth int) {
 	}
 }
 
-// key reads one of a map, and reports whether an ID in it has become zero.
+// key reads the key of a map, and reports whether an ID in it has become zero.
 func (d *Decoder) key(key plan.Value, depth int) (lost bool) {
 	step, lostBefore := d.step, d.lostIDs
 	d.step = 0
@@ -300,7 +303,7 @@ func (d *Decoder) pointer(v plan.Value, depth int) {
 	v.Point(held)
 }
 
-// Concrete reads a value of type t into an interface. The stored schema is as for WithStep.
+// Concrete reads a value of type t into an interface. The stored schema is as for RoundedValue.
 func (d *Decoder) Concrete(into plan.Value, t *plan.Type, stored *Schema, depth int) {
 	held := into.Held()
 	if held.Type != t || !d.keeps(t) {

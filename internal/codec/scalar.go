@@ -15,10 +15,10 @@ type Scalar struct {
 	step, perUnit float64
 }
 
-// MaxScalar is the most bytes that one takes.
-const MaxScalar = binary.MaxVarintLen64
+// MaxScalar is the most bytes that a scalar takes: a varint, or a float that could not be rounded after its mark.
+const MaxScalar = max(binary.MaxVarintLen64, 1+8)
 
-// IsScalar reports whether values of the kind are.
+// IsScalar reports whether the kind is a bool, an integer or a float.
 func (k Kind) IsScalar() bool { return k >= Bool && k <= Float64 }
 
 // NewScalar returns the reader of a kind of value that has a size in memory, and if it is a float perhaps a step.
@@ -31,7 +31,7 @@ func NewScalar(kind Kind, size uintptr, step float64) Scalar {
 	return s
 }
 
-// Read reads one.
+// Read reads a scalar, and returns its bits.
 func (s *Scalar) Read(r *Reader) uint64 {
 	switch {
 	case s.step != 0:
@@ -47,7 +47,7 @@ func (s *Scalar) Read(r *Reader) uint64 {
 	}
 	n := r.Uint() // a signed one takes as many bits as an unsigned one of its size
 	if n<<s.unusedBits>>s.unusedBits != n {
-		fault.Raise("%w: a number does not fit its field on this processor", ErrMisfit)
+		fault.Raise("%w: a number does not fit its field on this processor", ErrTypesDiffer)
 	}
 	if s.kind == Int {
 		return n>>1 ^ -(n & 1)

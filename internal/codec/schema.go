@@ -53,7 +53,7 @@ type Schema struct {
 type SchemaField struct {
 	Name   string
 	Schema *Schema
-	Step   float64 // likewise
+	Step   float64 // its step=, which is set only in the scope plan.Sent
 }
 
 // Append appends the description of s and of every type in it, each numbered as it is first referred to.
@@ -124,7 +124,7 @@ func parseSchema(data []byte, detailed bool) *Schema {
 	depths := map[*Schema]int{}
 	for i := range all {
 		s := &all[i]
-		hasTwoNils := s.Kind == Pointer && s.Elem.Kind >= Optional
+		hasTwoNils := s.Kind == Pointer && (s.Elem.Kind == Optional || s.Elem.Kind == Pointer || s.Elem.Kind == Interface)
 		if hasTwoNils || s.inlineDepth(depths, 0) > plan.MaxInline {
 			r.Damaged("a type contains itself, or nests too deeply")
 		}
@@ -162,7 +162,7 @@ func parseType(r *Reader, all []Schema, detailed bool) Schema {
 	return s
 }
 
-// readName reads that of a field, which is Go identifiers and dots.
+// readName reads the name of a field, which is Go identifiers and dots.
 func readName(r *Reader) string {
 	name := string(r.Take(r.Below(maxName + 1)))
 	isOdd := func(c rune) bool { return !unicode.IsLetter(c) && !unicode.IsDigit(c) && c != '_' && c != '.' }

@@ -5,26 +5,26 @@ import "github.com/entities/entities/internal/fault"
 // Skip passes over n values of a stored struct. concrete gives the schemas of what interfaces hold.
 func (r *Reader) Skip(s *Schema, n int, concrete func(name []byte) *Schema) {
 	k := skipper{r, concrete}
-	// Each step is some fields of a fixed size, and then one of another.
-	type step struct {
+	// Each segment is some fields of a fixed size, and then one of another.
+	type segment struct {
 		bytes int
 		then  *Schema
 	}
-	steps := []step{{}}
+	segments := []segment{{}}
 	for _, f := range s.Fields {
-		last := &steps[len(steps)-1]
+		last := &segments[len(segments)-1]
 		if size := fixedSize(f.Schema, 0); size > 0 {
 			last.bytes += size
 		} else {
 			last.then = f.Schema
-			steps = append(steps, step{})
+			segments = append(segments, segment{})
 		}
 	}
 	if len(s.Fields) == 0 {
-		steps[0].then = s
+		segments[0].then = s
 	}
 	for range n {
-		for _, next := range steps {
+		for _, next := range segments {
 			r.Take(next.bytes)
 			if next.then != nil {
 				k.value(next.then, 1)
@@ -109,7 +109,7 @@ func (k *skipper) value(s *Schema, depth int) {
 	}
 }
 
-// maxSkippedDepth is as for JSON.
+// maxSkippedDepth is the JSON reader's limit on nesting, so that both formats refuse the same saves.
 const maxSkippedDepth = 10_000
 
 func (k *skipper) fields(fields []SchemaField, depth int) {

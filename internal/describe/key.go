@@ -18,7 +18,7 @@ type Key struct {
 	Text    string `json:"t,omitempty"`
 }
 
-// NumberKey returns that of a float.
+// NumberKey returns the key of a float.
 func NumberKey(f float64) Key { return numberKey(f, 0) }
 
 func numberKey(f float64, exact uint64) Key {
@@ -29,7 +29,7 @@ func numberKey(f float64, exact uint64) Key {
 	return Key{Missing: math.IsNaN(f), NaN: math.IsNaN(f), Number: bits, Exact: exact}
 }
 
-// KeyOf returns that of a value. A list or a map goes by its length, an interface by the name of its type, and a type
+// KeyOf returns the key of a value. A list or a map goes by its length, an interface by the name of its type, and a type
 // that marshals itself by its text.
 func KeyOf(v plan.Value) Key {
 	if v.Absent() {

@@ -171,7 +171,7 @@ func (p *Path) Leaves(name string) (names []string) {
 // Parts returns the names of the fields that a path can go on to.
 func (p *Path) Parts() []string { return p.throughPointers().choices() }
 
-// PathTo returns that of one of an entity type's Members.
+// PathTo returns the path of one of an entity type's Members.
 func PathTo(f *plan.Field) *Path { return new(Path).into(f) }
 
 // References returns the paths of all that can hold an ID in an entity type, but for its own. They go as far into

@@ -34,7 +34,7 @@ func (r *Reader) Value(row int) plan.Value {
 	return r.End.At(v.Addr())
 }
 
-// Key returns that of the value in a row.
+// Key returns the key of the value in a row.
 func (r *Reader) Key(row int) Key { return KeyOf(r.Value(row)) }
 
 // Holds reports whether the value in a row has an ID anywhere in it. What is nested too deeply is passed over.

@@ -103,7 +103,7 @@ func inWord(c byte) bool {
 
 func isDigit(c byte) bool { return '0' <= c && c <= '9' }
 
-// lengthOfNumber returns that of the longest valid number that a text begins with, or 0.
+// lengthOfNumber returns the length of the longest valid number that a text begins with, or 0.
 func lengthOfNumber(text string) int {
 	start := 0
 	if len(text) > 0 && text[0] == '-' {

@@ -43,7 +43,7 @@ func (f *file) readEntity(t *plan.Type, parent save.Row, h *head) {
 		f.readKeys(e)
 		return
 	}
-	var labels scope
+	var labels rowsByLabel
 	e.row, labels = f.stamp(h, t, parent)
 	e.prefab = &overriding{labels: labels, done: map[save.Row]bool{e.row: true}}
 	f.readKeys(e)
@@ -129,7 +129,7 @@ func mustBeFirst(key string, isGiven *bool) {
 
 func (f *file) readBool() bool { return f.Next().Want(jsonc.Bool).Text == "true" }
 
-// skipEntity reads one that is left out. Its children take its place, and are disabled if it is.
+// skipEntity reads an entity that is left out. Its children take its place, and are disabled if it is.
 func (f *file) skipEntity(parent save.Row) {
 	isDisabled, firstLink := false, len(f.links)
 	f.SkipEntity(func(key string) bool {

@@ -20,7 +20,7 @@ type labels struct {
 	given map[string]save.Row
 	// overridden has the labels of prefabs that children have overridden. The file knows each as its own, unless it has
 	// such a one too, or overrides it in several copies. Then it has the zero Row.
-	overridden scope
+	overridden rowsByLabel
 	skipped    map[string]bool // those of entities that are left out, which need not be unique
 
 	standIns   []standIn
@@ -33,7 +33,7 @@ type labels struct {
 func newLabels() labels {
 	return labels{
 		given:      map[string]save.Row{},
-		overridden: scope{},
+		overridden: rowsByLabel{},
 		skipped:    map[string]bool{},
 		standInFor: map[string]ids.ID{},
 		used:       map[labelInField]bool{},
@@ -89,7 +89,7 @@ func (l *labels) defineOverride(label string, row save.Row) {
 }
 
 // known returns the labels that name an entity.
-func (l *labels) known() scope {
+func (l *labels) known() rowsByLabel {
 	all := maps.Clone(l.overridden)
 	maps.DeleteFunc(all, func(_ string, row save.Row) bool { return !row.Exists() })
 	maps.Copy(all, l.given)
@@ -207,7 +207,7 @@ func (f *file) checkUse(use labelUse) {
 		return
 	}
 	wanted := use.field.Target()
-	stages := f.library.Migrations.Stages(row.Value().Type)
+	stages := f.library.EntityMigrations.Stages(row.Value().Type)
 	if !slices.ContainsFunc(stages, func(t *plan.Type) bool { return t.Embeds(wanted) }) {
 		fault.Raise("%.60q is a %v, but the field refers to a %v; name one of those, or make the field a store.ID",
 			use.label, stages[len(stages)-1].Go, wanted)

@@ -44,7 +44,7 @@ type file struct {
 	reading    *entity
 	disabled   map[save.Row]bool
 	complaints map[save.Row][]complaint
-	inherited  map[save.Row]scope // the labels of the prefab that an entity without a parent is like
+	inherited  map[save.Row]rowsByLabel // the labels of the prefab that an entity without a parent is like
 	labels
 }
 
@@ -59,7 +59,7 @@ func (l *library) open(doc *save.Document) *file {
 		heads:      map[int]*head{},
 		disabled:   map[save.Row]bool{},
 		complaints: map[save.Row][]complaint{},
-		inherited:  map[save.Row]scope{},
+		inherited:  map[save.Row]rowsByLabel{},
 		labels:     newLabels(),
 	}
 	if !doc.IsSave() {

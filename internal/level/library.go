@@ -7,8 +7,6 @@ import (
 	"strings"
 
 	"github.com/entities/entities/internal/fault"
-	"github.com/entities/entities/internal/jsonc"
-	"github.com/entities/entities/internal/plan"
 	"github.com/entities/entities/internal/save"
 )
 
@@ -24,104 +22,6 @@ type library struct {
 	opening    int   // how many of them are being opened, each by the one before
 	bytesOpen  int64 // of their files
 	labelBytes int64 // of the labels made for what is inside prefabs
-}
-
-// A head is what has to be known of an entity before its keys are read, which may come in any order.
-type head struct {
-	like    *prefab
-	likeAt  int // the offset of its name
-	without []jsonc.Token
-	label   string // only of a child
-}
-
-func (f *file) headAt(entity int) *head {
-	if f.heads[entity] == nil {
-		f.heads[entity] = new(head)
-	}
-	return f.heads[entity]
-}
-
-// findPrefabs opens the prefabs in an object of entities, and notes their heads. It passes over what is malformed, for
-// build to report.
-func (f *file) findPrefabs(areChildren bool) {
-	if !f.skipUnless(jsonc.Object) {
-		return
-	}
-	for name := range f.Keys() {
-		f.Enter(name)
-		if f.skipUnless(jsonc.List) {
-			bytes := f.library.BytesOf(name)
-			for range f.Items() {
-				f.addMemory(bytes)
-				f.findPrefabsOfEntity(bytes, areChildren)
-			}
-		}
-		f.Leave()
-	}
-}
-
-// findPrefabsOfEntity is given the BytesOf its type.
-func (f *file) findPrefabsOfEntity(bytes int64, isChild bool) {
-	entity := f.Offset()
-	if !f.skipUnless(jsonc.Object) {
-		return
-	}
-	for key := range f.Keys() {
-		f.Enter(key)
-		switch {
-		case strings.EqualFold(key, childrenKey):
-			f.findPrefabs(true)
-		case strings.EqualFold(key, likeKey) && bytes > 0:
-			f.addLike(f.headAt(entity), bytes)
-		case strings.EqualFold(key, withoutKey) && bytes > 0:
-			h := f.headAt(entity)
-			for range f.Items() {
-				h.without = append(h.without, f.Next().Want(jsonc.String))
-			}
-		case isChild && save.IsOwnIDKey(key) && f.NextIs(jsonc.String):
-			h := f.headAt(entity)
-			if name := f.Next().Text; h.label == "" || key == "ID" { // "id" may be another field's json name
-				h.label = name
-			}
-		default:
-			f.Skip()
-		}
-		f.Leave()
-	}
-}
-
-// skipUnless reports whether the next value has a form, and skips it if it has not.
-func (f *file) skipUnless(form jsonc.Form) bool {
-	if f.NextIs(form) {
-		return true
-	}
-	f.Skip()
-	return false
-}
-
-func (f *file) addLike(h *head, rootBytes int64) {
-	if h.like != nil {
-		fault.Raise("duplicate key: %s is given twice; keep one of the two", likeKey)
-	}
-	name := f.Next().Want(jsonc.String).Text
-	if f.library.files == nil {
-		fault.Raise("only snapshot.LoadFS can follow %s; "+
-			"load the level with that, as in LoadFS(os.DirFS(folder), name, w)", likeKey)
-	}
-	p := f.library.openPrefab(cleanPath(name))
-	if limit := f.library.MaxBytes; p.file.weight > limit-f.weight {
-		fault.Raise("with each use of a prefab counted, the data is over %d bytes, and so %w", limit, plan.ErrTooLarge)
-	}
-	f.weight += p.file.weight
-	f.depth = max(f.depth, p.file.depth+1)
-	checkDepth(f.depth)
-	f.addMemory(max(0, p.file.memory-rootBytes))
-	h.like, h.likeAt = p, f.Mark
-}
-
-func (f *file) addMemory(bytes int64) {
-	f.memory += bytes
-	fault.Check(f.library.Budget.Check(1, f.memory))
 }
 
 func checkDepth(depth int) {

@@ -8,12 +8,12 @@ import (
 	"github.com/entities/entities/internal/save"
 )
 
-// A scope has the copies of a prefab's members, by their labels there. One that is left out has the zero Row.
-type scope map[string]save.Row
+// A rowsByLabel has the copies of a prefab's members, by their labels there. One that is left out has the zero Row.
+type rowsByLabel map[string]save.Row
 
 // An overriding is the copy of a prefab, as the $children of its root or of an overridden member see it.
 type overriding struct {
-	labels scope
+	labels rowsByLabel
 	prefix string // the label of that member and a slash, which its own prefab's labels begin with
 	done   map[save.Row]bool
 }

@@ -17,14 +17,14 @@ type prefab struct {
 	name string
 	file *file // nil while it is being opened, which is how a cycle shows
 
-	members   []member       // the root first, and each parent before its children; nil until it is built
+	members   []prefabEntity // the root first, and each parent before its children; nil until it is built
 	index     map[ids.ID]int // the place of each in members
 	labels    map[string]int // likewise, or leftOut
 	heldBytes int64          // of all members
 }
 
-// A member is one entity of a prefab.
-type member struct {
+// A prefabEntity is one entity of a prefab.
+type prefabEntity struct {
 	id         ids.ID
 	value      plan.Value
 	parent     int
@@ -57,7 +57,7 @@ func (p *prefab) build() {
 	for i, id := range tree.AppendDescendants(roots, roots[0]) {
 		p.index[id] = i
 		row := rows[id]
-		p.members = append(p.members, member{id: id, value: row.Value(), parent: p.index[tree.Parent(id)], complaints: f.complaints[row]})
+		p.members = append(p.members, prefabEntity{id: id, value: row.Value(), parent: p.index[tree.Parent(id)], complaints: f.complaints[row]})
 		p.heldBytes += row.Value().HeldBytes()
 	}
 	for _, id := range f.Builder.Disabled() {
@@ -71,7 +71,7 @@ func (p *prefab) build() {
 	p.addLabels(f.known())
 }
 
-func (p *prefab) addLabels(labels scope) {
+func (p *prefab) addLabels(labels rowsByLabel) {
 	for name, row := range labels {
 		p.labels[name] = leftOut
 		if row.Exists() {
@@ -81,7 +81,7 @@ func (p *prefab) addLabels(labels scope) {
 }
 
 // stamp adds copies of a prefab's members, the root as a t. It returns that, and the copies that have labels.
-func (f *file) stamp(h *head, t *plan.Type, parent save.Row) (root save.Row, labels scope) {
+func (f *file) stamp(h *head, t *plan.Type, parent save.Row) (root save.Row, labels rowsByLabel) {
 	p := h.like
 	f.Mark = h.likeAt
 	f.Enter(t.SavedName())
@@ -108,7 +108,7 @@ func (f *file) stamp(h *head, t *plan.Type, parent save.Row) (root save.Row, lab
 	}
 	f.pointAtCopies(p, copies)
 	f.Leave()
-	labels = make(scope, len(p.labels))
+	labels = make(rowsByLabel, len(p.labels))
 	for name, member := range p.labels {
 		labels[name] = save.Row{}
 		if member != leftOut {
@@ -120,7 +120,7 @@ func (f *file) stamp(h *head, t *plan.Type, parent save.Row) (root save.Row, lab
 
 // rootAs returns the root of a prefab as a t, which may be a later version of its type, or embed that.
 func (f *file) rootAs(t *plan.Type, p *prefab) plan.Value {
-	root, migrations := p.members[0], &f.library.Migrations
+	root, migrations := p.members[0], &f.library.EntityMigrations
 	stages := migrations.Stages(root.value.Type)
 	stage := slices.IndexFunc(stages, func(stage *plan.Type) bool { return t.Embeds(stage.Go) })
 	if stage < 0 {
@@ -178,7 +178,7 @@ func (f *file) pointAtCopies(p *prefab, copies []save.Row) {
 }
 
 // labelMembers gives the copies of a prefab's members their labels, after that of the root's copy and a slash.
-func (f *file) labelMembers(root string, copies scope) {
+func (f *file) labelMembers(root string, copies rowsByLabel) {
 	l := f.library
 	for _, inner := range slices.Sorted(maps.Keys(copies)) {
 		label := root + "/" + inner

@@ -35,8 +35,9 @@ func (a *Arena) Reset() {
 // Trim follows a copy. It lets go of what the one before has left behind, and of memory that is far more than needed.
 func (a *Arena) Trim() {
 	for i := range a.supplies {
+		const wasteRatio, neverTooLarge = 8, 64 // a chunk is let go once the values have shrunk that much
 		switch s := &a.supplies[i]; {
-		case s.room > 8*s.taken+64:
+		case s.room > wasteRatio*s.taken+neverTooLarge:
 			*s = supply{values: s.values}
 		case s.usedBefore > s.used:
 			s.values.Clear(s.next(), s.usedBefore-s.used)
@@ -73,7 +74,8 @@ func (a *Arena) supplyOf(t *Type) *supply {
 func (a *Arena) take(t *Type, n int) List {
 	s := a.supplyOf(t)
 	if s.chunk == nil || n > s.room-s.used {
-		s.grow(max(n, s.taken/2, 16))
+		const smallestChunk = 16 // values
+		s.grow(max(n, s.taken/2, smallestChunk))
 	}
 	first := s.next()
 	s.used += n
@@ -92,7 +94,7 @@ func (a *Arena) clone(list List) mem.Addr {
 	return fresh.first
 }
 
-// newFlatMap returns one with room for n entries of a map.
+// newFlatMap returns a flat map with room for n entries of a map.
 func (a *Arena) newFlatMap(of *Type, n int) *flatMap {
 	if a.usedMaps == len(a.maps) {
 		a.maps = append(a.maps, new(flatMap))

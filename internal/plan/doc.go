@@ -5,5 +5,5 @@
 // A [Type] is the plan of one Go type, and a [Value] is a value in memory together with its plan. The package also has
 // what needs no encoding: copying values, comparing them, and finding their IDs.
 //
-// A new tag word is parsed in tags.go, and takes effect in field.go.
+// docs/architecture.md has the steps to add a tag word.
 package plan

@@ -43,14 +43,14 @@ func (comparer) visit(w walk, a, b Value) (descend bool, err error) {
 }
 
 func marshalAlike(a, b Value) bool {
-	dataA, okA := a.summary()
-	dataB, okB := b.summary()
+	dataA, okA := a.marshalledForm()
+	dataB, okB := b.marshalledForm()
 	return okA && okB && bytes.Equal(dataA, dataB)
 }
 
-// summary returns what a value marshals to, for comparing. A zero value that only its methods can copy is not asked:
+// marshalledForm returns what a value marshals to, for comparing. A zero value that only its methods can copy is not asked:
 // it was never made by its type's constructor, and its methods may well follow a nil pointer.
-func (v Value) summary() (data []byte, ok bool) {
+func (v Value) marshalledForm() (data []byte, ok bool) {
 	if v.isZeroOpaque() {
 		return nil, false
 	}

@@ -46,8 +46,8 @@ type Field struct {
 	Hidden bool // from queries, by noquery here or on a struct that it is embedded through
 	OwnID  bool // the field is the ID in store.Entity
 
-	narrowest Scope // that has the field
-	stock     bool  // it is declared in package store
+	narrowest   Scope // the narrowest scope that has the field
+	isFromStore bool  // it is declared in package store
 }
 
 // HoldsBase reports whether f is the embedded field that is or holds store.Entity.
@@ -64,16 +64,16 @@ func (b *builder) buildField(outer *Type, declared reflect.StructField) Field {
 	tags, tagErr := parseTags(declared.Tag)
 	t := b.build(declared.Type, tags.Own)
 	f := Field{
-		Type:     t,
-		Offset:   declared.Offset,
-		Name:     declared.Name,
-		Path:     declared.Name,
-		Declared: t,
-		Embedded: declared.Anonymous,
-		Tags:     tags,
-		TagErr:   tagErr,
-		OwnID:    outer.Role == StoreEntity && t.Role == StoreID,
-		stock:    outer.Go.PkgPath() == storePath,
+		Type:        t,
+		Offset:      declared.Offset,
+		Name:        declared.Name,
+		Path:        declared.Name,
+		Declared:    t,
+		Embedded:    declared.Anonymous,
+		Tags:        tags,
+		TagErr:      tagErr,
+		OwnID:       outer.Role == StoreEntity && t.Role == StoreID,
+		isFromStore: outer.Go.PkgPath() == storePath,
 	}
 	tag := declared.Tag.Get("json")
 	f.JSONOmits = tag == "-" || !declared.IsExported()
@@ -91,7 +91,7 @@ func (b *builder) buildField(outer *Type, declared reflect.StructField) Field {
 	switch {
 	case f.HoldsBase():
 		outer.Tags, f.Tags = tags.splitAtBase()
-		outer.Base = f.Offset + t.Base
+		outer.BaseOffset = f.Offset + t.BaseOffset
 	case f.Name == "_" && outer.Bases == 0:
 		outer.Tags.Name = cmp.Or(tags.Name, outer.Tags.Name)
 		outer.Tags.Was = append(outer.Tags.Was, tags.Was...)
@@ -202,7 +202,7 @@ func (t *Type) nameMembersApart() {
 	}
 	for i := range t.Members {
 		f := &t.Members[i]
-		if uses[f.Name] == 1 || f.stock {
+		if uses[f.Name] == 1 || f.isFromStore {
 			continue
 		}
 		f.Name = f.Path

@@ -9,7 +9,8 @@ import (
 // A flatMap is the entries of a map, in any order.
 type flatMap struct{ keys, values List }
 
-// flat returns what a map in an arena is.
+// flat returns what a map in an arena is. The word of such a map points at a flatMap. The collector follows any pointer
+// by the type of its target, and only inflate and the walks over an arena read that word.
 func (v Value) flat() *flatMap { return *mem.As[*flatMap](v.at) }
 
 // flatten replaces a map with a copy in the arena.

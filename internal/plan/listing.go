@@ -89,14 +89,14 @@ func (l *listing) hashOf(scope Scope, key Value) uint64 {
 
 func (l *listing) visit(w walk, v, _ Value) (descend bool, err error) {
 	switch t := v.Type; {
-	case t.PointerFree && !t.holds(w.scope, gaps|aSummary):
+	case t.PointerFree && !t.holds(w.scope, gaps|comparedByValue):
 		_, err = l.hash.Write(v.bytes())
 	case t.Kind == String:
 		_, err = l.hash.WriteString(*v.Text())
 	case t.Kind == Time:
 		maphash.WriteComparable(&l.hash, MomentOf(*v.Time()))
 	case t.Kind == Marshalled:
-		data, _ := v.summary()
+		data, _ := v.marshalledForm()
 		_, err = l.hash.Write(data)
 	case t.Kind == Reference:
 		if key := v.Reflect(); key.Comparable() && key.Equal(key) { //nolint:gocritic // a NaN's hash is random

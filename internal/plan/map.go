@@ -46,7 +46,7 @@ func (t *Type) putCursor(c *cursor) {
 	t.cursors.Put(c)
 }
 
-// MakeMap replaces a map with an empty one that has room for about n entries.
+// MakeMap replaces a map with an empty one that has room for about n entries. A map is one pointer, which this sets.
 func (v Value) MakeMap(n int) { *v.word() = reflect.MakeMapWithSize(v.Type.Go, n).UnsafePointer() }
 
 // Get copies what a map has under a key into a value, and reports whether it has anything.

@@ -17,7 +17,8 @@ type Methods struct {
 	HasBinary, HasText bool // it marshals and unmarshals itself in that form
 	Standard           bool // it does, and is one of the standard library's types that standard.go knows
 	ReadsJSON          bool // it has UnmarshalJSON, with or without the counterpart
-	// These may be from an embedded field, or override one that is. They are only for a string, which has no other fields.
+	// These may be from an embedded field, or override one that is. They are used only for a JSON string,
+	// so no other field of the struct can be lost to them.
 	ReadsText, ReadsJSONString bool
 	Validates                  bool // it has Validate() error, likewise
 	HasString                  bool // it is a fmt.Stringer
@@ -113,7 +114,7 @@ func (v Value) pointer() any { return reflect.NewAt(v.Type.Go, v.at).Interface()
 // Marshal returns the stored form of a value that marshals itself.
 func (v Value) Marshal(as Marshalling) ([]byte, error) {
 	if v.Type.Standard {
-		if note, text := noteOn(v.pointer(), as); note != "" {
+		if note, text := qualifierOf(v.pointer(), as); note != "" {
 			return []byte("*" + note + ": " + text), nil
 		}
 	}

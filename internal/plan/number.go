@@ -53,8 +53,8 @@ func (v Value) setBits(n uint64) {
 	}
 }
 
-// Misfit returns the error for a number, in the given digits, that t cannot hold.
-func (t *Type) Misfit(digits string) error {
+// OverflowError returns the error for a number, in the given digits, that t cannot hold.
+func (t *Type) OverflowError(digits string) error {
 	return fmt.Errorf("the number %.40s does not fit the type %v; change the number, or widen the field", digits, t.Go)
 }
 

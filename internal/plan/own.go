@@ -30,7 +30,8 @@ func (v Value) Hold(concrete Value) { v.Reflect().Set(concrete.Reflect()) }
 // dataWord returns the second word of an interface. The first depends only on the type that it holds.
 func dataWord(anInterface mem.Addr) *mem.Addr { return &mem.As[[2]mem.Addr](anInterface)[1] }
 
-// isUnboxed reports whether an interface holds a t in its second word, and not behind it.
+// isUnboxed reports whether an interface holds a t in its second word, and not behind it. A zero value shows
+// which: if it is boxed that word points at it, and otherwise it is the nil that the value consists of.
 func isUnboxed(t reflect.Type) bool {
 	if t.Size() != mem.WordSize || t.Kind() == reflect.Interface {
 		return false

@@ -68,7 +68,7 @@ func TestFieldsKnowTheirNamePathStorageAndScope(t *testing.T) {
 	}, got)
 	assert.Equal(t, []string{"Actor", "Entity", "Pack", "Kit"}, hero.Flattened)
 	assert.True(t, hero.In(plan.Saved) && !hero.In(plan.Synced))
-	assert.EqualValues(t, 16, hero.Base)
+	assert.EqualValues(t, 16, hero.BaseOffset)
 }
 
 func valueOf[T any](p *T) plan.Value { return plan.For[T]().At(mem.Of(p)) }

@@ -1,6 +1,6 @@
 package plan
 
-// A Scope is how much of a value counts for some purpose. None has a field that the one before it lacks.
+// A Scope is how much of a value counts for some purpose. Each has the fields of the one before, or fewer.
 type Scope uint8
 
 // The scopes.

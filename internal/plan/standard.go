@@ -27,8 +27,8 @@ var standardPackages = []string{
 func isNetIP(v any) bool { return reflect.TypeOf(v).String() == "*net.IP" }
 func isOID(v any) bool   { return reflect.TypeOf(v).String() == "*x509.OID" }
 
-// noteOn returns the note and the text for a pointer to a value that needs them.
-func noteOn(v any, as Marshalling) (note, text string) {
+// qualifierOf returns the note and the text for a pointer to a value that needs them.
+func qualifierOf(v any, as Marshalling) (note, text string) {
 	switch v := v.(type) {
 	case *big.Float:
 		return noteOnFloat(v)

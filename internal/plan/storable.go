@@ -158,7 +158,7 @@ func (c *checker) checkStruct(t *Type, path string) {
 }
 
 func (c *checker) checkMarshalled(t *Type, path string) {
-	t.Walk(func(inner string, f *Field) bool {
+	t.WalkFields(func(inner string, f *Field) bool {
 		if c.scope >= Synced && f.Tags.NoSync {
 			c.refuse("%s.%s is tagged nosync, but %v marshals itself and could send it; "+
 				"tag all of %s nosync, or move the field out", path, inner, t.Go, path)

@@ -32,17 +32,21 @@ type extent struct {
 	typ        int // the number of a slice's element type, or of a pointer's own; -1 for a map
 }
 
-// extentOf returns that of a slice, a map or an owning pointer.
+// extentOf returns the extent of a slice, a map or an owning pointer.
 func extentOf(v Value) extent {
 	start := uintptr(*v.word())
+	end := start // a map or a pointer counts as one byte, and nil as none
+	if start != 0 {
+		end++
+	}
 	switch v.Type.Kind {
 	case Map:
-		return extent{start, start + min(start, 1), -1}
+		return extent{start, end, -1}
 	case Pointer:
-		return extent{start, start + min(start, 1), v.Type.number}
+		return extent{start, end, v.Type.number}
 	}
 	// Spare capacity decides whether an append ends the sharing, so it counts, unless it is so large that the slice is
-	// likely cut from a big buffer.
+	// likely cut from a big buffer. Even a part of that would join it to its neighbours there.
 	h := v.header()
 	used := uintptr(h.Len) * v.Type.Elem.Size
 	spare := uintptr(h.Cap-h.Len) * v.Type.Elem.Size
@@ -151,7 +155,8 @@ func (s *sharing) EndSurvey() bool {
 // apartInRuns is a quick way to show that nothing is shared. What is allocated together, as by a Restore, lies in
 // ascending runs, and if no two of those overlap, nor does anything in them. It gives up if the runs are short.
 func (s *sharing) apartInRuns() bool {
-	maxRuns := len(s.extents)/8 + 64
+	const shortestRun, fewRuns = 8, 64 // the first on average
+	maxRuns := len(s.extents)/shortestRun + fewRuns
 	s.spareExtents = slices.Grow(s.spareExtents[:0], maxRuns)
 	runs := s.spareExtents
 	for _, e := range s.extents {

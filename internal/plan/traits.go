@@ -4,10 +4,10 @@ package plan
 type trait uint16
 
 const (
-	aContainer trait = 1 << iota // a slice, a map, or an owning pointer or interface
-	aReference                   // something of the kind Reference
-	anOpaque                     // a type that marshals itself and holds a reference, so only its methods can copy it
-	aSummary                     // a time or a type that marshals itself: two may be equal though their bytes differ
+	aContainer      trait = 1 << iota // a slice, a map, or an owning pointer or interface
+	aReference                        // something of the kind Reference
+	anOpaque                          // a type that marshals itself and holds a reference, so only its methods can copy it
+	comparedByValue                   // a time or a type that marshals itself: two may be equal though their bytes differ
 	anID
 	anOwner  // an owning pointer or interface
 	indirect // a sidecar or a column
@@ -54,7 +54,7 @@ func (t *Type) traits(scope Scope) trait {
 	case ID:
 		return anID
 	case Time:
-		return aSummary
+		return comparedByValue
 	case Marshalled:
 		return t.marshalledTraits(in(t.Structure))
 	case Array:
@@ -68,7 +68,7 @@ func (t *Type) traits(scope Scope) trait {
 	case Pointer:
 		return aContainer | anOwner | in(t.Elem)
 	case Interface:
-		return aContainer | anOwner | anID | aFloat | anEnum | unsent | recursive // for all that is known
+		return aContainer | anOwner | anID | aFloat | anEnum | unsent | recursive // its concrete type is unknown, and may hold any of these
 	case Reference:
 		return aReference
 	}
@@ -79,11 +79,11 @@ func (t *Type) marshalledTraits(ofStructure trait) trait {
 	ofStructure &^= anEnum
 	switch {
 	case t.Standard:
-		return aSummary | ofStructure&^aReference
+		return comparedByValue | ofStructure&^aReference
 	case t.isOpaque():
-		return aSummary | anOpaque | ofStructure
+		return comparedByValue | anOpaque | ofStructure
 	}
-	return aSummary | ofStructure
+	return comparedByValue | ofStructure
 }
 
 // isOpaque is false for the standard library's types, which never change what is behind their pointers.
@@ -123,7 +123,7 @@ func (t *Type) structTraits(scope Scope) (found trait) {
 func (t *Type) SelfContained() bool { return !t.holds(Whole, deep|indirect) }
 
 // Dense reports whether two values are Equal only if they have the same bytes.
-func (t *Type) Dense() bool { return t.PointerFree && !t.holds(Whole, gaps|aSummary) }
+func (t *Type) Dense() bool { return t.PointerFree && !t.holds(Whole, gaps|comparedByValue) }
 
 // Deep reports whether assignment leaves a copy of a value sharing some of what is in a scope.
 func (t *Type) Deep(scope Scope) bool { return t.holds(scope, deep) }

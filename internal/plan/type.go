@@ -81,13 +81,13 @@ type Type struct {
 	Fields []Field // of a struct, as declared; of a type with a Role, only the exported ones
 
 	// The rest is about a struct together with those that it embeds. Paths and offsets count from this struct.
-	Tags      Tags     // the words that describe the whole type: on its base, or if it has none on a blank field
-	All       []Field  // every field, each embedded struct before its contents
-	Members   []Field  // the fields as people and saves see them; see listMembers
-	Flattened []string // the names, present and former, of the structs whose fields Members has in their place
-	Sidecars  []Field
-	Columns   []Field
-	Base      uintptr // the offset of store.Entity
+	Tags       Tags     // the words that describe the whole type: on its base, or if it has none on a blank field
+	All        []Field  // every field, each embedded struct before its contents
+	Members    []Field  // the fields as people and saves see them; see listMembers
+	Flattened  []string // the names, present and former, of the structs whose fields Members has in their place
+	Sidecars   []Field
+	Columns    []Field
+	BaseOffset uintptr // the offset of store.Entity
 
 	number      int // counts the types from 0, so that a slice can stand in for a map of them
 	scoped      [scopes]scoped
@@ -110,24 +110,24 @@ type scoped struct {
 	refusal        atomic.Pointer[error] // the result of Check, once that has run
 }
 
-// Walk calls visit for each struct field that a value of t can hold: through structs, arrays, slices, maps, sidecars,
+// WalkFields calls visit for each struct field that a value of t can hold: through structs, arrays, slices, maps, sidecars,
 // columns and owning pointers, whether or not they marshal themselves. It looks inside a field only if visit returns
 // true, and inside each type once. The path leads from t to the field.
-func (t *Type) Walk(visit func(path string, f *Field) bool) {
-	t.walk("", map[*Type]bool{}, visit)
+func (t *Type) WalkFields(visit func(path string, f *Field) bool) {
+	t.walkFields("", map[*Type]bool{}, visit)
 }
 
-func (t *Type) walk(prefix string, seen map[*Type]bool, visit func(string, *Field) bool) {
+func (t *Type) walkFields(prefix string, seen map[*Type]bool, visit func(string, *Field) bool) {
 	if t == nil || seen[t] {
 		return
 	}
 	seen[t] = true
-	t.Key.walk(prefix, seen, visit)
-	t.Elem.walk(prefix, seen, visit)
+	t.Key.walkFields(prefix, seen, visit)
+	t.Elem.walkFields(prefix, seen, visit)
 	for i := range t.Fields {
 		f := &t.Fields[i]
 		if visit(prefix+f.Name, f) {
-			f.Type.walk(prefix+f.Name+".", seen, visit)
+			f.Type.walkFields(prefix+f.Name+".", seen, visit)
 		}
 	}
 }

@@ -33,7 +33,7 @@ func (s *Set) Forget(id ids.ID) {
 	}
 }
 
-// Pack is that of the list, for a set.
+// Pack is List.Pack for a set.
 func (s *Set) Pack(mode Mode, moved func(owner ids.ID, row int)) (relocated bool) {
 	relocated = s.List.Pack(mode, func(owner ids.ID, row int) {
 		s.bySlot[owner.Index()] = uint32(row) + 1
@@ -45,7 +45,7 @@ func (s *Set) Pack(mode Mode, moved func(owner ids.ID, row int)) (relocated bool
 	return relocated
 }
 
-// CopyFrom is that of the list, for a set.
+// CopyFrom is List.CopyFrom for a set.
 func (s *Set) CopyFrom(src *View) {
 	for _, id := range s.owners {
 		s.Forget(id)

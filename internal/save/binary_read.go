@@ -31,14 +31,14 @@ func (l *Loader) ReadDiff(in Input) *world.Contents {
 	if hasBase := r.Bool(); !hasBase {
 		return r.world(&outline{})
 	}
-	base := outlineAs(r.version, l.World, r.Scope)
+	base := outlineAs(r.formatVersion, l.World, r.Scope)
 	defer base.release()
 	if base.hash() != binary.LittleEndian.Uint64(r.Take(8)) {
 		return nil
 	}
 	l.Budget.Credit(base.bytes())
 	var renewed []ids.ID
-	if r.version >= 3 {
+	if r.formatVersion >= 3 {
 		renewed = readIDs(&r.Reader, nil, nil)
 	}
 	for _, id := range renewed {
@@ -49,6 +49,12 @@ func (l *Loader) ReadDiff(in Input) *world.Contents {
 	return contents
 }
 
+// The fewest bytes of a list's element that has two parts, or three. They bound a count by the data that is left.
+const (
+	minPairBytes   = 2
+	minTripleBytes = 3
+)
+
 // A binaryReader reads what a binaryWriter wrote.
 type binaryReader struct {
 	codec.Decoder
@@ -57,11 +63,11 @@ type binaryReader struct {
 	base    *outline
 	renewed map[ids.ID]bool // those of the base that now name other entities
 
-	version   int
-	versions  map[string]int // of the entity types that are above 1
-	concretes map[string]*storedConcrete
-	// concretesStand is set if each of those is known, and its stored values mean what they did.
-	concretesStand bool
+	formatVersion  int
+	entityVersions map[string]int // of the entity types that are above 1
+	concretes      map[string]*storedConcrete
+	// concretesAreUnchanged is set if each of those is known, and its stored values mean what they did.
+	concretesAreUnchanged bool
 
 	// These read the values whose types have changed.
 	transcoder transcoder
@@ -72,11 +78,11 @@ type binaryReader struct {
 func (l *Loader) newBinaryReader(in Input, content Content) *binaryReader {
 	body, version := readFrame(in, l.MaxBytes, content)
 	r := &binaryReader{
-		loader:    l,
-		version:   version,
-		versions:  map[string]int{},
-		concretes: map[string]*storedConcrete{},
-		renewed:   map[ids.ID]bool{},
+		loader:         l,
+		formatVersion:  version,
+		entityVersions: map[string]int{},
+		concretes:      map[string]*storedConcrete{},
+		renewed:        map[ids.ID]bool{},
 	}
 	r.Decoder = codec.Decoder{Scope: plan.Saved, Defaults: l.Defaults, Budget: l.Budget, Held: r.held}
 	r.Reset(body)
@@ -88,9 +94,21 @@ func (l *Loader) newBinaryReader(in Input, content Content) *binaryReader {
 	}
 	r.binder = l.newBinder(r.Scope)
 	r.transcoder = transcoder{in: &r.Reader, schemaOf: r.concreteSchema, allDigits: true}
-	// The text has the names of the fields, so it is longer than the value. No real type has 512 letters for each byte.
-	r.maxText = int(min(1<<20+512*int64(len(body)), 8*min(l.MaxBytes, math.MaxInt/16)))
+	r.maxText = maxTextOf(len(body), l.MaxBytes)
 	return r
+}
+
+// maxTextOf bounds the JSON that one value of a file is transcoded to. That has the names of the fields, so it is longer
+// than the value. It must also fit the memory that the limit on input allows.
+func maxTextOf(fileBytes int, maxBytes int64) int {
+	const (
+		always        = 1 << 20
+		lettersInByte = 512 // more than any real type has
+		memoryPerByte = 8
+	)
+	byFile := always + lettersInByte*int64(fileBytes)
+	byLimit := memoryPerByte * min(maxBytes, math.MaxInt/2/memoryPerByte)
+	return int(min(byFile, byLimit))
 }
 
 // begin reads all that comes before the tables.
@@ -98,7 +116,7 @@ func (r *binaryReader) begin(base *outline) {
 	r.base = base
 	r.builder = r.loader.NewBuilder(base.slots + r.Left()/2) // an ID takes two bytes or more
 	r.preface()
-	r.concretesStand = r.checkConcretes()
+	r.concretesAreUnchanged = r.checkConcretes()
 	r.free()
 	for _, last := range r.list(base.retired) {
 		r.builder.Retire(last)
@@ -107,7 +125,7 @@ func (r *binaryReader) begin(base *outline) {
 
 func (r *binaryReader) world(base *outline) *world.Contents {
 	r.begin(base)
-	for range r.Count(2) {
+	for range r.Count(minPairBytes) {
 		if number := r.Below(len(base.tables) + 1); number == 0 {
 			r.newTable(r.tableHead())
 		} else {
@@ -116,7 +134,7 @@ func (r *binaryReader) world(base *outline) *world.Contents {
 	}
 	r.orders()
 	r.families()
-	if r.version >= 3 && r.Left() > 1 { // a list that is not empty
+	if r.formatVersion >= 3 && r.Left() > 1 { // a list that is not empty
 		for _, id := range r.list(base.disabled) {
 			r.builder.Disable(id)
 		}
@@ -147,7 +165,7 @@ func (r *binaryReader) free() {
 
 func (r *binaryReader) orders() {
 	used := make([]bool, len(r.base.orders)+1)
-	for range r.Count(3) {
+	for range r.Count(minTripleBytes) {
 		var base []ids.ID
 		if number := r.Below(len(used)); number > 0 {
 			if used[number] {
@@ -163,7 +181,7 @@ func (r *binaryReader) orders() {
 
 func (r *binaryReader) families() {
 	listed := map[ids.ID]bool{}
-	for range r.Count(3) {
+	for range r.Count(minTripleBytes) {
 		parent := r.ID()
 		if listed[parent] { // each time, a few bytes could copy all of its children
 			r.Damaged("the children of " + parent.String() + " are listed twice")

@@ -22,7 +22,9 @@ type tableHead struct {
 }
 
 func (r *binaryReader) tableHead() tableHead {
-	return tableHead{string(r.Bytes()), r.Bytes(), r.list(nil)}
+	name := string(r.Bytes())
+	described := r.Bytes()
+	return tableHead{name, described, r.list(nil)}
 }
 
 func (r *binaryReader) storedSchema(head tableHead) *codec.Schema {
@@ -35,9 +37,9 @@ func (r *binaryReader) storedSchema(head tableHead) *codec.Schema {
 
 func (r *binaryReader) newTable(head tableHead) {
 	name, owners := head.name, head.owners
-	t := r.loader.entityType(name, max(1, r.versions[name]), r.Scope)
+	t := r.loader.entityType(name, max(1, r.entityVersions[name]), r.Scope)
 	note := r.binder.enums.entities.part(name)
-	if t != nil && bytes.Equal(head.described, r.today().EntitySchema(t).Append(nil)) && r.stands(t, note) {
+	if t != nil && bytes.Equal(head.described, r.schemaEncoder().EntitySchema(t).Append(nil)) && r.needsNoConversion(t, note) {
 		table := r.addTable(t, owners, codec.MinSize(t, r.Scope))
 		fault.Within(table.where, table.decodeAll)
 		return
@@ -56,9 +58,9 @@ func (r *binaryReader) newTable(head tableHead) {
 	}
 }
 
-// stands reports whether the stored values of an entity type, whose schema is the same, also mean what they did.
-func (r *binaryReader) stands(t *plan.Type, note *enumNote) bool {
-	return r.binder.readsAsStored(t, note) && (r.concretesStand || !t.Owns())
+// needsNoConversion reports whether the stored values of an entity type, whose schema is the same, also mean what they did.
+func (r *binaryReader) needsNoConversion(t *plan.Type, note *enumNote) bool {
+	return r.binder.readsAsStored(t, note) && (r.concretesAreUnchanged || !t.Owns())
 }
 
 func (r *binaryReader) checkConcretes() bool {
@@ -73,8 +75,8 @@ func (r *binaryReader) checkConcretes() bool {
 	return true
 }
 
-// today returns what describes today's types as the file would have.
-func (r *binaryReader) today() *codec.Encoder { return newEncoder(r.version, r.Scope) }
+// schemaEncoder returns what describes today's types as the file would have.
+func (r *binaryReader) schemaEncoder() *codec.Encoder { return newEncoder(r.formatVersion, r.Scope) }
 
 // transcode has the binder read the next value of the file.
 func (r *binaryReader) transcode(stored *codec.Schema) {
@@ -93,7 +95,7 @@ type tableReader struct {
 	rows   *rows.List
 	fields []*plan.Field
 	row    int
-	field  *plan.Field // that is being decoded; nil while the binder knows better
+	field  *plan.Field // that is being decoded, for errors; nil while the binder reads, which keeps a path of its own
 }
 
 // addTable adds a table of new rows, for each of which the data must still hold the given number of bytes.
@@ -202,7 +204,7 @@ func (r *binaryReader) held(name []byte, into plan.Value, depth int) {
 func (r *binaryReader) isUnchanged(stored *storedConcrete, t *plan.Type) bool {
 	unchanged, known := stored.unchanged[t]
 	if !known {
-		unchanged = bytes.Equal(stored.described, r.today().Schema(t).Append(nil)) && r.binder.versions.areCurrent(t)
+		unchanged = bytes.Equal(stored.described, r.schemaEncoder().Schema(t).Append(nil)) && r.binder.versions.areCurrent(t)
 		stored.unchanged[t] = unchanged
 	}
 	return unchanged

@@ -2,12 +2,9 @@ package save
 
 import (
 	"bytes"
-	"crypto/sha256"
-	"encoding/binary"
 	"slices"
 
 	"github.com/entities/entities/internal/codec"
-	"github.com/entities/entities/internal/fault"
 	"github.com/entities/entities/internal/ids"
 	"github.com/entities/entities/internal/plan"
 	"github.com/entities/entities/internal/world"
@@ -35,78 +32,6 @@ func Binary(of Source, spare []byte) []byte {
 	return Seal(writer.appendWorld(newFrame(spare)), SaveContent)
 }
 
-// Privacy says what a diff does with private fields.
-type Privacy uint8
-
-// The choices.
-const (
-	RefusePrivate Privacy = iota
-	IncludePrivate
-	OmitPrivate
-)
-
-// Diff returns the frame that turns from into to. If from is nil, it is a full diff.
-func Diff(from, to *world.Contents, privacy Privacy) []byte {
-	scope := plan.Synced
-	if privacy == OmitPrivate {
-		scope = plan.Public
-	}
-	base, o := &outline{}, outlineContents(to, scope)
-	defer o.release()
-	frame := codec.AppendBool(newFrame(nil), privacy == OmitPrivate)
-	frame = codec.AppendBool(frame, from != nil)
-	if from != nil {
-		base = outlineContents(from, scope)
-		defer base.release()
-		frame = binary.LittleEndian.AppendUint64(frame, base.hash())
-	}
-	w := newBinaryWriter(base, o)
-	if from != nil {
-		frame = w.appendRenewed(frame)
-	}
-	frame = w.appendWorld(frame)
-	if privacy == RefusePrivate {
-		refusePrivate(append(base.types(nil), o.types(w.values.Concretes)...))
-	}
-	return Seal(frame, DiffContent)
-}
-
-func refusePrivate(types []*plan.Type) {
-	if i := slices.IndexFunc(types, (*plan.Type).HoldsPrivate); i >= 0 {
-		fault.Raise("%v has a private field; pass snapshot.Private(true) to send it, as to a standby server, "+
-			"or snapshot.Private(false) to leave it out, as for a spectator", types[i].Go)
-	}
-}
-
-// Hash returns a hash of what a save of w holds.
-func Hash(w *world.World) uint64 {
-	o := outlineWorld(w)
-	defer o.release()
-	return o.hash()
-}
-
-// HashContents is Hash for the contents of a world.
-func HashContents(c *world.Contents) uint64 {
-	o := outlineContents(c, plan.Saved)
-	defer o.release()
-	return o.hash()
-}
-
-// hash returns that of everything in the outline.
-func (o *outline) hash() uint64 {
-	w := binaryWriter{values: o.hashEncoder(), base: &outline{}, to: o}
-	o.encoded = w.appendWorld(o.encoded[:0])
-	sum := sha256.Sum256(o.encoded)
-	return binary.BigEndian.Uint64(sum[:])
-}
-
-// hashEncoder returns one that writes what counts in a hash. The zone of a time is the machine's, and does not.
-func (o *outline) hashEncoder() *codec.Encoder {
-	e := newEncoder(o.version, o.scope)
-	e.OmitsZones = o.version >= 3
-	return e
-}
-
 // A binaryWriter writes what turns one outline into another. A save is that for an empty base.
 type binaryWriter struct {
 	out      []byte
@@ -132,24 +57,6 @@ func (w *binaryWriter) appendWorld(b []byte) []byte {
 		w.list(w.base.disabled, w.to.disabled)
 	}
 	return slices.Insert(w.out, len(b), w.preface()...) // which tells of what the values were found to hold
-}
-
-// isRenewed reports whether an ID that both outlines have names two entities, as it may after a load or a rollback.
-func (w *binaryWriter) isRenewed(id ids.ID) bool { return w.to.lineage.Replaces(&w.base.lineage, id) }
-
-// appendRenewed appends the list of those.
-func (w *binaryWriter) appendRenewed(b []byte) []byte {
-	var renewed []ids.ID
-	for _, t := range w.base.tables {
-		for _, id := range t.Owners() {
-			if w.isRenewed(id) && w.to.has(id) {
-				renewed = append(renewed, id)
-			}
-		}
-	}
-	w.out = b
-	w.list(nil, renewed)
-	return w.out
 }
 
 // likelySize returns about the bytes of a save. To grow by degrees would take as long as to fill them.
@@ -287,7 +194,7 @@ func (w *binaryWriter) orders() {
 	}
 }
 
-// families writes those that differ from the base's.
+// families writes the families that differ from the base's.
 func (w *binaryWriter) families() {
 	var changed []family
 	for _, f := range w.base.families {

@@ -93,7 +93,7 @@ func (b *Binder) Reset(text string) {
 // SetDialect must come before any value is read.
 func (b *Binder) SetDialect(d Dialect) { b.dialect, b.isLenient = d, true }
 
-// Fields returns those that lead from the entity to the value being read, if there is a dialect.
+// Fields returns the fields that lead from the entity to the value being read, if there is a dialect.
 func (b *Binder) Fields() []*plan.Field { return b.fields }
 
 // EnterField adds to Fields, until LeaveField.

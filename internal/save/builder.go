@@ -66,7 +66,7 @@ func (b *Builder) Release() {
 	builders.Put(b)
 }
 
-// table returns that of a type, and adds it if there is none.
+// table returns the table of a type, and adds it if there is none.
 func (b *Builder) table(t *plan.Type) *builtTable {
 	if last := len(b.tables) - 1; last >= 0 && b.tables[last].Plan() == t { // nearly always
 		return b.tables[last]
@@ -206,7 +206,7 @@ func (b *Builder) Order(field string, owners []ids.ID) {
 	}
 	stored := b.tables[b.useOf(owners[0])-1].Plan()
 	// If the type is migrated, the sidecar may keep its type or its field's name.
-	for _, t := range b.loader.Migrations.Stages(stored) {
+	for _, t := range b.loader.EntityMigrations.Stages(stored) {
 		for _, i := range membersNamed(t, field) {
 			if f := &t.Members[i]; f.Storage == plan.Sidecar {
 				b.orders[f.Type] = owners

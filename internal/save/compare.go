@@ -262,7 +262,7 @@ func (c *comparison) slots() {
 	}
 }
 
-// nextIDs returns those of the free slots, in the order in which they will be issued.
+// nextIDs returns the next IDs of the free slots, in the order in which they will be issued.
 func (o *outline) nextIDs() []ids.ID {
 	next := slices.Clone(o.free)
 	slices.Reverse(next)

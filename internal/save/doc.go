@@ -6,7 +6,7 @@
 //
 // Reading ends in a [Builder], which holds the file to the invariants of a world. Binary values whose types have not
 // changed are decoded by package codec. All others are read by a [Binder], from JSON: that of the file, or what a
-// transcoder makes of a binary value. So the two formats cannot disagree on a type that has changed.
+// transcoder makes of a binary value. So both formats follow the same rules for a type that has changed.
 //
 // The package is strict: it reads what it writes, and what earlier releases wrote. What people type is for package
 // level, which extends the Binder with a [Dialect].

@@ -87,7 +87,7 @@ func (d *Document) Begin() { d.Builder = d.loader.NewBuilder(d.Len() + spareSlot
 func (d *Document) SeekEntities() { d.Seek(d.top.members["entities"].valueAt) }
 
 func (d *Document) readVersions() {
-	d.versions.isTyped = !d.top.has("version")
+	d.versions.isHandWritten = !d.top.has("version")
 	d.top.read("versions", func() {
 		for name := range d.Keys() {
 			d.spend(nameBytes)
@@ -134,7 +134,7 @@ func (d *Document) versionOf(name string) int {
 		return version
 	}
 	if today := d.loader.newestNamed(name); today != nil && today.Version() > 1 {
-		d.versions.mustNotBeTyped(name, today)
+		d.versions.refuseIfHandWritten(name, today)
 	}
 	return 1
 }

@@ -16,7 +16,7 @@ import (
 // This file has what earlier versions of the formats did in another way. Nothing is written as they did, but the hash
 // in one of their diffs can be checked only by encoding the base as they would have.
 
-// newEncoder returns one that writes values as a version of the binary format has them.
+// newEncoder returns an encoder that writes values as a version of the binary format has them.
 func newEncoder(version int, scope plan.Scope) *codec.Encoder {
 	e := &codec.Encoder{Scope: scope, IDsAsStructs: version < 3}
 	if version == 1 {
@@ -64,7 +64,7 @@ func (w *binaryWriter) earlierPreface() []byte {
 }
 
 func (r *binaryReader) earlierPreface() {
-	if r.version > 1 && r.Left() > 0 && r.Rest()[0] == prefaceMark {
+	if r.formatVersion > 1 && r.Left() > 0 && r.Rest()[0] == prefaceMark {
 		r.Take(1)
 		r.commonPreface()
 	}
@@ -76,8 +76,8 @@ const earlierNilText = "nil"
 
 // marshalAsVersion1 writes no notes, except for a big.Float whose digits would take too long to work out.
 func marshalAsVersion1(v plan.Value, as plan.Marshalling) ([]byte, error) {
-	const maxDecimalBits = 1 << 14
-	if f, ok := v.Reflect().Addr().Interface().(*big.Float); ok && plan.IsHuge(f, maxDecimalBits) {
+	const maxVersion1DecimalBits = 1 << 14
+	if f, ok := v.Reflect().Addr().Interface().(*big.Float); ok && plan.IsHuge(f, maxVersion1DecimalBits) {
 		return v.Marshal(as)
 	}
 	return v.MarshalByMethod(as)

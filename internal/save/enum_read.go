@@ -172,7 +172,7 @@ func (b *Binder) renumbering(t *plan.Type) *renumbering {
 		}
 		v := b.valueNamed(t, name)
 		if v.Absent() {
-			v = b.loader.Conversions.fromName(t, name)
+			v = b.loader.ValueMigrations.fromName(t, name)
 		}
 		if v.Absent() || spellInteger(v) != digits {
 			r.replaced[digits] = v

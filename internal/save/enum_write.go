@@ -27,7 +27,7 @@ const (
 	valuePart = "$value"
 )
 
-// keys returns those of a note, with numbers in order.
+// keys returns the keys of a note, with numbers in order.
 func (n enumNotes) keys(name string) []string {
 	return slices.SortedFunc(maps.Keys(n[name]), func(a, b string) int {
 		numberA, _ := strconv.ParseFloat(a, 64)

@@ -21,7 +21,7 @@ func hasListForm(t *plan.Type) bool {
 
 func isComplex(t *plan.Type) bool { return t.Kind == plan.Complex64 || t.Kind == plan.Complex128 }
 
-// elementOf returns that of a type that has a list form.
+// elementOf returns the element type of a type that has a list form.
 func elementOf(t *plan.Type) *plan.Type {
 	if isComplex(t) {
 		return plan.For[float64]()
@@ -40,7 +40,7 @@ func maxLen(t *plan.Type) int {
 	return math.MaxInt
 }
 
-// fixedKeys returns those of the object that a type which is no struct may be stored as.
+// fixedKeys returns the keys of the object that a type which is no struct may be stored as.
 func fixedKeys(t *plan.Type) []string {
 	switch {
 	case t.Kind == plan.ID:
@@ -62,7 +62,8 @@ func hasNamedKeys(m *plan.Type) bool {
 // empty lists and maps, and the texts for NaN and infinity.
 func Confusable(stored, other *plan.Type) bool { return confusion{}.between(stored, other) }
 
-// A confusion has the pairs of types that have been met. One that is met again inside itself adds nothing that tells.
+// A confusion has the result for each pair of types that has been met. A pair that is still being compared counts as
+// confusable, which ends the recursion.
 type confusion map[[2]*plan.Type]bool
 
 func (c confusion) between(stored, other *plan.Type) bool {

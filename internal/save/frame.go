@@ -16,7 +16,7 @@ import (
 const (
 	// Magic begins a frame. As in PNG, it shows damage by a transfer in text mode.
 	Magic = "\x89ENT\r\n\x1a\n"
-	// Version is that of the formats as they are written.
+	// Version is the version of the formats as they are written.
 	Version = 3
 
 	versionAt = len(Magic)

@@ -125,8 +125,10 @@ func (j *jsonWriter) rows(t *table) {
 	var keys []string
 	t.eachRow(func(row int) {
 		if row == sample {
-			perRow := min((len(j.Text)-start)/sample*9/8, 1024)
-			j.Text = slices.Grow(j.Text, perRow*min(t.Len()-sample, 1<<20))
+			const mostPerRow, mostRows = 1024, 1 << 20 // in case the first rows are not like the rest
+			mean := (len(j.Text) - start) / sample
+			perRow := min(mean+mean/8, mostPerRow)
+			j.Text = slices.Grow(j.Text, perRow*min(t.Len()-sample, mostRows))
 		}
 		encoded = t.appendRow(encoded[:0], &j.values, row)
 		j.in.Reset(encoded)

@@ -121,9 +121,9 @@ type key struct {
 	isFormer bool // it is a name that was= gives
 	// flattened is set if the key is the name of an embedded struct whose fields are saved as the outer one's own.
 	flattened bool
-	// yields is set if the key is today's name of a field that also has a former one. A stored field with the former
+	// defersToFormerName is set if the key is today's name of a field that also has a former one. A stored field with the former
 	// name is the one that was renamed, so this key counts only if there is no such.
-	yields bool
+	defersToFormerName bool
 	// next is the key that followed last time. Objects of one type are nearly always alike, so that spares a lookup.
 	next *key
 }
@@ -159,7 +159,7 @@ func (b *Binder) lookUpKey(t *plan.Type, name string) *key {
 		f := k.route.Field(t)
 		k.meant = nameMeant(k.name, f.Name, f.Tags.Was)
 		k.isFormer = slices.Contains(f.Tags.Was, k.meant)
-		k.yields = len(f.Tags.Was) > 0 && !k.isFormer
+		k.defersToFormerName = len(f.Tags.Was) > 0 && !k.isFormer
 	}
 	k.flattened = k.route == nil && containsFolded(t.Flattened, k.name)
 	table.byName[k.name] = k

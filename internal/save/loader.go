@@ -14,13 +14,13 @@ type Loader struct {
 	World *world.World // which is only read
 
 	// What the options have set.
-	SkipUnknown bool
-	Defaults    *plan.Defaults
-	Concretes   Concretes
-	Conversions Conversions
-	Migrations  Migrations
-	MaxBytes    int64
-	Privacy     Privacy
+	SkipUnknown      bool
+	Defaults         *plan.Defaults
+	Concretes        Concretes
+	ValueMigrations  ValueMigrations
+	EntityMigrations EntityMigrations
+	MaxBytes         int64
+	Privacy          Privacy
 	// These are for the caller to call, once it has succeeded.
 	Report     func(path string)
 	TakeLabels []func(map[string]ids.ID)
@@ -60,7 +60,7 @@ func (l *Loader) NoteSkipped(path string) {
 
 // Knows reports whether a name in a file stands for an entity type of the world, or for one that is migrated.
 func (l *Loader) Knows(name string) bool {
-	return l.types.directory.find(name) != nil || l.Migrations.directory.find(name) != nil
+	return l.types.directory.find(name) != nil || l.EntityMigrations.directory.find(name) != nil
 }
 
 // BytesOf returns about the memory that an entity takes whose type has a name, or 0 if that is unknown.
@@ -81,8 +81,8 @@ func (l *Loader) entityType(name string, version int, scope plan.Scope) *plan.Ty
 		})
 		return nil
 	}
-	last := l.Migrations.last(t)
-	if !t.TaggedFor(scope) || !last.TaggedFor(scope) { // what an earlier release has sent is kept
+	last := l.EntityMigrations.last(t)
+	if !t.TaggedFor(scope) || !last.TaggedFor(scope) { // not In: the diffs of version 2 have the types that embed a nosync one
 		return nil
 	}
 	fault.Check(t.CheckEntity(scope))

@@ -47,7 +47,7 @@ func (b *Binder) choose(token jsonc.Token, t *plan.Type) answer {
 		return best
 	}
 	best.misfit = b.ownMisfit(token, t)
-	for _, m := range b.loader.Conversions.into(t) {
+	for _, m := range b.loader.ValueMigrations.into(t) {
 		if best.misfit == suits {
 			break
 		}
@@ -71,10 +71,10 @@ func (b *Binder) choose(token jsonc.Token, t *plan.Type) answer {
 
 // misfit reads the rest of a value, and returns how badly it suits t.
 func (b *Binder) misfit(token jsonc.Token, t *plan.Type) misfit {
-	if token.Form == jsonc.Object && b.loader.Conversions.steps[t.Go] != nil {
+	if token.Form == jsonc.Object && b.loader.ValueMigrations.byVersion[t.Go] != nil {
 		t = b.storedAs(t, token, b.versions.of(t))
 	}
-	if b.loader.Conversions.into(t) != nil {
+	if b.loader.ValueMigrations.into(t) != nil {
 		return b.choose(token, t).misfit
 	}
 	return b.ownMisfit(token, t)

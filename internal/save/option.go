@@ -37,7 +37,7 @@ func NewLoader[O anOption](op string, w *world.World, options []O) *Loader {
 				configure(l)
 			}
 		}
-		l.Conversions.check()
+		l.ValueMigrations.check()
 	})
 	if err != nil {
 		world.Panicf("%s: %w", op, err)

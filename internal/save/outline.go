@@ -72,7 +72,7 @@ func outlineAs(version int, w *world.World, scope plan.Scope) *outline {
 	o.fill(&o.view, scope)
 	known := typesOf(w)
 	for _, t := range o.tables {
-		known.find(t.name)
+		known.find(t.name) // which raises a fault if the name could mean two types
 	}
 	for _, t := range w.Tables() { // which has those whose entities have all died, too
 		if !t.Plan().In(scope) {
@@ -222,7 +222,7 @@ func (o *outline) childrenOf(parent ids.ID) []ids.ID {
 	return nil
 }
 
-// table returns the one with a name, or nil.
+// table returns the table with a name, or nil.
 func (o *outline) table(name string) *table {
 	byName := func(t table, name string) int { return cmp.Compare(t.name, name) }
 	if i, found := slices.BinarySearchFunc(o.tables, name, byName); found {
@@ -231,7 +231,7 @@ func (o *outline) table(name string) *table {
 	return nil
 }
 
-// types returns those of the tables, and then the given ones that interfaces hold, by name.
+// types returns the types of the tables, and then the given ones that interfaces hold, by name.
 func (o *outline) types(concretes map[string]*plan.Type) (types []*plan.Type) {
 	for _, t := range o.tables {
 		types = append(types, t.Plan())

@@ -16,7 +16,7 @@ func (l *Loader) Peek(in Input, wanted *plan.Type) plan.Value {
 		builder = l.OpenJSON(in.ReadText(l.MaxBytes)).peek(wanted)
 	}
 	for row := range builder.Rows() {
-		entity := l.Migrations.Run(row.ID(), row.Value(), wanted)
+		entity := l.EntityMigrations.Run(row.ID(), row.Value(), wanted)
 		world.HeaderOf(entity).Set(row.ID())
 		return entity
 	}
@@ -27,13 +27,13 @@ func (l *Loader) Peek(in Input, wanted *plan.Type) plan.Value {
 // leadsTo reports whether the entities that a file lists under a name load as a type.
 func (l *Loader) leadsTo(name string, wanted *plan.Type) bool {
 	t := l.newestNamed(name)
-	return t != nil && l.Migrations.last(t) == wanted
+	return t != nil && l.EntityMigrations.last(t) == wanted
 }
 
 // peek returns a builder with the wanted entity, or with none.
 func (r *binaryReader) peek(wanted *plan.Type) *Builder {
 	r.begin(&outline{})
-	for range r.Count(2) {
+	for range r.Count(minPairBytes) {
 		r.Below(1) // the table's number in the base, which a save has none of
 		head := r.tableHead()
 		if r.loader.leadsTo(head.name, wanted) && len(head.owners) > 0 {
@@ -46,7 +46,7 @@ func (r *binaryReader) peek(wanted *plan.Type) *Builder {
 	return r.builder
 }
 
-// peek is that of a binaryReader.
+// peek returns a builder with the wanted entity of a JSON save, or with none.
 func (d *Document) peek(wanted *plan.Type) *Builder {
 	if !d.IsSave() {
 		fault.Raise(`this is a level and not a save, since it has no key "slots"; use Load`)

@@ -12,7 +12,7 @@ import (
 
 // The preface begins a binary world. It has what a reader must know of the types before it reads any value.
 
-// preface returns that of a world whose values have been encoded.
+// preface returns the preface of a world whose values have been encoded.
 func (w *binaryWriter) preface() []byte {
 	if w.to.version < 3 {
 		return w.earlierPreface()
@@ -56,20 +56,22 @@ func appendVersions(b []byte, types []*plan.Type) []byte {
 }
 
 func (r *binaryReader) preface() {
-	if r.version < 3 {
+	if r.formatVersion < 3 {
 		r.earlierPreface()
 		return
 	}
 	r.commonPreface()
-	for range r.Count(2) {
-		r.binder.versions.add(r.name(), r.typeVersion())
+	for range r.Count(minPairBytes) {
+		name := r.name()
+		r.binder.versions.add(name, r.typeVersion())
 	}
 	notes := enumNotes{}
-	for range r.Count(2) {
+	for range r.Count(minPairBytes) {
 		entries := map[string]string{}
 		notes[r.name()] = entries
-		for range r.Count(2) {
-			entries[r.name()] = r.name()
+		for range r.Count(minPairBytes) {
+			key := r.name()
+			entries[key] = r.name()
 		}
 	}
 	r.binder.enums.link(notes)
@@ -79,15 +81,17 @@ func (r *binaryReader) commonPreface() {
 	if r.Bool() {
 		r.builder.AllowRanges()
 	}
-	for range r.Count(2) {
-		r.versions[r.name()] = r.typeVersion()
+	for range r.Count(minPairBytes) {
+		name := r.name()
+		r.entityVersions[name] = r.typeVersion()
 	}
-	for range r.Count(2) {
-		r.concretes[r.name()] = &storedConcrete{described: r.Bytes()}
+	for range r.Count(minPairBytes) {
+		name := r.name()
+		r.concretes[name] = &storedConcrete{described: r.Bytes()}
 	}
 }
 
-// name reads one that the loader keeps.
+// name reads a name that the loader keeps, and so pays for.
 func (r *binaryReader) name() string {
 	fault.Check(r.Budget.Spend(1, nameBytes))
 	return string(r.Bytes())

@@ -94,7 +94,7 @@ func (b *Binder) members(r *record, inner bool) {
 		b.note = note.partOfField(k)
 		b.Enter(k.name)
 		switch {
-		case k.yields:
+		case k.defersToFormerName:
 			r.postponed = append(r.postponed, postponed{k, b.Mark, b.Offset(), b.note})
 			b.Skip()
 		case k.route != nil:
@@ -160,7 +160,7 @@ func (b *Binder) member(r *record, k *key, route Route) {
 	case earlier == nil || len(route) > 1:
 		r.given[i] = k
 		b.field(r, f)
-	case earlier.isFormer && k.yields:
+	case earlier.isFormer && k.defersToFormerName:
 		b.SkipUnknown(func() string {
 			return "unknown field: today's " + f.Name + " is the stored " + fault.Quote(earlier.name) +
 				", as its was= says; remove one of the two"
@@ -174,7 +174,7 @@ func (b *Binder) member(r *record, k *key, route Route) {
 	}
 }
 
-// embeddedRecord returns that of the i'th member, one of whose fields a key names.
+// embeddedRecord returns the record of the i'th member, one of whose fields a key names.
 func (r *record) embeddedRecord(i int, k *key, at int) *record {
 	if r.embedded[i] != nil {
 		return r.embedded[i]

@@ -10,7 +10,7 @@ import (
 type Namer interface {
 	// EntityOf returns the ID that a token stands for, and false for the name of an entity that is left out.
 	EntityOf(token jsonc.Token) (ids.ID, bool)
-	// Link is that of the Builder.
+	// Link is Builder.Link, which may add to its faults.
 	Link(parent, child ids.ID)
 }
 

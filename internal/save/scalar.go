@@ -39,7 +39,7 @@ func (b *Binder) scalar(token jsonc.Token, v plan.Value) {
 	}
 }
 
-func refuseNumber(t *plan.Type, digits string) { fault.Check(t.Misfit(fault.Quote(digits))) }
+func refuseNumber(t *plan.Type, digits string) { fault.Check(t.OverflowError(fault.Quote(digits))) }
 
 // setInteger reports whether the digits are those of an integer that fits.
 func setInteger(v plan.Value, digits string) bool {

@@ -219,7 +219,7 @@ func (t *transcoder) held(concrete []byte) {
 }
 
 func (t *transcoder) elements(elem *codec.Schema, n int) {
-	isNumber := elem.Kind >= codec.Int && elem.Kind <= codec.Float64
+	isNumber := elem.Kind.IsScalar() && elem.Kind != codec.Bool
 	t.Open(jsonc.List)
 	for i := 0; i < n && !t.isPastLimit(); i++ {
 		if isNumber && i%numbersPerLine != 0 {

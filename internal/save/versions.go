@@ -6,12 +6,11 @@ import (
 	"slices"
 
 	"github.com/entities/entities/internal/fault"
-	"github.com/entities/entities/internal/jsonc"
 	"github.com/entities/entities/internal/plan"
 	"github.com/entities/entities/internal/world"
 )
 
-// This file has the versions of the structs that are not entities. migrate.go has those of entities.
+// This file has the versions of the structs that are not entities. migrate_entity.go has the versions of entities.
 
 func versionedEntities(types []*plan.Type) (versioned []*plan.Type) {
 	for _, t := range types {
@@ -62,8 +61,8 @@ type fileVersions struct {
 	names     []string
 	numbers   []int
 	directory directory
-	// isTyped is set for a file that does not give its format's version, and may not know of the types' either.
-	isTyped bool
+	// isHandWritten is set for a file that does not give its format's version, and may not know of the types' either.
+	isHandWritten bool
 	// isEntity, if set, reports whether the file has entities under a name.
 	isEntity func(name string) bool
 	stored   map[*plan.Type]int // see of
@@ -128,7 +127,7 @@ func (f *fileVersions) lookUp(t *plan.Type) int {
 	if version := f.listedFor(t); version > 0 || t.Version() == 1 {
 		return max(1, version)
 	}
-	f.mustNotBeTyped(t.SavedName(), t)
+	f.refuseIfHandWritten(t.SavedName(), t)
 	newest := f.loader.newestVersions()
 	for i, name := range f.names {
 		if newest[fold(name)] < f.numbers[i] && !f.isOfEntity(name) { // an older struct of that name does not account for it
@@ -140,9 +139,9 @@ func (f *fileVersions) lookUp(t *plan.Type) int {
 	return 1
 }
 
-// mustNotBeTyped is for a type above version 1 that the file does not list.
-func (f *fileVersions) mustNotBeTyped(name string, today *plan.Type) {
-	if f.isTyped {
+// refuseIfHandWritten is for a type above version 1 that the file does not list.
+func (f *fileVersions) refuseIfHandWritten(name string, today *plan.Type) {
+	if f.isHandWritten {
 		fault.Raise(`the type %[1]s is now at version %[2]d, and the file does not say which it was typed for; `+
 			`add "versions": {%[3]q: %[2]d} beside "entities", or the older number`,
 			fault.Quote(name), today.Version(), name)
@@ -153,7 +152,7 @@ func (f *fileVersions) mustNotBeTyped(name string, today *plan.Type) {
 func (l *Loader) newestVersions() map[string]int {
 	newest := map[string]int{}
 	types := slices.Concat(l.types.plans, l.Concretes.plans)
-	for _, m := range slices.Concat(l.Migrations.all, l.Conversions.all) {
+	for _, m := range slices.Concat(l.EntityMigrations.all, l.ValueMigrations.all) {
 		types = append(types, m.Old, m.New)
 	}
 	for _, t := range types {
@@ -164,62 +163,4 @@ func (l *Loader) newestVersions() map[string]int {
 		}
 	}
 	return newest
-}
-
-// IsVersionStep reports whether a migration is chosen by the version of a stored struct, and not by its form.
-func (m *Migration) IsVersionStep() bool {
-	return isStruct(m.Old) && isStruct(m.New) && m.Old.Version() < m.New.Version()
-}
-
-// stepTo returns the last of the migrations that lead from a stored version to t, or nil.
-func (c *Conversions) stepTo(t *plan.Type, stored int) *Migration {
-	for _, m := range c.steps[t.Go] {
-		if m.Old.Version() == stored || c.stepTo(m.Old, stored) != nil {
-			return m
-		}
-	}
-	return nil
-}
-
-// upgrade reads a struct that was stored at another version than its type has.
-func (b *Binder) upgrade(token jsonc.Token, v plan.Value, stored int) {
-	step := b.loader.Conversions.stepTo(v.Type, stored)
-	switch {
-	case stored == v.Type.Version() || b.isConvertedTo(v.Type, token, stored):
-		b.current(token, v)
-	case step == nil:
-		refuseVersion(v.Type.SavedName(), stored, stored, v.Type)
-	default:
-		b.migrate(step, token, v, func(old plan.Value) { b.upgrade(token, old, stored) })
-	}
-}
-
-// storedAs returns the type to read where a struct of a stored version is due, which is t if no migration starts there.
-func (b *Binder) storedAs(t *plan.Type, token jsonc.Token, stored int) *plan.Type {
-	for t.Version() != stored && !b.isConvertedTo(t, token, stored) {
-		step := b.loader.Conversions.stepTo(t, stored)
-		if step == nil {
-			break
-		}
-		t = step.Old
-	}
-	return t
-}
-
-// isConvertedTo reports whether a value that lists no version has the form of a type that is migrated straight to t,
-// such as a number from before t was a struct. It reads nothing.
-func (b *Binder) isConvertedTo(t *plan.Type, token jsonc.Token, stored int) bool {
-	if stored > 1 || b.loader.Conversions.into(t) == nil {
-		return false
-	}
-	defer b.Rewind(token)
-	return b.choose(token, t).migration != nil
-}
-
-// MustBeCurrent raises a fault if a struct has to be migrated. That is for one whose fields are read one by one.
-func (b *Binder) MustBeCurrent(t *plan.Type) {
-	if stored := b.versions.of(t); stored != t.Version() {
-		fault.Raise("%s is at version %d in this file, and at %d in the game; "+
-			"to be migrated it must be an object under the name of its field", t.SavedName(), stored, t.Version())
-	}
 }

@@ -56,7 +56,7 @@ func (w *World) appendDisabled(list []ids.ID) []ids.ID {
 	return list
 }
 
-// replaceDisabled makes those of a list the only ones. Any row that is off must be due to stay so.
+// replaceDisabled makes the entities of a list the only ones. Any row that is off must be due to stay so.
 func (w *World) replaceDisabled(list []ids.ID) {
 	w.disabled = w.disabled[:0]
 	w.switches++

@@ -48,7 +48,7 @@ var serials atomic.Uint64
 // Rewinds counts how often the world's contents have been replaced. Any goroutine may call it at any time.
 func (w *World) Rewinds() uint64 { return w.lineage.rewinds.Load() }
 
-// BirthOf returns that of a live entity.
+// BirthOf returns the Birth of a live entity.
 func (w *World) BirthOf(id ids.ID) Birth { return birthIn(w.lineage.births, id, w.Rewinds()) }
 
 // HeldSince returns the count of Rewinds from which the ID of a live entity has named no other.

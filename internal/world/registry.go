@@ -28,7 +28,7 @@ func (w *World) Table(op string, typ reflect.Type) *Table {
 		Panicf("%s[%v]: %v is not an entity; embed store.Entity in it", op, typ, typ)
 	}
 	w.Now() // moves the clock off zero, which is the stamp of an unmarked table
-	t := &Table{number: inactive, key: inactive << 32, base: s.Base, layout: layout}
+	t := &Table{number: inactive, key: inactive << 32, base: s.BaseOffset, layout: layout}
 	t.list.Init(s)
 	t.indirect = len(s.Sidecars)+len(s.Columns) > 0
 	t.deep = s.Deep(plan.Spawned)

@@ -150,4 +150,6 @@ func (t *Table) Sidecar(offset uintptr) Place {
 }
 
 // HeaderOf returns the base of an entity, in a world or outside any.
-func HeaderOf(entity plan.Value) *Header { return mem.Field[Header](entity.Addr(), entity.Type.Base) }
+func HeaderOf(entity plan.Value) *Header {
+	return mem.Field[Header](entity.Addr(), entity.Type.BaseOffset)
+}

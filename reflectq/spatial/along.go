@@ -17,7 +17,7 @@ func (x *Index) Along(x0, y0, x1, y1 float64) iter.Seq2[*Item, float64] {
 		defer x.hits.Put(hits)
 		*hits = x.appendHits((*hits)[:0], x0, y0, x1, y1)
 		for _, h := range *hits {
-			if !yield(h.item, h.along) || !x.isCurrent(since) {
+			if !x.goesOn(yield(h.item, h.along), since) {
 				return
 			}
 		}
@@ -64,7 +64,7 @@ func (s stretch) within(start, change, low, high float64) stretch {
 	return s
 }
 
-// narrow returns those of some columns whose items in a row the segment may meet. It works in cells.
+// narrow returns the columns, of those from left to right, whose items in a row the segment may meet. It works in cells.
 func (s *segment) narrow(g *grid, row, left, right int32) (first, last int32) {
 	x, dx, width := g.x.position(s.x), float64(s.dx*g.x.scale), g.x.widestInCells()
 	y, dy, height := g.y.position(s.y), float64(s.dy*g.y.scale), g.y.widestInCells()

@@ -43,7 +43,7 @@ func (t *tree) addFar(first int32) {
 func (t *tree) addGrid(items []Item, first int32, covered extent) int32 {
 	g := grid{first: first, starts: int32(len(t.starts))}
 	g.divide(covered.corners, len(items))
-	t.file(&g, items, &covered)
+	t.sortIntoCells(&g, items, &covered)
 	g.enclose(&covered)
 	own := t.items[g.first:g.end]
 	if g.isAlike = len(own) > maxUncrowded && haveOneBox(own); g.isAlike {
@@ -96,9 +96,9 @@ func newAxis(origin, length, cells float64) axis {
 	return axis{origin: origin, scale: scale, cellSize: 1 / scale, last: int32(cells) - 1}
 }
 
-// file sorts items into the tree's by their cells, with those that are too large for the grid last. It narrows the sizes
+// sortIntoCells sorts items into the tree's by their cells, with those that are too large for the grid last. It narrows the sizes
 // of the extent to those of the rest.
-func (t *tree) file(g *grid, items []Item, covered *extent) {
+func (t *tree) sortIntoCells(g *grid, items []Item, covered *extent) {
 	columns := g.x.last + 1
 	cells := columns * (g.y.last + 1)
 	t.cellOf = slices.Grow(t.cellOf[:0], len(items))[:len(items)]

@@ -78,7 +78,7 @@ const (
 	errorShare = 1e-9 // of a number
 )
 
-// widestInCells returns no less than that.
+// widestInCells returns the width of the widest box in cells, with a margin for rounding.
 func (a *axis) widestInCells() float64 { return float64(a.widest * a.scale * (1 + errorShare)) }
 
 // rowStarts returns the first item of each cell of a row, and then the end of the last.

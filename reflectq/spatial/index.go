@@ -89,12 +89,19 @@ func (x *Index) Update() {
 // Len returns the number of items.
 func (x *Index) Len() int { return len(x.items) }
 
-// isCurrent panics if there has been an Update since a search began. It returns true, to be part of a condition.
-func (x *Index) isCurrent(since uint64) bool {
+// mustBeCurrent panics if there has been an Update since a search began.
+func (x *Index) mustBeCurrent(since uint64) {
 	if x.updates != since {
 		panic(errUpdated)
 	}
-	return true
+}
+
+// goesOn takes the result of a search's body, and returns it. A search may end after an Update, but not go on.
+func (x *Index) goesOn(wantsMore bool, since uint64) bool {
+	if wantsMore {
+		x.mustBeCurrent(since)
+	}
+	return wantsMore
 }
 
 var errUpdated = errors.New("spatial.Index: a search went on after its body called Update, which replaces the items; " +

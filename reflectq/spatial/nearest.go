@@ -4,18 +4,18 @@ import "github.com/entities/entities/store"
 
 // Nearest returns the item whose box is nearest to a point, of those within reach that accept is true for, or nil.
 // A tie goes to the lower ID. Reach may be +Inf, and accept may be nil. It is asked only about items that would be the best
-// so far. A point that is not finite has none.
+// so far. A point that is not finite has none. Distances are compared by their squares, so beyond 1e154 all are equal.
 func (x *Index) Nearest(px, py, reach float64, accept func(*Item) bool) *Item {
 	if !(reach >= 0) || !isFinite(px) || !isFinite(py) {
 		return nil
 	}
-	q := quest{x: px, y: py, limit: reach * reach, since: x.updates}
+	q := nearestSearch{x: px, y: py, limit: reach * reach, since: x.updates}
 	x.nearestFrom(x.root(), &q, accept)
 	return q.best
 }
 
-// A quest is one call of Nearest. It goes outwards from the point, and leaves out what cannot be within its limit.
-type quest struct {
+// A nearestSearch is one call of Nearest. It goes outwards from the point, and leaves out what cannot be within its limit.
+type nearestSearch struct {
 	x, y  float64
 	limit float64 // the squared distance of the best item, or of the reach
 	best  *Item
@@ -25,7 +25,7 @@ type quest struct {
 }
 
 // nearestFrom looks through a grid and the larger ones.
-func (x *Index) nearestFrom(g *grid, q *quest, accept func(*Item) bool) {
+func (x *Index) nearestFrom(g *grid, q *nearestSearch, accept func(*Item) bool) {
 	for ; g != nil; g = x.larger(g) {
 		if g.bounds.squaredDistance(q.x, q.y) <= q.limit {
 			x.nearestInGrid(g, q, accept)
@@ -33,9 +33,9 @@ func (x *Index) nearestFrom(g *grid, q *quest, accept func(*Item) bool) {
 	}
 }
 
-func (x *Index) nearestInGrid(g *grid, q *quest, accept func(*Item) bool) {
-	columns := g.x.outlook(q.x, g.bounds.MinX, g.bounds.MaxX)
-	rows := g.y.outlook(q.y, g.bounds.MinY, g.bounds.MaxY)
+func (x *Index) nearestInGrid(g *grid, q *nearestSearch, accept func(*Item) bool) {
+	columns := g.x.distancesFrom(q.x, g.bounds.MinX, g.bounds.MaxX)
+	rows := g.y.distancesFrom(q.y, g.bounds.MinY, g.bounds.MaxY)
 	q.fetched = x.fetchAround(g, rows.home, columns.home)
 	x.nearestInRow(g, rows.home, rows.least, &columns, q, accept)
 	// The two directions take turns, so that neither goes far while the other has something near.
@@ -64,7 +64,7 @@ func (t *tree) fetchAround(g *grid, row, column int32) (sum store.Flags) {
 }
 
 // nearestInRow is given a lower bound of how far away the row is. It reports whether that is within the limit.
-func (x *Index) nearestInRow(g *grid, row int32, dy float64, columns *outlook, q *quest, accept func(*Item) bool) bool {
+func (x *Index) nearestInRow(g *grid, row int32, dy float64, columns *cellDistances, q *nearestSearch, accept func(*Item) bool) bool {
 	if sumOfSquares(columns.least, dy) > q.limit {
 		return false
 	}
@@ -83,7 +83,7 @@ func (x *Index) nearestInRow(g *grid, row int32, dy float64, columns *outlook, q
 	return true
 }
 
-func (x *Index) nearestInCell(g *grid, from, to int32, q *quest, accept func(*Item) bool) {
+func (x *Index) nearestInCell(g *grid, from, to int32, q *nearestSearch, accept func(*Item) bool) {
 	if inner := x.inner(g, from, to); inner != nil {
 		x.nearestFrom(inner, q, accept)
 		return
@@ -104,20 +104,21 @@ func (x *Index) nearestInCell(g *grid, from, to int32, q *quest, accept func(*It
 
 func (x *Index) asks(accept func(*Item) bool, item *Item, since uint64) bool {
 	isAccepted := accept(item)
-	return x.isCurrent(since) && isAccepted
+	x.mustBeCurrent(since)
+	return isAccepted
 }
 
-// An outlook gives lower bounds of how far the items of each cell are from a coordinate, along one axis.
-type outlook struct {
+// cellDistances gives lower bounds of how far the items of each cell are from a coordinate, along one axis.
+type cellDistances struct {
 	home          int32   // the cell to begin with
 	least         float64 // the bound for any cell
 	ahead, behind float64 // the position of the coordinate, as seen from later cells and from earlier ones
 	cellSize      float64
 }
 
-func (a *axis) outlook(x, low, high float64) outlook {
+func (a *axis) distancesFrom(x, low, high float64) cellDistances {
 	position := a.position(x)
-	return outlook{
+	return cellDistances{
 		home:     a.clamp(position),
 		least:    gap(x, low, high),
 		ahead:    position + margin,
@@ -126,10 +127,10 @@ func (a *axis) outlook(x, low, high float64) outlook {
 	}
 }
 
-func (o *outlook) after(cell int32) float64  { return o.atLeast(float64(cell) - o.ahead) }
-func (o *outlook) before(cell int32) float64 { return o.atLeast(o.behind - float64(cell)) }
+func (o *cellDistances) after(cell int32) float64  { return o.atLeast(float64(cell) - o.ahead) }
+func (o *cellDistances) before(cell int32) float64 { return o.atLeast(o.behind - float64(cell)) }
 
-func (o *outlook) atLeast(cells float64) float64 {
+func (o *cellDistances) atLeast(cells float64) float64 {
 	if distance := cells * o.cellSize; distance > o.least {
 		return distance
 	}

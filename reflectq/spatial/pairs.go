@@ -10,7 +10,7 @@ func (x *Index) Pairs() iter.Seq2[*Item, *Item] {
 			if a.ID.Compare(b.ID) > 0 {
 				a, b = b, a
 			}
-			return yield(a, b) && x.isCurrent(since)
+			return x.goesOn(yield(a, b), since)
 		})
 	}
 }
@@ -35,7 +35,7 @@ func (t *tree) pairsFrom(g *grid, visit pairVisitor) bool {
 	return true
 }
 
-// pairsBetween visits those of which one is in a grid, and the other in a list.
+// pairsBetween visits the pairs of which one is in a grid, and the other in a list.
 func (t *tree) pairsBetween(g *grid, items []Item, visit pairVisitor) bool {
 	for i := range items {
 		a := &items[i]
@@ -46,7 +46,7 @@ func (t *tree) pairsBetween(g *grid, items []Item, visit pairVisitor) bool {
 	return true
 }
 
-// pairsOfRow visits those of which one is in a row of a grid, and the other comes later in that grid.
+// pairsOfRow visits the pairs of which one is in a row of a grid, and the other comes later in that grid.
 func (t *tree) pairsOfRow(g *grid, row int32, visit pairVisitor) bool {
 	starts := t.rowStarts(g, row)
 	var a *Item
@@ -60,9 +60,14 @@ func (t *tree) pairsOfRow(g *grid, row int32, visit pairVisitor) bool {
 			if !scan(t.items[i+1:starts[right+1]], &a.Box, meet) {
 				return false
 			}
-		} else if own := g.x.cell(a.Box.MinX); !t.pairsInCell(g, i, starts[own:], visit) ||
-			!t.searchCells(g, starts[own+1:right+2], &reach, meet) {
-			return false
+		} else {
+			own := g.x.cell(a.Box.MinX)
+			if !t.pairsInCell(g, i, starts[own:], visit) {
+				return false
+			}
+			if !t.searchCells(g, starts[own+1:right+2], &reach, meet) {
+				return false
+			}
 		}
 		for below, bottom := row+1, g.y.cell(a.Box.MaxY); below <= bottom; below++ {
 			if !t.searchCells(g, t.rowStarts(g, below)[left:right+2], &reach, meet) {
@@ -73,7 +78,7 @@ func (t *tree) pairsOfRow(g *grid, row int32, visit pairVisitor) bool {
 	return true
 }
 
-// pairsInCell visits those of the i'th item with the later ones of its cell, which begins a list of starts. In a crowded
+// pairsInCell visits the pairs of the i'th item with the later ones of its cell, which begins a list of starts. In a crowded
 // cell, the first item stands for all.
 func (t *tree) pairsInCell(g *grid, i int32, starts []int32, visit pairVisitor) bool {
 	if inner := t.inner(g, starts[0], starts[1]); inner != nil {

@@ -6,7 +6,7 @@ import "iter"
 func (x *Index) InBox(b Box) iter.Seq[*Item] {
 	return func(yield func(*Item) bool) {
 		since := x.updates
-		x.search(&area{box: b}, func(item *Item) bool { return yield(item) && x.isCurrent(since) })
+		x.search(&area{box: b}, func(item *Item) bool { return x.goesOn(yield(item), since) })
 	}
 }
 
@@ -15,7 +15,7 @@ func (x *Index) Within(px, py, radius float64) iter.Seq[*Item] {
 	return func(yield func(*Item) bool) {
 		since, squared := x.updates, radius*radius
 		x.search(&area{box: around(px, py, radius)}, func(item *Item) bool {
-			return !(item.Box.squaredDistance(px, py) <= squared) || yield(item) && x.isCurrent(since)
+			return !(item.Box.squaredDistance(px, py) <= squared) || x.goesOn(yield(item), since)
 		})
 	}
 }

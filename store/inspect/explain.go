@@ -139,7 +139,7 @@ func missingMethod[A any](t *world.Table) (reason string) {
 
 // nearMiss looks for the field that the caller may have expected to be the fragment.
 func nearMiss(t *world.Table, wanted reflect.Type) (reason string) {
-	t.Plan().Walk(func(path string, f *plan.Field) bool {
+	t.Plan().WalkFields(func(path string, f *plan.Field) bool {
 		switch isWanted := f.Declared.Go == wanted || f.Type.Go == wanted; {
 		case reason != "":
 		case isWanted && slices.ContainsFunc(t.Plan().All, func(f plan.Field) bool { return f.Path == path }):

@@ -1,8 +1,6 @@
 package replica
 
 import (
-	"math"
-
 	"github.com/entities/entities/internal/ids"
 	"github.com/entities/entities/internal/mem"
 	"github.com/entities/entities/internal/world"
@@ -12,12 +10,12 @@ import (
 type chore uint16
 
 const (
-	rewrite chore = 1 << iota // set all of its fields and its parent, and spawn it if need be
-	relink                    // set its stale blobs
-	move                      // set its parent and its place among the children
-	reorder                   // sort its children
-	toggle                    // disable or enable it
-	newborn                   // its hooks are held back
+	rewrite      chore = 1 << iota // set all of its fields and its parent, and spawn it if need be
+	rewriteStale                   // set its stale blobs
+	move                           // set its parent and its place among the children
+	reorder                        // sort its children
+	toggle                         // disable or enable it
+	newborn                        // its hooks are held back
 
 	// It is in the list of that name.
 	inDue
@@ -69,22 +67,22 @@ func (c *Client) schedule(m *mirror, todo chore) {
 	m.todo |= todo | inDue
 }
 
-// postpone is schedule for the end of the tick.
+// postpone has the stale blobs of a mirror rewritten at the end of the tick, and any other chore that is given.
 func (c *Client) postpone(m *mirror, todo chore) {
 	if m.todo&inPostponed == 0 {
 		c.postponed = append(c.postponed, m)
 	}
-	m.todo |= todo&reorder | inPostponed
+	m.todo |= todo | inPostponed
 }
 
 // apply makes the world agree with the mirrors. Hooks may do anything meanwhile, so each step asks whether its entity is
 // still alive. Apart from those of despawns they run last, when all that came in the packet is filled in and linked.
-func (c *Client) apply(endsTick bool) {
-	c.options.Budget.Limit(math.MaxInt64) // what is written has been paid for
-	if endsTick {
+func (c *Client) apply(atTickBoundary bool) {
+	c.liftBudget()
+	if atTickBoundary {
 		for _, m := range c.postponed {
 			m.todo &^= inPostponed
-			c.schedule(m, relink)
+			c.schedule(m, rewriteStale)
 		}
 		clear(c.postponed)
 		c.postponed = c.postponed[:0]
@@ -100,16 +98,16 @@ func (c *Client) apply(endsTick bool) {
 	}
 	c.due.Drop(c.due.Len())
 	c.retryUnplaced()
-	c.sortChildren(endsTick)
+	c.sortChildren(atTickBoundary)
 	for ; c.reshaping.Len() > 0; c.reshaping.Pop() { // which a panic thus leaves for the next call
 		if m := *c.reshaping.First(); c.w.Alive(m.local) {
-			c.writer.reshape(m)
+			c.writer.writeWithHooks(m)
 		}
 	}
 	for c.unannounced.Len() > 0 {
 		c.w.Announce(c.unannounced.Pop())
 	}
-	if endsTick && len(c.postponed) > 0 {
+	if atTickBoundary && len(c.postponed) > 0 {
 		c.apply(true)
 	}
 }
@@ -160,7 +158,7 @@ func (c *Client) bind(m *mirror, local ids.ID) {
 		m.blobs[i].isStale = true
 	}
 	c.byLocal[local] = m
-	c.relinkReferrers(m.remote())
+	c.updateReferrers(m.remote())
 }
 
 // update does all for a mirror that runs no hook.
@@ -185,8 +183,8 @@ func (c *Client) update(m *mirror) {
 	}
 	switch {
 	case todo&newborn != 0:
-		c.writer.reshape(m)
-	case todo&(rewrite|relink) == 0:
+		c.writer.writeWithHooks(m)
+	case todo&(rewrite|rewriteStale) == 0:
 	case table != m.layout.table:
 		if todo&rewrite != 0 {
 			c.reshaping.Push(m)

@@ -10,7 +10,7 @@ import (
 	"github.com/entities/entities/internal/track"
 )
 
-// A scalar is the value of such a leaf, as of the last Update.
+// A scalar is the encoding of a leaf that is a bool, an integer or a float, as of the last Update.
 type scalar struct {
 	changedAt uint64 // the last tick at which its encoding changed
 	size      uint8

@@ -32,11 +32,11 @@ type census struct {
 	filler    censusFiller
 
 	// Working memory.
-	staged   staging
-	suspects []ids.ID // they are no longer in the rows where they were
-	body     body
-	encoded  []byte
-	changed  leafSet // the public leaves of the entity in hand
+	staged    staging
+	displaced []ids.ID // they are no longer in the rows where they were
+	body      body
+	encoded   []byte
+	changed   leafSet // the public leaves of the entity in hand
 }
 
 // An entity is one slot of a census. Its ID is zero if the slot is empty.
@@ -57,9 +57,9 @@ type entity struct {
 type summary struct {
 	shapedAt  uint64  // the last tick at which it came, went, was switched or became another type
 	publicAt  uint64  // the last at which a public leaf changed
-	earlierAt uint64  // those that did not change then have not changed after this tick
-	restUntil uint64  // the last tick without such a change, of those before publicAt
-	changed   leafSet // at publicAt
+	earlierAt uint64  // no public leaf outside changed has changed after this tick
+	restUntil uint64  // the last tick before publicAt at which no public leaf changed
+	changed   leafSet // the public leaves that changed at publicAt
 	row       int32   // in the values of its kind
 	// quick has the mask and the values of those leaves, if they fit. That is the record for any peer whose client has
 	// the entity as of earlierAt.
@@ -117,7 +117,7 @@ func (c *census) take() {
 		}
 	}
 	c.staged.clear()
-	c.dropSuspects()
+	c.dropDisplaced()
 	c.noteSwitches()
 	for _, id := range moved {
 		if c.find(id) != nil {
@@ -211,9 +211,9 @@ func (c *census) noteSwitch(e *entity) {
 	}
 }
 
-// dropSuspects empties the slots of those that have died, or become a type that is not replicated.
-func (c *census) dropSuspects() {
-	for _, id := range c.suspects {
+// dropDisplaced empties the slots of those that have died, or become a type that is not replicated.
+func (c *census) dropDisplaced() {
+	for _, id := range c.displaced {
 		t, _ := c.w.Find(id)
 		if e := c.find(id); e != nil && (t == nil || c.shadows[t.Number()] == nil) {
 			s := &c.summaries[id.Index()]
@@ -224,5 +224,5 @@ func (c *census) dropSuspects() {
 			c.changedAt[id.Index()] = c.tick
 		}
 	}
-	c.suspects = track.Fitted(c.suspects[:0], len(c.suspects))
+	c.displaced = track.Fitted(c.displaced[:0], len(c.displaced))
 }

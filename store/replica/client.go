@@ -36,7 +36,7 @@ type Client struct {
 	session
 	outbound
 	chores
-	inbox  inbox
+	parser parser
 	writer writer
 }
 
@@ -60,8 +60,8 @@ type session struct {
 	owned      map[*mirror]bool
 	mentions   map[ids.ID]*mention // by remote ID: the first of a list
 	tombstones mem.Queue[tombstone]
-	frozen     map[uint32][]frozen // by slot: the transfers that cannot be applied yet, in order
-	isStalled  bool                // one of those waits for a description
+	transfers  map[uint32][]receivedTransfer // by slot: the transfers that cannot be applied yet, in order
+	isStalled  bool                          // one of those waits for a description
 	delivery
 	clock clock
 	held  int64 // about how many bytes all that takes, with the entities
@@ -82,7 +82,7 @@ func NewClient(w *store.World, options ...snapshot.Option) *Client {
 	c.ackSize = channel.MinPacket
 	c.post.init(c.options)
 	c.departing = map[ids.ID]departure{}
-	c.inbox.init(c)
+	c.parser.init(c)
 	c.writer.init(c)
 	c.beginSession()
 	return c
@@ -90,14 +90,14 @@ func NewClient(w *store.World, options ...snapshot.Option) *Client {
 
 func (c *Client) beginSession() {
 	c.session = session{
-		types:    newRemoteTypes(c.w, c.options),
-		mirrors:  newDirectory(),
-		byLocal:  map[ids.ID]*mirror{},
-		owned:    map[*mirror]bool{},
-		mentions: map[ids.ID]*mention{},
-		frozen:   map[uint32][]frozen{},
+		types:     newRemoteTypes(c.w, c.options),
+		mirrors:   newDirectory(),
+		byLocal:   map[ids.ID]*mirror{},
+		owned:     map[*mirror]bool{},
+		mentions:  map[ids.ID]*mention{},
+		transfers: map[uint32][]receivedTransfer{},
 	}
-	c.inbox.values.useTypes(c.types)
+	c.parser.values.useTypes(c.types)
 	c.writer.useTypes(c.types)
 }
 
@@ -113,7 +113,7 @@ func (c *Client) localOf(remote ids.ID) ids.ID {
 
 // isAlive reports whether the entity that was spawned for a mirror is, and not another that has been given its ID.
 func (c *Client) isAlive(m *mirror) bool {
-	return c.w.Alive(m.local) && c.w.BirthOf(m.local) == m.localBirth
+	return c.isStillThere(departure{local: m.local, birth: m.localBirth})
 }
 
 // Remote returns the server's ID for an entity of the client's world, or zero if this client did not bring it, or it is
@@ -198,7 +198,8 @@ func (c *Client) RevertAll() {
 func (c *Client) isRewound() bool { return c.hasPeer && c.rewinds != c.w.Rewinds() }
 
 // Reset despawns the entities that the client has brought or expects, and makes it ready for another Peer. It clears the
-// clock, the histories, the inputs and the messages. Packets of the old peer are an error from then on. It panics inside a hook that the client has called.
+// clock, the histories, the inputs and the messages. Packets of the old peer are an error from then on. It panics inside
+// a hook that the client has called.
 func (c *Client) Reset() {
 	c.enter("replica.Client.Reset")
 	defer c.leave()

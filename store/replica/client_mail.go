@@ -73,7 +73,7 @@ func (c *Client) Messages() iter.Seq[any] {
 			case c.released > 0:
 				c.released--
 				m = in.Pop(&in.Reliable)
-			case in.Unreliable.Len() > 0 && in.Unreliable.First().IsOpen:
+			case in.Unreliable.Len() > 0 && in.Unreliable.First().IsDecoded:
 				m = in.Pop(&in.Unreliable)
 			default:
 				return
@@ -99,9 +99,9 @@ func (c *Client) release() {
 		c.isParsed = false
 	}
 	unreliable := in.Unreliable.All()
-	for i := len(unreliable) - 1; i >= 0 && !unreliable[i].IsOpen; i-- {
+	for i := len(unreliable) - 1; i >= 0 && !unreliable[i].IsDecoded; i-- {
 		unreliable[i].Value = c.post.decode(unreliable[i].Data, c.formerLocalOf)
-		unreliable[i].IsOpen = true
+		unreliable[i].IsDecoded = true
 	}
 }
 

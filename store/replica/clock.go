@@ -89,7 +89,7 @@ func (k *clock) noteArrival(latest uint64) {
 // spread returns how much the leads have varied.
 func (k *clock) spread() float64 { return slices.Max(k.leads) - k.usualLead }
 
-// lowest returns the one of some numbers that has n below it.
+// lowest returns the number in a list that has n others below it.
 func lowest(numbers []float64, n int) float64 {
 	var low [leadsKept/lateShare + 1]float64
 	for i := range low {

@@ -46,8 +46,11 @@ func describe(t *plan.Type) *description {
 
 func labelOf(t *plan.Type) string { return describe(t).label }
 
+// checksumSize is the bytes of a schema's checksum.
+const checksumSize = 4
+
 func splitLabel(label []byte) (name string, checksum uint32) {
-	end := len(label) - 4
+	end := len(label) - checksumSize
 	if end < 0 {
 		fault.Raise("the data is damaged: the label of a type is too short")
 	}

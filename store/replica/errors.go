@@ -45,7 +45,7 @@ func classify(err, otherwise error) error {
 			return err
 		}
 	}
-	if errors.Is(err, codec.ErrMisfit) {
+	if errors.Is(err, codec.ErrTypesDiffer) {
 		otherwise = ErrMismatch
 	}
 	return classed{err, otherwise}
@@ -74,6 +74,6 @@ func (h *health) attempt(op string, read func()) error {
 	return fault.Attempt(op, func() { fault.Check(err) })
 }
 
-// beyondRecall is for reading that cannot be undone, or tried again, as when its data has been acked. Any fault in it ends
+// fatalOnFault is for reading that cannot be undone, or tried again, as when its data has been acked. Any fault in it ends
 // the connection.
-func beyondRecall(read func()) { fault.Check(classify(fault.Catch(read), ErrMismatch)) }
+func fatalOnFault(read func()) { fault.Check(classify(fault.Catch(read), ErrMismatch)) }

@@ -37,7 +37,7 @@ func (c *census) examineLeaf(slot uint32, k *kind, f *leaf) {
 	switch {
 	case f.isScalar:
 		known := c.scalar(slot, k, f)
-		c.encoded = c.staged.encoder.WithStep(c.encoded[:0], c.body.inline(f), f.step)
+		c.encoded = c.staged.encoder.RoundedValue(c.encoded[:0], c.body.inline(f), f.step)
 		if string(c.encoded) != string(known.bytes()) {
 			known.size = uint8(copy(known.data[:], c.encoded))
 			known.changedAt = c.tick

@@ -121,7 +121,7 @@ func (h *History[F]) At(id store.ID, moment float64) (value F, ok bool) {
 	return *h.blended, true
 }
 
-// trailOf returns that of an entity, or a zero one.
+// trailOf returns the trail of an entity, or a zero one.
 func (h *History[F]) trailOf(id ids.ID) trail[F] {
 	if slot := uint(id.Index()); slot < uint(len(h.trails)) && h.trails[slot].id == id {
 		return h.trails[slot]

@@ -3,7 +3,6 @@ package replica
 import (
 	"cmp"
 	"encoding/binary"
-	"math"
 	"math/bits"
 	"reflect"
 	"slices"
@@ -14,7 +13,6 @@ import (
 	"github.com/entities/entities/internal/mem"
 	"github.com/entities/entities/internal/plan"
 	"github.com/entities/entities/internal/world"
-	"github.com/entities/entities/store"
 )
 
 const (
@@ -75,7 +73,7 @@ func inputType[I any](op string) *plan.Type {
 	return t
 }
 
-// inputsOf returns those of a client, and begins them if there are none. It panics if they are of another type.
+// inputsOf returns the inputs of a client, and begins them if there are none. It panics if they are of another type.
 func inputsOf[I any](op string, c *Client) *typedInputs[I] {
 	if c.inputs.values == nil {
 		typed := &typedInputs[I]{typ: inputType[I](op), encoder: newEncoder()}
@@ -249,33 +247,4 @@ func (l *inputLog) playedBy(tick uint64) uint64 {
 		return l.played[at-1].count
 	}
 	return l.playedEarlier
-}
-
-// Predict sets the F of an entity to what the server last sent, and calls step for each input that the server had not
-// played by then. F is a fragment or an entity type. Predict does nothing for an entity that the client did not bring, or
-// that lacks an F.
-//
-// Inputs are played again in each frame, so step should write only fields that are replicated. With the same step on both
-// sides, no other force, no dropped input and no step=, the result is just what the server will have.
-func Predict[F, I any](c *Client, local store.ID, step func(*F, I)) {
-	const op = "replica.Predict"
-	m := c.mirrorOf(local)
-	if m == nil || c.isRewound() {
-		return
-	}
-	table, row := c.w.Find(m.local)
-	if table != m.layout.table {
-		return
-	}
-	part := m.layout.partOf(op, plan.For[F]())
-	f := mem.As[F](table.At(&part.place, row))
-	if f == nil {
-		return
-	}
-	c.options.Budget.Limit(math.MaxInt64) // what is written has been paid for
-	c.writer.writeSome(m, row, part.leaves)
-	typed, log := inputsOf[I](op, c), &c.inputs
-	for n, newest := max(log.playedBy(c.Tick(local))+1, log.oldest()), log.newest; n <= newest; n++ {
-		step(f, typed.ring[n%maxInputs])
-	}
 }

@@ -40,7 +40,7 @@ type inputQueue struct {
 	confirmations
 }
 
-// readInputs reads those of an ack, into a queue unless that is nil.
+// readInputs reads the inputs of an ack, into a queue unless that is nil.
 func readInputs(r *codec.Reader, into *inputQueue) {
 	head := channel.Counter(r)
 	first := head >> 1
@@ -196,7 +196,7 @@ func (p *Peer) nextInput(q *inputQueue, into mem.Addr) bool {
 	q.moment = max(q.moment, min(float64(in.moment)/momentsPerTick, float64(p.server.tick)))
 	v.SetZero()
 	q.reader.Reset(in.data[:in.size])
-	q.reader.Budget.Limit(min(p.server.options.MaxBytes, channel.MaxMessage))
+	q.reader.Budget.Reset(min(p.server.options.MaxBytes, channel.MaxMessage))
 	if err := fault.Catch(func() { q.reader.Value(v) }); err != nil {
 		p.failure = classify(fmt.Errorf("in an input: %w", err), ErrMismatch)
 	}

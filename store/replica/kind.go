@@ -39,7 +39,7 @@ func newKind(table *world.Table) *kind {
 	adapter.Match(d.name, d.schema, t)
 	k := &kind{layout: newLayout(d, table, adapter), label: d.label, audiences: []string{""}}
 	k.values.Width = len(k.scalars)
-	t.Walk(func(_ string, f *plan.Field) bool {
+	t.WalkFields(func(_ string, f *plan.Field) bool {
 		if f.In(plan.Sent) {
 			k.addAudience(f.Audience)
 		}

@@ -15,7 +15,7 @@ type mention struct {
 	blob           *blob // nil for the owner's parent
 }
 
-func (c *Client) link(m *mention) {
+func (c *Client) addMention(m *mention) {
 	m.next = c.mentions[m.id]
 	if m.next != nil {
 		m.next.previous = m
@@ -23,7 +23,7 @@ func (c *Client) link(m *mention) {
 	c.mentions[m.id] = m
 }
 
-func (c *Client) unlink(m *mention) {
+func (c *Client) removeMention(m *mention) {
 	if m.next != nil {
 		m.next.previous = m.previous
 	}
@@ -43,7 +43,7 @@ func (c *Client) setMentions(owner *mirror, b *blob, named []ids.ID) {
 		return
 	}
 	for i := range b.mentions {
-		c.unlink(&b.mentions[i])
+		c.removeMention(&b.mentions[i])
 	}
 	if cap(b.mentions) < len(named) || cap(b.mentions) > 2*len(named)+1 {
 		b.mentions = make([]mention, len(named))
@@ -51,18 +51,18 @@ func (c *Client) setMentions(owner *mirror, b *blob, named []ids.ID) {
 	b.mentions = b.mentions[:len(named)]
 	for i, id := range named {
 		b.mentions[i] = mention{id: id, owner: owner, blob: b}
-		c.link(&b.mentions[i])
+		c.addMention(&b.mentions[i])
 	}
 }
 
 func (c *Client) setParent(m *mirror, parent ids.ID) {
 	if !m.parent.id.IsZero() {
-		c.unlink(&m.parent)
+		c.removeMention(&m.parent)
 	}
 	m.hasParent = !parent.IsZero()
 	if m.hasParent {
 		m.parent = mention{id: parent, owner: m}
-		c.link(&m.parent)
+		c.addMention(&m.parent)
 	}
 }
 
@@ -70,18 +70,18 @@ func (c *Client) setParent(m *mirror, parent ids.ID) {
 // after each packet would be quadratic.
 const manyMentions = 256
 
-// relinkReferrers follows the coming or going of an entity.
-func (c *Client) relinkReferrers(remote ids.ID) {
+// updateReferrers follows the coming or going of an entity.
+func (c *Client) updateReferrers(remote ids.ID) {
 	for m := c.mentions[remote]; m != nil; m = m.next {
 		switch {
 		case m.blob == nil:
 			c.schedule(m.owner, move)
 		case len(m.blob.mentions) <= manyMentions:
 			m.blob.isStale = true
-			c.schedule(m.owner, relink)
+			c.schedule(m.owner, rewriteStale)
 		default:
 			m.blob.isStale = true
-			c.postpone(m.owner, relink)
+			c.postpone(m.owner, 0)
 		}
 	}
 }

@@ -29,7 +29,7 @@ type postOffice struct {
 func (o *postOffice) init(options *save.Loader) {
 	o.options = options
 	o.encoder = newEncoder()
-	o.values.useTypes(newRemoteTypes(nil, options)) // whose wishes go nowhere, since a message is never adapted
+	o.values.useTypes(newRemoteTypes(nil, options)) // whose requests for descriptions go nowhere, since a message is never adapted
 	o.values.Budget = new(plan.Budget)
 }
 
@@ -96,7 +96,7 @@ func (o *postOffice) decode(data []byte, translate func(ids.ID) ids.ID) any {
 	}
 	v := candidates[i].New()
 	r.TranslateID = translate
-	r.Budget.Limit(min(o.options.MaxBytes, channel.MaxBacklog))
+	r.Budget.Reset(min(o.options.MaxBytes, channel.MaxBacklog))
 	err := fault.Catch(func() {
 		fault.Check(r.Defaults.Start(v))
 		r.Value(v)

@@ -1,11 +1,8 @@
 package replica
 
 import (
-	"math"
-
 	"github.com/entities/entities/internal/channel"
 	"github.com/entities/entities/internal/ids"
-	"github.com/entities/entities/internal/track"
 	"github.com/entities/entities/internal/world"
 )
 
@@ -15,7 +12,7 @@ type mirror struct {
 	slot       uint32
 	generation uint32  // 0 if the slot is empty
 	layout     *layout // nil too for a skipped type that has not been described yet
-	revision   uint64  // the packet that the last record was made for
+	packet     uint64  // the packet that the last record was made for
 	tick       uint64  // of that record
 	local      ids.ID  // may be dead, if the game has despawned it
 	localBirth world.Birth
@@ -30,7 +27,7 @@ type mirror struct {
 // details is the rest of a mirror.
 type details struct {
 	blobs    []blob
-	shapedAt uint64 // the revision from which it has had its layout
+	shapedAt uint64 // the packet from which it has had its layout
 
 	birth        world.Birth // on the server
 	viewRevision uint8
@@ -46,7 +43,7 @@ type details struct {
 func (m *mirror) words() []uint64   { return m.layout.words.Row(m.row) }
 func (m *mirror) strings() []string { return m.layout.strings.Row(m.row) }
 
-// A blob is the value of such a leaf.
+// A blob is the last received encoding of a leaf that is not a scalar.
 type blob struct {
 	data     []byte
 	mentions []mention
@@ -83,130 +80,15 @@ func (m *mirror) isShown() bool { return m.layout != nil && m.layout.table != ni
 
 // A tombstone keeps an empty mirror for as long as a packet that is older than the news of that could come.
 type tombstone struct {
-	mirror         *mirror
-	revision, tick uint64
-	local          ids.ID
-	localBirth     world.Birth
-}
-
-// adopt makes a record that has been read its mirror's.
-func (c *Client) adopt(a *arrival, revision, tick uint64) {
-	m := a.mirror
-	if m == nil {
-		m = c.mirrorFor(a.slot)
-	}
-	if revision <= m.revision {
-		return
-	}
-	m.revision = revision
-	switch a.kind {
-	case wholeRecord:
-		c.adoptIdentity(m, &c.inbox.wholes[a.whole], tick)
-	case hiddenRecord, diedRecord:
-		c.vacate(m, a.kind == diedRecord, tick)
-	}
-	stillUntil := max(m.tick, c.complete, c.inbox.header.settled, a.restUntil)
-	m.span = uint8(min(tick-min(stillUntil, tick), math.MaxUint8))
-	m.tick = max(m.tick, tick)
-	if !m.isShown() {
-		return
-	}
-	var todo chore
-	words := m.words()
-	for _, w := range c.inbox.words[a.firstWord:a.endWord] {
-		if words[w.index] != w.bits {
-			words[w.index] = w.bits
-			todo = rewrite
-		}
-	}
-	for i := a.firstBlob; i < a.endBlob; i++ {
-		todo |= c.adoptBlob(m, &c.inbox.blobs[i])
-	}
-	if a.links != 0 || a.kind == wholeRecord {
-		todo |= c.adoptLinks(m, &c.inbox.links[a.links])
-	}
-	c.schedule(m, todo)
-}
-
-func (c *Client) mirrorFor(slot uint32) *mirror {
-	m := c.mirrors.get(slot)
-	if m == nil {
-		m = c.mirrors.add(slot)
-		c.held += mirrorBytes
-	}
-	return m
-}
-
-func (m *mirror) is(w *whole) bool { return m.generation == w.generation && m.birth == w.birth }
-
-func (c *Client) adoptIdentity(m *mirror, w *whole, tick uint64) {
-	if m.generation != 0 && (!m.is(w) || w.layout == nil || w.layout.table == nil) {
-		c.vacate(m, !m.is(w), tick)
-	}
-	if m.layout != w.layout || m.generation == 0 {
-		c.dropValues(m)
-		m.layout = w.layout
-		m.shapedAt = m.revision
-		c.held += m.layout.bytes()
-		if m.isShown() {
-			m.row = m.layout.words.Take()
-			m.layout.strings.Take()
-			m.blobs = make([]blob, len(m.layout.blobs))
-			c.schedule(m, rewrite)
-		}
-	}
-	m.generation = w.generation
-	m.birth = w.birth
-	c.held += int64(len(w.label) - len(m.label))
-	m.label = w.label
-	if w.isOwned != c.owned[m] {
-		c.schedule(m, rewrite)
-	}
-	delete(c.owned, m)
-	if w.isOwned {
-		c.owned[m] = true
-	}
-	if w.isOff != m.isOff {
-		m.isOff = w.isOff
-		c.schedule(m, toggle)
-	}
-	if w.ticket.n != 0 {
-		c.meetExpected(m, w.ticket)
-	}
-}
-
-func (c *Client) adoptBlob(m *mirror, news *newBlob) chore {
-	b := &m.blobs[news.leaf.index]
-	b.data = track.Fitted(append(b.data[:0], news.data...), len(news.data))
-	b.isStale = true
-	if news.leaf.isText {
-		m.strings()[news.leaf.textIndex] = string(b.data)
-	}
-	c.held += news.cost - b.cost
-	b.cost = news.cost
-	if !news.leaf.isPersonal {
-		return rewrite
-	}
-	c.setMentions(m, b, c.inbox.mentions[news.firstMention:news.endMention])
-	return relink // unless the revision of its view says that there is more to it
-}
-
-func (c *Client) adoptLinks(m *mirror, news *newLinks) (todo chore) {
-	if news.revision != m.viewRevision {
-		m.viewRevision = news.revision
-		todo = rewrite
-	}
-	if news.parent != m.parent.id || news.rank != m.rank {
-		c.setParent(m, news.parent)
-		m.rank = news.rank
-		todo |= move
-	}
-	return todo
+	mirror       *mirror
+	packet, tick uint64
+	local        ids.ID
+	localBirth   world.Birth
 }
 
 // vacate empties a mirror at a tick, and has its entity despawned.
 func (c *Client) vacate(m *mirror, hasDied bool, tick uint64) {
-	c.tombstones.Push(tombstone{m, m.revision, tick, m.local, m.localBirth})
+	c.tombstones.Push(tombstone{m, m.packet, tick, m.local, m.localBirth})
 	c.held += tombstoneBytes - int64(len(m.label))
 	c.dismiss(m.departure(hasDied))
 	c.recordEnd(m, tick)
@@ -217,9 +99,9 @@ func (c *Client) vacate(m *mirror, hasDied bool, tick uint64) {
 	delete(c.owned, m)
 	c.dropValues(m)
 	c.setParent(m, ids.ID{})
-	c.relinkReferrers(m.remote())
-	*m.details = details{shapedAt: m.revision}
-	*m = mirror{slot: m.slot, revision: m.revision, tick: m.tick, todo: m.todo & lists, details: m.details}
+	c.updateReferrers(m.remote())
+	*m.details = details{shapedAt: m.packet}
+	*m = mirror{slot: m.slot, packet: m.packet, tick: m.tick, todo: m.todo & lists, details: m.details}
 }
 
 func (c *Client) dropValues(m *mirror) {
@@ -240,7 +122,7 @@ func (c *Client) bury() {
 	for c.tombstones.Len() > 0 && c.tombstones.First().tick+channel.MaxTicks < c.latest {
 		t := c.tombstones.Pop()
 		c.held -= tombstoneBytes
-		if m := t.mirror; m.revision == t.revision && m.generation == 0 && c.mirrors.get(m.slot) == m && m.todo == 0 {
+		if m := t.mirror; m.packet == t.packet && m.generation == 0 && c.mirrors.get(m.slot) == m && m.todo == 0 {
 			c.mirrors.remove(m)
 			c.held -= mirrorBytes
 		}

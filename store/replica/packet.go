@@ -10,7 +10,7 @@ import (
 
 // This file has the headers of packets and acks. docs/wire.md specifies them.
 
-// version is that of the wire format. It is the upper half of the first byte.
+// version is the version of the wire format. It is the upper half of the first byte.
 const version = 2
 
 // The flags in the lower half.
@@ -32,22 +32,23 @@ const (
 	hasUnread // the sender has reliable messages that it does not know to be read
 	hasRead
 	hasAck
-	// hasWishes is in an ack what hasCatalog is in a packet.
-	hasWishes = hasCatalog
+	// hasRequests is in an ack what hasCatalog is in a packet.
+	hasRequests = hasCatalog
 )
 
-// The kinds of record, which are the two low bits of its first number.
+// The kinds of record, which are the low bits of its first number.
 const (
 	changedRecord = iota
 	wholeRecord
 	hiddenRecord // the entity has left sight
 	diedRecord
 	recordKinds
+	recordKindBits = 2
 )
 
 // The bits of a record's mask. Those of the leaves follow.
 const (
-	linksBit = iota
+	viewBit = iota
 	restBit
 	firstLeafBit
 )

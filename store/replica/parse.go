@@ -15,20 +15,20 @@ import (
 	"github.com/entities/entities/internal/world"
 )
 
-// An inbox has the records of one packet. They are read and checked in full before anything else changes.
-type inbox struct {
+// A parser has the records of one packet. They are read and checked in full before anything else changes.
+type parser struct {
 	codec.Reader
 	header header
 	count  uint32 // of the packets and transfers that have been read
 
-	arrivals []arrival
+	records []parsedRecord
 	// What those point into.
-	words    []newWord
-	blobs    []newBlob
-	wholes   []whole
-	links    []newLinks // the first is zero
-	mentions []ids.ID
-	patched  []byte
+	words      []newWord
+	blobs      []newBlob
+	identities []identity
+	views      []newView // the first is zero
+	mentions   []ids.ID
+	patched    []byte
 
 	labels  [][]byte // that the packet has given
 	values  valueReader
@@ -36,12 +36,12 @@ type inbox struct {
 	parcels [][]byte
 }
 
-// An arrival is one record.
-type arrival struct {
+// A parsedRecord is one record, whose parts are in the lists of its parser.
+type parsedRecord struct {
 	mirror             *mirror // nil if the slot has none yet
 	slot               uint32
-	kind               uint8
-	whole, links       int32
+	recordKind         uint8
+	identity, view     int32
 	firstWord, endWord int32
 	firstBlob, endBlob int32
 	restUntil          uint64 // see summary; 0 if it is not given
@@ -60,8 +60,8 @@ type newBlob struct {
 	firstMention, endMention int
 }
 
-// A whole is what such a record says of which entity it is.
-type whole struct {
+// An identity is how a whole record says which entity it is: the generation, the birth, the type and some flags.
+type identity struct {
 	generation uint32
 	birth      world.Birth
 	isOwned    bool
@@ -71,12 +71,12 @@ type whole struct {
 	label      string // if there is no layout
 }
 
-type newLinks struct {
+type newView struct {
 	kin
-	revision uint8
+	packet uint8
 }
 
-func (in *inbox) init(c *Client) {
+func (in *parser) init(c *Client) {
 	in.header.ack = new(channel.Ack)
 	in.scratch = map[*leaf]plan.Value{}
 	in.values.Budget = c.options.Budget
@@ -89,35 +89,36 @@ func (in *inbox) init(c *Client) {
 
 // A source is where the record that is being read comes from.
 type source struct {
-	revision, tick uint64
+	packet, tick uint64
 }
 
-// readRecords reads the rest of the inbox's data, which was made for a packet at a tick.
+// readRecords reads the rest of the parser's data, which was made for a packet at a tick.
 func (c *Client) readRecords(from source) {
-	in := &c.inbox
+	const spareBytes = 4 << 10 // that are worth keeping for the next packet
+	in := &c.parser
 	in.count++
-	in.arrivals, in.words, in.wholes = in.arrivals[:0], in.words[:0], in.wholes[:0]
+	in.records, in.words, in.identities = in.records[:0], in.words[:0], in.identities[:0]
 	in.blobs, in.labels = in.blobs[:0], in.labels[:0]
-	in.links = append(in.links[:0], newLinks{})
+	in.views = append(in.views[:0], newView{})
 	in.mentions = track.Fitted(in.mentions[:0], len(in.mentions))
-	in.patched = track.Fitted(in.patched[:0], len(in.patched)+1<<12)
+	in.patched = track.Fitted(in.patched[:0], len(in.patched)+spareBytes)
 	var slot int64
 	for in.Left() > 0 {
 		head := in.Int()
-		slot += head >> 2
+		slot += head >> recordKindBits
 		if slot < 0 || slot >= ids.MaxSlots {
 			in.Damaged("a slot is out of range")
 		}
-		in.arrivals = append(in.arrivals, arrival{})
-		a := &in.arrivals[len(in.arrivals)-1]
+		in.records = append(in.records, parsedRecord{})
+		a := &in.records[len(in.records)-1]
 		a.slot = uint32(slot)
-		a.kind = uint8(head & (recordKinds - 1))
+		a.recordKind = uint8(head & (recordKinds - 1))
 		c.readRecord(a, from)
 	}
 }
 
-func (c *Client) readRecord(a *arrival, from source) {
-	in, m := &c.inbox, c.mirrors.get(a.slot)
+func (c *Client) readRecord(a *parsedRecord, from source) {
+	in, m := &c.parser, c.mirrors.get(a.slot)
 	a.mirror = m
 	switch {
 	case m == nil:
@@ -127,10 +128,10 @@ func (c *Client) readRecord(a *arrival, from source) {
 	default:
 		m.parsedIn = in.count
 	}
-	switch a.kind {
+	switch a.recordKind {
 	case changedRecord:
-		if m == nil || m.layout == nil || from.revision < m.revision || c.isStalled {
-			c.explainMissingLayout(a, from)
+		if m == nil || m.layout == nil || from.packet < m.packet || c.isStalled {
+			c.ensureLayout(a, from)
 		}
 		c.readLeaves(a, m.layout, m, from)
 	case wholeRecord:
@@ -140,16 +141,16 @@ func (c *Client) readRecord(a *arrival, from source) {
 
 func (c *Client) spend(bytes int64) { fault.Check(c.options.Budget.Spend(1, bytes)) }
 
-// explainMissingLayout is for a changed record whose mirror may not have the layout that it was written by. It raises a
+// ensureLayout is for a changed record whose mirror may not have the layout that it was written by. It raises a
 // fault unless that can be put right.
-func (c *Client) explainMissingLayout(a *arrival, from source) {
+func (c *Client) ensureLayout(a *parsedRecord, from source) {
 	switch m := a.mirror; {
-	case m != nil && from.revision < m.shapedAt: // the record is late, and of an entity that has gone
+	case m != nil && from.packet < m.shapedAt: // the record is late, and of an entity that has gone
 		fault.Check(errNotYet)
-	case c.isStalled && c.frozen[a.slot] != nil && c.frozen[a.slot][0].revision < from.revision:
+	case c.isStalled && c.transfers[a.slot] != nil && c.transfers[a.slot][0].packet < from.packet:
 		fault.Check(errNotYet)
 	case m == nil || m.generation == 0:
-		c.inbox.Damaged("a record changes an entity that has not been sent")
+		c.parser.Damaged("a record changes an entity that has not been sent")
 	case m.layout == nil:
 		l := c.types.layoutOf([]byte(m.label))
 		if l == nil {
@@ -162,8 +163,8 @@ func (c *Client) explainMissingLayout(a *arrival, from source) {
 	}
 }
 
-func (c *Client) readWhole(a *arrival, from source) {
-	in := &c.inbox
+func (c *Client) readWhole(a *parsedRecord, from source) {
+	in := &c.parser
 	size := in.Below(in.Left() + 1)
 	end := in.Left() - size
 	w := in.readIdentity()
@@ -186,17 +187,17 @@ func (c *Client) readWhole(a *arrival, from source) {
 	if in.Left() != end {
 		in.Damaged("a record is not as long as it says")
 	}
-	a.whole = int32(len(in.wholes))
-	in.wholes = append(in.wholes, w)
+	a.identity = int32(len(in.identities))
+	in.identities = append(in.identities, w)
 }
 
-func (in *inbox) readIdentity() whole {
+func (in *parser) readIdentity() identity {
 	head := in.Uint()
 	generation := head >> wholeFlags
 	if generation == 0 || generation > math.MaxUint32 {
 		in.Damaged("a generation is out of range")
 	}
-	w := whole{generation: uint32(generation), isOwned: head&ownedFlag != 0, isOff: head&offFlag != 0}
+	w := identity{generation: uint32(generation), isOwned: head&ownedFlag != 0, isOff: head&offFlag != 0}
 	if head&birthFlag != 0 {
 		w.birth = world.Birth(in.Uint())
 	}
@@ -206,7 +207,7 @@ func (in *inbox) readIdentity() whole {
 	return w
 }
 
-func (in *inbox) readLabel() []byte {
+func (in *parser) readLabel() []byte {
 	if number := in.Below(len(in.labels) + 1); number > 0 {
 		return in.labels[number-1]
 	}
@@ -215,12 +216,12 @@ func (in *inbox) readLabel() []byte {
 }
 
 // readLeaves reads a mask and the values, and returns how many those are. The mirror is nil unless it has earlier ones.
-func (c *Client) readLeaves(a *arrival, l *layout, m *mirror, from source) (count int) {
-	in := &c.inbox
+func (c *Client) readLeaves(a *parsedRecord, l *layout, m *mirror, from source) (count int) {
+	in := &c.parser
 	mask := readMask(&in.Reader)
-	if mask[0]&(1<<linksBit) != 0 {
-		a.links = int32(len(in.links))
-		in.links = append(in.links, in.readLinks())
+	if mask[0]&(1<<viewBit) != 0 {
+		a.view = int32(len(in.views))
+		in.views = append(in.views, in.readView())
 	}
 	a.firstWord, a.firstBlob = int32(len(in.words)), int32(len(in.blobs))
 	for at, group := range mask {
@@ -235,7 +236,7 @@ func (c *Client) readLeaves(a *arrival, l *layout, m *mirror, from source) (coun
 			if f := &l.leaves[n]; f.isScalar {
 				in.words = append(in.words, newWord{f.index, f.scalar.Read(&in.Reader)})
 			} else {
-				c.readBlob(f, m, a.kind == wholeRecord, from)
+				c.readBlob(f, m, a.recordKind == wholeRecord, from)
 			}
 			count++
 		}
@@ -247,15 +248,15 @@ func (c *Client) readLeaves(a *arrival, l *layout, m *mirror, from source) (coun
 	return count
 }
 
-func (in *inbox) readLinks() (l newLinks) {
+func (in *parser) readView() (l newView) {
 	l.kin = readKin(&in.Reader)
-	l.revision = in.Take(1)[0]
+	l.packet = in.Take(1)[0]
 	return l
 }
 
 func (c *Client) readBlob(f *leaf, m *mirror, isWhole bool, from source) {
-	in := &c.inbox
-	isWanted := f.typ != nil && (m == nil || from.revision > m.revision)
+	in := &c.parser
+	isWanted := f.typ != nil && (m == nil || from.packet > m.packet)
 	var old blob
 	if isWanted && m != nil {
 		old = m.blobs[f.index]
@@ -277,9 +278,9 @@ func (c *Client) readBlob(f *leaf, m *mirror, isWhole bool, from source) {
 	}
 }
 
-// readEdits reads those of a record, and returns what they make of a blob that is as of a tick.
+// readEdits reads the edits of a record, and returns what they make of a blob that is as of a tick.
 func (c *Client) readEdits(n int, data []byte, asOf, tick uint64) []byte {
-	in := &c.inbox
+	in := &c.parser
 	start := len(in.patched)
 	for range n {
 		editedAt, delta := channel.Before(&in.Reader, tick), in.Bytes()
@@ -295,7 +296,7 @@ func (c *Client) readEdits(n int, data []byte, asOf, tick uint64) []byte {
 
 // checkBlob decodes one aside, to find its faults, its mentions and its cost.
 func (c *Client) checkBlob(f *leaf, data []byte) {
-	in, budget := &c.inbox, c.options.Budget
+	in, budget := &c.parser, c.options.Budget
 	news := newBlob{leaf: f, data: data, firstMention: len(in.mentions)}
 	before := budget.Spent()
 	c.spend(2 * int64(len(data)))

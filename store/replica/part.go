@@ -13,7 +13,7 @@ type part struct {
 	set    leafSet
 }
 
-// partOf returns that of a fragment or an entity type. It panics, in the name of op, if that is ambiguous.
+// partOf returns the part of a fragment or an entity type. It panics, in the name of op, if that is ambiguous.
 func (l *layout) partOf(op string, t *plan.Type) *part {
 	if p := l.parts[t]; p != nil {
 		return p

@@ -24,9 +24,9 @@ type Peer struct {
 	epoch    uint64
 	synced   uint64 // the tick as of which the links are
 	cleanAt  uint32 // a client has each entity as of this tick, unless its link is unacked
-	settled  uint32 // the same for all entities
+	settled  uint32 // the client has every entity as of this tick
 	oldest   uint64 // the first packet whose fate the links have not been told
-	hasLoss  bool   // they have to be told
+	hasLoss  bool   // an ack has shown a loss that the links have not been told of
 	sentTick uint64 // of the last packet
 	sweep    uint64 // see header; 0 once it is acked
 	heard    bool   // an ack has come
@@ -49,7 +49,7 @@ type Stats struct {
 	Sent      uint64  // bytes so far
 }
 
-// Stats returns those of the peer's connection.
+// Stats returns the figures of the peer's connection.
 func (p *Peer) Stats() Stats {
 	waiting := p.due
 	for i, x := range p.extras {
@@ -68,8 +68,8 @@ func (p *Peer) isWornOut() bool {
 	return p.synced > 0 && max(p.server.tick-p.epoch, p.sender.Newest()) >= math.MaxUint32-1
 }
 
-// describe sends the types that have a checksum, or the catalog that has it, once.
-func (p *Peer) describe(checksum uint32) {
+// sendDescriptions sends the types that have a checksum, or the catalog that has it, once.
+func (p *Peer) sendDescriptions(checksum uint32) {
 	types := p.server.described[checksum]
 	isCatalog := p.catalog != nil && checksum == p.catalog.checksum()
 	if isCatalog {

@@ -105,7 +105,7 @@ func (m *mail) addTo(h *header) {
 // maxAssembling bounds the messages of which a peer has only some pieces. A client sends them one after the other.
 const maxAssembling = channel.MaxBacklog + channel.MaxBacklog/4
 
-// takePieces takes those of the ack with a number, which have been checked.
+// takePieces takes the pieces of the ack with a number, which have been checked.
 func (m *mail) takePieces(number, floor uint64, pieces []byte, needs int64) {
 	m.owesAck = true
 	if m.receiver.Has(number) {
@@ -145,7 +145,9 @@ func (p *Peer) Messages() iter.Seq[any] {
 				return
 			}
 			var message any
-			p.failure = classify(fault.Catch(func() { message = m.decode(m.inbox.Pop(queue).Data, p.ifKnown) }), ErrMismatch)
+			data := m.inbox.Pop(queue).Data
+			err := fault.Catch(func() { message = m.decode(data, p.ifKnown) })
+			p.failure = classify(err, ErrMismatch)
 			if message != nil && !yield(message) {
 				return
 			}

@@ -2,6 +2,7 @@ package replica
 
 import (
 	"errors"
+	"math"
 	"slices"
 
 	"github.com/entities/entities/internal/channel"
@@ -23,14 +24,14 @@ func (c *Client) Receive(packet []byte) error {
 	const op = "replica.Client.Receive"
 	c.enter(op)
 	defer c.leave()
-	endsTick := false
-	if err := c.attempt(op, func() { endsTick = c.read(packet) }); err != nil {
+	atTickBoundary := false
+	if err := c.attempt(op, func() { atTickBoundary = c.read(packet) }); err != nil {
 		return err
 	}
-	c.apply(endsTick)
+	c.apply(atTickBoundary)
 	var err error
 	if c.hasMail() {
-		err = c.attempt(op, func() { beyondRecall(c.release) })
+		err = c.attempt(op, func() { fatalOnFault(c.release) })
 	}
 	c.reportSkipped()
 	return err
@@ -46,26 +47,26 @@ func (c *Client) reportSkipped() {
 }
 
 // read takes a packet into the mirrors. It reports whether that begins or ends a tick.
-func (c *Client) read(packet []byte) (endsTick bool) {
+func (c *Client) read(packet []byte) (atTickBoundary bool) {
 	if c.isRewound() {
 		fault.Check(ErrRewound)
 	}
-	h := &c.inbox.header
-	h.parse(&c.inbox.Reader, packet)
+	h := &c.parser.header
+	h.parse(&c.parser.Reader, packet)
 	if !c.hasPeer || h.peer != c.peer {
 		c.checkPeer(h)
 	}
 	if c.hasPeer && h.peer != c.peer { // the successor of a peer that will never answer
 		c.endSession()
-		beyondRecall(func() { endsTick = c.readBody(h) })
-		return endsTick
+		fatalOnFault(func() { atTickBoundary = c.readBody(h) })
+		return atTickBoundary
 	}
 	return c.readBody(h)
 }
 
 // readBody is read for what follows the header.
-func (c *Client) readBody(h *header) (endsTick bool) {
-	in := &c.inbox
+func (c *Client) readBody(h *header) (atTickBoundary bool) {
+	in := &c.parser
 	if c.receiver.Has(h.number) || h.tick+channel.MaxTicks < c.latest || h.number < c.sweep {
 		return false
 	}
@@ -90,7 +91,7 @@ func (c *Client) readBody(h *header) (endsTick bool) {
 		c.takeRecords(h)
 	}
 	if pieces != nil {
-		beyondRecall(func() {
+		fatalOnFault(func() {
 			c.takeParcels(floor, pieces)
 			isRead = isRead || c.retryRecords(h, records)
 		})
@@ -98,7 +99,7 @@ func (c *Client) readBody(h *header) (endsTick bool) {
 	if h.sweep > c.sweep && isRead {
 		c.sweepBefore(h.sweep, h.tick)
 	}
-	endsTick = h.flags&lastFlag != 0 || h.tick > c.latest
+	atTickBoundary = h.flags&lastFlag != 0 || h.tick > c.latest
 	c.noteTicks(h, isRead)
 	c.takeMailOf(h)
 	c.inputs.noteReceived(h.received, h.ahead)
@@ -106,29 +107,29 @@ func (c *Client) readBody(h *header) (endsTick bool) {
 	if c.tickets.Len() > 0 {
 		c.dismissExpected(c.inputs.playedBy(c.complete))
 	}
-	return endsTick
+	return atTickBoundary
 }
 
 // takeRecords adopts those that have been read, and applies the transfers that have waited for them.
 func (c *Client) takeRecords(h *header) {
 	var waiting []uint32
-	for i := range c.inbox.arrivals {
-		a := &c.inbox.arrivals[i]
+	for i := range c.parser.records {
+		a := &c.parser.records[i]
 		c.adopt(a, h.number, h.tick)
-		if len(c.frozen) > 0 && c.frozen[a.slot] != nil {
+		if len(c.transfers) > 0 && c.transfers[a.slot] != nil {
 			waiting = append(waiting, a.slot)
 		}
 	}
 	c.receiver.Take(h.number, h.oldest)
 	for _, slot := range waiting {
-		beyondRecall(func() { c.thaw(slot) })
+		fatalOnFault(func() { c.applyTransfers(slot) })
 	}
 }
 
-// retryRecords is for those that may have waited for a description in their own packet.
+// retryRecords is for records that may have waited for a description in their own packet.
 func (c *Client) retryRecords(h *header, records []byte) (isRead bool) {
 	c.renewBudget()
-	c.inbox.Reset(records)
+	c.parser.Reset(records)
 	if isRead = c.tryRecords(source{h.number, h.tick}); isRead {
 		c.takeRecords(h)
 	}
@@ -137,9 +138,12 @@ func (c *Client) retryRecords(h *header, records []byte) (isRead bool) {
 
 // renewBudget allows what is left of MaxBytes.
 func (c *Client) renewBudget() {
-	c.options.Budget.Limit(c.options.MaxBytes)
+	c.options.Budget.Reset(c.options.MaxBytes)
 	c.spend(c.held + c.receiver.Bytes())
 }
+
+// liftBudget comes before mirrors are decoded into the world. Their memory was paid for when they were read.
+func (c *Client) liftBudget() { c.options.Budget.Reset(math.MaxInt64) }
 
 // tryRecords is readRecords, and reports whether they can be read yet.
 func (c *Client) tryRecords(from source) bool {
@@ -181,11 +185,11 @@ func (c *Client) meetPeer(h *header) {
 func (c *Client) sweepBefore(number, tick uint64) {
 	c.sweep = number
 	for _, m := range c.mirrors.sorted() {
-		if m.revision < number && m.generation != 0 {
+		if m.packet < number && m.generation != 0 {
 			c.vacate(m, false, tick)
 		}
 	}
-	beyondRecall(c.thawAll)
+	fatalOnFault(c.applyAllTransfers)
 }
 
 func (c *Client) noteTicks(h *header, isRead bool) {

@@ -45,39 +45,10 @@ func (p *Peer) ifKnown(id ids.ID) ids.ID {
 		}
 	}
 	tick, isRecent := r.byID[id]
-	if e := p.server.find(id); !isRecent || e != nil && e.bornAt >= p.epoch+uint64(tick) { // which has only the ID
+	e := p.server.find(id)
+	isReused := e != nil && e.bornAt >= p.epoch+uint64(tick) // by a later entity, which the peer has never seen
+	if !isRecent || isReused {
 		return ids.ID{}
 	}
 	return id
-}
-
-// departed has the entities that a client has had, for as long as a message may name them.
-type departed struct {
-	queue           mem.Queue[formerEntity]
-	locals, remotes map[ids.ID]ids.ID // by the other
-}
-
-type formerEntity struct {
-	local, remote ids.ID
-	tick          uint64
-}
-
-func (d *departed) add(f formerEntity) {
-	if d.locals == nil {
-		d.locals, d.remotes = map[ids.ID]ids.ID{}, map[ids.ID]ids.ID{}
-	}
-	d.queue.Push(f)
-	d.locals[f.remote] = f.local
-	d.remotes[f.local] = f.remote
-}
-
-// expire is told the earliest tick to which a message that is still to be translated may belong.
-func (d *departed) expire(horizon uint64) {
-	for d.queue.Len() > 0 && d.queue.First().tick+channel.MaxTicks < horizon {
-		f := d.queue.Pop()
-		delete(d.remotes, f.local)
-		if d.locals[f.remote] == f.local {
-			delete(d.locals, f.remote)
-		}
-	}
 }

@@ -1,8 +1,6 @@
 package replica
 
 import (
-	"math"
-
 	"github.com/entities/entities/internal/ids"
 	"github.com/entities/entities/internal/save"
 	"github.com/entities/entities/store/snapshot"
@@ -72,7 +70,7 @@ func (f *censusFiller) fill(leaves []*leaf, in *body) {
 func (c *Client) remember(r recorder) {
 	c.recorders = append(c.recorders, r)
 	r.advance(c.latest)
-	c.options.Budget.Limit(math.MaxInt64) // what is written has been paid for
+	c.liftBudget()
 	for _, m := range c.mirrors.sorted() {
 		if m.isShown() && !m.local.IsZero() {
 			c.writer.filled = m

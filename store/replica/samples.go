@@ -43,19 +43,20 @@ func (h *History[F]) record(id ids.ID, l *layout, changed leafSet, values filler
 	f := mem.As[F](b.in(&b.body))
 	if f == nil {
 		if h.trailOf(id).span > 0 {
-			h.add(h.claim(id, tick), tick, 0)
+			h.add(h.ensureTrail(id, tick), tick, 0)
 		}
 		return
 	}
-	s := h.add(h.claim(id, tick), tick, uint32(min(max(tick-min(stillUntil, tick), 1), math.MaxUint32)))
+	moving := max(tick-min(stillUntil, tick), 1) // ticks
+	s := h.add(h.ensureTrail(id, tick), tick, uint32(min(moving, math.MaxUint32)))
 	s.value = *f
 	if len(h.typ.Columns) > 0 { // whose values the bench will use again
 		s.value = *mem.As[F](h.typ.At(mem.Of(f)).Standalone().Addr())
 	}
 }
 
-// claim returns the trail of an entity which is there at a tick.
-func (h *History[F]) claim(id ids.ID, tick uint64) *trail[F] {
+// ensureTrail returns the trail of an entity which is there at a tick.
+func (h *History[F]) ensureTrail(id ids.ID, tick uint64) *trail[F] {
 	slot := int(id.Index())
 	if slot < len(h.trails) && h.trails[slot].id == id {
 		return &h.trails[slot]

@@ -15,7 +15,7 @@ type packer struct {
 	pieces []byte
 	limit  int // for the two together
 	half   int // of the room that there was after the header
-	context
+	recordContext
 
 	// Working memory.
 	record, values []byte
@@ -34,7 +34,10 @@ func (p *Peer) Next(packet []byte) int {
 	if len(packet) < channel.MinPacket {
 		world.Panicf("replica.Peer.Next: the packet has %d bytes; pass at least %d", len(packet), channel.MinPacket)
 	}
-	if p.server == nil || p.server.tick == 0 || !p.needsSync() && p.isDone() || p.isWornOut() {
+	if p.server == nil || p.server.tick == 0 || p.isWornOut() {
+		return 0
+	}
+	if !p.needsSync() && p.isDone() {
 		return 0
 	}
 	w := workspaces.Get().(*workspace) // which a panic in the game's code leaves to the collector
@@ -54,6 +57,11 @@ func (p *Peer) isDone() bool {
 	return p.sentTick == p.server.tick && p.due == 0 && !p.sender.HasPieces()
 }
 
+// hasSentParcels reports whether each piece of the transfers and descriptions has been sent once. Messages do not count.
+func (p *Peer) hasSentParcels() bool {
+	return p.sender.Unsent(channel.Urgent)+p.sender.Unsent(channel.Bulk) == 0
+}
+
 func (p *Peer) pack(w *workspace, packet []byte) int {
 	p.sentTick = p.server.tick
 	h := p.newHeader()
@@ -63,12 +71,12 @@ func (p *Peer) pack(w *workspace, packet []byte) int {
 	w.limit = len(packet) - channel.SealSize - piecesHead
 	w.half = w.room() / 2
 	clear(w.kinds)
-	w.context = context{kinds: w.kinds[:0]}
+	w.recordContext = recordContext{kinds: w.kinds[:0]}
 	headerEnd := len(w.out)
 
 	p.fill(w)
 
-	if p.due == 0 && !p.sender.HasLost() && p.sender.Unsent(channel.Urgent)+p.sender.Unsent(channel.Bulk) == 0 {
+	if p.due == 0 && !p.sender.HasLost() && p.hasSentParcels() {
 		w.out[0] |= lastFlag
 	}
 	if len(w.pieces) > 0 { // they go first, so that a client can take them though it cannot read the records yet
@@ -131,35 +139,6 @@ func (p *Peer) sendUrgent(w *workspace) bool {
 	return true
 }
 
-// sendReferentsThatFit sends those of an owned entity, but leaves room for that.
-func (p *Peer) sendReferentsThatFit(w *workspace, i linkID) {
-	w.record = p.appendRecord(w.record[:0], w, i, new(context))
-	kept := len(w.record) + binary.MaxVarintLen32 // the step to its slot may be longer
-	if kept > w.room() && kept <= w.half {        // it waits for the next packet
-		return
-	}
-	if kept > w.room() { // it goes in pieces
-		kept = 0
-	}
-	p.abandonPath()
-	w.limit -= kept
-	p.beginStep(w, i)
-	for fits := true; fits && (len(p.path) > 1 || p.awaited() >= 0); {
-		last := &p.path[len(p.path)-1]
-		switch next := p.awaited(); {
-		case next < 0:
-			fits = p.send(w, last.link)
-			p.endStep()
-		case p.isReady(next) && !p.isSending(next):
-			p.beginStep(w, next)
-		default:
-			last.next++ // that one goes in pieces, and is not waited for
-		}
-	}
-	p.abandonPath()
-	w.limit += kept
-}
-
 // sendOthers shares the rest of the packet between pieces and the entities that are not owned. The first of those goes
 // before any piece, or a long one might never find room.
 func (p *Peer) sendOthers(w *workspace) {
@@ -177,7 +156,8 @@ func (p *Peer) sendOthers(w *workspace) {
 			}
 		}
 		p.sendPieces(w, w.room())
-		if p.firstOther() < 0 && p.firstUrgent() < 0 || !p.sendUrgent(w) {
+		isAllSent := p.firstOther() < 0 && p.firstUrgent() < 0 // unless those pieces have let parked links go on
+		if isAllSent || !p.sendUrgent(w) {
 			p.hadTurn = p.hadTurn || len(w.pieces) > 0 || !p.sender.HasPieces()
 			return
 		}
@@ -195,7 +175,7 @@ func (p *Peer) sendQuickOnes(w *workspace) {
 		}
 		if l.state&(due|parked) == due {
 			var isQuick bool
-			if out, isQuick = p.appendQuick(out, l, &w.context); !isQuick {
+			if out, isQuick = p.appendQuick(out, l, &w.recordContext); !isQuick {
 				break
 			}
 			p.noteSent(i)
@@ -209,7 +189,7 @@ func (p *Peer) sendQuickOnes(w *workspace) {
 
 func (p *Peer) sendPieces(w *workspace, room int) {
 	w.pieces = p.sender.AppendPieces(w.pieces, room)
-	if len(p.parked) > 0 && p.sender.Unsent(channel.Urgent)+p.sender.Unsent(channel.Bulk) == 0 {
+	if len(p.parked) > 0 && p.hasSentParcels() {
 		p.unpark()
 	}
 }
@@ -244,23 +224,23 @@ func (p *Peer) sendOther(w *workspace) bool {
 // returns false if the record has to wait for another packet.
 func (p *Peer) send(w *workspace, i linkID) bool {
 	l := &p.all[i]
-	isBusy := p.sender.Unsent(channel.Bulk) > maxFrozen && l.audiences&owners == 0
+	isBusy := p.sender.Unsent(channel.Bulk) > maxUnsentTransfers && l.audiences&owners == 0
 	last := p.lastTransfer(i)
 	switch {
 	case p.isSending(i), isBusy && l.state&isLarge != 0:
 		p.park(i)
 		return true
 	case last != nil:
-		p.freeze(w, i)
+		p.beginTransfer(w, i)
 		return true
 	}
 
-	c := w.context
+	c := w.recordContext
 	w.record = p.appendRecord(w.record[:0], w, i, &c)
 	switch {
 	case len(w.record) <= w.room():
 		w.out = append(w.out, w.record...)
-		w.context = c
+		w.recordContext = c
 		l.state &^= isLarge
 		p.noteSent(i)
 	case len(w.record) <= w.half:
@@ -270,7 +250,7 @@ func (p *Peer) send(w *workspace, i linkID) bool {
 		p.park(i)
 	default:
 		l.state |= isLarge
-		p.freeze(w, i)
+		p.beginTransfer(w, i)
 	}
 	return true
 }

@@ -176,7 +176,7 @@ func (s *shadow) shorten(n int) {
 func (s *shadow) vacate(c *census, from, to int) {
 	for _, id := range s.owners[from:to] {
 		if !id.IsZero() {
-			c.suspects = append(c.suspects, id)
+			c.displaced = append(c.displaced, id)
 		}
 	}
 	clear(s.owners[from:to])
@@ -209,7 +209,8 @@ func (s *shadow) scanBatch(c *census, first, n int) {
 	}
 }
 
-// compareStretches marks the leaves that differ from their copies, and brings those up to date.
+// compareStretches marks the leaves that differ from their copies, and brings the copies up to date.
+// A stretch holds no pointer, so its copies may lie in plain words, which have been lengthened to hold every row.
 func (s *shadow) compareStretches(first int, suspect []leafSet) {
 	n := len(suspect)
 	for k := range s.stretches {

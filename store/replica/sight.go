@@ -68,7 +68,8 @@ func (p *Peer) grant(g *grant, list []store.ID) {
 	if p.server == nil {
 		return
 	}
-	given, rewinds := mem.Cast[ids.ID](list), p.server.w.Rewinds()
+	given := mem.Cast[ids.ID](list) // store.ID is declared from ids.ID
+	rewinds := p.server.w.Rewinds()
 	if rewinds != g.rewinds || len(given) != len(g.ids) || !track.SameIDs(given, g.ids) {
 		g.ids = track.Resized(g.ids, len(given))
 		copy(g.ids, given)
@@ -131,7 +132,7 @@ func (p *Peer) mark(w *workspace, g *grant) {
 			if p.covered(g, id) == nil {
 				continue
 			}
-			i = p.enter(w, id)
+			i = p.enterSight(w, id)
 		}
 		p.all[i].state |= marked
 		next = int(i) + 1
@@ -143,7 +144,7 @@ func (p *Peer) markAll(w *workspace) {
 		if id := p.server.entities[slot].id; !id.IsZero() && !p.server.entities[slot].isOff {
 			i := p.ofSeen(id)
 			if i < 0 {
-				i = p.enter(w, id)
+				i = p.enterSight(w, id)
 			}
 			p.all[i].state |= marked
 		}
@@ -164,7 +165,7 @@ func (p *Peer) admit(w *workspace, g *grant) {
 	}
 }
 
-func (p *Peer) enter(w *workspace, id ids.ID) linkID {
+func (p *Peer) enterSight(w *workspace, id ids.ID) linkID {
 	i := p.inSlot(id.Index())
 	if i < 0 {
 		i = p.add(id)

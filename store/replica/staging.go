@@ -66,7 +66,8 @@ func (s *staging) clear() {
 	for s.changes.Len() > 0 {
 		s.changes.Pop()
 	}
-	s.data = track.Fitted(s.data[:0], len(s.data)+1<<14)
+	const spareBytes = 16 << 10 // that are worth keeping for the next tick
+	s.data = track.Fitted(s.data[:0], len(s.data)+spareBytes)
 }
 
 // stage finds the deep blobs that have changed, or raises a fault that names the entity.

@@ -68,7 +68,9 @@ func (p *Peer) sync(w *workspace) {
 	for _, i := range w.reshaped {
 		p.reshape(w, i)
 	}
-	if p.isNew || isNewTick && p.isAhead || c.widenedAt > p.synced && (p.isMissing || p.revealed != nil) {
+	hasCaughtUp := isNewTick && p.isAhead
+	mayCoverMore := c.widenedAt > p.synced && (p.isMissing || p.revealed != nil)
+	if p.isNew || hasCaughtUp || mayCoverMore {
 		p.look(w)
 	}
 	p.reviewAll(w)
@@ -104,7 +106,7 @@ func (p *Peer) scan(w *workspace) {
 		if l.state&unacked != 0 {
 			p.settle(linkID(i))
 			if l.state&unacked != 0 {
-				p.settled = min(p.settled, l.acked)
+				p.settled = min(p.settled, l.baseline)
 			}
 		}
 		if l.state&seen != 0 && changedAt[l.id.Index()] > synced {

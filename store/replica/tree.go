@@ -41,7 +41,7 @@ func (c *Client) place(m *mirror, hasMoved bool) {
 
 func (m *mirror) forgetRanks() { m.bottomRank, m.topRank = math.MaxInt64, math.MinInt64 }
 
-// noteRank is given that of a child.
+// noteRank is given the rank of a child.
 func (m *mirror) noteRank(rank int64) {
 	m.bottomRank = min(m.bottomRank, rank)
 	m.topRank = max(m.topRank, rank)
@@ -59,14 +59,15 @@ func (c *Client) retryUnplaced() {
 	}
 }
 
-// sortChildren puts those that have come out of turn in the order of their ranks.
-func (c *Client) sortChildren(endsTick bool) {
+// sortChildren puts the children that have come out of turn in the order of their ranks.
+func (c *Client) sortChildren(atTickBoundary bool) {
 	for _, m := range c.unsorted {
 		m.todo &^= reorder
 		if !c.w.Alive(m.local) {
 			continue
 		}
-		if c.children = c.w.AppendChildren(c.children[:0], m.local, manyMentions); len(c.children) == manyMentions && !endsTick {
+		c.children = c.w.AppendChildren(c.children[:0], m.local, manyMentions)
+		if len(c.children) == manyMentions && !atTickBoundary {
 			c.postpone(m, reorder)
 		} else {
 			c.sortChildrenOf(m)

@@ -112,7 +112,7 @@ func (p *Peer) review(w *workspace, i linkID, isOwnChange bool) {
 	if isOwnChange {
 		known.revision++
 	}
-	v.link.state |= needsLinks
+	v.link.state |= needsView
 	p.markDirty(i)
 }
 
@@ -157,7 +157,7 @@ func (p *Peer) dropView(i linkID) {
 	if int(i) < len(p.views) {
 		p.views[i].hash = 0
 	}
-	l.state &^= hasExtras | refers | needsLinks
+	l.state &^= hasExtras | refers | needsView
 }
 
 // reviewAll follows a change of sight.

@@ -43,7 +43,7 @@ func (w *writer) start(l *layout) plan.Value {
 	return v
 }
 
-// spawn adds an entity for reshape to fill. Its hooks wait for the world's Announce.
+// spawn adds an entity for writeWithHooks to fill. Its hooks wait for the world's Announce.
 func (w *writer) spawn(l *layout) ids.ID {
 	var template mem.Addr
 	if w.Defaults != nil {
@@ -115,38 +115,6 @@ func (w *writer) isIntact(f *leaf, data []byte, v plan.Value) bool {
 	return err == nil && bytes.Equal(w.encoded, data)
 }
 
-// set sets a leaf that is there.
-func (r *valueReader) set(f *leaf, data []byte, v plan.Value) {
-	switch {
-	case f.isText:
-		if *v.Text() != string(data) {
-			*v.Text() = string(data)
-		}
-	case f.hasValue(data):
-		_ = fault.Catch(func() { r.blob(f, data, v) })
-	default:
-		v.Clear(plan.Sent)
-	}
-}
-
-// setOutside sets any blob of an entity that is in no world.
-func (r *valueReader) setOutside(f *leaf, data []byte, in *body) {
-	v := in.value(f)
-	if f.pool != nil {
-		if !f.hasValue(data) {
-			in.sidecarField(f).SetZero()
-			return
-		}
-		wasAbsent := v.Absent()
-		v = v.Copy()
-		if wasAbsent {
-			_ = r.Defaults.Start(v)
-		}
-		in.sidecarField(f).Point(v)
-	}
-	r.set(f, data, v)
-}
-
 // writeOutside sets some leaves of an entity that is in no world.
 func (w *writer) writeOutside(m *mirror, leaves []*leaf, in *body) {
 	for _, f := range leaves {
@@ -160,8 +128,8 @@ func (w *writer) writeOutside(m *mirror, leaves []*leaf, in *body) {
 	}
 }
 
-// reshape sets all of a live entity. It attaches and detaches sidecars, or has the entity become its mirror's type.
-func (w *writer) reshape(m *mirror) {
+// writeWithHooks sets all of a live entity. It attaches and detaches sidecars, or has the entity become its mirror's type.
+func (w *writer) writeWithHooks(m *mirror) {
 	world, l := w.client.w, m.layout
 	table, row := world.Find(m.local)
 	if table != l.table {

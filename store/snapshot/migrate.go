@@ -43,9 +43,9 @@ func Migrate[Old, New any](migrate func(Old) New) Option {
 		world.Panicf("snapshot.Migrate[%v, %v]: %w", m.Old.Go, m.New.Go, err)
 	}
 	if m.Old.Bases > 0 {
-		return newOption("Migrate", func(l *save.Loader) { l.Migrations.Add(m) })
+		return newOption("Migrate", func(l *save.Loader) { l.EntityMigrations.Add(m) })
 	}
-	return newOption("Migrate", func(l *save.Loader) { l.Conversions.Add(m) })
+	return newOption("Migrate", func(l *save.Loader) { l.ValueMigrations.Add(m) })
 }
 
 func pointerTo[T any](v plan.Value) *T { return v.Reflect().Addr().Interface().(*T) }

@@ -65,7 +65,7 @@ func (c *checker) typeOf(e ast.Expr) types.Type {
 	return types.Typ[types.Invalid]
 }
 
-// variable returns the one that an expression is, or nil.
+// variable returns the variable that an expression is, or nil.
 func (c *checker) variable(e ast.Expr) *types.Var {
 	name, isName := ast.Unparen(e).(*ast.Ident)
 	if selector, ok := ast.Unparen(e).(*ast.SelectorExpr); ok && c.TypesInfo.Selections[selector] == nil {

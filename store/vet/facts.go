@@ -16,7 +16,7 @@ type source struct {
 	Path      string // from there
 }
 
-// sourceOf returns that of a world as a function names it, if its callers can name it too.
+// sourceOf returns the source of a world as a function names it, if its callers can name it too.
 func (c *checker) sourceOf(f *types.Func, w world) (s source, ok bool) {
 	s = source{Parameter: slices.Index(slices.Collect(f.Signature().Params().Variables()), w.root), Path: w.path}
 	if isGlobal(w.root) && w.root.Pkg() == f.Pkg() {

@@ -55,7 +55,7 @@ func (c *checker) libraryCall(e ast.Expr) (*ast.CallExpr, string) {
 	return call, path.Base(f.Pkg().Path()) + "." + f.Name()
 }
 
-// typeArguments returns those of the generic function that is called, and as much of them as is written.
+// typeArguments returns the type arguments of the generic function that is called, and as much of them as is written.
 func (c *checker) typeArguments(call *ast.CallExpr) (name *ast.Ident, arguments []types.Type, written []ast.Expr) {
 	fun := ast.Unparen(call.Fun)
 	switch index := fun.(type) {

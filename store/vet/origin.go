@@ -99,7 +99,7 @@ func isLoop(at inspector.Cursor) bool {
 
 func isWorld(t types.Type) bool { return libraryType(pointee(t)) == "store.World" }
 
-// worldOfCall returns the one that a call of the library works on.
+// worldOfCall returns the world that a call of the library works on.
 func (c *checker) worldOfCall(call *ast.CallExpr) world {
 	for _, argument := range call.Args {
 		if isWorld(c.typeOf(argument)) {

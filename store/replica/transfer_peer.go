@@ -18,12 +18,12 @@ type extras struct {
 // A transfer is a record that is frozen at one tick, and goes in pieces.
 type transfer struct {
 	*channel.Parcel
-	tick     uint64
-	revision uint32 // the packet that it was made for
+	tick   uint64
+	packet uint32 // the packet that it was made for
 }
 
-// maxFrozen is how many bytes of transfers may wait before no more are made. They would only grow stale.
-const maxFrozen = 256 << 10
+// maxUnsentTransfers is how many bytes of transfers may wait before no more are made. They would only grow stale.
+const maxUnsentTransfers = 256 << 10
 
 func (p *Peer) extrasOf(i linkID) *extras {
 	if p.all[i].state&hasExtras == 0 {
@@ -53,7 +53,7 @@ func (p *Peer) addLargeBlob(i linkID, f *leaf) *cell {
 	return x.blobs[f]
 }
 
-// lastTransfer returns that of a link, or nil.
+// lastTransfer returns the last transfer of a link, or nil.
 func (p *Peer) lastTransfer(i linkID) *transfer {
 	if p.all[i].state&hasExtras == 0 || p.extras[i].transfers == nil {
 		return nil
@@ -71,27 +71,27 @@ func (p *Peer) isSending(i linkID) bool {
 	return p.all[i].state&hasExtras != 0 && p.extras[i].isSending()
 }
 
-// freeze makes a transfer of a link's record.
-func (p *Peer) freeze(w *workspace, i linkID) {
-	l, revision := &p.all[i], p.sender.Newest()
+// beginTransfer makes a transfer of a link's record.
+func (p *Peer) beginTransfer(w *workspace, i linkID) {
+	l, packet := &p.all[i], p.sender.Newest()
 	var needs uint32
 	if last := p.lastTransfer(i); last != nil {
-		needs = last.revision
+		needs = last.packet
 	}
 	parcel := []byte{recordParcel}
-	parcel = binary.AppendUvarint(parcel, revision)
+	parcel = binary.AppendUvarint(parcel, packet)
 	parcel = binary.AppendUvarint(parcel, uint64(needs))
 	parcel = binary.AppendUvarint(parcel, p.server.tick)
 	parcel = binary.AppendUvarint(parcel, p.inputs.playedAt(p.server.tick))
-	parcel = p.appendRecord(parcel, w, i, new(context))
+	parcel = p.appendRecord(parcel, w, i, new(recordContext))
 
-	lane := channel.Bulk
+	stream := channel.Bulk
 	if l.audiences&owners != 0 {
-		lane = channel.Urgent
+		stream = channel.Urgent
 	}
 	x := p.extrasOf(i)
-	posted := p.sender.Post(parcel, lane, channel.Replaceable)
-	x.transfers = append(x.transfers, transfer{posted, p.server.tick, uint32(revision)})
+	posted := p.sender.Post(parcel, stream, channel.Replaceable)
+	x.transfers = append(x.transfers, transfer{posted, p.server.tick, uint32(packet)})
 	l.probe, l.last = 0, 0
 	l.state |= known
 	p.dequeue(i)
@@ -100,7 +100,7 @@ func (p *Peer) freeze(w *workspace, i linkID) {
 func (p *Peer) settleTransfers(i linkID) {
 	x := p.extras[i]
 	for len(x.transfers) > 0 && x.transfers[0].HasArrived() {
-		p.confirm(i, x.transfers[0].revision, x.transfers[0].tick)
+		p.noteAcked(i, x.transfers[0].packet, x.transfers[0].tick)
 		p.all[i].state &^= fresh
 		x.transfers = x.transfers[1:]
 	}
@@ -121,7 +121,7 @@ func (p *Peer) cancelTransfers(i linkID, kept int) {
 	}
 	x := p.extras[i]
 	for _, t := range x.transfers[kept:] {
-		p.sender.Cancel(t.Parcel)
+		p.sender.End(t.Parcel)
 	}
 	x.transfers = x.transfers[:kept]
 	if kept > 0 {

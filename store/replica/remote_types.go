@@ -1,7 +1,6 @@
 package replica
 
 import (
-	"bytes"
 	"errors"
 	"slices"
 
@@ -19,7 +18,7 @@ type remoteTypes struct {
 	adapter codec.Adapter
 
 	described map[string]*description // by label
-	wishes    []uint32                // the checksums of the descriptions that are needed
+	requests  []uint32                // the checksums of the descriptions that are needed
 
 	layouts   map[string]*layout // by label
 	concretes map[heldLabel]concrete
@@ -63,10 +62,10 @@ func (r *remoteTypes) differs(path, how string, isSkipped bool) {
 	}
 }
 
-func (r *remoteTypes) wish(checksum uint32) {
+func (r *remoteTypes) request(checksum uint32) {
 	const most = 64 // a server answers each, so there is no need to keep more
-	if len(r.wishes) < most && !slices.Contains(r.wishes, checksum) {
-		r.wishes = append(r.wishes, checksum)
+	if len(r.requests) < most && !slices.Contains(r.requests, checksum) {
+		r.requests = append(r.requests, checksum)
 	}
 }
 
@@ -74,14 +73,14 @@ func (r *remoteTypes) wish(checksum uint32) {
 func (r *remoteTypes) checkCatalog(servers sums) {
 	own := newCatalog(r.w.Known(), r.options)
 	if servers.entities != own.entities || servers.others != 0 && servers.others != own.others {
-		r.wish(servers.checksum())
+		r.request(servers.checksum())
 	}
 }
 
 // learn reads a parcel of descriptions, and holds each against the type of that name here, if there is one.
 func (r *remoteTypes) learn(in *codec.Reader) {
 	checksum := in.Uint32()
-	r.wishes = slices.DeleteFunc(r.wishes, func(wished uint32) bool { return wished == checksum })
+	r.requests = slices.DeleteFunc(r.requests, func(requested uint32) bool { return requested == checksum })
 	for in.Left() > 0 {
 		d := readDescription(in)
 		r.described[d.label] = d
@@ -99,7 +98,7 @@ func (r *remoteTypes) learn(in *codec.Reader) {
 
 func (r *remoteTypes) match(d *description, t *plan.Type) { r.adapter.Match(d.name, d.schema, t) }
 
-// tableNamed returns the one for the entities that are sent under a name, or nil.
+// tableNamed returns the table for the entities that are sent under a name, or nil.
 func (r *remoteTypes) tableNamed(name string) *world.Table {
 	if r.w.NumKnown() != r.known {
 		known := r.w.Known()
@@ -133,12 +132,12 @@ func (r *remoteTypes) descriptionOf(label []byte, t *plan.Type) *description {
 	}
 	d := r.described[string(label)]
 	if d == nil {
-		r.wish(checksum)
+		r.request(checksum)
 	}
 	return d
 }
 
-// layoutOf returns that of an entity type. It is nil for one that is skipped, and has not been described yet.
+// layoutOf returns the layout of an entity type. It is nil for one that is skipped, and has not been described yet.
 func (r *remoteTypes) layoutOf(label []byte) *layout {
 	if l := r.layouts[string(label)]; l != nil {
 		return l
@@ -176,7 +175,7 @@ func (r *remoteTypes) concreteOf(label []byte, in *plan.Type, path string) concr
 		return c
 	}
 	name, _ := splitLabel(label)
-	beyondRecall(func() { c.typ = r.options.Concretes.Find(name, in, plan.Sent) })
+	fatalOnFault(func() { c.typ = r.options.Concretes.Find(name, in, plan.Sent) })
 	if c.typ == nil {
 		r.skipUnknown(path+"."+fault.Quote(name), path+": "+r.options.Concretes.ExplainUnknown(name))
 		return c
@@ -191,48 +190,3 @@ func (r *remoteTypes) concreteOf(label []byte, in *plan.Type, path string) concr
 	r.concretes[heldLabel{in, string(label)}] = c
 	return c
 }
-
-// A valueReader decodes values that the other end has sent.
-type valueReader struct {
-	codec.Decoder
-	types *remoteTypes
-	path  string // of what is being read
-}
-
-func (r *valueReader) useTypes(types *remoteTypes) {
-	r.types = types
-	r.Scope = plan.Sent
-	r.Defaults = types.options.Defaults
-	r.Adapter = &types.adapter
-	r.Held = r.held
-}
-
-func (r *valueReader) held(label []byte, into plan.Value, depth int) {
-	size := r.Below(r.Left() + 1)
-	end := r.Left() - size
-	if c := r.types.concreteOf(label, into.Type, r.path); c.typ != nil {
-		r.Concrete(into, c.typ, c.stored, depth)
-	} else {
-		r.Take(size)
-		into.SetZero()
-	}
-	if r.Left() != end {
-		r.Damaged("what an interface holds is not as long as it says")
-	}
-}
-
-// blob reads a blob that has a value over v.
-func (r *valueReader) blob(f *leaf, data []byte, v plan.Value) {
-	r.Reset(data)
-	r.path = f.path
-	if f.isOptional {
-		r.Bool()
-	}
-	r.WithStep(v, f.stored, f.step)
-	if r.Left() > 0 {
-		r.Damaged("more follows the end of a field")
-	}
-}
-
-// hasValue reports whether the encoding of a blob has one.
-func (f *leaf) hasValue(data []byte) bool { return !f.isOptional || !bytes.Equal(data, absent) }

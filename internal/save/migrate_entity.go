@@ -23,16 +23,16 @@ func refuseCycle(m *Migration) {
 	fault.Raise("the migrations go round in a cycle, from %v to %v and back; drop one", m.Old.Go, m.New.Go)
 }
 
-// Migrations has those of entity types. A file's entities are read as the old type, and migrated last, when they have
+// EntityMigrations has the migrations of entity types. A file's entities are read as the old type, and migrated last, when they have
 // their IDs. The zero Migrations has none.
-type Migrations struct {
+type EntityMigrations struct {
 	all       []*Migration
 	byOld     map[*plan.Type]*Migration
 	directory directory // of the old types
 }
 
 // Add adds a migration, or raises a fault if it is at odds with another.
-func (m *Migrations) Add(added *Migration) {
+func (m *EntityMigrations) Add(added *Migration) {
 	old := added.Old
 	if other := m.find(old.SavedName(), old.Version()); other != nil {
 		fault.Raise("two migrations start from version %d of %s, as a %v and as a %v; drop one",
@@ -50,7 +50,7 @@ func (m *Migrations) Add(added *Migration) {
 }
 
 // find returns the old type with a name and a version, or nil.
-func (m *Migrations) find(name string, version int) *plan.Type {
+func (m *EntityMigrations) find(name string, version int) *plan.Type {
 	for _, i := range m.directory.find(name) {
 		if old := m.all[i].Old; old.Version() == version {
 			return old
@@ -60,7 +60,7 @@ func (m *Migrations) find(name string, version int) *plan.Type {
 }
 
 // last returns the type that the migrations from t end at.
-func (m *Migrations) last(t *plan.Type) *plan.Type {
+func (m *EntityMigrations) last(t *plan.Type) *plan.Type {
 	for m.byOld[t] != nil {
 		t = m.byOld[t].New
 	}
@@ -68,7 +68,7 @@ func (m *Migrations) last(t *plan.Type) *plan.Type {
 }
 
 // Stages returns a type, and those that it is migrated to in turn.
-func (m *Migrations) Stages(t *plan.Type) []*plan.Type {
+func (m *EntityMigrations) Stages(t *plan.Type) []*plan.Type {
 	stages := []*plan.Type{t}
 	for step := m.byOld[t]; step != nil; step = m.byOld[step.New] {
 		stages = append(stages, step.New)
@@ -77,7 +77,7 @@ func (m *Migrations) Stages(t *plan.Type) []*plan.Type {
 }
 
 // Run migrates an entity until it is of the given type, which must be one of its Stages.
-func (m *Migrations) Run(id ids.ID, entity plan.Value, to *plan.Type) plan.Value {
+func (m *EntityMigrations) Run(id ids.ID, entity plan.Value, to *plan.Type) plan.Value {
 	for entity.Type != to {
 		before := world.HeaderOf(entity)
 		before.Set(id)
@@ -92,7 +92,7 @@ func (m *Migrations) Run(id ids.ID, entity plan.Value, to *plan.Type) plan.Value
 
 // migrate moves the entities of old types to the tables of today's.
 func (b *Builder) migrate() {
-	migrations := &b.loader.Migrations
+	migrations := &b.loader.EntityMigrations
 	for _, old := range b.tables { // without those that are added meanwhile
 		last := migrations.last(old.Plan())
 		if last == old.Plan() {
@@ -102,7 +102,10 @@ func (b *Builder) migrate() {
 		b.grow(table, old.Len())
 		for row, id := range old.Owners() {
 			where := func() string { return "migrating " + old.Plan().SavedName() + " " + id.String() }
-			fault.Within(where, func() { last.At(table.Push(id)).Assign(migrations.Run(id, old.Value(row), last)) })
+			fault.Within(where, func() {
+				migrated := migrations.Run(id, old.Value(row), last)
+				last.At(table.Push(id)).Assign(migrated)
+			})
 		}
 		old.CopyFrom(rows.Empty)
 	}
@@ -114,9 +117,9 @@ func (l *Loader) typeOf(name string, version int) *plan.Type {
 	if today == nil {
 		return nil
 	}
-	old := l.Migrations.find(name, version)
+	old := l.EntityMigrations.find(name, version)
 	if old == nil {
-		old = l.Migrations.find(today.SavedName(), version)
+		old = l.EntityMigrations.find(today.SavedName(), version)
 	}
 	if old == nil {
 		if today.Version() != version || l.types.find(name) != today {
@@ -124,7 +127,7 @@ func (l *Loader) typeOf(name string, version int) *plan.Type {
 		}
 		return today
 	}
-	last := l.Migrations.last(old)
+	last := l.EntityMigrations.last(old)
 	if inWorld := l.types.find(last.SavedName()); inWorld != nil && inWorld != last {
 		refuseVersion(name, version, last.Version(), inWorld)
 	}
@@ -147,8 +150,8 @@ func (l *Loader) newestNamed(name string) *plan.Type {
 	if newest != nil {
 		return newest
 	}
-	for _, i := range l.Migrations.directory.find(name) {
-		if old := l.Migrations.all[i].Old; newest == nil || old.Version() > newest.Version() {
+	for _, i := range l.EntityMigrations.directory.find(name) {
+		if old := l.EntityMigrations.all[i].Old; newest == nil || old.Version() > newest.Version() {
 			newest = old
 		}
 	}
