@@ -87,6 +87,19 @@ func TestTreeClauses(t *testing.T) {
 	assert.Equal(t, [][]store.ID{e[1:2], e[2:3], e[3:4]}, shares)
 }
 
+func TestChildOfFollowsTheOrderOfTheChildren(t *testing.T) {
+	w := store.NewWorld()
+	bag := store.Spawn(w, Crate{}).ID()
+	items := append(kit.SpawnMany(w, 2, Crate{}), store.Spawn(w, Beam{}).ID())
+	for _, item := range items {
+		require.NoError(t, errors.Join(w.SetParent(item, bag), w.MoveChild(item, 0)))
+		w.Disable(item)
+	}
+	w.Flush()
+	slices.Reverse(items)
+	assert.Equal(t, items, idsOf(w, reflectq.ChildOf(bag), reflectq.IncludeDisabled()))
+}
+
 func TestWarmOrderByDoesNotAllocate(t *testing.T) {
 	w := store.NewWorld()
 	kit.SpawnMany(w, 100, Crate{})

@@ -2,7 +2,8 @@ package plan
 
 import (
 	"fmt"
-	"regexp"
+	"math/bits"
+	"strconv"
 	"strings"
 	"unicode"
 )
@@ -19,16 +20,22 @@ func (v Value) Name() (name string, ok bool) {
 
 // ConstantName returns the Name of a value of an Enum, or nothing if the String method has made that up for a value that
 // no constant has, as with "Class(7)", "3 gold" and "Fire|Ice".
+//
+// An identifier is always a name. Any other text, such as "Iron key", is one only if String looks its texts up in a
+// table. That shows in the numbers that no constant is likely to have: a table treats all of them alike.
 func (v Value) ConstantName() string {
 	name, _ := v.Name()
 	if isIdentifier(name) {
 		return name
 	}
-	if v.Uint() >= NamesTried || strings.Contains(name, "|") {
+	if !v.isTried() {
 		return ""
 	}
-	// "Health potion" and "Tier 2" are names. What is made up differs from other such texts only in its numbers.
-	if madeUp, _ := v.Type.unlikelyConstant().Name(); withoutNumbers(name) == withoutNumbers(madeUp) {
+	ones, zeros := v.Type.unlikelyConstants()
+	fallback := ones.nameWithoutNumber()
+	isTable := fallback == zeros.nameWithoutNumber()
+	isFallback := v.nameWithoutNumber() == fallback && fallback != name
+	if !isTable || isFallback || v.joinsItsBits(name) {
 		return ""
 	}
 	return name
@@ -43,17 +50,37 @@ func isIdentifier(text string) bool {
 	return true
 }
 
-var numberInText = regexp.MustCompile(`0x[0-9a-fA-F]+|[0-9][0-9.,]*`)
+// isTried reports whether an integer is one of those that Names asks.
+func (v Value) isTried() bool { return v.Uint() < NamesTried && v.Type.New().setNatural(v.Uint()) }
 
-func withoutNumbers(text string) string { return numberInText.ReplaceAllString(text, "") }
-
-// unlikelyConstant returns the highest value of an integer type that Names asks.
-func (t *Type) unlikelyConstant() Value {
-	v := t.New()
-	for n := uint64(NamesTried - 1); !v.setNatural(n); {
-		n /= 2
+// unlikelyConstants returns two of the highest values that Names asks, whose low bits are all ones and all zeros. So a
+// set of flags gives them different texts.
+func (t *Type) unlikelyConstants() (ones, zeros Value) {
+	ones, zeros = t.New(), t.New()
+	highest := uint64(NamesTried - 1)
+	for !ones.setNatural(highest) {
+		highest /= 2
 	}
-	return v
+	zeros.SetUint(highest - highest/4)
+	return ones, zeros
+}
+
+// nameWithoutNumber returns the Name of an integer, with a mark in place of the integer's own digits.
+func (v Value) nameWithoutNumber() string {
+	name, _ := v.Name()
+	return strings.Replace(name, strconv.FormatUint(v.Uint(), 10), "\x00", 1)
+}
+
+// joinsItsBits reports whether an integer has several bits, and the Name of each is part of a text.
+func (v Value) joinsItsBits(text string) bool {
+	bit := v.Type.New()
+	for rest := v.Uint(); rest != 0; rest &= rest - 1 {
+		bit.SetUint(rest & -rest)
+		if name, _ := bit.Name(); name == "" || !strings.Contains(text, name) {
+			return false
+		}
+	}
+	return bits.OnesCount64(v.Uint()) > 1
 }
 
 // setNatural sets an integer of any kind, and reports whether the number fits.

@@ -28,7 +28,7 @@ func (b *Binder) current(token jsonc.Token, v plan.Value) {
 // migrate has a function read the old value that begins with a token, and makes v what a migration returns for that.
 func (b *Binder) migrate(m *Migration, token jsonc.Token, v plan.Value, read func(old plan.Value)) {
 	fault.Check(m.Old.Check(b.scope))
-	if b.Overrides && !plan.Equal(plan.Saved, v, v.Type.New()) && b.isPartial(token, m.Old) {
+	if b.Overrides && !plan.Equal(plan.Saved, v, v.Type.New()) && b.isPartial(token, v.Type) {
 		fault.Raise("this is migrated to a %v, so it cannot change just a part of the prefab's; "+
 			"give all of its fields, or bring the file up to date", m.New.Go)
 	}
@@ -40,16 +40,35 @@ func (b *Binder) migrate(m *Migration, token jsonc.Token, v plan.Value, read fun
 	b.NoteIDs(v)
 }
 
-// isPartial reports whether a token opens an object that leaves out some field of a struct. It reads nothing.
+// isPartial reports whether a token, where a t is due, opens an object that leaves out some field. It reads nothing.
 func (b *Binder) isPartial(token jsonc.Token, t *plan.Type) bool {
 	defer b.Rewind(token)
 	return !b.skipWhole(token, t)
 }
 
-// skipWhole reads the rest of a value, and reports whether it gives every field of t, at any depth.
+// typeInFile returns the type that a value is read as where a t is due: t, or the first in a chain of migrations to t.
+// It reads nothing.
+func (b *Binder) typeInFile(token jsonc.Token, t *plan.Type) *plan.Type {
+	for {
+		if t.Kind.MayHaveVersion() {
+			t = b.storedAs(t, token, b.versions.of(t))
+		}
+		m := b.choose(token, t).migration
+		b.Rewind(token)
+		if m == nil {
+			return t
+		}
+		t = m.Old
+	}
+}
+
+// skipWhole reads the rest of a value, and reports whether it gives every field at any depth.
 func (b *Binder) skipWhole(token jsonc.Token, t *plan.Type) bool {
 	if t.Kind == plan.Pointer {
 		t = t.Elem
+	}
+	if token.Form == jsonc.Object {
+		t = b.typeInFile(token, t)
 	}
 	if token.Form != jsonc.Object || t.Kind != plan.Struct {
 		b.SkipRest(token)

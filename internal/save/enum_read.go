@@ -214,6 +214,7 @@ func (b *Binder) refuseName(t *plan.Type, name string) {
 			names = append(names, named.Name)
 		}
 	}
-	fault.Raise(problem+"; the names are %s. Pass snapshot.Migrate(func(name string) %[1]v) for any other",
+	fault.Raise(problem+"; the names are %s. Pass snapshot.Migrate(func(name string) %[1]v) for any other, "+
+		"or tag the field bynumber",
 		t.Go, fault.Quote(name), fault.Choices(names))
 }

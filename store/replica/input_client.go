@@ -20,8 +20,6 @@ const (
 	maxInput = 64
 	// maxInputs is how many either end holds.
 	maxInputs = 128
-	// promptRepeats is in how many acks after its first an input is repeated, before it has to wait its turn.
-	promptRepeats = 3
 	// momentsPerTick is how finely a moment is sent.
 	momentsPerTick = 1024
 )
@@ -126,8 +124,9 @@ func (l *inputLog) oldest() uint64 { return max(l.newest, maxInputs) - maxInputs
 
 // append appends inputs that the peer lacks, in about room bytes. The first of them may exceed that, up to most bytes.
 //
-// Those never sent go first, and then those that the peer is known to miss. Next come the newest few again, so that a
-// lost ack delays an input by a tick, and not by a round trip. Any room that is left repeats the others in turn.
+// Those never sent go first, and then those that the peer is known to miss. Next comes the last one of the ack
+// before, so that one lost ack delays it by only a tick. The room that is left repeats the others in turn, which makes up
+// for an outage before the peer can tell of it.
 func (l *inputLog) append(b []byte, room, most int) []byte {
 	const endMark = 1 // byte
 	first := max(l.received+1, l.oldest())
@@ -145,10 +144,8 @@ func (l *inputLog) append(b []byte, room, most int) []byte {
 	lastKnown = max(lastKnown, first-1)
 	half := len(w.out) + (w.limit-len(w.out))/2
 	l.repeatInTurn(&w, &l.lastMissing, first, lastKnown, half)
-	for range min(promptRepeats, lastRepeat-lastKnown) {
-		if w.add(l.numbered(lastRepeat)) {
-			lastRepeat--
-		}
+	if lastRepeat > lastKnown && w.add(l.numbered(lastRepeat)) {
+		lastRepeat--
 	}
 	l.repeatInTurn(&w, &l.lastUnknown, lastKnown+1, lastRepeat, w.limit)
 	return append(w.out, 0)

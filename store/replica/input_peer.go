@@ -19,6 +19,8 @@ const (
 	// If more than usualWait inputs are left after each of maxWaits calls in a row, the older ones are dropped.
 	usualWait = 2
 	maxWaits  = 16
+	// longestGap is how many inputs may wait behind a missing one before they count as left, too.
+	longestGap = 2 * maxCredit
 )
 
 // An inputQueue has the inputs that a peer has yet to play.
@@ -204,10 +206,11 @@ func (p *Peer) nextInput(q *inputQueue, into mem.Addr) bool {
 }
 
 // dropBacklog keeps an outage or a fast clock from leaving a lasting lag. Inputs that wait behind a lost one are no
-// backlog: the calls that they miss earn the credit to play them all when it comes.
+// backlog: the calls that they miss earn the credit to play them when it comes, unless that takes too long.
 func (q *inputQueue) dropBacklog() {
 	q.waits++
-	if q.received-q.played <= usualWait {
+	isWorthWaiting := q.newest-q.played <= longestGap
+	if q.received-q.played <= usualWait && isWorthWaiting {
 		q.waits = 0
 	}
 	if q.waits >= maxWaits {

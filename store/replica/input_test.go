@@ -6,6 +6,7 @@ import (
 	"testing"
 
 	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
 
 	"github.com/entities/entities/internal/test/kit"
 	"github.com/entities/entities/reflectq"
@@ -149,11 +150,54 @@ func TestInputsAndHistoriesDoNotAllocate(t *testing.T) {
 	kit.NoAllocs(t, play)
 }
 
-func TestLargeInputsGetThroughABadLine(t *testing.T) {
-	type Aim struct {
-		Serial  int
-		X, Y, Z float64
+// An Aim takes a sixth of an ack.
+type Aim struct {
+	Serial  int
+	X, Y, Z float64
+}
+
+func TestLargeInputsOutlastAShortOutage(t *testing.T) {
+	m := newMatch(1)
+	s := m.join(0, 6)
+	m.idle(20)
+	played := 0
+	for sent := 1; sent <= 600; sent++ {
+		s.loss = 0
+		if sent%200 >= 100 && sent%200 < 110 {
+			s.loss = 1
+		}
+		m.tick(func(s *seat) {
+			for in := range replica.Inputs[Aim](s.peer) {
+				played++
+				require.Equal(t, played, in.Serial)
+			}
+		}, func(s *seat) { replica.SendInput(s.client, Aim{Serial: sent}) })
 	}
+	assert.Equal(t, 600-6, played)
+}
+
+func TestInputsThatCannotCatchUpAreDropped(t *testing.T) {
+	type Wide struct {
+		Serial int
+		Keys   [60]byte
+	}
+	m := newMatch(1)
+	s := m.join(0, 6)
+	m.idle(20)
+	for sent := 1; sent <= 400; sent++ {
+		s.loss = 0
+		if sent >= 50 && sent < 150 {
+			s.loss = 1
+		}
+		m.tick(func(s *seat) {
+			for in := range replica.Inputs[Wide](s.peer) {
+				require.True(t, sent < 190 || sent-in.Serial < 10, "input %d is played at tick %d", in.Serial, sent)
+			}
+		}, func(s *seat) { replica.SendInput(s.client, Wide{Serial: sent}) })
+	}
+}
+
+func TestLargeInputsGetThroughABadLine(t *testing.T) {
 	const inputs = 3000
 	for loss, mostDropped := range map[float64]int{0.1: 0, 0.2: inputs / 1000, 0.3: inputs / 100} {
 		m := newMatch(1)
@@ -172,7 +216,6 @@ func TestLargeInputsGetThroughABadLine(t *testing.T) {
 				replica.SendInput(s.client, Aim{Serial: sent})
 			})
 		}
-		t.Log(loss, last-played)
 		assert.LessOrEqual(t, last-played, mostDropped, "at a loss of %v", loss)
 	}
 }

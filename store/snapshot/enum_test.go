@@ -6,6 +6,7 @@ import (
 	"io"
 	"strings"
 	"testing"
+	"time"
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
@@ -204,6 +205,41 @@ func TestANameNeedNotBeAnIdentifier(t *testing.T) {
 	refused[movedLoot](t, loot(1), "Iron key", "Migrate(func(name string)")
 	assert.NotContains(t, string(saved(t, snapshot.SaveJSON, holding(loot(9)))), "Tier(9)")
 	becomes(t, []coins{-5, 0, 15, 5000}, []moreCoins{-5, 0, 15, 5000})
+}
+
+type (
+	rank      int8
+	movedRank int8
+	ticks     int
+	fastTicks int
+	curses    uint8
+)
+
+func (r rank) String() string      { return [...]string{"7", "8", "King"}[r] }
+func (r movedRank) String() string { return [...]string{"6", "7", "8", "King"}[r] }
+func (n ticks) String() string     { return (time.Duration(n) * time.Second / 30).String() }
+func (n fastTicks) String() string { return (time.Duration(n) * time.Second / 60).String() }
+
+// String lists them in another order each time.
+func (c curses) String() string {
+	if c > 7 {
+		return fmt.Sprintf("curses %d", uint8(c))
+	}
+	var set []string
+	for bit, name := range map[curses]string{1: "Fire", 2: "Ice", 4: "Poison"} {
+		if c&bit != 0 {
+			set = append(set, name)
+		}
+	}
+	return strings.Join(set, ", ")
+}
+
+func TestOnlyATableOfTextsGivesNames(t *testing.T) {
+	becomes(t, []rank{0, 1}, []movedRank{1, 2})
+	becomes(t, []ticks{-1, 15, 45}, []fastTicks{-1, 15, 45})
+	for range 20 {
+		becomes(t, []curses{3, 7, 9}, []curses{3, 7, 9})
+	}
 }
 
 func TestEnumFieldsMayDifferOnlyInLetterCase(t *testing.T) {

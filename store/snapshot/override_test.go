@@ -81,3 +81,36 @@ func TestAnOverrideThatIsMigratedMustBeWhole(t *testing.T) {
 		assert.Equal(t, box{7, 8, 9}, got)
 	}
 }
+
+func TestAnOverrideIsWholeByTheVersionThatItsFileHas(t *testing.T) {
+	type (
+		first struct {
+			_             struct{} `entity:"name=Wick"`
+			Frames, Bonus int
+		}
+		second struct {
+			_       struct{} `entity:"name=Wick,v=2"`
+			Seconds int
+		}
+		third struct {
+			_      struct{} `entity:"name=Wick,v=3"`
+			Millis int
+		}
+	)
+	load := func(override string) (int, error) {
+		const head = `{"versions": {"Wick": 1}, "entities": {"Holder": [{`
+		w := holding(third{})
+		err := snapshot.LoadFS(files(
+			"prefab", head+`"Value": {"Frames": 60, "Bonus": 1}}]}}`,
+			"level", head+`"$like": "prefab", "Value": `+override+`}]}}`,
+		), "level", w,
+			snapshot.Migrate(func(old first) second { return second{Seconds: old.Frames/60 + old.Bonus} }),
+			snapshot.Migrate(func(old second) third { return third{Millis: 1000 * old.Seconds} }))
+		return store.Of[holder[third]](w).First().Value.Millis, err
+	}
+	millis, err := load(`{"Frames": 120, "Bonus": 3}`)
+	require.NoError(t, err)
+	assert.Equal(t, 5000, millis)
+	_, err = load(`{"Frames": 120}`)
+	kit.Fails(t, err, "cannot change just a part")
+}
