@@ -9,6 +9,7 @@ import (
 	"path/filepath"
 	"strings"
 
+	"github.com/entities/entities/store"
 	"github.com/entities/entities/store/snapshot"
 )
 
@@ -41,16 +42,18 @@ func titleOf(path string) string {
 	return fmt.Sprintf("%s, turn %d", cmp.Or(d.Title, "somewhere"), d.Turn)
 }
 
+// snippet: autosave
+
 // An autosave costs the game only a capture. The file is written meanwhile.
 type autosave struct {
 	state snapshot.State
 	done  chan error // nil unless one is under way
 }
 
-// start also returns what became of the one before.
-func (a *autosave) start(g *game, path string) error {
+// start first waits for the autosave before, whose state it needs, and returns that one's error.
+func (a *autosave) start(w *store.World, path string) error {
 	earlier := a.wait()
-	if err := a.state.Capture(g.w); err != nil {
+	if err := a.state.Capture(w); err != nil {
 		return err
 	}
 	a.done = make(chan error, 1)
@@ -65,3 +68,5 @@ func (a *autosave) wait() (err error) {
 	}
 	return err
 }
+
+// snippet: end

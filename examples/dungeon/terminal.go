@@ -39,7 +39,7 @@ func play(g *game, screen tcell.Screen, savePath string) error {
 			room := g.room().Name
 			err := press(g, key, savePath)
 			if err == nil && key != 'R' && g.room().Name != room {
-				err = auto.start(g, slotPath(savePath, 'a'))
+				err = auto.start(g.w, slotPath(savePath, 'a'))
 			}
 			if err != nil {
 				notice = err.Error()

@@ -53,6 +53,7 @@ func (c *Client) Step(in *Input) error {
 	if c.line.IsClosed() {
 		return errors.New("the connection is lost")
 	}
+	// snippet: tick
 	for packet := range c.line.Received {
 		c.Bytes += len(packet)
 		err := c.Replica.Receive(packet)
@@ -67,6 +68,7 @@ func (c *Client) Step(in *Input) error {
 	c.moment = c.Replica.Advance(1)
 	c.ack = c.Replica.AppendAck(c.ack[:0])
 	c.line.Send(c.ack)
+	// snippet: end
 	return nil
 }
 
