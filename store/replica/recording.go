@@ -15,7 +15,7 @@ func (s *Server) remember(r recorder) {
 	}
 	for _, shadow := range s.shadows {
 		if shadow != nil {
-			r.meet(shadow.kind.layout)
+			r.meet(shadow.layout)
 		}
 	}
 	s.recorders = append(s.recorders, r)
