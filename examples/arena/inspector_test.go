@@ -240,6 +240,7 @@ func TestInspectorAfterARestartAndWithBadAddresses(t *testing.T) {
 	b.open(hero.ID())
 	next, _, _ := duel("stranger")
 	b.betweenFrames(func() { b.inspector = live.New(next, live.Editable()) })
+	b.waitFor("#restarted", "has been restarted")
 	b.waitFor("#heading", `"ann" (from an earlier run)`)
 	b.click("#despawn")
 	assert.Empty(t, b.text("#confirm"))
@@ -248,7 +249,8 @@ func TestInspectorAfterARestartAndWithBadAddresses(t *testing.T) {
 
 	for hash, want := range map[string]string{
 		"type=Nothing": `no type "Nothing"`, "has=main.Nothing": `the fragment "main.Nothing"`, "sort=Nothing": `no field "Nothing"`,
-		"filter=Name": "cannot read", "refers=x": `"x" is not an ID`,
+		"type=main.Turret&has=main.Mount": "main.Turret does not have the fragment",
+		"filter=Name":                     "cannot read", "refers=x": `"x" is not an ID`,
 	} {
 		b.goTo(hash)
 		b.waitFor("#problem", want)
@@ -391,4 +393,27 @@ func TestInspectorMapIsAFairSampleThatZooms(t *testing.T) {
 	b.waitFor("#sample", "0 of 20,000")
 	assert.Equal(t, last.String(), b.get("#map", "dataset.marked"))
 	assert.Positive(t, inked(0), "it is marked at the edge")
+}
+
+func TestInspectorMarksWhatIsOffAndFoldsWhatIsShared(t *testing.T) {
+	type Banner struct {
+		store.Entity
+		Bearer, Maker store.ID
+		Cloth         *struct{ Threads int } `entity:"nosave"`
+	}
+	w, hero, _ := duel("ann")
+	banner := store.Spawn(w, Banner{Bearer: hero.ID(), Maker: hero.ID(), Cloth: new(struct{ Threads int })}).ID()
+	w.Disable(hero.ID())
+	b := openInspector(t, w, nil)
+	b.waitFor("#rows", "0v1 (off)")
+	b.waitFor("#rows", "1v1 (off)")
+	b.open(hero.ID())
+	b.waitFor("#entity", "Loops leave it out")
+	b.waitFor("#referrers", "in Bearer, Maker")
+
+	b.open(banner)
+	b.waitFor("#entity", "Cloth")
+	assert.NotContains(t, b.text("#entity"), "Threads")
+	b.click("#entity .fold")
+	b.waitFor("#entity", "Threads")
 }

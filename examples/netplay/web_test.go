@@ -131,7 +131,11 @@ func TestTwoPagesPlayChatAndJoinAgain(t *testing.T) {
 	assert.Empty(t, blue.text("status"))
 	assert.Contains(t, blue.text("players"), "(you)")
 	if *screenshot != "" {
-		picture, err := chromedp.Run(blue.ctx, chromedp.CaptureScreenshot())
+		fresh := openTab(t, address) // whose feed has none of the markup above
+		fresh.do(chromedp.KeyEvent(kb.Enter + "cover me" + kb.Enter))
+		fresh.waitFor("feed", "cover me")
+		fresh.waitFor("feed", " got ")
+		picture, err := chromedp.Run(fresh.ctx, chromedp.CaptureScreenshot())
 		require.NoError(t, errors.Join(err, os.WriteFile(*screenshot, picture, 0o644)))
 	}
 }
