@@ -159,10 +159,22 @@ func ExampleClient_Revert() {
 	r.tick()
 	for local := range r.client.Owned() {
 		store.Get[Rower](r.view, local).X = 99
-		r.client.Revert(local) // RevertAll does that for every entity
+		r.client.Revert(local)
 	}
 	fmt.Println(r.seen().X)
 	// Output: 0
+}
+
+func ExampleClient_RevertAll() {
+	r := newRegatta()
+	r.tick()
+	store.Of[Rower](r.view).Clear()
+	fmt.Println(r.view.Len())
+	r.client.RevertAll()
+	fmt.Println(r.view.Len())
+	// Output:
+	// 0
+	// 1
 }
 
 func ExampleClient_Died() {

@@ -99,6 +99,26 @@ func ExampleState_Save() {
 	// before
 }
 
+func ExampleState_SaveFile() {
+	folder, _ := os.MkdirTemp("", "saves")
+	defer func() { _ = os.RemoveAll(folder) }()
+	path := filepath.Join(folder, "auto.sav")
+
+	w := store.NewWorld()
+	store.Spawn(w, Slot{Title: "the crypt"})
+	var state snapshot.State
+	_ = state.Capture(w)
+	done := make(chan error)
+	go func() { done <- state.SaveFile(path) }()
+	w.Reset() // the game goes on
+	fmt.Println(<-done)
+
+	fmt.Println(snapshot.LoadFile(path, w), store.Of[Slot](w).First().Title)
+	// Output:
+	// <nil>
+	// <nil> the crypt
+}
+
 func TestPeekReadsOneEntityOfASave(t *testing.T) {
 	for _, save := range savers {
 		w := cluttered(Slot{Title: "first", At: &Position{X: 1, Y: 2}, Best: &Vigour{3, 4}}, Slot{Title: "second"})
