@@ -55,7 +55,7 @@ func snippet(t *testing.T, file, region string) string {
 	}
 	m := regexp.MustCompile(`(?s)(\t*)// snippet: ` + region + `(\n.*?)\s*// snippet: end`).FindStringSubmatch(code)
 	require.NotNil(t, m, "%s has no region %s", file, region)
-	return strings.ReplaceAll(m[2], "\n"+m[1], "\n")[1:] + "\n"
+	return strings.TrimLeft(strings.ReplaceAll(m[2], "\n"+m[1], "\n"), "\n") + "\n"
 }
 
 func TestLinksLeadSomewhere(t *testing.T) {
