@@ -86,6 +86,7 @@ func FuzzAck(f *testing.F) {
 	_, l, _ := underWay()
 	f.Add(unsealed(l.client.AppendAck(nil)))
 	f.Add([]byte{0x21, 1, 0, 0, 0, 0, 6, 1, 0, 2, 1, 0, 1, 1, 2, 3, 4})
+	f.Add([]byte{0x21, 4, 0, 0, 0, 0, 6, 0, 48, 48})
 	f.Fuzz(func(t *testing.T, data []byte) {
 		g, l, packets := underWay()
 		if err := l.peer.Ack(resealed(packets[0], data)); err != nil && !errors.Is(err, replica.ErrDamaged) {
@@ -95,7 +96,14 @@ func FuzzAck(f *testing.F) {
 			h.Name += "!"
 		}
 		must(g.server.Update())
-		l.deliver() // the client has had every packet, so no ack can mislead the peer
+		// The client has had every packet, so no ack can mislead the peer. But one with a number of its own is acked in
+		// turn, and this client knows that it has sent no such.
+		if err := l.client.Receive(l.next()); err != nil {
+			kit.Fails(t, err, "acks a packet that has not been sent")
+			require.ErrorIs(t, err, replica.ErrDamaged)
+			return
+		}
+		l.deliver()
 		for h := range store.EachEntity[Hero](g.w) {
 			require.Equal(t, h.Name, l.hero(h.ID).Name)
 		}
