@@ -94,6 +94,9 @@ func TestNoLengthIsTrusted(t *testing.T) {
 	kit.Panics(t, func() { snapshot.MaxBytes(-1) }, "negative")
 }
 
+// fewSlots leaves a compacted world only the slots that any limit allows. By default a few bytes may stand for 22 million.
+var fewSlots = snapshot.MaxBytes(8 << 20)
+
 // survives checks that a load of so many bytes takes time and memory in proportion. It must either
 // fail and change nothing, or give a sound world that saves and loads again.
 func survives(t *testing.T, w *store.World, size int, load func() error) {
@@ -122,10 +125,11 @@ func survives(t *testing.T, w *store.World, size int, load func() error) {
 func FuzzLoadBinary(f *testing.F) {
 	f.Add(bodyOf(golden(f, "v1.save")))
 	f.Add(bytes.Replace(bodyOf(golden(f, "v1.save")), []byte("Flags"), []byte("flags"), 2)) // takes the path for changed types
+	f.Add([]byte("\x01\x00\x00\x00\x00\x01\x01\xd5\xb5\xe1\x01A\x90CI\x80\x16XX\x01\x01A")) // a range of 3.7 million free slots
 	f.Fuzz(func(t *testing.T, body []byte) {
 		w := goldenWorld(t)
 		survives(t, w, len(body), func() error {
-			return snapshot.Load(bytes.NewReader(sealed(format.SaveContent, body)), w, snapshot.SkipUnknown(nil))
+			return snapshot.Load(bytes.NewReader(sealed(format.SaveContent, body)), w, snapshot.SkipUnknown(nil), fewSlots)
 		})
 	})
 }
@@ -138,7 +142,7 @@ func FuzzLoadJSON(f *testing.F) {
 	f.Fuzz(func(t *testing.T, text []byte) {
 		w := goldenWorld(t)
 		store.Of[Vault](w)
-		survives(t, w, len(text), func() error { return snapshot.Load(bytes.NewReader(text), w, snapshot.SkipUnknown(nil)) })
+		survives(t, w, len(text), func() error { return snapshot.Load(bytes.NewReader(text), w, snapshot.SkipUnknown(nil), fewSlots) })
 	})
 }
 
@@ -160,7 +164,7 @@ func FuzzApply(f *testing.F) {
 			require.NoError(t, base.Restore(w))
 		}
 		survives(t, w, len(body), func() error {
-			return snapshot.Apply(bytes.NewReader(sealed(format.DiffContent, body)), w, snapshot.SkipUnknown(nil))
+			return snapshot.Apply(bytes.NewReader(sealed(format.DiffContent, body)), w, snapshot.SkipUnknown(nil), fewSlots)
 		})
 	})
 }
