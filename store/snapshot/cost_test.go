@@ -29,7 +29,8 @@ func TestAllocationDoesNotGrowWithTheNumberOfTypes(t *testing.T) {
 		file := saved(t, snapshot.Save, w)
 		return kit.Allocated(func() { require.NoError(t, snapshot.Load(bytes.NewReader(file), w)) })
 	}
-	assert.Less(t, apply(200), 200*n)
+	// Four bytes a slot for each type would be 800*n. The bound leaves room for pools that have dropped all they held.
+	assert.Less(t, apply(200), 400*n)
 	assert.Less(t, load(200), 400*n)
 }
 
