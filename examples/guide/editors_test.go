@@ -1,9 +1,13 @@
 package guide
 
 import (
+	"cmp"
 	"encoding/json"
+	"errors"
 	"fmt"
 	"io/fs"
+	"maps"
+	"slices"
 	"testing/fstest"
 
 	"github.com/entities/entities/store"
@@ -20,10 +24,15 @@ type (
 
 var typeOfPrefab = map[string]string{"goblin": "Enemy"}
 
-func (all objects) add(prefab, label string, x, y float64) object {
+func (all objects) add(prefab, label string, x, y float64, fields object) error {
+	typ, ok := typeOfPrefab[prefab]
+	if !ok {
+		return fmt.Errorf("object %s at %v, %v: no prefab is called %q", label, x, y, prefab)
+	}
 	o := object{"ID": label, "$like": "assets/" + prefab + ".json", "Position": []float64{x, y}}
-	all[typeOfPrefab[prefab]] = append(all[typeOfPrefab[prefab]], o)
-	return o
+	maps.Copy(o, fields)
+	all[typ] = append(all[typ], o)
+	return nil
 }
 
 // withLevel is the assets, and one more file.
@@ -48,82 +57,107 @@ func (all objects) load(w *store.World) error {
 
 // snippet: tiled
 
-func fromTiled(file []byte) (objects, error) {
-	var tiled struct {
-		Layers []struct {
-			Objects []struct {
-				ID         int
-				Type       string
-				X, Y       float64
-				Properties []struct {
-					Name, Type string
-					Value      json.RawMessage
-				}
-			}
+// A tiledLayer is also a group of layers, or the whole map.
+type tiledLayer struct {
+	Name    string
+	Layers  []tiledLayer
+	Objects []struct {
+		ID         int
+		Type       string
+		X, Y       float64
+		Properties []struct {
+			Name, Type string
+			Value      json.RawMessage
 		}
 	}
-	all, err := objects{}, json.Unmarshal(file, &tiled)
-	for _, layer := range tiled.Layers {
-		for _, placed := range layer.Objects {
-			o := all.add(placed.Type, fmt.Sprint("#", placed.ID), placed.X, placed.Y)
-			for _, p := range placed.Properties {
-				if p.Type != "object" {
-					o[p.Name] = p.Value
-				} else if string(p.Value) != "0" { // which is no object
-					o[p.Name] = "#" + string(p.Value)
-				}
+}
+
+// addTiled leaves out the layers that are named as scenery, such as those with the outlines of walls.
+func (all objects) addTiled(layer tiledLayer, scenery ...string) (err error) {
+	for _, placed := range layer.Objects {
+		fields := object{}
+		for _, p := range placed.Properties {
+			if p.Type != "object" {
+				fields[p.Name] = p.Value
+			} else if string(p.Value) != "0" { // which is no object
+				fields[p.Name] = "#" + string(p.Value)
 			}
 		}
+		err = cmp.Or(err, all.add(placed.Type, fmt.Sprint("#", placed.ID), placed.X, placed.Y, fields))
 	}
-	return all, err
+	for _, inner := range layer.Layers {
+		if !slices.Contains(scenery, inner.Name) {
+			err = cmp.Or(err, all.addTiled(inner, scenery...))
+		}
+	}
+	return err
 }
 
 // snippet: end
 
 // snippet: ldtk
 
-func fromLDtk(file []byte, level int) (objects, error) {
-	type entity struct {
-		Prefab         string `json:"__identifier"`
-		IID            string
-		Px             [2]float64
-		FieldInstances []struct {
-			Name  string          `json:"__identifier"`
-			Value json.RawMessage `json:"__value"`
-		}
-	}
-	var ldtk struct {
-		Levels []struct {
-			LayerInstances []struct{ EntityInstances []entity }
-		}
-	}
-	if err := json.Unmarshal(file, &ldtk); err != nil {
-		return nil, err
-	}
-	all := objects{}
-	for _, layer := range ldtk.Levels[level].LayerInstances {
-		for _, placed := range layer.EntityInstances {
-			o := all.add(placed.Prefab, placed.IID, placed.Px[0], placed.Px[1])
-			for _, field := range placed.FieldInstances {
-				var ref struct{ EntityIID string }
-				if json.Unmarshal(field.Value, &ref) == nil && ref.EntityIID != "" {
-					o[field.Name] = ref.EntityIID
-				} else if string(field.Value) != "null" { // which leaves it as the prefab has it
-					o[field.Name] = field.Value
-				}
+// An ldtkLevel is an element of a project's "levels", or the whole of a level's own file.
+type ldtkLevel struct {
+	LayerInstances []struct {
+		EntityInstances []struct {
+			Prefab         string `json:"__identifier"`
+			IID            string
+			Px             [2]float64
+			FieldInstances []struct {
+				Name  string `json:"__identifier"`
+				Value any    `json:"__value"`
 			}
 		}
 	}
-	return all, nil
+}
+
+func (all objects) addLDtk(level ldtkLevel) (err error) {
+	if level.LayerInstances == nil {
+		return errors.New("the level has no layers here; decode its own .ldtkl file")
+	}
+	for _, layer := range level.LayerInstances {
+		for _, placed := range layer.EntityInstances {
+			fields := object{}
+			for _, field := range placed.FieldInstances {
+				if field.Value != nil { // which leaves it as the prefab has it
+					fields[field.Name] = withLabels(field.Value)
+				}
+			}
+			err = cmp.Or(err, all.add(placed.Prefab, placed.IID, placed.Px[0], placed.Px[1], fields))
+		}
+	}
+	return err
+}
+
+// withLabels turns a reference, or each in a list, into its entity's label.
+func withLabels(value any) any {
+	if ref, _ := value.(map[string]any); ref["entityIid"] != nil {
+		return ref["entityIid"]
+	}
+	list, _ := value.([]any)
+	for i := range list {
+		list[i] = withLabels(list[i])
+	}
+	return value
 }
 
 // snippet: end
 
-func showCave(all objects, err error) {
-	w := newGameWorld()
+func decoded[T any](name string) (value T) {
+	file, err := assets.ReadFile(name)
 	if err == nil {
-		err = all.load(w)
+		err = json.Unmarshal(file, &value)
 	}
+	if err != nil {
+		panic(err)
+	}
+	return value
+}
+
+func (all objects) show() {
+	w := newGameWorld()
+	err := all.load(w)
 	for e := range store.EachEntity[Enemy](w) {
 		if target := e.Target.Get(w); target != nil {
 			fmt.Println(e.Name, e.Position, e.Health.Max, "watches", target.Name, target.Position)
@@ -133,17 +167,33 @@ func showCave(all objects, err error) {
 }
 
 func Example_tiled() {
-	file, _ := assets.ReadFile("assets/cave.tmj")
-	showCave(fromTiled(file))
+	cave := decoded[tiledLayer]("assets/cave.tmj")
+	fmt.Println(objects{}.addTiled(cave))
+
+	all := objects{}
+	fmt.Println(all.addTiled(cave, "walls"))
+	all.show()
 	// Output:
+	// object #3 at 0, 96: no prefab is called ""
+	// <nil>
 	// lookout {32 16} 5 watches goblin {80 48}
 	// 4 <nil>
 }
 
 func Example_ldtk() {
-	file, _ := assets.ReadFile("assets/cave.ldtk")
-	showCave(fromLDtk(file, 0))
+	project := decoded[struct{ Levels []ldtkLevel }]("assets/cave.ldtk")
+	all := objects{}
+	fmt.Println(all.addLDtk(project.Levels[0]))
+	all.show()
+	fmt.Println(all.addLDtk(project.Levels[1]))
 	// Output:
+	// <nil>
 	// lookout {32 16} 5 watches goblin {80 48}
 	// 4 <nil>
+	// the level has no layers here; decode its own .ldtkl file
+}
+
+func Example_ldtkListOfReferences() {
+	fmt.Println(withLabels([]any{map[string]any{"entityIid": "a1"}, map[string]any{"entityIid": "b2"}}))
+	// Output: [a1 b2]
 }
