@@ -145,6 +145,15 @@ func (r *Reader) Items() iter.Seq[int] {
 	}
 }
 
+// CountItems returns the length of a list whose first token has just been read. It reads nothing.
+func (r *Reader) CountItems(list Token) (n int) {
+	for ; r.More(List); n++ {
+		r.Skip()
+	}
+	r.Rewind(list)
+	return n
+}
+
 // Skip reads a value and drops it.
 func (r *Reader) Skip() { r.skipRest(r.Next().Form, 0) }
 

@@ -56,6 +56,9 @@ func (t Token) Want(form Form) Token {
 	return t
 }
 
+// IsTrue returns the value of t, or raises a fault unless it is true or false.
+func (t Token) IsTrue() bool { return t.Want(Bool).Text == "true" }
+
 func (t Token) refuse(wanted Form) {
 	if t.IsText() {
 		fault.Check(WrongForm(fmt.Sprintf("expected %v, but found %v: %.40q", wanted, t.Form, t.Text)))

@@ -108,7 +108,7 @@ func (e *entity) Member(key string) bool {
 		f.Skip()
 	case disabledKey:
 		mustBeFirst(disabledKey, &e.hasDisabled)
-		f.disabled[e.row] = f.readBool()
+		f.disabled[e.row] = f.Next().IsTrue()
 	case childrenKey:
 		mustBeFirst(childrenKey, &e.hasChildren)
 		f.readEntities(e.row, e.prefab)
@@ -127,8 +127,6 @@ func mustBeFirst(key string, isGiven *bool) {
 	*isGiven = true
 }
 
-func (f *file) readBool() bool { return f.Next().Want(jsonc.Bool).Text == "true" }
-
 // skipEntity reads an entity that is left out. Its children take its place, and are disabled if it is.
 func (f *file) skipEntity(parent save.Row) {
 	isDisabled, firstLink := false, len(f.links)
@@ -136,7 +134,7 @@ func (f *file) skipEntity(parent save.Row) {
 		if !strings.EqualFold(key, disabledKey) {
 			return f.skippedMember(key, parent)
 		}
-		isDisabled = f.readBool()
+		isDisabled = f.Next().IsTrue()
 		return true
 	})
 	for i := firstLink; isDisabled && i < len(f.links); i++ {

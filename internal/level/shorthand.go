@@ -140,11 +140,7 @@ func (d dialect) nextNumbers(v plan.Value, listAt int) {
 
 // checkLength raises a fault unless a list has as many elements as a struct has numbers. It reads nothing.
 func (d dialect) checkLength(list jsonc.Token, t *plan.Type) {
-	n := 0
-	for ; d.More(jsonc.List); n++ {
-		d.Skip()
-	}
-	d.Rewind(list)
+	n := d.CountItems(list)
 	leaves := t.Leaves(plan.Saved)
 	if n == len(leaves) {
 		return

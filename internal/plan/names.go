@@ -33,6 +33,9 @@ func (t *Type) makeSavedName() string {
 
 func (t *Type) isUnnamedPointer() bool { return t.Kind == Pointer && t.Go.Name() == "" }
 
+// AllNames returns the SavedName, and then the FormerNames.
+func (t *Type) AllNames() []string { return append([]string{t.SavedName()}, t.FormerNames()...) }
+
 // FormerNames returns what older files may call a type.
 func (t *Type) FormerNames() (names []string) {
 	if !t.isUnnamedPointer() {

@@ -110,7 +110,8 @@ func (v Value) Clear(scope Scope) {
 type clearer struct{}
 
 func (clearer) visit(w walk, v, _ Value) (descend bool, err error) {
-	if kind := v.Type.As(w.scope).Kind; kind == Struct || kind == Array {
+	t := v.Type.As(w.scope)
+	if t.Kind == Struct || t.Kind == Array && !t.Elem.Kind.IsBasic() { // an array of numbers is cleared at one go
 		return true, nil
 	}
 	v.SetZero()

@@ -281,12 +281,7 @@ func (b *Binder) affordList(token jsonc.Token, bytesOfEach int64) {
 	if b.loader.Budget.Affords(int64(b.Len()-token.At)/2, bytesOfEach) {
 		return
 	}
-	var n int64
-	for ; b.More(jsonc.List); n++ {
-		b.Skip()
-	}
-	b.Rewind(token)
-	fault.Check(b.loader.Budget.Check(n, bytesOfEach))
+	fault.Check(b.loader.Budget.Check(int64(b.CountItems(token)), bytesOfEach))
 }
 
 // over reads a new value over a copy of old, or if that is Absent over what its type starts as.

@@ -71,7 +71,7 @@ func (r *saveReader) readSlots() {
 }
 
 func (r *saveReader) readCompacted() {
-	if r.Next().Want(jsonc.Bool).Text == "true" {
+	if r.Next().IsTrue() {
 		r.Builder.AllowRanges()
 	}
 }

@@ -20,7 +20,7 @@ import (
 func (b *Binder) scalar(token jsonc.Token, v plan.Value) {
 	switch v.Type.Kind {
 	case plan.Bool:
-		*v.Bool() = token.Want(jsonc.Bool).Text == "true"
+		*v.Bool() = token.IsTrue()
 	case plan.Int, plan.Uint, plan.Byte:
 		digits := token.Want(jsonc.Number).Text
 		if !b.renumber(token, v) && !setInteger(v, digits) && !setInteger(v, wholeNumber(digits)) {

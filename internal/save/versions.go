@@ -87,7 +87,7 @@ func (f *fileVersions) listed(name string) int {
 
 // listedFor returns the version that the file lists for a struct, under its name or a former one, or 0.
 func (f *fileVersions) listedFor(t *plan.Type) int {
-	for _, name := range append([]string{t.SavedName()}, t.FormerNames()...) {
+	for _, name := range t.AllNames() {
 		if version := f.listed(name); version > 0 && !f.isOfEntity(name) {
 			return version
 		}
@@ -157,7 +157,7 @@ func (l *Loader) newestVersions() map[string]int {
 	}
 	for _, t := range types {
 		for _, inner := range t.Reachable(plan.Saved) {
-			for _, name := range append([]string{inner.SavedName()}, inner.FormerNames()...) {
+			for _, name := range inner.AllNames() {
 				newest[fold(name)] = max(newest[fold(name)], inner.Version())
 			}
 		}

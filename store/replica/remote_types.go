@@ -106,7 +106,7 @@ func (r *remoteTypes) tableNamed(name string) *world.Table {
 		r.tables = map[string][]*world.Table{}
 		for _, table := range known {
 			if t := table.Plan(); t.In(plan.Sent) {
-				for _, name := range append([]string{t.SavedName()}, t.FormerNames()...) {
+				for _, name := range t.AllNames() {
 					r.tables[name] = append(r.tables[name], table)
 				}
 			}

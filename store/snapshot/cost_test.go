@@ -29,8 +29,11 @@ func TestAllocationDoesNotGrowWithTheNumberOfTypes(t *testing.T) {
 		file := saved(t, snapshot.Save, w)
 		return kit.Allocated(func() { require.NoError(t, snapshot.Load(bytes.NewReader(file), w)) })
 	}
-	// Four bytes a slot for each type would be 800*n. The bound leaves room for pools that have dropped all they held.
-	assert.Less(t, apply(200), 400*n)
+	applyBound := 200 * n
+	if kit.PoolsLeak() { // four bytes a slot for each type would still be 800*n
+		applyBound *= 2
+	}
+	assert.Less(t, apply(200), applyBound)
 	assert.Less(t, load(200), 400*n)
 }
 
