@@ -127,6 +127,20 @@ func (r *Reader) Key() Token {
 	return t
 }
 
+// Spelling returns the text of a key that has just been read, with its quotes and its colon.
+func (r *Reader) Spelling(key Token) string { return strings.Clone(r.text[key.At:r.at]) }
+
+// KeyIs reads the next key if that has a Spelling, and reports whether it did.
+func (r *Reader) KeyIs(spelling string) bool {
+	r.peek()
+	if !strings.HasPrefix(r.text[r.at:], spelling) {
+		return false
+	}
+	r.Mark = r.at
+	r.at += len(spelling)
+	return true
+}
+
 // Keys reads an object, and yields the name of each member. The loop's body must read that member's value.
 func (r *Reader) Keys() iter.Seq[string] {
 	return func(yield func(string) bool) {

@@ -7,24 +7,28 @@ import (
 	"unicode/utf8"
 
 	"github.com/entities/entities/internal/fault"
+	"github.com/entities/entities/internal/mem"
 )
 
-// peek skips white space and comments, and returns the next byte, or 0 at the end.
+// peek skips white space and comments, and returns the next byte, or 0 at the end. It runs several times for each token,
+// so it is inlined.
 func (r *Reader) peek() byte {
-	text := r.text
-	for at := r.at; at < len(text); at++ {
-		c := text[at]
-		if c <= ' ' && (c == ' ' || c == '\n' || c == '\t' || c == '\r') {
-			continue
+	return mem.Inline(func() byte {
+		text := r.text
+		for at := r.at; uint(at) < uint(len(text)); at++ {
+			c := text[at]
+			if c <= ' ' && (c == ' ' || c == '\n' || c == '\t' || c == '\r') {
+				continue
+			}
+			r.at = at
+			if c == '/' {
+				return r.skipComments()
+			}
+			return c
 		}
-		r.at = at
-		if c == '/' {
-			return r.skipComments()
-		}
-		return c
-	}
-	r.at = len(text)
-	return 0
+		r.at = len(text)
+		return 0
+	})
 }
 
 // skipComments is peek where a comment may begin.

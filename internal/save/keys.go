@@ -124,8 +124,10 @@ type key struct {
 	// defersToFormerName is set if the key is today's name of a field that also has a former one. A stored field with the former
 	// name is the one that was renamed, so this key counts only if there is no such.
 	defersToFormerName bool
-	// next is the key that followed last time. Objects of one type are nearly always alike, so that spares a lookup.
-	next *key
+	// next is the key that followed last time. Objects of one type are nearly always alike, so to compare the text with
+	// its spelling spares parsing a key and looking it up.
+	next     *key
+	spelling string
 }
 
 func (b *Binder) keysOf(t *plan.Type) *keyTable {
@@ -139,11 +141,16 @@ func (b *Binder) keysOf(t *plan.Type) *keyTable {
 
 // nextKey reads the key that follows another in an object of type t.
 func (b *Binder) nextKey(t *plan.Type, previous *key) *key {
-	name := b.Key().Text
-	if previous.next == nil || previous.next.name != name {
-		previous.next = b.lookUpKey(t, name)
+	if previous.next != nil && b.KeyIs(previous.next.spelling) {
+		return previous.next
 	}
-	return previous.next
+	token := b.Key()
+	k := b.lookUpKey(t, token.Text)
+	if k.spelling == "" {
+		k.spelling = b.Spelling(token)
+	}
+	previous.next = k
+	return k
 }
 
 func (b *Binder) lookUpKey(t *plan.Type, name string) *key {

@@ -196,14 +196,20 @@ func (b *Binder) field(r *record, f *plan.Field) {
 		b.Skip()
 		return
 	}
-	token := b.Next()
-	if !b.isLenient {
+	switch token := b.Next(); {
+	case b.isLenient:
+		b.EnterField(f)
+		b.fieldValue(r, f, b.dialect.FieldToken(token, f))
+		b.LeaveField()
+	case token.Form == jsonc.Number && b.takesNumberAsItIs(f):
+		b.scalar(token, r.value.Field(f)) // where fieldValue would end up, five calls later; most of a save goes this way
+	default:
 		b.fieldValue(r, f, token)
-		return
 	}
-	b.EnterField(f)
-	b.fieldValue(r, f, b.dialect.FieldToken(token, f))
-	b.LeaveField()
+}
+
+func (b *Binder) takesNumberAsItIs(f *plan.Field) bool {
+	return f.Type.Kind.IsBasic() && f.Storage != plan.Sidecar && b.loader.ValueMigrations.into(f.Type) == nil
 }
 
 func (b *Binder) fieldValue(r *record, f *plan.Field, token jsonc.Token) {
