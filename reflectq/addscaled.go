@@ -50,6 +50,10 @@ func addScaledOneByOne[F float32 | float64](c *pairCursor, count int, k F) {
 	strideA, strideB, epoch := c.a.stride, c.b.stride, c.w.Epoch()
 	for t := (turn{a: c.a.at, b: c.b.at, i: c.firstTurn}); ; t.a, t.b, t.i = mem.Add(t.a, strideA), mem.Add(t.b, strideB), t.i+1 {
 		kernel.AddScaledOne(t.a, t.b, count, k)
+		if t.i < c.lastInBatch {
+			t.a, t.b = c.batch.terms(t.i + 1)
+			continue
+		}
 		if t = c.advance(t, strideA, strideB, false, epoch); t.over {
 			return
 		}

@@ -34,7 +34,14 @@ func Each[A any](w *store.World, clauses ...Clause) iter.Seq[A] {
 					c.close()
 					return
 				}
-				if in.Epoch() == epoch && (t.i < lastSure || c.nextHasFlags(t.i)) || c.nextLacks(t.i, epoch) {
+				if in.Epoch() == epoch && (t.i < lastSure || c.nextHasFlags(t.i)) {
+					continue
+				}
+				if t.i < c.lastInBatch && in.Epoch() == epoch {
+					t.a, t.b = c.batch.terms(t.i + 1)
+					continue
+				}
+				if c.nextLacks(t.i, epoch) {
 					continue
 				}
 				if t = c.advance(t, stride, 0, kind == reflect.Interface, epoch); t.over {
@@ -60,7 +67,14 @@ func EachWith[A, B any](w *store.World, clauses ...Clause) iter.Seq2[A, B] {
 					c.close()
 					return
 				}
-				if in.Epoch() == epoch && (t.i < lastSure || c.nextHasFlags(t.i)) || c.nextLacks(t.i, epoch) {
+				if in.Epoch() == epoch && (t.i < lastSure || c.nextHasFlags(t.i)) {
+					continue
+				}
+				if t.i < c.lastInBatch && in.Epoch() == epoch {
+					t.a, t.b = c.batch.terms(t.i + 1)
+					continue
+				}
+				if c.nextLacks(t.i, epoch) {
 					continue
 				}
 				if t = c.advance(t, strideA, strideB, kindA == reflect.Interface || kindB == reflect.Interface, epoch); t.over {

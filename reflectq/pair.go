@@ -3,7 +3,6 @@ package reflectq
 import (
 	"unsafe"
 
-	"github.com/entities/entities/internal/ids"
 	"github.com/entities/entities/internal/mem"
 	"github.com/entities/entities/internal/rows"
 	"github.com/entities/entities/internal/world"
@@ -13,13 +12,13 @@ import (
 type pairCursor struct {
 	cursor
 	a, b        lane
-	gate        gate   // the run's only gate, if it has one
-	lastByFlags int    // the run's last row, if flags alone decide which match; otherwise 0
-	lastByGate  int    // likewise, if all that counts is to have the sidecar of gate
-	lastByLack  int    // or to lack it
-	lastInPool  int    // the last position in a pool, if owners of one type need no test; otherwise 0
-	place       uint32 // of the slots of that type
-	firstTurn   int    // the number of the run's first: its position if it is scattered, and otherwise 0
+	gate        gate // the run's only gate, if it has one
+	lastByFlags int  // the run's last row, if flags alone decide which match; otherwise 0
+	lastByGate  int  // likewise, if all that counts is to have the sidecar of gate
+	lastByLack  int  // or to lack it
+	lastInBatch int  // the last position that batch has; otherwise 0
+	batch       *batch
+	firstTurn   int // the number of the run's first: its position if it is scattered, and otherwise 0
 }
 
 // A lane is one term along a run. A loop adds stride only when there is a next
@@ -29,19 +28,10 @@ type lane struct {
 	stride uintptr // 0 for a sidecar, and for a column of empty values, which may be anywhere
 	itab   unsafe.Pointer
 
-	// In a loop over a pool, the term is a step past base for each row of the table, or for each position in the pool.
+	// A term that is in a pool is a step past base for each row of that.
 	base   unsafe.Pointer
 	step   uintptr
 	inPool bool
-}
-
-// of returns the term of the owner at a position in the pool.
-func (l *lane) of(slot *ids.Slot, position int) unsafe.Pointer {
-	steps := uintptr(slot.Row)
-	if l.inPool {
-		steps = uintptr(position)
-	}
-	return unsafe.Add(l.base, steps*l.step)
 }
 
 // orValue returns at, unless the term is a sidecar, and then that row of its pool's first block.
@@ -56,10 +46,6 @@ func (l *lane) aimAtPool(p *world.Place) {
 	if l.inPool = p.Origin == world.InPool; l.inPool {
 		l.base, l.step = p.Pool.Rows().First().Addr, p.Pool.Rows().Size()
 	}
-}
-
-func (l *lane) aim(s *sight) {
-	l.base, l.step, l.inPool = s.base, s.perRow+s.perPosition, s.perPosition > 0
 }
 
 // more is next, but spares the last call, which would find nothing (benchmark QuerySmall, with 16 entities).
@@ -117,24 +103,18 @@ func (c *pairCursor) beginGated(g gate) {
 }
 
 func (c *pairCursor) beginScattered() {
-	c.firstTurn, c.stride, c.lastInPool = c.row, 0, 0
+	c.firstTurn, c.stride, c.lastInBatch = c.row, 0, 0
 	c.a.stride, c.b.stride = 0, 0
-	c.place = uint32(c.match.table.Number())
-	if c.list != nil || int(c.place) >= len(c.aims) || c.aims[c.place].quickRows == 0 {
+	table := c.match.table.Number()
+	hasInterface := c.a.itab != nil || c.b.itab != nil // whose itab advance may change
+	if table >= len(c.aims) || c.flagged || hasInterface {
 		return
 	}
-	to := &c.aims[c.place]
-	c.a.aim(&to.a)
-	c.b.aim(&to.b)
-	if !c.flagged && c.a.itab == nil && c.b.itab == nil { // which advance may change
-		c.lastInPool = len(c.source) - 1
-	}
-}
-
-// ownerAt returns the slot of the owner at a position in a pool. Those are alive, so their slots are in range.
-func (c *pairCursor) ownerAt(position int) *ids.Slot {
-	id := (*ids.ID)(unsafe.Add(unsafe.Pointer(unsafe.SliceData(c.source)), position*idSize))
-	return (*ids.Slot)(unsafe.Add(unsafe.Pointer(unsafe.SliceData(c.slots)), uintptr(id.Index())*unsafe.Sizeof(ids.Slot{})))
+	to := &c.aims[table]
+	c.batch = &c.memory.batch
+	c.batch.a, c.batch.b = to.a, to.b
+	c.source = c.source[:min(len(c.source), c.row+batchLength(c.used))] // so that next is asked for another batch
+	c.lastInBatch = c.batch.fill(c.source, c.row, c.slots, uint32(table), to.quickRows)
 }
 
 func (c *pairCursor) lane(p *world.Place) lane {
@@ -164,11 +144,6 @@ func (c *pairCursor) advance(t turn, strideA, strideB uintptr, hasInterface bool
 		if c.w.Epoch() != epoch {
 			c.used = i - c.firstTurn
 			return turn{over: true}
-		}
-		if t.i < c.lastInPool { // findAfter for the commonest case, in half the instructions (benchmark SidecarTerm)
-			if slot := c.ownerAt(i); slot.Place == c.place {
-				return turn{a: c.a.of(slot, i), b: c.b.of(slot, i), i: t.i}
-			}
 		}
 		if t.i < c.lastByGate { // seek, for a next row that has the sidecar
 			if row := c.gate.pool.Row(c.id(i)); uint(row) < uint(c.gate.pool.First().Len) {

@@ -24,6 +24,7 @@ type loopMemory struct {
 	aimed    []int  // the numbers of those that are set
 	switches uint64 // of the world, when they were
 	order    parentOrder
+	batch    batch
 }
 
 // An aim turns a row in the first block of one table into its terms.
@@ -123,6 +124,7 @@ func (m *loopMemory) forgetAims() {
 		m.aims[number] = aim{}
 	}
 	m.aimed = m.aimed[:0]
+	m.batch.a, m.batch.b = sight{}, sight{}
 }
 
 func (c *cursor) setAim(to *aim, m *match) {

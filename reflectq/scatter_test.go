@@ -105,6 +105,40 @@ func TestEveryKindOfLoopFindsScatteredMatches(t *testing.T) {
 	}
 }
 
+func TestAScatteredLoopNoticesWhatHappensToTheEntitiesAhead(t *testing.T) {
+	removals := map[string]func(*store.World, store.ID){
+		"despawn": func(w *store.World, id store.ID) { w.Despawn(id) },
+		"disable": (*store.World).Disable,
+		"detach":  func(w *store.World, id store.ID) { sidecar.Detach[flame](w, id) },
+		"become":  func(w *store.World, id store.ID) { store.Become(w, id, barn{Flame: &flame{}}) },
+	}
+	for name, remove := range removals {
+		for _, gap := range []int{2, 5, 33, 256, 257, 700} { // within a batch, at its end, and after several
+			w := store.NewWorld()
+			burning := kit.SpawnMany(w, 4000, log{})[:1500]
+			slices.Reverse(burning)
+			var want []store.ID
+			for i, id := range burning {
+				sidecar.Attach(w, id, flame{Degrees: float32(i)})
+				if i%gap != gap-1 {
+					want = append(want, id)
+				}
+			}
+			w.Flush()
+
+			var got []store.ID
+			for l, f := range reflectq.EachWith[*log, flame](w) {
+				got = append(got, l.ID)
+				require.Equal(t, *l.Flame, f)
+				if next := int(f.Degrees) + 1; next%gap == gap-1 && next < len(burning) {
+					remove(w, burning[next])
+				}
+			}
+			require.Equal(t, want, got, "%s of one in %d", name, gap)
+		}
+	}
+}
+
 func TestAnInterfaceInAListHasTheTypeOfEachEntity(t *testing.T) {
 	w := store.NewWorld()
 	all := fires(w, 0)
