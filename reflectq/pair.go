@@ -107,7 +107,7 @@ func (c *pairCursor) beginScattered() {
 	c.a.stride, c.b.stride = 0, 0
 	table := c.match.table.Number()
 	hasInterface := c.a.itab != nil || c.b.itab != nil // whose itab advance may change
-	if table >= len(c.aims) || c.flagged || hasInterface {
+	if table >= len(c.aims) || c.aims[table].gate.pool != nil || c.flagged || hasInterface {
 		return
 	}
 	to := &c.aims[table]
@@ -161,7 +161,7 @@ func (c *pairCursor) advance(t turn, strideA, strideB uintptr, hasInterface bool
 		if hasInterface {
 			c.a.itab, c.b.itab = f.aim.a.itab, f.aim.b.itab
 		}
-		return turn{a: f.aim.a.at(f.row, f.position), b: f.aim.b.at(f.row, f.position), i: f.position - 1}
+		return turn{a: f.aim.a.at(f.row, f.poolRow), b: f.aim.b.at(f.row, f.poolRow), i: f.position - 1}
 	})
 }
 

@@ -10,7 +10,7 @@ import (
 
 // The matches of a pool or a list are scattered, so each is a run of one. To spare a call for each, a loop that has such a run
 // may go on from it by itself: from an ID to its slot, and from there by the aim at its table to its terms. Whatever is
-// unusual it leaves to next: a type that it has not met, a row that has overflowed or may be off, or another sidecar to test.
+// unusual it leaves to next: a type that it has not met, a row that has overflowed or may be off, or a second sidecar to test.
 type scatter struct {
 	source []ids.ID // the pool's owners or the list, as far as the loop may go by itself; nil if it may not
 	slots  []ids.Slot
@@ -33,27 +33,30 @@ type aim struct {
 	a, b      sight  // the first term and the last, unless the loop is over views
 	flags     mem.Addr
 	size      uintptr
+	gate      gate // the sidecar that an entity of a list is tested for, if any
+	gateRows  int  // how many of that pool's rows were in its first block
 
 	match      *match // nil until the aim is set
 	entity     mem.Addr
 	descriptor uintptr
 }
 
-// A sight is where a term is: at base, plus a stride for each row of the table, or for each position in the pool.
+// A sight is where a term is: at base, plus a stride for each row of the table, or for each row of the pool.
 type sight struct {
-	base                mem.Addr
-	perRow, perPosition uintptr
-	itab                mem.Addr
+	base               mem.Addr
+	perRow, perPoolRow uintptr
+	itab               mem.Addr
 }
 
-func (s *sight) at(row uintptr, position int) mem.Addr {
-	return mem.Add(s.base, row*s.perRow+uintptr(position)*s.perPosition)
+func (s *sight) at(row uintptr, poolRow int) mem.Addr {
+	return mem.Add(s.base, row*s.perRow+uintptr(poolRow)*s.perPoolRow)
 }
 
 // A found is the match at a position of the source. Without an aim, it is the position from which next has to go on.
 type found struct {
 	aim      *aim
 	row      uintptr
+	poolRow  int
 	position int
 }
 
@@ -74,8 +77,18 @@ func (c *cursor) findAfter(position int) found {
 			if slot.Row >= to.quickRows {
 				break
 			}
-			if !c.flagged || *mem.Field[store.Flags](to.flags, row*to.size)&c.mask == c.want {
-				return found{to, row, i}
+			if c.flagged && *mem.Field[store.Flags](to.flags, row*to.size)&c.mask != c.want {
+				continue
+			}
+			if to.gate.pool == nil {
+				return found{to, row, i, i}
+			}
+			poolRow := to.gate.pool.Row(id)
+			if poolRow >= to.gateRows {
+				break
+			}
+			if hasIt := poolRow >= 0; hasIt == to.gate.want {
+				return found{to, row, poolRow, i}
 			}
 		}
 		return found{position: i}
@@ -129,7 +142,12 @@ func (m *loopMemory) forgetAims() {
 
 func (c *cursor) setAim(to *aim, m *match) {
 	to.match = m
-	if !c.sourceSettlesGates(m) {
+	switch {
+	case c.sourceSettlesGates(m):
+	case c.list != nil && len(m.gates) == 1:
+		to.gate = m.gates[0]
+		to.gateRows = to.gate.pool.First().Len
+	default:
 		return
 	}
 	first := m.rows.First()
@@ -153,7 +171,7 @@ func (c *cursor) sourceSettlesGates(m *match) bool {
 func (m *match) sightOf(p *world.Place) sight {
 	switch p.Origin {
 	case world.InPool:
-		return sight{base: p.Pool.Rows().First().Addr, perPosition: p.Pool.Rows().Size()}
+		return sight{base: p.Pool.Rows().First().Addr, perPoolRow: p.Pool.Rows().Size()}
 	case world.InOwners:
 		return sight{base: mem.Of(&m.rows.Owners()[0]), perRow: idSize}
 	}

@@ -113,30 +113,42 @@ func TestAScatteredLoopNoticesWhatHappensToTheEntitiesAhead(t *testing.T) {
 		"become":  func(w *store.World, id store.ID) { store.Become(w, id, barn{Flame: &flame{}}) },
 	}
 	for name, remove := range removals {
-		for _, gap := range []int{2, 5, 33, 256, 257, 700} { // within a batch, at its end, and after several
-			w := store.NewWorld()
-			burning := kit.SpawnMany(w, 4000, log{})[:1500]
-			slices.Reverse(burning)
-			var want []store.ID
-			for i, id := range burning {
-				sidecar.Attach(w, id, flame{Degrees: float32(i)})
-				if i%gap != gap-1 {
-					want = append(want, id)
-				}
+		t.Run(name, func(t *testing.T) {
+			for _, gap := range []int{2, 5, 33, 256, 257, 700} { // within a batch, at its end, and after several
+				removeAhead(t, gap, false, remove)
+				removeAhead(t, gap, true, remove)
 			}
-			w.Flush()
+		})
+	}
+}
 
-			var got []store.ID
-			for l, f := range reflectq.EachWith[*log, flame](w) {
-				got = append(got, l.ID)
-				require.Equal(t, *l.Flame, f)
-				if next := int(f.Degrees) + 1; next%gap == gap-1 && next < len(burning) {
-					remove(w, burning[next])
-				}
-			}
-			require.Equal(t, want, got, "%s of one in %d", name, gap)
+// removeAhead loops over a pool or a list, and removes one entity in so many just before its turn.
+func removeAhead(t *testing.T, gap int, isListed bool, remove func(*store.World, store.ID)) {
+	w := store.NewWorld()
+	burning := kit.SpawnMany(w, 4000, log{})[:1500]
+	slices.Reverse(burning)
+	var want []store.ID
+	for i, id := range burning {
+		sidecar.Attach(w, id, flame{Degrees: float32(i)})
+		if i%gap != gap-1 {
+			want = append(want, id)
 		}
 	}
+	w.Flush()
+
+	var clause reflectq.Clause
+	if isListed {
+		clause = reflectq.Among(burning)
+	}
+	var got []store.ID
+	for l, f := range reflectq.EachWith[*log, flame](w, clause) {
+		got = append(got, l.ID)
+		require.Equal(t, *l.Flame, f)
+		if next := int(f.Degrees) + 1; next%gap == gap-1 && next < len(burning) {
+			remove(w, burning[next])
+		}
+	}
+	require.Equal(t, want, got, "one in %d", gap)
 }
 
 func TestAnInterfaceInAListHasTheTypeOfEachEntity(t *testing.T) {
