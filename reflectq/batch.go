@@ -6,7 +6,8 @@ import (
 )
 
 // A batch has the rows of the next entities of a pool or a list, by position modulo its length. If a loop went from the
-// ID to the slot to the row at each turn, its body would wait for each of those loads. Looked up together, they overlap.
+// ID to the slot to the row at each turn, its body would wait for each of those loads. Looked up together, they
+// overlap.
 type batch struct {
 	a, b sight // of the aim at their table
 	rows [maxBatch]uint32

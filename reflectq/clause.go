@@ -83,8 +83,8 @@ func ParentsFirst() Clause { return Clause{kind: parentsClause} }
 
 // OrderBy keeps the entities that have the fragment F, and visits them in the
 // order of compare, which is as for slices.SortFunc and must not change the world.
-// It sorts what matches when the loop begins, so an entity that comes to match later is not visited. Ties are broken by the next OrderBy and then
-// by ID, so two entities with equal keys never swap places.
+// It sorts what matches when the loop begins, so an entity that comes to match later is not visited. Ties are broken by
+// the next OrderBy and then by ID, so two entities with equal keys never swap places.
 //
 // The loop panics if F is a pointer or an interface, or if it also has [In].
 func OrderBy[F any](compare func(a, b *F) int) Clause {

@@ -111,7 +111,8 @@ func (c *cursor) nextInPool() bool {
 	return false
 }
 
-// beginAt makes one entity the run, and reports whether it is alive and matches. A row newer than the loop is from Become.
+// beginAt makes one entity the run, and reports whether it is alive and matches. A row newer than the loop is from
+// Become.
 func (c *cursor) beginAt(id ids.ID) bool {
 	m, row := c.locate(id)
 	return m != nil && row < m.table.RowsAt(c.began) && c.begin(m, row, 1)
@@ -165,7 +166,8 @@ func (c *cursor) flagsFit(i int) bool {
 
 func (c *cursor) id(i int) ids.ID { return *mem.Field[ids.ID](c.owner, uintptr(i)*idSize) }
 
-// address returns where the run's i'th entity has a term, or nil. Unless that is in a pool, the next entity has it a Stride further on.
+// address returns where the run's i'th entity has a term, or nil. Unless that is in a pool, the next entity has it a
+// Stride further on.
 func (c *cursor) address(p *world.Place, i int) mem.Addr {
 	switch {
 	case p.Origin == world.InOwners:

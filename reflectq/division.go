@@ -119,7 +119,8 @@ func (d *division) cutTables(tables []*match) (byCuts bool) {
 	return byCuts
 }
 
-// deal gives out those entities of a loop's pool or list that no part has yet, and reports whether their positions alone say whose each is.
+// deal gives out those entities of a loop's pool or list that no part has yet, and reports whether their positions
+// alone say whose each is.
 func (d *division) deal(c *cursor, s share) (byPosition bool) {
 	var list []ids.ID
 	if c.pool != nil {

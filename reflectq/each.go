@@ -122,8 +122,8 @@ func termAt[A any](kind reflect.Kind, p unsafe.Pointer, l *lane) A {
 
 type interfaceWords struct{ itab, data unsafe.Pointer }
 
-// whole returns a pointer to the entity whose turn it is, as its own type. It has no step that could panic, so a build that
-// drops the result drops all of it.
+// whole returns a pointer to the entity whose turn it is, as its own type. It has no step that could panic, so a build
+// that drops the result drops all of it.
 func (c *pairCursor) whole(i int) any { //nolint:unparam // a debugger reads the result
 	return mem.Inline(func() any { // which costs the loops' inlining budget less
 		descriptor, entity := c.descriptor, unsafe.Add(c.entity, uintptr(i)*c.stride)

@@ -11,9 +11,11 @@ import (
 	"github.com/entities/entities/store"
 )
 
-// Groups finds entities by a key: by name, by grid cell, or by whom they refer to. It shows the world as of its last Update.
+// Groups finds entities by a key: by name, by grid cell, or by whom they refer to. It shows the world as of its last
+// Update.
 //
-// The world does not know of it, so there is nothing to close. It is for one goroutine at a time, though any number may call Get.
+// The world does not know of it, so there is nothing to close. It is for one goroutine at a time, though any number may
+// call Get.
 type Groups[K comparable] struct {
 	tracker
 	rekey   func(span track.Span, first int) // calls the key function for a span, which begins at that place in the shadow
@@ -106,13 +108,15 @@ func (g *Groups[K]) mustNotBeUpdated(since uint64, by string) {
 	}
 }
 
-// Get returns the IDs with a key, sorted, or nil. They are read-only, and good until the next Update. Get does not allocate.
+// Get returns the IDs with a key, sorted, or nil. They are read-only, and good until the next Update. Get does not
+// allocate.
 func (g *Groups[K]) Get(k K) []store.ID { return mem.Cast[store.ID](g.groups.Get(k)) }
 
 // Len returns the number of groups. None is empty.
 func (g *Groups[K]) Len() int { return g.groups.Len() }
 
-// All yields each key with what Get returns for it, in the order of their first IDs. It panics if the body calls Update and goes on.
+// All yields each key with what Get returns for it, in the order of their first IDs. It panics if the body calls Update
+// and goes on.
 func (g *Groups[K]) All() iter.Seq2[K, []store.ID] {
 	return func(yield func(K, []store.ID) bool) {
 		for i, update := 0, g.updates; i < g.groups.Len(); i++ {

@@ -9,9 +9,9 @@ import (
 	"github.com/entities/entities/store"
 )
 
-// isRare reports whether a pool has so few values for the entities of some types that walking it beats walking those. That
-// jumps about among the entities, which costs little only while they fit the cache. Their size has no say, since it
-// differs between processors.
+// isRare reports whether a pool has so few values for the entities of some types that walking it beats walking those.
+// That jumps about among the entities, which costs little only while they fit the cache. Their size has no say, since
+// it differs between processors.
 func isRare(values, entities int) bool {
 	const fitCache = 1 << 15
 	return values < entities/10 || entities <= fitCache && 3*values < 2*entities

@@ -136,8 +136,8 @@ func (c *pairCursor) nextLacks(i int, epoch uint64) bool {
 	return mem.Inline(func() bool { return i < c.lastByLack && c.w.Epoch() == epoch && c.gate.pool.Row(c.id(i+1)) < 0 })
 }
 
-// advance returns the turn one stride before the next match, where the loop has not found that by itself. The run is over at its
-// end, or once the epoch has moved.
+// advance returns the turn one stride before the next match, where the loop has not found that by itself. The run is
+// over at its end, or once the epoch has moved.
 func (c *pairCursor) advance(t turn, strideA, strideB uintptr, hasInterface bool, epoch uint64) turn {
 	return inlineTurn(func() turn {
 		i := t.i + 1

@@ -8,9 +8,10 @@ import (
 	"github.com/entities/entities/store"
 )
 
-// The matches of a pool or a list are scattered, so each is a run of one. To spare a call for each, a loop that has such a run
-// may go on from it by itself: from an ID to its slot, and from there by the aim at its table to its terms. Whatever is
-// unusual it leaves to next: a type that it has not met, a row that has overflowed or may be off, or a second sidecar to test.
+// The matches of a pool or a list are scattered, so each is a run of one. To spare a call for each, a loop that has
+// such a run may go on from it by itself: from an ID to its slot, and from there by the aim at its table to its terms.
+// Whatever is unusual it leaves to next: a type that it has not met, a row that has overflowed or may be off, or a
+// second sidecar to test.
 type scatter struct {
 	source []ids.ID // the pool's owners or the list, as far as the loop may go by itself; nil if it may not
 	slots  []ids.Slot

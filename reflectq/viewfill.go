@@ -16,7 +16,8 @@ type viewCursor struct {
 	cursor
 	upTo    [ways]int // the rows of the run that each way can take: none, for all but one way
 	strides slideStrides
-	// Past the first of a scattered run, this is the position of the turn, and the run is all of its table's first block.
+	// Past the first of a scattered run, this is the position of the turn, and the run is all of its table's first
+	// block.
 	position  int
 	batchFrom int // the row of the first view in the batch; MaxInt if each view is the first
 
@@ -101,7 +102,8 @@ func (c *viewCursor) seek(v unsafe.Pointer) bool {
 	return false
 }
 
-// fill makes v the view of the run's i'th entity. If views go in batches, v is an array, and gets those that follow too.
+// fill makes v the view of the run's i'th entity. If views go in batches, v is an array, and gets those that follow
+// too.
 func (c *viewCursor) fill(v unsafe.Pointer, i int) {
 	c.fillPieces(v, i)
 	if c.match.view.way != bySliding || c.plan.viewSize <= slidingSize {

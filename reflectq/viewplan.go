@@ -107,7 +107,8 @@ func (q *query) newViewRecipe(m *match) *viewRecipe {
 	return r
 }
 
-// repeat gives a way that writes two pieces of some kind a second one, if there is only one. Writing it twice does no harm.
+// repeat gives a way that writes two pieces of some kind a second one, if there is only one. Writing it twice does no
+// harm.
 func (r *viewRecipe) repeat(place int, count uint8) {
 	if count == 1 {
 		twin := r.quick[slices.IndexFunc(r.quick, func(p piece) bool { return p.place == place })]

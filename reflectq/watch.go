@@ -39,7 +39,8 @@ type Change[F any] struct {
 	New *F // in the world; nil if the entity stopped matching, or is dead
 }
 
-// Watch returns a watcher of F, which is a fragment or an entity type. It panics if F is a pointer or an interface, or on the clause [In].
+// Watch returns a watcher of F, which is a fragment or an entity type. It panics if F is a pointer or an interface, or
+// on the clause [In].
 func Watch[F any](w *store.World, clauses ...Clause) *Watcher[F] {
 	x := &Watcher[F]{
 		tracker:  newTracker("reflectq.Watch", w, mem.KeyOf[watched[F]](), watchQuery, clauses),
@@ -183,8 +184,8 @@ func (r *report[F]) rest(yield func(Change[F]) bool) {
 	}
 }
 
-// plainChanges is update and yield for values that are just their bytes. It takes the i'th of a span, which has changed,
-// and as many after it as plainly have too. It returns the last that it took.
+// plainChanges is update and yield for values that are just their bytes. It takes the i'th of a span, which has
+// changed, and as many after it as plainly have too. It returns the last that it took.
 func (r *report[F]) plainChanges(span track.Span, start, i int, yield func(Change[F]) bool) (last int, goOn bool) {
 	s, w, old := &r.shadow, r.cursor.w, r.old
 	end := i + s.Filled(start+i, span.Len-i)

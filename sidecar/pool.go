@@ -182,5 +182,6 @@ func deepCopy[F any](s *plan.Type, v F) F {
 	return *copied
 }
 
-// Clear detaches every value. Hooks run as for [Pool.Detach] on each in the pool's order, and what they newly attach stays.
+// Clear detaches every value. Hooks run as for [Pool.Detach] on each in the pool's order, and what they newly attach
+// stays.
 func (p *Pool[F]) Clear() { p.w.DetachAll(p.pool) }

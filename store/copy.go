@@ -7,14 +7,16 @@ import (
 	"github.com/entities/entities/internal/mem"
 )
 
-// Copy spawns in dst deep copies of the roots and their descendants in src, which may be dst. So a prefab is just a world.
+// Copy spawns in dst deep copies of the roots and their descendants in src, which may be dst. So a prefab is just a
+// world.
 //
 // The copies keep the tree and its order. A root keeps its parent within one world, and has none
 // in another. A dead root is skipped, and one below another root is only its descendant.
 //
 // Every ID in a copy that names a copied entity names its copy: in an [ID], a [Ref] or a type declared from
 // them, at any depth, map keys included. Any other ID is kept within one world, and is zero in another, where a
-// map entry with such a key is dropped. What is behind a pointer or an interface that is not tagged own is shared, as by [World.Clone], and stays as it is.
+// map entry with such a key is dropped. What is behind a pointer or an interface that is not tagged own is shared, as
+// by [World.Clone], and stays as it is.
 //
 // Src is only read, so many worlds may copy from it at once. Dst learns the types. The hooks run
 // when all copies are in place and linked. Copy takes time in proportion to what it copies. It panics,

@@ -79,8 +79,9 @@ func (s *Store[T]) SpawnN(n int, init func(i int, e *T)) {
 // Become replaces an entity with v, and keeps its ID, parent and children. It returns the zero Ref if id is dead.
 // It takes v as [Spawn] does, and v may hold the old entity's own sidecar and column pointers.
 //
-// Once the new entity is in place, the OnRemove hooks run for the old one, and then the OnAdd hooks for the new. Pointers
-// to the old one stay readable until the next Flush. A running loop treats it as despawned, and the new one as spawned.
+// Once the new entity is in place, the OnRemove hooks run for the old one, and then the OnAdd hooks for the new.
+// Pointers to the old one stay readable until the next Flush. A running loop treats it as despawned, and the new one as
+// spawned.
 func Become[T AnyEntity](w *World, id ID, v T) Ref[T] {
 	if !w.in().Become(Of[T](w).t, ids.ID(id), mem.Of(&v)) {
 		return Ref[T]{}

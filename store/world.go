@@ -119,9 +119,9 @@ func (w *World) Flush() { w.in().Flush() }
 // each slot ever used, which keep dead IDs dead.
 func (w *World) Shrink() { w.in().Shrink() }
 
-// Compact makes the saves of a world that has shrunk cost about what its living entities do. A save lists every free slot
-// with its generation; Compact sorts the slots and raises them to one generation, so that they are saved as ranges.
-// Dead IDs stay dead. It changes which IDs are issued next, and so the hash: lockstep peers call it together.
+// Compact makes the saves of a world that has shrunk cost about what its living entities do. A save lists every free
+// slot with its generation; Compact sorts the slots and raises them to one generation, so that they are saved as
+// ranges. Dead IDs stay dead. It changes which IDs are issued next, and so the hash: lockstep peers call it together.
 // Pointers stay good.
 func (w *World) Compact() { w.in().Compact() }
 

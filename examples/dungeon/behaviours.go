@@ -33,7 +33,8 @@ func (Wander) act(g *game, m *Monster) {
 	g.walk(m, steps[g.dungeon().Random.Uint64()%4])
 }
 
-// Chase goes for its prey for a while. That reference is zero once the room has been left, so the monster has then forgotten.
+// Chase goes for its prey for a while. That reference is zero once the room has been left, so the monster has then
+// forgotten.
 type Chase struct {
 	Prey     store.Ref[Player]
 	Patience int

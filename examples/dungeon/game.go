@@ -51,7 +51,8 @@ func at[T store.AnyEntity](g *game, cell Cell) *T {
 	return nil
 }
 
-// turn has the player step, or wait if the step is zero, and then the monsters act. It fails if a room cannot be read, and then the player stays.
+// turn has the player step, or wait if the step is zero, and then the monsters act. It fails if a room cannot be read,
+// and then the player stays.
 func (g *game) turn(step Cell) error {
 	if g.isOver() {
 		return nil

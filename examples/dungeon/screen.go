@@ -19,7 +19,8 @@ const (
 	height = 12 // of a room at most; two lines of text follow
 )
 
-// A view draws only the cells in which something has changed. No system tells it which, and it follows a load or a change of rooms like anything else.
+// A view draws only the cells in which something has changed. No system tells it which, and it follows a load or a
+// change of rooms like anything else.
 type view struct {
 	g       *game
 	canvas  canvas

@@ -1,7 +1,7 @@
 // Command netplay is a small team shooter, with no netcode of its own.
 //
-// With -web it serves a page on which people play against bots. Without, the bots play each other over QUIC datagrams on
-// loopback. Then the game stops, and each client is checked against the server.
+// With -web it serves a page on which people play against bots. Without, the bots play each other over QUIC datagrams
+// on loopback. Then the game stops, and each client is checked against the server.
 package main
 
 import (

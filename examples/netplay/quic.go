@@ -17,7 +17,8 @@ const protocol = "entities-netplay"
 
 var datagrams = &quic.Config{EnableDatagrams: true}
 
-// listen opens a port on loopback, with a certificate that it makes. It returns what a client needs to trust that one, and no other.
+// listen opens a port on loopback, with a certificate that it makes. It returns what a client needs to trust that one,
+// and no other.
 func listen() (*quic.Listener, *tls.Config, error) {
 	public, private, err := ed25519.GenerateKey(rand.Reader)
 	if err != nil {

@@ -16,7 +16,8 @@ type Message struct {
 
 // An Inbox puts messages in order. The zero Inbox is empty.
 type Inbox struct {
-	// Reliable has the reliable messages that are next, and Unreliable those that came after no later one. Only Pop removes any.
+	// Reliable has the reliable messages that are next, and Unreliable those that came after no later one. Only Pop
+	// removes any.
 	Reliable, Unreliable mem.Queue[Message]
 	// Read is how many reliable ones have been popped.
 	Read uint64

@@ -9,7 +9,8 @@ import (
 	"github.com/entities/entities/internal/plan"
 )
 
-// A Decoder reads values that were written from types with the very same Schema, or with one that an Adapter has matched.
+// A Decoder reads values that were written from types with the very same Schema, or with one that an Adapter has
+// matched.
 //
 // It reads over a value, and leaves the fields that are outside its scope as they are. It writes to no slice, map or
 // pointer that the value holds, since others may share those: it replaces them.

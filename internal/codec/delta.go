@@ -6,8 +6,8 @@ import (
 	"math/bits"
 )
 
-// A delta is a list of edits. Each keeps some bytes of the base, drops some, and adds some; after the last, the rest is kept.
-// Since no byte of the base is used twice, the result is no longer than the base and the delta together.
+// A delta is a list of edits. Each keeps some bytes of the base, drops some, and adds some; after the last, the rest is
+// kept. Since no byte of the base is used twice, the result is no longer than the base and the delta together.
 
 // AppendDelta appends what turns base into next.
 func AppendDelta(b, base, next []byte) []byte {

@@ -44,8 +44,8 @@ type Schema struct {
 	Key    *Schema       // of a Map
 	Elem   *Schema       // of an Array, a Slice, a Map, an Optional or a Pointer
 	Fields []SchemaField // of a Struct
-	// Detail is set only in the scope plan.Sent, where values are not converted: the reflect.Kind of an integer, and by how
-	// much the version of a struct is above 1.
+	// Detail is set only in the scope plan.Sent, where values are not converted: the reflect.Kind of an integer, and by
+	// how much the version of a struct is above 1.
 	Detail int
 }
 

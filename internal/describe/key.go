@@ -29,8 +29,8 @@ func numberKey(f float64, exact uint64) Key {
 	return Key{Missing: math.IsNaN(f), NaN: math.IsNaN(f), Number: bits, Exact: exact}
 }
 
-// KeyOf returns the key of a value. A list or a map goes by its length, an interface by the name of its type, and a type
-// that marshals itself by its text.
+// KeyOf returns the key of a value. A list or a map goes by its length, an interface by the name of its type, and a
+// type that marshals itself by its text.
 func KeyOf(v plan.Value) Key {
 	if v.Absent() {
 		return Key{Missing: true}

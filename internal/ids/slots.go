@@ -44,7 +44,8 @@ type Slots struct {
 type Unused struct {
 	Free    []ID // the next ID of each free slot; the last is issued first
 	Retired []uint32
-	// Compacted is set once Compact has been called. Only then may a file have ranges, which older programs cannot read.
+	// Compacted is set once Compact has been called. Only then may a file have ranges, which older programs cannot
+	// read.
 	Compacted bool
 }
 

@@ -10,8 +10,8 @@ import (
 	"github.com/entities/entities/internal/mem"
 )
 
-// peek skips white space and comments, and returns the next byte, or 0 at the end. It runs several times for each token,
-// so it is inlined.
+// peek skips white space and comments, and returns the next byte, or 0 at the end. It runs several times for each
+// token, so it is inlined.
 func (r *Reader) peek() byte {
 	return mem.Inline(func() byte {
 		text := r.text

@@ -18,8 +18,8 @@ const (
 	childrenKey = "$children"
 )
 
-// readEntities reads an object from the names of types to their entities, which become children of parent. Those that have
-// a label of its prefab override that entity instead.
+// readEntities reads an object from the names of types to their entities, which become children of parent. Those that
+// have a label of its prefab override that entity instead.
 func (f *file) readEntities(parent save.Row, prefab *overriding) {
 	for t := range f.Entities() {
 		h := cmp.Or(f.heads[f.Offset()], new(head))

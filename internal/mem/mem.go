@@ -44,8 +44,8 @@ type Header struct {
 	Len, Cap int
 }
 
-// PlainlyDiffer reports whether two values differ in their first 16 bytes, or in as many whole fours as they have. The size is
-// a constant, so this leaves a comparison or two.
+// PlainlyDiffer reports whether two values differ in their first 16 bytes, or in as many whole fours as they have. The
+// size is a constant, so this leaves a comparison or two.
 func PlainlyDiffer[T any](a, b *T) bool {
 	return Inline(func() bool {
 		p, q := unsafe.Pointer(a), unsafe.Pointer(b)

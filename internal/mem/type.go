@@ -33,7 +33,8 @@ func NewType(t reflect.Type) *Type {
 
 const fewPointers = 16
 
-// appendPointers appends the offsets of the words of a t that the collector follows, but stops once they are more than few.
+// appendPointers appends the offsets of the words of a t that the collector follows, but stops once they are more than
+// few.
 func appendPointers(list []uintptr, t reflect.Type, offset uintptr) []uintptr {
 	switch {
 	case PointerFree(t):
@@ -59,7 +60,8 @@ func (m *Type) Alloc(n int) Addr { return reflect.MakeSlice(m.slice, n, n).Unsaf
 // Copy assigns n values.
 func (m *Type) Copy(dst, src Addr, n int) {
 	if m.pointerFree || n == 1 && m.pointers != nil {
-		// Once its pointers are assigned as such, the bytes of a value change none of them. That is several times faster than package reflect.
+		// Once its pointers are assigned as such, the bytes of a value change none of them. That is several times
+		// faster than package reflect.
 		for _, offset := range m.pointers {
 			*Field[Addr](dst, offset) = *Field[Addr](src, offset)
 		}

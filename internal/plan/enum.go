@@ -18,8 +18,8 @@ func (v Value) Name() (name string, ok bool) {
 	return v.pointer().(fmt.Stringer).String(), true
 }
 
-// ConstantName returns the Name of a value of an Enum, or nothing if the String method has made that up for a value that
-// no constant has, as with "Class(7)", "3 gold" and "Fire|Ice".
+// ConstantName returns the Name of a value of an Enum, or nothing if the String method has made that up for a value
+// that no constant has, as with "Class(7)", "3 gold" and "Fire|Ice".
 //
 // An identifier is always a name. Any other text, such as "Iron key", is one only if String looks its texts up in a
 // table. That shows in the numbers that no constant is likely to have: a table treats all of them alike.

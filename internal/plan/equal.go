@@ -48,8 +48,8 @@ func marshalAlike(a, b Value) bool {
 	return okA && okB && bytes.Equal(dataA, dataB)
 }
 
-// marshalledForm returns what a value marshals to, for comparing. A zero value that only its methods can copy is not asked:
-// it was never made by its type's constructor, and its methods may well follow a nil pointer.
+// marshalledForm returns what a value marshals to, for comparing. A zero value that only its methods can copy is not
+// asked: it was never made by its type's constructor, and its methods may well follow a nil pointer.
 func (v Value) marshalledForm() (data []byte, ok bool) {
 	if v.isZeroOpaque() {
 		return nil, false

@@ -110,9 +110,9 @@ type scoped struct {
 	refusal        atomic.Pointer[error] // the result of Check, once that has run
 }
 
-// WalkFields calls visit for each struct field that a value of t can hold: through structs, arrays, slices, maps, sidecars,
-// columns and owning pointers, whether or not they marshal themselves. It looks inside a field only if visit returns
-// true, and inside each type once. The path leads from t to the field.
+// WalkFields calls visit for each struct field that a value of t can hold: through structs, arrays, slices, maps,
+// sidecars, columns and owning pointers, whether or not they marshal themselves. It looks inside a field only if visit
+// returns true, and inside each type once. The path leads from t to the field.
 func (t *Type) WalkFields(visit func(path string, f *Field) bool) {
 	t.walkFields("", map[*Type]bool{}, visit)
 }

@@ -12,7 +12,8 @@ func (l *List) link(b *block, i, n int) {
 	}
 }
 
-// Adopt copies what each column field of a row points at into its cell, or zeroes that for nil, and then points the field there.
+// Adopt copies what each column field of a row points at into its cell, or zeroes that for nil, and then points the
+// field there.
 func (l *List) Adopt(row int) {
 	b := l.block(row)
 	i, firsts := uintptr(row-b.start), b.lanes
@@ -38,7 +39,8 @@ func (l *List) Adopt(row int) {
 	}
 }
 
-// ClearColumns zeroes the cells of the next n rows, as far as the first block has those, and returns the row where that ends.
+// ClearColumns zeroes the cells of the next n rows, as far as the first block has those, and returns the row where that
+// ends.
 func (l *List) ClearColumns(n int) (end int) {
 	from := len(l.owners)
 	n = min(n, l.head.Cap-from)

@@ -78,10 +78,12 @@ func (s *Set) PushFirst(id ids.ID) mem.Addr {
 	return mem.Add(s.head.Addr, uintptr(row)*s.size)
 }
 
-// Reach lengthens the index to cover a slot. That takes one step, where growing by degrees would allocate several times as much.
+// Reach lengthens the index to cover a slot. That takes one step, where growing by degrees would allocate several times
+// as much.
 func (s *Set) Reach(slot uint32) { s.bySlot = mem.Lengthen(s.bySlot, int(slot)+1) }
 
-// PushMissing is Push for each of the IDs that has no value. There must be space for those, and the index must Reach them all.
+// PushMissing is Push for each of the IDs that has no value. There must be space for those, and the index must Reach
+// them all.
 func (s *Set) PushMissing(list []ids.ID) {
 	owners, bySlot := s.owners, s.bySlot
 	for _, id := range list {

@@ -98,8 +98,8 @@ func (l *Loader) newBinaryReader(in Input, content Content) *binaryReader {
 	return r
 }
 
-// maxTextOf bounds the JSON that one value of a file is transcoded to. That has the names of the fields, so it is longer
-// than the value. It must also fit the memory that the limit on input allows.
+// maxTextOf bounds the JSON that one value of a file is transcoded to. That has the names of the fields, so it is
+// longer than the value. It must also fit the memory that the limit on input allows.
 func maxTextOf(fileBytes int, maxBytes int64) int {
 	const (
 		always        = 1 << 20

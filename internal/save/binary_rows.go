@@ -58,7 +58,8 @@ func (r *binaryReader) newTable(head tableHead) {
 	}
 }
 
-// needsNoConversion reports whether the stored values of an entity type, whose schema is the same, also mean what they did.
+// needsNoConversion reports whether the stored values of an entity type, whose schema is the same, also mean what they
+// did.
 func (r *binaryReader) needsNoConversion(t *plan.Type, note *enumNote) bool {
 	return r.binder.readsAsStored(t, note) && (r.concretesAreUnchanged || !t.Owns())
 }

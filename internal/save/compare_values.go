@@ -113,8 +113,8 @@ type entry struct {
 	encodedKey, encodedValue string
 }
 
-// entriesOf returns the entries of a map, by their keys as they are saved. Keys that are NaN are told apart by the order of
-// their values.
+// entriesOf returns the entries of a map, by their keys as they are saved. Keys that are NaN are told apart by the
+// order of their values.
 func (s *side) entriesOf(m plan.Value) map[string]entry {
 	var list []entry
 	for key, value := range m.Entries() {

@@ -121,8 +121,8 @@ type key struct {
 	isFormer bool // it is a name that was= gives
 	// flattened is set if the key is the name of an embedded struct whose fields are saved as the outer one's own.
 	flattened bool
-	// defersToFormerName is set if the key is today's name of a field that also has a former one. A stored field with the former
-	// name is the one that was renamed, so this key counts only if there is no such.
+	// defersToFormerName is set if the key is today's name of a field that also has a former one. A stored field with
+	// the former name is the one that was renamed, so this key counts only if there is no such.
 	defersToFormerName bool
 	// next is the key that followed last time. Objects of one type are nearly always alike, so to compare the text with
 	// its spelling spares parsing a key and looking it up.

@@ -23,8 +23,8 @@ func refuseCycle(m *Migration) {
 	fault.Raise("the migrations go round in a cycle, from %v to %v and back; drop one", m.Old.Go, m.New.Go)
 }
 
-// EntityMigrations has the migrations of entity types. A file's entities are read as the old type, and migrated last, when they have
-// their IDs. The zero Migrations has none.
+// EntityMigrations has the migrations of entity types. A file's entities are read as the old type, and migrated last,
+// when they have their IDs. The zero Migrations has none.
 type EntityMigrations struct {
 	all       []*Migration
 	byOld     map[*plan.Type]*Migration

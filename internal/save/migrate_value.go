@@ -8,8 +8,8 @@ import (
 	"github.com/entities/entities/internal/plan"
 )
 
-// ValueMigrations has the migrations of types that are not entities. Which of them runs is decided by the version or the
-// form of a stored value, and never by whether it happens to fit. The zero Conversions has none.
+// ValueMigrations has the migrations of types that are not entities. Which of them runs is decided by the version or
+// the form of a stored value, and never by whether it happens to fit. The zero Conversions has none.
 type ValueMigrations struct {
 	all       []*Migration
 	olds      directory                     // of the old types in all

@@ -25,7 +25,8 @@ type anOption interface {
 	}
 }
 
-// NewLoader returns a loader for the types that w knows, or without a world only its options. It panics, in the name of op, if options are at odds.
+// NewLoader returns a loader for the types that w knows, or without a world only its options. It panics, in the name of
+// op, if options are at odds.
 func NewLoader[O anOption](op string, w *world.World, options []O) *Loader {
 	l := &Loader{World: w, MaxBytes: defaultMaxBytes, wasSkipped: map[string]bool{}}
 	if w != nil {

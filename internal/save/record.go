@@ -202,7 +202,8 @@ func (b *Binder) field(r *record, f *plan.Field) {
 		b.fieldValue(r, f, b.dialect.FieldToken(token, f))
 		b.LeaveField()
 	case token.Form == jsonc.Number && b.takesNumberAsItIs(f):
-		b.scalar(token, r.value.Field(f)) // where fieldValue would end up, five calls later; most of a save goes this way
+		// Most of a save goes this way. It is where fieldValue would end up, five calls later.
+		b.scalar(token, r.value.Field(f))
 	default:
 		b.fieldValue(r, f, token)
 	}

@@ -50,7 +50,8 @@ func (d *Document) readChildren(names Namer) {
 	}
 }
 
-// findLeftOutParents returns the offsets of the children of each entity that is left out and has no ID. It reads nothing.
+// findLeftOutParents returns the offsets of the children of each entity that is left out and has no ID. It reads
+// nothing.
 func (d *Document) findLeftOutParents(names Namer) map[string]int {
 	offsets := map[string]int{}
 	start := d.Offset()

@@ -48,8 +48,8 @@ type Loan struct {
 	epoch uint64
 }
 
-// Return ends a loan, and reports whether the entity needs its Finish: it is still alive and of its type, and that has more
-// to do than this.
+// Return ends a loan, and reports whether the entity needs its Finish: it is still alive and of its type, and that has
+// more to do than this.
 func (w *World) Return(b Batch, t *Table, id ids.ID, entity mem.Addr, loan Loan) bool {
 	return mem.Inline(func() bool { // as in NewRow
 		if w.epoch == loan.epoch && b.isPlain && !t.hooked(Added) && (!t.indirect || loan.row < b.cleared && t.list.LinkedFirst(loan.row, entity)) {

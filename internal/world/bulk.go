@@ -62,8 +62,8 @@ func (w *World) point(p *Pool, owners []ids.ID, first mem.Addr, stride uintptr) 
 	}
 }
 
-// AttachAll follows ReadyToAttach, with only live entities, and runs no hooks. It assigns v to the value of each entity that
-// has one. To the others it gives zero values, and returns a walk over those for the caller to fill.
+// AttachAll follows ReadyToAttach, with only live entities, and runs no hooks. It assigns v to the value of each entity
+// that has one. To the others it gives zero values, and returns a walk over those for the caller to fill.
 func (w *World) AttachAll(p *Pool, list []ids.ID, v mem.Addr) Walk {
 	if p.set.Live() > 0 {
 		for _, id := range list {

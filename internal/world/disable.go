@@ -7,8 +7,8 @@ import (
 	"github.com/entities/entities/internal/mem"
 )
 
-// An entity is disabled if the game has said so of it. It is off while it or an ancestor is disabled, and then its row and
-// those of its sidecars are off.
+// An entity is disabled if the game has said so of it. It is off while it or an ancestor is disabled, and then its row
+// and those of its sidecars are off.
 
 // SetDisabled disables an entity or undoes that, in the name of op. It ignores a dead one.
 func (w *World) SetDisabled(op string, id ids.ID, disabled bool) {
@@ -68,7 +68,8 @@ func (w *World) replaceDisabled(list []ids.ID) {
 	}
 }
 
-// spreadSwitch follows a change to a live entity's parent, row or being disabled. It descends only below those that switch.
+// spreadSwitch follows a change to a live entity's parent, row or being disabled. It descends only below those that
+// switch.
 func (w *World) spreadSwitch(root ids.ID) {
 	if len(w.disabled) == 0 {
 		return

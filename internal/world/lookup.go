@@ -124,7 +124,8 @@ func (x *Index) findElsewhere(id ids.ID) mem.Addr {
 	return t.At(&e.Place, row)
 }
 
-// InSlot returns the live entity in a slot, with its table and row, or a nil table. Unlike rows, slots stay as they are through a Flush.
+// InSlot returns the live entity in a slot, with its table and row, or a nil table. Unlike rows, slots stay as they are
+// through a Flush.
 func (w *World) InSlot(index int) (ids.ID, *Table, int) {
 	if index >= len(w.slots.All) || w.slots.All[index].Place == 0 {
 		return ids.ID{}, nil, 0

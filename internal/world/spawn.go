@@ -156,7 +156,8 @@ func (w *World) Clone(id ids.ID) ids.ID {
 	return w.Finish(t, clone, entity)
 }
 
-// SpawnUnannounced spawns the value at template, or a zero one if that is nil. No hook hears of the entity, or of what is done to it, before Announce.
+// SpawnUnannounced spawns the value at template, or a zero one if that is nil. No hook hears of the entity, or of what
+// is done to it, before Announce.
 func (w *World) SpawnUnannounced(t *Table, template mem.Addr) ids.ID {
 	id, entity := w.NewRow(t)
 	if template != nil {

@@ -47,13 +47,13 @@ func (t *tree) appendHits(hits []hit, x0, y0, x1, y1 float64) []hit {
 
 type segment struct{ x, y, dx, dy float64 }
 
-// A stretch is a part of a segment, which runs from 0 to 1.
-type stretch struct{ from, to float64 }
+// An interval is a part of a segment, which runs from 0 to 1.
+type interval struct{ from, to float64 }
 
-var whole = stretch{0, 1}
+var whole = interval{0, 1}
 
 // within returns the part in which a coordinate is between low and high. One that does not change is taken to be so.
-func (s stretch) within(start, change, low, high float64) stretch {
+func (s interval) within(start, change, low, high float64) interval {
 	if change < 0 {
 		low, high = high, low
 	}
@@ -64,7 +64,8 @@ func (s stretch) within(start, change, low, high float64) stretch {
 	return s
 }
 
-// narrow returns the columns, of those from left to right, whose items in a row the segment may meet. It works in cells.
+// narrow returns the columns, of those from left to right, whose items in a row the segment may meet. It works in
+// cells.
 func (s *segment) narrow(g *grid, row, left, right int32) (first, last int32) {
 	x, dx, width := g.x.position(s.x), float64(s.dx*g.x.scale), g.x.widestInCells()
 	y, dy, height := g.y.position(s.y), float64(s.dy*g.y.scale), g.y.widestInCells()

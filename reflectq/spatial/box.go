@@ -2,8 +2,8 @@ package spatial
 
 import "math"
 
-// Products are converted before they are summed, here and in the rest of the package. That keeps a processor from fusing
-// the two steps, which would round differently.
+// Products are converted before they are summed, here and in the rest of the package. That keeps a processor from
+// fusing the two steps, which would round differently.
 
 // A Box is a rectangle with its edges, which may be infinite.
 // One with a NaN, or with a minimum above its maximum, is empty and touches nothing.

@@ -96,8 +96,8 @@ func newAxis(origin, length, cells float64) axis {
 	return axis{origin: origin, scale: scale, cellSize: 1 / scale, last: int32(cells) - 1}
 }
 
-// sortIntoCells sorts items into the tree's by their cells, with those that are too large for the grid last. It narrows the sizes
-// of the extent to those of the rest.
+// sortIntoCells sorts items into the tree's by their cells, with those that are too large for the grid last. It narrows
+// the sizes of the extent to those of the rest.
 func (t *tree) sortIntoCells(g *grid, items []Item, covered *extent) {
 	columns := g.x.last + 1
 	cells := columns * (g.y.last + 1)
@@ -143,7 +143,8 @@ func (t *tree) sortIntoCells(g *grid, items []Item, covered *extent) {
 
 func (b *Box) size() float64 { return max(b.MaxX-b.MinX, b.MaxY-b.MinY) }
 
-// sizeLimit returns the size of the largest box that belongs in the grid: twice a cell, or twice a box of the smaller sort.
+// sizeLimit returns the size of the largest box that belongs in the grid: twice a cell, or twice a box of the smaller
+// sort.
 func (g *grid) sizeLimit(items []Item) float64 {
 	var sample [16]float64
 	for i := range sample {
@@ -166,7 +167,8 @@ func haveOneBox(items []Item) bool {
 	return !slices.ContainsFunc(items, func(item Item) bool { return item.Box != items[0].Box })
 }
 
-// findCrowds lists those of a grid. A cell with all that the grid was given is none, since another grid would fare no better.
+// findCrowds lists those of a grid. A cell with all that the grid was given is none, since another grid would fare no
+// better.
 func (t *tree) findCrowds(g *grid, given int32) {
 	g.firstCrowd = int32(len(t.crowds))
 	starts := t.starts[g.starts:][:(g.x.last+1)*(g.y.last+1)+1]

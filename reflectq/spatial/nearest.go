@@ -3,8 +3,9 @@ package spatial
 import "github.com/entities/entities/store"
 
 // Nearest returns the item whose box is nearest to a point, of those within reach that accept is true for, or nil.
-// A tie goes to the lower ID. Reach may be +Inf, and accept may be nil. It is asked only about items that would be the best
-// so far. A point that is not finite has none. Distances are compared by their squares, so beyond 1e154 all are equal.
+// A tie goes to the lower ID. Reach may be +Inf, and accept may be nil. It is asked only about items that would be the
+// best so far. A point that is not finite has none. Distances are compared by their squares, so beyond 1e154 all are
+// equal.
 func (x *Index) Nearest(px, py, reach float64, accept func(*Item) bool) *Item {
 	if !(reach >= 0) || !isFinite(px) || !isFinite(py) {
 		return nil
@@ -14,7 +15,8 @@ func (x *Index) Nearest(px, py, reach float64, accept func(*Item) bool) *Item {
 	return q.best
 }
 
-// A nearestSearch is one call of Nearest. It goes outwards from the point, and leaves out what cannot be within its limit.
+// A nearestSearch is one call of Nearest. It goes outwards from the point, and leaves out what cannot be within its
+// limit.
 type nearestSearch struct {
 	x, y  float64
 	limit float64 // the squared distance of the best item, or of the reach
@@ -50,8 +52,8 @@ func (x *Index) nearestInGrid(g *grid, q *nearestSearch, accept func(*Item) bool
 	}
 }
 
-// fetchAround brings the items near a cell into the cache. The processor then waits for all the rows at once, and not for
-// each in turn.
+// fetchAround brings the items near a cell into the cache. The processor then waits for all the rows at once, and not
+// for each in turn.
 func (t *tree) fetchAround(g *grid, row, column int32) (sum store.Flags) {
 	const before, after = 2, 4 // items
 	for near := max(row-1, 0); near <= min(row+1, g.y.last); near++ {

@@ -78,8 +78,8 @@ func (t *tree) pairsOfRow(g *grid, row int32, visit pairVisitor) bool {
 	return true
 }
 
-// pairsInCell visits the pairs of the i'th item with the later ones of its cell, which begins a list of starts. In a crowded
-// cell, the first item stands for all.
+// pairsInCell visits the pairs of the i'th item with the later ones of its cell, which begins a list of starts. In a
+// crowded cell, the first item stands for all.
 func (t *tree) pairsInCell(g *grid, i int32, starts []int32, visit pairVisitor) bool {
 	if inner := t.inner(g, starts[0], starts[1]); inner != nil {
 		return i > starts[0] || t.pairsFrom(inner, visit)

@@ -104,7 +104,7 @@ func (c *Client) adoptBlob(m *mirror, news *newBlob) chore {
 	if !news.leaf.isPersonal {
 		return rewrite
 	}
-	c.setMentions(m, b, c.parser.mentions[news.firstMention:news.endMention])
+	c.setReferences(m, b, c.parser.references[news.firstReference:news.endReference])
 	return rewriteStale // unless the revision of its view says that there is more to it
 }
 

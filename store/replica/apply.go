@@ -75,8 +75,8 @@ func (c *Client) postpone(m *mirror, todo chore) {
 	m.todo |= todo | inPostponed
 }
 
-// apply makes the world agree with the mirrors. Hooks may do anything meanwhile, so each step asks whether its entity is
-// still alive. Apart from those of despawns they run last, when all that came in the packet is filled in and linked.
+// apply makes the world agree with the mirrors. Hooks may do anything meanwhile, so each step asks whether its entity
+// is still alive. Apart from those of despawns they run last, when all that came in the packet is filled in and linked.
 func (c *Client) apply(atTickBoundary bool) {
 	c.liftBudget()
 	if atTickBoundary {
@@ -132,9 +132,9 @@ func (c *Client) spawn(m *mirror) {
 	if !m.local.IsZero() { // the game has despawned it, and with it its children
 		delete(c.byLocal, m.local)
 		c.recordEnd(m, m.tick)
-		for mention := c.mentions[m.remote()]; mention != nil; mention = mention.next {
-			if mention.blob == nil && !c.w.Alive(mention.owner.local) {
-				c.revive(mention.owner)
+		for reference := c.references[m.remote()]; reference != nil; reference = reference.next {
+			if reference.blob == nil && !c.w.Alive(reference.owner.local) {
+				c.revive(reference.owner)
 			}
 		}
 	}

@@ -29,8 +29,8 @@ type cell struct {
 
 // A secret is what it takes to encode a blob for one peer. The world cannot be asked, since it may be changing.
 type secret struct {
-	value    plan.Value // a copy
-	mentions []ids.ID
+	value      plan.Value // a copy
+	references []ids.ID
 }
 
 const (

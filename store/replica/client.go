@@ -17,9 +17,10 @@ import (
 
 // A Client makes a world follow what one [Peer] sees. It is for one goroutine at a time.
 //
-// The world has IDs of its own, so the game may spawn in it, and several clients may feed it. References and parents are
-// translated. One to an entity that the client does not have is zero, and a map's entry with such a key is left out,
-// until that entity arrives. Entities and sidecars come and go in the ordinary way, so hooks run and watchers see them.
+// The world has IDs of its own, so the game may spawn in it, and several clients may feed it. References and parents
+// are translated. One to an entity that the client does not have is zero, and a map's entry with such a key is left
+// out, until that entity arrives. Entities and sidecars come and go in the ordinary way, so hooks run and watchers see
+// them.
 //
 // A write or a despawn by the game lasts until that entity next changes on the server, or until [Client.Revert]. Either
 // sets all of its replicated fields, and its parent, again. Fields tagged nosync are the game's own.
@@ -58,7 +59,7 @@ type session struct {
 	mirrors    directory
 	byLocal    map[ids.ID]*mirror
 	owned      map[*mirror]bool
-	mentions   map[ids.ID]*mention // by remote ID: the first of a list
+	references map[ids.ID]*reference // by remote ID: the first of a list
 	tombstones mem.Queue[tombstone]
 	transfers  map[uint32][]receivedTransfer // by slot: the transfers that cannot be applied yet, in order
 	isStalled  bool                          // one of those waits for a description
@@ -90,12 +91,12 @@ func NewClient(w *store.World, options ...snapshot.Option) *Client {
 
 func (c *Client) beginSession() {
 	c.session = session{
-		types:     newRemoteTypes(c.w, c.options),
-		mirrors:   newDirectory(),
-		byLocal:   map[ids.ID]*mirror{},
-		owned:     map[*mirror]bool{},
-		mentions:  map[ids.ID]*mention{},
-		transfers: map[uint32][]receivedTransfer{},
+		types:      newRemoteTypes(c.w, c.options),
+		mirrors:    newDirectory(),
+		byLocal:    map[ids.ID]*mirror{},
+		owned:      map[*mirror]bool{},
+		references: map[ids.ID]*reference{},
+		transfers:  map[uint32][]receivedTransfer{},
 	}
 	c.parser.values.useTypes(c.types)
 	c.writer.useTypes(c.types)
@@ -135,8 +136,8 @@ func (c *Client) mirrorOf(local store.ID) *mirror {
 	return nil
 }
 
-// Died reports, in the OnRemove hooks of an entity that Receive despawns, whether it has died on the server. Otherwise it
-// has only left sight. At any other time the result is false.
+// Died reports, in the OnRemove hooks of an entity that Receive despawns, whether it has died on the server. Otherwise
+// it has only left sight. At any other time the result is false.
 func (c *Client) Died(local store.ID) bool { return c.departing[ids.ID(local)].hasDied }
 
 // Owned yields the entities of the client's world that its peer owns, in the order of their slots on the server.
@@ -197,9 +198,9 @@ func (c *Client) RevertAll() {
 
 func (c *Client) isRewound() bool { return c.hasPeer && c.rewinds != c.w.Rewinds() }
 
-// Reset despawns the entities that the client has brought or expects, and makes it ready for another Peer. It clears the
-// clock, the histories, the inputs and the messages. Packets of the old peer are an error from then on. It panics inside
-// a hook that the client has called.
+// Reset despawns the entities that the client has brought or expects, and makes it ready for another Peer. It clears
+// the clock, the histories, the inputs and the messages. Packets of the old peer are an error from then on. It panics
+// inside a hook that the client has called.
 func (c *Client) Reset() {
 	c.enter("replica.Client.Reset")
 	defer c.leave()
@@ -222,7 +223,7 @@ func (c *Client) endSession() {
 			c.dismiss(departure{local: t.local, birth: t.localBirth})
 		}
 	}
-	clear(c.mentions)
+	clear(c.references)
 	c.post.inbox = channel.Inbox{}
 	for _, r := range c.recorders {
 		r.clear()

@@ -7,8 +7,8 @@ import (
 
 // A clock is the moment that a client draws, in the server's ticks.
 //
-// It keeps the client's own time, and how far ahead of that the latest tick was just before each of the last ticks came.
-// A moment that is nearly as far behind as the least of those leads will nearly always have its next tick.
+// It keeps the client's own time, and how far ahead of that the latest tick was just before each of the last ticks
+// came. A moment that is nearly as far behind as the least of those leads will nearly always have its next tick.
 type clock struct {
 	moment, own float64
 
@@ -32,8 +32,8 @@ const (
 	margin = 0.25
 )
 
-// Advance moves the client's clock on by the ticks that have passed since the last call, and returns the moment to draw,
-// in the server's ticks. Call it once in a frame, after the packets have been received.
+// Advance moves the client's clock on by the ticks that have passed since the last call, and returns the moment to
+// draw, in the server's ticks. Call it once in a frame, after the packets have been received.
 //
 // The clock never goes back, or past Latest. It runs a little faster or slower, to stay just far enough behind Latest
 // that the next tick has nearly always arrived. It jumps forward only after an outage. It is 0 before the first packet.

@@ -37,7 +37,7 @@ func (p *Peer) Confirm(id store.ID) {
 	q.confirmed[ids.ID(id)] = confirmation{q.yielded, p.server.tick, p.server.w.Rewinds()}
 }
 
-// ticketOf returns the ticket of an entity in the census, or zero.
+// ticketOf returns the ticket of an entity in the encoded world, or zero.
 func (p *Peer) ticketOf(e *entity) ticket {
 	if p.inputs == nil {
 		return ticket{}

@@ -2,7 +2,8 @@
 // transport that carries small packets, however many of them it loses, repeats or reorders.
 //
 // The server has a [Server], and a [Peer] for each client. Once a tick it calls [Server.Update], tells each peer
-// what it may see, and sends the packets that [Peer.Next] fills. A client gives those to its [Client], and sends an ack back.
+// what it may see, and sends the packets that [Peer.Next] fills. A client gives those to its [Client], and sends an ack
+// back.
 //
 // Each entity on a client is always as it was on the server at one tick, and never goes back in time. Once
 // the server stops changing and packets flow, the client has just what its peer sees. Nothing about an
@@ -18,5 +19,6 @@
 // The same packets and acks carry messages ([Peer.Send], [Client.Send]) and inputs ([SendInput], [Inputs]). A client
 // shows its own moves at once with [Predict], and draws the rest by [Client.Advance] and a [History].
 //
-// Who may connect, and encryption, are up to the transport. docs/network.md has recipes and limits, and docs/wire.md the format.
+// Who may connect, and encryption, are up to the transport. docs/network.md has recipes and limits, and docs/wire.md
+// the format.
 package replica

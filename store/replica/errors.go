@@ -74,6 +74,6 @@ func (h *health) attempt(op string, read func()) error {
 	return fault.Attempt(op, func() { fault.Check(err) })
 }
 
-// fatalOnFault is for reading that cannot be undone, or tried again, as when its data has been acked. Any fault in it ends
-// the connection.
+// fatalOnFault is for reading that cannot be undone, or tried again, as when its data has been acked. Any fault in it
+// ends the connection.
 func fatalOnFault(read func()) { fault.Check(classify(fault.Catch(read), ErrMismatch)) }

@@ -7,10 +7,10 @@ import (
 )
 
 // examine brings the entity in a row up to date. The given leaves may have changed, and so have any that are staged.
-func (c *census) examine(k *kind, row int, suspect leafSet) {
-	c.body.inRow(k.table.Rows(), row)
-	slot := c.body.id.Index()
-	c.changed = 0
+func (ew *encodedWorld) examine(k *kind, row int, suspect leafSet) {
+	ew.body.inRow(k.table.Rows(), row)
+	slot := ew.body.id.Index()
+	ew.changed = 0
 	for rest := suspect; rest != 0; rest &= rest - 1 {
 		first := bits.TrailingZeros32(uint32(rest))
 		end := min(first+1, len(k.leaves))
@@ -18,45 +18,45 @@ func (c *census) examine(k *kind, row int, suspect leafSet) {
 			end = len(k.leaves)
 		}
 		for i := first; i < end; i++ {
-			c.examineLeaf(slot, k, &k.leaves[i])
+			ew.examineLeaf(slot, k, &k.leaves[i])
 		}
 	}
-	for c.staged.isNext(k, row) {
-		change := c.staged.pop()
-		c.setBlob(slot, change.leaf, change.data, change.secret)
+	for ew.staged.isNext(k, row) {
+		change := ew.staged.pop()
+		ew.setBlob(slot, change.leaf, change.data, change.secret)
 	}
-	if c.changed != 0 {
-		c.summarize(slot, k)
+	if ew.changed != 0 {
+		ew.summarize(slot, k)
 	}
-	if c.recorders != nil && c.changedAt[slot] == c.tick {
-		c.record(c.body.id, k, suspect)
+	if ew.recorders != nil && ew.changedAt[slot] == ew.tick {
+		ew.record(ew.body.id, k, suspect)
 	}
 }
 
-func (c *census) examineLeaf(slot uint32, k *kind, f *leaf) {
+func (ew *encodedWorld) examineLeaf(slot uint32, k *kind, f *leaf) {
 	switch {
 	case f.isScalar:
-		known := c.scalar(slot, k, f)
-		c.encoded = c.staged.encoder.RoundedValue(c.encoded[:0], c.body.inline(f), f.step)
-		if string(c.encoded) != string(known.bytes()) {
-			known.size = uint8(copy(known.data[:], c.encoded))
-			known.changedAt = c.tick
-			c.changed |= f.set()
+		known := ew.scalar(slot, k, f)
+		ew.encoded = ew.staged.encoder.RoundedValue(ew.encoded[:0], ew.body.inline(f), f.step)
+		if string(ew.encoded) != string(known.bytes()) {
+			known.size = uint8(copy(known.data[:], ew.encoded))
+			known.changedAt = ew.tick
+			ew.changed |= f.set()
 		}
 	case f.isText:
-		if text := *c.body.inline(f).Text(); text != string(c.entities[slot].cells[f.index].data) {
-			c.encoded = append(c.encoded[:0], text...)
-			c.setBlob(slot, f, c.encoded, nil)
+		if text := *ew.body.inline(f).Text(); text != string(ew.entities[slot].cells[f.index].data) {
+			ew.encoded = append(ew.encoded[:0], text...)
+			ew.setBlob(slot, f, ew.encoded, nil)
 		}
 	case f.isFlat():
-		c.examineFlat(slot, k, f)
+		ew.examineFlat(slot, k, f)
 	}
 }
 
-func (c *census) examineFlat(slot uint32, k *kind, f *leaf) {
-	v, known := c.body.inline(f), &c.entities[slot].cells[f.index]
-	c.encoded = c.staged.encode(c.encoded[:0], k, f, v)
-	if bytes.Equal(c.encoded, known.data) {
+func (ew *encodedWorld) examineFlat(slot uint32, k *kind, f *leaf) {
+	v, known := ew.body.inline(f), &ew.entities[slot].cells[f.index]
+	ew.encoded = ew.staged.encode(ew.encoded[:0], k, f, v)
+	if bytes.Equal(ew.encoded, known.data) {
 		return
 	}
 	s := known.secret
@@ -65,55 +65,55 @@ func (c *census) examineFlat(slot uint32, k *kind, f *leaf) {
 			s = &secret{value: f.typ.New()}
 		}
 		s.value.Assign(v)
-		s.mentions = append(s.mentions[:0], c.staged.mentions...)
+		s.references = append(s.references[:0], ew.staged.references...)
 	}
-	c.setBlob(slot, f, c.encoded, s)
+	ew.setBlob(slot, f, ew.encoded, s)
 }
 
-func (c *census) setBlob(slot uint32, f *leaf, data []byte, s *secret) {
-	e := &c.entities[slot]
+func (ew *encodedWorld) setBlob(slot uint32, f *leaf, data []byte, s *secret) {
+	e := &ew.entities[slot]
 	known := &e.cells[f.index]
-	known.set(data, c.tick, !f.isPersonal)
+	known.set(data, ew.tick, !f.isPersonal)
 	known.secret = s
 	if f.isPersonal || e.kind.gates[f.index] != 0 {
-		c.noteSecretChange(slot)
+		ew.noteSecretChange(slot)
 	} else {
-		c.changed |= f.set()
+		ew.changed |= f.set()
 	}
 }
 
-func (c *census) noteSecretChange(slot uint32) {
-	c.summaries[slot].hasSecrets = true
-	c.entities[slot].secretAt = c.tick
-	c.changedAt[slot] = c.tick
+func (ew *encodedWorld) noteSecretChange(slot uint32) {
+	ew.summaries[slot].hasSecrets = true
+	ew.entities[slot].secretAt = ew.tick
+	ew.changedAt[slot] = ew.tick
 }
 
 // summarize follows a change of public leaves.
-func (c *census) summarize(slot uint32, k *kind) {
-	s := &c.summaries[slot]
-	if s.changed&^c.changed != 0 || s.changed >= 1<<lastLeaf {
+func (ew *encodedWorld) summarize(slot uint32, k *kind) {
+	s := &ew.summaries[slot]
+	if s.changed&^ew.changed != 0 || s.changed >= 1<<lastLeaf {
 		s.earlierAt = s.publicAt
 	}
-	if s.publicAt < c.tick-1 {
-		s.restUntil = c.tick - 1
+	if s.publicAt < ew.tick-1 {
+		s.restUntil = ew.tick - 1
 	}
-	s.publicAt = c.tick
-	s.changed = c.changed
+	s.publicAt = ew.tick
+	s.changed = ew.changed
 	s.quickSize = 0
-	c.changedAt[slot] = c.tick
-	if c.changed >= 1<<lastLeaf {
+	ew.changedAt[slot] = ew.tick
+	if ew.changed >= 1<<lastLeaf {
 		return
 	}
-	quick := binary.AppendUvarint(c.encoded[:0], uint64(c.changed)<<firstLeafBit) // which is what appendMask writes
-	for rest := c.changed; rest != 0 && len(quick) <= len(s.quick); rest &= rest - 1 {
+	quick := binary.AppendUvarint(ew.encoded[:0], uint64(ew.changed)<<firstLeafBit) // which is what appendMask writes
+	for rest := ew.changed; rest != 0 && len(quick) <= len(s.quick); rest &= rest - 1 {
 		if f := &k.leaves[bits.TrailingZeros32(uint32(rest))]; f.isScalar {
-			quick = append(quick, c.scalar(slot, k, f).bytes()...)
+			quick = append(quick, ew.scalar(slot, k, f).bytes()...)
 		} else {
-			data := c.entities[slot].cells[f.index].data
+			data := ew.entities[slot].cells[f.index].data
 			quick = appendWholeBlob(quick, data[:min(len(data), len(s.quick))]) // any more would not fit either
 		}
 	}
-	c.encoded = quick
+	ew.encoded = quick
 	if len(quick) <= len(s.quick) {
 		s.quickSize = uint8(copy(s.quick[:], quick))
 	}

@@ -26,12 +26,12 @@ type expectations struct {
 }
 
 // Expect says that the game has spawned an entity for its latest input, as the server will. The n'th Expect of an input
-// matches its n'th [Peer.Confirm]. When that entity arrives it takes over the local one: no OnAdd hook runs again, and the
-// nosync fields stay. If their types differ, or the server has played the input and confirmed nothing that the peer sees,
-// the local one is despawned. So the client never has both.
+// matches its n'th [Peer.Confirm]. When that entity arrives it takes over the local one: no OnAdd hook runs again, and
+// the nosync fields stay. If their types differ, or the server has played the input and confirmed nothing that the peer
+// sees, the local one is despawned. So the client never has both.
 //
-// Expect does nothing for an entity that is dead, but that counts as a call. It panics if no input has been sent, or the
-// client has brought the entity.
+// Expect does nothing for an entity that is dead, but that counts as a call. It panics if no input has been sent, or
+// the client has brought the entity.
 func (c *Client) Expect(local store.ID) {
 	id := ids.ID(local)
 	if c.inputs.newest == 0 || c.mirrorOf(local) != nil {

@@ -9,8 +9,8 @@ import (
 	"github.com/entities/entities/internal/world"
 )
 
-// kin is an entity's place in the tree.
-type kin struct {
+// A treePlace is an entity's place in the tree.
+type treePlace struct {
 	parent ids.ID
 	// rank grows from one sibling to the next. Unlike a position, it stays as it is when another sibling comes, goes or
 	// moves.
@@ -18,24 +18,24 @@ type kin struct {
 }
 
 // append appends 0 for no parent. Otherwise the rank comes first, and those from 0 on as one more.
-func (k kin) append(b []byte) []byte {
+func (p treePlace) append(b []byte) []byte {
 	switch {
-	case k.parent.IsZero():
+	case p.parent.IsZero():
 		return append(b, 0)
-	case k.rank >= 0:
-		k.rank++
+	case p.rank >= 0:
+		p.rank++
 	}
-	return codec.AppendID(binary.AppendVarint(b, k.rank), k.parent)
+	return codec.AppendID(binary.AppendVarint(b, p.rank), p.parent)
 }
 
-func readKin(r *codec.Reader) kin {
+func readTreePlace(r *codec.Reader) treePlace {
 	switch rank := r.Int(); {
 	case rank > 0:
-		return kin{r.ID(), rank - 1}
+		return treePlace{r.ID(), rank - 1}
 	case rank < 0:
-		return kin{r.ID(), rank}
+		return treePlace{r.ID(), rank}
 	}
-	return kin{}
+	return treePlace{}
 }
 
 // A family follows the tree of a server's world.
@@ -50,16 +50,16 @@ type family struct {
 }
 
 type place struct {
-	kin
+	treePlace
 	child ids.ID
 	round uint64 // the last in which it had a parent
 }
 
-func (f *family) of(id ids.ID) kin {
+func (f *family) of(id ids.ID) treePlace {
 	if uint(id.Index()) < uint(len(f.places)) && f.places[id.Index()].child == id {
-		return f.places[id.Index()].kin
+		return f.places[id.Index()].treePlace
 	}
-	return kin{}
+	return treePlace{}
 }
 
 // update returns the entities whose places have changed. Some may be dead.
@@ -89,7 +89,7 @@ func (f *family) rank(parent ids.ID, children []ids.ID) {
 		f.places = mem.Lengthen(f.places, int(child.Index())+1)
 		p := &f.places[child.Index()]
 		if p.child != child || p.parent != parent {
-			*p = place{kin: kin{parent, unranked}, child: child}
+			*p = place{treePlace: treePlace{parent, unranked}, child: child}
 		}
 		p.round = f.round
 		f.ranks = append(f.ranks, p.rank)

@@ -17,7 +17,8 @@ type End interface{ remember(recorder) }
 type recorder interface {
 	// meet is told of a layout before any of its entities. It panics if the history cannot record those.
 	meet(l *layout)
-	// record is told that an entity has new values at a tick, in some leaves at most. It had its old ones until another.
+	// record is told that an entity has new values at a tick, in some leaves at most. It had its old ones until
+	// another.
 	record(id ids.ID, l *layout, changed leafSet, values filler, tick, stillUntil uint64)
 	// end is told that an entity is gone at a tick.
 	end(id ids.ID, tick uint64)
@@ -94,8 +95,8 @@ func Remember[F any](end End, ticks int) *History[F] {
 // false for a moment at which that end did not have the entity or its F, or which is no longer kept.
 //
 // Between two ticks, floats are blended in a straight line, and all else is as at the earlier tick. If F has a method
-// Lerp(to F, t float64) F, that is used instead: for angles and teleports. An entity that stood still is not shown moving
-// before it did. After the newest tick, At gives that tick's value.
+// Lerp(to F, t float64) F, that is used instead: for angles and teleports. An entity that stood still is not shown
+// moving before it did. After the newest tick, At gives that tick's value.
 func (h *History[F]) At(id store.ID, moment float64) (value F, ok bool) {
 	if !(moment >= max(0, float64(h.newest)-float64(h.ticks))) {
 		return value, false

@@ -90,8 +90,8 @@ func inputsOf[I any](op string, c *Client) *typedInputs[I] {
 	return typed
 }
 
-// SendInput sends the input of one step of the simulation, for [Inputs] to yield. It travels in the acks, and is repeated
-// until the peer has it. A client holds the last 128, and drops any before those.
+// SendInput sends the input of one step of the simulation, for [Inputs] to yield. It travels in the acks, and is
+// repeated until the peer has it. A client holds the last 128, and drops any before those.
 //
 // It panics if the input takes more than 64 bytes, cannot be sent, or is of another type than the one before.
 func SendInput[I any](c *Client, in I) {
@@ -125,8 +125,8 @@ func (l *inputLog) oldest() uint64 { return max(l.newest, maxInputs) - maxInputs
 // append appends inputs that the peer lacks, in about room bytes. The first of them may exceed that, up to most bytes.
 //
 // Those never sent go first, and then those that the peer is known to miss. Next comes the last one of the ack
-// before, so that one lost ack delays it by only a tick. The room that is left repeats the others in turn, which makes up
-// for an outage before the peer can tell of it.
+// before, so that one lost ack delays it by only a tick. The room that is left repeats the others in turn, which makes
+// up for an outage before the peer can tell of it.
 func (l *inputLog) append(b []byte, room, most int) []byte {
 	const endMark = 1 // byte
 	first := max(l.received+1, l.oldest())

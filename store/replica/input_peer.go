@@ -130,15 +130,15 @@ func (q *inputQueue) playedAt(tick uint64) uint64 {
 }
 
 // Inputs yields those that the client has given [SendInput], once each and in order. Call it once in each step of the
-// simulation. Each call earns the peer one input, and it may save up 16. So a late burst catches up, and a flood buys no
-// speed. If more than 2 are ready but left after each of 16 calls in a row, all but the newest 2 are dropped.
-// So they are if more than 32 wait for that long behind one that is missing.
+// simulation. Each call earns the peer one input, and it may save up 16. So a late burst catches up, and a flood buys
+// no speed. If more than 2 are ready but left after each of 16 calls in a row, all but the newest 2 are dropped. So
+// they are if more than 32 wait for that long behind one that is missing.
 //
 // With each comes the moment that its client was showing, for [History.At]. That is never later than the server's tick,
 // or earlier than that of the input before. An ID in an input is as in a message.
 //
-// If the client's inputs are of another type, none is yielded, and the next Ack returns [ErrMismatch]. Inputs panics if I
-// cannot be sent, or is another type than in the call before.
+// If the client's inputs are of another type, none is yielded, and the next Ack returns [ErrMismatch]. Inputs panics if
+// I cannot be sent, or is another type than in the call before.
 func Inputs[I any](p *Peer) iter.Seq2[I, float64] {
 	return func(yield func(I, float64) bool) {
 		q, value := beginInputs[I](p)

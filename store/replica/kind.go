@@ -51,7 +51,8 @@ func newKind(table *world.Table) *kind {
 	return k
 }
 
-// isFlat reports whether a leaf lies wholly in its entity, so that its encoding follows from those bytes and cannot fail.
+// isFlat reports whether a leaf lies wholly in its entity, so that its encoding follows from those bytes and cannot
+// fail.
 func (f *leaf) isFlat() bool { return f.pool == nil && f.typ.Dense() }
 
 func (k *kind) addBlob(f *leaf) {

@@ -58,7 +58,8 @@ type leaf struct {
 // maxLeaves bounds a layout, since a small schema can describe a huge struct.
 const maxLeaves = 1 << 16
 
-// newLayout returns the layout of a described type, whose schema an adapter has matched with the table's type if there is one.
+// newLayout returns the layout of a described type, whose schema an adapter has matched with the table's type if there
+// is one.
 func newLayout(d *description, table *world.Table, adapter *codec.Adapter) *layout {
 	l := &layout{name: d.name, table: table}
 	root := leaf{path: d.name}

@@ -34,7 +34,7 @@ type details struct {
 	isOff        bool
 	label        string // while it has no layout
 
-	parent mention // whose id is zero for none
+	parent reference // whose id is zero for none
 	rank   int64
 	// No child in the world has a rank outside these.
 	bottomRank, topRank int64
@@ -45,17 +45,17 @@ func (m *mirror) strings() []string { return m.layout.strings.Row(m.row) }
 
 // A blob is the last received encoding of a leaf that is not a scalar.
 type blob struct {
-	data     []byte
-	mentions []mention
-	cost     int64 // about what it takes, here and in the world
-	isStale  bool  // it has changed since it was last written to the world, or an entity that it names has come or gone
+	data       []byte
+	references []reference
+	cost       int64 // about what it takes, here and in the world
+	isStale    bool  // it has changed since it was last written to the world, or an entity that it names has come or gone
 }
 
 // About what each of these takes, for MaxBytes.
 const (
 	mirrorBytes    = 320
 	blobBytes      = 64
-	mentionBytes   = 96
+	referenceBytes = 96
 	tombstoneBytes = 48
 )
 
@@ -108,7 +108,7 @@ func (c *Client) dropValues(m *mirror) {
 	c.held -= m.layout.bytes()
 	for i := range m.blobs {
 		c.held -= m.blobs[i].cost
-		c.setMentions(m, &m.blobs[i], nil)
+		c.setReferences(m, &m.blobs[i], nil)
 	}
 	if m.isShown() {
 		m.layout.words.Put(m.row)

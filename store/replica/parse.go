@@ -27,7 +27,7 @@ type parser struct {
 	blobs      []newBlob
 	identities []identity
 	views      []newView // the first is zero
-	mentions   []ids.ID
+	references []ids.ID
 	patched    []byte
 
 	labels  [][]byte // that the packet has given
@@ -54,10 +54,10 @@ type newWord struct {
 
 // A newBlob differs from what its mirror has.
 type newBlob struct {
-	leaf                     *leaf
-	data                     []byte
-	cost                     int64
-	firstMention, endMention int
+	leaf                         *leaf
+	data                         []byte
+	cost                         int64
+	firstReference, endReference int
 }
 
 // An identity is how a whole record says which entity it is: the generation, the birth, the type and some flags.
@@ -72,7 +72,7 @@ type identity struct {
 }
 
 type newView struct {
-	kin
+	treePlace
 	packet uint8
 }
 
@@ -81,8 +81,8 @@ func (in *parser) init(c *Client) {
 	in.scratch = map[*leaf]plan.Value{}
 	in.values.Budget = c.options.Budget
 	in.values.TranslateID = func(id ids.ID) ids.ID {
-		fault.Check(in.values.Budget.Spend(1, mentionBytes))
-		in.mentions = append(in.mentions, id)
+		fault.Check(in.values.Budget.Spend(1, referenceBytes))
+		in.references = append(in.references, id)
 		return id
 	}
 }
@@ -100,7 +100,7 @@ func (c *Client) readRecords(from source) {
 	in.records, in.words, in.identities = in.records[:0], in.words[:0], in.identities[:0]
 	in.blobs, in.labels = in.blobs[:0], in.labels[:0]
 	in.views = append(in.views[:0], newView{})
-	in.mentions = track.Fitted(in.mentions[:0], len(in.mentions))
+	in.references = track.Fitted(in.references[:0], len(in.references))
 	in.patched = track.Fitted(in.patched[:0], len(in.patched)+spareBytes)
 	var slot int64
 	for in.Left() > 0 {
@@ -249,7 +249,7 @@ func (c *Client) readLeaves(a *parsedRecord, l *layout, m *mirror, from source) 
 }
 
 func (in *parser) readView() (l newView) {
-	l.kin = readKin(&in.Reader)
+	l.treePlace = readTreePlace(&in.Reader)
 	l.packet = in.Take(1)[0]
 	return l
 }
@@ -294,10 +294,10 @@ func (c *Client) readEdits(n int, data []byte, asOf, tick uint64) []byte {
 	return data
 }
 
-// checkBlob decodes one aside, to find its faults, its mentions and its cost.
+// checkBlob decodes one aside, to find its faults, its references and its cost.
 func (c *Client) checkBlob(f *leaf, data []byte) {
 	in, budget := &c.parser, c.options.Budget
-	news := newBlob{leaf: f, data: data, firstMention: len(in.mentions)}
+	news := newBlob{leaf: f, data: data, firstReference: len(in.references)}
 	before := budget.Spent()
 	c.spend(2 * int64(len(data)))
 	if !f.isText && f.hasValue(data) {
@@ -313,6 +313,6 @@ func (c *Client) checkBlob(f *leaf, data []byte) {
 		in.values.blob(f, data, v)
 	}
 	news.cost = budget.Spent() - before
-	news.endMention = len(in.mentions)
+	news.endReference = len(in.references)
 	in.blobs = append(in.blobs, news)
 }

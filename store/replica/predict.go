@@ -7,11 +7,11 @@ import (
 )
 
 // Predict sets the F of an entity to what the server last sent, and calls step for each input that the server had not
-// played by then. F is a fragment or an entity type. Predict does nothing for an entity that the client did not bring, or
-// that lacks an F.
+// played by then. F is a fragment or an entity type. Predict does nothing for an entity that the client did not bring,
+// or that lacks an F.
 //
-// Inputs are played again in each frame, so step should write only fields that are replicated. With the same step on both
-// sides, no other force, no dropped input and no step=, the result is just what the server will have.
+// Inputs are played again in each frame, so step should write only fields that are replicated. With the same step on
+// both sides, no other force, no dropped input and no step=, the result is just what the server will have.
 func Predict[F, I any](c *Client, local store.ID, step func(*F, I)) {
 	const op = "replica.Predict"
 	m := c.mirrorOf(local)

@@ -34,8 +34,8 @@ func (c *recordContext) appendKind(b []byte, k *kind) []byte {
 // maxQuickRecord is the most that appendQuick appends.
 const maxQuickRecord = 2*binary.MaxVarintLen32 + len(summary{}.quick)
 
-// appendQuick is appendRecord for the usual case, whose bytes the census has ready. It reports whether the link is
-// such a case. The caller leaves maxQuickRecord bytes of capacity in b.
+// appendQuick is appendRecord for the usual case, whose bytes the encoded world has ready. It reports whether the link
+// is such a case. The caller leaves maxQuickRecord bytes of capacity in b.
 func (p *Peer) appendQuick(b []byte, l *link, c *recordContext) (_ []byte, ok bool) {
 	if l.state&(needsWhole|needsView|hasExtras|leaving) != 0 {
 		return b, false
@@ -126,7 +126,7 @@ func (p *Peer) appendLeaves(b []byte, w *workspace, i linkID, baseline uint64, i
 	bits, values := w.bits[:0], w.values[:0]
 	if withView {
 		bits = append(bits, viewBit)
-		values = v.kin().append(values)
+		values = v.treePlace().append(values)
 		values = append(values, known.revision)
 	}
 	hasRested := summary.hasRestedSince(baseline)

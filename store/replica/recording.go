@@ -10,7 +10,7 @@ import (
 
 func (s *Server) remember(r recorder) {
 	if s.recorders == nil {
-		s.filler.census = &s.census
+		s.filler.encodedWorld = &s.encodedWorld
 		s.filler.useTypes(newRemoteTypes(nil, save.NewLoader[snapshot.Option]("replica.Remember", nil, nil)))
 	}
 	for _, shadow := range s.shadows {
@@ -28,42 +28,42 @@ func (s *Server) remember(r recorder) {
 	}
 }
 
-// A censusFiller decodes the entity in a slot, as a client that sees and owns all would.
-type censusFiller struct {
+// A slotFiller decodes the entity in a slot, as a client that sees and owns all would.
+type slotFiller struct {
 	valueReader
-	census    *census
-	slot      uint32
-	kind      *kind
-	concretes int // how many of the types that the census has met in interfaces it knows
+	encodedWorld *encodedWorld
+	slot         uint32
+	kind         *kind
+	concretes    int // how many of the types that the encoded world has met in interfaces it knows
 }
 
-func (c *census) record(id ids.ID, k *kind, changed leafSet) {
-	c.filler.slot, c.filler.kind = id.Index(), k
-	for _, r := range c.recorders {
-		r.record(id, k.layout, changed, &c.filler, c.tick, c.tick-1)
+func (ew *encodedWorld) record(id ids.ID, k *kind, changed leafSet) {
+	ew.filler.slot, ew.filler.kind = id.Index(), k
+	for _, r := range ew.recorders {
+		r.record(id, k.layout, changed, &ew.filler, ew.tick, ew.tick-1)
 	}
 }
 
-func (c *census) recordEnd(id ids.ID) {
-	for _, r := range c.recorders {
-		r.end(id, c.tick)
+func (ew *encodedWorld) recordEnd(id ids.ID) {
+	for _, r := range ew.recorders {
+		r.end(id, ew.tick)
 	}
 }
 
-func (f *censusFiller) fill(leaves []*leaf, in *body) {
+func (f *slotFiller) fill(leaves []*leaf, in *body) {
 	for _, leaf := range leaves {
 		if leaf.isScalar {
-			f.Reset(f.census.scalar(f.slot, f.kind, leaf).bytes())
+			f.Reset(f.encodedWorld.scalar(f.slot, f.kind, leaf).bytes())
 			in.setBits(leaf, leaf.scalar.Read(&f.Reader))
 			continue
 		}
-		if met := f.census.staged.encoder.Concretes; len(met) != f.concretes {
+		if met := f.encodedWorld.staged.encoder.Concretes; len(met) != f.concretes {
 			f.concretes = len(met)
 			for _, t := range met {
 				f.types.options.Concretes.Add(t)
 			}
 		}
-		f.setOutside(leaf, f.census.entities[f.slot].cells[leaf.index].data, in)
+		f.setOutside(leaf, f.encodedWorld.entities[f.slot].cells[leaf.index].data, in)
 	}
 }
 

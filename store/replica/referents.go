@@ -6,8 +6,8 @@ import (
 	"github.com/entities/entities/internal/track"
 )
 
-// An entity that is new to a client is sent after its referents: its parent, and the entities that it names. So its OnAdd
-// hooks find those set. The peer goes through them depth first, along a path that may outlast a packet.
+// An entity that is new to a client is sent after its referents: its parent, and the entities that it names. So its
+// OnAdd hooks find those set. The peer goes through them depth first, along a path that may outlast a packet.
 
 // A step is a link on the path. Its referents are those from a position on.
 type step struct {
@@ -24,7 +24,7 @@ func (p *Peer) beginStep(w *workspace, i linkID) {
 	}
 	v := &w.viewer
 	v.turnTo(p, i)
-	v.kin()
+	v.treePlace()
 	for _, f := range v.entity.kind.personal {
 		v.bytes(f)
 	}

@@ -28,8 +28,8 @@ const piecesHead = 2 * binary.MaxVarintLen32
 func (k *packer) room() int { return k.limit - len(k.out) - len(k.pieces) }
 
 // Next fills a packet with what the client lacks, and returns its length. It returns 0 if there is nothing more to send
-// in this tick; the first call after an Update always has a packet. Call it as often as the line can bear. What does not
-// fit waits for the next tick. It panics if the packet is shorter than 200 bytes.
+// in this tick; the first call after an Update always has a packet. Call it as often as the line can bear. What does
+// not fit waits for the next tick. It panics if the packet is shorter than 200 bytes.
 func (p *Peer) Next(packet []byte) int {
 	if len(packet) < channel.MinPacket {
 		world.Panicf("replica.Peer.Next: the packet has %d bytes; pass at least %d", len(packet), channel.MinPacket)
@@ -57,7 +57,8 @@ func (p *Peer) isDone() bool {
 	return p.sentTick == p.server.tick && p.due == 0 && !p.sender.HasPieces()
 }
 
-// hasSentParcels reports whether each piece of the transfers and descriptions has been sent once. Messages do not count.
+// hasSentParcels reports whether each piece of the transfers and descriptions has been sent once. Messages do not
+// count.
 func (p *Peer) hasSentParcels() bool {
 	return p.sender.Unsent(channel.Urgent)+p.sender.Unsent(channel.Bulk) == 0
 }

@@ -19,7 +19,7 @@ import (
 // Between two Updates the world may change freely, and each peer may be served on a goroutine of its own.
 // No peer may be in use during an Update.
 type Server struct {
-	census
+	encodedWorld
 	options  *save.Loader
 	lastPeer atomic.Uint32
 
@@ -27,7 +27,7 @@ type Server struct {
 	catalogued int // how many types the world knew when that was made
 	// described has each type that a packet may have named, by its checksum.
 	described map[uint32][]*description
-	concretes int // how many of the types that the census has met in interfaces are there
+	concretes int // how many of the types that the encoded world has met in interfaces are there
 }
 
 // NewServer returns a server of w, at tick 0. [snapshot.Types] names the types of messages, and [snapshot.MaxBytes]
@@ -48,7 +48,7 @@ func NewServer(w *store.World, options ...snapshot.Option) *Server {
 // not begun.
 func (s *Server) Update() error {
 	return fault.Attempt("replica.Server.Update", func() {
-		s.take()
+		s.refresh()
 		s.describeNewTypes()
 	})
 }

@@ -12,21 +12,21 @@ import (
 	"github.com/entities/entities/internal/world"
 )
 
-// A shadow has a copy of the scalars, flat blobs and strings of each row of a table. Comparing those is ten times faster
-// than encoding them. After a scan, each of owners is zero or is in the census as its row is here.
+// A shadow has a copy of the scalars, flat blobs and strings of each row of a table. Comparing those is ten times
+// faster than encoding them. After a scan, each of owners is zero or is in the encoded world as its row is here.
 type shadow struct {
 	*kind
 	owners []ids.ID
-	// filled is beside owners: a deep blob there was not nil. Those that stay nil need no encoding, and are most of a type
-	// with sidecars. A failed Update may leave it set where it need not be.
+	// filled is beside owners: a deep blob there was not nil. Those that stay nil need no encoding, and are most of a
+	// type with sidecars. A failed Update may leave it set where it need not be.
 	filled     []bool
 	emptied    []int // the rows in which it is to be cleared
-	stretches  []stretch
+	byteRanges []byteRange
 	textCopies [][]string // beside texts. They are not bytes, so that the collector keeps what they point at
 }
 
-// A stretch is leaves that lie side by side.
-type stretch struct {
+// A byteRange is leaves that lie side by side.
+type byteRange struct {
 	lane         int
 	offset, size uintptr
 	leaves       []*leaf
@@ -37,24 +37,24 @@ func newShadow(k *kind) *shadow {
 	s := &shadow{kind: k, textCopies: make([][]string, len(k.texts))}
 	for i := range k.leaves {
 		if f := &k.leaves[i]; f.typ.Size > 0 && f.isFlat() {
-			s.addStretch(f)
+			s.addByteRange(f)
 		}
 	}
 	return s
 }
 
-func (s *shadow) addStretch(f *leaf) {
-	if n := len(s.stretches); n > 0 {
-		if last := &s.stretches[n-1]; last.lane == f.lane && last.offset+last.size == f.offset {
+func (s *shadow) addByteRange(f *leaf) {
+	if n := len(s.byteRanges); n > 0 {
+		if last := &s.byteRanges[n-1]; last.lane == f.lane && last.offset+last.size == f.offset {
 			last.size += f.typ.Size
 			last.leaves = append(last.leaves, f)
 			return
 		}
 	}
-	s.stretches = append(s.stretches, stretch{lane: f.lane, offset: f.offset, size: f.typ.Size, leaves: []*leaf{f}})
+	s.byteRanges = append(s.byteRanges, byteRange{lane: f.lane, offset: f.offset, size: f.typ.Size, leaves: []*leaf{f}})
 }
 
-// batch is how many rows are compared at a time. They stay in the cache from one stretch to the next.
+// batch is how many rows are compared at a time. They stay in the cache from one byte range to the next.
 const batch = 128
 
 // batches yields the first row and the length of each run of at most that many live rows.
@@ -79,17 +79,17 @@ func (s *shadow) span(lane int, offset uintptr, row, n int) track.Span {
 	return track.Span{First: mem.Add(s.table.Rows().Cell(lane, row), offset), Stride: size, Len: n}
 }
 
-// findDeepChanges has the census stage each row whose deep blobs may have changed.
-func (s *shadow) findDeepChanges(c *census, isRewound bool) {
+// findDeepChanges has the encoded world stage each row whose deep blobs may have changed.
+func (s *shadow) findDeepChanges(ew *encodedWorld, isRewound bool) {
 	s.lengthen(s.table.Rows().Len())
 	s.emptied = s.emptied[:0]
-	for first, n := range s.batches(c.w) {
+	for first, n := range s.batches(ew.w) {
 		var filled [batch]bool
 		s.findFilled(first, filled[:n])
 		for i, id := range s.table.Rows().Owners()[first:][:n] {
 			row := first + i
 			if filled[i] || s.filled[row] || id != s.owners[row] || isRewound {
-				c.stageRow(s.kind, row)
+				ew.stageRow(s.kind, row)
 				s.filled[row] = true
 				if !filled[i] {
 					s.emptied = append(s.emptied, row)
@@ -125,37 +125,37 @@ func (s *shadow) findFilled(first int, filled []bool) {
 	}
 }
 
-// scan has the census examine each row that may have changed, and suspect each entity that has left its row.
-func (s *shadow) scan(c *census, isRewound bool) {
+// scan has the encoded world examine each row that may have changed, and suspect each entity that has left its row.
+func (s *shadow) scan(ew *encodedWorld, isRewound bool) {
 	n, done := s.table.Rows().Len(), 0
 	s.lengthen(n)
 	if isRewound { // then an ID that is still in its row may name another entity
-		s.vacate(c, 0, len(s.owners))
+		s.vacate(ew, 0, len(s.owners))
 	}
 	for _, row := range s.emptied {
 		s.filled[row] = false
 	}
-	for first, n := range s.batches(c.w) {
-		s.vacate(c, done, first)
-		s.scanBatch(c, first, n)
+	for first, n := range s.batches(ew.w) {
+		s.vacate(ew, done, first)
+		s.scanBatch(ew, first, n)
 		done = first + n
 	}
-	s.vacate(c, done, len(s.owners))
+	s.vacate(ew, done, len(s.owners))
 	s.shorten(n)
 }
 
 func (s *shadow) lengthen(n int) {
 	s.owners = mem.Lengthen(s.owners, n)
 	s.filled = mem.Lengthen(s.filled, n)
-	for i := range s.stretches {
-		s.stretches[i].copies = mem.Lengthen(s.stretches[i].copies, s.stretches[i].words(n))
+	for i := range s.byteRanges {
+		s.byteRanges[i].copies = mem.Lengthen(s.byteRanges[i].copies, s.byteRanges[i].words(n))
 	}
 	for i := range s.textCopies {
 		s.textCopies[i] = mem.Lengthen(s.textCopies[i], n)
 	}
 }
 
-func (st *stretch) words(rows int) int { return rows*int(st.size)/8 + 1 }
+func (r *byteRange) words(rows int) int { return rows*int(r.size)/8 + 1 }
 
 func (s *shadow) shorten(n int) {
 	if n == len(s.owners) {
@@ -163,9 +163,9 @@ func (s *shadow) shorten(n int) {
 	}
 	s.owners = track.Fitted(s.owners[:n], n)
 	s.filled = track.Fitted(s.filled[:n], n)
-	for i := range s.stretches {
-		st := &s.stretches[i]
-		st.copies = track.Fitted(st.copies[:st.words(n)], st.words(n))
+	for i := range s.byteRanges {
+		r := &s.byteRanges[i]
+		r.copies = track.Fitted(r.copies[:r.words(n)], r.words(n))
 	}
 	for i, copies := range s.textCopies {
 		s.textCopies[i] = track.Fitted(slices.Delete(copies, n, len(copies)), n)
@@ -173,30 +173,30 @@ func (s *shadow) shorten(n int) {
 }
 
 // vacate notes that some rows no longer hold the entities that they did.
-func (s *shadow) vacate(c *census, from, to int) {
+func (s *shadow) vacate(ew *encodedWorld, from, to int) {
 	for _, id := range s.owners[from:to] {
 		if !id.IsZero() {
-			c.displaced = append(c.displaced, id)
+			ew.displaced = append(ew.displaced, id)
 		}
 	}
 	clear(s.owners[from:to])
 }
 
-func (s *shadow) scanBatch(c *census, first, n int) {
+func (s *shadow) scanBatch(ew *encodedWorld, first, n int) {
 	var suspect [batch]leafSet
 	if owners, known := s.table.Rows().Owners()[first:][:n], s.owners[first:][:n]; !track.SameIDs(owners, known) {
 		for i, id := range owners {
 			if id != known[i] {
-				s.vacate(c, first+i, first+i+1)
+				s.vacate(ew, first+i, first+i+1)
 				known[i] = id
-				c.identify(id, s.kind)
+				ew.identify(id, s.kind)
 				suspect[i] = allLeaves
 			}
 		}
 	}
-	s.compareStretches(first, suspect[:n])
+	s.compareByteRanges(first, suspect[:n])
 	s.compareTexts(first, suspect[:n])
-	for _, change := range c.staged.changes.All() {
+	for _, change := range ew.staged.changes.All() {
 		if change.kind != s.kind || change.row >= first+n {
 			break
 		}
@@ -204,35 +204,35 @@ func (s *shadow) scanBatch(c *census, first, n int) {
 	}
 	for i, leaves := range suspect[:n] {
 		if leaves != 0 {
-			c.examine(s.kind, first+i, leaves)
+			ew.examine(s.kind, first+i, leaves)
 		}
 	}
 }
 
-// compareStretches marks the leaves that differ from their copies, and brings the copies up to date.
-// A stretch holds no pointer, so its copies may lie in plain words, which have been lengthened to hold every row.
-func (s *shadow) compareStretches(first int, suspect []leafSet) {
+// compareByteRanges marks the leaves that differ from their copies, and brings the copies up to date.
+// A byteRange holds no pointer, so its copies may lie in plain words, which have been lengthened to hold every row.
+func (s *shadow) compareByteRanges(first int, suspect []leafSet) {
 	n := len(suspect)
-	for k := range s.stretches {
-		st := &s.stretches[k]
-		span := s.span(st.lane, st.offset, first, n)
-		copies := mem.Add(mem.Of(&st.copies[0]), uintptr(first)*st.size)
-		for i := span.Alike(copies, st.size, 0, n); i < n; i = span.Alike(copies, st.size, i+1, n) {
-			suspect[i] |= st.update(mem.Add(copies, uintptr(i)*st.size), span.At(i))
+	for k := range s.byteRanges {
+		r := &s.byteRanges[k]
+		span := s.span(r.lane, r.offset, first, n)
+		copies := mem.Add(mem.Of(&r.copies[0]), uintptr(first)*r.size)
+		for i := span.Alike(copies, r.size, 0, n); i < n; i = span.Alike(copies, r.size, i+1, n) {
+			suspect[i] |= r.update(mem.Add(copies, uintptr(i)*r.size), span.At(i))
 		}
 	}
 }
 
 // update brings one copy up to date, and returns the leaves in which it differed.
-func (st *stretch) update(copied, now mem.Addr) (differing leafSet) {
-	for _, f := range st.leaves {
-		at, size := f.offset-st.offset, int(f.typ.Size)
+func (r *byteRange) update(copied, now mem.Addr) (differing leafSet) {
+	for _, f := range r.leaves {
+		at, size := f.offset-r.offset, int(f.typ.Size)
 		before, after := mem.Slice[byte](mem.Add(copied, at), size), mem.Slice[byte](mem.Add(now, at), size)
 		if size == 4 && [4]byte(before) != [4]byte(after) || size != 4 && string(before) != string(after) {
 			differing |= f.set()
 		}
 	}
-	copy(mem.Slice[byte](copied, int(st.size)), mem.Slice[byte](now, int(st.size)))
+	copy(mem.Slice[byte](copied, int(r.size)), mem.Slice[byte](now, int(r.size)))
 	return differing
 }
 

@@ -17,8 +17,8 @@ type sight struct {
 	seesAll     bool
 
 	isNew     bool // it has changed since the links were last made to agree
-	isMissing bool // it names an entity that the census lacks, or one that is off
-	isAhead   bool // it is from after a load or a rollback that the census has not seen
+	isMissing bool // it names an entity that the encoded world lacks, or one that is off
+	isAhead   bool // it is from after a load or a rollback that the encoded world has not seen
 }
 
 // A grant is one list of entities.
@@ -81,7 +81,7 @@ func (p *Peer) grant(g *grant, list []store.ID) {
 // covered returns the entity that a grant newly covers by an ID, or nil.
 func (p *Peer) covered(g *grant, id ids.ID) *entity {
 	switch e := p.server.find(id); {
-	case g.rewinds > p.server.rewinds: // the ID may mean an entity that the census has yet to find in this one's place
+	case g.rewinds > p.server.rewinds: // the ID may mean an entity that the encoded world has yet to find in this one's place
 		p.isAhead = true
 	case e == nil:
 		p.isMissing = true

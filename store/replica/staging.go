@@ -13,8 +13,8 @@ import (
 	"github.com/entities/entities/internal/track"
 )
 
-// A staging has the deep blobs that have changed, before a census takes them in. Encoding those can fail, and then the
-// census must be as it was.
+// A staging has the deep blobs that have changed, before an encoded world takes them in. Encoding those can fail, and
+// then the encoded world must be as it was.
 type staging struct {
 	changes mem.Queue[stagedChange] // in the order of the scan
 	data    []byte
@@ -22,7 +22,7 @@ type staging struct {
 	encoder codec.Encoder
 	// What the encoder has met in the last blob.
 	kind        *kind
-	mentions    []ids.ID
+	references  []ids.ID
 	metPrivate  bool
 	metAudience bool // a new one, in any blob since the last clear
 }
@@ -38,7 +38,7 @@ type stagedChange struct {
 func (s *staging) init() {
 	s.encoder = newEncoder()
 	s.encoder.TranslateID = func(id ids.ID) ids.ID {
-		s.mentions = append(s.mentions, id)
+		s.references = append(s.references, id)
 		return id
 	}
 	s.encoder.Withholds = func(f *plan.Field) bool {
@@ -51,7 +51,7 @@ func (s *staging) init() {
 // encode appends a blob with all of its IDs and private parts.
 func (s *staging) encode(b []byte, k *kind, f *leaf, v plan.Value) []byte {
 	s.kind = k
-	s.mentions = s.mentions[:0]
+	s.references = s.references[:0]
 	s.metPrivate = false
 	return f.appendBlob(b, &s.encoder, v)
 }
@@ -71,39 +71,39 @@ func (s *staging) clear() {
 }
 
 // stage finds the deep blobs that have changed, or raises a fault that names the entity.
-func (c *census) stage(isRewound bool) {
-	c.staged.clear()
+func (ew *encodedWorld) stage(isRewound bool) {
+	ew.staged.clear()
 	var current *shadow
-	where := func() string { return fmt.Sprint(current.table.Type(), " ", c.body.id) }
+	where := func() string { return fmt.Sprint(current.table.Type(), " ", ew.body.id) }
 	fault.Within(where, func() {
-		for _, current = range c.shadows {
+		for _, current = range ew.shadows {
 			if current != nil && current.deep != nil {
-				current.findDeepChanges(c, isRewound)
+				current.findDeepChanges(ew, isRewound)
 			}
 		}
 	})
-	if c.staged.metAudience {
-		c.widenedAt = c.tick + 1
-		c.staged.metAudience = false
+	if ew.staged.metAudience {
+		ew.widenedAt = ew.tick + 1
+		ew.staged.metAudience = false
 	}
 }
 
 // stageRow encodes the deep blobs of one entity.
-func (c *census) stageRow(k *kind, row int) {
-	c.body.inRow(k.table.Rows(), row)
-	e := c.find(c.body.id)
-	isKnown := e != nil && c.holds(e, c.body.id, k)
-	s := &c.staged
+func (ew *encodedWorld) stageRow(k *kind, row int) {
+	ew.body.inRow(k.table.Rows(), row)
+	e := ew.find(ew.body.id)
+	isKnown := e != nil && ew.holds(e, ew.body.id, k)
+	s := &ew.staged
 	for _, f := range k.deep {
-		v, start := c.body.value(f), len(s.data)
+		v, start := ew.body.value(f), len(s.data)
 		s.data = s.encode(s.data, k, f, v)
 		if isKnown && bytes.Equal(s.data[start:], e.cells[f.index].data) {
 			s.data = s.data[:start]
 			continue
 		}
 		change := stagedChange{kind: k, row: row, leaf: f, data: s.data[start:]}
-		if len(s.mentions) > 0 || s.metPrivate {
-			change.secret = &secret{value: v.Standalone(), mentions: slices.Clone(s.mentions)}
+		if len(s.references) > 0 || s.metPrivate {
+			change.secret = &secret{value: v.Standalone(), references: slices.Clone(s.references)}
 			fault.Check(change.secret.value.Unshare(plan.Sent))
 		}
 		s.changes.Push(change)

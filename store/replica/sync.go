@@ -10,7 +10,7 @@ import (
 // A workspace is the working memory of one call of Next. Peers share a few, rather than keep one each.
 type workspace struct {
 	// For a sync.
-	reshaped, changed []linkID // by what the census has found
+	reshaped, changed []linkID // by what the encoded world has found
 	toReview          []linkID
 	audienceChanges   []linkID
 	audiences         []audiences // beside the links
@@ -45,22 +45,22 @@ func (p *Peer) hasSecrets(i linkID) bool { return p.server.summaries[p.all[i].id
 
 func (p *Peer) needsSync() bool { return p.synced != p.server.tick || p.isNew || p.hasLoss }
 
-// sync brings the links up to date with the acks, the census and the sight.
+// sync brings the links up to date with the acks, the encoded world and the sight.
 //
 // Changes are judged by the old sight before the new one is applied. So a client cannot tell from a record that a
 // reference has gone from one hidden entity to another.
 func (p *Peer) sync(w *workspace) {
-	c := &p.server.census
+	ew := &p.server.encodedWorld
 	if p.synced == 0 {
-		p.epoch = c.tick - 1
+		p.epoch = ew.tick - 1
 		p.synced = p.epoch
 		p.catalog = p.server.catalog
 	}
-	isNewTick := p.synced != c.tick
+	isNewTick := p.synced != ew.tick
 	w.isNewTick = isNewTick
-	p.cleanAt = uint32(min(p.synced, c.tick-1) - p.epoch)
+	p.cleanAt = uint32(min(p.synced, ew.tick-1) - p.epoch)
 	p.abandonPath()
-	p.sender.Expire(c.tick)
+	p.sender.Expire(ew.tick)
 	p.scan(w)
 	for _, i := range w.changed {
 		p.review(w, i, true)
@@ -69,13 +69,13 @@ func (p *Peer) sync(w *workspace) {
 		p.reshape(w, i)
 	}
 	hasCaughtUp := isNewTick && p.isAhead
-	mayCoverMore := c.widenedAt > p.synced && (p.isMissing || p.revealed != nil)
+	mayCoverMore := ew.widenedAt > p.synced && (p.isMissing || p.revealed != nil)
 	if p.isNew || hasCaughtUp || mayCoverMore {
 		p.look(w)
 	}
 	p.reviewAll(w)
 	p.forgetLeavers()
-	p.synced = c.tick
+	p.synced = ew.tick
 	if isNewTick {
 		p.beginTick()
 	}

@@ -10,8 +10,8 @@ import (
 // extras is what a link needs only if its entity is large.
 type extras struct {
 	blobs map[*leaf]*cell // the large personal ones, as the peer may see them
-	// transfers has the records that were too large for a packet, and all after those, until they are acked. Each has what
-	// has changed since the one before, and the client applies them in turn.
+	// transfers has the records that were too large for a packet, and all after those, until they are acked. Each has
+	// what has changed since the one before, and the client applies them in turn.
 	transfers []transfer
 }
 

@@ -8,8 +8,8 @@ import (
 	"github.com/entities/entities/internal/ids"
 )
 
-// place gives a live entity the parent that it has on the server, if that is here. If its rank is new, or its parent is,
-// it also gets its place among the children.
+// place gives a live entity the parent that it has on the server, if that is here. If its rank is new, or its parent
+// is, it also gets its place among the children.
 func (c *Client) place(m *mirror, hasMoved bool) {
 	parent := c.localOf(m.parent.id)
 	if c.w.Parent(m.local) == parent && (!hasMoved || parent.IsZero()) {
@@ -66,8 +66,8 @@ func (c *Client) sortChildren(atTickBoundary bool) {
 		if !c.w.Alive(m.local) {
 			continue
 		}
-		c.children = c.w.AppendChildren(c.children[:0], m.local, manyMentions)
-		if len(c.children) == manyMentions && !atTickBoundary {
+		c.children = c.w.AppendChildren(c.children[:0], m.local, manyReferences)
+		if len(c.children) == manyReferences && !atTickBoundary {
 			c.postpone(m, reorder)
 		} else {
 			c.sortChildrenOf(m)

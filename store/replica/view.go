@@ -11,8 +11,8 @@ import (
 	"github.com/entities/entities/internal/plan"
 )
 
-// A view is an entity's parent and personal blobs, as one peer may see them. The peer keeps only a hash of the small ones.
-// A record has them all or none, so that nothing in it depends on what the peer may not see.
+// A view is an entity's parent and personal blobs, as one peer may see them. The peer keeps only a hash of the small
+// ones. A record has them all or none, so that nothing in it depends on what the peer may not see.
 type view struct {
 	hash      uint64
 	changedAt uint32 // the first packet that has them as they are
@@ -57,11 +57,11 @@ func (v *viewer) ifSeen(id ids.ID) ids.ID {
 	return id
 }
 
-// kin returns the entity's place in the tree, which is zero unless its parent is in sight.
-func (v *viewer) kin() kin {
+// treePlace returns the entity's place in the tree, which is zero unless its parent is in sight.
+func (v *viewer) treePlace() treePlace {
 	k := v.peer.server.family.of(v.link.id)
 	if k.parent.IsZero() || v.ifSeen(k.parent).IsZero() {
-		return kin{}
+		return treePlace{}
 	}
 	return k
 }
@@ -86,7 +86,7 @@ func (v *viewer) bytes(f *leaf) []byte {
 func (p *Peer) review(w *workspace, i linkID, isOwnChange bool) {
 	v := &w.viewer
 	v.turnTo(p, i)
-	v.all = v.kin().append(v.all[:0])
+	v.all = v.treePlace().append(v.all[:0])
 	differs := false
 	for _, f := range v.entity.kind.personal {
 		data := v.bytes(f)
@@ -164,7 +164,7 @@ func (p *Peer) dropView(i linkID) {
 func (p *Peer) reviewAll(w *workspace) {
 	if len(w.flipped) > 0 {
 		for i := range p.all {
-			if l := &p.all[i]; l.state&refers != 0 && p.mentionsAny(l.id, w.flipped) {
+			if l := &p.all[i]; l.state&refers != 0 && p.refersToAny(l.id, w.flipped) {
 				p.review(w, linkID(i), false)
 			}
 		}
@@ -191,10 +191,10 @@ func (w *workspace) forgetFlips() {
 	clear(w.flipped)
 }
 
-func (p *Peer) mentionsAny(id ids.ID, set map[ids.ID]bool) bool {
+func (p *Peer) refersToAny(id ids.ID, set map[ids.ID]bool) bool {
 	e := p.server.find(id)
 	for _, f := range e.kind.personal {
-		if s := e.cells[f.index].secret; s != nil && slices.ContainsFunc(s.mentions, func(id ids.ID) bool { return set[id] }) {
+		if s := e.cells[f.index].secret; s != nil && slices.ContainsFunc(s.references, func(id ids.ID) bool { return set[id] }) {
 			return true
 		}
 	}

@@ -128,7 +128,8 @@ func (w *writer) writeOutside(m *mirror, leaves []*leaf, in *body) {
 	}
 }
 
-// writeWithHooks sets all of a live entity. It attaches and detaches sidecars, or has the entity become its mirror's type.
+// writeWithHooks sets all of a live entity. It attaches and detaches sidecars, or has the entity become its mirror's
+// type.
 func (w *writer) writeWithHooks(m *mirror) {
 	world, l := w.client.w, m.layout
 	table, row := world.Find(m.local)

@@ -21,8 +21,8 @@ import (
 // leave a temporary file beside it, whose name ends in .tmp.
 //
 // As [os.WriteFile] does, it follows symbolic links, also to a file that is not there
-// yet, keeps the file's permissions and, where the system allows, its owner, and fails if it may not write the file. Unlike that,
-// it makes a new file: so it must be able to write the folder too, and other hard links keep the old save.
+// yet, keeps the file's permissions and, where the system allows, its owner, and fails if it may not write the file.
+// Unlike that, it makes a new file: so it must be able to write the folder too, and other hard links keep the old save.
 //
 // On Windows the old save is untouched until the new one is whole and synced, but the system
 // does not promise that the last step is atomic, and it fails while another program has the file open.

@@ -50,8 +50,8 @@ func LoadFS(fsys fs.FS, name string, w *store.World, options ...Option) error {
 	return load(op, file, level.Source{Files: fsys, Name: name}, w, options)
 }
 
-// Peek returns the first T of a save in either format, such as the title of a slot, and makes none of the other entities.
-// Their types need not be known. The options are those of [Load], so migrations and [Default] apply.
+// Peek returns the first T of a save in either format, such as the title of a slot, and makes none of the other
+// entities. Their types need not be known. The options are those of [Load], so migrations and [Default] apply.
 //
 // A damaged file is an error, and so is one without a T. JSON has no checksum, so there Peek finds only damage to the
 // syntax, or to that T.

@@ -11,7 +11,8 @@ import (
 	"golang.org/x/tools/go/ast/inspector"
 )
 
-// checkCopies finds writes to a term that is a copy. One that the loop's body goes on to read may be scratch work, and is let be.
+// checkCopies finds writes to a term that is a copy. One that the loop's body goes on to read may be scratch work, and
+// is let be.
 func (c *checker) checkCopies() {
 	for at, loop := range each[*ast.RangeStmt](c.root) {
 		query, name := c.libraryCall(loop.X)
@@ -59,7 +60,8 @@ func (c *checker) checkViewWrite(loop, statement inspector.Cursor, target ast.Ex
 	}
 }
 
-// isReadAfter reports whether a variable, or one term of a view, can be read after a statement in the same turn. Being written again does not count.
+// isReadAfter reports whether a variable, or one term of a view, can be read after a statement in the same turn. Being
+// written again does not count.
 func (c *checker) isReadAfter(loop, statement inspector.Cursor, v, term *types.Var) bool {
 	from := statement.Node().Pos()
 	for outer := range statement.Enclosing((*ast.ForStmt)(nil), (*ast.RangeStmt)(nil), (*ast.FuncLit)(nil)) {

@@ -40,8 +40,8 @@ func (c *checker) worldAt(call *ast.CallExpr, f *types.Func, s source) (w world)
 	return w
 }
 
-// globalOf returns a variable of a package. Under go vet, other packages come without their unexported ones, so it adds a
-// stand-in for such a one.
+// globalOf returns a variable of a package. Under go vet, other packages come without their unexported ones, so it adds
+// a stand-in for such a one.
 func globalOf(p *types.Package, name string) *types.Var {
 	if p.Scope().Lookup(name) == nil {
 		p.Scope().Insert(types.NewVar(token.NoPos, p, name, types.Typ[types.Invalid]))
@@ -91,7 +91,8 @@ func (c *checker) flushOf(call *ast.CallExpr) *flush {
 	return &flush{c.worldAt(call, f, fact.Source), call, f.Name() + ", which flushes,", false}
 }
 
-// untilSettled calls learn for each function that lacks a fact, until none gains one. One function's may follow from another's.
+// untilSettled calls learn for each function that lacks a fact, until none gains one. One function's may follow from
+// another's.
 func (c *checker) untilSettled(learn func(f *types.Func, body *ast.BlockStmt) bool) {
 	known := map[*ast.FuncDecl]bool{}
 	for again := true; again; {
@@ -203,7 +204,8 @@ func (c *checker) targetsOf(node ast.Node) []ast.Expr {
 	return nil
 }
 
-// holderOf returns the variable whose own memory a target is in, or nil. The one pointer that it looks through is the variable given.
+// holderOf returns the variable whose own memory a target is in, or nil. The one pointer that it looks through is the
+// variable given.
 func (c *checker) holderOf(target ast.Expr, through *types.Var) *types.Var {
 	var outer ast.Expr
 	switch e := ast.Unparen(target).(type) {

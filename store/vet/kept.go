@@ -11,7 +11,8 @@ import (
 
 const keepAnID = "%s outlives the frame, and this pointer into the world ends at the next Flush; keep a store.Ref or a store.ID instead"
 
-// checkKeptPointers finds pointers in places that last. Many games fill such a place anew in every frame, so any sign of that withholds the report.
+// checkKeptPointers finds pointers in places that last. Many games fill such a place anew in every frame, so any sign
+// of that withholds the report.
 func (c *checker) checkKeptPointers() {
 	for k := range c.keepings(c.root) {
 		o, root := c.heldBy(k.value), c.rootOf(k.place)
@@ -57,7 +58,8 @@ func (c *checker) isInAGame(at inspector.Cursor) bool {
 	return false
 }
 
-// lasts reports whether a place is in a package variable, in an entity, in a method's receiver, or in a struct that holds a world.
+// lasts reports whether a place is in a package variable, in an entity, in a method's receiver, or in a struct that
+// holds a world.
 func (c *checker) lasts(place ast.Expr, root *types.Var) bool {
 	selector, f, isField := c.selected(place)
 	switch {
@@ -71,7 +73,8 @@ func (c *checker) lasts(place ast.Expr, root *types.Var) bool {
 	return is[*types.Pointer](root.Type()) && (root.Kind() == types.RecvVar || holdsWorld(root.Type()))
 }
 
-// isFromSetUp reports whether a pointer is got only once: that of an entity which has just been spawned, or one from where a world is made.
+// isFromSetUp reports whether a pointer is got only once: that of an entity which has just been spawned, or one from
+// where a world is made.
 func (c *checker) isFromSetUp(at inspector.Cursor, value ast.Expr) bool {
 	for node := range ast.Preorder(value) {
 		e, _ := node.(ast.Expr)
@@ -103,7 +106,8 @@ func (c *checker) isInFrameLoop(at inspector.Cursor) bool {
 	return false
 }
 
-// isRefilled reports whether the package cuts back or clears a variable or a field, or gives it a pointer in what may be every frame.
+// isRefilled reports whether the package cuts back or clears a variable or a field, or gives it a pointer in what may
+// be every frame.
 func (c *checker) isRefilled(slot *types.Var) bool {
 	for _, cut := range each[*ast.SliceExpr](c.root) {
 		if c.slotOf(withoutIndexes(cut.X)) == slot {
@@ -135,7 +139,8 @@ func (c *checker) isDropped(slot *types.Var) bool {
 	return false
 }
 
-// isTransient reports whether some function, other than one that sets up a game, makes a struct of a type only for its own use.
+// isTransient reports whether some function, other than one that sets up a game, makes a struct of a type only for its
+// own use.
 func (c *checker) isTransient(t types.Type) bool {
 	for at, name := range each[*ast.Ident](c.root) {
 		v, _ := c.TypesInfo.Defs[name].(*types.Var)
@@ -172,7 +177,8 @@ func (c *checker) makesWorld(function inspector.Cursor) bool {
 	return false
 }
 
-// isUsedAfter reports whether the function goes on to read the place, or to call code of this package that could, before it flushes.
+// isUsedAfter reports whether the function goes on to read the place, or to call code of this package that could,
+// before it flushes.
 func (c *checker) isUsedAfter(k keeping, root *types.Var) bool {
 	for at := range functionOf(k.at).Preorder((*ast.CallExpr)(nil), (*ast.SelectorExpr)(nil), (*ast.Ident)(nil)) {
 		e := at.Node().(ast.Expr)

@@ -25,8 +25,8 @@ func (c *checker) heldBy(value ast.Expr) *origin {
 	return nil
 }
 
-// staysBehind reports whether a pointer is still in its place in a later frame, even if its statement runs in each: it is added
-// to a list that is never emptied, or is set only under a condition, and nothing resets the place otherwise.
+// staysBehind reports whether a pointer is still in its place in a later frame, even if its statement runs in each: it
+// is added to a list that is never emptied, or is set only under a condition, and nothing resets the place otherwise.
 func (c *checker) staysBehind(k keeping) bool {
 	branch := conditionOf(k.at)
 	if !k.appends && (k.collective || branch == nil) || branch != nil && c.servesBranch(k, branch) {
@@ -53,7 +53,8 @@ func conditionOf(at inspector.Cursor) *ast.IfStmt {
 	return nil
 }
 
-// asksForNil reports whether a condition is that the place itself is nil, as for a value that is got once and then kept.
+// asksForNil reports whether a condition is that the place itself is nil, as for a value that is got once and then
+// kept.
 func (c *checker) asksForNil(k keeping, branch *ast.IfStmt) bool {
 	test, isBinary := ast.Unparen(branch.Cond).(*ast.BinaryExpr)
 	return isBinary && c.isNil(test.Y) && c.slotOf(test.X) == c.slotOf(k.place)

@@ -39,7 +39,8 @@ func libraryType(t types.Type) string {
 	return ""
 }
 
-// libraryCall returns an expression that calls the library, and a name such as store.Get or store.World.Flush. For any other the name is empty.
+// libraryCall returns an expression that calls the library, and a name such as store.Get or store.World.Flush. For any
+// other the name is empty.
 func (c *checker) libraryCall(e ast.Expr) (*ast.CallExpr, string) {
 	call, ok := ast.Unparen(e).(*ast.CallExpr)
 	if !ok {
@@ -157,7 +158,8 @@ func isEntity(t types.Type) bool {
 	return libraryType(t) == "store.Entity" || slices.ContainsFunc(fieldsOf(t), field.holdsBase)
 }
 
-// route returns the fields that a selector goes through, those that are embedded on the way too. For a method it has only the latter.
+// route returns the fields that a selector goes through, those that are embedded on the way too. For a method it has
+// only the latter.
 func (c *checker) route(selector *ast.SelectorExpr) (fields []field) {
 	s := c.TypesInfo.Selections[selector]
 	if s == nil || s.Kind() == types.MethodExpr {

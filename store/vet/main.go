@@ -1,4 +1,5 @@
-// Command vet reports mistakes that compile, run, and do the wrong thing without a word, in a program that uses the library.
+// Command vet reports mistakes that compile, run, and do the wrong thing without a word, in a program that uses the
+// library.
 //
 //	go vet -vettool=/path/to/vet ./...
 //

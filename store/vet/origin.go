@@ -10,7 +10,8 @@ import (
 	"golang.org/x/tools/go/types/typeutil"
 )
 
-// A world is the expression that names one: a variable, and perhaps fields, as in g.level.w. The zero world is one that cannot be told.
+// A world is the expression that names one: a variable, and perhaps fields, as in g.level.w. The zero world is one that
+// cannot be told.
 type world struct {
 	root *types.Var
 	path string

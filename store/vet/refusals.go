@@ -6,7 +6,8 @@ import (
 	"strings"
 )
 
-// checkRefusals finds the entity types that the library would panic on at their first use. A test shows that it does on each kind.
+// checkRefusals finds the entity types that the library would panic on at their first use. A test shows that it does on
+// each kind.
 func (c *checker) checkRefusals() {
 	for _, entity := range c.entities {
 		var sidecars []field

@@ -83,7 +83,8 @@ func (c *checker) checkSavedField(at site) {
 	}
 }
 
-// checkMigratedFlags finds a base that a migration makes of flags alone. If those come to none, it is taken for no base at all.
+// checkMigratedFlags finds a base that a migration makes of flags alone. If those come to none, it is taken for no base
+// at all.
 func (c *checker) checkMigratedFlags() {
 	for at, call := range each[*ast.CallExpr](c.root) {
 		if _, name := c.libraryCall(call); name != "snapshot.Migrate" {

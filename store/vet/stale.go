@@ -114,7 +114,8 @@ func (t *trail) follow(l leg, from int) {
 
 var insistence = regexp.MustCompile(`(?i)\b(NoError\w*|must\w*|check\w*)$`)
 
-// insistsOnSuccess reports whether a statement that is handed a load's error looks as if it ends the program if there is one.
+// insistsOnSuccess reports whether a statement that is handed a load's error looks as if it ends the program if there
+// is one.
 func (c *checker) insistsOnSuccess(node ast.Node) bool {
 	if statement, ok := node.(*ast.ExprStmt); ok {
 		call, ok := statement.X.(*ast.CallExpr)
@@ -163,7 +164,8 @@ func (t *trail) maySwapWorld(node ast.Node) bool {
 	return false
 }
 
-// onSuccess returns where a condition about a load's error leads if there was none. It gives up on any but the plainest.
+// onSuccess returns where a condition about a load's error leads if there was none. It gives up on any but the
+// plainest.
 func (t *trail) onSuccess(condition ast.Node, block *cfg.Block) []*cfg.Block {
 	if test, ok := condition.(*ast.BinaryExpr); ok && len(block.Succs) == 2 && t.isNil(test.Y) {
 		if test.Op == token.EQL {
@@ -204,7 +206,8 @@ func (c *checker) mentions(node ast.Node, v *types.Var) bool {
 	return false
 }
 
-// useIn returns the first expression that follows the pointer, or hands it on. Comparing it, taking a length or dropping it is no use.
+// useIn returns the first expression that follows the pointer, or hands it on. Comparing it, taking a length or
+// dropping it is no use.
 func (t *trail) useIn(node ast.Node) (use ast.Expr) {
 	harmless := map[ast.Node]bool{node: true} // the name by itself is a loop's variable
 	inspectNow(node, func(node ast.Node) bool {

@@ -8,7 +8,8 @@ import (
 	"golang.org/x/tools/go/analysis"
 )
 
-// checkViews finds a view where a term is due. It would be taken for a fragment that nothing has, and the loop would never run.
+// checkViews finds a view where a term is due. It would be taken for a fragment that nothing has, and the loop would
+// never run.
 func (c *checker) checkViews() {
 	for _, call := range each[*ast.CallExpr](c.root) {
 		_, name := c.libraryCall(call)
@@ -32,7 +33,8 @@ func (c *checker) checkViews() {
 	}
 }
 
-// isView reports whether a struct has an optional term, or else is no fragment of any entity in sight, and is made of terms, a pointer among them.
+// isView reports whether a struct has an optional term, or else is no fragment of any entity in sight, and is made of
+// terms, a pointer among them.
 func (c *checker) isView(t types.Type) bool {
 	fields := fieldsOf(t)
 	if slices.ContainsFunc(fields, func(f field) bool { return f.has("optional") }) {

@@ -14,7 +14,8 @@ type site struct {
 	extern bool
 }
 
-// partsOf yields a type, and its keys and elements at any depth. It goes through pointers only if they own what they hold.
+// partsOf yields a type, and its keys and elements at any depth. It goes through pointers only if they own what they
+// hold.
 func partsOf(t types.Type, owning bool) iter.Seq[types.Type] {
 	return func(yield func(types.Type) bool) {
 		seen := map[types.Type]bool{}

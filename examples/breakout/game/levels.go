@@ -52,7 +52,8 @@ func Levels() []Design {
 
 var levelLimit = snapshot.MaxBytes(1 << 20)
 
-// LoadLevel reads a file like those in the folder levels: a Level with its name, and bricks, which may be like prefabs in fsys.
+// LoadLevel reads a file like those in the folder levels: a Level with its name, and bricks, which may be like prefabs
+// in fsys.
 func LoadLevel(fsys fs.FS, name string) (Design, error) {
 	return designOf(func(w *store.World) error { return snapshot.LoadFS(fsys, name, w, levelLimit) })
 }

@@ -6,8 +6,8 @@ import (
 	"github.com/entities/entities/store"
 )
 
-// Check reports how a client differs from what it may see of a server that is frozen. It first drops what the client has
-// predicted.
+// Check reports how a client differs from what it may see of a server that is frozen. It first drops what the client
+// has predicted.
 func (s *Server) Check(c *Client) error {
 	c.Replica.RevertAll()
 	me := store.Get[Player](s.w, c.Replica.Remote(c.Me().ID))

@@ -6,7 +6,8 @@ import (
 	"strings"
 )
 
-// PoolsLeak reports whether sync.Pool drops values on purpose, as it does under the race detector. Code that uses one then allocates.
+// PoolsLeak reports whether sync.Pool drops values on purpose, as it does under the race detector. Code that uses one
+// then allocates.
 func PoolsLeak() bool { return builtWith("-race", "true") }
 
 // unoptimised reports whether the build is a debugger's, in which even a loop allocates.

@@ -22,7 +22,8 @@ type Mover[A, B any] struct {
 	fragment.Velocity
 }
 
-// Kinds returns zero values of n entity types that are made at run time. Each has a Position, and if asked a sidecar of a type of its own.
+// Kinds returns zero values of n entity types that are made at run time. Each has a Position, and if asked a sidecar of
+// a type of its own.
 func Kinds(n int, sidecars bool) []any {
 	kinds := make([]any, n)
 	for i := range kinds {

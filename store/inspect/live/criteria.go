@@ -100,7 +100,8 @@ func (m missingFragment) Error() string {
 	return fmt.Sprintf("no type here has the fragment %.80q", m.fragment)
 }
 
-// moreTelling returns the better of two errors to show when no type makes sense of a request: that of the type that came closest.
+// moreTelling returns the better of two errors to show when no type makes sense of a request: that of the type that
+// came closest.
 func moreTelling(a, b error) error {
 	closeness := func(err error) int {
 		if missing, ok := errors.AsType[describe.MissingField](err); ok {

@@ -119,7 +119,8 @@ func hasTextKey(t *plan.Type) bool {
 	return isText || t.Go.Kind() == reflect.Interface
 }
 
-// operandKey reads the operand as a value of the path's type. It is loose if it is a number that the type cannot hold, such as 2.5 for an integer.
+// operandKey reads the operand as a value of the path's type. It is loose if it is a number that the type cannot hold,
+// such as 2.5 for an integer.
 func (c condition) operandKey(p *describe.Path) (k describe.Key, loose bool, err error) {
 	s := p.End
 	switch {

@@ -18,14 +18,16 @@ import (
 )
 
 const (
-	// listLength is how many IDs one answer has. The page keeps that list while the user pages through it, so that nothing is skipped or repeated.
+	// listLength is how many IDs one answer has. The page keeps that list while the user pages through it, so that
+	// nothing is skipped or repeated.
 	listLength = 1000
 	// sortedBytes is how much of a text decides the order.
 	sortedBytes = 128
 )
 
-// A finder lists the first entities that meet some criteria, and counts all. It may be spread over several polls. It goes
-// by slot, and not by row, so it meets each entity that lives throughout exactly once, whatever Flush moves meanwhile.
+// A finder lists the first entities that meet some criteria, and counts all. It may be spread over several polls. It
+// goes by slot, and not by row, so it meets each entity that lives throughout exactly once, whatever Flush moves
+// meanwhile.
 type finder struct {
 	in *Inspector
 	criteria
@@ -211,7 +213,8 @@ func (f *finder) add(p *matcher, id ids.ID, row int) {
 
 var digitRuns = regexp.MustCompile(`[0-9]+`)
 
-// sortable returns the start of a text as it would come back in JSON, and such that "player 2" comes before "player 10".
+// sortable returns the start of a text as it would come back in JSON, and such that "player 2" comes before "player
+// 10".
 func sortable(text string) string {
 	text = strings.ToValidUTF8(text[:min(len(text), sortedBytes)], "")
 	if !strings.ContainsAny(text, "0123456789") {
@@ -258,7 +261,8 @@ func (f *finder) Swap(i, j int)      { f.best[i], f.best[j] = f.best[j], f.best[
 func (f *finder) Push(any)           {}
 func (f *finder) Pop() any           { return nil }
 
-// A listing is a finder's answer. Unless its first page needed that, it is sorted while the response is written, and not in Poll.
+// A listing is a finder's answer. Unless its first page needed that, it is sorted while the response is written, and
+// not in Poll.
 type listing struct {
 	*finder
 	frame uint64

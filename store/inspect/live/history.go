@@ -146,7 +146,8 @@ func (in *Inspector) record() {
 	}
 }
 
-// selectRecord has a record kept in every frame, in place of the one that was selected longest ago if there are too many.
+// selectRecord has a record kept in every frame, in place of the one that was selected longest ago if there are too
+// many.
 func (in *Inspector) selectRecord(r *record) {
 	r.selectedAt = max(1, in.clock())
 	selected := slices.DeleteFunc(slices.Clone(in.recorder.followed), func(other *record) bool { return other.isTrapped || !other.isSelected(r.selectedAt) })

@@ -46,7 +46,8 @@ func (in *Inspector) sample(r *http.Request) (task, error) {
 	return m.advance, nil
 }
 
-// scramble gives 32 bits that have nothing to do with the order of spawning. Taking every nth row would show one team of two that take turns.
+// scramble gives 32 bits that have nothing to do with the order of spawning. Taking every nth row would show one team
+// of two that take turns.
 func scramble(id ids.ID) uint64 {
 	x := (uint64(id.Index())<<32 | uint64(id.Generation())) * 0x9e3779b97f4a7c15
 	return (x ^ x>>29) * 0xbf58476d1ce4e5b9 >> 32

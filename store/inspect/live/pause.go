@@ -20,7 +20,8 @@ type pause struct {
 	holding atomic.Bool // the next frame is not to be played
 	closed  atomic.Bool
 
-	// A page shows that it is open by its requests. A hidden tab makes hardly any, so it also keeps one open while it matters.
+	// A page shows that it is open by its requests. A hidden tab makes hardly any, so it also keeps one open while it
+	// matters.
 	pages    atomic.Int32
 	lastSeen atomic.Int64 // on the inspector's clock
 

@@ -19,7 +19,8 @@ const (
 	maxWait    = time.Minute
 )
 
-// A budget is what one Poll may spend. It counts steps as well, since on some systems the clock moves only once a frame.
+// A budget is what one Poll may spend. It counts steps as well, since on some systems the clock moves only once a
+// frame.
 type budget struct {
 	until time.Time
 	steps int
@@ -43,7 +44,8 @@ type task func(deadline *budget) (result any, err error)
 
 type job struct {
 	task task
-	// urgent is set for a write, which has a deadline. Behind long reads it would wait a frame for each, and in a slow game miss that.
+	// urgent is set for a write, which has a deadline. Behind long reads it would wait a frame for each, and in a slow
+	// game miss that.
 	urgent bool
 	// owned is set while Poll runs the task, and for good once the request has given up.
 	// So a write that was reported as failed is never made later.

@@ -47,7 +47,8 @@ func coordinate(f *plan.Field, holder plan.Value) float32 {
 
 var positionLike = regexp.MustCompile(`(?i)^(pos|loc|at$|point|coord|cent|origin|transform|translation|xy)|position$`)
 
-// findPosition looks for X and Y in the entity itself, or in a field whose name or type suggests a place. It returns nil if there are none.
+// findPosition looks for X and Y in the entity itself, or in a field whose name or type suggests a place. It returns
+// nil if there are none.
 func findPosition(s *plan.Type) *position {
 	found := coordinates(s, true)
 	for _, f := range s.Members {

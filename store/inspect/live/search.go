@@ -20,8 +20,8 @@ const (
 	rowsPerCheck = 1024 // of the clock
 )
 
-// A search is one page of one type's table, in the order of its rows and as plain text, which suits a script. It may be spread over several polls,
-// between which rows move, so it may miss or recount an entity that a Flush moved.
+// A search is one page of one type's table, in the order of its rows and as plain text, which suits a script. It may be
+// spread over several polls, between which rows move, so it may miss or recount an entity that a Flush moved.
 type search struct {
 	in             *Inspector
 	typ, text, has string

@@ -52,7 +52,8 @@ func (l layout) MarshalJSON() ([]byte, error) {
 	return json.Marshal(map[string]any{"table": l.String(), "fragments": fragments})
 }
 
-// isWorthListing is false for the types that say nothing of what an entity is: IDs, flags, numbers, and those of the standard library.
+// isWorthListing is false for the types that say nothing of what an entity is: IDs, flags, numbers, and those of the
+// standard library.
 func isWorthListing(t reflect.Type) bool {
 	s := plan.Of(t)
 	return !s.IsID() && s.Role == 0 && !s.Standard && t != reflect.TypeFor[store.Flags]() && !slices.Contains([]string{"", "time", "sync", "sync/atomic"}, t.PkgPath())

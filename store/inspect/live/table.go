@@ -137,7 +137,8 @@ func firstField(types []*entityType, match func(plan.Field) bool) *plan.Field {
 	return nil
 }
 
-// addColumns adds the columns for a path, as the first type that has it spreads it out. One that the user has typed may be in any letter case.
+// addColumns adds the columns for a path, as the first type that has it spreads it out. One that the user has typed may
+// be in any letter case.
 func (t *table) addColumns(types []*entityType, name string, isTyped bool) {
 	if name == "" || name == "ID" {
 		return

@@ -11,10 +11,12 @@ import (
 	"github.com/entities/entities/store"
 )
 
-// An intent is what a page adds to a write, so that it is made only when and where it was meant. Each part may be left out.
+// An intent is what a page adds to a write, so that it is made only when and where it was meant. Each part may be left
+// out.
 type intent struct {
 	Run string `json:"run"`
-	// Deadline is on the inspector's clock, in milliseconds. That runs on while the process is stopped, as at a breakpoint, and the request waits in a socket.
+	// Deadline is on the inspector's clock, in milliseconds. That runs on while the process is stopped, as at a
+	// breakpoint, and the request waits in a socket.
 	Deadline int64 `json:"deadline"`
 }
 

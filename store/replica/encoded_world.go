@@ -8,9 +8,9 @@ import (
 	"github.com/entities/entities/internal/world"
 )
 
-// A census has the encoded leaves of every replicated entity of a world, and the tick at which each last changed.
-// Between two calls of take, any number of goroutines may read it.
-type census struct {
+// An encodedWorld has the encoded leaves of every replicated entity of a world, and the tick at which each last
+// changed. Between two calls of refresh, any number of goroutines may read it.
+type encodedWorld struct {
 	tick      uint64
 	entities  []entity  // by slot
 	summaries []summary // likewise
@@ -20,7 +20,8 @@ type census struct {
 	rewinds   uint64 // of the world
 	switches  uint64 // likewise
 	hasOff    bool   // some entity has been off; until then, peers need not ask of each
-	// widenedAt is the last tick at which a list of IDs may have come to cover more: an entity came, or an audience did.
+	// widenedAt is the last tick at which a list of IDs may have come to cover more: an entity came, or an audience
+	// did.
 	widenedAt uint64
 
 	w       *world.World
@@ -29,7 +30,7 @@ type census struct {
 	names   map[string]*world.Table
 
 	recorders []recorder
-	filler    censusFiller
+	filler    slotFiller
 
 	// Working memory.
 	staged    staging
@@ -39,7 +40,7 @@ type census struct {
 	changed   leafSet // the public leaves of the entity in hand
 }
 
-// An entity is one slot of a census. Its ID is zero if the slot is empty.
+// An entity is one slot of an encoded world. Its ID is zero if the slot is empty.
 type entity struct {
 	id       ids.ID
 	kind     *kind
@@ -79,84 +80,85 @@ const (
 func (f *leaf) set() leafSet { return 1 << min(f.bit-firstLeafBit, lastLeaf) }
 
 // scalar returns a leaf of the entity in a slot.
-func (c *census) scalar(slot uint32, k *kind, f *leaf) *scalar {
-	return &k.values.Row(c.summaries[slot].row)[f.index]
+func (ew *encodedWorld) scalar(slot uint32, k *kind, f *leaf) *scalar {
+	return &k.values.Row(ew.summaries[slot].row)[f.index]
 }
 
 // find returns the entity that an ID names, or nil.
-func (c *census) find(id ids.ID) *entity {
-	if uint(id.Index()) < uint(len(c.entities)) && c.entities[id.Index()].id == id && !id.IsZero() {
-		return &c.entities[id.Index()]
+func (ew *encodedWorld) find(id ids.ID) *entity {
+	if uint(id.Index()) < uint(len(ew.entities)) && ew.entities[id.Index()].id == id && !id.IsZero() {
+		return &ew.entities[id.Index()]
 	}
 	return nil
 }
 
-func (c *census) isOff(id ids.ID) bool {
-	e := c.find(id)
+func (ew *encodedWorld) isOff(id ids.ID) bool {
+	e := ew.find(id)
 	return e != nil && e.isOff
 }
 
-// take brings the census up to date. It only reads the world. All that can fail comes first, and changes nothing.
-func (c *census) take() {
-	c.meetTables()
-	isRewound := c.w.Rewinds() != c.rewinds
-	c.stage(isRewound)
+// refresh brings the encoded world up to date. It only reads the world. All that can fail comes first, and changes
+// nothing.
+func (ew *encodedWorld) refresh() {
+	ew.meetTables()
+	isRewound := ew.w.Rewinds() != ew.rewinds
+	ew.stage(isRewound)
 
-	c.tick++
-	c.rewinds = c.w.Rewinds()
-	for _, r := range c.recorders {
-		r.advance(c.tick)
+	ew.tick++
+	ew.rewinds = ew.w.Rewinds()
+	for _, r := range ew.recorders {
+		r.advance(ew.tick)
 	}
-	c.entities = mem.Lengthen(c.entities, c.w.Slots())
-	c.summaries = mem.Lengthen(c.summaries, c.w.Slots())
-	c.changedAt = mem.Lengthen(c.changedAt, c.w.Slots())
-	moved := c.family.update(c.w)
-	for _, s := range c.shadows {
+	ew.entities = mem.Lengthen(ew.entities, ew.w.Slots())
+	ew.summaries = mem.Lengthen(ew.summaries, ew.w.Slots())
+	ew.changedAt = mem.Lengthen(ew.changedAt, ew.w.Slots())
+	moved := ew.family.update(ew.w)
+	for _, s := range ew.shadows {
 		if s != nil {
-			s.scan(c, isRewound)
+			s.scan(ew, isRewound)
 		}
 	}
-	c.staged.clear()
-	c.dropDisplaced()
-	c.noteSwitches()
+	ew.staged.clear()
+	ew.dropDisplaced()
+	ew.noteSwitches()
 	for _, id := range moved {
-		if c.find(id) != nil {
-			c.noteSecretChange(id.Index())
+		if ew.find(id) != nil {
+			ew.noteSecretChange(id.Index())
 		}
 	}
 }
 
 // meetTables makes the shadows of new types. One that cannot be replicated is an error only while it has entities.
-func (c *census) meetTables() {
-	tables := c.w.Tables()
-	if c.met == len(tables) {
+func (ew *encodedWorld) meetTables() {
+	tables := ew.w.Tables()
+	if ew.met == len(tables) {
 		return
 	}
-	c.shadows = mem.Lengthen(c.shadows, len(tables)+1)
+	ew.shadows = mem.Lengthen(ew.shadows, len(tables)+1)
 	met := 0
 	for _, t := range tables {
-		isNew := c.shadows[t.Number()] == nil && t.Plan().In(plan.Sent)
+		isNew := ew.shadows[t.Number()] == nil && t.Plan().In(plan.Sent)
 		if isNew && t.Rows().Live() == 0 {
 			continue
 		}
 		if isNew {
-			c.meet(t)
+			ew.meet(t)
 		}
 		met++
 	}
-	c.met = met
+	ew.met = met
 }
 
-func (c *census) meet(t *world.Table) {
+func (ew *encodedWorld) meet(t *world.Table) {
 	k := newKind(t)
-	if other := c.names[k.name]; other != nil {
+	if other := ew.names[k.name]; other != nil {
 		refuseNamesakes(other, t)
 	}
-	for _, r := range c.recorders {
+	for _, r := range ew.recorders {
 		r.meet(k.layout)
 	}
-	c.names[k.name] = t
-	c.shadows[t.Number()] = newShadow(k)
+	ew.names[k.name] = t
+	ew.shadows[t.Number()] = newShadow(k)
 }
 
 func refuseNamesakes(a, b *world.Table) {
@@ -164,65 +166,65 @@ func refuseNamesakes(a, b *world.Table) {
 }
 
 // holds reports whether e is the live entity that has an ID now, with its present type.
-func (c *census) holds(e *entity, id ids.ID, k *kind) bool {
-	return e.id == id && e.kind == k && e.birth == c.w.BirthOf(id)
+func (ew *encodedWorld) holds(e *entity, id ids.ID, k *kind) bool {
+	return e.id == id && e.kind == k && e.birth == ew.w.BirthOf(id)
 }
 
 // identify makes the slot of an ID its entity's, unless it is that already.
-func (c *census) identify(id ids.ID, k *kind) {
-	e, s := &c.entities[id.Index()], &c.summaries[id.Index()]
-	if c.holds(e, id, k) {
+func (ew *encodedWorld) identify(id ids.ID, k *kind) {
+	e, s := &ew.entities[id.Index()], &ew.summaries[id.Index()]
+	if ew.holds(e, id, k) {
 		return
 	}
 	if e.kind != nil {
 		e.kind.values.Put(s.row)
 	}
-	if birth := c.w.BirthOf(id); e.id != id || e.birth != birth {
-		c.recordEnd(e.id)
-		*e = entity{id: id, bornAt: c.tick, birth: birth, heldSince: c.w.HeldSince(id)}
-		c.widenedAt = c.tick
+	if birth := ew.w.BirthOf(id); e.id != id || e.birth != birth {
+		ew.recordEnd(e.id)
+		*e = entity{id: id, bornAt: ew.tick, birth: birth, heldSince: ew.w.HeldSince(id)}
+		ew.widenedAt = ew.tick
 	}
 	e.kind = k
-	c.noteSwitch(e)
+	ew.noteSwitch(e)
 	e.cells = make([]cell, len(k.blobs))
-	*s = summary{shapedAt: c.tick, publicAt: c.tick, earlierAt: c.tick, row: k.values.Take()}
-	s.hasSecrets = k.gated != 0 || k.personal != nil || !c.family.of(id).parent.IsZero()
-	c.changedAt[id.Index()] = c.tick
+	*s = summary{shapedAt: ew.tick, publicAt: ew.tick, earlierAt: ew.tick, row: k.values.Take()}
+	s.hasSecrets = k.gated != 0 || k.personal != nil || !ew.family.of(id).parent.IsZero()
+	ew.changedAt[id.Index()] = ew.tick
 }
 
 // noteSwitches finds the entities that have gone off or come on.
-func (c *census) noteSwitches() {
-	if c.switches == c.w.Switches() {
+func (ew *encodedWorld) noteSwitches() {
+	if ew.switches == ew.w.Switches() {
 		return
 	}
-	c.switches = c.w.Switches()
-	for slot := range c.entities {
-		c.noteSwitch(&c.entities[slot])
+	ew.switches = ew.w.Switches()
+	for slot := range ew.entities {
+		ew.noteSwitch(&ew.entities[slot])
 	}
 }
 
-func (c *census) noteSwitch(e *entity) {
-	if e.isOff != c.w.IsOff(e.id) {
+func (ew *encodedWorld) noteSwitch(e *entity) {
+	if e.isOff != ew.w.IsOff(e.id) {
 		e.isOff = !e.isOff
-		c.hasOff = true
-		c.summaries[e.id.Index()].shapedAt = c.tick
-		c.changedAt[e.id.Index()] = c.tick
-		c.widenedAt = c.tick
+		ew.hasOff = true
+		ew.summaries[e.id.Index()].shapedAt = ew.tick
+		ew.changedAt[e.id.Index()] = ew.tick
+		ew.widenedAt = ew.tick
 	}
 }
 
 // dropDisplaced empties the slots of those that have died, or become a type that is not replicated.
-func (c *census) dropDisplaced() {
-	for _, id := range c.displaced {
-		t, _ := c.w.Find(id)
-		if e := c.find(id); e != nil && (t == nil || c.shadows[t.Number()] == nil) {
-			s := &c.summaries[id.Index()]
+func (ew *encodedWorld) dropDisplaced() {
+	for _, id := range ew.displaced {
+		t, _ := ew.w.Find(id)
+		if e := ew.find(id); e != nil && (t == nil || ew.shadows[t.Number()] == nil) {
+			s := &ew.summaries[id.Index()]
 			e.kind.values.Put(s.row)
-			c.recordEnd(id)
+			ew.recordEnd(id)
 			*e = entity{}
-			*s = summary{shapedAt: c.tick}
-			c.changedAt[id.Index()] = c.tick
+			*s = summary{shapedAt: ew.tick}
+			ew.changedAt[id.Index()] = ew.tick
 		}
 	}
-	c.displaced = track.Fitted(c.displaced[:0], len(c.displaced))
+	ew.displaced = track.Fitted(ew.displaced[:0], len(ew.displaced))
 }
