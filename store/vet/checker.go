@@ -22,8 +22,9 @@ type checker struct {
 	definitions map[*types.Var][]definition
 	untracked   map[*types.Var]bool // their addresses are taken, or a closure sets them
 	resolving   map[*types.Var]bool
-	entities    []*types.Named        // those declared here or in a package that this one imports, and those given to the library here
-	stored      map[*types.Named]bool // the latter
+
+	entities []*types.Named        // those declared here or in a package that this one imports, and those stored
+	stored   map[*types.Named]bool // those that this package gives to the library
 
 	reported map[string]bool
 }

@@ -1,10 +1,10 @@
 package main
 
 import (
-	"cmp"
 	"go/ast"
 	"go/token"
 	"go/types"
+	"iter"
 	"slices"
 
 	"golang.org/x/tools/go/analysis"
@@ -15,48 +15,81 @@ import (
 // is let be.
 func (c *checker) checkCopies() {
 	for at, loop := range each[*ast.RangeStmt](c.root) {
+		if c.originOf(loop.X) != nil && is[*types.Slice](c.typeOf(loop.X)) {
+			c.checkChunkWrites(at, loop)
+		}
 		query, name := c.libraryCall(loop.X)
-		if o := c.originOf(loop.X); o != nil && is[*types.Slice](c.typeOf(loop.X)) {
-			c.checkChunkWrites(at, c.variable(loop.Value))
-		}
-		if name != "reflectq.Each" && name != "reflectq.EachWith" && name != "reflectq.EachView" {
-			continue
-		}
 		for i, declared := range []ast.Expr{loop.Key, loop.Value} {
 			v := c.variable(declared)
 			if v == nil || !contains(loop, v.Pos()) {
 				continue
 			}
-			for statement := range at.Preorder((*ast.AssignStmt)(nil), (*ast.IncDecStmt)(nil), (*ast.ExprStmt)(nil)) {
-				for _, target := range c.targetsOf(statement.Node()) {
-					if name == "reflectq.EachView" {
-						c.checkViewWrite(at, statement, target, v)
-					} else if !is[*types.Pointer](v.Type()) && !is[*types.Interface](v.Type()) && c.holderOf(target, nil) == v && !c.isReadAfter(at, statement, v, nil) {
-						c.reportWithFix(target.Pos(), c.starFix(at, query, i, v), "%s is a copy, so this write is lost; ask for *%s", v.Name(), c.spell(v.Type()))
-					}
+			switch name {
+			case "reflectq.Each", "reflectq.EachWith":
+				c.checkTermWrites(at, query, i, v)
+			case "reflectq.EachView":
+				c.checkViewWrites(at, v)
+			}
+		}
+	}
+}
+
+// writingStatements are the kinds of node for which targetsOf can return something.
+var writingStatements = []ast.Node{(*ast.AssignStmt)(nil), (*ast.IncDecStmt)(nil), (*ast.ExprStmt)(nil)}
+
+// writesIn yields each target that is written below a cursor, with its statement.
+func (c *checker) writesIn(in inspector.Cursor) iter.Seq2[inspector.Cursor, ast.Expr] {
+	return func(yield func(inspector.Cursor, ast.Expr) bool) {
+		for statement := range in.Preorder(writingStatements...) {
+			for _, target := range c.targetsOf(statement.Node()) {
+				if !yield(statement, target) {
+					return
 				}
 			}
 		}
 	}
 }
 
-func (c *checker) checkChunkWrites(loop inspector.Cursor, v *types.Var) {
-	for statement := range loop.Preorder((*ast.AssignStmt)(nil), (*ast.IncDecStmt)(nil), (*ast.ExprStmt)(nil)) {
-		for _, target := range c.targetsOf(statement.Node()) {
-			if v != nil && contains(loop.Node(), v.Pos()) && c.holderOf(target, nil) == v && !c.isReadAfter(loop, statement, v, nil) {
-				c.report(target.Pos(), "%s is a copy, so this write is lost; range over the indexes, and write to %s[i]", v.Name(), types.ExprString(loop.Node().(*ast.RangeStmt).X))
-			}
+// checkTermWrites is for v, the variable of a query's i-th term.
+func (c *checker) checkTermWrites(loop inspector.Cursor, query *ast.CallExpr, i int, v *types.Var) {
+	if points(v.Type()) {
+		return
+	}
+	for statement, target := range c.writesIn(loop) {
+		if c.holderOf(target, nil) == v && !c.isReadAfter(loop, statement, v, nil) {
+			c.reportWithFix(target.Pos(), c.starFix(loop, query, i, v),
+				"%s is a copy, so this write is lost; ask for *%s", v.Name(), c.spell(v.Type()))
 		}
 	}
 }
 
-func (c *checker) checkViewWrite(loop, statement inspector.Cursor, target ast.Expr, v *types.Var) {
-	switch term := c.termOf(target, v); {
-	case term == nil, c.holderOf(target, v) != v, c.isReadAfter(loop, statement, v, term), is[*types.Interface](term.Type()):
-	case is[*types.Pointer](term.Type()):
-		c.report(target.Pos(), "this changes only the view, and not the entity; write through the pointer, or use sidecar.Attach or Detach")
-	default:
-		c.report(target.Pos(), "%s.%s is a copy, so this write is lost; declare the view's field as *%s", v.Name(), term.Name(), c.spell(term.Type()))
+func (c *checker) checkChunkWrites(at inspector.Cursor, loop *ast.RangeStmt) {
+	v := c.variable(loop.Value)
+	if v == nil || !contains(loop, v.Pos()) {
+		return
+	}
+	for statement, target := range c.writesIn(at) {
+		if c.holderOf(target, nil) == v && !c.isReadAfter(at, statement, v, nil) {
+			c.report(target.Pos(), "%s is a copy, so this write is lost; range over the indexes, and write to %s[i]",
+				v.Name(), types.ExprString(loop.X))
+		}
+	}
+}
+
+func (c *checker) checkViewWrites(loop inspector.Cursor, view *types.Var) {
+	for statement, target := range c.writesIn(loop) {
+		term := c.termOf(target, view)
+		if term == nil || c.holderOf(target, view) != view || c.isReadAfter(loop, statement, view, term) {
+			continue
+		}
+		switch {
+		case is[*types.Pointer](term.Type()):
+			c.report(target.Pos(), "this changes only the view, and not the entity; "+
+				"write through the pointer, or use sidecar.Attach or Detach")
+		case !is[*types.Interface](term.Type()):
+			c.report(target.Pos(), "%s.%s is a copy, so this write is lost; declare the view's field as *%s",
+				view.Name(), term.Name(), c.spell(term.Type()))
+		}
 	}
 }
 
@@ -77,10 +110,13 @@ func (c *checker) isReadAfter(loop, statement inspector.Cursor, v, term *types.V
 		if c.TypesInfo.Uses[name] != v {
 			continue
 		}
-		if selector, ok := at.Parent().Node().(*ast.SelectorExpr); ok && term != nil && cmp.Or(c.termOf(selector, v), term) != term {
-			continue
+		if selector, ok := at.Parent().Node().(*ast.SelectorExpr); ok && term != nil {
+			if other := c.termOf(selector, v); other != nil && other != term {
+				continue
+			}
 		}
-		if functionOf(at) != functionOf(loop) || c.isAddressed(at) || name.Pos() >= from && !c.isInWriteTo(at, v, term) {
+		canBeReadAnytime := functionOf(at) != functionOf(loop) || c.isAddressed(at)
+		if canBeReadAnytime || name.Pos() >= from && !c.isInWriteTo(at, v, term) {
 			return true
 		}
 	}
@@ -99,7 +135,7 @@ func (c *checker) isAddressed(name inspector.Cursor) bool {
 
 // isInWriteTo reports whether a name is in a statement that writes to nothing but v, or that term of it.
 func (c *checker) isInWriteTo(name inspector.Cursor, v, term *types.Var) bool {
-	for outer := range name.Enclosing((*ast.AssignStmt)(nil), (*ast.IncDecStmt)(nil), (*ast.ExprStmt)(nil)) {
+	for outer := range name.Enclosing(writingStatements...) {
 		targets := c.targetsOf(outer.Node())
 		return targets != nil && !slices.ContainsFunc(targets, func(target ast.Expr) bool {
 			return c.holderOf(target, v) != v || term != nil && c.termOf(target, v) != term

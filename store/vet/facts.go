@@ -22,7 +22,8 @@ func (c *checker) sourceOf(f *types.Func, w world) (s source, ok bool) {
 	if isGlobal(w.root) && w.root.Pkg() == f.Pkg() {
 		s.Global = w.root.Name()
 	}
-	return s, w.root != nil && !c.isReassigned(w) && (s.Global != "" || s.Parameter >= 0 || w.root == f.Signature().Recv())
+	callersNameIt := s.Global != "" || s.Parameter >= 0 || w.root == f.Signature().Recv()
+	return s, callersNameIt && w.root != nil && !c.isReassigned(w)
 }
 
 // worldAt returns the world that a source is for one call of its function.
@@ -30,7 +31,8 @@ func (c *checker) worldAt(call *ast.CallExpr, f *types.Func, s source) (w world)
 	switch {
 	case s.Global != "":
 		w.root = globalOf(f.Pkg(), s.Global)
-	case s.Parameter >= len(call.Args), f.Signature().Recv() != nil && c.receiverOf(call) == nil: // a method expression has its arguments shifted
+	case s.Parameter >= len(call.Args):
+	case f.Signature().Recv() != nil && c.receiverOf(call) == nil: // a method expression has its arguments shifted
 	case s.Parameter >= 0:
 		w = c.worldOf(call.Args[s.Parameter])
 	default:
@@ -98,7 +100,8 @@ func (c *checker) untilSettled(learn func(f *types.Func, body *ast.BlockStmt) bo
 	for again := true; again; {
 		again = false
 		for _, decl := range each[*ast.FuncDecl](c.root) {
-			if f, ok := c.TypesInfo.Defs[decl.Name].(*types.Func); ok && decl.Body != nil && !known[decl] && learn(f, decl.Body) {
+			f, ok := c.TypesInfo.Defs[decl.Name].(*types.Func)
+			if ok && decl.Body != nil && !known[decl] && learn(f, decl.Body) {
 				known[decl], again = true, true
 			}
 		}
@@ -108,7 +111,6 @@ func (c *checker) untilSettled(learn func(f *types.Func, body *ast.BlockStmt) bo
 // findFlushers counts only a call that no condition guards, and that no return comes before.
 func (c *checker) findFlushers() {
 	c.untilSettled(func(f *types.Func, body *ast.BlockStmt) bool {
-
 		for _, statement := range body.List {
 			if found := c.flushIn(statement); found != nil && !found.fallible {
 				if s, ok := c.sourceOf(f, found.world); ok {
@@ -212,7 +214,8 @@ func (c *checker) holderOf(target ast.Expr, through *types.Var) *types.Var {
 	case *ast.StarExpr:
 		outer = e.X
 	case *ast.IndexExpr:
-		if outer = e.X; !is[*types.Array](pointee(c.typeOf(outer))) {
+		outer = e.X
+		if !is[*types.Array](pointee(c.typeOf(outer))) {
 			return nil
 		}
 	case *ast.SelectorExpr:
@@ -223,13 +226,14 @@ func (c *checker) holderOf(target ast.Expr, through *types.Var) *types.Var {
 		if s.Kind() == types.FieldVal && len(route) > 0 {
 			route = route[:len(route)-1]
 		}
-		if outer = e.X; slices.ContainsFunc(route, func(f field) bool { return is[*types.Pointer](f.Type()) }) {
+		outer = e.X
+		if slices.ContainsFunc(route, func(f field) bool { return is[*types.Pointer](f.Type()) }) {
 			return nil
 		}
 	default:
 		return c.variable(e)
 	}
-	if t := c.typeOf(outer); (is[*types.Pointer](t) || is[*types.Interface](t)) && (through == nil || c.variable(outer) != through) {
+	if points(c.typeOf(outer)) && (through == nil || c.variable(outer) != through) {
 		return nil
 	}
 	return c.holderOf(outer, through)

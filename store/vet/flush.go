@@ -13,32 +13,45 @@ import (
 // checkFlushPlaces finds the flushes that would panic: in a loop that goes on, a hook, SpawnN or Parallel.
 func (c *checker) checkFlushPlaces() {
 	for at, call := range each[*ast.CallExpr](c.root) {
-		f := c.flushOf(call)
-		if f == nil {
+		if f := c.flushOf(call); f != nil {
+			c.checkFlushInLoops(at, f)
+			c.checkFlushInCallback(at, f)
+		}
+	}
+}
+
+func (c *checker) checkFlushInLoops(at inspector.Cursor, f *flush) {
+	for outer := range at.Enclosing((*ast.RangeStmt)(nil)) {
+		loop := outer.Node().(*ast.RangeStmt)
+		query, name := c.libraryCall(loop.X)
+		if !slices.Contains(queries, name) || !contains(functionOf(at).Node(), loop.Pos()) {
 			continue
 		}
-		function := functionOf(at)
-		for outer := range at.Enclosing((*ast.RangeStmt)(nil)) {
-			loop := outer.Node().(*ast.RangeStmt)
-			query, name := c.libraryCall(loop.X)
-			if slices.Contains(queries, name) && contains(function.Node(), loop.Pos()) && f.is(c.worldOfCall(query)) && c.comesRound(at, loop) &&
-				(!f.fallible || !continues(outer)) {
-				c.report(call.Pos(), "the %s is inside a loop over %s, which will panic when it goes on; move the call after the loop, or break right after it", f.name, name)
-			}
+		mayOnlyRetry := f.fallible && continues(outer)
+		if f.is(c.worldOfCall(query)) && c.comesRound(at, loop) && !mayOnlyRetry {
+			c.report(f.call.Pos(), "the %s is inside a loop over %s, which will panic when it goes on; "+
+				"move the call after the loop, or break right after it", f.name, name)
 		}
-		if taker, ok := function.Parent().Node().(*ast.CallExpr); ok {
-			if _, name := c.libraryCall(taker); name == "reflectq.Part.Defer" {
-				taker, _ = functionOf(function.Parent()).Parent().Node().(*ast.CallExpr)
-			}
-			if taker == nil {
-				continue
-			}
-			switch _, name := c.libraryCall(taker); name {
-			case "reflectq.OnAdd", "reflectq.OnRemove", "reflectq.Parallel", "store.Store.SpawnN":
-				if f.is(c.worldOfCall(taker)) {
-					c.report(call.Pos(), "the %s panics inside the function given to %s; call it from the main loop, between systems", f.name, name)
-				}
-			}
+	}
+}
+
+func (c *checker) checkFlushInCallback(at inspector.Cursor, f *flush) {
+	callback := functionOf(at)
+	taker, ok := callback.Parent().Node().(*ast.CallExpr)
+	if !ok {
+		return
+	}
+	if _, name := c.libraryCall(taker); name == "reflectq.Part.Defer" { // which runs within its Parallel
+		taker, ok = functionOf(callback.Parent()).Parent().Node().(*ast.CallExpr)
+		if !ok {
+			return
+		}
+	}
+	switch _, name := c.libraryCall(taker); name {
+	case "reflectq.OnAdd", "reflectq.OnRemove", "reflectq.Parallel", "store.Store.SpawnN":
+		if f.is(c.worldOfCall(taker)) {
+			c.report(f.call.Pos(), "the %s panics inside the function given to %s; "+
+				"call it from the main loop, between systems", f.name, name)
 		}
 	}
 }

@@ -15,7 +15,8 @@ func (c *checker) mayBeForThisFrame(k keeping) bool {
 }
 
 // everyFrame matches the names that games give to what they call in each frame.
-var everyFrame = regexp.MustCompile(`(?i)^(begin|update|draw|render|tick|step|run|frame|refresh|rebuild|prepare|sync|cache|fill|gather|collect|pre[A-Z]|post[A-Z])`)
+var everyFrame = regexp.MustCompile(`(?i)^(begin|update|draw|render|tick|step|run|frame|refresh|rebuild|prepare|` +
+	`sync|cache|fill|gather|collect|pre[A-Z]|post[A-Z])`)
 
 // mayRunEachFrame looks at the code around a cursor, and at all that calls its function.
 func (c *checker) mayRunEachFrame(at inspector.Cursor, seen map[types.Object]bool) bool {
@@ -28,7 +29,8 @@ func (c *checker) mayRunEachFrame(at inspector.Cursor, seen map[types.Object]boo
 		return false
 	}
 	for _, call := range each[*ast.CallExpr](function) {
-		if c.flushOf(call) != nil && (len(seen) > 0 || call.Pos() < at.Node().Pos()) { // an assignment just before the function's own flush can serve nothing
+		// An assignment just before the function's own flush can serve nothing.
+		if c.flushOf(call) != nil && (len(seen) > 0 || call.Pos() < at.Node().Pos()) {
 			return true
 		}
 	}
@@ -38,10 +40,16 @@ func (c *checker) mayRunEachFrame(at inspector.Cursor, seen map[types.Object]boo
 	}
 	seen[f] = true
 	for use, name := range each[*ast.Ident](c.root) {
-		if used, ok := c.TypesInfo.Uses[name].(*types.Func); ok && (used.Origin() == f || declaration.Recv != nil && isAbstract(used) && used.Name() == f.Name()) {
-			if !isCalled(use) || c.mayRunEachFrame(use, seen) {
-				return true
-			}
+		used, ok := c.TypesInfo.Uses[name].(*types.Func)
+		if !ok {
+			continue
+		}
+		throughInterface := declaration.Recv != nil && isAbstract(used) && used.Name() == f.Name()
+		if used.Origin() != f && !throughInterface {
+			continue
+		}
+		if !isCalled(use) || c.mayRunEachFrame(use, seen) {
+			return true
 		}
 	}
 	return f.Exported() && everyFrame.MatchString(f.Name())

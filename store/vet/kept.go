@@ -9,20 +9,35 @@ import (
 	"golang.org/x/tools/go/ast/inspector"
 )
 
-const keepAnID = "%s outlives the frame, and this pointer into the world ends at the next Flush; keep a store.Ref or a store.ID instead"
+const keepAnID = "%s outlives the frame, and this pointer into the world ends at the next Flush; " +
+	"keep a store.Ref or a store.ID instead"
 
 // checkKeptPointers finds pointers in places that last. Many games fill such a place anew in every frame, so any sign
 // of that withholds the report.
 func (c *checker) checkKeptPointers() {
+	c.checkKeptByStatements()
+	c.checkKeptByLiterals()
+	c.checkKeptByGlobals()
+}
+
+func (c *checker) checkKeptByStatements() {
 	for k := range c.keepings(c.root) {
 		o, root := c.heldBy(k.value), c.rootOf(k.place)
 		if o == nil || o.view || root == nil || !c.lasts(k.place, root) || c.isRefilled(c.slotOf(k.place)) {
 			continue
 		}
-		if c.isFromSetUp(k.at, k.value) || !isLocal(root) && (c.staysBehind(k) || !c.isDropped(c.slotOf(k.place)) && !c.mayBeForThisFrame(k)) {
+		if c.isFromSetUp(k.at, k.value) || !isLocal(root) && c.outlivesFrame(k) {
 			c.report(k.value.Pos(), keepAnID, types.ExprString(k.place))
 		}
 	}
+}
+
+// outlivesFrame reports whether nothing suggests that a pointer is dropped or got anew before the next frame uses it.
+func (c *checker) outlivesFrame(k keeping) bool {
+	return c.staysBehind(k) || !c.isDropped(c.slotOf(k.place)) && !c.mayBeForThisFrame(k)
+}
+
+func (c *checker) checkKeptByLiterals() {
 	for at, literal := range each[*ast.CompositeLit](c.root) {
 		fields := fieldsOf(c.typeOf(literal))
 		for i, value := range literal.Elts[:min(len(literal.Elts), len(fields))] {
@@ -30,11 +45,17 @@ func (c *checker) checkKeptPointers() {
 			if pair, ok := value.(*ast.KeyValueExpr); ok {
 				slot, value = c.variable(pair.Key), pair.Value
 			}
-			if slot != nil && c.originOf(value) != nil && c.isFromSetUp(at, value) && c.isInAGame(at) && !c.isRefilled(slot) {
+			if slot == nil || c.originOf(value) == nil {
+				continue
+			}
+			if c.isFromSetUp(at, value) && c.isInAGame(at) && !c.isRefilled(slot) {
 				c.report(value.Pos(), keepAnID, slot.Name())
 			}
 		}
 	}
+}
+
+func (c *checker) checkKeptByGlobals() {
 	for _, spec := range each[*ast.ValueSpec](c.root) {
 		for i, value := range spec.Values {
 			if v := c.variable(spec.Names[i]); isGlobal(v) && len(c.definitions[v]) == 1 && c.originOf(value) != nil {
@@ -81,12 +102,16 @@ func (c *checker) isFromSetUp(at inspector.Cursor, value ast.Expr) bool {
 		if _, name := c.libraryCall(e); name == "store.Spawn" || name == "store.Store.Spawn" {
 			return true
 		}
-		if v := c.variable(e); v != nil && isLocal(v) && !c.resolving[v] && len(c.definitions[v]) == 1 && !isLoop(c.definitions[v][0].at) && !isWorld(v.Type()) {
-			c.resolving[v] = true
-			spawned := c.isFromSetUp(c.root, c.definitions[v][0].value)
-			if delete(c.resolving, v); spawned && !c.isInFrameLoop(at) {
-				return true
-			}
+		v := c.variable(e)
+		assigned := c.onlyValueOf(v)
+		if assigned == nil || !isLocal(v) || c.resolving[v] || isWorld(v.Type()) {
+			continue
+		}
+		c.resolving[v] = true
+		spawned := c.isFromSetUp(c.root, assigned)
+		delete(c.resolving, v)
+		if spawned && !c.isInFrameLoop(at) {
+			return true
 		}
 	}
 	return at != c.root && c.makesWorld(functionOf(at)) && !c.isInFrameLoop(at)
@@ -120,7 +145,10 @@ func (c *checker) isRefilled(slot *types.Var) bool {
 		}
 	}
 	for k := range c.keepings(c.root) {
-		if c.slotOf(k.place) == slot && !k.collective && c.heldBy(k.value) != nil && !c.isFromSetUp(k.at, k.value) && c.mayBeForThisFrame(k) && !c.staysBehind(k) {
+		if c.slotOf(k.place) != slot || k.collective || c.heldBy(k.value) == nil {
+			continue
+		}
+		if !c.isFromSetUp(k.at, k.value) && c.mayBeForThisFrame(k) && !c.staysBehind(k) {
 			return true
 		}
 	}
@@ -132,7 +160,9 @@ func (c *checker) isDropped(slot *types.Var) bool {
 	for k := range c.keepings(c.root) {
 		call, _ := ast.Unparen(k.value).(*ast.CallExpr)
 		_, isLiteral := ast.Unparen(k.value).(*ast.CompositeLit)
-		if c.slotOf(k.place) == slot && (c.isNil(k.value) || isLiteral || call != nil && c.isBuiltin(call, "make")) && !c.makesWorld(functionOf(k.at)) {
+		isMade := call != nil && c.isBuiltin(call, "make")
+		isEmpty := c.isNil(k.value) || isLiteral || isMade
+		if c.slotOf(k.place) == slot && isEmpty && !c.makesWorld(functionOf(k.at)) {
 			return true
 		}
 	}
@@ -144,25 +174,36 @@ func (c *checker) isDropped(slot *types.Var) bool {
 func (c *checker) isTransient(t types.Type) bool {
 	for at, name := range each[*ast.Ident](c.root) {
 		v, _ := c.TypesInfo.Defs[name].(*types.Var)
-		if v == nil || !isLocal(v) || !types.Identical(pointee(v.Type()), t) {
+		if !isLocal(v) || !types.Identical(pointee(v.Type()), t) {
 			continue
 		}
 		function := functionOf(at)
-		declaration, _ := function.Node().(*ast.FuncDecl)
-		if declaration != nil && (declaration.Name.Name == "main" || strings.HasSuffix(c.Fset.Position(v.Pos()).Filename, "_test.go")) {
-			continue
-		}
-		handedOn := false
-		for _, statement := range each[*ast.ReturnStmt](function) {
-			handedOn = handedOn || slices.ContainsFunc(statement.Results, func(result ast.Expr) bool {
-				if address, ok := result.(*ast.UnaryExpr); ok {
-					result = address.X
-				}
-				return c.variable(result) == v
-			})
-		}
-		if !handedOn && !c.makesWorld(function) {
+		if !c.isMainOrTest(function) && !c.returnsVariable(function, v) && !c.makesWorld(function) {
 			return true
+		}
+	}
+	return false
+}
+
+// isMainOrTest reports whether a function is main, or is declared in a test file.
+func (c *checker) isMainOrTest(function inspector.Cursor) bool {
+	declaration, named := function.Node().(*ast.FuncDecl)
+	if !named {
+		return false
+	}
+	return declaration.Name.Name == "main" || strings.HasSuffix(c.Fset.Position(declaration.Pos()).Filename, "_test.go")
+}
+
+// returnsVariable reports whether a function returns v, or its address.
+func (c *checker) returnsVariable(function inspector.Cursor, v *types.Var) bool {
+	for _, statement := range each[*ast.ReturnStmt](function) {
+		for _, result := range statement.Results {
+			if address, ok := result.(*ast.UnaryExpr); ok {
+				result = address.X
+			}
+			if c.variable(result) == v {
+				return true
+			}
 		}
 	}
 	return false
@@ -191,9 +232,20 @@ func (c *checker) isUsedAfter(k keeping, root *types.Var) bool {
 			return false
 		case c.slotOf(e) == c.slotOf(k.place):
 			return true
-		case call != nil && name == "" && !c.TypesInfo.Types[call.Fun].IsType() && !c.TypesInfo.Types[call.Fun].IsBuiltin() && (isGlobal(root) || c.mentions(call, root)):
+		case call != nil && name == "" && c.callsFunction(call) && c.canReach(call, root):
 			return true
 		}
 	}
 	return false
+}
+
+// callsFunction is false for a conversion, and for the call of a builtin.
+func (c *checker) callsFunction(call *ast.CallExpr) bool {
+	called := c.TypesInfo.Types[call.Fun]
+	return !called.IsType() && !called.IsBuiltin()
+}
+
+// canReach reports whether the code that a call runs could read a variable.
+func (c *checker) canReach(call *ast.CallExpr, v *types.Var) bool {
+	return isGlobal(v) || c.mentions(call, v)
 }

@@ -29,13 +29,17 @@ func (c *checker) heldBy(value ast.Expr) *origin {
 // is added to a list that is never emptied, or is set only under a condition, and nothing resets the place otherwise.
 func (c *checker) staysBehind(k keeping) bool {
 	branch := conditionOf(k.at)
-	if !k.appends && (k.collective || branch == nil) || branch != nil && c.servesBranch(k, branch) {
+	if !k.appends && (k.collective || branch == nil || c.servesBranch(k, branch)) {
 		return false
 	}
 	slot := c.slotOf(k.place)
 	for other := range c.keepings(c.root) {
-		isElsewhere := other.at != k.at && c.slotOf(other.place) == slot && !other.collective && !c.makesWorld(functionOf(other.at))
-		if otherBranch := conditionOf(other.at); isElsewhere && (k.appends || otherBranch == nil || otherBranch == branch || !c.asksForNil(k, branch)) {
+		if other.at == k.at || c.slotOf(other.place) != slot || other.collective || c.makesWorld(functionOf(other.at)) {
+			continue
+		}
+		// Another statement resets the place. That is no help to a value that is got once, if it only may.
+		otherBranch := conditionOf(other.at)
+		if k.appends || otherBranch == nil || otherBranch == branch || !c.asksForNil(k, branch) {
 			return false
 		}
 	}
@@ -62,16 +66,13 @@ func (c *checker) asksForNil(k keeping, branch *ast.IfStmt) bool {
 
 // servesBranch reports whether the rest of the same branch reads the place, or calls code that could.
 func (c *checker) servesBranch(k keeping, branch *ast.IfStmt) bool {
-	if k.appends {
-		return false
-	}
 	return slices.ContainsFunc(slices.Collect(ast.Preorder(branch)), func(node ast.Node) bool {
 		e, isExpression := node.(ast.Expr)
 		if !isExpression || e.Pos() < k.at.Node().End() {
 			return false
 		}
 		call, name := c.libraryCall(e)
-		root := c.rootOf(k.place)
-		return c.slotOf(e) == c.slotOf(k.place) || call != nil && name == "" && (isGlobal(root) || c.mentions(call, root))
+		mayRead := call != nil && name == "" && c.canReach(call, c.rootOf(k.place))
+		return mayRead || c.slotOf(e) == c.slotOf(k.place)
 	})
 }

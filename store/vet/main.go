@@ -20,8 +20,9 @@ import (
 func main() { singlechecker.Main(analyzer) }
 
 var analyzer = &analysis.Analyzer{
-	Name:      "entities",
-	Doc:       "report pointers kept across a Flush, writes to copies, and entity types that would be refused or saved wrongly",
+	Name: "entities",
+	Doc: "report pointers kept across a Flush, writes to copies, " +
+		"and entity types that would be refused or saved wrongly",
 	Requires:  []*analysis.Analyzer{inspect.Analyzer, ctrlflow.Analyzer},
 	FactTypes: []analysis.Fact{new(flushes), new(gets), new(writesReceiver), new(countsByIota)},
 	Run:       run,

@@ -6,125 +6,18 @@ import (
 	"go/types"
 	"slices"
 
-	"golang.org/x/tools/go/ast/inspector"
 	"golang.org/x/tools/go/types/typeutil"
 )
-
-// A world is the expression that names one: a variable, and perhaps fields, as in g.level.w. The zero world is one that
-// cannot be told.
-type world struct {
-	root *types.Var
-	path string
-}
-
-func (w world) is(other world) bool { return w.root != nil && w == other }
-
-// A definition gives a variable a value, or has a loop do so.
-type definition struct {
-	at    inspector.Cursor // an assignment, a declaration or a loop
-	value ast.Expr         // or what the loop goes over; nil if there is none
-}
-
-func (c *checker) findDefinitions() {
-	add := func(at inspector.Cursor, target, value ast.Expr) {
-		if v := c.variable(target); v != nil {
-			c.definitions[v] = append(c.definitions[v], definition{at, value})
-			c.untracked[v] = c.untracked[v] || !contains(functionOf(at).Node(), v.Pos())
-		}
-	}
-	for at := range c.root.Preorder((*ast.AssignStmt)(nil), (*ast.ValueSpec)(nil), (*ast.RangeStmt)(nil), (*ast.UnaryExpr)(nil)) {
-		switch node := at.Node().(type) {
-		case *ast.AssignStmt:
-			for i, target := range node.Lhs {
-				add(at, target, node.Rhs[min(i, len(node.Rhs)-1)])
-			}
-		case *ast.ValueSpec:
-			for i, name := range node.Names {
-				if len(node.Values) > 0 {
-					add(at, name, node.Values[min(i, len(node.Values)-1)])
-				}
-			}
-		case *ast.RangeStmt:
-			add(at, node.Key, node.X)
-			add(at, node.Value, node.X)
-		case *ast.UnaryExpr:
-			if v := c.variable(node.X); v != nil && node.Op == token.AND {
-				c.untracked[v] = true
-			}
-		}
-	}
-}
-
-func isLocal(v *types.Var) bool { return v != nil && v.Kind() == types.LocalVar }
-
-// worldOf returns the world that an expression is, or that a store, a pool, an index or a watcher belongs to.
-func (c *checker) worldOf(e ast.Expr) world {
-	switch call, name := c.libraryCall(e); name {
-	case "store.Of", "reflectq.Of", "sidecar.Of", "reflectq.Watch":
-		return c.worldOf(call.Args[0])
-	}
-	if selector, _, ok := c.selected(e); ok {
-		w := c.worldOf(selector.X)
-		route := c.route(selector)
-		if last := route[len(route)-1]; libraryType(pointee(last.Type())) != "" && !isWorld(last.Type()) && len(route) == 1 {
-			// A store that a struct keeps beside its one world belongs to that.
-			if route = slices.DeleteFunc(fieldsOf(pointee(c.typeOf(selector.X))), func(f field) bool { return !isWorld(f.Type()) }); len(route) != 1 {
-				return world{}
-			}
-		}
-		for _, f := range route {
-			w.path += "." + f.Name()
-		}
-		return w
-	}
-	v := c.variable(e)
-	if defs := c.definitions[v]; len(defs) == 1 && isLocal(v) && !c.resolving[v] && !isLoop(defs[0].at) {
-		c.resolving[v] = true
-		defer delete(c.resolving, v)
-		if w := c.worldOf(defs[0].value); w.root != nil && !c.isReassigned(w) {
-			return w
-		}
-	}
-	return world{root: v}
-}
-
-// isReassigned reports whether a name for a world may come to stand for another.
-func (c *checker) isReassigned(w world) bool {
-	return len(c.definitions[w.root]) > 1 && !isGlobal(w.root) || len(c.definitions[w.root]) == 1 && !isLocal(w.root) && !isGlobal(w.root)
-}
-
-func isLoop(at inspector.Cursor) bool {
-	_, ok := at.Node().(*ast.RangeStmt)
-	return ok
-}
-
-func isWorld(t types.Type) bool { return libraryType(pointee(t)) == "store.World" }
-
-// worldOfCall returns the world that a call of the library works on.
-func (c *checker) worldOfCall(call *ast.CallExpr) world {
-	for _, argument := range call.Args {
-		if isWorld(c.typeOf(argument)) {
-			return c.worldOf(argument)
-		}
-	}
-	receiver := c.receiverOf(call)
-	if receiver == nil {
-		return world{}
-	}
-	w := c.worldOf(receiver)
-	for _, f := range c.route(ast.Unparen(call.Fun).(*ast.SelectorExpr)) { // a world that is embedded
-		w.path += "." + f.Name()
-	}
-	return w
-}
 
 var (
 	lookups = []string{
 		"store.Get", "store.Ref.Get", "store.Store.Get", "store.Store.First", "store.World.Lookup",
-		"reflectq.Get", "reflectq.Index.Get", "reflectq.As", "sidecar.Attach", "sidecar.Pool.Attach", "sidecar.Pool.Get",
+		"reflectq.Get", "reflectq.Index.Get", "reflectq.As",
+		"sidecar.Attach", "sidecar.Pool.Attach", "sidecar.Pool.Get",
 	}
 	queries = []string{
-		"store.EachEntity", "store.Store.All", "store.Store.Chunks", "store.World.All", "store.World.Children", "sidecar.Pool.All", "sidecar.Pool.Chunks",
+		"store.EachEntity", "store.Store.All", "store.Store.Chunks", "store.World.All", "store.World.Children",
+		"sidecar.Pool.All", "sidecar.Pool.Chunks",
 		"reflectq.Each", "reflectq.EachWith", "reflectq.EachView", "reflectq.EachChunk", "reflectq.Watcher.Changes",
 	}
 )
@@ -142,13 +35,7 @@ func (c *checker) originOf(e ast.Expr) *origin {
 	}
 	switch e := ast.Unparen(e).(type) {
 	case *ast.CallExpr:
-		if f := typeutil.StaticCallee(c.TypesInfo, e); f != nil && f.FullName() == "math/rand/v2.New" { // which keeps its argument
-			return c.originOf(e.Args[0])
-		}
-		var fact gets
-		if f := typeutil.StaticCallee(c.TypesInfo, e); f != nil && c.ImportObjectFact(f.Origin(), &fact) {
-			return &origin{world: c.worldAt(e, f, fact.Source)}
-		}
+		return c.originOfResult(e)
 	case *ast.TypeAssertExpr:
 		return c.originOf(e.X)
 	case *ast.UnaryExpr:
@@ -156,13 +43,39 @@ func (c *checker) originOf(e ast.Expr) *origin {
 			return c.placeOf(e.X)
 		}
 	case *ast.SelectorExpr:
-		if _, f, ok := c.selected(e); ok && f.isManaged() {
-			return c.placeOf(e)
-		} else if outer := c.originOf(e.X); ok && outer != nil && outer.view && len(c.route(e)) == 1 && c.isTermPointer(e.X, f) {
-			return &origin{world: outer.world}
-		}
+		return c.originOfField(e)
 	case *ast.Ident:
 		return c.originOfVariable(c.variable(e))
+	}
+	return nil
+}
+
+// originOfResult is originOf for the call of a function outside the library.
+func (c *checker) originOfResult(call *ast.CallExpr) *origin {
+	var fact gets
+	switch f := typeutil.StaticCallee(c.TypesInfo, call); {
+	case f == nil:
+		return nil
+	case f.FullName() == "math/rand/v2.New": // which keeps its argument
+		return c.originOf(call.Args[0])
+	case c.ImportObjectFact(f.Origin(), &fact):
+		return &origin{world: c.worldAt(call, f, fact.Source)}
+	}
+	return nil
+}
+
+// originOfField is originOf for a column or a sidecar of an entity, and for a term of a view.
+func (c *checker) originOfField(selector *ast.SelectorExpr) *origin {
+	_, f, ok := c.selected(selector)
+	if !ok {
+		return nil
+	}
+	if f.isManaged() {
+		return c.placeOf(selector)
+	}
+	outer := c.originOf(selector.X)
+	if outer != nil && outer.view && len(c.route(selector)) == 1 && c.isTermPointer(selector.X, f) {
+		return &origin{world: outer.world}
 	}
 	return nil
 }
@@ -172,7 +85,10 @@ func (c *checker) isTermPointer(view ast.Expr, f field) bool {
 	if libraryType(c.typeOf(view)) == "reflectq.Change" {
 		return f.Name() == "New"
 	}
-	return is[*types.Pointer](f.Type()) || is[*types.Interface](f.Type()) || is[*types.Slice](f.Type()) && c.loopOf(c.variable(view)) == "reflectq.EachChunk"
+	if is[*types.Slice](f.Type()) {
+		return c.loopOf(c.variable(view)) == "reflectq.EachChunk"
+	}
+	return points(f.Type())
 }
 
 // loopOf returns the name of the query whose loop sets a variable, or "".
@@ -204,12 +120,11 @@ func (c *checker) originOfVariable(v *types.Var) (found *origin) {
 }
 
 func (c *checker) originOfDefinition(v *types.Var, def definition) *origin {
-	points := is[*types.Pointer](v.Type()) || is[*types.Interface](v.Type())
-	if _, generic := types.Unalias(v.Type()).(*types.TypeParam); generic {
+	if isTypeParameter(v.Type()) {
 		return nil
 	}
 	if !isLoop(def.at) {
-		if points || is[*types.Slice](v.Type()) {
+		if points(v.Type()) || is[*types.Slice](v.Type()) {
 			return c.originOf(def.value)
 		}
 		return nil
@@ -217,7 +132,7 @@ func (c *checker) originOfDefinition(v *types.Var, def definition) *origin {
 	switch call, name := c.libraryCall(def.value); {
 	case name == "reflectq.EachView", name == "reflectq.EachChunk", name == "reflectq.Watcher.Changes":
 		return &origin{c.worldOfCall(call), true}
-	case slices.Contains(queries, name) && points, name == "store.Store.Chunks", name == "sidecar.Pool.Chunks":
+	case slices.Contains(queries, name) && points(v.Type()), name == "store.Store.Chunks", name == "sidecar.Pool.Chunks":
 		return &origin{world: c.worldOfCall(call)}
 	}
 	return nil
@@ -250,7 +165,8 @@ func (c *checker) placeOf(e ast.Expr) *origin {
 		if o.view && len(route) > 1 && is[*types.Pointer](route[0].Type()) {
 			o, route = &origin{world: o.world}, route[1:]
 		}
-		if slices.ContainsFunc(route[:len(route)-1], func(f field) bool { return is[*types.Pointer](f.Type()) && !f.isManaged() }) {
+		leavesWorld := func(f field) bool { return is[*types.Pointer](f.Type()) && !f.isManaged() }
+		if slices.ContainsFunc(route[:len(route)-1], leavesWorld) {
 			return nil
 		}
 	}

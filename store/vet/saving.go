@@ -29,10 +29,16 @@ func (c *checker) findIotaTypes() {
 		if first.Type == nil || !slices.ContainsFunc(slices.Collect(ast.Preorder(first)), isIota) {
 			continue
 		}
-		if named, ok := c.typeOf(first.Type).(*types.Named); ok && named.Obj().Pkg() == c.Pkg && !hasMethod(named, "String") && !marshals(named) {
+		named, ok := c.typeOf(first.Type).(*types.Named)
+		if ok && named.Obj().Pkg() == c.Pkg && !hasMethod(named, "String") && !marshals(named) {
 			c.ExportObjectFact(named.Obj(), new(countsByIota))
 		}
 	}
+}
+
+func (c *checker) isCountedByIota(t types.Type) bool {
+	named, ok := types.Unalias(t).(*types.Named)
+	return ok && c.ImportObjectFact(named.Obj(), new(countsByIota))
 }
 
 func (c *checker) saves() bool {
@@ -51,7 +57,7 @@ func (c *checker) checkSavedFields() {
 		return
 	}
 	for _, entity := range c.entities {
-		if !c.isMeantToBeStored(entity) || slices.ContainsFunc(allFields(entity), func(f field) bool { return f.holdsBase() && f.has("nosave") }) {
+		if !c.isMeantToBeStored(entity) || slices.ContainsFunc(allFields(entity), field.isUnsavedBase) {
 			continue
 		}
 		c.walk(entity, func(at site) bool {
@@ -66,17 +72,17 @@ func (c *checker) checkSavedFields() {
 
 func (c *checker) checkSavedField(at site) {
 	for t := range partsOf(at.fragment(), at.has("own")) {
-		named, _ := types.Unalias(t).(*types.Named)
-		_, isGeneric := types.Unalias(t).(*types.TypeParam)
 		isReference := is[*types.Pointer](t) && !isEntity(pointee(t)) || is[*types.Interface](t)
 		switch {
-		case isGeneric || marshals(t) && !is[*types.Pointer](t):
+		case isTypeParameter(t) || marshals(t) && !is[*types.Pointer](t):
 			return
 		case is[*types.Signature](t) || is[*types.Chan](t):
-			c.report(at.pos, "%s holds a %s, which cannot be saved; tag the field `entity:\"nosave\"`", at.Name(), c.spell(t))
+			c.report(at.pos, "%s holds a %s, which cannot be saved; "+
+				"tag the field `entity:\"nosave\"`", at.Name(), c.spell(t))
 		case isReference && !at.has("own"):
-			c.report(at.pos, "%s holds a %s, which cannot be saved as it is; tag the field `entity:\"own\"` or `entity:\"nosave\"`", at.Name(), c.spell(t))
-		case named != nil && !at.has("bynumber") && !hasMethod(t, "MarshalJSON") && c.ImportObjectFact(named.Obj(), new(countsByIota)):
+			c.report(at.pos, "%s holds a %s, which cannot be saved as it is; "+
+				"tag the field `entity:\"own\"` or `entity:\"nosave\"`", at.Name(), c.spell(t))
+		case c.isCountedByIota(t) && !at.has("bynumber") && !hasMethod(t, "MarshalJSON"):
 			c.report(at.pos, "%s is saved by its number, so a constant added in the middle would change old saves; "+
 				"give %s a String method, or tag the field `entity:\"bynumber\"`", at.Name(), c.spell(t))
 		}
@@ -91,15 +97,13 @@ func (c *checker) checkMigratedFlags() {
 			continue
 		}
 		for _, literal := range each[*ast.CompositeLit](c.migrationOf(at, call.Args[0])) {
-			if libraryType(c.typeOf(literal)) != "store.Entity" || len(literal.Elts) != 1 {
+			flags := onlyField(literal, "Flags")
+			if flags == nil || libraryType(c.typeOf(literal)) != "store.Entity" {
 				continue
 			}
-			pair, isPair := literal.Elts[0].(*ast.KeyValueExpr)
-			if !isPair || types.ExprString(pair.Key) != "Flags" {
-				continue
-			}
-			if known := c.TypesInfo.Types[pair.Value].Value; known == nil || constant.Sign(known) == 0 {
-				c.report(literal.Pos(), "if no flag is left here, the entity gets its old flags back; copy the old Entity, and set its Flags")
+			if known := c.TypesInfo.Types[flags].Value; known == nil || constant.Sign(known) == 0 {
+				c.report(literal.Pos(), "if no flag is left here, the entity gets its old flags back; "+
+					"copy the old Entity, and set its Flags")
 			}
 		}
 	}

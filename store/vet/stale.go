@@ -68,33 +68,35 @@ type leg struct {
 func (t *trail) follow(l leg, from int) {
 	next := l.block.Succs
 	for _, node := range l.block.Nodes[from:] {
+		_, isCondition := node.(ast.Expr)
 		if l.failure != nil && t.mentions(node, l.failure) {
-			if _, isCondition := node.(ast.Expr); isCondition {
-				next, l.failure = t.onSuccess(node, l.block), nil
+			if isCondition {
+				next = t.onSuccess(node, l.block)
+				l.failure = nil
 			} else if !t.insistsOnSuccess(node) {
 				return
 			}
 		}
-		if l.ended != nil && t.mayKnowOf(node, l.ended) {
-			return
-		}
-		if use := t.useIn(node); use != nil && l.ended != nil {
-			t.report(use.Pos(), "%s points into the world, and is used after the %s on line %d; keep an ID or a Ref, and get the pointer again",
-				types.ExprString(use), t.flushOf(l.ended).name, t.line(l.ended.Pos()))
+		if l.ended != nil && (t.mayKnowOf(node, l.ended) || t.reportsUse(node, l.ended)) {
 			return
 		}
 		for _, f := range t.flushesIn(node) {
 			if l.ended != nil || !f.is(t.world) {
 				continue
 			}
-			if statement, ok := node.(*ast.ExprStmt); f.fallible && ok && statement.X != f.call && !t.insistsOnSuccess(node) {
-				return
-			}
 			l.ended = f.call
-			if _, isCondition := node.(ast.Expr); f.fallible && isCondition {
+			if !f.fallible {
+				continue
+			}
+			switch node := node.(type) {
+			case *ast.ExprStmt:
+				if node.X != f.call && !t.insistsOnSuccess(node) { // the error goes to code that may act on it
+					return
+				}
+			case *ast.AssignStmt:
+				l.failure = t.variable(node.Lhs[0])
+			case ast.Expr:
 				next = t.onSuccess(node, l.block)
-			} else if assignment, ok := node.(*ast.AssignStmt); f.fallible && ok {
-				l.failure = t.variable(assignment.Lhs[0])
 			}
 		}
 		if t.isEndedBy(node) || l.ended == nil && t.maySwapWorld(node) {
@@ -102,14 +104,32 @@ func (t *trail) follow(l leg, from int) {
 		}
 	}
 	for _, l.block = range next {
-		if loop, ok := l.block.Stmt.(*ast.RangeStmt); ok && l.block.Kind == cfg.KindRangeBody && (t.variable(loop.Key) == t.v || t.variable(loop.Value) == t.v) {
-			continue
-		}
-		if !t.seen[l] {
+		if !t.seen[l] && !t.isSetOnEntering(l.block) {
 			t.seen[l] = true
 			t.follow(l, 0)
 		}
 	}
+}
+
+// reportsUse reports the use of the pointer in a node that follows a flush, and whether there is one.
+func (t *trail) reportsUse(node ast.Node, flush *ast.CallExpr) bool {
+	use := t.useIn(node)
+	if use == nil {
+		return false
+	}
+	t.report(use.Pos(), "%s points into the world, and is used after the %s on line %d; "+
+		"keep an ID or a Ref, and get the pointer again",
+		types.ExprString(use), t.flushOf(flush).name, t.line(flush.Pos()))
+	return true
+}
+
+// isSetOnEntering reports whether a block starts a turn of the loop whose variable is the pointer.
+func (t *trail) isSetOnEntering(block *cfg.Block) bool {
+	loop, ok := block.Stmt.(*ast.RangeStmt)
+	if !ok || block.Kind != cfg.KindRangeBody {
+		return false
+	}
+	return t.variable(loop.Key) == t.v || t.variable(loop.Value) == t.v
 }
 
 var insistence = regexp.MustCompile(`(?i)\b(NoError\w*|must\w*|check\w*)$`)
@@ -157,7 +177,8 @@ func (t *trail) maySwapWorld(node ast.Node) bool {
 		return false
 	}
 	for k := range t.keepings(t.root) {
-		if _, f, ok := t.selected(k.place); ok && isWorld(f.Type()) && strings.HasSuffix(t.path, "."+f.Name()) && !isLocal(t.rootOf(k.place)) {
+		_, f, ok := t.selected(k.place)
+		if ok && isWorld(f.Type()) && strings.HasSuffix(t.path, "."+f.Name()) && !isLocal(t.rootOf(k.place)) {
 			return true
 		}
 	}
@@ -209,36 +230,52 @@ func (c *checker) mentions(node ast.Node, v *types.Var) bool {
 // useIn returns the first expression that follows the pointer, or hands it on. Comparing it, taking a length or
 // dropping it is no use.
 func (t *trail) useIn(node ast.Node) (use ast.Expr) {
+	// Of a view that is held by value, only the terms point into the world.
+	onlyTermsPoint := t.view && !is[*types.Pointer](t.v.Type())
 	harmless := map[ast.Node]bool{node: true} // the name by itself is a loop's variable
 	inspectNow(node, func(node ast.Node) bool {
+		if use != nil {
+			return false
+		}
+		t.markHarmless(node, harmless)
 		switch node := node.(type) {
-		case *ast.AssignStmt:
-			for i, target := range node.Lhs {
-				if harmless[target] = t.variable(target) != nil; types.ExprString(target) == "_" && len(node.Lhs) == len(node.Rhs) {
-					harmless[node.Rhs[i]] = true
-				}
-			}
-		case *ast.BinaryExpr:
-			harmless[node.X], harmless[node.Y] = true, true
-		case *ast.CallExpr:
-			if t.isBuiltin(node, "len") {
-				harmless[node.Args[0]] = true
-			}
 		case *ast.SelectorExpr:
-			if route := t.route(node); t.view && t.variable(node.X) == t.v && !is[*types.Pointer](t.v.Type()) {
-				if len(route) > 0 && t.isTermPointer(node.X, route[0]) && (len(route) > 1 || !harmless[node]) && use == nil {
-					use = node
-				}
-				return false
+			if !onlyTermsPoint || t.variable(node.X) != t.v {
+				break
 			}
+			route := t.route(node)
+			if len(route) > 0 && t.isTermPointer(node.X, route[0]) && (len(route) > 1 || !harmless[node]) {
+				use = node
+			}
+			return false
 		case *ast.Ident:
-			if t.TypesInfo.Uses[node] == t.v && !harmless[node] && use == nil && (!t.view || is[*types.Pointer](t.v.Type())) {
+			if t.TypesInfo.Uses[node] == t.v && !harmless[node] && !onlyTermsPoint {
 				use = node
 			}
 		}
 		return true
 	})
 	return use
+}
+
+// markHarmless notes the operands that a node only sets, drops, compares or takes the length of.
+func (c *checker) markHarmless(node ast.Node, harmless map[ast.Node]bool) {
+	switch node := node.(type) {
+	case *ast.AssignStmt:
+		for i, target := range node.Lhs {
+			harmless[target] = c.variable(target) != nil
+			if types.ExprString(target) == "_" && len(node.Lhs) == len(node.Rhs) {
+				harmless[node.Rhs[i]] = true
+			}
+		}
+	case *ast.BinaryExpr:
+		harmless[node.X] = true
+		harmless[node.Y] = true
+	case *ast.CallExpr:
+		if c.isBuiltin(node, "len") {
+			harmless[node.Args[0]] = true
+		}
+	}
 }
 
 // isEndedBy reports whether a statement sets the variable, or makes the world's name stand for another.

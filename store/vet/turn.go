@@ -11,54 +11,74 @@ import (
 // checkTurns finds what a loop only lends for one turn, and that is kept for longer.
 func (c *checker) checkTurns() {
 	for at, call := range each[*ast.CallExpr](c.root) {
-		if f := typeutil.StaticCallee(c.TypesInfo, call); f != nil && (f.FullName() == "slices.Collect" || f.FullName() == "slices.AppendSeq") {
-			query, name := c.libraryCall(call.Args[len(call.Args)-1])
-			if name == "reflectq.Watcher.Changes" && c.followsOldAfter(at) {
-				c.report(call.Pos(), "each Old is good for its turn only; range over the changes, and keep copies")
-			} else if name == "reflectq.EachView" {
-				if _, arguments, _ := c.typeArguments(query); is[*types.Pointer](arguments[0]) {
-					c.report(call.Pos(), "this collects one view, which is filled again on every turn; drop the * from EachView's type")
-				}
-			}
+		f := typeutil.StaticCallee(c.TypesInfo, call)
+		if f != nil && (f.FullName() == "slices.Collect" || f.FullName() == "slices.AppendSeq") {
+			c.checkCollected(at, call)
 		}
 	}
 	for at, loop := range each[*ast.RangeStmt](c.root) {
-		_, query := c.libraryCall(loop.X)
-		v := c.variable(loop.Key)
-		var advice func(e ast.Expr, place *types.Var) string
-		switch {
-		case v == nil || len(c.definitions[v]) != 1:
-			continue
-		case query == "reflectq.EachView" && is[*types.Pointer](v.Type()):
-			advice = func(e ast.Expr, _ *types.Var) string {
-				if c.variable(e) != v {
-					return ""
-				}
-				return "is one view that is filled again on every turn; keep *" + v.Name() + ", or drop the * from EachView's type"
-			}
-		case query == "reflectq.Watcher.Changes":
-			advice = func(e ast.Expr, place *types.Var) string {
-				if selector, f, ok := c.selected(e); ok && c.variable(selector.X) == v && f.Name() == "Old" {
-					return "is good for this turn only; keep a copy of *" + v.Name() + ".Old"
-				}
-				if c.variable(e) == v && place != nil && c.followsOldAfter(at) {
-					return "has an Old that is good for this turn only; keep a copy of *" + v.Name() + ".Old"
-				}
+		if advice := c.adviceFor(at, loop); advice != nil {
+			c.checkKeptPastTurn(at, advice)
+		}
+	}
+}
+
+func (c *checker) checkCollected(at inspector.Cursor, call *ast.CallExpr) {
+	switch query, name := c.libraryCall(call.Args[len(call.Args)-1]); name {
+	case "reflectq.Watcher.Changes":
+		if c.followsOldAfter(at) {
+			c.report(call.Pos(), "each Old is good for its turn only; range over the changes, and keep copies")
+		}
+	case "reflectq.EachView":
+		if _, arguments, _ := c.typeArguments(query); is[*types.Pointer](arguments[0]) {
+			c.report(call.Pos(), "this collects one view, which is filled again on every turn; "+
+				"drop the * from EachView's type")
+		}
+	}
+}
+
+// An adviser says what is wrong with keeping a value past its turn, or returns "". The place is nil for a result.
+type adviser func(value ast.Expr, place *types.Var) string
+
+// adviceFor returns nil for a loop that lends nothing.
+func (c *checker) adviceFor(at inspector.Cursor, loop *ast.RangeStmt) adviser {
+	_, query := c.libraryCall(loop.X)
+	v := c.variable(loop.Key)
+	switch {
+	case v == nil || len(c.definitions[v]) != 1:
+		return nil
+	case query == "reflectq.EachView" && is[*types.Pointer](v.Type()):
+		return func(e ast.Expr, _ *types.Var) string {
+			if c.variable(e) != v {
 				return ""
 			}
-		default:
-			continue
+			return "is one view that is filled again on every turn; " +
+				"keep *" + v.Name() + ", or drop the * from EachView's type"
 		}
-		for k := range c.keepings(at) {
-			if said := advice(k.value, c.rootOf(k.place)); said != "" && c.outlastsTurn(k, at) {
-				c.report(k.value.Pos(), "%s %s", types.ExprString(k.value), said)
+	case query == "reflectq.Watcher.Changes":
+		return func(e ast.Expr, place *types.Var) string {
+			if selector, f, ok := c.selected(e); ok && c.variable(selector.X) == v && f.Name() == "Old" {
+				return "is good for this turn only; keep a copy of *" + v.Name() + ".Old"
 			}
+			if c.variable(e) == v && place != nil && c.followsOldAfter(at) {
+				return "has an Old that is good for this turn only; keep a copy of *" + v.Name() + ".Old"
+			}
+			return ""
 		}
-		for inner, statement := range each[*ast.ReturnStmt](at) {
-			for _, result := range statement.Results {
-				if said := advice(result, nil); said != "" && functionOf(inner) == functionOf(at) {
-					c.report(result.Pos(), "%s %s", types.ExprString(result), said)
-				}
+	}
+	return nil
+}
+
+func (c *checker) checkKeptPastTurn(loop inspector.Cursor, advice adviser) {
+	for k := range c.keepings(loop) {
+		if said := advice(k.value, c.rootOf(k.place)); said != "" && c.outlastsTurn(k, loop) {
+			c.report(k.value.Pos(), "%s %s", types.ExprString(k.value), said)
+		}
+	}
+	for at, statement := range each[*ast.ReturnStmt](loop) {
+		for _, result := range statement.Results {
+			if said := advice(result, nil); said != "" && functionOf(at) == functionOf(loop) {
+				c.report(result.Pos(), "%s %s", types.ExprString(result), said)
 			}
 		}
 	}

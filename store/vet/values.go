@@ -13,24 +13,43 @@ import (
 // checkGauges finds a gauge that starts above its Max, which is then zero.
 func (c *checker) checkGauges() {
 	for at, literal := range each[*ast.CompositeLit](c.root) {
-		if libraryType(pointee(c.typeOf(literal))) != "fragment.Gauge" || len(literal.Elts) != 1 {
+		value := onlyField(literal, "Value")
+		if value == nil || libraryType(pointee(c.typeOf(literal))) != "fragment.Gauge" {
 			continue
 		}
-		pair, ok := literal.Elts[0].(*ast.KeyValueExpr)
-		if !ok || types.ExprString(pair.Key) != "Value" {
-			continue
-		}
-		harmless := c.TypesInfo.Types[pair.Value].Value != nil && constant.Sign(c.TypesInfo.Types[pair.Value].Value) == 0
-		for _, assignment := range each[*ast.AssignStmt](functionOf(at)) {
-			harmless = harmless || assignment.Pos() > literal.Pos() && slices.ContainsFunc(assignment.Lhs, func(target ast.Expr) bool {
-				_, f, ok := c.selected(target)
-				return ok && f.Name() == "Max" && inLibrary(f.Pkg())
-			})
-		}
-		if !harmless && !c.isHandedOnByAddress(at) {
-			c.report(literal.Pos(), "this Gauge has no Max, so the first Add or Sub empties it; give it one, or write fragment.Full(%s)", types.ExprString(pair.Value))
+		known := c.TypesInfo.Types[value].Value
+		isZero := known != nil && constant.Sign(known) == 0
+		if !isZero && !c.setsMaxAfter(at) && !c.isHandedOnByAddress(at) {
+			c.report(literal.Pos(), "this Gauge has no Max, so the first Add or Sub empties it; "+
+				"give it one, or write fragment.Full(%s)", types.ExprString(value))
 		}
 	}
+}
+
+// onlyField returns the value in a literal of the form T{name: value}, or nil.
+func onlyField(literal *ast.CompositeLit, name string) ast.Expr {
+	if len(literal.Elts) != 1 {
+		return nil
+	}
+	pair, ok := literal.Elts[0].(*ast.KeyValueExpr)
+	if !ok || types.ExprString(pair.Key) != name {
+		return nil
+	}
+	return pair.Value
+}
+
+// setsMaxAfter reports whether the function goes on to set the Max of some gauge.
+func (c *checker) setsMaxAfter(at inspector.Cursor) bool {
+	isMax := func(target ast.Expr) bool {
+		_, f, ok := c.selected(target)
+		return ok && f.Name() == "Max" && inLibrary(f.Pkg())
+	}
+	for _, assignment := range each[*ast.AssignStmt](functionOf(at)) {
+		if assignment.Pos() > at.Node().Pos() && slices.ContainsFunc(assignment.Lhs, isMax) {
+			return true
+		}
+	}
+	return false
 }
 
 // isHandedOnByAddress reports whether a value goes into a variable that other code can write to, and so complete.
@@ -51,10 +70,14 @@ func (c *checker) checkHiddenBase() {
 	for _, entity := range c.entities {
 		for _, name := range []string{"ID", "Flags"} {
 			found, route, _ := types.LookupFieldOrMethod(entity, true, c.Pkg, name)
-			if f, isField := found.(*types.Var); isField && !inLibrary(f.Pkg()) && c.isMeantToBeStored(entity) {
-				if first := fieldsOf(entity)[route[0]]; !first.holdsBase() {
-					c.report(first.Pos(), "this %s hides that of store.Entity, which is the one that the library sets and reads; give it another name, or use the base's", name)
-				}
+			f, isField := found.(*types.Var)
+			if !isField || inLibrary(f.Pkg()) || !c.isMeantToBeStored(entity) {
+				continue
+			}
+			if first := fieldsOf(entity)[route[0]]; !first.holdsBase() {
+				c.report(first.Pos(), "this %s hides that of store.Entity, "+
+					"which is the one that the library sets and reads; "+
+					"give it another name, or use the base's", name)
 			}
 		}
 	}
@@ -65,13 +88,14 @@ func (c *checker) isMeantToBeStored(t *types.Named) bool {
 	if c.stored[t] {
 		return true
 	}
-	return t.Obj().Pkg() == c.Pkg && slices.ContainsFunc(fieldsOf(t), func(f field) bool { return f.holdsBase() && libraryType(f.Type()) != "" })
+	isBase := func(f field) bool { return f.holdsBase() && libraryType(f.Type()) != "" }
+	return t.Obj().Pkg() == c.Pkg && slices.ContainsFunc(fieldsOf(t), isBase)
 }
 
 // checkEnums finds the integer types that look as if they were saved by name.
 func (c *checker) checkEnums() {
 	for _, entity := range c.entities {
-		if !c.isMeantToBeStored(entity) || slices.ContainsFunc(fieldsOf(entity), func(f field) bool { return f.holdsBase() && f.has("nosave") }) {
+		if !c.isMeantToBeStored(entity) || slices.ContainsFunc(fieldsOf(entity), field.isUnsavedBase) {
 			continue
 		}
 		c.walk(entity, func(at site) bool {
@@ -79,19 +103,26 @@ func (c *checker) checkEnums() {
 				return false
 			}
 			for t := range partsOf(at.fragment(), at.has("own")) {
-				basic, _ := t.Underlying().(*types.Basic)
-				if named, ok := types.Unalias(t).(*types.Named); ok && basic != nil && basic.Info()&types.IsInteger != 0 && hasMethod(t, "MarshalJSON") && !marshals(t) {
-					pos := at.pos
-					if named.Obj().Pkg() == c.Pkg {
-						pos = named.Obj().Pos()
-					}
-					c.report(pos, "%s is saved by its number, since saves do not use MarshalJSON, so a constant added in the middle would change old ones; "+
-						"give it MarshalText and UnmarshalText", c.spell(t))
-				}
+				c.checkEnum(at, t)
 			}
 			return true
 		})
 	}
+}
+
+func (c *checker) checkEnum(at site, t types.Type) {
+	named, isNamed := types.Unalias(t).(*types.Named)
+	basic, isBasic := t.Underlying().(*types.Basic)
+	isInteger := isBasic && basic.Info()&types.IsInteger != 0
+	if !isNamed || !isInteger || !hasMethod(t, "MarshalJSON") || marshals(t) {
+		return
+	}
+	pos := at.pos
+	if named.Obj().Pkg() == c.Pkg {
+		pos = named.Obj().Pos()
+	}
+	c.report(pos, "%s is saved by its number, since saves do not use MarshalJSON, "+
+		"so a constant added in the middle would change old ones; give it MarshalText and UnmarshalText", c.spell(t))
 }
 
 func hasMethod(t types.Type, name string) bool {

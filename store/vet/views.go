@@ -18,8 +18,9 @@ func (c *checker) checkViews() {
 		}
 		function, arguments, _ := c.typeArguments(call)
 		for _, t := range arguments {
-			if slices.ContainsFunc(allFields(t), func(f field) bool { return f.isManaged() && f.has("column") }) {
-				c.report(call.Pos(), "a copy of %s would share its columns, so the query panics; ask for *%[1]s", c.spell(t))
+			if slices.ContainsFunc(allFields(t), field.isColumn) {
+				c.report(call.Pos(), "a copy of %s would share its columns, so the query panics; "+
+					"ask for *%[1]s", c.spell(t))
 			}
 			if !c.isView(pointee(t)) {
 				continue
@@ -28,7 +29,8 @@ func (c *checker) checkViews() {
 			if name == "reflectq.Each" {
 				fix = newFix("Use EachView", replace(function.Pos(), function.End(), "EachView"))
 			}
-			c.reportWithFix(call.Pos(), fix, "%s is a view, which %s would take for a fragment that no entity has; use reflectq.EachView", c.spell(pointee(t)), name)
+			c.reportWithFix(call.Pos(), fix, "%s is a view, which %s would take for a fragment that no entity has; "+
+				"use reflectq.EachView", c.spell(pointee(t)), name)
 		}
 	}
 }
@@ -40,15 +42,21 @@ func (c *checker) isView(t types.Type) bool {
 	if slices.ContainsFunc(fields, func(f field) bool { return f.has("optional") }) {
 		return true
 	}
-	if isEntity(t) || c.isFragment(t) || !slices.ContainsFunc(fields, func(f field) bool { return is[*types.Pointer](f.Type()) }) {
+	hasPointer := slices.ContainsFunc(fields, func(f field) bool { return is[*types.Pointer](f.Type()) })
+	if !hasPointer || isEntity(t) || c.isFragment(t) {
 		return false
 	}
+	// No entity of another package can have a type that is unnamed, or declared in a function.
 	named, _ := types.Unalias(t).(*types.Named)
-	isLocal := named == nil || named.Obj().Pkg() == c.Pkg && named.Obj().Parent() != c.Pkg.Scope() // so no entity elsewhere can have it
-	return !slices.ContainsFunc(fields, func(f field) bool {
+	isLocal := named == nil || named.Obj().Pkg() == c.Pkg && named.Obj().Parent() != c.Pkg.Scope()
+	for _, f := range fields {
 		term := pointee(f.Type())
-		return f.words() != nil || !isLocal && !c.isFragment(term) && !isEntity(term) && libraryType(term) != "store.ID"
-	})
+		isTerm := isLocal || c.isFragment(term) || isEntity(term) || libraryType(term) == "store.ID"
+		if !isTerm || f.words() != nil {
+			return false
+		}
+	}
+	return true
 }
 
 // isFragment reports whether some entity type in sight has a field of type t.
