@@ -215,7 +215,8 @@ func (q *query) match(t *world.Table) (m *match, ambiguity error) {
 	if q.exclusive && !q.excludeOthers(m) {
 		return nil, nil
 	}
-	m.simple = len(m.gates) == 0 && !slices.ContainsFunc(m.sources, func(s world.Place) bool { return s.Origin != world.InRow })
+	isOutsideRow := func(s world.Place) bool { return s.Origin != world.InRow }
+	m.simple = len(m.gates) == 0 && !slices.ContainsFunc(m.sources, isOutsideRow)
 	m.adjacent = slices.EqualFunc(q.terms, m.sources, world.Term.Adjacent)
 	if q.isView {
 		m.view = q.newViewRecipe(m)
@@ -239,7 +240,8 @@ func (m *match) require(s world.Place, want bool) bool {
 func (q *query) excludeOthers(m *match) bool {
 	named := func(f reflect.Type) bool {
 		return slices.ContainsFunc(slices.Concat(q.terms, q.with, q.keys), func(t world.Term) bool {
-			return t.Form != world.AsInterface && t.Fragment == f && plan.Of(f).Role != plan.StoreID // which is the entity's own
+			// An ID term is the entity's own, and so names no field.
+			return t.Form != world.AsInterface && t.Fragment == f && plan.Of(f).Role != plan.StoreID
 		})
 	}
 	if named(m.table.Type()) {

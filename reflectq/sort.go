@@ -60,7 +60,9 @@ func choosePivot(entries []world.Keyed, compare func(a, b mem.Addr) int) mem.Add
 	n := len(entries)
 	a, b, c := entries[n/6].Key, entries[n/2].Key, entries[n-1-n/6].Key
 	if part := n / 8; part >= 8 {
-		a, b, c = choosePivot(entries[:part], compare), choosePivot(entries[4*part:][:part], compare), choosePivot(entries[n-part:], compare)
+		a = choosePivot(entries[:part], compare)
+		b = choosePivot(entries[4*part:][:part], compare)
+		c = choosePivot(entries[n-part:], compare)
 	}
 	if compare(b, a) < 0 {
 		a, b = b, a

@@ -25,7 +25,11 @@ var _ = func(w *World, t *world.Table) {
 	w.in().NeedsPreparing(t, entity)
 	w.in().Return(world.Batch{}, t, id, entity, w.in().Lend(world.Batch{}, t, id, entity))
 	w.in().Get(t, w.in().Finish(t, id, entity))
-	_, _, _, _, _ = w.in().WalkOf(rows.OnlyOn, t.Rows()), w.in().Epoch(), w.in().Cache().Get(0), t.Bases(), t.Rows().At(t.Rows().Live())
+	_ = w.in().WalkOf(rows.OnlyOn, t.Rows())
+	_ = w.in().Epoch()
+	_ = w.in().Cache().Get(0)
+	_ = t.Bases()
+	_ = t.Rows().At(t.Rows().Live())
 }
 
 // Of returns the store of T, and makes T known to the snapshot loaders. It

@@ -66,7 +66,8 @@ func pointAt(p *Position) spatial.Box { return spatial.Point(p.X, p.Y) }
 
 // nearest returns the closest entity within reach that has any of the flags, or the zero ID.
 func nearest(among *spatial.Index, from Position, reach float64, flags store.Flags) store.ID {
-	if found := among.Nearest(from.X, from.Y, reach, func(item *spatial.Item) bool { return item.Flags&flags != 0 }); found != nil {
+	hasFlag := func(item *spatial.Item) bool { return item.Flags&flags != 0 }
+	if found := among.Nearest(from.X, from.Y, reach, hasFlag); found != nil {
 		return found.ID
 	}
 	return store.ID{}
@@ -208,7 +209,11 @@ func (g *game) split() {
 		}
 		g.w.Despawn(a.ID)
 		if a.Size <= 1 {
-			store.Spawn(g.w, Crate{Actor: actor("ore", Loot, *a.Position), Inventory: Inventory{Missiles: 4, Ore: 1}, HasMount: b.Frame%4 == 0})
+			store.Spawn(g.w, Crate{
+				Actor:     actor("ore", Loot, *a.Position),
+				Inventory: Inventory{Missiles: 4, Ore: 1},
+				HasMount:  b.Frame%4 == 0,
+			})
 			continue
 		}
 		asteroids.SpawnN(2, func(_ int, piece *Asteroid) { b.shape(piece, *a.Position, a.Size-1) })

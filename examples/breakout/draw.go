@@ -39,7 +39,8 @@ func (a *app) draw(screen tcell.Screen) {
 	centre := func(y int, text, color string) { put((game.Width-utf8.RuneCountInString(text))/2, y, text, color) }
 
 	s, level := a.game.Session(), a.game.Level()
-	centre(-2, fmt.Sprintf("Score %d   Lives %d   Level %d: %.24s", s.Score, s.Lives, level.Number, printable(string(level.Name))), "white")
+	name := printable(string(level.Name))
+	centre(-2, fmt.Sprintf("Score %d   Lives %d   Level %d: %.24s", s.Score, s.Lives, level.Number, name), "white")
 	put(-1, -1, "┌"+strings.Repeat("─", game.Width)+"┐", "gray")
 	for y := range game.Height {
 		put(-1, y, "│", "gray")

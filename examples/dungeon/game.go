@@ -26,7 +26,10 @@ type game struct {
 func newGame(w *store.World, rooms fs.FS, seed uint64) (*game, error) {
 	g := &game{w: w, rooms: rooms, slot: rune(slots[0]), grid: reflectq.GroupBy(w, func(f *Figure) Cell { return f.At })}
 	store.Spawn(w, Dungeon{Random: *rand.NewPCG(seed, 0), Away: map[string][]byte{}})
-	store.Spawn(w, Player{Thing: Thing{Name: "you", Figure: Figure{Glyph: "@", Layer: 9}}, Health: Health{fragment.Full(20)}})
+	store.Spawn(w, Player{
+		Thing:  Thing{Name: "you", Figure: Figure{Glyph: "@", Layer: 9}},
+		Health: Health{fragment.Full(20)},
+	})
 	err := g.enter("gate", Cell{2, 2})
 	g.endTurn()
 	return g, err
@@ -111,7 +114,8 @@ func (g *game) pickUp(p *Player) {
 // walk moves a monster, and reports whether there was room.
 func (g *game) walk(m *Monster, step Cell) bool {
 	to := m.Figure.At.plus(step)
-	if !g.room().Plan.isOpen(to) || reflectq.Count(g.w, reflectq.Among(g.grid.Get(to)), reflectq.With[Health]()) > 0 || at[Door](g, to) != nil {
+	isTaken := reflectq.Count(g.w, reflectq.Among(g.grid.Get(to)), reflectq.With[Health]()) > 0
+	if !g.room().Plan.isOpen(to) || isTaken || at[Door](g, to) != nil {
 		return false
 	}
 	m.Figure.At = to

@@ -36,7 +36,8 @@ func (g *game) load(path string) error {
 	if err := snapshot.LoadFile(path, saved, saveOptions...); err != nil {
 		return err
 	}
-	if d := store.Of[Dungeon](saved).First(); d == nil || d.Away == nil || store.Of[Player](saved).Len() != 1 || store.Of[Room](saved).Len() != 1 {
+	d := store.Of[Dungeon](saved).First()
+	if d == nil || d.Away == nil || store.Of[Player](saved).Len() != 1 || store.Of[Room](saved).Len() != 1 {
 		return errors.New("the file is no save of this game")
 	}
 	var state snapshot.State // which keeps the IDs and the order, as Merge would not

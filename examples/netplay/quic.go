@@ -38,7 +38,10 @@ func listen() (*quic.Listener, *tls.Config, error) {
 	}
 	trusted := x509.NewCertPool()
 	trusted.AddCert(certificate)
-	own := &tls.Config{Certificates: []tls.Certificate{{Certificate: [][]byte{der}, PrivateKey: private}}, NextProtos: []string{protocol}}
+	own := &tls.Config{
+		Certificates: []tls.Certificate{{Certificate: [][]byte{der}, PrivateKey: private}},
+		NextProtos:   []string{protocol},
+	}
 	listener, err := quic.ListenAddr("127.0.0.1:0", own, datagrams)
 	return listener, &tls.Config{RootCAs: trusted, NextProtos: []string{protocol}}, err
 }

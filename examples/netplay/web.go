@@ -67,7 +67,8 @@ func runWeb(ctx context.Context, out io.Writer, set settings, files pageFiles) e
 	}
 	ctx, cancel := context.WithCancel(ctx)
 	defer cancel()
-	site := &site{ctx: ctx, host: h, files: files, weather: set.Weather, isLocal: listener.Addr().(*net.TCPAddr).IP.IsLoopback()}
+	isLocal := listener.Addr().(*net.TCPAddr).IP.IsLoopback()
+	site := &site{ctx: ctx, host: h, files: files, weather: set.Weather, isLocal: isLocal}
 	web := &http.Server{Handler: site, ReadHeaderTimeout: timeout}
 	defer func() { _ = web.Close() }()
 	go func() { _ = web.Serve(listener) }() // which ends with Close

@@ -67,7 +67,11 @@ func (r *Receiver) arrivals(pieces []byte) iter.Seq[arrival] {
 	return func(yield func(arrival) bool) {
 		var in codec.Reader
 		for in.Reset(pieces); in.Left() > 0; {
-			a := arrival{number: Counter(&in), size: in.Below(math.MaxInt32), from: in.Below(math.MaxInt32), data: in.Bytes()}
+			var a arrival
+			a.number = Counter(&in)
+			a.size = in.Below(math.MaxInt32)
+			a.from = in.Below(math.MaxInt32)
+			a.data = in.Bytes()
 			if a.number == 0 || len(a.data) == 0 || a.from > a.size-len(a.data) {
 				in.Damaged("a piece lies outside its parcel")
 			}

@@ -57,7 +57,12 @@ func (p *prefab) build() {
 	for i, id := range tree.AppendDescendants(roots, roots[0]) {
 		p.index[id] = i
 		row := rows[id]
-		p.members = append(p.members, prefabEntity{id: id, value: row.Value(), parent: p.index[tree.Parent(id)], complaints: f.complaints[row]})
+		p.members = append(p.members, prefabEntity{
+			id:         id,
+			value:      row.Value(),
+			parent:     p.index[tree.Parent(id)],
+			complaints: f.complaints[row],
+		})
 		p.heldBytes += row.Value().HeldBytes()
 	}
 	for _, id := range f.Builder.Disabled() {

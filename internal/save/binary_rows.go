@@ -39,7 +39,8 @@ func (r *binaryReader) newTable(head tableHead) {
 	name, owners := head.name, head.owners
 	t := r.loader.entityType(name, max(1, r.entityVersions[name]), r.Scope)
 	note := r.binder.enums.entities.part(name)
-	if t != nil && bytes.Equal(head.described, r.schemaEncoder().EntitySchema(t).Append(nil)) && r.needsNoConversion(t, note) {
+	hasSameSchema := t != nil && bytes.Equal(head.described, r.schemaEncoder().EntitySchema(t).Append(nil))
+	if hasSameSchema && r.needsNoConversion(t, note) {
 		table := r.addTable(t, owners, codec.MinSize(t, r.Scope))
 		fault.Within(table.where, table.decodeAll)
 		return
@@ -205,7 +206,8 @@ func (r *binaryReader) held(name []byte, into plan.Value, depth int) {
 func (r *binaryReader) isUnchanged(stored *storedConcrete, t *plan.Type) bool {
 	unchanged, known := stored.unchanged[t]
 	if !known {
-		unchanged = bytes.Equal(stored.described, r.schemaEncoder().Schema(t).Append(nil)) && r.binder.versions.areCurrent(t)
+		described := r.schemaEncoder().Schema(t).Append(nil)
+		unchanged = bytes.Equal(stored.described, described) && r.binder.versions.areCurrent(t)
 		stored.unchanged[t] = unchanged
 	}
 	return unchanged

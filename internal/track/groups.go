@@ -155,7 +155,9 @@ func (g *Groups[K]) giveBack() {
 	clear(g.moves)
 	clear(g.touched)
 	clear(g.sorted)
-	g.moves, g.touched, g.sorted = Fitted(g.moves[:0], g.members), Fitted(g.touched[:0], g.members), Fitted(g.sorted[:0], len(g.byKey))
+	g.moves = Fitted(g.moves[:0], g.members)
+	g.touched = Fitted(g.touched[:0], g.members)
+	g.sorted = Fitted(g.sorted[:0], len(g.byKey))
 	g.moved, g.sorting = Fitted(g.moved[:0], g.members), Fitted(g.sorting[:0], g.members)
 	if tooLarge(len(g.spare), len(g.byKey)) {
 		g.spare = nil

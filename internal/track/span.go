@@ -68,8 +68,12 @@ func (s Span) Alike(copies mem.Addr, size uintptr, from, to int) int {
 	case 16:
 		return alike[[16]byte](s, copies, from, to)
 	}
-	for from < to && bytes.Equal(mem.Slice[byte](s.At(from), int(size)), mem.Slice[byte](mem.Add(copies, uintptr(from)*size), int(size))) {
-		from++
+	for ; from < to; from++ {
+		now := mem.Slice[byte](s.At(from), int(size))
+		before := mem.Slice[byte](mem.Add(copies, uintptr(from)*size), int(size))
+		if !bytes.Equal(now, before) {
+			break
+		}
 	}
 	return from
 }

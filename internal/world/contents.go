@@ -91,5 +91,8 @@ func (w *World) Replace(op string, c *Contents) {
 
 // Usage returns how many slots there are, how many of them are retired, and the bytes that the slots and the tree hold.
 func (w *World) Usage() (slots, retired, bytes int) {
-	return len(w.slots.All), len(w.slots.Retired), w.slots.Bytes() + w.tree.Bytes() + 4*cap(w.disabled) + 8*(cap(w.lineage.births)+cap(w.lineage.since))
+	bytes = w.slots.Bytes() + w.tree.Bytes()
+	bytes += 4 * cap(w.disabled)
+	bytes += 8 * (cap(w.lineage.births) + cap(w.lineage.since))
+	return len(w.slots.All), len(w.slots.Retired), bytes
 }

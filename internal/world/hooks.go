@@ -39,10 +39,14 @@ type hookList struct {
 	live int
 }
 
-func (l *hookList) add(h boundHook) { l.all, l.live = append(l.all, h), l.live+1 }
+func (l *hookList) add(h boundHook) {
+	l.all = append(l.all, h)
+	l.live++
+}
 
 func (l *hookList) remove(h *hook) {
-	if _, found := slices.BinarySearchFunc(l.all, h.number, func(b boundHook, n uint64) int { return cmp.Compare(b.number, n) }); found {
+	byNumber := func(b boundHook, n uint64) int { return cmp.Compare(b.number, n) }
+	if _, found := slices.BinarySearchFunc(l.all, h.number, byNumber); found {
 		l.live--
 	}
 	if len(l.all) > 2*l.live {

@@ -135,7 +135,8 @@ func (t *Table) Find(fragment reflect.Type) (Place, error) {
 		return Place{}, nil
 	}
 	all := t.Plan().All
-	if i := slices.IndexFunc(all, func(f plan.Field) bool { return f.Path == field.Path && f.Declared.Go == field.Type }); i >= 0 {
+	isField := func(f plan.Field) bool { return f.Path == field.Path && f.Declared.Go == field.Type }
+	if i := slices.IndexFunc(all, isField); i >= 0 {
 		return t.PlaceOf(&all[i]), nil
 	}
 	return t.PlaceOf(new(plan.Field)), err // the whole entity

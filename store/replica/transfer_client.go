@@ -63,7 +63,8 @@ func (c *Client) takeTransfer(r *codec.Reader) {
 	slot := uint32(r.Int() >> recordKindBits)
 	c.held += int64(len(t.record)) + transferBytes
 	waiting := c.transfers[slot]
-	at, _ := slices.BinarySearchFunc(waiting, t.packet, func(t receivedTransfer, n uint64) int { return cmp.Compare(t.packet, n) })
+	byPacket := func(t receivedTransfer, n uint64) int { return cmp.Compare(t.packet, n) }
+	at, _ := slices.BinarySearchFunc(waiting, t.packet, byPacket)
 	c.transfers[slot] = slices.Insert(waiting, at, t)
 	c.applyTransfers(slot)
 }
@@ -83,7 +84,8 @@ func (c *Client) applyTransfers(slot uint32) {
 			newest = m.packet
 		}
 		isOvertaken := func(t receivedTransfer) bool { return t.packet <= newest || t.packet < c.sweep }
-		i := slices.IndexFunc(c.transfers[slot], func(t receivedTransfer) bool { return isOvertaken(t) || t.needs <= newest })
+		isDue := func(t receivedTransfer) bool { return isOvertaken(t) || t.needs <= newest }
+		i := slices.IndexFunc(c.transfers[slot], isDue)
 		if i < 0 {
 			break
 		}

@@ -194,7 +194,8 @@ func (w *workspace) forgetFlips() {
 func (p *Peer) refersToAny(id ids.ID, set map[ids.ID]bool) bool {
 	e := p.server.find(id)
 	for _, f := range e.kind.personal {
-		if s := e.cells[f.index].secret; s != nil && slices.ContainsFunc(s.references, func(id ids.ID) bool { return set[id] }) {
+		s := e.cells[f.index].secret
+		if s != nil && slices.ContainsFunc(s.references, func(id ids.ID) bool { return set[id] }) {
 			return true
 		}
 	}

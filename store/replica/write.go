@@ -145,7 +145,8 @@ func (w *writer) writeWithHooks(m *mirror) {
 		return
 	}
 	for i, f := range l.blobs {
-		if table, _ := world.Find(m.local); table == l.table && f.pool != nil && m.blobs[i].isStale { // a hook may have had other plans
+		table, _ := world.Find(m.local) // anew, since a hook may have despawned it or changed its type
+		if table == l.table && f.pool != nil && m.blobs[i].isStale {
 			m.blobs[i].isStale = false
 			w.changeSidecar(m.local, f, m.blobs[i].data)
 		}

@@ -39,7 +39,10 @@ func (g *Game) Restart(seed uint64) {
 	g.World.Reset()
 	g.past.forget()
 	store.Spawn(g.World, Session{Lives: 3, Random: *rand.NewPCG(seed, 0)})
-	store.Spawn(g.World, Paddle{Piece: Piece{Position: Position{X: Width / 2, Y: paddleRow}, Layer: paddleLayer}, Goal: Width / 2})
+	store.Spawn(g.World, Paddle{
+		Piece: Piece{Position: Position{X: Width / 2, Y: paddleRow}, Layer: paddleLayer},
+		Goal:  Width / 2,
+	})
 	g.enter(1)
 	g.World.Flush()
 }

@@ -27,16 +27,19 @@ type Mover[A, B any] struct {
 func Kinds(n int, sidecars bool) []any {
 	kinds := make([]any, n)
 	for i := range kinds {
+		tag := reflect.StructTag(fmt.Sprintf(`entity:"name=Kind%d"`, i))
 		fields := []reflect.StructField{
-			{Name: "Entity", Type: reflect.TypeFor[store.Entity](), Anonymous: true, Tag: reflect.StructTag(fmt.Sprintf(`entity:"name=Kind%d"`, i))},
+			{Name: "Entity", Type: reflect.TypeFor[store.Entity](), Anonymous: true, Tag: tag},
 			{Name: "Position", Type: reflect.TypeFor[fragment.Position]()},
 		}
 		if !sidecars {
 			kinds[i] = reflect.Zero(reflect.StructOf(fields)).Interface()
 			continue
 		}
-		side := reflect.New(reflect.StructOf([]reflect.StructField{{Name: fmt.Sprint("N", i), Type: reflect.TypeFor[int]()}}))
-		v := reflect.New(reflect.StructOf(append(fields, reflect.StructField{Name: "Side", Type: side.Type(), Tag: `entity:"sidecar"`}))).Elem()
+		number := reflect.StructField{Name: fmt.Sprint("N", i), Type: reflect.TypeFor[int]()}
+		side := reflect.New(reflect.StructOf([]reflect.StructField{number}))
+		fields = append(fields, reflect.StructField{Name: "Side", Type: side.Type(), Tag: `entity:"sidecar"`})
+		v := reflect.New(reflect.StructOf(fields)).Elem()
 		v.Field(2).Set(side)
 		kinds[i] = v.Interface()
 	}

@@ -63,7 +63,8 @@ func errNoType(name string) error {
 func (c *criteria) matcherFor(t *entityType) (*matcher, error) {
 	p := &matcher{entityType: t}
 	if c.has != "" {
-		i := slices.IndexFunc(t.Plan().All, func(f plan.Field) bool { return f.IsFragment() && f.Type.Go.String() == c.has })
+		isWanted := func(f plan.Field) bool { return f.IsFragment() && f.Type.Go.String() == c.has }
+		i := slices.IndexFunc(t.Plan().All, isWanted)
 		if i < 0 {
 			return nil, missingFragment{c.has, c.typ}
 		}

@@ -88,7 +88,8 @@ func (in *Inspector) follow(e identity) *record {
 	i := slices.IndexFunc(*all, func(r *record) bool { return r.identity == e })
 	if i < 0 {
 		if i = len(*all); i == maxFollowed {
-			i = slices.Index(*all, slices.MinFunc(*all, func(a, b *record) int { return cmp.Compare(a.askedAt, b.askedAt) }))
+			oldest := slices.MinFunc(*all, func(a, b *record) int { return cmp.Compare(a.askedAt, b.askedAt) })
+			i = slices.Index(*all, oldest)
 			(*all)[i] = &record{identity: e}
 		} else {
 			*all = append(*all, &record{identity: e})
@@ -138,7 +139,11 @@ func (in *Inspector) record() {
 			in.take(r, keptFrames)
 		}
 	}
-	for start, left := in.clock(), min(len(rec.followed), maxGlimpses); left > 0 && in.clock()-start < glimpseBudget; left-- {
+	start := in.clock()
+	for range min(len(rec.followed), maxGlimpses) {
+		if in.clock()-start >= glimpseBudget {
+			break
+		}
 		rec.turn = (rec.turn + 1) % len(rec.followed)
 		if r := rec.followed[rec.turn]; !r.isSelected(now) {
 			in.take(r, keptGlimpses)
@@ -150,7 +155,9 @@ func (in *Inspector) record() {
 // many.
 func (in *Inspector) selectRecord(r *record) {
 	r.selectedAt = max(1, in.clock())
-	selected := slices.DeleteFunc(slices.Clone(in.recorder.followed), func(other *record) bool { return other.isTrapped || !other.isSelected(r.selectedAt) })
+	selected := slices.DeleteFunc(slices.Clone(in.recorder.followed), func(other *record) bool {
+		return other.isTrapped || !other.isSelected(r.selectedAt)
+	})
 	if len(selected) > maxSelected {
 		slices.MinFunc(selected, func(a, b *record) int { return cmp.Compare(a.selectedAt, b.selectedAt) }).selectedAt = 0
 	}
@@ -181,6 +188,14 @@ func (in *Inspector) isUnissued(id ids.ID) bool {
 	return last != 0 && id.Generation() > last
 }
 
+type historyAnswer struct {
+	Alive    bool        `json:"alive"`
+	Birth    world.Birth `json:"birth"`
+	Replaced bool        `json:"replaced"`
+	Unissued bool        `json:"unissued"`
+	Moments  []*moment   `json:"moments"`
+}
+
 // history selects an entity, and answers with its moments from a frame on.
 func (in *Inspector) history(r *http.Request) (task, error) {
 	id, err := ids.Parse(r.URL.Query().Get("id"))
@@ -200,13 +215,13 @@ func (in *Inspector) history(r *http.Request) (task, error) {
 		in.selectRecord(record)
 		in.take(record, keptFrames)
 		in.glimpseLinked(record)
-		return struct {
-			Alive    bool        `json:"alive"`
-			Birth    world.Birth `json:"birth"`
-			Replaced bool        `json:"replaced"`
-			Unissued bool        `json:"unissued"`
-			Moments  []*moment   `json:"moments"`
-		}{in.isAlive(record.identity), record.birth, in.isReplaced(record.identity), in.isUnissued(id), slices.DeleteFunc(slices.Clone(record.moments), func(m *moment) bool { return m.Frame < from })}, nil
+		return historyAnswer{
+			Alive:    in.isAlive(record.identity),
+			Birth:    record.birth,
+			Replaced: in.isReplaced(record.identity),
+			Unissued: in.isUnissued(id),
+			Moments:  slices.DeleteFunc(slices.Clone(record.moments), func(m *moment) bool { return m.Frame < from }),
+		}, nil
 	}, nil
 }
 

@@ -56,7 +56,9 @@ func (l layout) MarshalJSON() ([]byte, error) {
 // standard library.
 func isWorthListing(t reflect.Type) bool {
 	s := plan.Of(t)
-	return !s.IsID() && s.Role == 0 && !s.Standard && t != reflect.TypeFor[store.Flags]() && !slices.Contains([]string{"", "time", "sync", "sync/atomic"}, t.PkgPath())
+	isOfLibrary := s.IsID() || s.Role != 0 || t == reflect.TypeFor[store.Flags]()
+	isOfGo := s.Standard || slices.Contains([]string{"", "time", "sync", "sync/atomic"}, t.PkgPath())
+	return !isOfLibrary && !isOfGo
 }
 
 func (in *Inspector) summary(deadline *budget) (any, error) {

@@ -57,7 +57,13 @@ type tableRow struct {
 }
 
 func (in *Inspector) newTable(c criteria) *table {
-	return &table{in: in, criteria: c, matchers: map[*entityType]*matcher{}, readers: map[*entityType][]*describe.Reader{}, Rows: []tableRow{}}
+	return &table{
+		in:       in,
+		criteria: c,
+		matchers: map[*entityType]*matcher{},
+		readers:  map[*entityType][]*describe.Reader{},
+		Rows:     []tableRow{},
+	}
 }
 
 func (in *Inspector) table(r *http.Request) (task, error) {

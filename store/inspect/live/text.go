@@ -21,7 +21,8 @@ func fold(r rune) rune {
 }
 
 func foldRare(r rune) rune {
-	if r = describe.Visible(r); unicode.IsSpace(r) { // they look alike, and a browser copies a no-break space as a plain one
+	r = describe.Visible(r)
+	if unicode.IsSpace(r) { // they look alike, and a browser copies a no-break space as a plain one
 		return ' '
 	}
 	return unicode.ToLower(unicode.ToUpper(r))
@@ -41,7 +42,9 @@ const searchedBytes = 1024
 func (part foldedText) isIn(text string) bool {
 	text = text[:min(len(text), searchedBytes)]
 	for start, first := range text {
-		if len(part) > 0 && first >= ' ' && first < utf8.RuneSelf && first|0x20 != part[0]|0x20 { // the usual case, which needs no folding
+		const lowerCase = 'a' - 'A' // the one bit in which the cases of an ASCII letter differ
+		isASCII := first >= ' ' && first < utf8.RuneSelf
+		if len(part) > 0 && isASCII && first|lowerCase != part[0]|lowerCase { // the usual case, which needs no folding
 			continue
 		}
 		matched := 0
