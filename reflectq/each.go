@@ -16,6 +16,10 @@ import (
 // iterator and the loop's body only if the iterator is a closure of modest size
 // with one call of yield. TestLoopsInline holds that in place.
 //
+// An inlined call leaves a no-op behind, unless its line has an instruction of its own. That is why yield shares a line
+// with the test of the epoch: two more no-ops make a short body take 1.6 times as long, but only at some addresses. So
+// time a change to these loops with several values of -ldflags=-randlayout.
+//
 // The variable entity is for debuggers (see docs/debugging.md). An optimised build drops it.
 
 // Each yields the term A of every entity that has it and satisfies the clauses.
@@ -30,19 +34,20 @@ func Each[A any](w *store.World, clauses ...Clause) iter.Seq[A] {
 			for t := (turn{a: c.a.at, b: c.b.at, i: c.firstTurn}); ; t.a, t.i = unsafe.Add(t.a, stride), t.i+1 {
 				entity := c.whole(t.i)
 				_ = entity
-				if !yield(termAt[A](kind, t.a, &c.a)) {
+				if goOn := yield(termAt[A](kind, t.a, &c.a)); goOn && in.Epoch() == epoch {
+					if t.i < lastSure || c.nextHasFlags(t.i) {
+						continue
+					}
+					if t.i < c.lastInBatch {
+						t.a, t.b = c.batch.terms(t.i + 1)
+						continue
+					}
+					if c.nextLacks(t.i) {
+						continue
+					}
+				} else if !goOn {
 					c.close()
 					return
-				}
-				if in.Epoch() == epoch && (t.i < lastSure || c.nextHasFlags(t.i)) {
-					continue
-				}
-				if t.i < c.lastInBatch && in.Epoch() == epoch {
-					t.a, t.b = c.batch.terms(t.i + 1)
-					continue
-				}
-				if c.nextLacks(t.i, epoch) {
-					continue
 				}
 				if t = c.advance(t, stride, 0, kind == reflect.Interface, epoch); t.over {
 					break
@@ -63,19 +68,20 @@ func EachWith[A, B any](w *store.World, clauses ...Clause) iter.Seq2[A, B] {
 			for t := (turn{a: c.a.at, b: c.b.at, i: c.firstTurn}); ; t.a, t.b, t.i = unsafe.Add(t.a, strideA), unsafe.Add(t.b, strideB), t.i+1 {
 				entity := c.whole(t.i)
 				_ = entity
-				if !yield(termAt[A](kindA, t.a, &c.a), termAt[B](kindB, t.b, &c.b)) {
+				if goOn := yield(termAt[A](kindA, t.a, &c.a), termAt[B](kindB, t.b, &c.b)); goOn && in.Epoch() == epoch {
+					if t.i < lastSure || c.nextHasFlags(t.i) {
+						continue
+					}
+					if t.i < c.lastInBatch {
+						t.a, t.b = c.batch.terms(t.i + 1)
+						continue
+					}
+					if c.nextLacks(t.i) {
+						continue
+					}
+				} else if !goOn {
 					c.close()
 					return
-				}
-				if in.Epoch() == epoch && (t.i < lastSure || c.nextHasFlags(t.i)) {
-					continue
-				}
-				if t.i < c.lastInBatch && in.Epoch() == epoch {
-					t.a, t.b = c.batch.terms(t.i + 1)
-					continue
-				}
-				if c.nextLacks(t.i, epoch) {
-					continue
 				}
 				if t = c.advance(t, strideA, strideB, kindA == reflect.Interface || kindB == reflect.Interface, epoch); t.over {
 					break

@@ -132,8 +132,8 @@ type turn struct {
 func (c *pairCursor) nextHasFlags(i int) bool { return i < c.lastByFlags && c.flagsFit(i+1) }
 
 // nextLacks is nextHasFlags for a sidecar that the row must lack.
-func (c *pairCursor) nextLacks(i int, epoch uint64) bool {
-	return mem.Inline(func() bool { return i < c.lastByLack && c.w.Epoch() == epoch && c.gate.pool.Row(c.id(i+1)) < 0 })
+func (c *pairCursor) nextLacks(i int) bool {
+	return mem.Inline(func() bool { return i < c.lastByLack && c.gate.pool.Row(c.id(i+1)) < 0 })
 }
 
 // advance returns the turn one stride before the next match, where the loop has not found that by itself. The run is
