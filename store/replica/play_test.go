@@ -169,7 +169,7 @@ type script struct {
 }
 
 func TestPlayOverBadLines(t *testing.T) {
-	for seed := range uint64(*seeds / map[bool]int{false: 1, true: 5}[testing.Short()]) {
+	for _, seed := range seeds() {
 		t.Run(fmt.Sprint(seed), func(t *testing.T) {
 			m, scripts := newMatch(seed), map[*seat]*script{}
 			for range 3 {

@@ -14,14 +14,30 @@ import (
 	"github.com/entities/entities/store/snapshot"
 )
 
-var seeds = flag.Int("seeds", 40, "how many games TestSimulation plays")
+var (
+	seedCount = flag.Uint64("seeds", 40, "how many random games each simulation plays")
+	firstSeed = flag.Uint64("first-seed", 0, "the seed of the first of those games")
+)
+
+// seeds lists the seeds of the games to play: a fifth as many under -short.
+func seeds() []uint64 {
+	count := *seedCount
+	if testing.Short() {
+		count /= 5
+	}
+	list := make([]uint64, count)
+	for i := range count {
+		list[i] = *firstSeed + i
+	}
+	return list
+}
 
 // TestSimulation plays random games over bad lines. After every packet it compares each entity on
 // the client with what the server had at that entity's tick, and searches the packet for what the peer may not see.
 func TestSimulation(t *testing.T) {
-	for seed := range *seeds / map[bool]int{false: 1, true: 5}[testing.Short()] {
+	for _, seed := range seeds() {
 		t.Run(fmt.Sprint(seed), func(t *testing.T) {
-			s := &simulation{T: t, Rand: rand.New(rand.NewPCG(uint64(seed), 1)), w: newWorld(store.Strict())}
+			s := &simulation{T: t, Rand: rand.New(rand.NewPCG(seed, 1)), w: newWorld(store.Strict())}
 			s.server, s.past = replica.NewServer(s.w), []*store.World{nil}
 			for tick := range 200 {
 				if tick%40 == 0 && len(s.players) < 3 {
