@@ -114,11 +114,11 @@ func (p *player) verify() {
 			require.Equal(p, ifThere(then.Parent(remote)), p.client.Remote(parent))
 		}
 	}
-	// What was in sight at the complete tick is there, unless it has left sight since.
-	for id := range p.sights[p.complete].seen {
+	// What was in sight at the complete tick is there, unless it has since left sight or given way to another.
+	for id, birth := range p.sights[p.complete].births {
 		stayed := true
 		for tick := p.complete; tick <= p.server.Tick(); tick++ {
-			stayed = stayed && p.sights[tick].seen[id]
+			stayed = stayed && p.sights[tick].seen[id] && p.sights[tick].births[id] == birth
 		}
 		if stayed && p.client.Local(id).IsZero() {
 			require.Failf(p, "an entity is missing", "%v at tick %d", id, p.complete)

@@ -6,6 +6,8 @@ import (
 
 	"github.com/stretchr/testify/require"
 
+	"github.com/entities/entities/internal/ids"
+	"github.com/entities/entities/internal/world"
 	"github.com/entities/entities/reflectq"
 	"github.com/entities/entities/sidecar"
 	"github.com/entities/entities/store"
@@ -38,7 +40,10 @@ type parcel struct {
 	data []byte
 }
 
-type sight struct{ seen, owned, team, guild map[store.ID]bool }
+type sight struct {
+	seen, owned, team, guild map[store.ID]bool
+	births                   map[store.ID]world.Birth // of those seen, since a Restore can give an ID to another entity
+}
 
 // rights says which private fields of an entity a peer gets.
 type rights struct{ owner, team, guild bool }
@@ -146,12 +151,14 @@ func (p *player) look() sight {
 	} else {
 		p.peer.See(p.seen)
 	}
-	now, v := p.past[p.server.Tick()], sight{map[store.ID]bool{}, map[store.ID]bool{}, setOf(p.team), setOf(p.guild)}
+	now := p.past[p.server.Tick()]
+	v := sight{map[store.ID]bool{}, map[store.ID]bool{}, setOf(p.team), setOf(p.guild), map[store.ID]world.Birth{}}
 	p.peer.Reveal("team", p.team)
 	p.peer.Reveal("guild", p.guild)
 	for e := range reflectq.Each[*store.Entity](now) {
 		if v.owned[e.ID] = slices.Contains(p.owned, e.ID); store.Get[Trap](now, e.ID) == nil && (p.all || v.owned[e.ID] || slices.Contains(p.seen, e.ID)) {
 			v.seen[e.ID] = true
+			v.births[e.ID] = (*world.World)(p.simulation.w).BirthOf(ids.ID(e.ID))
 		}
 	}
 	p.sights[p.server.Tick()] = v
