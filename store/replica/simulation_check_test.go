@@ -30,20 +30,20 @@ func (p *player) search(packet []byte, v sight) {
 		hide(false, trap.Name)
 	}
 	for c := range store.EachEntity[Chest](now) {
-		hide(v.seen[c.ID], c.Name)
+		hide(v.sees(c.ID), c.Name)
 		hide(v.owned[c.ID], c.Lock)
 	}
 	for h := range store.EachEntity[Hero](now) {
-		hide(v.seen[h.ID], h.Name)
+		hide(v.sees(h.ID), h.Name)
 		hide(v.owned[h.ID], h.Stash...)
 		if h.Mount != nil {
 			hide(v.owned[h.ID], h.Mount.Papers)
 		}
 		if brain, wanders := h.Brain.(Wander); wanders {
 			hide(v.owned[h.ID], brain.Dream)
-			hide(v.seen[h.ID] && v.rights(h.ID).guild, brain.Plot)
+			hide(v.sees(h.ID) && v.rights(h.ID).guild, brain.Plot)
 		}
-		hide(v.seen[h.ID] && v.rights(h.ID).team, h.Orders)
+		hide(v.sees(h.ID) && v.rights(h.ID).team, h.Orders)
 	}
 }
 
@@ -93,12 +93,12 @@ func (p *player) verify() {
 			continue
 		}
 		then, v := p.past[tick], p.sights[tick]
-		if p.client.Local(remote) != e.ID || !v.seen[remote] || tick < max(p.ticks[e.ID], p.complete) {
+		if p.client.Local(remote) != e.ID || !v.sees(remote) || tick < max(p.ticks[e.ID], p.complete) {
 			require.Failf(p, "an entity is out of sight, or went back in time", "%v at tick %d", remote, tick)
 		}
 		p.ticks[e.ID] = tick
 		ifThere := func(id store.ID) store.ID {
-			if !v.seen[id] || p.client.Local(id).IsZero() {
+			if !v.sees(id) || p.client.Local(id).IsZero() {
 				return store.ID{}
 			}
 			return id
@@ -115,10 +115,10 @@ func (p *player) verify() {
 		}
 	}
 	// What was in sight at the complete tick is there, unless it has since left sight or given way to another.
-	for id, birth := range p.sights[p.complete].births {
+	for id, birth := range p.sights[p.complete].seen {
 		stayed := true
 		for tick := p.complete; tick <= p.server.Tick(); tick++ {
-			stayed = stayed && p.sights[tick].seen[id] && p.sights[tick].births[id] == birth
+			stayed = stayed && p.sights[tick].sees(id) && p.sights[tick].seen[id] == birth
 		}
 		if stayed && p.client.Local(id).IsZero() {
 			require.Failf(p, "an entity is missing", "%v at tick %d", id, p.complete)
@@ -137,7 +137,7 @@ func (p *player) mustBeAtRest() {
 	for id := range v.seen {
 		var want, got []store.ID
 		for child := range p.simulation.w.Children(id) {
-			if v.seen[child] {
+			if v.sees(child) {
 				want = append(want, child)
 			}
 		}

@@ -41,8 +41,13 @@ type parcel struct {
 }
 
 type sight struct {
-	seen, owned, team, guild map[store.ID]bool
-	births                   map[store.ID]world.Birth // of those seen, since a Restore can give an ID to another entity
+	seen               map[store.ID]world.Birth // since a Restore can give an ID to another entity
+	owned, team, guild map[store.ID]bool
+}
+
+func (v sight) sees(id store.ID) bool {
+	_, seen := v.seen[id]
+	return seen
 }
 
 // rights says which private fields of an entity a peer gets.
@@ -152,13 +157,12 @@ func (p *player) look() sight {
 		p.peer.See(p.seen)
 	}
 	now := p.past[p.server.Tick()]
-	v := sight{map[store.ID]bool{}, map[store.ID]bool{}, setOf(p.team), setOf(p.guild), map[store.ID]world.Birth{}}
+	v := sight{map[store.ID]world.Birth{}, map[store.ID]bool{}, setOf(p.team), setOf(p.guild)}
 	p.peer.Reveal("team", p.team)
 	p.peer.Reveal("guild", p.guild)
 	for e := range reflectq.Each[*store.Entity](now) {
 		if v.owned[e.ID] = slices.Contains(p.owned, e.ID); store.Get[Trap](now, e.ID) == nil && (p.all || v.owned[e.ID] || slices.Contains(p.seen, e.ID)) {
-			v.seen[e.ID] = true
-			v.births[e.ID] = (*world.World)(p.simulation.w).BirthOf(ids.ID(e.ID))
+			v.seen[e.ID] = (*world.World)(p.simulation.w).BirthOf(ids.ID(e.ID))
 		}
 	}
 	p.sights[p.server.Tick()] = v
