@@ -1,52 +1,122 @@
 package reflectq
 
 import (
-	"github.com/entities/entities/internal/ids"
+	"reflect"
+
 	"github.com/entities/entities/internal/mem"
+	"github.com/entities/entities/internal/world"
 )
 
-// A batch has the rows of the next entities of a pool or a list, by position modulo its length. If a loop went from the
-// ID to the slot to the row at each turn, its body would wait for each of those loads. Looked up together, they
-// overlap.
+// The general way through a run is a batch: an array with one record for each of the next entities. It is filled word
+// by word rather than entity by entity, so each of the loops here is short and does one thing, whatever the query.
+
+// A recordLayout describes the records of one query. A record begins with the address of the entity's Flags. The rest
+// is for the query to say: for EachView it is the view itself.
+type recordLayout struct {
+	record reflect.Type
+	words  []word // those that fill writes; a match has a locator for each
+}
+
+// A word is one pointer in a record.
+type word struct {
+	offset uintptr
+	term   int
+	part   uintptr // the offset in the term of what it points at
+	isItab bool    // it is the first word of an interface, and not an address
+}
+
+// flagsWord is the number of the first word in every layout.
+const flagsWord = 0
+
+// locate returns the locator of each word, for a type that has the terms in the given places.
+func (l *recordLayout) locate(t *world.Table, terms []world.Term, places []world.Place) []locator {
+	locators := []locator{flagsWord: locatorOf(t.Rows(), t.FlagsPlace())}
+	for _, w := range l.words[min(len(l.words), flagsWord+1):] { // a query that needs no batch has no words
+		switch place := places[w.term]; {
+		case w.isItab:
+			locators = append(locators, constantLocator(place.Itab))
+		case place.Origin == world.InPool && terms[w.term].Optional:
+			locators = append(locators, fieldLocator(t.Rows(), place))
+		default:
+			found := locatorOf(t.Rows(), place)
+			found.offset += w.part
+			locators = append(locators, found)
+		}
+	}
+	return locators
+}
+
+// A batch is the memory for records.
 type batch struct {
-	a, b sight // of the aim at their table
-	rows [maxBatch]uint32
+	records  mem.Addr
+	typ      *mem.Type
+	capacity int
+	written  int // how many of them since the last clear
 }
 
-const (
-	firstBatch = 32
-	maxBatch   = 256
-)
+// batchBytes bounds a batch, so that it leaves most of the fastest cache to the entities.
+const batchBytes = 8 << 10
 
-// terms returns those of the entity at a position.
-func (b *batch) terms(position int) (first, last mem.Addr) {
-	row := uintptr(b.rows[uint(position)%maxBatch])
-	return b.a.at(row, position), b.b.at(row, position)
+func newBatch(record reflect.Type) batch {
+	typ := mem.NewType(record)
+	capacity := int(min(maxList, 1+batchBytes/typ.Size))
+	return batch{records: typ.Alloc(capacity), typ: typ, capacity: capacity}
 }
 
-// batchLength returns how far to look ahead, given how much of the last run was used. A change to the world drops the
-// rest of a batch, so a body that makes one at every turn gets short batches.
-func batchLength(used int) int {
-	if used == 0 {
-		return firstBatch
+// clear leaves no pointer that would keep an old block of rows from the collector.
+func (b *batch) clear() {
+	if b.written > 0 {
+		b.typ.Clear(b.records, b.written)
+		b.written = 0
 	}
-	return min(4*used, maxBatch)
 }
 
-// fill looks up the IDs that follow a position, while they are alive and among the first rows of one table. It returns
-// the last position that it has filled.
-func (b *batch) fill(source []ids.ID, after int, slots []ids.Slot, table, firstRows uint32) int {
-	position := after + 1
-	for ; uint(position) < uint(len(source)); position++ {
-		id := source[position]
-		if uint(id.Index()) >= uint(len(slots)) {
-			break
-		}
-		slot := &slots[id.Index()]
-		if slot.Generation != id.Generation() || slot.Place != table || slot.Row >= firstRows {
-			break
-		}
-		b.rows[uint(position)%maxBatch] = slot.Row
+// fillBatch makes the records of the first entities of the run. It returns the first, and how many there are.
+func (c *cursor) fillBatch() (records mem.Addr, n int) {
+	b := &c.borrowMemory().batch
+	if b.records == nil {
+		*b = newBatch(c.plan.layout.record)
 	}
-	return position - 1
+	n = min(c.len, c.reach, b.capacity)
+	b.written = max(b.written, n)
+	for k, w := range c.plan.layout.words {
+		if k != flagsWord || c.flags.isSet {
+			c.fillWord(k, mem.Add(b.records, w.offset), b.typ.Size, n)
+		}
+	}
+	return b.records, n
+}
+
+// fillWord writes the k'th word of the first n entities of the run, to places a step apart.
+func (c *cursor) fillWord(k int, to mem.Addr, step uintptr, n int) {
+	if c.match == nil {
+		c.fillMixed(k, to, step, n)
+		return
+	}
+	var from line
+	switch l := &c.match.locators[k]; {
+	case !c.findLine(l, &from):
+		for i := range n {
+			*mem.Field[mem.Addr](to, uintptr(i)*step) = c.word(c.match, l, i)
+		}
+	case l.via == viaField:
+		fillFromFields(to, step, n, from)
+	case c.isAdjacent():
+		fillAdjacent(to, step, n, from)
+	default:
+		fillListed(to, step, n, from)
+	}
+}
+
+func (c *cursor) fillMixed(k int, to mem.Addr, step uintptr, n int) {
+	matches, entityRows := c.plan.byTable, c.rows[:n]
+	for i, table := range c.tableOf[:n] {
+		var found mem.Addr
+		if m := matches[table]; m.locators[k].via == viaRow {
+			found = m.locators[k].inFirstBlock(int(entityRows[i]))
+		} else {
+			found = c.word(m, &m.locators[k], i)
+		}
+		*mem.Field[mem.Addr](to, uintptr(i)*step) = found
+	}
 }

@@ -5,7 +5,6 @@ import (
 	"reflect"
 
 	"github.com/entities/entities/internal/mem"
-	"github.com/entities/entities/internal/rows"
 	"github.com/entities/entities/internal/world"
 	"github.com/entities/entities/store"
 )
@@ -29,6 +28,7 @@ func EachChunk[V any](w *store.World, clauses ...Clause) iter.Seq[V] {
 		var c cursor
 		var chunk V
 		c.open(w, mem.KeyOf[chunkOf[V]](), chunkQuery, clauses)
+		c.wholeRuns = true
 		for c.nextChunk(mem.Of(&chunk)) {
 			if !yield(chunk) {
 				c.close()
@@ -55,18 +55,15 @@ func (c *cursor) nextChunk(v mem.Addr) bool {
 	if !c.next() {
 		return false
 	}
+	m, row := c.matchAt(0), c.row(0)
 	c.used = 1
-	if c.match.adjacent && c.len > 1 {
-		if !c.picky { // the loop takes all of the run at once, so it may look to its very end
-			_, end := c.match.rows.RunOf(c.which, c.row, c.limit, rows.Max)
-			c.len, c.sure = end-c.row, end-c.row
-		}
-		c.used = c.matching()
+	if m.inSlices {
+		c.used = c.leadingAdjacent()
 	}
-	slices := mem.Slice[mem.Header](v, len(c.match.sources))
+	slices := mem.Slice[mem.Header](v, len(m.places))
 	for i := range slices {
 		slices[i] = mem.Header{}
-		if at := c.address(&c.match.sources[i], 0); at != nil {
+		if at := m.table.At(&m.places[i], row); at != nil {
 			slices[i] = mem.Header{Addr: at, Len: c.used, Cap: c.used}
 		}
 	}

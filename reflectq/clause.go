@@ -88,8 +88,7 @@ func ParentsFirst() Clause { return Clause{kind: parentsClause} }
 //
 // The loop panics if F is a pointer or an interface, or if it also has [In].
 func OrderBy[F any](compare func(a, b *F) int) Clause {
-	// A *F is passed exactly as any other pointer is, and the plan finds only Fs to pass.
-	return Clause{kind: orderClause, key: mem.KeyOf[F](), compare: *mem.As[func(a, b mem.Addr) int](mem.Of(&compare))}
+	return Clause{kind: orderClause, key: mem.KeyOf[F](), compare: mem.Untyped(compare)}
 }
 
 // In keeps the entities of one part. The first loop of a call of [Parallel] gives each part

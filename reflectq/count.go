@@ -11,21 +11,19 @@ import (
 // entities only where flags, sidecars or the tree must be tested.
 func Count(w *store.World, clauses ...Clause) (n int) {
 	var c cursor
-	c.open(w, mem.KeyOf[counting](), countQuery, clauses)
+	c.open(w, mem.KeyOf[counted](), countQuery, clauses)
 	for c.next() {
-		c.used = c.matching()
-		n += c.used
-		if c.goScattered() {
-			f := c.findAfter(c.row)
-			for ; f.aim != nil; f = c.findAfter(f.position) {
-				n++
+		c.used = c.len
+		n += c.len
+		for i := 1; c.flags.isSet && i < c.len; i++ {
+			if !c.hasFlags(i) {
+				n--
 			}
-			c.used = f.position - c.row
 		}
 	}
 	return n
 }
 
-type counting struct{}
+type counted struct{}
 
 func countQuery(reflect.Type) query { return query{name: "reflectq.Count"} }

@@ -8,114 +8,172 @@ import (
 	"github.com/entities/entities/store"
 )
 
-// A cursor is the state of one loop. It lives on the caller's stack, and the
-// world does not know of it, so a loop that is abandoned needs no clean-up.
+// A cursor is the state of one loop. It lives on the caller's stack, and the world does not know of it, so a loop that
+// is abandoned needs no clean-up.
 //
-// It hands out runs: adjacent live rows of one type, of which the first matches.
-// The loop goes through a run for as long as the world's Epoch stands still, and
-// leaves the number of rows it has dealt with in used.
+// Each call of next gives it a run whose first entity matches. The loop goes through as much of the run as it likes,
+// but stops once *counter has moved. It leaves the number of entities that it has dealt with in used.
 type cursor struct {
 	w       *world.World
 	plan    *queryPlan
 	flushes uint64 // the world's count when the loop began
 	began   uint64 // the world's clock
+	counter *uint64
+	seen    uint64 // the value of the counter for which the run is good
 
-	which      rows.Which
-	flagged    bool // an entity matches if its Flags&mask == want
-	mask, want store.Flags
+	which rows.Which
+	flags flagFilter
 
-	// The loop goes through the rows of tables, or those of pool, or a list.
-	tables     []*match
-	begun      int       // how many of them
-	division   *division // if the loop has only a share of their rows
-	share      share
-	pool       *rows.View
-	list       *world.List
-	row, limit int // what is left of the current table, the pool or the list
+	// The source of the loop is the rows of some tables, or those of a pool, or a list of IDs.
+	tables    []*match
+	begun     int       // how many of them
+	division  *division // if the loop has only a share of the tables' rows
+	share     share
+	pool      *world.Pool
+	list      *world.List
+	limit     int  // the position at which the current table, the pool or the list ends
+	wholeRuns bool // adjacent rows are wanted as such, however few they are
 
 	run
-	scatter
+	used int
+	// reach is how many entities the loop looks ahead. A change to the world wastes that work, so reach shrinks while
+	// the body makes changes, and grows again when it stops.
+	reach  int
+	memory *loopMemory // nil until it is needed
+
+	// Only whole reads these, for debuggers.
+	head  world.Head   // the entity in firstRow, unless the run is mixed
+	heads []world.Head // the world's
 }
 
-type run struct {
-	match       *match
-	first       int      // its row in the table
-	entity      mem.Addr // the first
-	owner       mem.Addr // its ID, in the table's Owners
-	stride      uintptr
-	flags       mem.Addr // its Flags, and how far it is to the next; 0 if they need no reading
-	flagsStride uintptr
-	len         int
-	sure        int     // how many rows at the start are known to match; the rest need admits
-	descriptor  uintptr // of a pointer to the entity type
-	picky       bool    // some rows may not match
-	used        int
+// A flagFilter passes the entities whose Flags&mask == want.
+type flagFilter struct {
+	isSet      bool
+	mask, want store.Flags
 }
 
-const idSize = 8
+func (f *flagFilter) passes(flags mem.Addr) bool { return *mem.As[store.Flags](flags)&f.mask == f.want }
 
-// noFlags stands in for the flags of entities in a loop that does not ask about them. It is never written.
-var noFlags store.Flags
-
-// next finds the next run, and reports whether there is one.
+// next finds the next run, and reports whether there is one. If there is none, it closes the cursor.
 func (c *cursor) next() bool {
-	c.mustNotBeFlushed()
-	c.row += c.used
-	if c.pool != nil {
-		return c.nextInPool()
+	if *c.counter != c.seen {
+		c.dropRun()
+	} else {
+		c.drop(c.used)
 	}
-	if c.list != nil {
-		return c.nextInList()
-	}
-	for c.row < c.limit || c.begun < len(c.tables) && c.nextTable() {
-		start, end := c.match.rows.RunOf(c.which, c.row, c.limit, world.Reach)
-		if c.row = start; start == end {
-			continue
+	for {
+		if c.flags.isSet {
+			c.dropUnflagged()
 		}
-		if c.begin(c.match, start, end-start) {
+		if c.len > 0 {
+			c.reach = min(2*c.reach, maxReach)
+			c.noteHead()
 			return true
 		}
-		skipped := 1
-		for skipped < c.len && !c.admits(skipped) {
-			skipped++
+		if !c.read() {
+			c.close()
+			return false
 		}
-		c.row += skipped
 	}
-	return false
+}
+
+// read makes the next run from the loop's source, and reports false at the end of that. The run may be empty.
+func (c *cursor) read() bool {
+	switch {
+	case c.end >= c.limit && !c.nextTable():
+		return false
+	case c.list != nil:
+		c.readList()
+	case c.pool != nil:
+		c.readPool()
+	default:
+		c.readTable()
+	}
+	if c.len == 0 {
+		c.reach = min(2*c.reach, maxReach)
+	}
+	return true
+}
+
+func (c *cursor) noteHead() {
+	if m := c.match; m != nil {
+		c.head.Key, c.head.First, c.head.Size = m.key, m.rows.At(c.firstRow), m.rows.Size()
+	}
+}
+
+// isOver reports whether next has nothing left to do, which spares a short loop that call.
+func (c *cursor) isOver() bool {
+	return c.begun == len(c.tables) && c.isBetweenTables() && c.list == nil && c.memory == nil
+}
+
+func (c *cursor) isBetweenTables() bool {
+	return c.end == c.limit && c.used == c.len && *c.counter == c.seen
+}
+
+// dropRun follows a change to the world. The loop goes on from the entity after the last that it has dealt with.
+func (c *cursor) dropRun() {
+	c.mustNotBeFlushed()
+	c.seen = *c.counter
+	c.end = c.position(c.used-1) + 1
+	c.len, c.reach = 0, c.used
+	if c.memory != nil {
+		c.memory.sure.forget()
+	}
+}
+
+// dropUnflagged drops the entities at the start of the run that have the wrong flags.
+func (c *cursor) dropUnflagged() {
+	n := 0
+	for n < c.len && !c.hasFlags(n) {
+		n++
+	}
+	c.drop(n)
+}
+
+// hasFlags reports whether the run's i'th entity has the right flags now.
+func (c *cursor) hasFlags(i int) bool { return !c.flags.isSet || c.rowHasFlags(c.matchAt(i), c.row(i)) }
+
+func (c *cursor) rowHasFlags(m *match, row int) bool {
+	return !c.flags.isSet || c.flags.passes(m.locators[flagsWord].address(m.rows, row))
+}
+
+// matchAt returns the type of the run's i'th entity.
+func (c *cursor) matchAt(i int) *match {
+	if c.match != nil {
+		return c.match
+	}
+	return c.plan.byTable[c.tableOf[i]]
+}
+
+// leadingAdjacent returns how many entities at the start of the run match now, and are adjacent both in their table
+// and in the loop's source. That is at least one.
+func (c *cursor) leadingAdjacent() int {
+	switch {
+	case c.match == nil:
+		return 1
+	case c.isAdjacent() && !c.flags.isSet:
+		return c.len
+	}
+	n, row, position := 1, c.row(0), c.position(0)
+	for n < c.len && c.row(n) == row+n && c.position(n) == position+n && c.hasFlags(n) {
+		n++
+	}
+	return n
 }
 
 func (c *cursor) nextTable() bool {
 	for c.begun < len(c.tables) {
-		c.match = c.tables[c.begun]
+		m := c.tables[c.begun]
 		c.begun++
-		c.row, c.limit = 0, c.match.table.RowsAt(c.began)
+		c.end, c.limit = m.rows.Start(), m.table.RowsAt(c.began)
 		if c.division != nil {
-			c.row, c.limit = c.division.cuts[c.match.table.Number()].rows(c.share, c.limit)
+			c.end, c.limit = c.division.cuts[m.table.Number()].rows(c.share, c.limit)
 		}
-		if c.row < c.limit {
+		if c.end < c.limit {
 			return true
 		}
 	}
 	return false
-}
-
-func (c *cursor) nextInPool() bool {
-	for ; c.row < c.limit; c.row++ {
-		if c.pool.IsDead(c.row) {
-			c.row = c.pool.NextOf(c.which, c.row, c.limit) - 1
-		} else if c.beginAt(c.pool.Owners()[c.row]) {
-			return true
-		}
-	}
-	c.close()
-	return false
-}
-
-// beginAt makes one entity the run, and reports whether it is alive and matches. A row newer than the loop is from
-// Become.
-func (c *cursor) beginAt(id ids.ID) bool {
-	m, row := c.locate(id)
-	return m != nil && row < m.table.RowsAt(c.began) && c.begin(m, row, 1)
 }
 
 // locate is find, but returns nil too for an entity that the loop leaves out for being off.
@@ -133,59 +191,10 @@ func (c *cursor) isLeftOut(m *match, row int) bool {
 
 // find returns the match and the row of an entity, or nil if it is dead or its type does not match.
 func (c *cursor) find(id ids.ID) (*match, int) {
-	if t, row := c.w.Find(id); t != nil && t.Number() < len(c.plan.byTable) {
-		return c.plan.byTable[t.Number()], row
+	if t, row := c.w.Find(id); t != nil {
+		return c.plan.matchOf(uint32(t.Number())), row
 	}
 	return nil, 0
-}
-
-// begin makes n rows the run, and reports whether the first matches.
-func (c *cursor) begin(m *match, row, n int) bool {
-	c.setRun(m, row, n)
-	if c.picky = c.flagged || len(m.gates) > 0; c.picky {
-		c.sure, c.flags = 1, mem.Of(&noFlags)
-		if c.flagged {
-			c.flags, c.flagsStride = mem.Of(&m.table.Header(c.entity).Flags), c.stride
-		}
-		return c.admits(0)
-	}
-	return true
-}
-
-func (c *cursor) setRun(m *match, row, n int) {
-	c.match, c.entity, c.owner, c.stride = m, m.rows.At(row), mem.Of(&m.rows.Owners()[row]), m.rows.Size()
-	c.descriptor, c.first, c.len, c.sure = m.descriptor, row, n, n
-}
-
-// admits reports whether the run's i'th entity has the right flags and sidecars now.
-func (c *cursor) admits(i int) bool { return c.flagsFit(i) && c.match.admits(c.id(i)) }
-
-func (c *cursor) flagsFit(i int) bool {
-	return *mem.Field[store.Flags](c.flags, uintptr(i)*c.flagsStride)&c.mask == c.want
-}
-
-func (c *cursor) id(i int) ids.ID { return *mem.Field[ids.ID](c.owner, uintptr(i)*idSize) }
-
-// address returns where the run's i'th entity has a term, or nil. Unless that is in a pool, the next entity has it a
-// Stride further on.
-func (c *cursor) address(p *world.Place, i int) mem.Addr {
-	switch {
-	case p.Origin == world.InOwners:
-		return mem.Add(c.owner, uintptr(i)*idSize)
-	case p.Origin == world.InRow && p.Lane == 0:
-		return mem.Add(c.entity, uintptr(i)*c.stride+p.Offset)
-	}
-	return c.match.table.At(p, c.first+i)
-}
-
-// matching returns how many rows at the start of the run match, for callers that
-// run none of the user's code in between.
-func (c *cursor) matching() int {
-	n := c.sure
-	for n < c.len && c.admits(n) {
-		n++
-	}
-	return n
 }
 
 func (c *cursor) mustNotBeFlushed() {

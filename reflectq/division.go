@@ -30,7 +30,7 @@ type division struct {
 type cut struct {
 	madeIn, dealtIn uint64 // the call in which it was cut, and in which some of its entities were dealt
 	offset, total   int
-	extent          int // how many rows it places. The rest are off, and go with the last of those
+	start, extent   int // it places so many rows from start on. The rest are off, and go with the last of those
 }
 
 type dealt struct {
@@ -59,8 +59,9 @@ func (d *division) begin(w *world.World) {
 // rows returns the rows of a table that are in a share.
 func (c *cut) rows(s share, n int) (from, to int) {
 	from, to = s.bounds(c.total)
-	from, to = max(0, min(from-c.offset, c.extent)), max(0, min(to-c.offset, c.extent))
-	if c.holder(s, c.extent) == s.index {
+	from = c.start + max(0, min(from-c.offset, c.extent))
+	to = c.start + max(0, min(to-c.offset, c.extent))
+	if c.holder(s, c.start+c.extent) == s.index {
 		to = n
 	}
 	return from, to
@@ -68,7 +69,7 @@ func (c *cut) rows(s share, n int) (from, to int) {
 
 // holder returns the index of the share that has a row.
 func (c *cut) holder(s share, row int) int {
-	return s.holder(max(0, c.offset+min(row, c.extent-1)), c.total)
+	return s.holder(max(0, c.offset+min(row-c.start, c.extent-1)), c.total)
 }
 
 // narrow limits a loop to the entities of one part. The list of Among is not dealt, as each part may have another.
@@ -82,7 +83,8 @@ func (d *division) narrow(c *cursor, s share, among bool) {
 			return
 		}
 	case d.deal(c, s):
-		c.row, c.limit = s.bounds(c.limit)
+		from, to := s.bounds(c.limit - c.end)
+		c.end, c.limit = c.end+from, c.end+to
 		return
 	}
 	if c.list == nil {
@@ -105,13 +107,14 @@ func (d *division) cutTables(tables []*match) (byCuts bool) {
 	total, offset := 0, 0
 	for _, m := range tables {
 		if d.cuts[m.table.Number()].madeIn != d.call {
-			total += m.rows.Extent()
+			total += m.rows.Extent() - m.rows.Start()
 		}
 	}
 	for _, m := range tables {
 		c := &d.cuts[m.table.Number()]
 		if c.madeIn != d.call {
-			*c = cut{madeIn: d.call, dealtIn: c.dealtIn, offset: offset, total: max(total, 1), extent: m.rows.Extent()}
+			*c = cut{madeIn: d.call, dealtIn: c.dealtIn, offset: offset, total: max(total, 1)}
+			c.start, c.extent = m.rows.Start(), m.rows.Extent()-m.rows.Start()
 			offset += c.extent
 		}
 		byCuts = byCuts && c.dealtIn != d.call
@@ -124,7 +127,7 @@ func (d *division) cutTables(tables []*match) (byCuts bool) {
 func (d *division) deal(c *cursor, s share) (byPosition bool) {
 	var list []ids.ID
 	if c.pool != nil {
-		list = c.pool.Owners()[:c.limit]
+		list = c.pool.Rows().Owners()[c.end:c.limit]
 	} else {
 		list = c.list.IDs
 	}
@@ -135,7 +138,7 @@ func (d *division) deal(c *cursor, s share) (byPosition bool) {
 	}
 	for i, id := range list {
 		m, row := c.find(id)
-		if m == nil || c.pool != nil && c.pool.IsDead(i) || d.owner(m, row, s) >= 0 {
+		if m == nil || c.pool != nil && c.pool.Rows().IsDead(c.end+i) || d.owner(m, row, s) >= 0 {
 			continue
 		}
 		d.dealt = mem.Lengthen(d.dealt, int(id.Index())+1)

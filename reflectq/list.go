@@ -7,7 +7,6 @@ import (
 	"github.com/entities/entities/internal/mem"
 	"github.com/entities/entities/internal/rows"
 	"github.com/entities/entities/internal/world"
-	"github.com/entities/entities/store"
 )
 
 // A loop with Among, a tree clause or an order lists its entities when it begins. The
@@ -25,8 +24,8 @@ func (c *cursor) makeList(clauses []Clause) {
 	case source >= 0:
 		list = c.appendListed(list, &clauses[source])
 	case c.pool != nil:
-		list = appendOwners(list, c.w.WalkOf(c.which, c.pool))
-	case c.flagged && len(c.plan.keys) > 0:
+		list = appendOwners(list, c.w.WalkOf(c.which, c.pool.Rows()))
+	case c.flags.isSet && len(c.plan.keys) > 0:
 		for _, m := range c.tables {
 			list = c.appendFlagged(list, m)
 		}
@@ -50,7 +49,8 @@ func (c *cursor) makeList(clauses []Clause) {
 		}
 		c.putParentsFirst()
 	}
-	c.tables, c.pool, c.limit = nil, nil, len(c.list.IDs)
+	c.tables, c.pool = nil, nil
+	c.end, c.limit = 0, len(c.list.IDs)
 }
 
 func find(clauses []Clause, kind clauseKind) int {
@@ -106,43 +106,14 @@ func appendOwners(list []ids.ID, walk world.Walk) []ids.ID {
 
 // appendFlagged appends those entities of a type that have the right flags now.
 func (c *cursor) appendFlagged(list []ids.ID, m *match) []ids.ID {
-	mask, want, size := c.mask, c.want, m.rows.Size()
+	filter, size := c.flags, m.rows.Size()
 	for walk := c.w.WalkOf(c.which, m.rows); walk.Next(rows.Max); walk.Row += walk.Len {
 		flags := mem.Of(&m.table.Header(walk.Addr).Flags)
 		for i, id := range walk.Owners() {
-			if *mem.Field[store.Flags](flags, uintptr(i)*size)&mask == want {
+			if filter.passes(mem.Add(flags, uintptr(i)*size)) {
 				list = append(list, id)
 			}
 		}
 	}
 	return list
-}
-
-func (c *cursor) nextInList() bool {
-	for ; c.row < c.limit; c.row++ {
-		if c.beginAt(c.list.IDs[c.row]) {
-			return true
-		}
-	}
-	c.close()
-	return false
-}
-
-// close ends a loop, so that another can reuse its memory.
-func (c *cursor) close() {
-	if c.list != nil || c.memory != nil {
-		c.putBack()
-	}
-}
-
-func (c *cursor) putBack() {
-	if c.list != nil {
-		c.w.Lists().Put(c.list)
-		c.list = nil
-	}
-	if c.memory != nil {
-		c.memory.forgetAims()
-		c.plan.memories.Put(c.memory)
-		c.scatter = scatter{}
-	}
 }

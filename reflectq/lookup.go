@@ -4,6 +4,7 @@ import (
 	"reflect"
 
 	"github.com/entities/entities/internal/ids"
+	"github.com/entities/entities/internal/mem"
 	"github.com/entities/entities/internal/world"
 	"github.com/entities/entities/store"
 )
@@ -11,7 +12,9 @@ import (
 // Get returns the fragment F of an entity of any type, or nil if it is dead or
 // has none. The pointer is good until the next Flush. Get panics if F is a
 // pointer or an interface, or if the entity has F more than once.
-func Get[F any](w *store.World, id store.ID) *F { return indexOf[F]("reflectq.Get", w).Get(id) }
+func Get[F any](w *store.World, id store.ID) *F {
+	return (*F)((*world.World)(w).Fragment(mem.KeyOf[F](), ids.ID(id)))
+}
 
 // As returns a pointer to the entity as the interface I. The result is false if
 // the entity is dead or its pointer does not implement I. As panics if I is not an interface.
@@ -25,19 +28,12 @@ func As[I any](w *store.World, id store.ID) (I, bool) {
 
 // An Index finds the fragment F in entities of any type. It stays valid for as
 // long as its world, so a hot path can keep it.
-type Index[F any] struct{ index world.Index }
+type Index[F any] world.Index
 
 // Of returns the index of F. It panics if F is a pointer or an interface.
-func Of[F any](w *store.World) *Index[F] { return indexOf[F]("reflectq.Of", w) }
-
-func indexOf[F any](op string, w *store.World) *Index[F] {
-	return world.Cached((*world.World)(w), func() *Index[F] {
-		world.MustBeFragment(op, reflect.TypeFor[F]())
-		x := new(Index[F])
-		(*world.World)(w).InitIndex(&x.index, reflect.TypeFor[F]())
-		return x
-	})
+func Of[F any](w *store.World) *Index[F] {
+	return (*Index[F])((*world.World)(w).Index("reflectq.Of", mem.KeyOf[F]()))
 }
 
 // Get is [Get] for an index in hand. It takes constant time and does not allocate.
-func (x *Index[F]) Get(id store.ID) *F { return (*F)(x.index.Get(ids.ID(id))) }
+func (x *Index[F]) Get(id store.ID) *F { return (*F)((*world.Index)(x).Get(ids.ID(id))) }

@@ -9,14 +9,6 @@ import (
 	"github.com/entities/entities/store"
 )
 
-// isRare reports whether a pool has so few values for the entities of some types that walking it beats walking those.
-// That jumps about among the entities, which costs little only while they fit the cache. Their size has no say, since
-// it differs between processors.
-func isRare(values, entities int) bool {
-	const fitCache = 1 << 15
-	return values < entities/10 || entities <= fitCache && 3*values < 2*entities
-}
-
 // open begins a loop. It keeps no part of clauses, which would move them to the heap.
 func (c *cursor) open(w *store.World, key mem.Key, build recipe, clauses []Clause) {
 	c.w = (*world.World)(w)
@@ -35,8 +27,10 @@ func (c *cursor) open(w *store.World, key mem.Key, build recipe, clauses []Claus
 		world.Panicf("%s: %w", c.plan.name, c.plan.ambiguity)
 	}
 	c.flushes, c.began = c.w.Flushes(), c.w.Now()
+	c.counter = c.w.Counter(c.plan.hasSidecars)
+	c.reach = maxReach
 	c.tables = c.plan.matches
-	if c.plan.needsSidecar && find(clauses, amongClause) < 0 {
+	if c.plan.hasSidecars && find(clauses, amongClause) < 0 {
 		c.choosePool()
 	}
 	if listed {
@@ -45,6 +39,7 @@ func (c *cursor) open(w *store.World, key mem.Key, build recipe, clauses []Claus
 	if part != nil {
 		part.division.narrow(c, part.share, find(clauses, amongClause) >= 0)
 	}
+	c.seen = *c.counter
 }
 
 // apply takes in the clauses, and returns the part that In names and whether the loop needs a list.
@@ -55,7 +50,7 @@ func (c *cursor) apply(clauses []Clause) (part *Part, listed bool) {
 		switch clause := &clauses[i]; clause.kind {
 		case noClause:
 		case hasFlagsClause:
-			c.want |= clause.flags
+			c.flags.want |= clause.flags
 		case noFlagsClause:
 			forbidden |= clause.flags
 		case disabledClause:
@@ -84,36 +79,39 @@ func (c *cursor) apply(clauses []Clause) (part *Part, listed bool) {
 		world.Panicf("%s: In cannot be combined with OrderBy or ParentsFirst, as parts run in no order; drop one of them", c.plan.name)
 	}
 	// A flag that is both wanted and forbidden drops out of the mask, so nothing matches.
-	c.mask = c.want ^ forbidden
-	c.flagged = c.want|forbidden != 0
+	c.flags.mask = c.flags.want ^ forbidden
+	c.flags.isSet = c.flags.want|forbidden != 0
 	return part, listed
 }
 
-// choosePool switches to walking a pool, if every match needs it and it is small.
-// Only live entities have a say, so that equal worlds choose alike.
+// choosePool has the loop walk a pool rather than the tables, if every match needs a value there and the pool has fewer
+// rows to go through. Only live entities have a say, so that equal worlds choose alike.
 func (c *cursor) choosePool() {
 	first := slices.IndexFunc(c.tables, func(m *match) bool { return m.rows.Live() > 0 })
 	if first < 0 {
 		return
 	}
-	for _, g := range c.tables[first].gates {
-		if g.want && (c.pool == nil || g.pool.Live() < c.pool.Live()) && isRare(g.pool.Live(), c.entitiesBehind(g)) {
-			c.pool = g.pool
+	for _, f := range c.tables[first].filters {
+		values := f.pool.Rows().Live()
+		if f.holders && (c.pool == nil || values < c.pool.Rows().Live()) && values <= c.entitiesBehind(f) {
+			c.pool = f.pool
 		}
 	}
-	if c.pool != nil {
-		c.tables, c.limit = nil, c.pool.Extent()
-		if c.which == rows.AllLive {
-			c.limit = c.pool.Len()
-		}
+	if c.pool == nil {
+		return
+	}
+	c.tables = nil
+	c.end, c.limit = c.pool.Rows().Start(), c.pool.Rows().Extent()
+	if c.which == rows.AllLive {
+		c.limit = c.pool.Rows().Len()
 	}
 }
 
-// entitiesBehind returns how many entities the loop's types have, or 0 if not all of them must pass g.
-func (c *cursor) entitiesBehind(g gate) (n int) {
+// entitiesBehind returns how many entities the loop's types have, or -1 if not all of them must pass f.
+func (c *cursor) entitiesBehind(f filter) (n int) {
 	for _, m := range c.tables {
-		if m.rows.Live() > 0 && !slices.Contains(m.gates, g) {
-			return 0
+		if m.rows.Live() > 0 && !slices.Contains(m.filters, f) {
+			return -1
 		}
 		n += m.rows.Live()
 	}

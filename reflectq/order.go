@@ -6,7 +6,6 @@ import (
 	"github.com/entities/entities/internal/ids"
 	"github.com/entities/entities/internal/mem"
 	"github.com/entities/entities/internal/world"
-	"github.com/entities/entities/store"
 )
 
 // sortList drops from the list what does not match now or lacks a key, and sorts the rest.
@@ -16,8 +15,8 @@ func (c *cursor) sortList(clauses []Clause) {
 	l.Spare = ids.Sort(l.IDs, l.Spare)
 	l.Keyed = slices.Grow(l.Keyed[:0], 2*len(l.IDs))
 	for _, id := range l.IDs {
-		// Each key that is a sidecar has a gate.
-		if m, row := c.locate(id); m != nil && m.admits(id) && c.hasFlags(m, row) {
+		// Each key that is a sidecar has a filter.
+		if m, row := c.locate(id); m != nil && m.hasSidecars(row, nil) && c.rowHasFlags(m, row) {
 			l.Keyed = append(l.Keyed, world.Keyed{Key: m.table.At(&m.keys[0], row), ID: id})
 		}
 	}
@@ -39,17 +38,13 @@ func (c *cursor) keyOf(id ids.ID, level int) mem.Addr {
 	return m.table.At(&m.keys[level], row)
 }
 
-func (c *cursor) hasFlags(m *match, row int) bool {
-	return !c.flagged || store.Flags(m.table.Header(m.rows.At(row)).Flags)&c.mask == c.want
-}
-
 // sortBy sorts entries by the first OrderBy among clauses, and each run of equal ones by the next.
 func (c *cursor) sortBy(entries, spare []world.Keyed, level int, clauses []Clause) {
 	for clauses[0].kind != orderClause {
 		clauses = clauses[1:]
 	}
 	compare := clauses[0].compare
-	stableSort(entries, spare, compare)
+	world.SortKeyed(entries, spare, compare)
 	for level+1 < len(c.plan.keys) && len(entries) > 1 {
 		n := 1
 		for n < len(entries) && compare(entries[0].Key, entries[n].Key) == 0 {

@@ -16,7 +16,7 @@ type parentOrder struct {
 
 func (c *cursor) putParentsFirst() {
 	l, last := c.list, &c.borrowMemory().order
-	if last.links == c.w.Links() && len(last.given) == len(l.IDs) && track.SameIDs(last.given, l.IDs) {
+	if last.links == c.w.Links() && len(last.given) == len(l.IDs) && mem.SameBytes(last.given, l.IDs) {
 		l.IDs = append(l.IDs[:0], last.ordered...)
 		return
 	}

@@ -8,10 +8,8 @@ import (
 	"sync"
 	"sync/atomic"
 
-	"github.com/entities/entities/internal/ids"
 	"github.com/entities/entities/internal/mem"
 	"github.com/entities/entities/internal/plan"
-	"github.com/entities/entities/internal/rows"
 	"github.com/entities/entities/internal/world"
 )
 
@@ -24,55 +22,33 @@ type query struct {
 	keys      []world.Term // of OrderBy
 	exclusive bool
 
-	isView   bool
-	view     []piece
-	viewSize uintptr
-	lender   *viewLender // if the view is yielded by pointer
-	lanes    lanes       // of AddScaled
+	layout   recordLayout
+	copies   *copyPlan // of a view that has any
+	maySlide bool      // it is a view by value, of a few addresses
+	vector   vector    // of AddScaled
 }
 
 // A queryPlan is a query with the entity types that match it. It is made once per
 // world, and extended when a type is first spawned.
 type queryPlan struct {
 	query
-	starting     sync.Once // a plan that is only a step towards one with more clauses stays empty
-	started      atomic.Bool
-	matches      []*match // in query order
-	byTable      []*match // by table Number; nil where the type does not match
-	ambiguity    error    // set if a match has a yielded fragment more than once
-	needsSidecar bool     // set if a match has a gate that wants one
+	starting    sync.Once // a plan that is only a step towards one with more clauses stays empty
+	started     atomic.Bool
+	matches     []*match // in query order
+	byTable     []*match // by table Number; nil where the type does not match
+	ambiguity   error    // set if a match has a yielded fragment more than once
+	hasSidecars bool     // a match has a sidecar as a term, or filters by one
 
 	memories mem.Shelf[loopMemory]
 	refined  [typedClauses]mem.Map[*queryPlan] // this plan with one more clause
 }
 
-// A match is one entity type that a plan visits.
-type match struct {
-	table      *world.Table
-	rows       *rows.View    // the table's
-	sources    []world.Place // one per term
-	keys       []world.Place // one per OrderBy
-	gates      []gate
-	simple     bool // there is no gate, and all the sources are in the row
-	adjacent   bool // the values of each term make a slice
-	view       *viewRecipe
-	descriptor uintptr // for cursor.whole
-}
-
-// A gate is a sidecar that an entity must have, or must not.
-type gate struct {
-	pool *rows.View
-	want bool
-}
-
-// admits reports whether an entity of the type has the right sidecars now.
-func (m *match) admits(id ids.ID) bool {
-	for _, g := range m.gates {
-		if (g.pool.Row(id) >= 0) != g.want {
-			return false
-		}
+// matchOf returns the match of the table with a number, or nil.
+func (p *queryPlan) matchOf(table uint32) *match {
+	if uint(table) < uint(len(p.byTable)) {
+		return p.byTable[table]
 	}
-	return true
+	return nil
 }
 
 // A recipe turns the type that a loop is keyed by into its query.
@@ -98,6 +74,13 @@ func queryOf(op string, fields reflect.Type) (q query) {
 	for f := range fields.Fields() {
 		q.terms = append(q.terms, q.mustYield(f.Type))
 	}
+	return q
+}
+
+// pairQuery is queryOf for a loop with a pairCursor.
+func pairQuery(op string, fields reflect.Type) query {
+	q := queryOf(op, fields)
+	q.layout = pairLayout(q.terms)
 	return q
 }
 
@@ -178,87 +161,8 @@ func (p *queryPlan) consider(t *world.Table) {
 		return
 	}
 	p.ambiguity = cmp.Or(p.ambiguity, ambiguity)
-	p.needsSidecar = p.needsSidecar || slices.ContainsFunc(m.gates, func(g gate) bool { return g.want })
+	p.hasSidecars = p.hasSidecars || len(m.filters) > 0 || slices.ContainsFunc(m.places, isSidecar)
 	p.matches = world.InsertSorted(p.matches, m, func(m *match) *world.Table { return m.table })
 	p.byTable = mem.Lengthen(p.byTable, t.Number()+1)
 	p.byTable[t.Number()] = m
-}
-
-// match returns how t matches the query, or nil.
-func (q *query) match(t *world.Table) (m *match, ambiguity error) {
-	m = &match{table: t, rows: t.Rows(), descriptor: *mem.As[uintptr](mem.Of(&t.Bases()[0].Nil))}
-	for _, asked := range slices.Concat(q.terms, q.keys) {
-		s, err := asked.Locate(t)
-		if !asked.Optional && !m.require(s, true) {
-			return nil, nil
-		}
-		m.sources, ambiguity = append(m.sources, s), cmp.Or(ambiguity, err)
-	}
-	m.sources, m.keys = m.sources[:len(q.terms)], m.sources[len(q.terms):]
-	var with []world.Place
-	for _, asked := range q.with {
-		s, _ := asked.Locate(t)
-		with = append(with, s)
-	}
-	// The order of gates can decide which pool a loop walks, and that of q.with differs between builds.
-	slices.SortFunc(with, func(a, b world.Place) int { return cmp.Compare(a.Offset, b.Offset) })
-	for _, s := range with {
-		if !m.require(s, true) {
-			return nil, nil
-		}
-	}
-	for _, asked := range q.without {
-		if s, _ := asked.Locate(t); !m.require(s, false) {
-			return nil, nil
-		}
-	}
-	if q.exclusive && !q.excludeOthers(m) {
-		return nil, nil
-	}
-	isOutsideRow := func(s world.Place) bool { return s.Origin != world.InRow }
-	m.simple = len(m.gates) == 0 && !slices.ContainsFunc(m.sources, isOutsideRow)
-	m.adjacent = slices.EqualFunc(q.terms, m.sources, world.Term.Adjacent)
-	if q.isView {
-		m.view = q.newViewRecipe(m)
-	}
-	return m, ambiguity
-}
-
-// require reports whether some entities of m's type can have, or lack, a term
-// with the given source. It adds the gate that tells which.
-func (m *match) require(s world.Place, want bool) bool {
-	if s.Origin != world.InPool {
-		return (s.Origin != world.Nowhere) == want
-	}
-	if g := (gate{s.Pool.Rows(), want}); !slices.Contains(m.gates, g) {
-		m.gates = append(m.gates, g)
-	}
-	return true
-}
-
-// excludeOthers requires m to lack every fragment that Exclusive counts and the query does not name.
-func (q *query) excludeOthers(m *match) bool {
-	named := func(f reflect.Type) bool {
-		return slices.ContainsFunc(slices.Concat(q.terms, q.with, q.keys), func(t world.Term) bool {
-			// An ID term is the entity's own, and so names no field.
-			return t.Form != world.AsInterface && t.Fragment == f && plan.Of(f).Role != plan.StoreID
-		})
-	}
-	if named(m.table.Type()) {
-		return true
-	}
-	var skipped string // the path of the last field whose contents do not count
-	for _, f := range m.table.Plan().All {
-		switch {
-		case !f.IsFragment(), strings.HasPrefix(f.Path, skipped+"."):
-		case named(f.Type.Go), f.Embedded && f.Declared.Role == plan.StoreEntity:
-			skipped = f.Path
-		case f.HoldsBase():
-		case f.Storage == plan.Sidecar:
-			m.require(m.table.Sidecar(f.Offset), false)
-		default:
-			return false
-		}
-	}
-	return true
 }

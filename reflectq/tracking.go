@@ -31,12 +31,12 @@ func newTracker(op string, w *store.World, key mem.Key, build recipe, clauses []
 // survey gives a shadow the entities that match now, and reports whether they differ from its own.
 func survey[T any](t *tracker, c *cursor, shadow *track.Shadow[T]) bool {
 	c.open(t.w, t.key, t.build, t.clauses)
+	c.wholeRuns = true
 	shadow.Begin()
 	for c.next() {
-		c.used = c.matching()
-		shadow.Add(mem.Slice[ids.ID](c.owner, c.used))
+		c.used = c.leadingAdjacent()
+		shadow.Add(c.matchAt(0).rows.Owners()[c.row(0):][:c.used])
 	}
-	c.close()
 	return shadow.Compare(c.w)
 }
 
@@ -46,5 +46,5 @@ func (c *cursor) span(list []ids.ID) track.Span {
 	if m == nil {
 		return track.Span{Len: 1}
 	}
-	return track.SpanOf(c.which, m.table, row, &m.sources[0], list)
+	return track.SpanOf(c.which, m.table, row, &m.places[0], list)
 }

@@ -21,87 +21,142 @@ import (
 //
 // A pointer or interface field tagged optional is nil where the entity lacks the term.
 //
-// If V is a pointer to the struct, as above, the loop yields one view, which it fills again for
-// each entity. That is fast for any view, but good for that turn only: keep *r, and not r.
-// If V is the struct itself, each view is a copy. That is faster still for up to four pointers
-// to fragments that are not sidecars, but slow for a view of more than four words, and
-// one of over 8 KB is too large for the stack, so its loop allocates.
+// If V is a pointer to the struct, as above, the view lies in memory that the loop uses again. That is fast for any
+// view, but the view is good for that turn only: keep *r, and not r. If V is the struct itself, each view is a copy.
+// That is faster still for up to four pointers, but slow for a view of more than four words.
 func EachView[V any](w *store.World, clauses ...Clause) iter.Seq[V] {
 	return func(yield func(V) bool) {
 		var c viewCursor
-		var ready [viewBatch]V
 		c.open(w, mem.KeyOf[single[view[V]]](), viewQuery, clauses)
-		byPointer, in := kindOf[V]() == reflect.Pointer, c.w
-		for c.next(unsafe.Pointer(&ready)) {
-			var v V // if it is small, and so stays in registers
-			if unsafe.Sizeof(v) <= slidingSize {
-				v = ready[0]
+		byPointer := kindOf[V]() == reflect.Pointer
+		for c.next() {
+			inRegisters := !byPointer && unsafe.Sizeof(*new(V)) <= slidingSize
+			var small V // the view, if it is in registers
+			at, i := c.first, 0
+			if inRegisters && at == nil {
+				small = *(*V)(unsafe.Pointer(&c.firstWords))
+			} else if inRegisters {
+				small = *(*V)(at)
 			}
-			for i, lent, strides, epoch := 0, c.lent, c.strides, in.Epoch(); ; {
-				entity := c.whole(i)
-				_ = entity
-				if !yield(current(v, &ready, lent, i-c.batchFrom, byPointer)) {
-					c.close()
-					return
+			strides, lastSliding, recordSize, lastPlain := c.strides, c.lastSliding, c.recordSize, c.lastPlain
+			counter, seen := c.counter, c.seen
+		turn:
+			entity := c.whole(i)
+			_ = entity
+			if goOn := yield(viewAt(small, at, byPointer, inRegisters)); goOn && *counter == seen {
+				if inRegisters && i < lastSliding {
+					small, i = slide(small, strides), i+1
+					goto turn
 				}
-				i++
-				if in.Epoch() != epoch {
-					c.used = i
-					break
+				if inRegisters && i < c.lastPlain {
+					small, i = *(*V)(unsafe.Add(c.first, uintptr(i+1)*c.recordSize)), i+1
+					goto turn
 				}
-				target := lent
-				if !byPointer {
-					target = unsafe.Pointer(&ready)
+				if !inRegisters && i < lastPlain {
+					at, i = unsafe.Add(at, recordSize), i+1
+					goto turn
 				}
-				if !byPointer && i < c.upTo[bySliding] {
-					if unsafe.Sizeof(v) <= slidingSize {
-						v = slide(v, strides)
+				if at, i = c.after(i); at != nil {
+					if inRegisters {
+						small = *(*V)(at)
 					}
-					continue
+					goto turn
 				}
-				if c.refill(target, i, byPointer) {
-					if byPointer {
-						continue
-					}
-				} else {
-					c.used = i
-					if !c.seek(target) {
-						break
-					}
-					i = c.used
-				}
-				if !byPointer && unsafe.Sizeof(v) <= slidingSize {
-					v = ready[0]
-				}
+			} else if goOn {
+				c.used = i + 1
+			} else {
+				c.close()
+				return
 			}
 		}
 	}
 }
 
-// current returns the view whose turn it is, from wherever a V of its kind and size is kept.
-func current[V any](small V, ready *[viewBatch]V, lent unsafe.Pointer, turn int, byPointer bool) V {
-	return mem.Inline(func() V {
-		if byPointer {
-			lent := lent
-			return *(*V)(unsafe.Pointer(&lent))
-		}
-		if unsafe.Sizeof(small) <= slidingSize {
-			return small
-		}
-		return ready[uint(max(0, turn))%viewBatch]
-	})
-}
-
 type view[V any] struct{ _ V }
 
+// viewAt returns the view whose turn it is. The plan has proved that a record has a V at the address, or what a
+// pointer V points at.
+func viewAt[V any](small V, at unsafe.Pointer, byPointer, inRegisters bool) V {
+	switch {
+	case inRegisters:
+		return small
+	case byPointer:
+		return *(*V)(unsafe.Pointer(&at))
+	}
+	return *(*V)(at)
+}
+
+// A viewCursor is a cursor for a loop over views. They are the records of a batch, except that a view of a few
+// addresses, by value, slides along adjacent rows.
+type viewCursor struct {
+	cursor
+
+	first      mem.Addr // the view in the first record; nil if the run slides
+	filled     int      // how many records there are
+	lastPlain  int      // the last of those, if each is ready as it is; otherwise 0
+	recordSize uintptr
+	copies     copier
+
+	lastSliding int
+	firstWords  [slidingWords]mem.Addr
+	strides     slideStrides
+}
+
+// next finds the next run and makes its first view, or reports that there is none.
+func (c *viewCursor) next() bool {
+	if !c.cursor.next() {
+		return false
+	}
+	c.first, c.filled, c.lastPlain, c.lastSliding = nil, 0, 0, 0
+	if c.isAdjacent() && c.match.slides && !c.flags.isSet {
+		c.beginSliding()
+		return true
+	}
+	records, n := c.fillBatch()
+	c.first, c.filled, c.recordSize = mem.Add(records, viewOffset), n, c.memory.batch.typ.Size
+	if c.plan.copies != nil {
+		c.copies = c.plan.copies.copier
+		c.copies.refresh(c.first)
+	} else if !c.flags.isSet {
+		c.lastPlain = n - 1
+	}
+	return true
+}
+
+func (c *viewCursor) beginSliding() {
+	var strides [slidingWords]uintptr
+	locators := c.match.locators[flagsWord+1:]
+	for k := range locators {
+		c.firstWords[k], strides[k] = locators[k].address(c.match.rows, c.firstRow), locators[k].stride
+	}
+	c.strides = slideStrides{strides[0], strides[1], strides[2], strides[3]}
+	c.lastSliding = c.len - 1
+}
+
+// after returns the view of the first match after the run's i'th entity, whose view is at the given address. If there
+// is none, it sets used, and returns nil.
+func (c *viewCursor) after(i int) (mem.Addr, int) {
+	s := inlineStep(func() step {
+		for i++; i < c.filled; i++ {
+			at := unsafe.Add(c.first, uintptr(i)*c.recordSize)
+			if !c.flags.isSet || c.flags.passes(*(*mem.Addr)(unsafe.Add(at, -viewOffset))) {
+				c.copies.refresh(at)
+				return step{a: at, i: i}
+			}
+		}
+		c.used = i
+		return step{}
+	})
+	return s.a, s.i
+}
+
+// inlineStep is mem.Inline for code that uses that in turn, which the compiler would take for recursion.
+func inlineStep(f func() step) step { return f() }
+
 const (
-	wordSize = unsafe.Sizeof(uintptr(0))
 	// slidingWords is the size of the largest struct that the compiler keeps in registers.
 	slidingWords = 4
-	slidingSize  = slidingWords * wordSize
-	// A larger view is copied with wide loads, which stall on words that have just been
-	// stored. So several are made at a time, unless they hold copies, which must be fresh.
-	viewBatch = 16
+	slidingSize  = slidingWords * mem.WordSize
 )
 
 // slideStrides is a struct since the compiler keeps no array in registers.
@@ -112,6 +167,7 @@ type slideStrides struct{ a, b, c, d uintptr }
 func slide[V any](v V, strides slideStrides) V {
 	return mem.Inline(func() V {
 		type word = *unsafe.Pointer
+		const wordSize = mem.WordSize
 		moved := v
 		at := unsafe.Pointer(&moved)
 		if unsafe.Sizeof(v) >= 1*wordSize {

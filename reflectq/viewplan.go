@@ -9,112 +9,28 @@ import (
 	"github.com/entities/entities/internal/world"
 )
 
-// A piece is one write that goes into making a view.
-type piece struct {
-	to     uintptr // offset in the view
-	stride uintptr // of its source
-	offset uintptr // of its source in the entity, if it is there
-	place  int     // among the cursor's quick pieces, if it is one
+// The record of a view has the address of the entity's Flags, then the view, and then the source of each move that
+// makes the view's copies.
 
-	action   action
-	term     int
-	optional bool
-	from     uintptr      // offset in the term
-	size     uintptr      // of copyBytes
-	source   *world.Place // nil for a constant
-	constant mem.Addr
-}
+// viewOffset is where the view is in its record. No type is aligned to more than 8 bytes.
+const viewOffset = 8
 
-type action uint8
-
-const (
-	putAddress  action = iota
-	putItab            // an interface's first word
-	copyPointer        // one word that the garbage collector follows
-	copyBytes
-)
-
-// The places of the quick pieces: addresses, then two copies of 16 bytes, three of 8, and three of a pointer.
-const firstWide, firstNarrow, firstPointer, quickPieces = 8, 10, 13, 16
-
-// lentWords is the most addresses that fillWords writes.
-const lentWords = 6
-
-// counts says which quick pieces a view has.
-type counts struct {
-	addresses, wide, narrow, pointers uint8
-	hasRest                           bool
-	more                              bool // than one address and the wide copies
-}
-
-// A way is how a loop gets from one view to the next.
-type way uint8
-
-const (
-	byPieces   way = iota
-	bySliding      // a view by value that is only addresses; if it is too large to slide, it is made in batches
-	byWords        // a lent view that is only addresses
-	byRowWords     // and those that follow take all from the entity itself, not from a column
-	byRowOptional
-	byRowCopies
-	ways
-)
-
-// A viewRecipe says how to make a view of the entities of one type.
-type viewRecipe struct {
-	counts
-	way         way
-	quick, rest []piece
-}
-
-func (q *query) newViewRecipe(m *match) *viewRecipe {
-	r, inEntity := new(viewRecipe), true
-	for _, p := range q.view {
-		s := &m.sources[p.term]
-		switch {
-		case s.Origin == world.Nowhere || p.action == putItab:
-			p.action, p.constant = putAddress, s.Itab
-		case s.Origin == world.InPool && p.optional:
-			// The entity's own field has the pointer, which is far quicker to get at than the pool's index.
-			p.action, p.source, p.stride = copyPointer, &world.Place{Origin: world.InRow, Offset: s.Offset}, m.rows.Size()
-		default:
-			p.source, p.stride = s, s.Stride
-		}
-		inEntity = inEntity && p.source != nil && p.source.Origin == world.InRow && p.source.Lane == 0
-		if inEntity {
-			p.offset = p.source.Offset + p.from
-		}
-		r.add(p)
+func viewQuery(key reflect.Type) query {
+	v := key.Field(0).Type.Field(0).Type
+	q := query{name: "reflectq.EachView[" + v.String() + "]"}
+	byPointer := v.Kind() == reflect.Pointer
+	if byPointer {
+		v = v.Elem()
 	}
-	r.hasRest = r.rest != nil
-	r.more = r.hasRest || r.addresses > 1 || r.narrow+r.pointers > 0
-	onlyAddresses := q.viewSize == uintptr(r.addresses)*wordSize
-	switch {
-	case onlyAddresses && q.lender == nil:
-		r.way = bySliding
-	case onlyAddresses && r.addresses <= lentWords && inEntity:
-		r.way = byRowWords
-	case onlyAddresses && r.addresses <= lentWords:
-		r.way = byWords
-	case !inEntity || r.hasRest || r.addresses == 0 || r.narrow > 0:
-	case r.addresses <= 2 && r.pointers == 1 && r.wide == 0:
-		r.way = byRowOptional
-		r.repeat(0, r.addresses)
-	case r.addresses == 1 && r.pointers == 0 && r.wide > 0:
-		r.way = byRowCopies
-		r.repeat(firstWide, r.wide)
+	if v.Kind() != reflect.Struct || byPointer && v.Name() != "" && isFragment(v) {
+		world.Panicf("%s: a view is a struct with one field per term; use reflectq.Each for a single term", q.name)
 	}
-	return r
-}
-
-// repeat gives a way that writes two pieces of some kind a second one, if there is only one. Writing it twice does no
-// harm.
-func (r *viewRecipe) repeat(place int, count uint8) {
-	if count == 1 {
-		twin := r.quick[slices.IndexFunc(r.quick, func(p piece) bool { return p.place == place })]
-		twin.place++
-		r.quick = append(r.quick, twin)
+	for f := range v.Fields() {
+		q.terms = append(q.terms, q.viewTerm(f))
 	}
+	q.layOutView(v)
+	q.maySlide = !byPointer && v.Size() <= slidingSize && !slices.ContainsFunc(q.terms, world.Term.IsCopy)
+	return q
 }
 
 // isFragment reports whether a struct is made only of numbers, strings and the like, which are no use as terms.
@@ -124,105 +40,47 @@ func isFragment(v reflect.Type) bool {
 	})
 }
 
-func (r *viewRecipe) add(p piece) {
-	addQuick := func(first int, count *uint8) {
-		p.place = first + int(*count)
-		r.quick = append(r.quick, p)
-		*count++
-	}
-	switch {
-	case p.source != nil && p.source.Origin == world.InPool:
-		r.rest = append(r.rest, p)
-	case p.action == putAddress && r.addresses < firstWide:
-		addQuick(0, &r.addresses)
-	case p.action == copyPointer && firstPointer+r.pointers < quickPieces:
-		addQuick(firstPointer, &r.pointers)
-	case p.size == 16 && firstWide+r.wide < firstNarrow:
-		addQuick(firstWide, &r.wide)
-	case p.size == 8 && firstNarrow+r.narrow < firstPointer:
-		addQuick(firstNarrow, &r.narrow)
+func (q *query) viewTerm(f reflect.StructField) world.Term {
+	term := q.mustYield(f.Type)
+	switch tag := f.Tag.Get(plan.TagKey); {
+	case tag == "":
+	case tag != "optional":
+		world.Panicf("%s: the field %s has the tag %q; a view knows only `entity:\"optional\"`", q.name, f.Name, tag)
+	case term.IsCopy():
+		world.Panicf("%s: the optional field %s is a copy, which cannot be nil; declare it as *%v", q.name, f.Name, f.Type)
 	default:
-		r.rest = append(r.rest, p)
+		term.Optional = true
 	}
+	return term
 }
 
-func viewQuery(key reflect.Type) query {
-	v := key.Field(0).Type.Field(0).Type
-	q := query{name: "reflectq.EachView[" + v.String() + "]", isView: true}
-	if v.Kind() == reflect.Pointer {
-		v = v.Elem()
-		q.lender = newViewLender(v)
-	}
-	q.viewSize = v.Size()
-	if v.Kind() != reflect.Struct || q.lender != nil && v.Name() != "" && isFragment(v) {
-		world.Panicf("%s: a view is a struct with one field per term; use reflectq.Each for a single term", q.name)
-	}
-	for f := range v.Fields() {
-		t := q.mustYield(f.Type)
-		switch tag := f.Tag.Get(plan.TagKey); {
-		case tag == "":
-		case tag != "optional":
-			world.Panicf("%s: the field %s has the tag %q; a view knows only `entity:\"optional\"`", q.name, f.Name, tag)
-		case t.Form == world.ByValue || t.Form == world.OwnID:
-			world.Panicf("%s: the optional field %s is a copy, which cannot be nil; declare it as *%v", q.name, f.Name, f.Type)
-		default:
-			t.Optional = true
-		}
-		switch at := (piece{term: len(q.terms), optional: t.Optional, to: f.Offset}); t.Form {
+func (q *query) layOutView(v reflect.Type) {
+	var copies copyPlan
+	words := []word{flagsWord: {}}
+	for i, term := range q.terms {
+		switch f := v.Field(i); term.Form {
 		case world.ByPointer:
-			q.view = append(q.view, at)
+			words = append(words, word{offset: viewOffset + f.Offset, term: i})
 		case world.AsInterface:
-			q.view = append(q.view, piece{action: putItab, term: at.term, to: at.to}, piece{term: at.term, to: at.to + mem.WordSize})
+			words = append(words, word{offset: viewOffset + f.Offset, term: i, isItab: true})
+			words = append(words, word{offset: viewOffset + f.Offset + mem.WordSize, term: i})
 		default:
-			q.view = appendCopy(q.view, plan.Of(f.Type), at)
-		}
-		q.terms = append(q.terms, t)
-	}
-	return q
-}
-
-func (p piece) moved(by uintptr) piece {
-	p.to, p.from = p.to+by, p.from+by
-	return p
-}
-
-func (p piece) as(action action, size uintptr) piece {
-	p.action, p.size = action, size
-	return p
-}
-
-// appendCopy appends the pieces that copy a value of type s. Pointers are copied
-// as pointers, since reflect's own copy would move the view to the heap.
-func appendCopy(pieces []piece, s *plan.Type, at piece) []piece {
-	switch {
-	case s.PointerFree:
-		pieces = appendBytes(pieces, s.Size, at)
-	case s.Go.Kind() == reflect.Struct:
-		for _, f := range s.Fields {
-			pieces = appendCopy(pieces, f.Declared, at.moved(f.Offset))
-		}
-	case s.Go.Kind() == reflect.Array:
-		for i := range s.Go.Len() {
-			pieces = appendCopy(pieces, s.Elem, at.moved(uintptr(i)*s.Elem.Size))
-		}
-	case s.Go.Kind() == reflect.Interface:
-		pieces = append(pieces, at.as(copyPointer, 0), at.moved(mem.WordSize).as(copyPointer, 0))
-	default: // a pointer, followed in a string or slice by lengths
-		pieces = append(pieces, at.as(copyPointer, 0))
-		pieces = appendBytes(pieces, s.Size-mem.WordSize, at.moved(mem.WordSize))
-	}
-	return pieces
-}
-
-// appendBytes cuts a small value into the sizes that are copied without a call.
-func appendBytes(pieces []piece, size uintptr, at piece) []piece {
-	for _, quick := range []uintptr{16, 8} {
-		for ; size >= quick && size <= 48; size -= quick {
-			pieces, at = append(pieces, at.as(copyBytes, quick)), at.moved(quick)
+			copies.add(plan.Of(f.Type), move{term: i, to: f.Offset})
 		}
 	}
-	if size > 0 {
-		pieces = append(pieces, at.as(copyBytes, size))
+	address := reflect.TypeFor[mem.Addr]()
+	record := reflect.StructOf([]reflect.StructField{
+		{Name: "Flags", Type: reflect.ArrayOf(int(viewOffset/mem.WordSize), address)},
+		{Name: "View", Type: v},
+		{Name: "Sources", Type: reflect.ArrayOf(len(copies.moves), address)},
+	})
+	if len(copies.moves) > 0 {
+		sources := record.Field(2).Offset
+		copies.finish(sources - viewOffset)
+		for i, m := range copies.moves {
+			words = append(words, word{offset: sources + uintptr(i)*mem.WordSize, term: m.term, part: m.from})
+		}
+		q.copies = &copies
 	}
-	return pieces
+	q.layout = recordLayout{record, words}
 }

@@ -185,3 +185,15 @@ func deepCopy[F any](s *plan.Type, v F) F {
 // Clear detaches every value. Hooks run as for [Pool.Detach] on each in the pool's order, and what they newly attach
 // stays.
 func (p *Pool[F]) Clear() { p.w.DetachAll(p.pool) }
+
+// Group calls [store.World.Flush], and then moves entities and values so that a query over F goes straight through
+// memory, as it would over a column. In each entity type's slice those that have an F come first, and both parts keep
+// their order. The pool then has its values in the order in which a query without clauses visits their owners.
+// Entities that are off stay behind the others.
+//
+// Later attaches, detaches and despawns wear that order down, and nothing restores it until Group is called again. It
+// takes time in proportion to the entities that can have an F.
+//
+// Group counts as a Flush in every rule: it ends all pointers into the world, and panics where Flush does. It is no
+// change to a watcher, a group, a spatial index or a peer.
+func (p *Pool[F]) Group() { p.w.Group(p.pool) }

@@ -60,20 +60,8 @@ func (w *World) SpawnAny(v any) ID { return ID(w.in().SpawnAny(v)) }
 //
 // SpawnN panics if n is negative or passes a limit.
 func (s *Store[T]) SpawnN(n int, init func(i int, e *T)) {
-	w, t := s.w, s.t
-	batch := w.BeginBatch(t, n)
-	defer w.EndBatch(batch)
-	for i := range n {
-		id, row := w.NewRow(t)
-		*(*T)(row) = *new(T) // in case a stale pointer wrote here
-		loan := w.Lend(batch, t, id, row)
-		if init != nil {
-			init(i, (*T)(row))
-		}
-		if w.Return(batch, t, id, row, loan) {
-			w.Finish(t, id, row)
-		}
-	}
+	// A *T is passed exactly as any other pointer is, and the table has only Ts to pass.
+	s.w.SpawnN(s.t, n, *mem.As[func(int, mem.Addr)](mem.Of(&init)))
 }
 
 // Become replaces an entity with v, and keeps its ID, parent and children. It returns the zero Ref if id is dead.
@@ -108,4 +96,9 @@ func (s *Store[T]) Clear() { s.w.Clear(s.t) }
 
 // Reset despawns every entity, and runs no hooks. All IDs stay dead. Hooks,
 // stores and pools stay usable, and the memory is kept for reuse.
+//
+// The world then goes on as a new one would: given the same program, its loops visit entities in the same order, its
+// IDs sort in the same order, and [Store.Random] picks the same entities. Only the generations of IDs differ, and so
+// hashes do too. Reset is no Flush: pointers stay readable. It takes time in proportion to the most entities that the
+// world has ever had at once.
 func (w *World) Reset() { w.in().Reset() }

@@ -32,17 +32,17 @@ type TypeStats struct {
 func (w *World) Stats() Stats {
 	stats := Stats{Entities: w.Len()}
 	stats.Slots, stats.Retired, stats.Bytes = w.in().Usage()
-	measure := func(v *rows.View) TypeStats {
+	measure := func(v *rows.View, bytes int) TypeStats {
 		stats.Pending += v.Pending()
-		stats.Bytes += v.Bytes()
-		return TypeStats{Type: v.Plan().Go, Len: v.Live(), Cap: cap(v.Owners()), Pending: v.Pending(), Bytes: v.Bytes()}
+		stats.Bytes += bytes
+		return TypeStats{Type: v.Plan().Go, Len: v.Live(), Cap: cap(v.Owners()), Pending: v.Pending(), Bytes: bytes}
 	}
 	stats.Types = slices.Grow(stats.Types, len(w.in().Known()))
 	for _, t := range w.in().Known() {
-		stats.Types = append(stats.Types, measure(t.Rows()))
+		stats.Types = append(stats.Types, measure(t.Rows(), t.Rows().Bytes()))
 	}
 	for _, p := range w.in().Pools() {
-		stats.Pools = append(stats.Pools, measure(p.Rows()))
+		stats.Pools = append(stats.Pools, measure(p.Rows(), p.Bytes()))
 	}
 	return stats
 }

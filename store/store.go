@@ -2,6 +2,7 @@ package store
 
 import (
 	"iter"
+	"math/rand/v2"
 	"reflect"
 
 	"github.com/entities/entities/internal/ids"
@@ -23,12 +24,12 @@ type Store[T AnyEntity] struct {
 var _ = func(w *World, t *world.Table) {
 	id, entity := w.in().NewRow(w.in().SpawnTable(0))
 	w.in().NeedsPreparing(t, entity)
-	w.in().Return(world.Batch{}, t, id, entity, w.in().Lend(world.Batch{}, t, id, entity))
+	w.in().GetAs(0, id)
+	_ = reflect.TypeFor[int]().Kind()
 	w.in().Get(t, w.in().Finish(t, id, entity))
 	_ = w.in().WalkOf(rows.OnlyOn, t.Rows())
 	_ = w.in().Epoch()
 	_ = w.in().Cache().Get(0)
-	_ = t.Bases()
 	_ = t.Rows().At(t.Rows().Live())
 }
 
@@ -52,6 +53,33 @@ func (s *Store[T]) First() *T {
 	walk := s.w.WalkOf(rows.OnlyOn, s.t.Rows())
 	walk.Next(1)
 	return (*T)(walk.Addr)
+}
+
+// Random returns one of the entities that [Store.All] would yield, each with the same chance, or nil if there is none.
+// The choice follows from r and from the world's changes and flushes, and is the same on every platform.
+//
+// Random only reads the world, and does not allocate. It takes constant time on average, unless nearly all of the
+// entities have been despawned or disabled since the last Flush.
+func (s *Store[T]) Random(r *rand.Rand) *T {
+	row := s.t.Rows().Random(r)
+	if row < 0 {
+		return nil
+	}
+	return (*T)(s.t.Rows().At(row))
+}
+
+// Sort calls [World.Flush], and then moves the entities into the order of compare, which is as for slices.SortFunc.
+// Equal entities keep their order, and those that are off stay behind the others. Loops over T then go in that order,
+// until later spawns, despawns and flushes wear it down.
+//
+// Sort counts as a Flush in every rule: it ends all pointers into the world, and panics where Flush does. It is no
+// change to a watcher, a group, a spatial index or a peer. Compare may only read the world. If it panics, the world is
+// flushed, and otherwise as it was.
+func (s *Store[T]) Sort(compare func(a, b *T) int) {
+	if compare == nil {
+		world.Panicf("store.Sort[%v]: the function is nil; pass a comparison", s.t.Type())
+	}
+	s.w.Sort(s.t, mem.Untyped(compare))
 }
 
 // Len returns the number of live entities in the store, those that are off included.

@@ -57,18 +57,16 @@ func NewWorld(options ...Option) *World {
 // a T that the entity embeds. The pointer is good until the next Flush.
 // Get takes constant time and does not allocate.
 func Get[T AnyEntity](w *World, id ID) *T {
-	if t, row := w.in().Find(ids.ID(id)); t != nil {
-		for _, base := range t.Bases() {
-			if _, ok := base.Nil.(*T); ok {
-				return mem.Field[T](t.Rows().At(row), base.Offset)
-			}
+	return inline(func() *T {
+		if reflect.TypeFor[T]().Kind() != reflect.Struct { // a constant
+			mustBeEntity("store.Get", reflect.TypeFor[T]())
 		}
-	}
-	if typ := reflect.TypeFor[T](); typ.Kind() != reflect.Struct {
-		mustBeEntity("store.Get", typ)
-	}
-	return nil
+		return (*T)(w.in().GetAs(mem.KeyOf[T](), ids.ID(id)))
+	})
 }
+
+// inline is mem.Inline for code that uses that in turn, which the compiler would take for recursion.
+func inline[T any](f func() *T) *T { return f() }
 
 // Alive reports whether id names an entity that has not been despawned.
 func (w *World) Alive(id ID) bool { return w.in().Alive(ids.ID(id)) }

@@ -49,18 +49,33 @@ type Unused struct {
 	Compacted bool
 }
 
-// Compact gives all free slots the highest of their generations, and has the lowest issued first.
-func (u *Unused) Compact() {
+// Compact gives all free slots the highest of their generations, and has the lowest slot issued first.
+func (s *Slots) Compact() {
 	generation := uint32(0)
-	for _, next := range u.Free {
+	for _, next := range s.Free {
 		generation = max(generation, next.generation)
 	}
-	for i := range u.Free {
-		u.Free[i].generation = generation
+	for i := range s.Free {
+		s.Free[i].generation = generation
 	}
-	Sort(u.Free, nil)
-	slices.Reverse(u.Free)
-	u.Compacted = true
+	s.SortFree()
+	s.Compacted = true
+}
+
+// SortFree has the free slots issued in ascending order, which is how a new world issues its slots.
+func (s *Slots) SortFree() {
+	// A free slot has no use for its fields, so the slots themselves serve as the buckets of a bucket sort.
+	const isFree = math.MaxUint32 // as a Row, which no entity can have
+	for _, next := range s.Free {
+		s.All[next.index] = Slot{Generation: next.generation, Row: isFree}
+	}
+	s.Free = s.Free[:0]
+	for index := len(s.All) - 1; index >= 0; index-- {
+		if slot := &s.All[index]; slot.Row == isFree {
+			s.Free = append(s.Free, ID{uint32(index), slot.Generation})
+			*slot = Slot{}
+		}
+	}
 }
 
 // Ranges yields a list as runs that go down slot by slot at one generation: the first ID of each, and its length.

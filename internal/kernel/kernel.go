@@ -20,6 +20,15 @@ type Rows struct {
 	Len                  int
 }
 
+// AddScaled does dst += src*k on fragments of the given number of floats.
+func AddScaled[F float32 | float64](r Rows, lanes int, k F) {
+	if reflect.TypeFor[F]().Kind() == reflect.Float32 {
+		AddScaled32(r, lanes, float32(k))
+	} else {
+		AddScaled64(r, lanes, float64(k))
+	}
+}
+
 // portable does dst += src*k on the first lanes floats of each pair.
 func portable[F float32 | float64](r Rows, lanes int, k F) {
 	for i := range r.Len {

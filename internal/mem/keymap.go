@@ -19,13 +19,15 @@ type entry[V any] struct {
 }
 
 // Get returns the value of key, or the zero V.
-func (m *Map[V]) Get(key Key) (value V) {
-	if entries := m.entries.Load(); entries != nil {
-		if e, found := probe(*entries, key); found {
-			return e.value
+func (m *Map[V]) Get(key Key) V {
+	return Inline(func() (value V) { // a call would take as long as all the rest of reflectq.Get
+		if entries := m.entries.Load(); entries != nil {
+			if e, found := probe(*entries, key); found {
+				return e.value
+			}
 		}
-	}
-	return value
+		return value
+	})
 }
 
 // Ensure returns the value of key, first calling build to make it if there is

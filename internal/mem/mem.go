@@ -5,7 +5,10 @@
 // its caller must guarantee; the callers get those facts from package reflect.
 package mem
 
-import "unsafe"
+import (
+	"bytes"
+	"unsafe"
+)
 
 // Addr is the address of a value. The garbage collector follows it.
 type Addr = unsafe.Pointer
@@ -61,4 +64,17 @@ func PlainlyDiffer[T any](a, b *T) bool {
 		}
 		return false
 	})
+}
+
+// Untyped returns a comparison of two Ts as one of their addresses. It holds because a *T is passed exactly as any
+// other pointer is. The result must be given only addresses of Ts.
+func Untyped[T any](compare func(a, b *T) int) func(a, b Addr) int {
+	return *(*func(a, b Addr) int)(unsafe.Pointer(&compare))
+}
+
+// SameBytes reports whether two lists of values without padding or pointers are equal. It is many times faster than a
+// loop.
+func SameBytes[T comparable](a, b []T) bool {
+	size := int(unsafe.Sizeof(*new(T)))
+	return bytes.Equal(Slice[byte](Addr(unsafe.SliceData(a)), size*len(a)), Slice[byte](Addr(unsafe.SliceData(b)), size*len(b)))
 }

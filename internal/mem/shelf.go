@@ -3,31 +3,28 @@ package mem
 import (
 	"slices"
 	"sync"
+	"sync/atomic"
 )
 
 // A Shelf keeps values for reuse. Unlike a sync.Pool it keeps them through
 // garbage collections, so a warm frame never allocates. A value that is not
 // put back, say after a panic, is merely collected. The zero Shelf is empty.
 type Shelf[T any] struct {
+	top   atomic.Pointer[T] // serves the usual one user at a time without the lock
 	mu    sync.Mutex
 	spare []*T
 }
 
 // Take returns a value that was put back, or a new zero one.
 func (s *Shelf[T]) Take() *T {
-	if v := s.TakeSpare(); v != nil {
+	if v := s.top.Swap(nil); v != nil {
 		return v
 	}
-	return new(T)
-}
-
-// TakeSpare returns a value that was put back, or nil.
-func (s *Shelf[T]) TakeSpare() *T {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	last := len(s.spare) - 1
 	if last < 0 {
-		return nil
+		return new(T)
 	}
 	v := s.spare[last]
 	s.spare[last], s.spare = nil, s.spare[:last]
@@ -36,6 +33,9 @@ func (s *Shelf[T]) TakeSpare() *T {
 
 // Put keeps v for a later Take.
 func (s *Shelf[T]) Put(v *T) {
+	if s.top.CompareAndSwap(nil, v) {
+		return
+	}
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	s.spare = append(s.spare, v)
@@ -45,6 +45,7 @@ func (s *Shelf[T]) Put(v *T) {
 func (s *Shelf[T]) Drop() {
 	s.mu.Lock()
 	defer s.mu.Unlock()
+	s.top.Store(nil)
 	s.spare = nil
 }
 

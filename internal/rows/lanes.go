@@ -5,9 +5,10 @@ import "github.com/entities/entities/internal/mem"
 // link points the column fields of n rows of a block, from its i'th on, at their cells.
 func (l *List) link(b *block, i, n int) {
 	for lane := 1; lane < len(l.lanes); lane++ {
-		rows, cells, at := b.Addr, b.lanes[lane], l.lanes[lane]
+		fields, rowSize := mem.Add(b.Addr, l.lanes[lane].field), l.size
+		cells, cellSize := b.lanes[lane], l.lanes[lane].size
 		for k := uintptr(i); k < uintptr(i+n); k++ {
-			*mem.Field[mem.Addr](rows, k*l.size+at.field) = mem.Add(cells, k*at.size)
+			*mem.Field[mem.Addr](fields, k*rowSize) = mem.Add(cells, k*cellSize)
 		}
 	}
 }
@@ -39,47 +40,10 @@ func (l *List) Adopt(row int) {
 	}
 }
 
-// ClearColumns zeroes the cells of the next n rows, as far as the first block has those, and returns the row where that
-// ends.
-func (l *List) ClearColumns(n int) (end int) {
-	from := len(l.owners)
-	n = min(n, l.head.Cap-from)
-	for lane := 1; lane < len(l.lanes) && n > 0; lane++ {
-		l.types[lane].Clear(l.cell(&l.head, lane, from), n)
-	}
-	return from + n
-}
-
-// LinkFirst points the column fields of a row of the first block at their cells.
-func (l *List) LinkFirst(row int, entity mem.Addr) {
-	for i := range l.columns {
-		c := &l.columns[i]
-		*mem.Field[mem.Addr](entity, c.field) = mem.Add(c.first, uintptr(row)*c.size)
-	}
-}
-
-// LinkedFirst is Linked for such a row.
-func (l *List) LinkedFirst(row int, entity mem.Addr) bool {
-	for i := range l.columns {
-		if c := &l.columns[i]; *mem.Field[mem.Addr](entity, c.field) != mem.Add(c.first, uintptr(row)*c.size) {
-			return false
-		}
-	}
-	return true
-}
-
-// A firstColumn has all that those two need of a lane in one place.
-type firstColumn struct {
-	first       mem.Addr
-	field, size uintptr
-}
-
 // setHead replaces the first block.
 func (l *List) setHead(b block) {
-	l.head, l.columns = b, l.columns[:0]
-	for k, lane := range l.lanes[1:] {
-		l.columns = append(l.columns, firstColumn{b.lanes[k+1], lane.field, lane.size})
-	}
+	l.head = b
+	copy(l.firsts, b.lanes)
 }
 
 // Linked reports whether each column field of a row points at its own cell.

@@ -17,7 +17,7 @@ const Max = math.MaxInt32
 type List struct {
 	View
 	types     []*mem.Type // by lane
-	columns   []firstColumn
+	blanks    blanks
 	widest    uintptr // the size of the largest cell
 	deadWords []int   // the indexes of the non-zero words of dead
 	vacated   []block // what the last Move left behind, for StaleWrite
@@ -38,6 +38,7 @@ func (l *List) Init(s *plan.Type) {
 		l.lanes, l.types = append(l.lanes, column), append(l.types, mem.NewType(f.Type.Go))
 		l.widest = max(l.widest, f.Type.Size)
 	}
+	l.firsts = make([]mem.Addr, len(l.lanes))
 }
 
 // Full reports whether a Push must wait for a Grow.
@@ -135,4 +136,12 @@ func (l *List) markDead(word uint, rows uint64) {
 		l.deadWords = append(l.deadWords, int(word))
 	}
 	l.dead[word] |= rows
+}
+
+// Restart has a list whose rows are all dead go on as an empty one would. The dead rows stay readable until the next
+// Pack, which drops them rather than filling them with later rows.
+func (l *List) Restart() {
+	l.forgetSwitches(0)
+	l.resetSwitches(false, 0)
+	l.start = len(l.owners)
 }

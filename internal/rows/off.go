@@ -4,6 +4,7 @@ import (
 	"math/bits"
 
 	"github.com/entities/entities/internal/ids"
+	"github.com/entities/entities/internal/mem"
 )
 
 // A row that is off is alive, but most loops leave it out. Pack moves such rows behind the others, so that a loop need
@@ -15,6 +16,11 @@ type switches struct {
 	off    []uint64 // one bit per row of capacity, once a row has been off
 
 	firstOff, tailFrom, tailTo int
+
+	// Random must not search the tail, so the rows that have come on in it since the last Pack are listed.
+	packedOn int      // where the tail began then
+	woken    []uint32 // each such row once
+	isWoken  []uint64 // one bit for each row in woken
 }
 
 // Which says what rows a loop is over.
@@ -61,6 +67,21 @@ func (v *View) RunOf(which Which, from, limit, reach int) (start, end int) {
 	return start, end
 }
 
+// AppendRows appends the rows in [from, to) that a loop is over, each counted from the first.
+func (v *View) AppendRows(list []uint32, which Which, from, to int) []uint32 {
+	for row := uint(from); row < uint(to); row = row&^63 + 64 {
+		left := v.dead[row/64]
+		if v.hasOff && which == OnlyOn {
+			left |= v.off[row/64]
+		}
+		wanted := ^left >> (row % 64) & (everyRow >> (64 - min(64, uint(to)-row)))
+		for ; wanted != 0; wanted &= wanted - 1 {
+			list = append(list, uint32(int(row)-from+bits.TrailingZeros64(wanted)))
+		}
+	}
+	return list
+}
+
 // NextOf is NextLive for some of the rows.
 func (v *View) NextOf(which Which, from, limit int) int {
 	for from < limit {
@@ -90,17 +111,35 @@ func (l *List) Switch(row int, off bool) bool {
 	l.off[uint(row)/64] ^= 1 << (uint(row) % 64)
 	if off {
 		l.firstOff = min(l.firstOff, row)
-	} else if row >= l.tailFrom && row < l.tailTo {
-		l.tailFrom = row + 1
+	} else if row >= l.packedOn && row < l.tailTo {
+		l.wake(row)
 	}
 	return true
+}
+
+// wake notes that a row of the tail has come on.
+func (l *List) wake(row int) {
+	l.tailFrom = max(l.tailFrom, row+1)
+	l.isWoken = mem.Lengthen(l.isWoken, len(l.off))
+	if word, bit := &l.isWoken[row/64], uint64(1)<<(row%64); *word&bit == 0 {
+		*word |= bit
+		l.woken = append(l.woken, uint32(row))
+	}
+}
+
+// resetSwitches leaves the list without a tail. It keeps the bits of off, and all memory.
+func (l *List) resetSwitches(hasOff bool, firstOff int) {
+	for _, row := range l.woken {
+		l.isWoken[row/64] = 0
+	}
+	l.switches = switches{hasOff: hasOff, firstOff: firstOff, off: l.off, woken: l.woken[:0], isWoken: l.isWoken}
 }
 
 func (l *List) beginSwitches(firstOff int) {
 	if len(l.off) != len(l.dead) {
 		l.off = make([]uint64, len(l.dead))
 	}
-	l.switches = switches{hasOff: true, off: l.off, firstOff: firstOff}
+	l.resetSwitches(true, firstOff)
 }
 
 // forgetSwitches clears the bits of the rows from n on.
@@ -114,7 +153,7 @@ func (l *List) forgetSwitches(n int) {
 // copySwitches is for a list that has just copied the first rows of src.
 func (l *List) copySwitches(src *View) {
 	l.forgetSwitches(0)
-	l.hasOff = false
+	l.resetSwitches(false, 0)
 	if n := len(l.owners); src.hasOff {
 		l.beginSwitches(0)
 		copy(l.off, src.off[:n/64+1])
@@ -153,17 +192,8 @@ func (l *List) part(moved func(ids.ID, int)) {
 		moved(l.owners[early], early)
 		moved(l.owners[late], late)
 	}
-	l.switches = switches{hasOff: on < n, off: l.off, firstOff: on, tailFrom: on, tailTo: n}
-}
-
-func (l *List) swap(i, k int) {
-	if l.aside == nil {
-		l.aside = new(l.newBlock(0, 1))
+	l.resetSwitches(on < n, on)
+	if l.hasOff {
+		l.packedOn, l.tailFrom, l.tailTo = on, on, n
 	}
-	a, b := l.block(i), l.block(k)
-	l.copyRun(l.aside, 0, a, i-a.start, 1)
-	l.copyRun(a, i-a.start, b, k-b.start, 1)
-	l.copyRun(b, k-b.start, l.aside, 0, 1)
-	l.clearRun(l.aside, 0, 1)
-	l.owners[i], l.owners[k] = l.owners[k], l.owners[i]
 }

@@ -21,12 +21,14 @@ const (
 // zeroes what it vacates. It calls moved for each row that gets a new number, and
 // reports whether all rows have a new address.
 func (l *List) Pack(mode Mode, moved func(owner ids.ID, row int)) (relocated bool) {
+	l.blanks.forget()
 	if mode&Move != 0 {
 		l.vacatedBy = append(l.vacatedBy[:0], l.owners...)
 	}
 	if l.holes > 0 {
 		slices.Sort(l.deadWords)
-		from := l.Live()
+		l.dropStart(&l.View, moved)
+		from := l.start + l.Live()
 		for _, word := range l.deadWords {
 			from = l.fillHoles(&l.View, word, from, moved)
 		}
@@ -38,6 +40,7 @@ func (l *List) Pack(mode Mode, moved func(owner ids.ID, row int)) (relocated boo
 	capacity := cap(l.owners)
 	if mode&Shrink != 0 {
 		capacity, l.deadWords = len(l.owners), nil
+		l.woken, l.isWoken = nil, nil
 	}
 	relocated = mode&Move != 0 || capacity != l.head.Cap || l.head.next != nil
 	if relocated {
@@ -46,22 +49,44 @@ func (l *List) Pack(mode Mode, moved func(owner ids.ID, row int)) (relocated boo
 	return relocated
 }
 
+// dropStart moves the rows of src that keep their order to the front, over those from before its last Restart.
+func (l *List) dropStart(src *View, moved func(ids.ID, int)) {
+	if src.start == 0 {
+		return
+	}
+	for row := range src.Live() {
+		if !src.IsDead(src.start + row) {
+			l.takeRow(row, src, src.start+row, moved)
+		}
+	}
+}
+
 // fillHoles decides the order of packed rows. The live rows of src that lie past its packed length go into the
 // holes before it, both in ascending order. It fills the holes of one word of dead, and returns the next row to take.
 func (l *List) fillHoles(src *View, word, from int, moved func(ids.ID, int)) int {
+	if (word+1)*64 <= src.start {
+		return from
+	}
 	for holes := src.dead[word]; holes != 0; holes &= holes - 1 {
-		hole := word*64 + bits.TrailingZeros64(holes)
+		hole := word*64 + bits.TrailingZeros64(holes) - src.start
 		if hole >= src.Live() {
 			break
 		}
-		from = seek(src.dead, from, len(src.owners), everyRow)
-		l.CopyRow(hole, src, from)
-		l.owners[hole] = src.owners[from]
-		l.Switch(hole, src.IsOff(from))
-		moved(l.owners[hole], hole)
-		from++
+		if hole >= 0 {
+			from = seek(src.dead, from, len(src.owners), everyRow)
+			l.takeRow(hole, src, from, moved)
+			from++
+		}
 	}
 	return from
+}
+
+// takeRow gives a row the value, the owner and the switch of a row of src.
+func (l *List) takeRow(row int, src *View, from int, moved func(ids.ID, int)) {
+	l.CopyRow(row, src, from)
+	l.owners[row] = src.owners[from]
+	l.Switch(row, src.IsOff(from))
+	moved(l.owners[row], row)
 }
 
 // truncate zeroes and drops the rows from n on, and forgets all holes.
@@ -78,6 +103,7 @@ func (l *List) truncate(n int) {
 		l.leaps[i].Store(0)
 	}
 	l.owners, l.deadWords, l.holes = l.owners[:n], l.deadWords[:0], 0
+	l.start = 0
 }
 
 func (l *List) relocate(capacity int, mode Mode) {
@@ -104,6 +130,7 @@ func (l *List) relocate(capacity int, mode Mode) {
 // packing src would give, and zeroes what it vacates. Sidecar fields become nil,
 // since they point into the pools beside src. It allocates only if l is too small.
 func (l *List) CopyFrom(src *View) {
+	l.blanks.forget()
 	live := src.Live()
 	if live > l.head.Cap || l.head.next != nil {
 		l.truncate(0)
@@ -122,7 +149,8 @@ func (l *List) CopyFrom(src *View) {
 	}
 	l.copySwitches(src)
 	unnoted := func(ids.ID, int) {}
-	for word, from := 0, live; src.holes > 0 && word < len(src.dead); word++ {
+	l.dropStart(src, unnoted)
+	for word, from := 0, src.start+live; src.holes > 0 && word < len(src.dead); word++ {
 		from = l.fillHoles(src, word, from, unnoted)
 	}
 	if l.hasOff {

@@ -45,6 +45,14 @@ func (s *Set) Pack(mode Mode, moved func(owner ids.ID, row int)) (relocated bool
 	return relocated
 }
 
+// Reorder is List.Reorder for a set.
+func (s *Set) Reorder(order []uint32, moved func(owner ids.ID, row int)) {
+	s.List.Reorder(order, func(owner ids.ID, row int) {
+		s.index(owner, row)
+		moved(owner, row)
+	})
+}
+
 // CopyFrom is List.CopyFrom for a set.
 func (s *Set) CopyFrom(src *View) {
 	for _, id := range s.owners {

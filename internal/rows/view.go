@@ -26,10 +26,13 @@ type View struct {
 	head  block
 	size  uintptr // of a row in lane 0
 	lanes []lane
+	// firsts has the first cell of each lane. Unlike head.lanes it is never replaced, so queries can keep pointers into it.
+	firsts []mem.Addr
 	// owners has the owner of every row, dead or alive, and the capacity of all
 	// blocks together. It is the truth about a row, whatever the row itself says.
 	owners []ids.ID
 	holes  int      // the number of dead rows
+	start  int      // see Start
 	dead   []uint64 // one bit per row of capacity
 	// leaps has, for a word of dead that is all dead rows, a later word before which all are so, or 0. Readers
 	// fill it in as they search, so that taking the first live row again and again is not quadratic.
@@ -67,14 +70,21 @@ func (v *View) HasColumns() bool { return len(v.lanes) > 1 }
 // Len returns the number of rows, dead ones included.
 func (v *View) Len() int { return len(v.owners) }
 
+// Start returns the number of rows that came before the last Restart. They are all dead, and whatever depends on the
+// position of a row must count from here. It is 0 after a Pack.
+func (v *View) Start() int { return v.start }
+
 // Live returns the number of live rows.
 func (v *View) Live() int { return len(v.owners) - v.holes }
 
 // Owners returns the owner of every row, to be read only. Its capacity is that of the rows.
 func (v *View) Owners() []ids.ID { return v.owners }
 
-// FirstIn returns the first cell of a lane. There must be a row.
-func (v *View) FirstIn(lane int) mem.Addr { return v.head.lanes[lane] }
+// FirstIn returns a variable that always holds the first cell of a lane, or nil while the list has no memory.
+func (v *View) FirstIn(lane int) *mem.Addr { return &v.firsts[lane] }
+
+// FirstOwner is FirstIn for the owners.
+func (v *View) FirstOwner() *mem.Addr { return &mem.As[mem.Header](mem.Of(&v.owners)).Addr }
 
 // First returns the first block of lane 0.
 func (v *View) First() mem.Header { return v.head.Header }
@@ -86,6 +96,9 @@ func (v *View) Slice() any {
 
 // Pending returns how many rows are dead or have overflowed. With none, the rows are one slice.
 func (v *View) Pending() int { return v.holes + len(v.owners) - v.head.Len }
+
+// IsSolid reports whether there are rows, and they are one slice in which all are alive and on.
+func (v *View) IsSolid() bool { return v.head.Len > 0 && v.Pending() == 0 && !v.hasOff }
 
 // Bytes returns the memory held, spare capacity included.
 func (v *View) Bytes() int {
@@ -102,6 +115,12 @@ func (v *View) block(row int) *block {
 		b = b.next
 	}
 	return b
+}
+
+// BlockEnd returns the row that follows the block of the given one.
+func (v *View) BlockEnd(row int) int {
+	b := v.block(row)
+	return b.start + b.Cap
 }
 
 // At returns the address of a row.
@@ -141,6 +160,30 @@ func (v *View) Row(id ids.ID) int {
 	return -1
 }
 
+// Filter copies to kept those of some rows of a table whose owners have a value in a Set, or those whose owners have
+// none. It returns how many they are. Kept must be as long as the list, and may be the list itself. Owners must have
+// every row of the list. Those two promises stand in for bounds checks, which would take a third of the time.
+//
+//go:noinline
+func (v *View) Filter(kept, list []uint32, owners []ids.ID, holders bool) int {
+	// Which entities have a sidecar is anyone's guess, so there is no branch on it for the processor to mispredict.
+	// Every row is written, and the count moves on only if it is to stay.
+	var n, lackers uint64
+	if !holders {
+		lackers = 1
+	}
+	to, from, bySlot := mem.Of(&kept[0]), mem.Of(&owners[0]), v.bySlot
+	for _, row := range list {
+		*mem.Field[uint32](to, 4*uintptr(n)) = row
+		if slot := uint(mem.Field[ids.ID](from, 8*uintptr(row)).Index()); slot < uint(len(bySlot)) {
+			n += -uint64(bySlot[slot])>>63 ^ lackers
+		} else {
+			n += lackers
+		}
+	}
+	return int(n)
+}
+
 // Find returns a Set's value for id, or nil.
 func (v *View) Find(id ids.ID) mem.Addr {
 	if row := v.Row(id); row >= 0 && v.owners[row] == id {
@@ -162,8 +205,7 @@ func (v *View) Run(from, limit, reach int) (start, end int) {
 		end = seek(v.dead, start, start+min(reach, limit-start), noRows)
 	}
 	if end > v.head.Cap && start < limit {
-		b := v.block(start)
-		end = min(end, b.start+b.Cap)
+		end = min(end, v.BlockEnd(start))
 	}
 	return start, end
 }

@@ -39,7 +39,7 @@ func (s *Shadow[T]) Begin() { s.agreed, s.diverged = 0, false }
 
 // Add adds matches to the new list.
 func (s *Shadow[T]) Add(run []ids.ID) {
-	if !s.diverged && len(run) <= len(s.IDs)-s.agreed && SameIDs(run, s.IDs[s.agreed:][:len(run)]) {
+	if !s.diverged && len(run) <= len(s.IDs)-s.agreed && mem.SameBytes(run, s.IDs[s.agreed:][:len(run)]) {
 		s.agreed += len(run)
 		return
 	}

@@ -32,18 +32,13 @@ func SpanOf(which rows.Which, t *world.Table, row int, place *world.Place, list 
 		return span
 	}
 	_, end := view.RunOf(which, row, row+min(len(list), len(owners), maxSpan), maxSpan)
-	if n := end - row; SameIDs(owners[:n], list[:n]) {
+	if n := end - row; mem.SameBytes(owners[:n], list[:n]) {
 		span.Len = n
 	}
 	for row+span.Len < end && owners[span.Len] == list[span.Len] {
 		span.Len++
 	}
 	return span
-}
-
-// SameIDs reports whether two lists of one length are equal.
-func SameIDs(a, b []ids.ID) bool {
-	return len(a) == 0 || bytes.Equal(mem.Slice[byte](mem.Of(&a[0]), 8*len(a)), mem.Slice[byte](mem.Of(&b[0]), 8*len(b)))
 }
 
 // At returns the span's i'th value.

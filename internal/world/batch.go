@@ -5,62 +5,66 @@ import (
 	"github.com/entities/entities/internal/mem"
 )
 
-// A Batch is a run of spawns in which the user's code fills each entity in place, and may
-// change the world meanwhile. For each come NewRow, Lend, that code, Return and Finish.
-type Batch struct {
-	outer   ids.ID // what the batch around this one has lent
-	cleared int    // the new rows before this one are in the first block, and their columns are zero
-	isPlain bool   // the type has nothing to copy or attach
+// SpawnN spawns n entities of t, and lends each to init, which fills it in place and may change the world meanwhile.
+// While it is lent, an entity is alive and has its ID and its columns, but no hook has heard of it.
+func (w *World) SpawnN(t *Table, n int, init func(i int, entity mem.Addr)) {
+	w.Reserve("store.SpawnN", t, n)
+	outer := w.beginBatch()
+	defer w.endBatch(outer)
+	if init == nil {
+		init = func(int, mem.Addr) {}
+	}
+	for i := 0; i < n; {
+		w.prepareRow(t)
+		blanks := min(t.list.MakeBlanks(n-i), w.slots.Room())
+		i = w.lendBlanks(t, i, i+blanks, init)
+	}
 }
 
-// BeginBatch makes space for n entities. EndBatch must follow, also after a panic.
-func (w *World) BeginBatch(t *Table, n int) Batch {
-	w.Reserve("store.SpawnN", t, n)
-	b := Batch{outer: w.unborn, cleared: t.list.ClearColumns(n), isPlain: !t.deep && len(t.Plan().Sidecars) == 0}
-	if !b.outer.IsZero() {
-		w.holdBack(b.outer)
-		w.unborn = ids.ID{}
+// lendBlanks spawns the entities of a batch from the i'th up to end, in blank rows. It returns the number of the next.
+//
+// Usually init only writes to its entity, and then there is nothing left to do. If it has changed the world, begun a
+// loop or set a column or sidecar field, that entity is finished as any spawn is, and this returns early.
+func (w *World) lendBlanks(t *Table, i, end int, init func(int, mem.Addr)) int {
+	revision := w.revision
+	needsFinish := t.deep || t.hooked(Added)
+	for entity := t.list.At(t.list.Len()); ; entity = mem.Add(entity, t.list.Size()) {
+		id, row := w.slots.Issue(), t.list.Len()
+		w.slots.All[id.Index()] = t.slotOf(id, row)
+		t.list.PushBlank(id)
+		header := t.Header(entity)
+		header.Set(id)
+		w.unborn = id
+		init(i, entity)
+		i++
+		if needsFinish || w.revision != revision || t.stamp != w.clock.Load() || t.list.Len() != row+1 ||
+			t.indirect && !t.list.KeepsPointers(entity) {
+			if id := t.list.Owners()[row]; w.endLoan(t, entity) {
+				w.Finish(t, id, entity)
+			}
+			return i
+		}
+		if !header.Alive || header.ID != w.unborn { // init has assigned the whole entity
+			header.Set(w.unborn)
+		}
+		if i == end {
+			w.unborn = ids.ID{}
+			return i
+		}
+	}
+}
+
+// beginBatch returns the entity that a batch around this one has lent, or the zero ID.
+func (w *World) beginBatch() (outer ids.ID) {
+	outer, w.unborn = w.unborn, ids.ID{}
+	if !outer.IsZero() {
+		w.holdBack(outer)
 	}
 	w.callbacks++
-	return b
+	return outer
 }
 
-// Lend readies the newest entity of t for the user's code: it has its ID and its columns, but no hook hears of it yet.
-func (w *World) Lend(b Batch, t *Table, id ids.ID, entity mem.Addr) Loan {
-	return mem.Inline(func() Loan { // as in NewRow
-		t.Header(entity).Set(id)
-		row := t.list.Len() - 1
-		switch {
-		case !t.indirect:
-		case row < b.cleared:
-			t.list.LinkFirst(row, entity)
-		default:
-			t.list.Adopt(row)
-		}
-		w.unborn = id
-		return Loan{row, w.epoch}
-	})
-}
-
-// A Loan is the time during which the user's code has an entity.
-type Loan struct {
-	row   int
-	epoch uint64
-}
-
-// Return ends a loan, and reports whether the entity needs its Finish: it is still alive and of its type, and that has
-// more to do than this.
-func (w *World) Return(b Batch, t *Table, id ids.ID, entity mem.Addr, loan Loan) bool {
-	return mem.Inline(func() bool { // as in NewRow
-		if w.epoch == loan.epoch && b.isPlain && !t.hooked(Added) && (!t.indirect || loan.row < b.cleared && t.list.LinkedFirst(loan.row, entity)) {
-			t.Header(entity).Set(id)
-			w.unborn = ids.ID{}
-			return false
-		}
-		return w.endLoan(t, entity)
-	})
-}
-
+// endLoan reports whether the entity that was lent is still alive, and of its type.
 func (w *World) endLoan(t *Table, entity mem.Addr) (alive bool) {
 	alive = w.Alive(w.unborn)
 	if (t.deep || t.indirect) && alive {
@@ -92,12 +96,13 @@ func (w *World) vetLoan(t *Table, entity mem.Addr) {
 	}
 }
 
-// EndBatch ends a batch. An entity that is still lent, as after a panic, is dropped.
-func (w *World) EndBatch(b Batch) {
+// endBatch drops an entity that is still lent, as after a panic, and lends the outer batch's again.
+func (w *World) endBatch(outer ids.ID) {
 	defer func() {
-		if w.unborn = (ids.ID{}); w.heldBack[b.outer] { // unless it has since become another type
-			w.claimHooks(b.outer)
-			w.unborn = b.outer
+		w.unborn = ids.ID{}
+		if w.heldBack[outer] { // unless it has since become another type
+			w.claimHooks(outer)
+			w.unborn = outer
 		}
 		w.leave()
 	}()

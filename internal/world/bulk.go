@@ -44,21 +44,32 @@ func (w *World) ReadyToAttach(p *Pool, list []ids.ID) (allAlive bool) {
 	return dead == 0
 }
 
-// point sets the fields of live entities that point into p, to addresses a stride apart.
-func (w *World) point(p *Pool, owners []ids.ID, first mem.Addr, stride uintptr) {
-	var place uint32   // of the last entity that was not Far
-	var field mem.Addr // in the first row of that place
-	slots := w.slots.All
+// point sets the sidecar fields of the owners of n live rows of p, to addresses a stride apart.
+func (w *World) point(p *Pool, row, n int, first mem.Addr, stride uintptr) {
+	var t *Table
+	var field mem.Addr // in the first row of t
+	tables, ownerRows := p.OwnerPlaces(row, row+n)
+	for i, ownerRow := range ownerRows {
+		if t == nil || t.number != tables[i] {
+			t = w.tables[tables[i]]
+			field = mem.Add(t.list.First().Addr, p.fields[t.number]-1)
+		}
+		value := mem.Add(first, uintptr(i)*stride)
+		if int(ownerRow) < t.near {
+			*mem.Field[mem.Addr](field, uintptr(ownerRow)*t.list.Size()) = value
+		} else {
+			*mem.Field[mem.Addr](t.list.At(int(ownerRow)), p.fields[t.number]-1) = value
+		}
+	}
+}
+
+// noteOwners is noteOwner for the rows of p from one on, which must all be live.
+func (w *World) noteOwners(p *Pool, from int) {
+	slots, owners := w.slots.All, p.set.Owners()[from:]
+	tables, ownerRows := p.OwnerPlaces(from, p.set.Len())
 	for i, id := range owners {
-		slot, value := &slots[id.Index()], mem.Add(first, uintptr(i)*stride)
-		if slot.Place == place {
-			*mem.Field[mem.Addr](field, uintptr(slot.Offset)) = value
-			continue
-		}
-		*w.field(p, slot) = value
-		if slot.Place&ids.Far == 0 {
-			place, field = slot.Place, mem.Add(w.tables[slot.Place].list.First().Addr, p.fields[slot.Place]-1)
-		}
+		slot := &slots[id.Index()]
+		tables[i], ownerRows[i] = slot.Table(), slot.Row
 	}
 }
 
@@ -74,13 +85,15 @@ func (w *World) AttachAll(p *Pool, list []ids.ID, v mem.Addr) Walk {
 	}
 	first := p.set.Len()
 	p.set.PushMissing(list)
+	w.noteOwners(p, first)
+	w.revision++
 	for i := 0; i < len(list) && len(w.disabled) > 0; i++ {
 		w.noteAttached(p, list[i])
 	}
 	added := w.Walk(p.Rows())
 	added.Row = first
 	for walk := added; walk.Next(rows.Max); walk.Row += walk.Len {
-		w.point(p, walk.Owners(), walk.Addr, p.set.Size())
+		w.point(p, walk.Row, walk.Len, walk.Addr, p.set.Size())
 	}
 	return added
 }
@@ -95,9 +108,9 @@ func (w *World) DetachAll(p *Pool) {
 		return
 	}
 	for walk := w.Walk(p.Rows()); walk.Next(rows.Max); walk.Row += walk.Len {
-		w.point(p, walk.Owners(), nil, 0)
+		w.point(p, walk.Row, walk.Len, nil, 0)
 		p.set.RemoveRun(walk.Row, walk.Len)
 		w.touchPool(p)
-		w.epoch++
+		w.endRuns()
 	}
 }

@@ -20,8 +20,10 @@ func (w *World) Check() error {
 	for _, p := range w.Pools() {
 		for walk := w.Walk(p.Rows()); walk.Next(1); walk.Row++ {
 			id := walk.Owners()[0]
-			if table, _ := w.Find(id); !p.Fits(table) || p.set.Row(id) != walk.Row {
+			if table, row := w.Find(id); !p.Fits(table) || p.set.Row(id) != walk.Row {
 				k.report("the %v in row %d of its pool has no owner %v"+internalBug, p.Type(), walk.Row, id)
+			} else if p.ownerTables[walk.Row] != table.number || int(p.ownerRows[walk.Row]) != row {
+				k.report("the pool of %v has the wrong row for %v"+internalBug, p.Type(), id)
 			} else if p.set.IsOff(walk.Row) != w.IsOff(id) {
 				k.report("the %v of %v is not switched as its owner is"+internalBug, p.Type(), id)
 			}

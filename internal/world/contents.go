@@ -75,6 +75,7 @@ func (w *World) Replace(op string, c *Contents) {
 	}
 	for _, p := range w.activePools {
 		p.set.CopyFrom(cmp.Or(p.incoming, rows.Empty))
+		p.fitOwnerPlaces()
 		p.incoming = nil
 		w.touchPool(p)
 	}

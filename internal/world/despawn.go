@@ -50,7 +50,7 @@ func (t *Table) ownersFromFirstLive() []ids.ID {
 	return t.list.Owners()[t.list.NextLive(0, t.list.Len()):]
 }
 
-// Reset despawns every entity, and runs no hooks.
+// Reset despawns every entity, and runs no hooks. Slots and rows are then handed out in the order of a new world.
 func (w *World) Reset() {
 	w.guard("store.Reset", nil)
 	for _, t := range w.sorted {
@@ -62,12 +62,18 @@ func (w *World) Reset() {
 			}
 		}
 		w.removeAll(t)
+		t.list.Restart()
 	}
+	for _, p := range w.activePools {
+		p.set.Restart()
+	}
+	w.slots.SortFree()
+	w.resets++
 }
 
 // despawnWithHooks despawns some live entities, with their descendants.
 func (w *World) despawnWithHooks(roots []ids.ID) {
-	first := len(w.dying)
+	first, resets := len(w.dying), w.resets
 	for _, root := range roots {
 		if !w.Alive(root) { // it was below an earlier one
 			continue
@@ -87,6 +93,9 @@ func (w *World) despawnWithHooks(roots []ids.ID) {
 			w.release(d.table, d.id)
 		}
 		w.dying = w.dying[:first]
+		if w.resets != resets { // a hook has called Reset, which could not put these slots in order
+			w.slots.SortFree()
+		}
 		w.leave()
 	}()
 	for _, d := range w.dying[first:] {
@@ -110,7 +119,7 @@ func (w *World) removeAll(t *Table) {
 		w.slots.KillAndRelease(owners)
 		t.list.KillRun(walk.Row, walk.Len)
 		w.touch(t)
-		w.epoch++
+		w.endRuns()
 	}
 }
 
@@ -120,7 +129,7 @@ func (w *World) kill(t *Table, id ids.ID, row int) {
 	t.list.Kill(row)
 	t.Header(t.list.At(row)).Alive = false
 	w.touch(t)
-	w.epoch++
+	w.endRuns()
 	for _, sidecar := range t.sidecars {
 		w.killSidecar(sidecar.Pool, id)
 	}

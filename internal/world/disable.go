@@ -95,7 +95,7 @@ func (w *World) switchRows(id ids.ID, off bool) bool {
 		return false
 	}
 	w.touch(t)
-	w.epoch++
+	w.endRuns()
 	w.switches++
 	for _, sidecar := range t.sidecars {
 		w.switchSidecar(sidecar.Pool, id, off)

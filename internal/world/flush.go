@@ -8,8 +8,10 @@ import (
 )
 
 // Flush packs every table and pool that has changed.
-func (w *World) Flush() {
-	w.MustBeIdle("store.Flush")
+func (w *World) Flush() { w.flush("store.Flush") }
+
+func (w *World) flush(op string) {
+	w.MustBeIdle(op)
 	var mode rows.Mode
 	if w.strict || w.shrink {
 		mode = w.prepareFullFlush()
@@ -20,7 +22,7 @@ func (w *World) Flush() {
 // pack packs the dirty tables and pools, and points slots and sidecar fields at the
 // rows that move: at all of their rows, if those were replaced. It ends every loop.
 func (w *World) pack(mode rows.Mode, replaced bool) {
-	w.epoch++
+	w.endRuns()
 	w.flushes++
 	if w.strict {
 		mode |= rows.Move
@@ -30,7 +32,7 @@ func (w *World) pack(mode rows.Mode, replaced bool) {
 		if replaced {
 			unrecorded = 0
 		}
-		t.list.Pack(mode, func(owner ids.ID, row int) { w.slots.All[owner.Index()] = t.slotOf(owner, row) })
+		t.list.Pack(mode, func(owner ids.ID, row int) { w.entityMoved(t, owner, row) })
 		w.noteFirstBlock(t)
 		for row, owners, slots := unrecorded, t.list.Owners(), w.slots.All; row < len(owners); row++ {
 			slots[owners[row].Index()] = t.slotOf(owners[row], row)
@@ -38,13 +40,35 @@ func (w *World) pack(mode rows.Mode, replaced bool) {
 		t.dirty, t.stamp, t.marks = false, 0, t.marks[:0]
 	}
 	for _, p := range w.dirtyPools {
-		link := func(owner ids.ID, row int) { *w.field(p, &w.slots.All[owner.Index()]) = p.set.At(row) }
-		if relocated := p.set.Pack(mode, link); relocated || replaced {
-			w.point(p, p.set.Owners(), p.set.First().Addr, p.set.Size())
+		if replaced {
+			w.noteOwners(p, 0)
+		}
+		relocated := p.set.Pack(mode, func(owner ids.ID, row int) { w.sidecarMoved(p, owner, row) })
+		if relocated || replaced {
+			p.fitOwnerPlaces()
+			w.point(p, 0, p.set.Len(), p.set.First().Addr, p.set.Size())
 		}
 		p.dirty = false
 	}
 	w.dirtyTables, w.dirtyPools = w.dirtyTables[:0], w.dirtyPools[:0]
+}
+
+// entityMoved tells the slot of an entity, and the pools of its sidecars, of its new row.
+func (w *World) entityMoved(t *Table, id ids.ID, row int) {
+	w.slots.All[id.Index()] = t.slotOf(id, row)
+	for i := range t.sidecars {
+		p := t.sidecars[i].Pool
+		if valueRow := p.set.Row(id); valueRow >= 0 {
+			p.ownerRows[valueRow] = uint32(row)
+		}
+	}
+}
+
+// sidecarMoved points the field of an entity at the new row of its sidecar.
+func (w *World) sidecarMoved(p *Pool, owner ids.ID, row int) {
+	slot := &w.slots.All[owner.Index()]
+	p.noteOwner(row, slot)
+	*w.field(p, slot) = p.set.At(row)
 }
 
 // Shrink makes the next Flush give spare memory back.

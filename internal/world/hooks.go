@@ -64,6 +64,7 @@ func (w *World) AddHook(op string, event Event, fragment reflect.Type, call func
 		}
 	}
 	w.hooksMade++
+	w.revision++ // for a SpawnN in progress
 	h := &hook{w.hooksMade, event, fragment, call}
 	w.hooks.add(boundHook{hook: h})
 	for _, t := range w.sorted {

@@ -51,6 +51,21 @@ func (w *World) Rewinds() uint64 { return w.lineage.rewinds.Load() }
 // BirthOf returns the Birth of a live entity.
 func (w *World) BirthOf(id ids.ID) Birth { return birthIn(w.lineage.births, id, w.Rewinds()) }
 
+// An Era is the time between two Replaces of one world.
+type Era struct {
+	w       *World
+	rewinds uint64
+}
+
+// Era returns the present one.
+func (w *World) Era() Era { return Era{w, w.Rewinds()} }
+
+// StillNames reports whether an ID that was issued in e still stands for the entity that got it. Within e it always
+// does, even if that entity is dead. After e the entity must be alive, since a dead ID may be issued again.
+func (e Era) StillNames(id ids.ID) bool {
+	return e.w.Rewinds() == e.rewinds || e.w.Alive(id) && e.w.BirthOf(id) == Birth(e.rewinds)
+}
+
 // HeldSince returns the count of Rewinds from which the ID of a live entity has named no other.
 func (w *World) HeldSince(id ids.ID) uint64 {
 	if hasBirth(w.lineage.births, id) {

@@ -19,6 +19,19 @@ func (w *World) Find(id ids.ID) (*Table, int) {
 	return nil, 0
 }
 
+// Places is Find for a list. It writes the table number and the row of each entity, with the number 0 for a dead one.
+// The loads for different entities overlap, which makes that faster than finding each when it is needed.
+func (w *World) Places(list []ids.ID, tables, rows []uint32) {
+	slots := w.slots.All
+	tables, rows = tables[:len(list)], rows[:len(list)]
+	for k, id := range list {
+		tables[k] = 0
+		if i := uint(id.Index()); i < uint(len(slots)) && slots[i].Generation == id.Generation() {
+			tables[k], rows[k] = slots[i].Table(), slots[i].Row
+		}
+	}
+}
+
 // Get returns the entity of t that id names, or nil.
 func (w *World) Get(t *Table, id ids.ID) mem.Addr {
 	return mem.Inline(func() mem.Addr { // a lookup that is called takes half as long again
@@ -33,6 +46,41 @@ func (w *World) Get(t *Table, id ids.ID) mem.Addr {
 		}
 		return nil
 	})
+}
+
+// A Head says where the first block of a table is. Lookups keep these side by side, which spares them a load.
+type Head struct {
+	Key   mem.Key // of the entity type
+	First mem.Addr
+	Size  uintptr // of an entity
+	_     uintptr // makes the size a power of two, which is quicker to index by
+}
+
+// Heads returns them by table number, to be read only.
+func (w *World) Heads() []Head { return w.heads }
+
+// GetAs returns the entity that id names as the type with the given key, which may be one that it embeds, or nil.
+func (w *World) GetAs(key mem.Key, id ids.ID) mem.Addr {
+	return mem.Inline(func() mem.Addr { // as in Get
+		if slots, i := w.slots.All, uint(id.Index()); i < uint(len(slots)) && slots[i].Generation == id.Generation() {
+			// The Place of a Far row is past the end of heads, and that of a dead slot has no key there.
+			if place := uint(slots[i].Place); place < uint(len(w.heads)) && w.heads[place].Key == key {
+				return mem.Add(w.heads[place].First, uintptr(slots[i].Offset))
+			}
+		}
+		return w.findBase(key, id)
+	})
+}
+
+func (w *World) findBase(key mem.Key, id ids.ID) mem.Addr {
+	if t, row := w.Find(id); t != nil {
+		for _, base := range t.bases {
+			if base.key == key {
+				return mem.Add(t.list.At(row), base.offset)
+			}
+		}
+	}
+	return nil
 }
 
 // An Index finds one fragment in entities of any type. Its lists are by table number, and cover every active table.
@@ -56,9 +104,20 @@ type indexEntry struct {
 	ambiguity error
 }
 
-// InitIndex makes x the index of a fragment, and keeps it up to date from now on. A reader may call it.
-func (w *World) InitIndex(x *Index, fragment reflect.Type) {
-	x.w = w
+// Index returns the index of the fragment with a key, or panics in the name of op. A reader may call it.
+func (w *World) Index(op string, key mem.Key) *Index {
+	if x := w.indexOf.Get(key); x != nil {
+		return x
+	}
+	return w.indexOf.Ensure(key, func() *Index {
+		MustBeFragment(op, key.Type())
+		return w.newIndex(key.Type())
+	})
+}
+
+// newIndex returns an index that the world keeps up to date from now on.
+func (w *World) newIndex(fragment reflect.Type) *Index {
+	x := &Index{w: w}
 	w.Watch(func(t *Table) {
 		x.first, x.entries = mem.Lengthen(x.first, t.Number()+1), mem.Lengthen(x.entries, t.Number()+1)
 		e := &x.entries[t.number]
@@ -68,13 +127,14 @@ func (w *World) InitIndex(x *Index, fragment reflect.Type) {
 	w.mu.Lock()
 	defer w.mu.Unlock()
 	w.indexes = append(w.indexes, x)
+	return x
 }
 
 func (x *Index) follow(t *Table) {
 	var first firstRow
 	e := &x.entries[t.number]
 	if e.Origin == InRow && e.ambiguity == nil && t.list.First().Cap > 0 {
-		first = firstRow{mem.Add(t.list.FirstIn(e.Lane), e.Offset), e.Stride}
+		first = firstRow{mem.Add(*t.list.FirstIn(e.Lane), e.Offset), e.Stride}
 	}
 	x.first[t.number] = first
 	if t.Number() < len(x.inline) && e.Lane == 0 {
@@ -87,6 +147,7 @@ func (w *World) noteFirstBlock(t *Table) {
 	first := t.list.First()
 	t.near = int(min(uint64(first.Cap), math.MaxUint32/uint64(t.list.Size())))
 	if t.indexed != first.Addr && t.number != inactive {
+		w.heads[t.number].First = first.Addr
 		for _, x := range w.indexes {
 			x.follow(t)
 		}
@@ -111,6 +172,23 @@ func (x *Index) Get(id ids.ID) mem.Addr {
 		return x.findElsewhere(id)
 	})
 }
+
+// Fragment is Index.Get for the fragment with a key.
+func (w *World) Fragment(key mem.Key, id ids.ID) mem.Addr {
+	return inlineOuter(func() mem.Addr {
+		if x := w.indexOf.Get(key); x != nil {
+			return x.Get(id)
+		}
+		return w.findFragment(key, id)
+	})
+}
+
+func (w *World) findFragment(key mem.Key, id ids.ID) mem.Addr {
+	return w.Index("reflectq.Get", key).Get(id)
+}
+
+// inlineOuter is mem.Inline for code that uses that in turn, which the compiler would take for recursion.
+func inlineOuter(f func() mem.Addr) mem.Addr { return f() }
 
 func (x *Index) findElsewhere(id ids.ID) mem.Addr {
 	t, row := x.w.Find(id)

@@ -13,10 +13,14 @@ import (
 
 // A Pool holds the sidecars of one type, for all entity types.
 type Pool struct {
-	set      rows.Set
-	fields   []uintptr // by table number: the sidecar field's offset plus one, or 0 for none
-	dirty    bool
-	incoming *rows.View // during Replace
+	set    rows.Set
+	fields []uintptr // by table number: the sidecar field's offset plus one, or 0 for none
+	users  int       // how many active tables have such a field
+	// Row for row, these say where each live value's owner is, so that a query need not go through the owner's slot.
+	// They are as long as the set's capacity.
+	ownerTables, ownerRows []uint32
+	dirty                  bool
+	incoming               *rows.View // during Replace
 }
 
 // Rows returns the values.
@@ -24,6 +28,33 @@ func (p *Pool) Rows() *rows.View { return &p.set.View }
 
 // Type returns the type of the values.
 func (p *Pool) Type() reflect.Type { return p.set.Plan().Go }
+
+// OwnerPlaces returns the table number and the row of the owner of each live value in [from, to), to be read only.
+func (p *Pool) OwnerPlaces(from, to int) (tables, rows []uint32) {
+	return p.ownerTables[from:to], p.ownerRows[from:to]
+}
+
+// IsShared reports whether the owners may be of more than one type.
+func (p *Pool) IsShared() bool { return p.users > 1 }
+
+// Bytes returns the memory held, spare capacity included.
+func (p *Pool) Bytes() int { return p.set.Bytes() + 8*len(p.ownerRows) }
+
+// noteOwner records where the owner of the value in a row is.
+func (p *Pool) noteOwner(row int, slot *ids.Slot) {
+	p.ownerTables[row] = slot.Table()
+	p.ownerRows[row] = slot.Row
+}
+
+// fitOwnerPlaces must follow whatever may change the capacity of the set.
+func (p *Pool) fitOwnerPlaces() {
+	if capacity := cap(p.set.Owners()); capacity != len(p.ownerRows) {
+		tables, rows := make([]uint32, capacity), make([]uint32, capacity)
+		copy(tables, p.ownerTables)
+		copy(rows, p.ownerRows)
+		p.ownerTables, p.ownerRows = tables, rows
+	}
+}
 
 // Fits reports whether a table, which may be nil, has a field for this sidecar.
 func (p *Pool) Fits(t *Table) bool {
@@ -59,6 +90,7 @@ func (w *World) GrowPool(p *Pool, n int) {
 			"attach fewer, or Flush more often", p.Type(), n, p.set.Len()+p.set.Room())
 	}
 	p.set.Grow(n)
+	p.fitOwnerPlaces()
 	w.touchPool(p)
 }
 
@@ -67,6 +99,7 @@ func (w *World) addSidecar(p *Pool, id ids.ID) mem.Addr {
 	if p.set.Full() {
 		w.GrowPool(p, 1)
 	}
+	p.noteOwner(p.set.Len(), &w.slots.All[id.Index()])
 	return p.set.Push(id)
 }
 
@@ -77,7 +110,7 @@ func (w *World) killSidecar(p *Pool, id ids.ID) int {
 	if row >= 0 {
 		p.set.Kill(row)
 		w.touchPool(p)
-		w.epoch++
+		w.endRuns()
 	}
 	return row
 }
@@ -99,11 +132,13 @@ func (w *World) Attach(p *Pool, id ids.ID) (value mem.Addr, had, hooksDue bool) 
 	case row >= 0:
 		value = p.set.At(row)
 	case p.set.CanPushFirst(id):
+		p.noteOwner(p.set.Len(), slot)
 		value = p.set.PushFirst(id)
 	default:
 		value = w.addSidecar(p, id)
 	}
 	*w.field(p, slot) = value
+	w.revision++
 	if len(w.disabled) > 0 {
 		w.noteAttached(p, id)
 	}

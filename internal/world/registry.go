@@ -35,7 +35,7 @@ func (w *World) Table(op string, typ reflect.Type) *Table {
 	t.references, t.onlyReferences = s.References()
 	for _, f := range append([]plan.Field{{Embedded: true, Declared: s}}, s.All...) {
 		if f.HoldsBase() {
-			t.bases = append(t.bases, Base{reflect.Zero(reflect.PointerTo(f.Declared.Go)).Interface(), f.Offset})
+			t.bases = append(t.bases, base{mem.KeyOfType(f.Declared.Go), f.Offset})
 		}
 	}
 	for _, f := range s.Sidecars {
@@ -100,12 +100,13 @@ func (w *World) activate(t *Table) {
 		return
 	}
 	w.tables = append(mem.Lengthen(w.tables, 1), t)
+	w.heads = append(mem.Lengthen(w.heads, 1), Head{Key: t.Key(), First: t.list.First().Addr, Size: t.list.Size()})
 	t.number = uint32(len(w.tables) - 1)
 	t.key, w.knownList = uint64(t.number)<<32, nil // the number can decide the order
 	w.sorted = InsertSorted(w.sorted, t, func(t *Table) *Table { return t })
 	for _, sidecar := range t.sidecars {
 		p := sidecar.Pool
-		if p.fields == nil {
+		if p.users++; p.users == 1 {
 			w.activePools = append(w.activePools, p)
 		}
 		p.fields = mem.Lengthen(p.fields, len(w.tables))

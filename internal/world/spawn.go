@@ -53,8 +53,8 @@ func (w *World) Reserve(op string, t *Table, n int) {
 
 // NewRow appends a live row to t.
 func (w *World) NewRow(t *Table) (id ids.ID, entity mem.Addr) {
-	// A warm world nearly always has a free slot, and room in the first block. Inlining that
-	// case takes a quarter off the time of SpawnN (benchmark CreateSmallBulk).
+	// A warm world nearly always has a free slot, and room in the first block. That
+	// case is inlined (benchmark CreateSmall).
 	entity = mem.Inline(func() mem.Addr {
 		row := t.list.Len()
 		if !w.marked(t) || row >= t.near || len(w.slots.Free) == 0 {
@@ -70,12 +70,17 @@ func (w *World) NewRow(t *Table) (id ids.ID, entity mem.Addr) {
 	return id, entity
 }
 
-func (w *World) newRowAnywhere(t *Table) ids.ID {
-	if !w.marked(t) || t.list.Full() || w.slots.Room() == 0 {
+// prepareRow does whatever must come before a row is added to t.
+func (w *World) prepareRow(t *Table) {
+	if !w.marked(t) || t.list.Full() || w.slots.Room() <= 0 {
 		w.Reserve("store.Spawn", t, 1)
 		w.activate(t)
 		w.mark(t)
 	}
+}
+
+func (w *World) newRowAnywhere(t *Table) ids.ID {
+	w.prepareRow(t)
 	id := w.slots.Issue()
 	w.slots.All[id.Index()] = t.slotOf(id, t.list.Len())
 	t.list.Push(id)

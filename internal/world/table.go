@@ -27,7 +27,7 @@ type Table struct {
 	spare    mem.Addr // see Lend
 	base     uintptr  // the offset of store.Entity
 	sidecars []Place
-	bases    []Base
+	bases    []base // the entity type itself comes first
 	layout   *fragment.Layout
 
 	references     []uintptr // the offsets of its IDs, but for its own
@@ -43,10 +43,10 @@ type Table struct {
 	marks    []mark
 }
 
-// A Base is an entity's own type, or an embedded one on the way to store.Entity.
-type Base struct {
-	Nil    any // a nil pointer to the type: an assertion is the cheapest way to compare with it
-	Offset uintptr
+// A base is an entity's own type, or an embedded one on the way to store.Entity.
+type base struct {
+	key    mem.Key
+	offset uintptr
 }
 
 // A Place says where an entity type has a fragment, or any other term.
@@ -81,22 +81,28 @@ func (t *Table) Layout() *fragment.Layout { return t.layout }
 // Number returns the number that the table was given at its first spawn, from 1 on.
 func (t *Table) Number() int { return int(t.number) }
 
-// Bases returns the entity type, and then each that it embeds on the way to store.Entity.
-func (t *Table) Bases() []Base { return t.bases }
+// Key returns the key of the entity type.
+func (t *Table) Key() mem.Key { return t.bases[0].key }
 
 // Header returns the base of the entity at the given address.
 func (t *Table) Header(entity mem.Addr) *Header { return mem.Field[Header](entity, t.base) }
 
+// FlagsPlace returns where the entities have their Flags.
+func (t *Table) FlagsPlace() Place {
+	const afterID = 8
+	return Place{Origin: InRow, Offset: t.base + afterID, Stride: t.list.Size()}
+}
+
 // Box returns the entity in a row as a pointer to its own type.
-func (t *Table) Box(row int) any { return reflect.NewAt(t.Type(), t.list.At(row)).Interface() }
+func (t *Table) Box(row int) any { return t.Key().Box(t.list.At(row)) }
 
 // slotOf returns what the slot of a row's owner must hold.
 func (t *Table) slotOf(owner ids.ID, row int) ids.Slot {
-	place, offset := t.number, uintptr(row)*t.list.Size()
+	slot := ids.Slot{Generation: owner.Generation(), Place: t.number, Row: uint32(row), Offset: uint32(row) * uint32(t.list.Size())}
 	if row >= t.near {
-		place, offset = place|ids.Far, 0
+		slot.Place |= ids.Far // and its Offset means nothing
 	}
-	return ids.Slot{Generation: owner.Generation(), Place: place, Row: uint32(row), Offset: uint32(offset)}
+	return slot
 }
 
 // pointer returns the sidecar field of the entity at the given address.

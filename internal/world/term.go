@@ -17,6 +17,9 @@ type Term struct {
 	Optional bool
 }
 
+// IsCopy reports whether the term is yielded by value.
+func (m Term) IsCopy() bool { return m.Form == ByValue || m.Form == OwnID }
+
 // A Form is the way in which a term is yielded.
 type Form uint8
 
@@ -109,6 +112,8 @@ func (t *Table) At(p *Place, row int) mem.Addr {
 		return mem.Add(t.list.Cell(p.Lane, row), p.Offset)
 	case InPool:
 		return p.Pool.set.Find(t.list.Owners()[row])
+	case InOwners:
+		return mem.Of(&t.list.Owners()[row])
 	}
 	return nil
 }

@@ -63,12 +63,7 @@ type List struct {
 	Positions  ids.Positions
 	Slots      ids.SlotSet
 	Marks      []bool
-}
-
-// Keyed is an entity with the fragment that it is sorted by.
-type Keyed struct {
-	Key mem.Addr
-	ID  ids.ID
+	order      []uint32
 }
 
 // Lists returns the world's spare lists.

@@ -3,6 +3,7 @@
 //
 //   - A slot and its row agree: for every live row r of a table t, the slot of r's owner is t.slotOf(owner, r).
 //   - A sidecar field and its pool agree: the owner of each live value is alive, and its field points at the value.
+//   - A pool knows the table and the row of each live value's owner.
 //   - A column field points at its row's cell.
 //   - A row is off, and so are those of its owner's sidecars, exactly if the owner or an ancestor is disabled.
 //   - The death of a row moves the epoch, and so does whatever moves or switches rows.
@@ -23,11 +24,14 @@ import (
 
 // A World holds entities. The zero World is empty.
 type World struct {
-	epoch   uint64
-	flushes uint64
+	epoch    uint64
+	revision uint64
+	flushes  uint64
+	resets   uint64
 
 	slots       ids.Slots
 	tables      []*Table // the active ones by number; entry 0 is nil
+	heads       []Head   // beside tables
 	sorted      []*Table // the active ones in query order; replaced, never changed, for the sake of running loops
 	activePools []*Pool  // those that an active table has a field for
 	tree        ids.Tree
@@ -49,7 +53,7 @@ type World struct {
 	attached  attachments     // made since the outermost of them began
 	dying     []dying         // a stack, since a hook may despawn
 	removals  []removal       // likewise
-	unborn    ids.ID          // the entity that the innermost Batch has lent; it has no hooks yet
+	unborn    ids.ID          // the entity that the innermost SpawnN has lent; it has no hooks yet
 	heldBack  map[ids.ID]bool // the others that have none yet: those of outer batches and of a Copy
 	copier    *copier
 	subtree   []ids.ID // working memory
@@ -57,6 +61,7 @@ type World struct {
 	lists    mem.Shelf[List]
 	cache    mem.Map[any]    // what is made once per type parameter: stores, plans and the like
 	byKey    mem.Map[*Table] // the types that Spawn has met
+	indexOf  mem.Map[*Index] // by fragment
 	lastKey  mem.Key         // of the type last spawned, which spares the next spawn a lookup
 	lastType *Table
 
@@ -79,6 +84,21 @@ func (w *World) SetStrict() { w.strict = true }
 
 // Epoch moves whenever a run of rows that a loop holds may have become wrong.
 func (w *World) Epoch() uint64 { return w.epoch }
+
+// Counter returns the variable that a loop must watch between entities. That is the epoch, unless the loop has looked
+// ahead at which sidecars its entities have. Then it is the revision, which also moves when a sidecar is attached.
+func (w *World) Counter(withSidecars bool) *uint64 {
+	if withSidecars {
+		return &w.revision
+	}
+	return &w.epoch
+}
+
+// endRuns has every running loop look for its next entity afresh.
+func (w *World) endRuns() {
+	w.epoch++
+	w.revision++
+}
 
 // Flushes counts how often pointers and loops have been ended.
 func (w *World) Flushes() uint64 { return w.flushes }
@@ -119,13 +139,15 @@ func refuseFrozen(op string, typ *plan.Type, args []ids.ID) {
 	if texts != nil {
 		op += "(" + strings.Join(texts, ", ") + ")"
 	}
-	Panicf("%s: the world cannot change inside reflectq.Parallel; make the change in part.Defer", op)
+	Panicf("%s: the world cannot change inside reflectq.Parallel or the comparison of a Sort; "+
+		"make the change in part.Defer, or after the Sort", op)
 }
 
 // MustBeIdle panics unless op, which moves rows, may run now.
 func (w *World) MustBeIdle(op string) {
 	if w.freezes.Load() != 0 || w.pins.Load() != 0 || w.callbacks > 0 {
-		Panicf("%s: rows cannot move inside a hook, SpawnN or reflectq.Parallel; call it from the main loop, between systems", op)
+		Panicf("%s: rows cannot move inside a hook, SpawnN or reflectq.Parallel, or in the comparison of a Sort; "+
+			"call it from the main loop, between systems", op)
 	}
 }
 

@@ -44,9 +44,13 @@ var changes = map[string]struct {
 	make       func(scene)
 	movesEpoch bool
 }{
-	"NewRow":        {func(s scene) { id, row := s.NewRow(s.units); s.Finish(s.units, id, row) }, false},
-	"SpawnAny":      {func(s scene) { s.SpawnAny(Unit{Gear: &Gear{}}) }, false},
-	"BeginBatch":    {func(s scene) { s.EndBatch(s.BeginBatch(s.units, 1)) }, false},
+	"NewRow":   {func(s scene) { id, row := s.NewRow(s.units); s.Finish(s.units, id, row) }, false},
+	"SpawnAny": {func(s scene) { s.SpawnAny(Unit{Gear: &Gear{}}) }, false},
+	"SpawnN":   {func(s scene) { s.SpawnN(s.units, 1, nil) }, false},
+	"Sort": {func(s scene) {
+		s.Sort(s.units, func(a, b mem.Addr) int { return mem.As[Unit](b).ID.Compare(mem.As[Unit](a).ID) })
+	}, true},
+	"Group":         {func(s scene) { s.Group(s.gear) }, true},
 	"Reserve":       {func(s scene) { s.Reserve("test", s.units, 99) }, false},
 	"Clone":         {func(s scene) { s.Clone(s.equipped) }, false},
 	"Attach":        {func(s scene) { s.Attach(s.gear, s.bare) }, false},

@@ -133,7 +133,7 @@ func missingMethod[A any](t *world.Table) (reason string) {
 		_, method, _ := strings.Cut(fmt.Sprint(recover()), "missing method ")
 		reason = "it has no method " + method + " with the interface's signature"
 	}()
-	_ = t.Bases()[0].Nil.(A)
+	_ = t.Key().Box(nil).(A)
 	return ""
 }
 

@@ -184,7 +184,7 @@ func (s *shadow) vacate(ew *encodedWorld, from, to int) {
 
 func (s *shadow) scanBatch(ew *encodedWorld, first, n int) {
 	var suspect [batch]leafSet
-	if owners, known := s.table.Rows().Owners()[first:][:n], s.owners[first:][:n]; !track.SameIDs(owners, known) {
+	if owners, known := s.table.Rows().Owners()[first:][:n], s.owners[first:][:n]; !mem.SameBytes(owners, known) {
 		for i, id := range owners {
 			if id != known[i] {
 				s.vacate(ew, first+i, first+i+1)

@@ -70,7 +70,7 @@ func (p *Peer) grant(g *grant, list []store.ID) {
 	}
 	given := mem.Cast[ids.ID](list) // store.ID is declared from ids.ID
 	rewinds := p.server.w.Rewinds()
-	if rewinds != g.rewinds || len(given) != len(g.ids) || !track.SameIDs(given, g.ids) {
+	if rewinds != g.rewinds || len(given) != len(g.ids) || !mem.SameBytes(given, g.ids) {
 		g.ids = track.Resized(g.ids, len(given))
 		copy(g.ids, given)
 		g.rewinds = rewinds

@@ -81,7 +81,7 @@ type flush struct {
 func (c *checker) flushOf(call *ast.CallExpr) *flush {
 	f := typeutil.StaticCallee(c.TypesInfo, call)
 	switch _, name := c.libraryCall(call); name {
-	case "store.World.Flush", "snapshot.CheckReplay":
+	case "store.World.Flush", "store.Store.Sort", "sidecar.Pool.Group", "snapshot.CheckReplay":
 		return &flush{c.worldOfCall(call), call, f.Name(), false}
 	case "snapshot.Load", "snapshot.LoadFile", "snapshot.LoadFS", "snapshot.Apply", "snapshot.State.Restore":
 		return &flush{c.worldOfCall(call), call, f.Name(), true}

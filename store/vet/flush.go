@@ -48,7 +48,7 @@ func (c *checker) checkFlushInCallback(at inspector.Cursor, f *flush) {
 		}
 	}
 	switch _, name := c.libraryCall(taker); name {
-	case "reflectq.OnAdd", "reflectq.OnRemove", "reflectq.Parallel", "store.Store.SpawnN":
+	case "reflectq.OnAdd", "reflectq.OnRemove", "reflectq.Parallel", "store.Store.SpawnN", "store.Store.Sort":
 		if f.is(c.worldOfCall(taker)) {
 			c.report(f.call.Pos(), "the %s panics inside the function given to %s; "+
 				"call it from the main loop, between systems", f.name, name)

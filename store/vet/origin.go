@@ -11,7 +11,7 @@ import (
 
 var (
 	lookups = []string{
-		"store.Get", "store.Ref.Get", "store.Store.Get", "store.Store.First", "store.World.Lookup",
+		"store.Get", "store.Ref.Get", "store.Store.Get", "store.Store.First", "store.Store.Random", "store.World.Lookup",
 		"reflectq.Get", "reflectq.Index.Get", "reflectq.As",
 		"sidecar.Attach", "sidecar.Pool.Attach", "sidecar.Pool.Get",
 	}

@@ -59,12 +59,12 @@ func sourcesWith(t *testing.T, pattern string) (found []string) {
 }
 
 func TestUnsafeIsOnlyWhereTheDocsSay(t *testing.T) {
-	want := []string{"internal/mem/key.go", "internal/mem/mem.go", "reflectq/each.go", "reflectq/pair.go", "reflectq/view.go", "reflectq/viewfill.go"}
+	want := []string{"internal/mem/key.go", "internal/mem/mem.go", "reflectq/each.go", "reflectq/line.go", "reflectq/view.go", "reflectq/viewcopy.go"}
 	assert.Equal(t, want, sourcesWith(t, `(?m)^(import |\t)"unsafe"$`))
 }
 
 func TestRawAddressesStayBelowThePublicPackagesButForTheHotPaths(t *testing.T) {
 	for _, file := range sourcesWith(t, `mem\.Addr\b`) {
-		assert.Regexp(t, `^(internal/(plan|rows|kernel|world|track)|reflectq|store/replica)/`, file)
+		assert.Regexp(t, `^(internal/(plan|rows|kernel|world|track)|reflectq|store/replica)/|^store/spawn.go$`, file)
 	}
 }

@@ -42,11 +42,12 @@ func TestLoopsInline(t *testing.T) {
 		"EachEntity": {"store.storeOf", "world.(*Walk).Next"},
 		"Each":       {"reflectq.(*cursor).open", "reflectq.(*pairCursor).next"},
 		"EachWith":   {"reflectq.(*cursor).open", "reflectq.(*pairCursor).next"},
-		"EachView":   {"reflectq.(*cursor).open", "reflectq.(*viewCursor).next", "reflectq.(*viewCursor).seek", "reflectq.(*viewCursor).fillRest"},
-		"LentView":   {"reflectq.(*cursor).open", "reflectq.(*viewCursor).next", "reflectq.(*viewCursor).seek", "reflectq.(*viewCursor).fillRest"},
+		"EachView":   {"reflectq.(*cursor).open", "reflectq.(*viewCursor).next"},
+		"LentView":   {"reflectq.(*cursor).open", "reflectq.(*viewCursor).next"},
 		"EachChunk":  {"reflectq.(*cursor).open", "reflectq.(*cursor).nextChunk"},
 		"PoolAll":    {"world.(*Walk).Next"},
 		"Lookups":    {"world.(*Index).findElsewhere"},
+		"Gets":       {"world.(*Index).findElsewhere", "world.(*World).findFragment", "world.(*World).findBase"},
 	}
 	var (
 		function = regexp.MustCompile(`^(\S+).* STEXT`)

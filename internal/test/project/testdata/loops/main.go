@@ -74,3 +74,7 @@ func PoolAll(mounts *sidecar.Pool[Mount]) {
 func Lookups(movers *store.Store[Mover], positions *reflectq.Index[Position], id store.ID) float32 {
 	return movers.Get(id).Velocity.X + positions.Get(id).X
 }
+
+func Gets(w *store.World, mover store.Ref[Mover]) float32 {
+	return mover.Get(w).Velocity.X + reflectq.Get[Position](w, mover.ID()).X
+}

@@ -1,28 +1,34 @@
-package reflectq
+package world
 
 import (
 	"math/bits"
 	"slices"
 
+	"github.com/entities/entities/internal/ids"
 	"github.com/entities/entities/internal/mem"
-	"github.com/entities/entities/internal/world"
 )
 
-// stableSort sorts entries by their keys, working in spare, which is at least as long.
+// Keyed is an entity with the value that it is sorted by.
+type Keyed struct {
+	Key mem.Addr
+	ID  ids.ID
+}
+
+// SortKeyed sorts entries by their keys, and is stable, working in spare, which is at least as long.
 //
 // It is a three-way quicksort. slices.SortStableFunc works in place, which makes
 // it several times slower, and gains nothing from the equal keys of a draw order.
-func stableSort(entries, spare []world.Keyed, compare func(a, b mem.Addr) int) {
-	byKey := func(a, b world.Keyed) int { return compare(a.Key, b.Key) }
+func SortKeyed(entries, spare []Keyed, compare func(a, b mem.Addr) int) {
+	byKey := func(a, b Keyed) int { return compare(a.Key, b.Key) }
 	if !slices.IsSortedFunc(entries, byKey) {
 		quicksort(entries, spare, compare, 2*bits.Len(uint(len(entries))))
 	}
 }
 
-func quicksort(entries, spare []world.Keyed, compare func(a, b mem.Addr) int, splitsLeft int) {
+func quicksort(entries, spare []Keyed, compare func(a, b mem.Addr) int, splitsLeft int) {
 	for ; len(entries) > 10; splitsLeft-- {
 		if splitsLeft == 0 { // the pivots were bad; going on could take quadratic time
-			slices.SortStableFunc(entries, func(a, b world.Keyed) int { return compare(a.Key, b.Key) })
+			slices.SortStableFunc(entries, func(a, b Keyed) int { return compare(a.Key, b.Key) })
 			return
 		}
 		pivot := choosePivot(entries, compare)
@@ -56,7 +62,7 @@ func quicksort(entries, spare []world.Keyed, compare func(a, b mem.Addr) int, sp
 }
 
 // choosePivot returns the median of three samples, which in a long list are such medians themselves.
-func choosePivot(entries []world.Keyed, compare func(a, b mem.Addr) int) mem.Addr {
+func choosePivot(entries []Keyed, compare func(a, b mem.Addr) int) mem.Addr {
 	n := len(entries)
 	a, b, c := entries[n/6].Key, entries[n/2].Key, entries[n-1-n/6].Key
 	if part := n / 8; part >= 8 {

@@ -1,0 +1,77 @@
+package reflectq
+
+import (
+	"unsafe"
+
+	"github.com/entities/entities/internal/mem"
+)
+
+// The functions here are inlined into the shortest loops. They use package unsafe directly, since each inlined call of
+// a helper would leave a no-op there. A line has an index as long as its run, and each entry is a row of its array.
+
+// A line is where the entities of a run have something, if that is in one array: the i'th has it index[i]
+// strides after base.
+type line struct {
+	base   mem.Addr
+	stride uintptr
+	index  mem.Addr // the first of a []uint32
+}
+
+// firstOf returns the index of a line. That of adjacent rows is good only for maxReach entities.
+func firstOf(list []uint32) mem.Addr {
+	if list == nil {
+		return mem.Of(&counting)
+	}
+	return mem.Of(&list[0])
+}
+
+func (l line) indexOf(i int) uintptr { return uintptr(*(*uint32)(unsafe.Add(l.index, 4*i))) }
+
+func (l line) at(i int) mem.Addr {
+	return unsafe.Add(l.base, uintptr(*(*uint32)(unsafe.Add(l.index, 4*i)))*l.stride)
+}
+
+// These write the first n addresses of a line to places a step apart. Each is a function of its own so that it has all
+// the registers, and writes four at a time, since pointers that are assigned together share one write barrier.
+
+//go:noinline
+func fillAdjacent(to mem.Addr, step uintptr, n int, from line) {
+	i, stride := uintptr(0), from.stride
+	for ; i+4 <= uintptr(n); i += 4 {
+		first := mem.Add(from.base, i*stride)
+		third := mem.Add(first, 2*stride)
+		putFour(mem.Add(to, i*step), step, first, mem.Add(first, stride), third, mem.Add(third, stride))
+	}
+	for ; i < uintptr(n); i++ {
+		*mem.Field[mem.Addr](to, i*step) = mem.Add(from.base, i*stride)
+	}
+}
+
+//go:noinline
+func fillListed(to mem.Addr, step uintptr, n int, from line) {
+	i := 0
+	for ; i+4 <= n; i += 4 {
+		putFour(mem.Add(to, uintptr(i)*step), step, from.at(i), from.at(i+1), from.at(i+2), from.at(i+3))
+	}
+	for ; i < n; i++ {
+		*mem.Field[mem.Addr](to, uintptr(i)*step) = from.at(i)
+	}
+}
+
+//go:noinline
+func fillFromFields(to mem.Addr, step uintptr, n int, from line) {
+	field := func(i int) mem.Addr { return *mem.As[mem.Addr](from.at(i)) }
+	i := 0
+	for ; i+4 <= n; i += 4 {
+		putFour(mem.Add(to, uintptr(i)*step), step, field(i), field(i+1), field(i+2), field(i+3))
+	}
+	for ; i < n; i++ {
+		*mem.Field[mem.Addr](to, uintptr(i)*step) = field(i)
+	}
+}
+
+func putFour(to mem.Addr, step uintptr, a, b, c, d mem.Addr) {
+	second, third := unsafe.Add(to, step), unsafe.Add(to, 2*step)
+	fourth := unsafe.Add(third, step)
+	*(*mem.Addr)(to), *(*mem.Addr)(second), *(*mem.Addr)(third), *(*mem.Addr)(fourth) = a, b, c, d
+}

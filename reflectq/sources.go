@@ -1,0 +1,160 @@
+package reflectq
+
+import (
+	"encoding/binary"
+
+	"github.com/entities/entities/internal/mem"
+	"github.com/entities/entities/internal/rows"
+	"github.com/entities/entities/internal/world"
+)
+
+// Each function here makes the next run from one kind of source. It begins at the end of the last run, and moves that
+// end on by at least one position. The run may be empty.
+
+// shortRun is the length below which a stretch between two holes is not worth a run of its own.
+const shortRun = 32
+
+func (c *cursor) readTable() {
+	m := c.tables[c.begun-1]
+	reach := world.Reach
+	if c.wholeRuns && m.inSlices && len(m.filters) == 0 && !c.flags.isSet { // the loop will take all of the run at once
+		reach = rows.Max
+	}
+	start, end := m.rows.RunOf(c.which, c.end, c.limit, reach)
+	isWorthARun := c.wholeRuns || c.isLong(start, end)
+	if start == end || len(m.filters) == 0 && isWorthARun {
+		c.setAdjacent(m, start, start, end-start)
+		return
+	}
+	list, end := c.listRows(m.rows, start, end)
+	kept, owners := c.borrowMemory().positions[:], m.rows.Owners()[start:]
+	for _, f := range m.filters {
+		list = kept[:f.pool.Rows().Filter(kept, list, owners, f.holders)]
+	}
+	c.run = run{len: len(list), match: m, firstRow: start, rows: list, start: start, end: end, positions: list}
+}
+
+func (c *cursor) isLong(start, end int) bool {
+	return end == c.limit || end-start >= min(shortRun, c.reach)
+}
+
+// listRows lists the next rows of a table or a pool that the loop is over, counted from start, and returns where the
+// list ends. They lie in one block. There is known to be no hole before solidEnd.
+func (c *cursor) listRows(v *rows.View, start, solidEnd int) (list []uint32, end int) {
+	end = start + min(c.reach, maxList, c.limit-start, v.BlockEnd(start)-start)
+	if end <= solidEnd {
+		return counting[:end-start], end
+	}
+	return v.AppendRows(c.borrowMemory().positions[:0], c.which, start, end), end
+}
+
+func (c *cursor) readPool() {
+	values := c.pool.Rows()
+	start, end := values.RunOf(c.which, c.end, c.limit, c.reach)
+	if start == end {
+		c.setAdjacent(nil, 0, start, 0)
+		return
+	}
+	end = start + min(end-start, c.reach)
+	tables, ownerRows := c.pool.OwnerPlaces(start, end)
+	m := c.plan.matchOf(tables[0])
+	switch n := end - start; {
+	case !c.isLong(start, end) || !c.takesAllHolders(m) || c.pool.IsShared() && !allEqual(tables):
+		positions, end := c.listRows(values, start, end)
+		tables, ownerRows = c.pool.OwnerPlaces(start, end)
+		c.keepMatches(start, positions, tables, ownerRows)
+	case areAdjacent(ownerRows): // as after Pool.Group
+		c.setAdjacent(m, int(ownerRows[0]), start, n)
+	default: // the pool's own list of rows is the run
+		c.run = run{len: n, match: m, rows: ownerRows, start: start, end: end, positions: counting[:n]}
+	}
+}
+
+// takesAllHolders reports whether each entity of a type that the loop finds in its pool matches, and has not overflowed.
+func (c *cursor) takesAllHolders(m *match) bool {
+	return m != nil && m.isSettledBy(c.pool) && m.table.RowsAt(c.began) <= m.rows.First().Cap
+}
+
+func allEqual(list []uint32) bool { return mem.SameBytes(list[1:], list[:len(list)-1]) }
+
+// areAdjacent reports whether each row of a list is one more than the last.
+func areAdjacent(list []uint32) bool {
+	n := len(list)
+	if n < 2 || list[1] != list[0]+1 || list[n-1] != list[0]+uint32(n-1) {
+		return false
+	}
+	// Two rows are compared at a time. From one pair to the next, both go up by two.
+	const step = 2<<32 | 2
+	rest := mem.Slice[byte](mem.Of(&list[0]), 4*n)
+	want := binary.NativeEndian.Uint64(rest)
+	for ; len(rest) >= 32; rest, want = rest[32:], want+4*step {
+		pairs := (*[32]byte)(rest)
+		if binary.NativeEndian.Uint64(pairs[:]) != want || binary.NativeEndian.Uint64(pairs[8:]) != want+step ||
+			binary.NativeEndian.Uint64(pairs[16:]) != want+2*step || binary.NativeEndian.Uint64(pairs[24:]) != want+3*step {
+			return false
+		}
+	}
+	for i := n - len(rest)/4; i < n; i++ {
+		if list[i] != list[0]+uint32(i) {
+			return false
+		}
+	}
+	return true
+}
+
+func (c *cursor) readList() {
+	memory, list := c.borrowMemory(), c.list.IDs[c.end:c.limit]
+	list = list[:min(len(list), c.reach, maxList)]
+	tables, entityRows := memory.tables[:len(list)], memory.rows[:len(list)]
+	c.w.Places(list, tables, entityRows)
+	c.keepMatches(c.end, counting[:len(list)], tables, entityRows)
+}
+
+// keepMatches makes the run of those entities that match, among some in a stretch of the source that begins at start.
+// Tables and entityRows have an entry for each position of the stretch.
+func (c *cursor) keepMatches(start int, positions, tables, entityRows []uint32) {
+	kept, n, end := c.borrowMemory(), 0, start+len(tables)
+	for len(positions) > 0 {
+		sure := kept.keepSure(n, positions, tables, entityRows)
+		n, positions = n+sure, positions[sure:]
+		if len(positions) == 0 {
+			break
+		}
+		position := positions[0]
+		positions = positions[1:]
+		m, row := c.plan.matchOf(tables[position]), int(entityRows[position])
+		if m == nil || !c.matchesNow(m, row) {
+			continue
+		}
+		if row < m.rows.First().Cap {
+			kept.tables[n], kept.rows[n], kept.positions[n] = tables[position], uint32(row), position
+			n++
+			continue
+		}
+		if n == 0 { // a row that has overflowed is a run of its own
+			c.setAdjacent(m, row, start+int(position), 1)
+			c.reach = 1 // so will the next be, most likely
+			return
+		}
+		end = start + int(position)
+		break
+	}
+	c.heads = c.w.Heads()
+	c.run = run{len: n, rows: kept.rows[:n], tableOf: kept.tables[:n], start: start, end: end, positions: kept.positions[:n]}
+	if n > 0 && allEqual(c.tableOf) {
+		c.match = c.plan.matchOf(c.tableOf[0])
+	}
+}
+
+// matchesNow tests all but the flags of the entity in a row. It notes which rows of that type need no such test.
+func (c *cursor) matchesNow(m *match, row int) bool {
+	old := m.table.RowsAt(c.began) // a row that is newer than the loop is from Become
+	if m.isSettledBy(c.pool) {
+		sure := min(old, m.rows.First().Cap)
+		if c.which == rows.OnlyOn {
+			sure = min(sure, m.rows.FirstOff())
+		}
+		c.memory.sure.note(m.table.Number(), sure)
+	}
+	return row < old && !c.isLeftOut(m, row) && m.hasSidecars(row, c.pool)
+}
