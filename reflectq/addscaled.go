@@ -43,12 +43,20 @@ func addScaledRuns[F float32 | float64](c *pairCursor, k F) {
 				continue
 			}
 		}
-		for ; s.i < c.lastListed; s = (step{c.a.at(s.i + 1), c.b.at(s.i + 1), s.i + 1}) {
-			kernel.AddScaledOne(s.a, s.b, count, k)
+		if c.lastListed > 0 {
+			addScaledListed(c.a, c.b, c.len, count, k)
+			c.used = c.len
+			continue
 		}
 		for ; s.i >= 0; s = c.after(s, c.a.stride, c.b.stride, false) {
 			kernel.AddScaledOne(s.a, s.b, count, k)
 		}
+	}
+}
+
+func addScaledListed[F float32 | float64](dst, src line, n, count int, k F) {
+	for i := range n {
+		kernel.AddScaledOne(dst.at(i), src.at(i), count, k)
 	}
 }
 

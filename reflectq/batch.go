@@ -54,8 +54,8 @@ type batch struct {
 	written  int // how many of them since the last clear
 }
 
-// batchBytes bounds a batch, so that it leaves most of the fastest cache to the entities.
-const batchBytes = 8 << 10
+// batchBytes bounds a batch, so that it fits the fastest cache beside the entities.
+const batchBytes = 16 << 10
 
 func newBatch(record reflect.Type) batch {
 	typ := mem.NewType(record)
@@ -89,16 +89,10 @@ func (c *cursor) fillBatch() (records mem.Addr, n int) {
 
 // fillWord writes the k'th word of the first n entities of the run, to places a step apart.
 func (c *cursor) fillWord(k int, to mem.Addr, step uintptr, n int) {
-	if c.match == nil {
-		c.fillMixed(k, to, step, n)
-		return
-	}
 	var from line
-	switch l := &c.match.locators[k]; {
-	case !c.findLine(l, &from):
-		for i := range n {
-			*mem.Field[mem.Addr](to, uintptr(i)*step) = c.word(c.match, l, i)
-		}
+	switch l := &c.matchAt(0).locators[k]; {
+	case c.match == nil && !c.isInSource(l) || !c.findLine(l, &from):
+		c.fillOneByOne(k, to, step, n)
 	case l.via == viaField:
 		fillFromFields(to, step, n, from)
 	case c.isAdjacent():
@@ -108,15 +102,35 @@ func (c *cursor) fillWord(k int, to mem.Addr, step uintptr, n int) {
 	}
 }
 
-func (c *cursor) fillMixed(k int, to mem.Addr, step uintptr, n int) {
-	matches, entityRows := c.plan.byTable, c.rows[:n]
-	for i, table := range c.tableOf[:n] {
+// fillOneByOne is fillWord where the words lie on no line.
+func (c *cursor) fillOneByOne(k int, to mem.Addr, step uintptr, n int) {
+	for i := fillFromTables(to, step, c.tableOf[:min(n, len(c.tableOf))], c.rows, c.plan.byTable, k); i < n; i++ {
+		m, row := c.matchAt(i), c.row(i)
 		var found mem.Addr
-		if m := matches[table]; m.locators[k].via == viaRow {
-			found = m.locators[k].inFirstBlock(int(entityRows[i]))
-		} else {
-			found = c.word(m, &m.locators[k], i)
+		switch l := &m.locators[k]; l.via {
+		case viaPool:
+			values := l.pool.Rows()
+			found = mem.Add(values.At(values.Row(m.rows.Owners()[row])), l.offset)
+		case viaField: // only a mixed run comes here, and has no row that has overflowed
+			found = *mem.As[mem.Addr](l.inFirstBlock(row))
+		default:
+			found = l.inFirstBlock(row)
 		}
 		*mem.Field[mem.Addr](to, uintptr(i)*step) = found
 	}
+}
+
+// fillFromTables fills the k'th word for rows that each name their table, for as long as that word is the row's address,
+// as it usually is. It returns how many it has filled.
+//
+//go:noinline
+func fillFromTables(to mem.Addr, step uintptr, tables, rows []uint32, byTable []*match, k int) int {
+	for i, row := range rows[:len(tables)] {
+		l := &byTable[tables[i]].locators[k]
+		if l.via != viaRow {
+			return i
+		}
+		*mem.Field[mem.Addr](to, uintptr(i)*step) = l.inFirstBlock(int(row))
+	}
+	return len(tables)
 }

@@ -33,5 +33,5 @@
 // There is nothing to register. A query is planned on first use, and the plan
 // picks up types that appear later. After that a loop does no reflection, and
 // ranged directly it does not allocate and is inlined into its caller. A query
-// that needs a rare sidecar walks that sidecar's pool, not the types.
+// that needs a sidecar walks that sidecar's pool, and not the types, unless the types have fewer entities.
 package reflectq

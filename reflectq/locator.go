@@ -64,27 +64,16 @@ func (l *locator) address(table *rows.View, row int) mem.Addr {
 	return mem.Add(table.Cell(l.lane, row), l.offset)
 }
 
-// word returns one word of the run's i'th entity. It serves any run and any locator.
-func (c *cursor) word(m *match, l *locator, i int) mem.Addr {
-	switch {
-	case l.via == viaRow:
-		return l.address(m.rows, c.row(i))
-	case l.via == viaField:
-		return *mem.As[mem.Addr](l.address(m.rows, c.row(i)))
-	case l.pool == c.pool:
-		return mem.Add(l.pool.Rows().At(c.position(i)), l.offset)
-	}
-	values := l.pool.Rows()
-	return mem.Add(values.At(values.Row(m.rows.Owners()[c.row(i)])), l.offset)
-}
+// isInSource reports whether a word is in the pool that the loop walks. If so, it is there for every type that matches.
+func (c *cursor) isInSource(l *locator) bool { return l.via == viaPool && l.pool == c.pool }
 
-// findLine sets the line of a locator in a run that is not mixed. It reports false if there is none, since each value
+// findLine sets the line of a locator that isInSource, or in a run that is not mixed. It reports false if there is none, since each value
 // has to be looked up in a pool. For viaField, it is the line of the fields.
 func (c *cursor) findLine(l *locator, to *line) bool {
 	switch {
 	case l.via != viaPool:
 		to.base, to.stride, to.index = l.address(c.match.rows, c.firstRow), l.stride, firstOf(c.rows)
-	case l.pool == c.pool:
+	case c.isInSource(l):
 		to.base, to.stride, to.index = mem.Add(l.pool.Rows().At(c.start), l.offset), l.pool.Rows().Size(), firstOf(c.positions)
 	default:
 		return false

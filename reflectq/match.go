@@ -34,12 +34,14 @@ type filter struct {
 // hasSidecars reports whether the entity in a row passes the filters now. It is known to pass that of one pool, which
 // may be nil.
 func (m *match) hasSidecars(row int, known *world.Pool) bool {
-	for _, f := range m.filters {
-		if (f != filter{known, true}) && (f.pool.Rows().Row(m.rows.Owners()[row]) >= 0) != f.holders {
-			return false
+	return mem.Inline(func() bool {
+		for _, f := range m.filters {
+			if (f != filter{known, true}) && (f.pool.Rows().Row(m.rows.Owners()[row]) >= 0) != f.holders {
+				return false
+			}
 		}
-	}
-	return true
+		return true
+	})
 }
 
 // isSettledBy reports whether an entity that has a value in a pool, which may be nil, passes all the filters.

@@ -37,13 +37,16 @@ func (c *cursor) putBack() {
 	}
 }
 
-// sureRows has, for each table that a loop has met since the world last changed, a number of rows that all match.
+// sureRows has, for each table that a loop has met since the world last changed, a number of rows that are all
+// visible to it, and in the first block.
 type sureRows struct {
-	byTable []uint32
-	noted   []int // the tables for which that is not 0
+	byTable     []uint32
+	noted       []int // the tables for which that is not 0
+	needFilters bool  // the sidecars of some of those tables have yet to be tested
 }
 
-func (s *sureRows) note(table, n int) {
+func (s *sureRows) note(table, n int, needsFilters bool) {
+	s.needFilters = s.needFilters || needsFilters
 	s.byTable = mem.Lengthen(s.byTable, table+1)
 	if n > 0 && s.byTable[table] == 0 {
 		s.byTable[table] = uint32(n)
@@ -55,21 +58,21 @@ func (s *sureRows) forget() {
 	for _, table := range s.noted {
 		s.byTable[table] = 0
 	}
-	s.noted = s.noted[:0]
+	s.noted, s.needFilters = s.noted[:0], false
 }
 
-// keepSure adds entities to the n that are kept, for as long as they are sure to match. It returns how many it added.
+func (s *sureRows) has(table, row uint32) bool {
+	return uint(table) < uint(len(s.byTable)) && row < s.byTable[table]
+}
+
+// hasAll is a function of its own so that it has all the registers.
 //
 //go:noinline
-func (m *loopMemory) keepSure(n int, positions, tables, entityRows []uint32) int {
-	sure, entityRows := m.sure.byTable, entityRows[:len(tables)]
-	for i, position := range positions {
-		table, row := tables[position], entityRows[position]
-		if uint(table) >= uint(len(sure)) || row >= sure[table] {
-			return i
+func (s *sureRows) hasAll(tables, rows []uint32) bool {
+	for i, table := range tables[:len(rows)] {
+		if !s.has(table, rows[i]) {
+			return false
 		}
-		k := uint(n+i) % maxList // which changes nothing, but spares the bounds checks
-		m.tables[k], m.rows[k], m.positions[k] = table, row, position
 	}
-	return len(positions)
+	return true
 }

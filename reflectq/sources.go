@@ -114,47 +114,47 @@ func (c *cursor) readList() {
 // Tables and entityRows have an entry for each position of the stretch.
 func (c *cursor) keepMatches(start int, positions, tables, entityRows []uint32) {
 	kept, n, end := c.borrowMemory(), 0, start+len(tables)
-	for len(positions) > 0 {
-		sure := kept.keepSure(n, positions, tables, entityRows)
-		n, positions = n+sure, positions[sure:]
-		if len(positions) == 0 {
-			break
-		}
-		position := positions[0]
-		positions = positions[1:]
-		m, row := c.plan.matchOf(tables[position]), int(entityRows[position])
-		if m == nil || !c.matchesNow(m, row) {
+	if len(positions) == len(tables) && !kept.sure.needFilters && kept.sure.hasAll(tables, entityRows) {
+		c.setList(start, end, positions, tables, entityRows)
+		return
+	}
+	for _, position := range positions {
+		table, row := tables[position], entityRows[position]
+		m, isSure := c.plan.matchOf(table), kept.sure.has(table, row)
+		if !isSure && (m == nil || !c.isVisible(m, int(row))) || kept.sure.needFilters && !m.hasSidecars(int(row), c.pool) {
 			continue
 		}
-		if row < m.rows.First().Cap {
-			kept.tables[n], kept.rows[n], kept.positions[n] = tables[position], uint32(row), position
-			n++
-			continue
-		}
-		if n == 0 { // a row that has overflowed is a run of its own
-			c.setAdjacent(m, row, start+int(position), 1)
+		hasOverflowed := !isSure && int(row) >= m.rows.First().Cap // and so is a run of its own
+		if hasOverflowed && n == 0 {
+			c.setAdjacent(m, int(row), start+int(position), 1)
 			c.reach = 1 // so will the next be, most likely
 			return
 		}
-		end = start + int(position)
-		break
+		if hasOverflowed {
+			end = start + int(position)
+			break
+		}
+		kept.tables[n], kept.rows[n], kept.positions[n] = table, row, position
+		n++
 	}
+	c.setList(start, end, kept.positions[:n], kept.tables[:n], kept.rows[:n])
+}
+
+func (c *cursor) setList(start, end int, positions, tables, entityRows []uint32) {
+	c.run = run{len: len(tables), rows: entityRows, tableOf: tables, start: start, end: end, positions: positions}
 	c.heads = c.w.Heads()
-	c.run = run{len: n, rows: kept.rows[:n], tableOf: kept.tables[:n], start: start, end: end, positions: kept.positions[:n]}
-	if n > 0 && allEqual(c.tableOf) {
-		c.match = c.plan.matchOf(c.tableOf[0])
+	if c.len > 0 && allEqual(tables) {
+		c.match = c.plan.matchOf(tables[0])
 	}
 }
 
-// matchesNow tests all but the flags of the entity in a row. It notes which rows of that type need no such test.
-func (c *cursor) matchesNow(m *match, row int) bool {
+// isVisible reports whether the loop is over a live row at all. It notes which rows of that type need not ask.
+func (c *cursor) isVisible(m *match, row int) bool {
 	old := m.table.RowsAt(c.began) // a row that is newer than the loop is from Become
-	if m.isSettledBy(c.pool) {
-		sure := min(old, m.rows.First().Cap)
-		if c.which == rows.OnlyOn {
-			sure = min(sure, m.rows.FirstOff())
-		}
-		c.memory.sure.note(m.table.Number(), sure)
+	sure := min(old, m.rows.First().Cap)
+	if c.which == rows.OnlyOn {
+		sure = min(sure, m.rows.FirstOff())
 	}
-	return row < old && !c.isLeftOut(m, row) && m.hasSidecars(row, c.pool)
+	c.memory.sure.note(m.table.Number(), sure, !m.isSettledBy(c.pool))
+	return row < old && !c.isLeftOut(m, row)
 }

@@ -31,3 +31,16 @@ func ExamplePool_Clear() {
 	fmt.Println(soldier.Get(w).Selected == nil)
 	// Output: true
 }
+
+func ExamplePool_Group() {
+	w := store.NewWorld()
+	store.Spawn(w, Soldier{})
+	store.Spawn(w, Soldier{Selected: &Selected{}})
+	sidecar.Of[Selected](w).Group()
+	for soldier := range store.EachEntity[Soldier](w) {
+		fmt.Println(soldier.ID, soldier.Selected != nil)
+	}
+	// Output:
+	// 1v1 true
+	// 0v1 false
+}

@@ -18,7 +18,7 @@ func (g *game) act() {
 		g.spawn, g.spawn, g.spawn, g.spawn, g.spawnN, g.despawn, g.despawn, g.despawn,
 		g.attach, g.attach, g.detach, g.write, g.write, g.loop, g.loop, g.loop, g.flush, g.flush,
 		g.reparent, g.reparent, g.reparent, g.clone, g.become, g.become, g.copySome, g.snapshot, g.track, g.rarely,
-		g.toggle, g.toggle, g.moveChild, g.mergeLevel,
+		g.toggle, g.toggle, g.moveChild, g.mergeLevel, g.reorder, g.sample,
 	}
 	recovering(actions[g.choose(len(actions))])
 }

@@ -1,6 +1,7 @@
 package model
 
 import (
+	"cmp"
 	"flag"
 	"math/rand/v2"
 	"testing"
@@ -8,6 +9,7 @@ import (
 	"github.com/stretchr/testify/require"
 	"pgregory.net/rapid"
 
+	"github.com/entities/entities/internal/ids"
 	"github.com/entities/entities/store"
 )
 
@@ -21,6 +23,33 @@ func TestMain(m *testing.M) {
 
 func TestWorldAgreesWithPlainMaps(t *testing.T) {
 	rapid.Check(t, func(t *rapid.T) { check(t, rapid.SliceOfN(rapid.Byte(), 400, 1500).Draw(t, "script")) })
+}
+
+func TestAWorldThatWasResetAgreesWithANewOne(t *testing.T) {
+	rapid.Check(t, func(t *rapid.T) {
+		earlier, script := rapid.SliceOfN(rapid.Byte(), 50, 600).Draw(t, "earlier"), rapid.SliceOfN(rapid.Byte(), 200, 800).Draw(t, "script")
+		s := setup{family: rapid.SampledFrom([]family{inline, inColumns}).Draw(t, "family")}
+		fresh := play(t, script, s)
+
+		g := newGame(t, earlier, s)
+		g.run()
+		if g.hooks != nil {
+			g.toggleHooks()
+		}
+		g.w.Reset()
+		if rapid.Bool().Draw(t, "flush") {
+			g.w.Flush()
+		}
+		s.world = g.w
+		require.Equal(t, slotsOf(fresh.trace), slotsOf(play(t, script, s).trace))
+	})
+}
+
+func slotsOf(list []store.ID) (slots []uint32) {
+	for _, id := range list {
+		slots = append(slots, ids.ID(id).Index())
+	}
+	return slots
 }
 
 func FuzzWorldAgreesWithPlainMaps(f *testing.F) {
@@ -47,6 +76,7 @@ func check(t require.TestingT, script []byte) {
 type setup struct {
 	family family
 	strict bool
+	world  *store.World                      // to play in, rather than a new one
 	move   func(from, to *store.World) error // if set, the game goes on in a new world after each Flush
 }
 
@@ -76,10 +106,16 @@ type game struct {
 	trace []store.ID // everything issued or visited
 }
 
-func play(t require.TestingT, script []byte, s setup) outcome {
+func play(t require.TestingT, script []byte, s setup) outcome { return newGame(t, script, s).run() }
+
+func newGame(t require.TestingT, script []byte, s setup) *game {
 	g := &game{setup: s, t: t, script: script, state: newState(), held: map[store.ID]*Value{}, unmourned: map[store.ID]record{}}
-	g.w = g.newWorld()
+	g.w = cmp.Or(s.world, g.newWorld())
 	g.trackers = newTrackers(g.w)
+	return g
+}
+
+func (g *game) run() outcome {
 	for len(g.script) > 0 {
 		g.act()
 	}

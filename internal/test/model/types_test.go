@@ -1,6 +1,8 @@
 package model
 
 import (
+	"math/rand/v2"
+
 	"github.com/entities/entities/reflectq"
 	"github.com/entities/entities/store"
 )
@@ -83,6 +85,8 @@ type family interface {
 		Clear()
 		Grow(int)
 	}
+	sortUnits(w *store.World, key func(fields) int)
+	randomUnit(*store.World, *rand.Rand) store.ID
 	eachUnit(w *store.World, body func(fields) bool)
 	eachGeared(w *store.World, body func(*Gear, fields) bool)
 }
@@ -152,4 +156,12 @@ func (familyOf[U, B, R]) eachUnit(w *store.World, body func(fields) bool) {
 
 func (familyOf[U, B, R]) eachGeared(w *store.World, body func(*Gear, fields) bool) {
 	reflectq.EachWith[*Gear, *U](w)(func(gear *Gear, u *U) bool { return body(gear, any(u).(modelled).fields()) })
+}
+
+func (familyOf[U, B, R]) sortUnits(w *store.World, key func(fields) int) {
+	store.Of[U](w).Sort(func(a, b *U) int { return key(any(a).(modelled).fields()) - key(any(b).(modelled).fields()) })
+}
+
+func (familyOf[U, B, R]) randomUnit(w *store.World, r *rand.Rand) store.ID {
+	return store.RefOf(store.Of[U](w).Random(r)).ID()
 }

@@ -4,6 +4,7 @@ import (
 	"errors"
 	"io"
 	"io/fs"
+	"math/rand/v2"
 
 	. "game/types"
 
@@ -19,7 +20,7 @@ func afterFlush(w *store.World, id store.ID) { // want afterFlush:"flushes"
 	attached, image := sidecar.Attach(w, id, Mount{}), p.Sprite.Image
 	x := p.Position.X
 	w.Flush()
-	p.Position.X = x // want `p points into the world, and is used after the Flush on line 21; keep an ID or a Ref`
+	p.Position.X = x // want `p points into the world, and is used after the Flush on line 22; keep an ID or a Ref`
 	use(first)       // want `first points into`
 	at.X++           // want `at points into`
 	mount.Speed++    // want `mount points into`
@@ -169,6 +170,16 @@ func flushInside(w, other *store.World) {
 		}
 	}
 	reflectq.OnAdd(w, func(store.ID, *Mount) { w.Flush() }) // want `panics inside the function given to reflectq.OnAdd`
+}
+
+func sortAndGroupFlush(w *store.World, r *rand.Rand) { // want sortAndGroupFlush:"flushes"
+	players := store.Of[Player](w)
+	p := players.Random(r)
+	players.Sort(func(a, b *Player) int { return 0 })
+	p.Health.Sub(1) // want `Sort`
+	for range store.EachEntity[Player](w) {
+		sidecar.Of[Mount](w).Group() // want `the Group is inside a loop over store.EachEntity`
+	}
 }
 
 var global = store.NewWorld()
