@@ -174,4 +174,8 @@ func TestSlotsHaveTitlesAndEachRoomIsSavedByItself(t *testing.T) {
 	assert.Contains(t, titleOf(slotPath(path, 'a')), "the hall, turn ")
 	assert.Equal(t, 1, g.dungeon().Turn)
 	assert.Equal(t, "somewhere, turn 40", titleOf("testdata/first-release.json"))
+	for text, want := range map[string]string{`{"entities": {`: "is damaged", `{"version": 99}`: "newer version"} {
+		require.NoError(t, os.WriteFile(path, []byte(text), 0o600))
+		assert.Contains(t, titleOf(path), want)
+	}
 }

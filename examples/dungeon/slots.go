@@ -37,10 +37,27 @@ func titleOf(path string) string {
 	defer func() { _ = file.Close() }() // it was only read
 	d, err := snapshot.Peek[Dungeon](file, saveOptions...)
 	if err != nil {
-		return err.Error()
+		return explain(err)
 	}
 	return fmt.Sprintf("%s, turn %d", cmp.Or(d.Title, "somewhere"), d.Turn)
 }
+
+// snippet: explain
+
+// explain says why a slot does not open, in a player's words.
+func explain(err error) string {
+	switch {
+	case errors.Is(err, snapshot.ErrDamaged):
+		return "the save is damaged"
+	case errors.Is(err, snapshot.ErrNewer):
+		return "the save is from a newer version of the game"
+	case errors.Is(err, snapshot.ErrTooLarge):
+		return "the save is too large"
+	}
+	return err.Error()
+}
+
+// snippet: end
 
 // snippet: autosave
 

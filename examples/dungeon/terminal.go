@@ -32,6 +32,10 @@ func play(g *game, screen tcell.Screen, savePath string) error {
 			if key == 'q' || event.Key() == tcell.KeyEscape || event.Key() == tcell.KeyCtrlC {
 				return auto.wait()
 			}
+			var autosaveErr error
+			if strings.ContainsRune(slots+"SR", key) { // on Windows, a file that is open cannot be replaced
+				autosaveErr = auto.wait()
+			}
 			notice = map[rune]string{'S': "Saved.", 'R': "Resumed."}[key]
 			if strings.ContainsRune(slots, key) {
 				notice = fmt.Sprintf("Slot %c: %s", key, titleOf(slotPath(savePath, key)))
@@ -41,8 +45,8 @@ func play(g *game, screen tcell.Screen, savePath string) error {
 			if err == nil && key != 'R' && g.room().Name != room {
 				err = auto.start(g.w, slotPath(savePath, 'a'))
 			}
-			if err != nil {
-				notice = err.Error()
+			if err := cmp.Or(err, autosaveErr); err != nil {
+				notice = explain(err)
 			}
 		}
 	}

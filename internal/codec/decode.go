@@ -7,6 +7,7 @@ import (
 	"github.com/entities/entities/internal/fault"
 	"github.com/entities/entities/internal/ids"
 	"github.com/entities/entities/internal/plan"
+	"github.com/entities/entities/internal/standard"
 )
 
 // A Decoder reads values that were written from types with the very same Schema, or with one that an Adapter has
@@ -218,7 +219,7 @@ func (d *Decoder) marshalled(v plan.Value, depth int) {
 	if d.keeps(v.Type) {
 		fault.Check(v.UnmarshalKeeping(d.Scope, as, d.Bytes()))
 	} else {
-		fault.Check(v.Unmarshal(as, d.Bytes()))
+		fault.Check(standard.Unmarshal(v, as, d.Bytes()))
 	}
 }
 

@@ -6,6 +6,7 @@ import (
 	"github.com/entities/entities/internal/fault"
 	"github.com/entities/entities/internal/ids"
 	"github.com/entities/entities/internal/plan"
+	"github.com/entities/entities/internal/standard"
 )
 
 // An Encoder writes values whose types have passed Check for its scope. Once warm, it allocates only for types that
@@ -14,7 +15,7 @@ type Encoder struct {
 	Scope plan.Scope
 	// Prefer is the form for a type that marshals itself both ways.
 	Prefer plan.Marshalling
-	// Marshal, if set, is called in place of a value's own Marshal.
+	// Marshal, if set, is called in place of standard.Marshal.
 	Marshal func(plan.Value, plan.Marshalling) ([]byte, error)
 	// IDsAsStructs has a Schema list a type that is declared from an ID as the struct that it is. The bytes are alike.
 	IDsAsStructs bool
@@ -227,7 +228,7 @@ func (e *Encoder) marshalled(b []byte, v plan.Value, depth int) []byte {
 	if v.Type.As(e.Scope) != v.Type {
 		return e.value(b, v.Structure(), depth)
 	}
-	marshal := plan.Value.Marshal
+	marshal := standard.Marshal
 	if e.Marshal != nil {
 		marshal = e.Marshal
 	}

@@ -2,6 +2,7 @@ package codec
 
 import (
 	"encoding/binary"
+	"fmt"
 	"math"
 
 	"github.com/entities/entities/internal/fault"
@@ -43,7 +44,7 @@ func (r *Reader) Rest() []byte { return r.data[r.at:] }
 func (r *Reader) Left() int { return len(r.data) - r.at }
 
 // Damaged raises the fault for data that no encoder writes.
-func (r *Reader) Damaged(what string) { fault.Raise("the data is damaged at byte %d: %s", r.at, what) }
+func (r *Reader) Damaged(what string) { fault.Raise("%w at byte %d: %s", fault.ErrDamaged, r.at, what) }
 
 // Take returns the next n bytes.
 func (r *Reader) Take(n int) []byte {
@@ -54,7 +55,7 @@ func (r *Reader) Take(n int) []byte {
 	return r.data[r.at-n : r.at]
 }
 
-var errEnded = fault.New("the data is damaged: it ends too soon")
+var errEnded = fault.New(fmt.Errorf("%w: it ends too soon", fault.ErrDamaged))
 
 // Uint reads an unsigned varint.
 func (r *Reader) Uint() uint64 {

@@ -69,7 +69,7 @@ func fixedSize(s *Schema, depth int) (size int) {
 
 func (k *skipper) value(s *Schema, depth int) {
 	if depth > maxSkippedDepth {
-		fault.Raise("the data is nested more than %d deep", maxSkippedDepth)
+		fault.RaiseAs(fault.ErrTooLarge, "the data is nested more than %d deep", maxSkippedDepth)
 	}
 	switch s.Kind {
 	case Struct:

@@ -12,6 +12,7 @@ import (
 	"unicode/utf8"
 
 	"github.com/entities/entities/internal/plan"
+	"github.com/entities/entities/internal/standard"
 )
 
 // This file is the one spelling of a value without parts. The inspectors and snapshot.Compare all use it.
@@ -87,7 +88,7 @@ func marshal(v plan.Value) (text string, err error) {
 			err = fmt.Errorf("marshalling a %v: %v", v.Type.Go, caught)
 		}
 	}()
-	data, err := v.Marshal(v.Type.Marshalling(plan.AsText))
+	data, err := standard.Marshal(v, v.Type.Marshalling(plan.AsText))
 	return string(data), err
 }
 

@@ -14,6 +14,7 @@ import (
 
 	"github.com/entities/entities/internal/ids"
 	"github.com/entities/entities/internal/plan"
+	"github.com/entities/entities/internal/standard"
 	"github.com/entities/entities/internal/world"
 )
 
@@ -132,7 +133,7 @@ func Parse(t *plan.Type, text string, quoted bool) (v plan.Value, err error) {
 	case t.Kind == plan.String:
 		*v.Text() = text
 	default:
-		err = v.Unmarshal(plan.AsText, []byte(text))
+		err = standard.Unmarshal(v, plan.AsText, []byte(text))
 	}
 	return v, err
 }
@@ -179,7 +180,7 @@ func parseName(v plan.Value, name string) bool {
 		d, err := time.ParseDuration(name)
 		return err == nil && v.SetInt(int64(d))
 	}
-	if v.Type.HasText && v.Unmarshal(plan.AsText, []byte(name)) == nil {
+	if v.Type.HasText && standard.Unmarshal(v, plan.AsText, []byte(name)) == nil {
 		return true
 	}
 	for _, named := range v.Type.Names() {

@@ -4,7 +4,6 @@
 package fault
 
 import (
-	"errors"
 	"fmt"
 )
 
@@ -15,7 +14,7 @@ func Raise(format string, args ...any) { panic(raised{fmt.Errorf(format, args...
 
 // New returns a value that raises a fault when it is passed to panic. Unlike Raise, that costs a small function none
 // of its chance to be inlined.
-func New(message string) error { return raised{errors.New(message)} }
+func New(err error) error { return raised{err} }
 
 // Check raises err, unless it is nil.
 func Check(err error) {

@@ -179,7 +179,7 @@ func (r *Reader) skipRest(form Form, depth int) {
 		return
 	}
 	if depth >= MaxNesting {
-		fault.Raise("the data is nested more than %d deep", MaxNesting)
+		fault.RaiseAs(fault.ErrTooLarge, "the data is nested more than %d deep", MaxNesting)
 	}
 	for r.More(form) {
 		if form == Object {
@@ -211,11 +211,11 @@ func (r *Reader) End() {
 // MustBeObject raises a fault unless an object is next, as it is at the start of a save or a level.
 func (r *Reader) MustBeObject() {
 	if r.Offset() == len(r.text) {
-		fault.Raise("the data is empty")
+		fault.Damaged("the data is empty")
 	}
 	if c := r.peek(); c != '{' {
 		r.Mark = r.at
-		fault.Raise("the data is not a save: it begins with %+q, but JSON begins with '{'%s", c, adviceOn(rune(c)))
+		fault.Damaged("the data is not a save: it begins with %+q, but JSON begins with '{'%s", c, adviceOn(rune(c)))
 	}
 }
 
@@ -231,10 +231,10 @@ func CheckStart(start []byte) {
 func (r *Reader) expected(what string) {
 	r.Mark = r.at
 	if r.at == len(r.text) {
-		fault.Raise("the file is truncated: it ends where %s should be", what)
+		fault.Damaged("the file is truncated: it ends where %s should be", what)
 	}
 	found, _ := utf8.DecodeRuneInString(r.text[r.at:])
-	fault.Raise("expected %s, but found %q%s", what, found, adviceOn(found))
+	fault.Damaged("expected %s, but found %q%s", what, found, adviceOn(found))
 }
 
 // adviceOn names the usual reason why a character is out of place.

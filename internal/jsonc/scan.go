@@ -58,7 +58,7 @@ func (r *Reader) skipComment() bool {
 		inside := strings.Index(rest[len("/*"):], "*/")
 		if inside < 0 {
 			r.Mark = r.at
-			fault.Raise("the file is truncated, or this comment has no end; close it with */")
+			fault.Damaged("the file is truncated, or this comment has no end; close it with */")
 		}
 		length = inside + len("/**/")
 	default:
@@ -94,7 +94,7 @@ func (r *Reader) readWord() (Form, string) {
 	case word == "null":
 		form = Null
 	default:
-		fault.Raise("%.40q is not a number, true, false or null; text goes in double quotes", word)
+		fault.Damaged("%.40q is not a number, true, false or null; text goes in double quotes", word)
 	}
 	r.at += end
 	return form, word
@@ -174,7 +174,7 @@ func (r *Reader) readRestOfString(s []byte) []byte {
 			s = r.appendEscape(s)
 		case c == utf8.RuneError && size == 1:
 			r.Mark = r.at
-			fault.Raise("the text is not valid UTF-8; save the file as UTF-8")
+			fault.Damaged("the text is not valid UTF-8; save the file as UTF-8")
 		case c < ' ' || size == 0:
 			r.expected(`the closing '"'`)
 		default:
@@ -210,11 +210,11 @@ func (r *Reader) appendEscape(s []byte) []byte {
 		s = utf8.AppendRune(s, c)
 	case c >= 0:
 		r.Mark = r.at
-		fault.Raise(`\u%04x is half of a character, and the other half is missing; `+
+		fault.Damaged(`\u%04x is half of a character, and the other half is missing; `+
 			`write both escapes, or the character itself`, c)
 	default:
 		r.Mark = r.at
-		fault.Raise(`this is not a valid escape; write a backslash as \\`)
+		fault.Damaged(`this is not a valid escape; write a backslash as \\`)
 	}
 	r.at += escapeLength
 	return s

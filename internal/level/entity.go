@@ -7,7 +7,7 @@ import (
 	"github.com/entities/entities/internal/fault"
 	"github.com/entities/entities/internal/jsonc"
 	"github.com/entities/entities/internal/plan"
-	"github.com/entities/entities/internal/save"
+	"github.com/entities/entities/internal/save/read"
 )
 
 // The keys of an entity that are not fields.
@@ -20,7 +20,7 @@ const (
 
 // readEntities reads an object from the names of types to their entities, which become children of parent. Those that
 // have a label of its prefab override that entity instead.
-func (f *file) readEntities(parent save.Row, prefab *overriding) {
+func (f *file) readEntities(parent read.Row, prefab *overriding) {
 	for t := range f.Entities() {
 		h := cmp.Or(f.heads[f.Offset()], new(head))
 		switch original, inner := prefab.find(h.label); {
@@ -29,12 +29,13 @@ func (f *file) readEntities(parent save.Row, prefab *overriding) {
 		case original.Exists():
 			f.override(t, original, h, inner)
 		default:
+			f.refuseNearMiss(h, prefab)
 			f.readEntity(t, parent, h)
 		}
 	}
 }
 
-func (f *file) readEntity(t *plan.Type, parent save.Row, h *head) {
+func (f *file) readEntity(t *plan.Type, parent read.Row, h *head) {
 	e := &entity{file: f}
 	if h.like == nil {
 		f.refuseWithout(h)
@@ -45,7 +46,7 @@ func (f *file) readEntity(t *plan.Type, parent save.Row, h *head) {
 	}
 	var labels rowsByLabel
 	e.row, labels = f.stamp(h, t, parent)
-	e.prefab = &overriding{labels: labels, done: map[save.Row]bool{e.row: true}}
+	e.prefab = &overriding{of: h.like, labels: labels, done: map[read.Row]bool{e.row: true}}
 	f.readKeys(e)
 	if !parent.Exists() {
 		f.inherited[e.row] = labels
@@ -57,27 +58,27 @@ func (f *file) readEntity(t *plan.Type, parent save.Row, h *head) {
 }
 
 func (f *file) readKeys(e *entity) {
-	outer, overrides := f.reading, f.Overrides
-	f.reading, f.Overrides = e, e.prefab != nil
+	outer := f.reading
+	f.reading = e
 	e.complaints = f.complaints[e.row]
 	f.Entity(e.row.Value(), e)
 	f.noteComplaints(e.row, e.complaints)
-	f.reading, f.Overrides = outer, overrides
+	f.reading = outer
 }
 
-func (f *file) noteComplaints(row save.Row, complaints []complaint) {
+func (f *file) noteComplaints(row read.Row, complaints []complaint) {
 	delete(f.complaints, row)
 	if len(complaints) > 0 {
 		f.complaints[row] = complaints
 	}
 }
 
-func (f *file) adopt(parent, child save.Row) { f.links = append(f.links, link{parent, child}) }
+func (f *file) adopt(parent, child read.Row) { f.links = append(f.links, link{parent, child}) }
 
-// An entity is the save.EntityReader of one that is being read.
+// An entity is the bind.EntityReader of one that is being read.
 type entity struct {
 	file       *file
-	row        save.Row
+	row        read.Row
 	prefab     *overriding // if it is a copy of a prefab's member
 	isOverride bool        // and one that $children names
 	label      string
@@ -128,7 +129,7 @@ func mustBeFirst(key string, isGiven *bool) {
 }
 
 // skipEntity reads an entity that is left out. Its children take its place, and are disabled if it is.
-func (f *file) skipEntity(parent save.Row) {
+func (f *file) skipEntity(parent read.Row) {
 	isDisabled, firstLink := false, len(f.links)
 	f.SkipEntity(func(key string) bool {
 		if !strings.EqualFold(key, disabledKey) {
@@ -145,12 +146,12 @@ func (f *file) skipEntity(parent save.Row) {
 }
 
 // skippedMember reads what counts of an entity that is left out: its label, and its children, which take its place.
-func (f *file) skippedMember(key string, parent save.Row) bool {
+func (f *file) skippedMember(key string, parent read.Row) bool {
 	switch {
 	case strings.EqualFold(key, childrenKey) && f.NextIs(jsonc.Object):
 		f.readEntities(parent, nil)
 		return true
-	case save.IsOwnIDKey(key) && f.NextIs(jsonc.String):
+	case read.IsOwnIDKey(key) && f.NextIs(jsonc.String):
 		token := f.Next()
 		if isLabel(token) {
 			f.skipped[token.Text] = true

@@ -73,11 +73,11 @@ func (d dialect) rawMessage(token jsonc.Token, v plan.Value) {
 	v.Reflect().SetBytes(raw)
 }
 
-// FieldToken implements save.Dialect. It takes a bool, a number or a string out of the string that the json option
+// FieldToken implements bind.Dialect. It takes a bool, a number or a string out of the string that the json option
 // "string" puts it in.
 func (d dialect) FieldToken(token jsonc.Token, f *plan.Field) jsonc.Token {
 	if token.Form == jsonc.Null {
-		d.Replaced()
+		d.withdrawAll()
 	}
 	t := f.Type
 	if t.Kind == plan.Pointer {

@@ -1,31 +1,37 @@
 package level
 
 import (
+	"fmt"
 	"slices"
 	"strings"
 
 	"github.com/entities/entities/internal/fault"
 	"github.com/entities/entities/internal/plan"
 	"github.com/entities/entities/internal/save"
+	"github.com/entities/entities/internal/save/bind"
+	"github.com/entities/entities/internal/save/names"
 )
 
-// dialect is the save.Dialect of a level. This file has its keys, and shorthand.go its values.
+// dialect is the bind.Dialect of a level. This file has its keys, shorthand.go its values, and validate.go its checks.
 type dialect struct{ *file }
 
-// Route takes a field's saved name, then its json name, and then either with any '_', '-' and spaces.
-func (dialect) Route(t *plan.Type, key string) save.Route {
-	saved := save.SavedRoute(t, key)
+// Route implements bind.Dialect.
+func (dialect) Route(t *plan.Type, key string) (names.Route, bool) { return findRoute(t, key), false }
+
+// findRoute takes a field's saved name, then its json name, and then either with any '_', '-' and spaces.
+func findRoute(t *plan.Type, key string) names.Route {
+	saved := names.SavedRoute(t, key)
 	if saved != nil && !yieldsToJSONName(saved.Field(t), key) {
 		return saved
 	}
-	tagged := save.FindRoute(t, func(t *plan.Type) []int { return save.MembersCalled(t, key, jsonName) })
+	tagged := names.FindRoute(t, func(t *plan.Type) []int { return names.MembersCalled(t, key, jsonName) })
 	switch {
 	case tagged != nil:
 		return tagged
 	case saved != nil:
 		return saved
 	}
-	return save.FindRoute(t, func(t *plan.Type) []int { return save.MembersCalled(t, squeeze(key), squeezedNames) })
+	return names.FindRoute(t, func(t *plan.Type) []int { return names.MembersCalled(t, squeeze(key), squeezedNames) })
 }
 
 // yieldsToJSONName reports whether a key that is a field's saved name goes to one with that json name, if there is one.
@@ -42,24 +48,55 @@ func jsonName(f *plan.Field) []string {
 
 var squeeze = strings.NewReplacer("_", "", "-", "", " ", "").Replace
 
-func squeezedNames(f *plan.Field) (names []string) {
+func squeezedNames(f *plan.Field) (all []string) {
 	for _, name := range slices.Concat([]string{f.Name}, jsonName(f), f.Tags.Was) {
 		if squeezed := squeeze(name); squeezed != "" {
-			names = append(names, squeezed)
+			all = append(all, squeezed)
 		}
 	}
-	return names
+	return all
 }
 
-// Member lets SkipUnknown pass over a key such as $comment, but not over what looks like a slip of the pen.
-func (d dialect) Member(key string) bool {
+// Unknown implements bind.Dialect. Its messages are for a designer, who has most likely made a typo.
+func (d dialect) Unknown(_ *bind.Binder, in *plan.Type, key string) {
+	switch {
+	case in.Kind == plan.Interface:
+		d.SkipUnknown(func() string {
+			return explainUnknown("concrete type "+fault.Quote(key), key, d.library.Concretes.Names())
+		})
+	case strings.HasPrefix(key, "$"):
+		d.unknownDirective(key)
+	default:
+		d.SkipUnknown(func() string { return explainUnknown("field", key, names.Keys(in, d.Scope)) })
+	}
+}
+
+func adviseOnType(name string, known []string) string {
+	if names.Likely(name, known) == "" {
+		return fmt.Sprintf("unknown type %[1]s; use one of %[2]s, have the game call store.Of[%[1]s](w) before loading",
+			fault.Quote(name), fault.Choices(known))
+	}
+	return explainUnknown("type "+fault.Quote(name), name, known)
+}
+
+func explainUnknown(what, name string, known []string) string {
+	return "unknown " + what + suggest(name, known) + "; use one of " + fault.Choices(known)
+}
+
+// suggest returns the words that name what was likely meant, or none.
+func suggest(name string, known []string) string {
+	if likely := names.Likely(name, known); likely != "" {
+		return fmt.Sprintf(" (did you mean %q?)", likely)
+	}
+	return ""
+}
+
+// unknownDirective lets SkipUnknown pass over a key such as $comment, but not over what looks like a slip of the pen.
+func (d dialect) unknownDirective(key string) {
 	const reason = "unknown key; those that begin with $ are " + save.SchemaKey +
 		" and, in an entity, " + likeKey + ", " + withoutKey + ", " + disabledKey + " and " + childrenKey
 	const slips = 2
-	if !strings.HasPrefix(key, "$") {
-		return false
-	}
-	switch _, distance := nearest(key, slices.Values([]string{likeKey, withoutKey, disabledKey, childrenKey})); {
+	switch _, distance := names.Nearest(key, slices.Values([]string{likeKey, withoutKey, disabledKey, childrenKey})); {
 	case strings.EqualFold(key, save.SchemaKey):
 		d.Skip()
 	case distance <= slips:
@@ -67,5 +104,4 @@ func (d dialect) Member(key string) bool {
 	default:
 		d.SkipUnknown(func() string { return reason + "; remove it" })
 	}
-	return true
 }

@@ -11,13 +11,15 @@ import (
 	"github.com/entities/entities/internal/ids"
 	"github.com/entities/entities/internal/jsonc"
 	"github.com/entities/entities/internal/plan"
-	"github.com/entities/entities/internal/save"
+	"github.com/entities/entities/internal/save/bind"
+	"github.com/entities/entities/internal/save/names"
+	"github.com/entities/entities/internal/save/read"
 )
 
 // labels has what a file calls its entities. A label may be used before it is given, and IDs are issued last. So a
 // field at first holds a stand-in, an ID that no entity can have, which resolve replaces.
 type labels struct {
-	given map[string]save.Row
+	given map[string]read.Row
 	// overridden has the labels of prefabs that children have overridden. The file knows each as its own, unless it has
 	// such a one too, or overrides it in several copies. Then it has the zero Row.
 	overridden rowsByLabel
@@ -32,7 +34,7 @@ type labels struct {
 
 func newLabels() labels {
 	return labels{
-		given:      map[string]save.Row{},
+		given:      map[string]read.Row{},
 		overridden: rowsByLabel{},
 		skipped:    map[string]bool{},
 		standInFor: map[string]ids.ID{},
@@ -43,7 +45,7 @@ func newLabels() labels {
 // A standIn is for a label, or else for a row.
 type standIn struct {
 	label string
-	row   save.Row
+	row   read.Row
 }
 
 type labelInField struct {
@@ -74,16 +76,16 @@ func (f *file) noteReference(id ids.ID) {
 	f.NoteReference(id)
 }
 
-func (l *labels) define(label string, row save.Row) {
+func (l *labels) define(label string, row read.Row) {
 	if _, taken := l.given[label]; taken {
 		fault.Raise("the label %.60q is given twice; rename one of the two", label)
 	}
 	l.given[label] = row
 }
 
-func (l *labels) defineOverride(label string, row save.Row) {
+func (l *labels) defineOverride(label string, row read.Row) {
 	if _, taken := l.overridden[label]; taken {
-		row = save.Row{}
+		row = read.Row{}
 	}
 	l.overridden[label] = row
 }
@@ -91,13 +93,13 @@ func (l *labels) defineOverride(label string, row save.Row) {
 // known returns the labels that name an entity.
 func (l *labels) known() rowsByLabel {
 	all := maps.Clone(l.overridden)
-	maps.DeleteFunc(all, func(_ string, row save.Row) bool { return !row.Exists() })
+	maps.DeleteFunc(all, func(_ string, row read.Row) bool { return !row.Exists() })
 	maps.Copy(all, l.given)
 	return all
 }
 
 // rowOf returns the entity with a label, or the zero Row.
-func (l *labels) rowOf(label string) save.Row { return cmp.Or(l.given[label], l.overridden[label]) }
+func (l *labels) rowOf(label string) read.Row { return cmp.Or(l.given[label], l.overridden[label]) }
 
 // use returns the stand-in for a label in a field.
 func (f *file) use(label string, field *plan.Type) ids.ID {
@@ -113,7 +115,7 @@ func (f *file) use(label string, field *plan.Type) ids.ID {
 }
 
 // find returns the entity with a label, or the zero Row if that was left out.
-func (l *labels) find(label string) save.Row {
+func (l *labels) find(label string) read.Row {
 	row := l.rowOf(label)
 	outer, _, _ := strings.Cut(label, "/")
 	if row.Exists() || l.skipped[label] || l.skipped[outer] {
@@ -136,21 +138,28 @@ func (l *labels) nearestLabel(label string) string {
 			return known
 		}
 	}
-	closest, _ := nearest(label, maps.Keys(l.given))
+	closest, _ := names.Nearest(label, maps.Keys(l.given))
 	return closest
 }
 
-// EntityOf implements save.Namer.
+// EntityOf implements read.Namer.
 func (f *file) EntityOf(token jsonc.Token) (ids.ID, bool) {
 	if !isLabel(token) {
-		return save.ParseID(token), true
+		return bind.ParseID(token), true
 	}
 	row := f.find(token.Text)
 	return row.ID(), row.Exists()
 }
 
-// Link implements save.Namer. It adds the labels of the two to any fault.
+// Link implements read.Namer. It may put in order what $children and prefabs have linked already. It adds the labels
+// of the two to any fault.
 func (f *file) Link(parent, child ids.ID) {
+	isFirstListing := !f.isOrdered[child]
+	f.isOrdered[child] = true
+	if isFirstListing && !parent.IsZero() && f.Builder.Parent(child) == parent {
+		f.Builder.MoveLast(child)
+		return
+	}
 	err := fault.Catch(func() { f.Builder.Link(parent, child) })
 	if err == nil {
 		return

@@ -8,7 +8,8 @@ import (
 	"strings"
 
 	"github.com/entities/entities/internal/ids"
-	"github.com/entities/entities/internal/save"
+	"github.com/entities/entities/internal/save/bind"
+	"github.com/entities/entities/internal/save/read"
 	"github.com/entities/entities/internal/world"
 )
 
@@ -19,7 +20,7 @@ type Source struct {
 }
 
 // Read returns what a level holds, and the entity of each of its labels.
-func Read(l *save.Loader, doc *save.Document, from Source) (*world.Contents, map[string]ids.ID) {
+func Read(l *read.Loader, doc *read.Document, from Source) (*world.Contents, map[string]ids.ID) {
 	all := &library{Loader: l, files: from.Files, prefabs: map[string]*prefab{from.Name: {name: from.Name}}}
 	f := all.open(doc)
 	f.build()
@@ -33,7 +34,7 @@ func Read(l *save.Loader, doc *save.Document, from Source) (*world.Contents, map
 
 // A file is a level or a prefab. It is read in two steps: open, and then build.
 type file struct {
-	*save.Document
+	*read.Document
 	library *library
 	weight  int64         // its length, and the weight of a prefab for each use
 	memory  int64         // about what its entities take, likewise
@@ -42,24 +43,27 @@ type file struct {
 	links   []link        // those of $children and of prefabs; an entity without a parent has one too
 
 	reading    *entity
-	disabled   map[save.Row]bool
-	complaints map[save.Row][]complaint
-	inherited  map[save.Row]rowsByLabel // the labels of the prefab that an entity without a parent is like
+	disabled   map[read.Row]bool
+	complaints map[read.Row][]complaint
+	inherited  map[read.Row]rowsByLabel // the labels of the prefab that an entity without a parent is like
+	isOrdered  map[ids.ID]bool          // the children that the key "children" has listed
+	strict     *bind.Binder             // see readsStrictly
 	labels
 }
 
-type link struct{ parent, child save.Row }
+type link struct{ parent, child read.Row }
 
 // open finds the prefabs of a file, and opens those too.
-func (l *library) open(doc *save.Document) *file {
+func (l *library) open(doc *read.Document) *file {
 	f := &file{
 		Document:   doc,
 		library:    l,
 		weight:     int64(doc.Len()),
 		heads:      map[int]*head{},
-		disabled:   map[save.Row]bool{},
-		complaints: map[save.Row][]complaint{},
-		inherited:  map[save.Row]rowsByLabel{},
+		disabled:   map[read.Row]bool{},
+		complaints: map[read.Row][]complaint{},
+		inherited:  map[read.Row]rowsByLabel{},
+		isOrdered:  map[ids.ID]bool{},
 		labels:     newLabels(),
 	}
 	if !doc.IsSave() {
@@ -76,11 +80,11 @@ func (f *file) build() {
 		f.ReadSave()
 		return
 	}
-	f.SetDialect(dialect{f})
+	f.ReadAsTyped(dialect{f}, adviseOnType)
 	f.SawID = f.noteReference
 	f.Within(func() {
 		f.SeekEntities()
-		f.readEntities(save.Row{}, nil)
+		f.readEntities(read.Row{}, nil)
 		f.ReachReferences()
 		f.IssueIDs()
 		f.resolve()

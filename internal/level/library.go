@@ -8,6 +8,7 @@ import (
 
 	"github.com/entities/entities/internal/fault"
 	"github.com/entities/entities/internal/save"
+	"github.com/entities/entities/internal/save/read"
 )
 
 // maxDepth is how many files may lie below a level, each the prefab of the one before.
@@ -16,7 +17,7 @@ const maxDepth = 64
 // A library has the prefabs of one level. All of them are opened and weighed before any is built, so that those which
 // multiply each other are refused before the work is done.
 type library struct {
-	*save.Loader
+	*read.Loader
 	files      fs.FS
 	prefabs    map[string]*prefab
 	opening    int   // how many of them are being opened, each by the one before
@@ -26,7 +27,7 @@ type library struct {
 
 func checkDepth(depth int) {
 	if depth > maxDepth {
-		fault.Raise("%s goes more than %d files deep; merge some of them", likeKey, maxDepth)
+		fault.RaiseAs(fault.ErrTooLarge, "%s goes more than %d files deep; merge some of them", likeKey, maxDepth)
 	}
 }
 

@@ -7,6 +7,7 @@ import (
 	"github.com/entities/entities/internal/fault"
 	"github.com/entities/entities/internal/jsonc"
 	"github.com/entities/entities/internal/plan"
+	"github.com/entities/entities/internal/save/bind"
 )
 
 // hasMethodFor reports whether a type has a method that saves do not use, and that could read a token.
@@ -25,7 +26,7 @@ func readsJSON(token jsonc.Token, t *plan.Type) bool {
 // byMethod reads a value as a save would have it if it can, then by the type's own method, and failing that as any
 // other type's.
 func (d dialect) byMethod(token jsonc.Token, v plan.Value) {
-	if d.TryStrictly(token, v) {
+	if d.readsStrictly(token, v) {
 		return
 	}
 	refusal := d.Try(token, func() { d.callMethod(token, v) })
@@ -39,6 +40,30 @@ func (d dialect) byMethod(token jsonc.Token, v plan.Value) {
 	if d.Try(token, func() { read(d, token, v) }) != nil {
 		fault.Check(refusal)
 	}
+}
+
+// readsStrictly reads a value if all of it is in its saved form, and reports whether it did.
+func (d dialect) readsStrictly(token jsonc.Token, v plan.Value) bool {
+	if d.strict == nil {
+		d.strict = bind.New(d.Source, d.library.WithoutSkipping(), strictDialect{})
+	}
+	scratch := fault.Must(v.Clone())
+	if d.strict.Try(token, func() { d.strict.Saved(token, scratch) }) != nil {
+		return false
+	}
+	v.Assign(scratch)
+	return true
+}
+
+// strictDialect takes only the forms of a save, and of those not the one that a level may not have.
+type strictDialect struct{ bind.Saved }
+
+// Shorthand implements bind.Dialect.
+func (strictDialect) Shorthand(token jsonc.Token, t *plan.Type) bind.Shorthand {
+	if isVagueDuration(token, t) {
+		return refuseVagueDuration
+	}
+	return nil
 }
 
 // callMethod leaves the value as it was if the method fails.

@@ -2,37 +2,60 @@ package level
 
 import (
 	"maps"
+	"slices"
+	"strings"
 
 	"github.com/entities/entities/internal/fault"
 	"github.com/entities/entities/internal/plan"
-	"github.com/entities/entities/internal/save"
+	"github.com/entities/entities/internal/save/names"
+	"github.com/entities/entities/internal/save/read"
 )
 
 // A rowsByLabel has the copies of a prefab's members, by their labels there. One that is left out has the zero Row.
-type rowsByLabel map[string]save.Row
+type rowsByLabel map[string]read.Row
 
 // An overriding is the copy of a prefab, as the $children of its root or of an overridden member see it.
 type overriding struct {
+	of     *prefab
 	labels rowsByLabel
 	prefix string // the label of that member and a slash, which its own prefab's labels begin with
-	done   map[save.Row]bool
+	done   map[read.Row]bool
 }
 
 // find returns the copy that a child's label names, if any, and the overriding for that one's children.
-func (o *overriding) find(label string) (save.Row, *overriding) {
+func (o *overriding) find(label string) (read.Row, *overriding) {
 	if o == nil {
-		return save.Row{}, nil
+		return read.Row{}, nil
 	}
 	for _, full := range [...]string{o.prefix + label, label} {
 		if row := o.labels[full]; row.Exists() {
-			return row, &overriding{o.labels, full + "/", o.done}
+			return row, &overriding{o.of, o.labels, full + "/", o.done}
 		}
 	}
-	return save.Row{}, nil
+	return read.Row{}, nil
+}
+
+// refuseNearMiss raises a fault for the label of a new child that looks as if it were meant to override a member.
+func (f *file) refuseNearMiss(h *head, o *overriding) {
+	if o == nil || h.label == "" {
+		return
+	}
+	f.Mark = f.Offset()
+	for _, full := range [...]string{o.prefix + h.label, h.label} {
+		_, isDropped := o.labels[full]
+		if meant := o.of.labelLike(full); meant != "" && !isDropped {
+			fault.Raise("%.60q overrides nothing, but %s has %.60q; write it so, or give a new child another label",
+				h.label, o.of.where(), meant)
+		}
+	}
+	if strings.Contains(h.label, "/") {
+		fault.Raise("%.60q overrides nothing in %s%s; a new child's label cannot have a /",
+			h.label, o.of.where(), suggest(o.prefix+h.label, slices.Collect(maps.Keys(o.labels))))
+	}
 }
 
 // override reads a child's keys over the copy of a prefab's member.
-func (f *file) override(t *plan.Type, original save.Row, h *head, inner *overriding) {
+func (f *file) override(t *plan.Type, original read.Row, h *head, inner *overriding) {
 	f.Mark = f.Offset()
 	f.refuseWithout(h)
 	switch was := original.Value().Type; {
@@ -64,7 +87,7 @@ func (f *file) dropped(h *head) []bool {
 		f.Mark = label.At
 		switch member, isKnown := p.labels[label.Text]; {
 		case !isKnown:
-			closest, _ := nearest(label.Text, maps.Keys(p.labels))
+			closest, _ := names.Nearest(label.Text, maps.Keys(p.labels))
 			if closest != "" {
 				fault.Raise("nothing in %s has the label %.60q; the nearest is %.60q", p.where(), label.Text, closest)
 			}

@@ -8,7 +8,8 @@ import (
 	"github.com/entities/entities/internal/fault"
 	"github.com/entities/entities/internal/ids"
 	"github.com/entities/entities/internal/plan"
-	"github.com/entities/entities/internal/save"
+	"github.com/entities/entities/internal/save/names"
+	"github.com/entities/entities/internal/save/read"
 	"github.com/entities/entities/internal/world"
 )
 
@@ -17,10 +18,11 @@ type prefab struct {
 	name string
 	file *file // nil while it is being opened, which is how a cycle shows
 
-	members   []prefabEntity // the root first, and each parent before its children; nil until it is built
-	index     map[ids.ID]int // the place of each in members
-	labels    map[string]int // likewise, or leftOut
-	heldBytes int64          // of all members
+	members   []prefabEntity    // the root first, and each parent before its children; nil until it is built
+	index     map[ids.ID]int    // the place of each in members
+	labels    map[string]int    // likewise, or leftOut
+	folded    map[string]string // the labels in folded case, once they are needed
+	heldBytes int64             // of all members
 }
 
 // A prefabEntity is one entity of a prefab.
@@ -41,7 +43,7 @@ func (p *prefab) build() {
 	f.build()
 	defer f.Builder.Release()
 	tree := f.Builder.Tree()
-	rows := map[ids.ID]save.Row{}
+	rows := map[ids.ID]read.Row{}
 	var roots []ids.ID
 	for row := range f.Builder.Rows() {
 		rows[row.ID()] = row
@@ -85,8 +87,19 @@ func (p *prefab) addLabels(labels rowsByLabel) {
 	}
 }
 
+// labelLike returns a label of the prefab that differs from the given one in letter case at most, or "".
+func (p *prefab) labelLike(label string) string {
+	if p.folded == nil {
+		p.folded = map[string]string{}
+		for _, known := range slices.Sorted(maps.Keys(p.labels)) {
+			p.folded[names.Fold(known)] = known
+		}
+	}
+	return p.folded[names.Fold(label)]
+}
+
 // stamp adds copies of a prefab's members, the root as a t. It returns that, and the copies that have labels.
-func (f *file) stamp(h *head, t *plan.Type, parent save.Row) (root save.Row, labels rowsByLabel) {
+func (f *file) stamp(h *head, t *plan.Type, parent read.Row) (root read.Row, labels rowsByLabel) {
 	p := h.like
 	f.Mark = h.likeAt
 	f.Enter(t.SavedName())
@@ -95,7 +108,7 @@ func (f *file) stamp(h *head, t *plan.Type, parent save.Row) (root save.Row, lab
 		fault.Within(p.where, p.build)
 	}
 	fault.Check(f.library.Budget.Spend(1, p.heldBytes))
-	copies := make([]save.Row, len(p.members))
+	copies := make([]read.Row, len(p.members))
 	copies[0] = f.addCopy(f.rootAs(t, p), parent)
 	f.Leave()
 	for i, isDropped := range f.dropped(h) {
@@ -115,7 +128,7 @@ func (f *file) stamp(h *head, t *plan.Type, parent save.Row) (root save.Row, lab
 	f.Leave()
 	labels = make(rowsByLabel, len(p.labels))
 	for name, member := range p.labels {
-		labels[name] = save.Row{}
+		labels[name] = read.Row{}
 		if member != leftOut {
 			labels[name] = copies[member]
 		}
@@ -154,7 +167,7 @@ func title(t *plan.Type) string {
 	return fmt.Sprintf("%s of version %d", t.SavedName(), t.Version())
 }
 
-func (f *file) addCopy(original plan.Value, parent save.Row) save.Row {
+func (f *file) addCopy(original plan.Value, parent read.Row) read.Row {
 	row := f.Builder.Add(original.Type)
 	fault.Check(row.Value().AssignClone(original))
 	world.HeaderOf(row.Value()).ID = ids.ID{} // which needs no stand-in
@@ -163,7 +176,7 @@ func (f *file) addCopy(original plan.Value, parent save.Row) save.Row {
 }
 
 // pointAtCopies makes the references among a prefab's members name their copies, and any others zero.
-func (f *file) pointAtCopies(p *prefab, copies []save.Row) {
+func (f *file) pointAtCopies(p *prefab, copies []read.Row) {
 	standIns := make([]ids.ID, len(copies))
 	renamer := plan.Renamer{To: func(id ids.ID) ids.ID {
 		i, isMember := p.index[id]
@@ -190,7 +203,7 @@ func (f *file) labelMembers(root string, copies rowsByLabel) {
 		l.labelBytes += int64(len(label))
 		switch {
 		case l.labelBytes > l.MaxBytes:
-			fault.Raise("the labels inside prefabs take over %d bytes, so the data is %w", l.MaxBytes, plan.ErrTooLarge)
+			fault.Raise("the labels inside prefabs take over %d bytes, so the data is %w", l.MaxBytes, fault.ErrTooLarge)
 		case !copies[inner].Exists():
 			f.skipped[label] = true
 		default:

@@ -5,8 +5,7 @@ import (
 
 	"github.com/entities/entities/internal/fault"
 	"github.com/entities/entities/internal/jsonc"
-	"github.com/entities/entities/internal/plan"
-	"github.com/entities/entities/internal/save"
+	"github.com/entities/entities/internal/save/read"
 )
 
 // This file has the first pass over a level, which finds its prefabs.
@@ -63,7 +62,7 @@ func (f *file) findPrefabsOfEntity(bytes int64, isChild bool) {
 			for range f.Items() {
 				h.without = append(h.without, f.Next().Want(jsonc.String))
 			}
-		case isChild && save.IsOwnIDKey(key) && f.NextIs(jsonc.String):
+		case isChild && read.IsOwnIDKey(key) && f.NextIs(jsonc.String):
 			h := f.headAt(entity)
 			if name := f.Next().Text; h.label == "" || key == "ID" { // "id" may be another field's json name
 				h.label = name
@@ -95,7 +94,7 @@ func (f *file) addLike(h *head, rootBytes int64) {
 	}
 	p := f.library.openPrefab(cleanPath(name))
 	if limit := f.library.MaxBytes; p.file.weight > limit-f.weight {
-		fault.Raise("with each use of a prefab counted, the data is over %d bytes, and so %w", limit, plan.ErrTooLarge)
+		fault.Raise("with each use of a prefab counted, the data is over %d bytes, and so %w", limit, fault.ErrTooLarge)
 	}
 	f.weight += p.file.weight
 	f.depth = max(f.depth, p.file.depth+1)

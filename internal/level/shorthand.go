@@ -1,7 +1,7 @@
 package level
 
 import (
-	"reflect"
+	"math"
 	"slices"
 	"strconv"
 	"strings"
@@ -10,24 +10,19 @@ import (
 	"github.com/entities/entities/internal/fault"
 	"github.com/entities/entities/internal/jsonc"
 	"github.com/entities/entities/internal/plan"
-	"github.com/entities/entities/internal/save"
+	"github.com/entities/entities/internal/save/bind"
 )
 
 // A shorthand reads a value that begins with a token, in a form that no save has.
 type shorthand func(d dialect, token jsonc.Token, v plan.Value)
 
-// Shorthand implements save.Dialect.
-func (d dialect) Shorthand(token jsonc.Token, v plan.Value) bool {
-	read := findShorthand(token, v.Type)
-	if read != nil {
-		read(d, token, v)
+// Shorthand implements bind.Dialect.
+func (d dialect) Shorthand(token jsonc.Token, t *plan.Type) bind.Shorthand {
+	read := findShorthand(token, t)
+	if read == nil {
+		return nil
 	}
-	return read != nil
-}
-
-// HasShorthand implements save.Dialect.
-func (dialect) HasShorthand(token jsonc.Token, t *plan.Type) bool {
-	return findShorthand(token, t) != nil
+	return func(token jsonc.Token, v plan.Value) { read(d, token, v) }
 }
 
 func findShorthand(token jsonc.Token, t *plan.Type) shorthand {
@@ -45,7 +40,9 @@ func findBuiltIn(token jsonc.Token, t *plan.Type) shorthand {
 	switch {
 	case t.Kind == plan.ID && isLabel(token):
 		return dialect.label
-	case t.Kind == plan.Int && t.Go == reflect.TypeFor[time.Duration]() && token.IsText() && !isNumberKey(token):
+	case isVagueDuration(token, t):
+		return func(_ dialect, token jsonc.Token, v plan.Value) { refuseVagueDuration(token, v) }
+	case t.Duration && token.IsText() && !isNumberKey(token):
 		return dialect.duration
 	case t.Enum && token.IsText() && !isNumberKey(token):
 		return dialect.name
@@ -67,7 +64,15 @@ func findBuiltIn(token jsonc.Token, t *plan.Type) shorthand {
 
 func (d dialect) label(token jsonc.Token, v plan.Value) { *v.ID() = d.use(token.Text, v.Type) }
 
-func (d dialect) name(token jsonc.Token, v plan.Value) { d.Named(token.Text, v) }
+func (d dialect) name(token jsonc.Token, v plan.Value) {
+	today := &d.Notes.Today
+	named := today.Value(v.Type, token.Text)
+	if named.Absent() {
+		known := today.Names(v.Type)
+		fault.Raise("%s%s; the names are %s", today.Explain(v.Type, token.Text), suggest(token.Text, known), fault.Choices(known))
+	}
+	v.Assign(named)
+}
 
 func isNumberKey(token jsonc.Token) bool {
 	_, err := strconv.ParseFloat(token.Text, 64)
@@ -82,10 +87,24 @@ func (dialect) duration(token jsonc.Token, v plan.Value) {
 	v.SetInt(int64(d))
 }
 
+// isVagueDuration reports whether a token is a number that nobody would mean as nanoseconds. A larger one is what
+// encoding/json writes.
+func isVagueDuration(token jsonc.Token, t *plan.Type) bool {
+	if !t.Duration || !token.Is(jsonc.Number) {
+		return false
+	}
+	n, err := strconv.ParseFloat(token.Text, 64)
+	return err == nil && n != 0 && math.Abs(n) < float64(time.Millisecond)
+}
+
+func refuseVagueDuration(token jsonc.Token, _ plan.Value) {
+	fault.Raise(`the duration %.40[1]s has no unit; write it in quotes with one, as in "%.40[1]ss" or "%.40[1]sms"`, token.Text)
+}
+
 // time also takes lower case, and a space for the T, as RFC 3339 allows.
 func (dialect) time(token jsonc.Token, v plan.Value) {
 	text := strings.Replace(strings.ToUpper(token.Text), " ", "T", 1)
-	*v.Time() = fault.Must(save.ParseTime(text).Time())
+	*v.Time() = fault.Must(bind.ParseTime(text).Time())
 }
 
 // isWrapper reports whether a struct only embeds another type, as struct{ time.Duration } does.
@@ -114,7 +133,7 @@ func (d dialect) numbers(list jsonc.Token, v plan.Value) {
 		}
 	}
 	d.checkLength(list, v.Type)
-	d.Replaced()
+	d.withdrawAll()
 	d.nextNumbers(v, list.At)
 	d.More(jsonc.List) // which reads the list's end
 }
@@ -145,11 +164,11 @@ func (d dialect) checkLength(list jsonc.Token, t *plan.Type) {
 	if n == len(leaves) {
 		return
 	}
-	var names []string
+	var wanted []string
 	for _, f := range leaves {
-		names = append(names, f.Name)
+		wanted = append(wanted, f.Name)
 	}
 	d.Mark = list.At
 	fault.Raise("the list has %d numbers, but a %v needs %d: %s; give them all, or write an object",
-		n, t.Go, len(leaves), fault.Choices(names))
+		n, t.Go, len(leaves), fault.Choices(wanted))
 }

@@ -6,7 +6,9 @@ import (
 	"strings"
 
 	"github.com/entities/entities/internal/fault"
+	"github.com/entities/entities/internal/jsonc"
 	"github.com/entities/entities/internal/plan"
+	"github.com/entities/entities/internal/save/migrate"
 )
 
 // A complaint is what a value's Validate has said. One in a prefab is not yet a fault, since what is like that may
@@ -17,7 +19,7 @@ type complaint struct {
 	prefab *prefab // that it is from, unless it is the level's own
 }
 
-// Given implements save.Dialect.
+// Given implements bind.Dialect.
 func (d dialect) Given(v plan.Value, at int) {
 	e := d.reading
 	if !v.Type.Validates && len(e.complaints) == 0 {
@@ -34,8 +36,18 @@ func (d dialect) Given(v plan.Value, at int) {
 	}
 }
 
-// Replaced implements save.Dialect.
-func (d dialect) Replaced() {
+// Replacing implements bind.Dialect.
+func (d dialect) Replacing(v plan.Value, token jsonc.Token, by *migrate.Migration) {
+	overrides := d.reading.prefab != nil
+	if by != nil && overrides && !plan.Equal(plan.Saved, v, v.Type.New()) && d.IsPartial(token, v.Type) {
+		fault.Raise("this is migrated to a %v, so it cannot change just a part of the prefab's; "+
+			"give all of its fields, or bring the file up to date", by.New.Go)
+	}
+	d.withdrawAll()
+}
+
+// withdrawAll drops the inherited complaints about the value that is being read, and about its parts.
+func (d dialect) withdrawAll() {
 	if e := d.reading; len(e.complaints) > 0 {
 		path := pathOf(d.Fields())
 		e.withdraw(func(c complaint) bool { return strings.HasPrefix(c.path, path) })

@@ -1,13 +1,11 @@
 package plan
 
 import (
-	"errors"
 	"fmt"
 	"math"
-)
 
-// ErrTooLarge is the reason given for input past its limit.
-var ErrTooLarge = errors.New("larger than the limit; raise that with snapshot.MaxBytes")
+	"github.com/entities/entities/internal/fault"
+)
 
 const (
 	// memoryPerByte is how much memory each byte of a limit allows. A one-byte number can take eight.
@@ -42,7 +40,7 @@ func (b *Budget) Check(n, size int64) error {
 	if b.Affords(n, size) {
 		return nil
 	}
-	return fmt.Errorf("the data would take over %d bytes of memory, and so is %w", b.total, ErrTooLarge)
+	return fmt.Errorf("the data would take over %d bytes of memory, and so is %w", b.total, fault.ErrTooLarge)
 }
 
 // Spend is Check, and takes that memory.

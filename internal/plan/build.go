@@ -102,7 +102,8 @@ func (b *builder) newType(goType reflect.Type, kind Kind) *Type {
 		unboxed:     isUnboxed(goType),
 	}
 	t.Structure = t
-	t.Enum = kind.IsInteger() && t.HasString && goType != reflect.TypeFor[time.Duration]() // whose String is no name
+	t.Duration = goType == reflect.TypeFor[time.Duration]()
+	t.Enum = kind.IsInteger() && t.HasString && !t.Duration
 	t.versioned = sync.OnceValue(t.findVersioned)
 	t.savedName = sync.OnceValue(t.makeSavedName)
 	b.count++

@@ -43,6 +43,11 @@ func (comparer) visit(w walk, a, b Value) (descend bool, err error) {
 }
 
 func marshalAlike(a, b Value) bool {
+	if a.Type.Standard {
+		if equal, isDecided := equalStandard(a, b); isDecided {
+			return equal
+		}
+	}
 	dataA, okA := a.marshalledForm()
 	dataB, okB := b.marshalledForm()
 	return okA && okB && bytes.Equal(dataA, dataB)

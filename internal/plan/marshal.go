@@ -15,7 +15,7 @@ import (
 // Methods says which ways a type has to marshal itself.
 type Methods struct {
 	HasBinary, HasText bool // it marshals and unmarshals itself in that form
-	Standard           bool // it does, and is one of the standard library's types that standard.go knows
+	Standard           bool // it does, and is one of the standard library's types that package standard knows
 	ReadsJSON          bool // it has UnmarshalJSON, with or without the counterpart
 	// These may be from an embedded field, or override one that is. They are used only for a JSON string,
 	// so no other field of the struct can be lost to them.
@@ -102,31 +102,21 @@ func (v Value) Validate() error {
 	if !v.Type.Validates {
 		return nil
 	}
-	if err := v.pointer().(validator).Validate(); err != nil {
+	if err := v.Pointer().(validator).Validate(); err != nil {
 		return fmt.Errorf("the %s is not valid: %w", cmp.Or(BareName(v.Type.Go), "value"), methodError{err})
 	}
 	return nil
 }
 
-// pointer returns a pointer to the value, which has all of its methods.
-func (v Value) pointer() any { return reflect.NewAt(v.Type.Go, v.at).Interface() }
+// Pointer returns a pointer to the value, which has all of its methods.
+func (v Value) Pointer() any { return reflect.NewAt(v.Type.Go, v.at).Interface() }
 
-// Marshal returns the stored form of a value that marshals itself.
-func (v Value) Marshal(as Marshalling) ([]byte, error) {
-	if v.Type.Standard {
-		if note, text := qualifierOf(v.pointer(), as); note != "" {
-			return []byte("*" + note + ": " + text), nil
-		}
-	}
-	return v.MarshalByMethod(as)
-}
-
-// MarshalByMethod is Marshal without what standard.go adds.
-func (v Value) MarshalByMethod(as Marshalling) (data []byte, err error) {
+// Marshal calls the value's own method. To store a value, use package standard.
+func (v Value) Marshal(as Marshalling) (data []byte, err error) {
 	if as == AsText {
-		data, err = v.pointer().(textMarshaler).MarshalText()
+		data, err = v.Pointer().(textMarshaler).MarshalText()
 	} else {
-		data, err = v.pointer().(binaryMarshaler).MarshalBinary()
+		data, err = v.Pointer().(binaryMarshaler).MarshalBinary()
 	}
 	if err != nil {
 		return nil, fmt.Errorf("marshalling a %v: %w", v.Type.Go, methodError{err})
@@ -134,15 +124,9 @@ func (v Value) MarshalByMethod(as Marshalling) (data []byte, err error) {
 	return data, nil
 }
 
-// Unmarshal replaces a value with what its stored form says.
+// Unmarshal zeroes a value, and gives data to its own method. To read a stored value, use package standard.
 func (v Value) Unmarshal(as Marshalling, data []byte) error {
 	v.SetZero()
-	if v.Type.Standard {
-		if done, err := readStandard(v.pointer(), string(data)); done || err != nil {
-			return err
-		}
-		v.SetZero()
-	}
 	return v.UnmarshalOver(as, data)
 }
 
@@ -156,11 +140,11 @@ func (v Value) UnmarshalOver(as Marshalling, data []byte) (err error) {
 	data = bytes.Clone(data) // a careless method keeps it
 	switch as {
 	case AsBinary:
-		err = v.pointer().(encoding.BinaryUnmarshaler).UnmarshalBinary(data)
+		err = v.Pointer().(encoding.BinaryUnmarshaler).UnmarshalBinary(data)
 	case AsText:
-		err = v.pointer().(encoding.TextUnmarshaler).UnmarshalText(data)
+		err = v.Pointer().(encoding.TextUnmarshaler).UnmarshalText(data)
 	case AsJSON:
-		err = v.pointer().(jsonUnmarshaler).UnmarshalJSON(data)
+		err = v.Pointer().(jsonUnmarshaler).UnmarshalJSON(data)
 	}
 	if err != nil {
 		return fmt.Errorf("unmarshalling a %v: %w", v.Type.Go, methodError{err})

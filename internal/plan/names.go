@@ -2,7 +2,6 @@ package plan
 
 import (
 	"reflect"
-	"regexp"
 	"strings"
 )
 
@@ -16,8 +15,22 @@ func BareName(t reflect.Type) string {
 // package. The name of a pointer begins with a *.
 func (t *Type) SavedName() string { return t.savedName() }
 
-// qualifiers matches what the name of a type says of where it, or its type arguments, were declared.
-var qualifiers = regexp.MustCompile(`[^\s\[\]*,()]*\.|·\d+`)
+// withoutPackages drops what the name of a type says of where it, or its type arguments, were declared. So
+// "Pair[example.com/game.Key,game.local·1]" becomes "Pair[Key,local]".
+func withoutPackages(name string) string {
+	var bare strings.Builder
+	for name != "" {
+		end := strings.IndexAny(name, " \t[]*,()") + 1
+		if end == 0 {
+			end = len(name)
+		}
+		word := name[strings.LastIndexByte(name[:end], '.')+1 : end]
+		before, local, _ := strings.Cut(word, "·")
+		bare.WriteString(before + strings.TrimLeft(local, "0123456789"))
+		name = name[end:]
+	}
+	return bare.String()
+}
 
 func (t *Type) makeSavedName() string {
 	switch {
@@ -26,9 +39,9 @@ func (t *Type) makeSavedName() string {
 	case t.isUnnamedPointer():
 		return "*" + t.Elem.SavedName()
 	case t.Go.Name() == "": // such as []string
-		return qualifiers.ReplaceAllString(t.Go.String(), "")
+		return withoutPackages(t.Go.String())
 	}
-	return qualifiers.ReplaceAllString(t.Go.Name(), "")
+	return withoutPackages(t.Go.Name())
 }
 
 func (t *Type) isUnnamedPointer() bool { return t.Kind == Pointer && t.Go.Name() == "" }

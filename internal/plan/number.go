@@ -3,6 +3,7 @@ package plan
 import (
 	"fmt"
 	"math"
+	"strconv"
 
 	"github.com/entities/entities/internal/mem"
 )
@@ -51,6 +52,24 @@ func (v Value) setBits(n uint64) {
 	default:
 		*mem.As[uint64](v.at) = n
 	}
+}
+
+// Digits returns an integer in decimal.
+func (v Value) Digits() string {
+	if v.Type.Structure.Kind == Int {
+		return strconv.FormatInt(v.Int(), 10)
+	}
+	return strconv.FormatUint(v.Uint(), 10)
+}
+
+// SetDigits sets an integer from its decimal digits, and reports whether they are those of one that fits.
+func (v Value) SetDigits(digits string) bool {
+	if v.Type.Structure.Kind == Int {
+		n, err := strconv.ParseInt(digits, 10, 64)
+		return err == nil && v.SetInt(n)
+	}
+	n, err := strconv.ParseUint(digits, 10, 64)
+	return err == nil && v.SetUint(n)
 }
 
 // OverflowError returns the error for a number, in the given digits, that t cannot hold.

@@ -15,6 +15,7 @@ const (
 	aPrivate // a field tagged private
 	aStep    // a field tagged step=
 	anEnum
+	aDuration
 	unsent    // a field that is outside the scope Sent
 	recursive // a type that can hold itself, so that a value may be as deep as it likes
 	gaps      // padding or a blank field, whose bytes mean nothing
@@ -51,6 +52,9 @@ func (t *Type) traits(scope Scope) trait {
 		if t.Enum {
 			return anEnum
 		}
+		if t.Duration {
+			return aDuration
+		}
 	case ID:
 		return anID
 	case Time:
@@ -68,7 +72,8 @@ func (t *Type) traits(scope Scope) trait {
 	case Pointer:
 		return aContainer | anOwner | in(t.Elem)
 	case Interface:
-		return aContainer | anOwner | anID | aFloat | anEnum | unsent | recursive // its concrete type is unknown, and may hold any of these
+		// Its concrete type is unknown, and may hold any of these.
+		return aContainer | anOwner | anID | aFloat | anEnum | aDuration | unsent | recursive
 	case Reference:
 		return aReference
 	}
@@ -76,7 +81,7 @@ func (t *Type) traits(scope Scope) trait {
 }
 
 func (t *Type) marshalledTraits(ofStructure trait) trait {
-	ofStructure &^= anEnum
+	ofStructure &^= anEnum | aDuration
 	switch {
 	case t.Standard:
 		return comparedByValue | ofStructure&^aReference
@@ -139,6 +144,9 @@ func (t *Type) HoldsUnsent() bool { return t.holds(Sent, unsent) }
 
 // HoldsEnums reports whether a save of a value of t can hold an Enum.
 func (t *Type) HoldsEnums() bool { return t.holds(Saved, anEnum) }
+
+// HoldsDurations reports whether a save of a value of t can hold a time.Duration.
+func (t *Type) HoldsDurations() bool { return t.holds(Saved, aDuration) }
 
 // HoldsIDs reports whether a value of t can hold an ID.
 func (t *Type) HoldsIDs(scope Scope) bool { return t.holds(scope, anID) }

@@ -66,6 +66,7 @@ type Type struct {
 	Role        Role
 	PointerFree bool
 	Enum        bool // it is an integer with a String method, so its values may have names
+	Duration    bool // it is time.Duration
 	Size        uintptr
 	Go          reflect.Type
 	Bases       int // how many store.Entity values the type is or embeds
@@ -147,6 +148,9 @@ func (t *Type) Find(match func(*Type) bool) *Type {
 	}
 	return nil
 }
+
+// IsStruct reports whether t is a struct of the user's, whether or not it marshals itself.
+func (t *Type) IsStruct() bool { return t.Structure.Kind == Struct }
 
 // IsID reports whether t refers to an entity, whether or not it marshals itself.
 func (t *Type) IsID() bool { return t.Structure.Kind == ID }

@@ -6,9 +6,9 @@ import (
 	"github.com/entities/entities/internal/ids"
 )
 
-// keptDisabled returns, by slot, the entities that are disabled once some are left out. What was off stays so: one that
+// KeptDisabled returns, by slot, the entities that are disabled once some are left out. What was off stays so: one that
 // is left out passes being disabled on to its children.
-func keptDisabled(disabled []ids.ID, families []ids.Family, children []ids.ID, isLeftOut func(ids.ID) bool) []ids.ID {
+func KeptDisabled(disabled []ids.ID, families []ids.Family, children []ids.ID, isLeftOut func(ids.ID) bool) []ids.ID {
 	if !slices.ContainsFunc(disabled, isLeftOut) {
 		return disabled
 	}
@@ -27,19 +27,4 @@ func keptDisabled(disabled []ids.ID, families []ids.Family, children []ids.ID, i
 	all = slices.DeleteFunc(all, isLeftOut)
 	slices.SortFunc(all, ids.ID.Compare)
 	return slices.Compact(all)
-}
-
-// Disable disables an entity, which must have its ID.
-func (b *Builder) Disable(id ids.ID) {
-	b.mustBeEntity("the list of disabled entities", id)
-	b.contents.Disabled = append(b.contents.Disabled, id)
-}
-
-// Disabled returns what Disable was given, by slot. The children of a skipped entity have taken its place.
-func (b *Builder) Disabled() []ids.ID {
-	b.dropSkipped()
-	c := &b.contents
-	slices.SortFunc(c.Disabled, ids.ID.Compare)
-	c.Disabled = slices.Compact(c.Disabled)
-	return c.Disabled
 }

@@ -10,14 +10,13 @@ import (
 	"strings"
 
 	"github.com/entities/entities/internal/fault"
-	"github.com/entities/entities/internal/plan"
 )
 
 const (
 	// Magic begins a frame. As in PNG, it shows damage by a transfer in text mode.
 	Magic = "\x89ENT\r\n\x1a\n"
 	// Version is the version of the formats as they are written.
-	Version = 3
+	Version = 4
 
 	versionAt = len(Magic)
 	contentAt = versionAt + 1
@@ -38,8 +37,8 @@ const (
 
 var castagnoli = crc32.MakeTable(crc32.Castagnoli)
 
-// newFrame returns the room for a header, in the memory of spare if that is enough.
-func newFrame(spare []byte) []byte { return append(spare[:0], make([]byte, HeaderSize)...) }
+// NewFrame returns the room for a header, in the memory of spare if that is enough.
+func NewFrame(spare []byte) []byte { return append(spare[:0], make([]byte, HeaderSize)...) }
 
 // Seal makes a frame of a body that follows HeaderSize spare bytes.
 func Seal(frame []byte, content Content) []byte {
@@ -50,14 +49,17 @@ func Seal(frame []byte, content Content) []byte {
 	return binary.LittleEndian.AppendUint32(frame, crc32.Checksum(frame, castagnoli))
 }
 
-// readFrame reads one frame of at most limit bytes, and nothing after it. At the very end of the input its fault wraps
+// ReadFrame reads one frame of at most limit bytes, and nothing after it. At the very end of the input its fault wraps
 // io.EOF.
-func readFrame(in Input, limit int64, want Content) (body []byte, version int) {
+func ReadFrame(in Input, limit int64, want Content) (body []byte, version int) {
 	header := readHeader(in)
 	length := binary.LittleEndian.Uint64(header[lengthAt:])
 	limit -= int64(HeaderSize + checksumSize)
 	if limit < 0 || length > uint64(limit) {
-		fault.Raise("the data claims %d bytes, so it is damaged or %w", length, plan.ErrTooLarge)
+		if in.size > 0 && length > uint64(in.size) {
+			fault.Damaged("the data is damaged: it claims %d bytes, and has %d", length, in.size)
+		}
+		fault.Raise("the data claims %d bytes, so it is damaged or %w", length, fault.ErrTooLarge)
 	}
 
 	buffer := bytes.NewBuffer(header) // grows only with what really arrives
@@ -68,10 +70,10 @@ func readFrame(in Input, limit int64, want Content) (body []byte, version int) {
 	frame := buffer.Bytes()
 	end := len(frame) - checksumSize
 	if crc32.Checksum(frame[:end], castagnoli) != binary.LittleEndian.Uint32(frame[end:]) {
-		fault.Raise("the data is damaged: its checksum is wrong; use another copy")
+		fault.Damaged("the data is damaged: its checksum is wrong; use another copy")
 	}
 	if Content(frame[contentAt]) != want {
-		fault.Raise("the data is of the wrong kind: a save is for Load, and a diff for Apply")
+		fault.Damaged("the data is of the wrong kind: a save is for Load, and a diff for Apply")
 	}
 	return frame[HeaderSize:end], int(frame[versionAt])
 }
@@ -81,26 +83,31 @@ func readHeader(in io.Reader) []byte {
 	n, err := io.ReadFull(in, header)
 	switch {
 	case !strings.HasPrefix(Magic, string(header[:min(n, len(Magic))])):
-		fault.Raise("the data is not in this library's binary format, or its start is damaged")
+		fault.Damaged("the data is not in this library's binary format, or its start is damaged")
 	case n == 0 && errors.Is(err, io.EOF):
 		fault.Raise("there is no data: %w", err)
 	}
 	fault.Check(asTruncated(err))
-	checkVersion(int64(header[versionAt]))
+	CheckVersion(int64(header[versionAt]))
 	return header
 }
 
 // asTruncated explains an end of the input in the middle of a frame. Any other error stays as it is.
 func asTruncated(err error) error {
 	if errors.Is(err, io.EOF) || errors.Is(err, io.ErrUnexpectedEOF) {
-		return fmt.Errorf("the data is truncated: %w", io.ErrUnexpectedEOF)
+		return fault.Classed(fault.ErrDamaged, fmt.Errorf("the data is truncated: %w", io.ErrUnexpectedEOF))
 	}
 	return err
 }
 
-func checkVersion(found int64) {
+// CheckVersion raises a fault unless this program reads a version of the formats.
+func CheckVersion(found int64) {
+	class := fault.ErrNewer
+	if found < 1 {
+		class = fault.ErrDamaged
+	}
 	if found < 1 || found > Version {
-		fault.Raise("the data has format version %d, and this program reads up to %d; "+
+		fault.RaiseAs(class, "the data has format version %d, and this program reads up to %d; "+
 			"it needs a newer program, or is damaged", found, Version)
 	}
 }

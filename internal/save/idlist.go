@@ -12,7 +12,8 @@ import (
 // follows how much the two differ. A run begins with twice its length, plus copiedRun.
 const copiedRun = 1
 
-func appendIDs(b []byte, list []ids.ID, base *ids.Positions) []byte {
+// AppendIDs appends a list, against a base that may be empty.
+func AppendIDs(b []byte, list []ids.ID, base *ids.Positions) []byte {
 	for len(list) > 0 {
 		n := 1
 		if from := base.Of(list[0]); from >= 0 {
@@ -44,8 +45,8 @@ func appendSpelledRun(b []byte, run []ids.ID) []byte {
 	return b
 }
 
-// readIDs reads what appendIDs wrote against base. It uses the memory of spare, which may be nil.
-func readIDs(r *codec.Reader, base, spare []ids.ID) []ids.ID {
+// ReadIDs reads what AppendIDs wrote against base. It uses the memory of spare, which may be nil.
+func ReadIDs(r *codec.Reader, base, spare []ids.ID) []ids.ID {
 	list, uncopied := spare[:0], len(base)
 	for run := r.Uint(); run != 0; run = r.Uint() {
 		if run%2 != copiedRun {

@@ -13,7 +13,6 @@ import (
 
 	"github.com/entities/entities/internal/fault"
 	"github.com/entities/entities/internal/jsonc"
-	"github.com/entities/entities/internal/plan"
 )
 
 // An Input is a stream that is not trusted.
@@ -64,7 +63,7 @@ func (in Input) ReadText(limit int64) string {
 		size = fault.Must(io.CopyBuffer(&text, io.LimitReader(in, limit+1), make([]byte, 4096)))
 	}
 	if size > limit {
-		fault.Raise("at over %d bytes, the data is %w", limit, plan.ErrTooLarge)
+		fault.Raise("at over %d bytes, the data is %w", limit, fault.ErrTooLarge)
 	}
 	return text.String()
 }

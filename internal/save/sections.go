@@ -12,21 +12,21 @@ import (
 // SchemaKey is for editors, and is ignored.
 const SchemaKey = "$schema"
 
-// sections is an object whose members can be read in any order. Its keys are in lower case.
-type sections struct {
+// Sections is an object whose members can be read in any order. Its keys are in lower case.
+type Sections struct {
 	r       *jsonc.Reader
 	members map[string]section
 }
 
 type section struct{ keyAt, valueAt int }
 
-// readSections reads an object, and checks its syntax.
-func readSections(r *jsonc.Reader) sections {
-	s := sections{r, map[string]section{}}
+// ReadSections reads an object, and checks its syntax.
+func ReadSections(r *jsonc.Reader) Sections {
+	s := Sections{r, map[string]section{}}
 	for name := range r.Keys() {
 		name = strings.ToLower(name)
-		if s.has(name) {
-			refuseDuplicateKey(name)
+		if s.Has(name) {
+			RefuseDuplicateKey(name)
 		}
 		s.members[name] = section{r.Mark, r.Offset()}
 		r.Skip()
@@ -35,31 +35,33 @@ func readSections(r *jsonc.Reader) sections {
 	return s
 }
 
-func refuseDuplicateKey(name string) { fault.Raise("duplicate key %.40q; keep one of the two", name) }
+// RefuseDuplicateKey raises the fault for a key that an object has twice.
+func RefuseDuplicateKey(name string) { fault.Raise("duplicate key %.40q; keep one of the two", name) }
 
-func (s sections) has(name string) bool {
+// Has reports whether there is a member with a name.
+func (s Sections) Has(name string) bool {
 	_, ok := s.members[name]
 	return ok
 }
 
-// names returns the keys, sorted and fit for a message.
-func (s sections) names() (names []string) {
+// Names returns the keys, sorted and fit for a message.
+func (s Sections) Names() (names []string) {
 	for _, name := range slices.Sorted(maps.Keys(s.members)) {
 		names = append(names, fault.Quote(name))
 	}
 	return names
 }
 
-// read calls a function to read the value of a member, if there is one.
-func (s sections) read(name string, read func()) {
-	if s.has(name) {
+// Read calls a function to read the value of a member, if there is one.
+func (s Sections) Read(name string, read func()) {
+	if s.Has(name) {
 		s.r.Seek(s.members[name].valueAt)
 		read()
 	}
 }
 
-// allow raises a fault for any key but the given ones.
-func (s sections) allow(names ...string) {
+// Allow raises a fault for any key but the given ones.
+func (s Sections) Allow(names ...string) {
 	for _, name := range slices.Sorted(maps.Keys(s.members)) {
 		if !slices.Contains(names, name) {
 			s.r.Mark = s.members[name].keyAt
@@ -67,3 +69,6 @@ func (s sections) allow(names ...string) {
 		}
 	}
 }
+
+// Offset returns where the value of a member begins. There must be such a member.
+func (s Sections) Offset(name string) int { return s.members[name].valueAt }

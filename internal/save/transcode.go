@@ -14,23 +14,27 @@ import (
 
 // The words that JSON has for what it cannot say by itself.
 const (
-	// binaryKey is the one member of the object that holds the result of MarshalBinary.
-	binaryKey = "base64"
-	// nilText stands for a nil slice or map in a sidecar that is attached, where null would mean that it is not.
-	nilText = "$nil"
+	// OwnIDKey is what JSON calls an entity's own ID.
+	OwnIDKey = "ID"
+	// RangeMark stands between the first and the last ID of a range of free slots.
+	RangeMark = ".."
+	// BinaryKey is the one member of the object that holds the result of MarshalBinary.
+	BinaryKey = "base64"
+	// NilText stands for a nil slice or map in a sidecar that is attached, where null would mean that it is not.
+	NilText = "$nil"
 )
 
-// momentKeys are the members of the object that holds a time that RFC 3339 cannot.
-var momentKeys = []string{"unix", "nanos", "offset"}
+// MomentKeys are the members of the object that holds a time that RFC 3339 cannot.
+var MomentKeys = []string{"unix", "nanos", "offset"}
 
 const (
 	lineWidth      = 100 // a list or an object that is no longer goes on one line
 	numbersPerLine = 16
 )
 
-// A transcoder prints binary values as JSON, by the schema that they were written with. It is the one place that says
+// A Transcoder prints binary values as JSON, by the schema that they were written with. It is the one place that says
 // how a value looks in JSON.
-type transcoder struct {
+type Transcoder struct {
 	jsonc.Printer
 	in       *codec.Reader
 	schemaOf func(concrete []byte) *codec.Schema
@@ -41,21 +45,27 @@ type transcoder struct {
 	floats floatSpeller
 }
 
-// compact returns the next value as a text of its own.
-func (t *transcoder) compact(s *codec.Schema, limit int) string {
+// NewTranscoder returns one that takes its values from a reader. SchemaOf gives the schemas of what interfaces hold.
+func NewTranscoder(in *codec.Reader, schemaOf func(concrete []byte) *codec.Schema) Transcoder {
+	return Transcoder{in: in, schemaOf: schemaOf}
+}
+
+// Compact returns the next value as a text of its own, to be bound. It raises a fault if that is longer than limit.
+func (t *Transcoder) Compact(s *codec.Schema, limit int) string {
 	t.Printer = jsonc.Printer{Text: t.Text[:0], OneLine: true}
-	t.limit = limit
-	t.value(s)
+	t.limit, t.allDigits = limit, true
+	t.Value(s)
 	if t.isPastLimit() {
 		fault.Raise("an entity whose type has changed takes over %d bytes to read, so the data is damaged or %w",
-			limit, plan.ErrTooLarge)
+			limit, fault.ErrTooLarge)
 	}
 	return string(t.Text)
 }
 
-func (t *transcoder) isPastLimit() bool { return t.OneLine && len(t.Text) > t.limit }
+func (t *Transcoder) isPastLimit() bool { return t.OneLine && len(t.Text) > t.limit }
 
-func (t *transcoder) value(s *codec.Schema) {
+// Value prints the next value.
+func (t *Transcoder) Value(s *codec.Schema) {
 	switch s.Kind {
 	case codec.Bool:
 		t.Text = strconv.AppendBool(t.Text, t.in.Bool())
@@ -68,7 +78,7 @@ func (t *transcoder) value(s *codec.Schema) {
 	case codec.String, codec.Text:
 		t.Text = jsonc.AppendString(t.Text, t.in.Bytes())
 	case codec.ID:
-		t.id(t.in.ID())
+		t.ID(t.in.ID())
 	case codec.Optional, codec.Pointer:
 		t.optional(s.Elem)
 	default:
@@ -76,7 +86,7 @@ func (t *transcoder) value(s *codec.Schema) {
 	}
 }
 
-func (t *transcoder) integer(kind codec.Kind) {
+func (t *Transcoder) integer(kind codec.Kind) {
 	switch kind {
 	case codec.Int:
 		t.Text = strconv.AppendInt(t.Text, t.in.Int(), 10)
@@ -87,7 +97,7 @@ func (t *transcoder) integer(kind codec.Kind) {
 	}
 }
 
-func (t *transcoder) float32(f float32) {
+func (t *Transcoder) float32(f float32) {
 	bits := 32
 	if t.allDigits {
 		bits = 64
@@ -95,13 +105,14 @@ func (t *transcoder) float32(f float32) {
 	t.Text = t.floats.append(t.Text, float64(f), bits)
 }
 
-func (t *transcoder) id(id ids.ID) {
+// ID prints an ID.
+func (t *Transcoder) ID(id ids.ID) {
 	t.Text = append(t.Text, '"')
 	t.Text = id.Append(t.Text)
 	t.Text = append(t.Text, '"')
 }
 
-func (t *transcoder) optional(elem *codec.Schema) {
+func (t *Transcoder) optional(elem *codec.Schema) {
 	if !t.in.Bool() {
 		t.Word("null")
 		return
@@ -109,14 +120,14 @@ func (t *transcoder) optional(elem *codec.Schema) {
 	canBeNil := elem.Kind == codec.Slice || elem.Kind == codec.Map
 	if canBeNil && t.in.Left() > 0 && t.in.Rest()[0] == 0 {
 		t.in.Take(1)
-		t.String(nilText)
+		t.String(NilText)
 		return
 	}
-	t.value(elem)
+	t.Value(elem)
 }
 
 // composite prints a value that may be a list or an object. It tries one line first, and goes back if that is too long.
-func (t *transcoder) composite(s *codec.Schema) {
+func (t *Transcoder) composite(s *codec.Schema) {
 	if t.OneLine {
 		t.members(s)
 		return
@@ -139,7 +150,7 @@ var (
 	complex128Schema = &codec.Schema{Kind: codec.Array, Len: 2, Elem: &codec.Schema{Kind: codec.Float64}}
 )
 
-func (t *transcoder) members(s *codec.Schema) {
+func (t *Transcoder) members(s *codec.Schema) {
 	switch s.Kind {
 	case codec.Struct:
 		t.Open(jsonc.Object)
@@ -153,7 +164,7 @@ func (t *transcoder) members(s *codec.Schema) {
 		t.moment(t.in.Moment())
 	case codec.Binary:
 		t.Open(jsonc.Object)
-		t.Member(binaryKey)
+		t.Member(BinaryKey)
 		t.String(base64.StdEncoding.EncodeToString(t.in.Bytes()))
 		t.Close(jsonc.Object)
 	case codec.Interface:
@@ -179,7 +190,7 @@ func (t *transcoder) members(s *codec.Schema) {
 	}
 }
 
-func (t *transcoder) fields(fields []codec.SchemaField) {
+func (t *Transcoder) fields(fields []codec.SchemaField) {
 	if len(fields) == 0 {
 		t.in.Padding()
 	}
@@ -189,11 +200,11 @@ func (t *transcoder) fields(fields []codec.SchemaField) {
 		}
 		f := &fields[i]
 		t.Field(f.Name)
-		t.value(f.Schema)
+		t.Value(f.Schema)
 	}
 }
 
-func (t *transcoder) moment(m plan.Moment) {
+func (t *Transcoder) moment(m plan.Moment) {
 	text := fault.Must(m.Time()).Format(time.RFC3339Nano)
 	if parsed, err := time.Parse(time.RFC3339Nano, text); err == nil && plan.MomentOf(parsed) == m {
 		t.String(text)
@@ -201,24 +212,24 @@ func (t *transcoder) moment(m plan.Moment) {
 	}
 	t.Open(jsonc.Object)
 	for i, n := range [...]int64{m.Unix, m.Nanos, m.Offset} {
-		t.Member(momentKeys[i])
+		t.Member(MomentKeys[i])
 		t.Word(strconv.FormatInt(n, 10))
 	}
 	t.Close(jsonc.Object)
 }
 
-func (t *transcoder) held(concrete []byte) {
+func (t *Transcoder) held(concrete []byte) {
 	if len(concrete) == 0 {
 		t.Word("null")
 		return
 	}
 	t.Open(jsonc.Object)
 	t.Member(string(concrete))
-	t.value(t.schemaOf(concrete))
+	t.Value(t.schemaOf(concrete))
 	t.Close(jsonc.Object)
 }
 
-func (t *transcoder) elements(elem *codec.Schema, n int) {
+func (t *Transcoder) elements(elem *codec.Schema, n int) {
 	isNumber := elem.Kind.IsScalar() && elem.Kind != codec.Bool
 	t.Open(jsonc.List)
 	for i := 0; i < n && !t.isPastLimit(); i++ {
@@ -227,7 +238,7 @@ func (t *transcoder) elements(elem *codec.Schema, n int) {
 		} else {
 			t.Item()
 		}
-		t.value(elem)
+		t.Value(elem)
 	}
 	t.Close(jsonc.List)
 }
@@ -239,7 +250,7 @@ func isNameKind(k codec.Kind) bool {
 
 func isIntegerKind(k codec.Kind) bool { return k == codec.Int || k == codec.Uint || k == codec.Byte }
 
-func (t *transcoder) entries(s *codec.Schema, n int) {
+func (t *Transcoder) entries(s *codec.Schema, n int) {
 	t.Open(jsonc.Object)
 	for i := 0; i < n && !t.isPastLimit(); i++ {
 		t.Item()
@@ -248,10 +259,10 @@ func (t *transcoder) entries(s *codec.Schema, n int) {
 			t.integer(s.Key.Kind)
 			t.Word(`"`)
 		} else {
-			t.value(s.Key)
+			t.Value(s.Key)
 		}
 		t.Colon()
-		t.value(s.Elem)
+		t.Value(s.Elem)
 	}
 	t.Close(jsonc.Object)
 }
@@ -259,13 +270,13 @@ func (t *transcoder) entries(s *codec.Schema, n int) {
 // pairKind is not stored. It marks the schema of a map's entry, which is a list of its Key and its Elem.
 const pairKind = codec.Interface + 1
 
-func (t *transcoder) pair(s *codec.Schema) {
+func (t *Transcoder) pair(s *codec.Schema) {
 	t.Open(jsonc.List)
 	t.Item()
-	t.value(s.Key)
+	t.Value(s.Key)
 	if !t.isPastLimit() {
 		t.Item()
-		t.value(s.Elem)
+		t.Value(s.Elem)
 	}
 	t.Close(jsonc.List)
 }

@@ -30,7 +30,7 @@ func (p *Peer) Ack(ack []byte) error {
 	}
 	return p.attempt("replica.Peer.Ack", func() {
 		if p.isWornOut() {
-			fault.Check(classed{errors.New("the peer has used up its four billion ticks or packets; join again"), ErrTooLarge})
+			fault.Check(fault.Classed(ErrTooLarge, errors.New("the peer has used up its four billion ticks or packets; join again")))
 		}
 		var r codec.Reader
 		if open(&r, ack, ackFlag); r.Left() > 0 { // or else the client has had nothing yet

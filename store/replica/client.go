@@ -9,7 +9,7 @@ import (
 	"github.com/entities/entities/internal/channel"
 	"github.com/entities/entities/internal/ids"
 	"github.com/entities/entities/internal/mem"
-	"github.com/entities/entities/internal/save"
+	"github.com/entities/entities/internal/save/option"
 	"github.com/entities/entities/internal/world"
 	"github.com/entities/entities/store"
 	"github.com/entities/entities/store/snapshot"
@@ -26,7 +26,7 @@ import (
 // sets all of its replicated fields, and its parent, again. Fields tagged nosync are the game's own.
 type Client struct {
 	w         *world.World
-	options   *save.Loader
+	options   *option.Reading
 	told      int      // how many of the skipped paths have been reported
 	busy      bool     // it is running hooks
 	former    []uint32 // the last few peers, whose packets may still be on their way
@@ -78,8 +78,8 @@ type session struct {
 //     reported, and fields match by their names, or by was=.
 func NewClient(w *store.World, options ...snapshot.Option) *Client {
 	const op = "replica.NewClient"
-	save.MustBeAmong(op, options, "Types", "MaxBytes", "Default", "SkipUnknown")
-	c := &Client{w: (*world.World)(w), options: save.NewLoader(op, nil, options)}
+	option.MustBeAmong(op, options, "Types", "MaxBytes", "Default", "SkipUnknown")
+	c := &Client{w: (*world.World)(w), options: option.NewReading(option.Gather(op, options))}
 	c.ackSize = channel.MinPacket
 	c.post.init(c.options)
 	c.departing = map[ids.ID]departure{}

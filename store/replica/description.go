@@ -8,7 +8,7 @@ import (
 	"github.com/entities/entities/internal/codec"
 	"github.com/entities/entities/internal/fault"
 	"github.com/entities/entities/internal/plan"
-	"github.com/entities/entities/internal/save"
+	"github.com/entities/entities/internal/save/option"
 	"github.com/entities/entities/internal/world"
 )
 
@@ -82,7 +82,7 @@ type sums struct {
 // checksum returns the number by which a client asks for the catalog.
 func (s sums) checksum() uint32 { return s.entities + s.others }
 
-func newCatalog(tables []*world.Table, options *save.Loader) *catalog {
+func newCatalog(tables []*world.Table, options *option.Reading) *catalog {
 	c := new(catalog)
 	for _, table := range tables {
 		if isSendable(table.Plan()) {

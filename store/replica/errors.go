@@ -2,11 +2,9 @@ package replica
 
 import (
 	"errors"
-	"fmt"
 
 	"github.com/entities/entities/internal/codec"
 	"github.com/entities/entities/internal/fault"
-	"github.com/entities/entities/internal/plan"
 )
 
 // The errors of [Client.Receive] and [Peer.Ack] each wrap one of these.
@@ -19,7 +17,7 @@ var (
 	// ErrMismatch says that the two ends are builds which cannot play together. The connection cannot go on.
 	ErrMismatch = errors.New("the two ends do not match")
 	// ErrTooLarge says that the other end has passed a limit. The connection cannot go on.
-	ErrTooLarge = plan.ErrTooLarge
+	ErrTooLarge = fault.ErrTooLarge
 	// ErrRewound says that the client's world has been loaded, restored or given a diff. Call [Client.Reset], and join
 	// again.
 	ErrRewound = errors.New("the world has been loaded or restored, so its IDs may name other entities; " +
@@ -29,14 +27,6 @@ var (
 // ErrBacklog is wrapped by the error of a Send for which there is no room: 1 MiB of messages is under way, or has not
 // been read at the other end. The message has not been sent, and can be tried again.
 var ErrBacklog = errors.New("1 MiB of messages is unacked or unread; send fewer, and read Messages at the other end")
-
-// A classed error also passes for one of those, whose text it does not repeat.
-type classed struct {
-	error
-	class error
-}
-
-func (e classed) Unwrap() []error { return []error{e.error, e.class} }
 
 // classify returns an error that wraps one of the sentinels, which is the given one if it has none yet.
 func classify(err, otherwise error) error {
@@ -48,11 +38,11 @@ func classify(err, otherwise error) error {
 	if errors.Is(err, codec.ErrTypesDiffer) {
 		otherwise = ErrMismatch
 	}
-	return classed{err, otherwise}
+	return fault.Classed(otherwise, err)
 }
 
 func refuseMismatch(format string, args ...any) {
-	fault.Check(classed{fmt.Errorf(format, args...), ErrMismatch})
+	fault.RaiseAs(ErrMismatch, format, args...)
 }
 
 // A health is the error that has ended a connection, if any has.

@@ -180,7 +180,7 @@ func beginInputs[I any](p *Peer) (*inputQueue, *I) {
 	if q.typ == nil && q.newest > 0 {
 		q.typ = inputType[I](op)
 		if describe(q.typ).checksum != q.checksum && p.failure == nil {
-			p.failure = classed{fmt.Errorf("the client's inputs are not declared as %v is; build both ends alike", q.typ.Go), ErrMismatch}
+			p.failure = fault.Classed(ErrMismatch, fmt.Errorf("the client's inputs are not declared as %v is; build both ends alike", q.typ.Go))
 		}
 	}
 	return q, value

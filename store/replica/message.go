@@ -11,12 +11,12 @@ import (
 	"github.com/entities/entities/internal/fault"
 	"github.com/entities/entities/internal/ids"
 	"github.com/entities/entities/internal/plan"
-	"github.com/entities/entities/internal/save"
+	"github.com/entities/entities/internal/save/option"
 )
 
 // A postOffice is what either end needs for messages.
 type postOffice struct {
-	options *save.Loader
+	options *option.Reading
 	outbox  channel.Outbox
 	inbox   channel.Inbox
 	// isAsked is set while the other end is waiting to hear how many messages have been read.
@@ -26,7 +26,7 @@ type postOffice struct {
 	values  valueReader
 }
 
-func (o *postOffice) init(options *save.Loader) {
+func (o *postOffice) init(options *option.Reading) {
 	o.options = options
 	o.encoder = newEncoder()
 	o.values.useTypes(newRemoteTypes(nil, options)) // whose requests for descriptions go nowhere, since a message is never adapted
@@ -61,7 +61,7 @@ func (o *postOffice) encode(v plan.Value, translate func(ids.ID) ids.ID) []byte 
 func (o *postOffice) reserve(data []byte) {
 	if len(data) > channel.MaxMessage {
 		const reason = "the message takes %d bytes, and the limit is %d; send it in parts"
-		fault.Check(classed{fmt.Errorf(reason, len(data), channel.MaxMessage), ErrTooLarge})
+		fault.Check(fault.Classed(ErrTooLarge, fmt.Errorf(reason, len(data), channel.MaxMessage)))
 	}
 	if !o.outbox.Reserve(len(data)) {
 		fault.Check(ErrBacklog)
@@ -72,7 +72,7 @@ func (o *postOffice) reserve(data []byte) {
 func (o *postOffice) take(parcel []byte) []byte {
 	data, ok := o.inbox.Add(parcel)
 	if !ok {
-		fault.Check(classed{errors.New("the other end has sent more messages, or a larger one, than it may"), ErrTooLarge})
+		fault.Check(fault.Classed(ErrTooLarge, errors.New("the other end has sent more messages, or a larger one, than it may")))
 	}
 	return data
 }

@@ -117,7 +117,7 @@ func (m *mail) takePieces(number, floor uint64, pieces []byte, needs int64) {
 		}
 	}
 	if int64(m.inbox.Bytes())+m.receiver.Bytes()+needs > maxAssembling {
-		fault.Check(classed{errors.New("the client has begun more messages than it may"), ErrTooLarge})
+		fault.Check(fault.Classed(ErrTooLarge, errors.New("the client has begun more messages than it may")))
 	}
 	m.receiver.Take(number, number)
 	for _, parcel := range m.receiver.Assemble(nil, floor, pieces) {

@@ -2,7 +2,7 @@ package replica
 
 import (
 	"github.com/entities/entities/internal/ids"
-	"github.com/entities/entities/internal/save"
+	"github.com/entities/entities/internal/save/option"
 	"github.com/entities/entities/store/snapshot"
 )
 
@@ -11,7 +11,7 @@ import (
 func (s *Server) remember(r recorder) {
 	if s.recorders == nil {
 		s.filler.encodedWorld = &s.encodedWorld
-		s.filler.useTypes(newRemoteTypes(nil, save.NewLoader[snapshot.Option]("replica.Remember", nil, nil)))
+		s.filler.useTypes(newRemoteTypes(nil, option.NewReading(option.Gather[snapshot.Option]("replica.Remember", nil))))
 	}
 	for _, shadow := range s.shadows {
 		if shadow != nil {

@@ -7,14 +7,14 @@ import (
 	"github.com/entities/entities/internal/codec"
 	"github.com/entities/entities/internal/fault"
 	"github.com/entities/entities/internal/plan"
-	"github.com/entities/entities/internal/save"
+	"github.com/entities/entities/internal/save/option"
 	"github.com/entities/entities/internal/world"
 )
 
 // remoteTypes matches the types that packets name with those of this end, which may be another build.
 type remoteTypes struct {
 	w       *world.World // nil on a server
-	options *save.Loader
+	options *option.Reading
 	adapter codec.Adapter
 
 	described map[string]*description // by label
@@ -40,7 +40,7 @@ type concrete struct {
 // errNotYet is raised for a record that cannot be read now. Its packet is not acked, and so it will be replaced.
 var errNotYet = errors.New("a record cannot be read yet")
 
-func newRemoteTypes(w *world.World, options *save.Loader) *remoteTypes {
+func newRemoteTypes(w *world.World, options *option.Reading) *remoteTypes {
 	r := &remoteTypes{
 		w:         w,
 		options:   options,

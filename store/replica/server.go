@@ -7,7 +7,7 @@ import (
 	"sync/atomic"
 
 	"github.com/entities/entities/internal/fault"
-	"github.com/entities/entities/internal/save"
+	"github.com/entities/entities/internal/save/option"
 	"github.com/entities/entities/internal/world"
 	"github.com/entities/entities/store"
 	"github.com/entities/entities/store/snapshot"
@@ -20,7 +20,7 @@ import (
 // No peer may be in use during an Update.
 type Server struct {
 	encodedWorld
-	options  *save.Loader
+	options  *option.Reading
 	lastPeer atomic.Uint32
 
 	catalog    *catalog
@@ -34,8 +34,8 @@ type Server struct {
 // bounds the memory that one from a client may take once it is decoded. It panics on any other option.
 func NewServer(w *store.World, options ...snapshot.Option) *Server {
 	const op = "replica.NewServer"
-	save.MustBeAmong(op, options, "Types", "MaxBytes")
-	s := &Server{options: save.NewLoader(op, nil, options), described: map[uint32][]*description{}}
+	option.MustBeAmong(op, options, "Types", "MaxBytes")
+	s := &Server{options: option.NewReading(option.Gather(op, options)), described: map[uint32][]*description{}}
 	s.w = (*world.World)(w)
 	s.names = map[string]*world.Table{}
 	s.staged.init()

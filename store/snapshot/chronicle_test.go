@@ -5,7 +5,7 @@ import (
 	"io"
 	"math/big"
 	"net/netip"
-	"os"
+	"strings"
 	"testing"
 	"time"
 
@@ -143,14 +143,17 @@ func TestSavesOfTheSecondReleaseLoadWhole(t *testing.T) {
 	}
 }
 
-// Each level is beside the save that its release made of it.
+// Each level is beside the save that its release made of it. The second has durations without a unit. Those are now
+// refused, so it takes the step that the changelog gives.
 func TestLevelsOfBothReleasesLoadAsTheyDid(t *testing.T) {
+	upgrade := strings.NewReplacer(`"1m": 5, "6":`, `"1m": "5ns", "6ns":`)
 	for _, name := range []string{"v1-level", "v2-level"} {
+		level := files(name, upgrade.Replace(string(golden(t, name+".jsonc"))), "v2-goblin.jsonc", string(golden(t, "v2-goblin.jsonc")))
 		got := camp()
 		store.Of[Player](got)
 		store.Of[Sign](got)
 		want := store.NewWorld(store.Like(got))
-		require.NoError(t, snapshot.LoadFS(os.DirFS("testdata"), name+".jsonc", got))
+		require.NoError(t, snapshot.LoadFS(level, name, got))
 		require.NoError(t, snapshot.LoadFile("testdata/"+name+".save", want))
 		assert.Greater(t, got.Len(), 2)
 		assert.Empty(t, differences(want, got), name)

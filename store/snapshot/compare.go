@@ -6,7 +6,7 @@ import (
 	"strings"
 
 	"github.com/entities/entities/internal/fault"
-	"github.com/entities/entities/internal/save"
+	"github.com/entities/entities/internal/save/write"
 	"github.com/entities/entities/internal/world"
 	"github.com/entities/entities/store"
 )
@@ -37,10 +37,10 @@ func (d Difference) String() string {
 // begins.
 func Compare(a, b *store.World) iter.Seq[Difference] {
 	return func(yield func(Difference) bool) {
-		var found []save.Difference // all at once, so that the loop's body may change the worlds
-		err := fault.Catch(func() { found = save.Compare((*world.World)(a), (*world.World)(b)) })
+		var found []write.Difference // all at once, so that the loop's body may change the worlds
+		err := fault.Catch(func() { found = write.Compare((*world.World)(a), (*world.World)(b)) })
 		if err != nil {
-			found = []save.Difference{{Path: "error", A: whyNoHash(a), B: whyNoHash(b)}}
+			found = []write.Difference{{Path: "error", A: whyNoHash(a), B: whyNoHash(b)}}
 		}
 		for _, d := range found {
 			if !yield(publicDifference(d)) {
@@ -50,7 +50,7 @@ func Compare(a, b *store.World) iter.Seq[Difference] {
 	}
 }
 
-func publicDifference(d save.Difference) Difference {
+func publicDifference(d write.Difference) Difference {
 	return Difference{store.ID(d.ID), d.Path, d.A, d.B}
 }
 
@@ -82,9 +82,9 @@ func CheckReplay(w *store.World, step func()) error {
 	}
 	step()
 
-	var found []save.Difference
+	var found []write.Difference
 	err = fault.Attempt(op, func() {
-		first.capture.Read(func(outcome *world.Contents) { found = save.CompareContents(outcome, (*world.World)(w)) })
+		first.capture.Read(func(outcome *world.Contents) { found = write.CompareContents(outcome, (*world.World)(w)) })
 	})
 	if err != nil || found == nil {
 		return err

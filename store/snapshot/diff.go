@@ -1,19 +1,16 @@
 package snapshot
 
 import (
-	"errors"
 	"io"
 
 	"github.com/entities/entities/internal/fault"
 	"github.com/entities/entities/internal/save"
+	"github.com/entities/entities/internal/save/option"
+	"github.com/entities/entities/internal/save/read"
+	"github.com/entities/entities/internal/save/write"
 	"github.com/entities/entities/internal/world"
 	"github.com/entities/entities/store"
 )
-
-// ErrOutOfStep is wrapped by the error of an [Apply] whose diff is against a state
-// that the replica does not hold. A full diff, one from nil, recovers.
-var ErrOutOfStep = errors.New(
-	"the replica does not hold the state that the diff is against; send a full diff, from nil")
 
 // Diff writes what turns a replica that holds from into one that holds to, without
 // the types and fields tagged nosync or nosave. Its size follows what changed, field
@@ -24,11 +21,11 @@ var ErrOutOfStep = errors.New(
 // given [Private], which is the one option that it acts on. For clients that may not know everything, use package
 // replica.
 func Diff(dst io.Writer, from, to *State, options ...Option) error {
-	privacy := save.NewLoader("snapshot.Diff", nil, options).Privacy
+	privacy := option.Gather("snapshot.Diff", options).Privacy
 	return fault.Attempt("snapshot.Diff", func() {
 		to.mustBeCaptured()
 		to.capture.Read(func(next *world.Contents) {
-			against := func(base *world.Contents) { write(dst, save.Diff(base, next, privacy)) }
+			against := func(base *world.Contents) { writeAll(dst, write.Diff(base, next, privacy)) }
 			if from != nil && from.captured {
 				from.capture.Read(against)
 			} else {
@@ -41,10 +38,10 @@ func Diff(dst io.Writer, from, to *State, options ...Option) error {
 // Private says whether [Diff] includes the fields tagged private: yes for a standby server, and no for a spectator,
 // whose copy has zero there. After a change of that choice, send a full diff.
 func Private(include bool) Option {
-	return newOption("Private", func(l *save.Loader) {
-		l.Privacy = save.OmitPrivate
+	return newOption("Private", func(set *option.Set) {
+		set.Privacy = option.OmitPrivate
 		if include {
-			l.Privacy = save.IncludePrivate
+			set.Privacy = option.IncludePrivate
 		}
 	})
 }
@@ -57,11 +54,7 @@ func Private(include bool) Option {
 // spawn included, puts it out of step, and so do types that differ from the sender's: such a replica takes only full
 // diffs.
 func Apply(src io.Reader, replica *store.World, options ...Option) error {
-	return replace("snapshot.Apply", replica, options, func(l *save.Loader) (*world.Contents, labels) {
-		contents := l.ReadDiff(save.NewInput(src))
-		if contents == nil {
-			fault.Check(ErrOutOfStep)
-		}
-		return contents, nil
+	return replace("snapshot.Apply", replica, options, func(l *read.Loader) (*world.Contents, labels) {
+		return l.ReadDiff(save.NewInput(src)), nil
 	})
 }

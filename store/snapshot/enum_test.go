@@ -6,7 +6,6 @@ import (
 	"io"
 	"strings"
 	"testing"
-	"time"
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
@@ -124,12 +123,12 @@ func TestANameThatIsGoneNeedsAMigration(t *testing.T) {
 	kit.Fails(t, err, "duplicate key")
 }
 
-func TestAValueWithoutANameLoadsOnlyWhileNoNameHasMoved(t *testing.T) {
-	becomes(t, []elements{0, 3}, []elements{0, 3})
-	becomes(t, []elements{0, 2}, []movedElements{0, 4})
-	refused[movedElements](t, elements(3), "had no name", "Ice")
+func TestAValueWithoutANameLoadsOnlyWhileNoTextHasChanged(t *testing.T) {
+	becomes(t, []elements{0, 3, 7}, []elements{0, 3, 7})
+	becomes(t, []elements{0, 2, 3}, []movedElements{0, 4, 5}) // "Fire|Ice" has no digit, and so is a name
+	refused[movedElements](t, elements(7), "had no name", "Fire|Ice|4", "Migrate(func(name string)", "bynumber")
 	becomes(t, []trade{0, 8}, []widerTrade{0, 8})
-	refused[[]widerTrade](t, []trade{1, 8}, "had no name", "Mage")
+	refused[[]widerTrade](t, []trade{1, 8}, "had no name", "Mage", "bynumber")
 }
 
 type translated[C any] struct {
@@ -143,11 +142,45 @@ func TestAFieldTaggedByNumberKeepsItsNumbers(t *testing.T) {
 	assert.NotContains(t, string(saved(t, snapshot.SaveJSON, holding(translated[trade]{[]trade{1}}))), "Mage")
 }
 
-func TestHashesAndDiffsGoByNumber(t *testing.T) {
+func TestHashesGoByNumber(t *testing.T) {
 	assert.Equal(t, hash(t, holding(trade(1))), hash(t, holding(renamedTrade(1))))
-	w := holding(renamedTrade(0))
-	require.NoError(t, snapshot.Apply(bytes.NewReader(diff(t, nil, captured(t, holding(trade(2))))), w))
-	assert.EqualValues(t, 2, store.Of[holder[renamedTrade]](w).First().Value)
+}
+
+func TestAFullDiffIsReadAsASaveIs(t *testing.T) {
+	w := holding(widerTrade(0))
+	require.NoError(t, snapshot.Apply(bytes.NewReader(diff(t, nil, captured(t, holding(trade(1))))), w))
+	assert.Equal(t, "Mage", store.Of[holder[widerTrade]](w).First().Value.String())
+}
+
+// replayed applies a full diff of one value, and then a diff to another.
+func replayed[To, From any](t *testing.T, first, second From, options ...snapshot.Option) (To, error) {
+	sender, replica := holding(first), holding(*new(To))
+	before := captured(t, sender)
+	require.NoError(t, snapshot.Apply(bytes.NewReader(diff(t, nil, before)), replica, options...))
+	store.Of[holder[From]](sender).First().Value = second
+	err := snapshot.Apply(bytes.NewReader(diff(t, before, captured(t, sender))), replica, options...)
+	return store.Of[holder[To]](replica).First().Value, err
+}
+
+func TestAnyOtherDiffIsRefusedIfOneOfItsNumbersHasAnotherText(t *testing.T) {
+	_, err := replayed[renamedTrade](t, trade(0), trade(1))
+	require.ErrorIs(t, err, snapshot.ErrOutOfStep)
+	kit.Fails(t, err, "Mage")
+	_, err = replayed[anything](t, anything{tutor{}}, anything{tutor{Trade: 2}}, snapshot.Types(laterTutor{}))
+	require.ErrorIs(t, err, snapshot.ErrOutOfStep)
+
+	got, err := replayed[[]muddledTrade](t, []trade{}, []trade{0})
+	require.NoError(t, err)
+	assert.Equal(t, []muddledTrade{0}, got)
+}
+
+func TestADiffNotesOnlyTheValuesThatItCarries(t *testing.T) {
+	w := holding(trade(1))
+	changed := store.Spawn(w, holder[trade]{Value: 0}).Get(w)
+	before := captured(t, w)
+	changed.Value = 2
+	assert.NotRegexp(t, "Mage|Warrior", string(diff(t, before, captured(t, w))))
+	assert.Contains(t, string(diff(t, before, captured(t, w))), "Archer")
 }
 
 func TestALevelMayNameAnEnum(t *testing.T) {
@@ -159,7 +192,9 @@ func TestALevelMayNameAnEnum(t *testing.T) {
 	require.NoError(t, load(`{"Archer": "Mage", "0": "Archer", "Wizard": 1}`, earlier))
 	want := map[renamedTrade]renamedTrade{1: 2, 0: 1, 2: 1}
 	assert.Equal(t, want, store.Of[holder[map[renamedTrade]renamedTrade]](w).First().Value)
-	kit.Fails(t, load(`{"0": "Wizzard"}`), "line 1", "Wizzard", "(Warrior, Archer, Wizard)")
+	kit.Fails(t, load(`{"0": "Wizzard"}`), "line 1", "Wizzard", `did you mean "Wizard"`, "(Warrior, Archer, Wizard)")
+	kit.Fails(t, load(`{"0": "archer"}`), `did you mean "Archer"`)
+	assert.NotRegexp(t, "Migrate|bynumber", load(`{"0": "archer"}`).Error())
 }
 
 func TestAMigrationFromANumberRunsForAnEnumThatNowMarshalsItself(t *testing.T) {
@@ -199,47 +234,20 @@ func (l movedLoot) String() string { return [...]string{"+1 Sword", "Tier 2", "H
 func (c coins) String() string     { return fmt.Sprintf("%.2f gold", float64(c)/100) }
 func (c moreCoins) String() string { return fmt.Sprintf("%dg", c) }
 
-func TestANameNeedNotBeAnIdentifier(t *testing.T) {
-	becomes(t, []loot{0, 2, 3}, []movedLoot{2, 1, 0})
-	becomes(t, []movedLoot{2, 1, 0}, []loot{0, 2, 3})
+func TestANameIsAnIdentifierOrHasNoDigit(t *testing.T) {
+	becomes(t, loot(0), movedLoot(2))
 	refused[movedLoot](t, loot(1), "Iron key", "Migrate(func(name string)")
-	assert.NotContains(t, string(saved(t, snapshot.SaveJSON, holding(loot(9)))), "Tier(9)")
-	becomes(t, []coins{-5, 0, 15, 5000}, []moreCoins{-5, 0, 15, 5000})
+	refused[movedLoot](t, loot(2), "Tier 2", "Migrate(func(name string)", "bynumber")
+	byText := snapshot.Migrate(func(text string) movedLoot { return map[string]movedLoot{"Tier 2": 1}[text] })
+	got, err := reloaded[[]movedLoot](t, []loot{0, 2}, byText)
+	require.NoError(t, err)
+	assert.Equal(t, []movedLoot{2, 1}, got)
 }
 
-type (
-	rank      int8
-	movedRank int8
-	ticks     int
-	fastTicks int
-	curses    uint8
-)
-
-func (r rank) String() string      { return [...]string{"7", "8", "King"}[r] }
-func (r movedRank) String() string { return [...]string{"6", "7", "8", "King"}[r] }
-func (n ticks) String() string     { return (time.Duration(n) * time.Second / 30).String() }
-func (n fastTicks) String() string { return (time.Duration(n) * time.Second / 60).String() }
-
-// String lists them in another order each time.
-func (c curses) String() string {
-	if c > 7 {
-		return fmt.Sprintf("curses %d", uint8(c))
-	}
-	var set []string
-	for bit, name := range map[curses]string{1: "Fire", 2: "Ice", 4: "Poison"} {
-		if c&bit != 0 {
-			set = append(set, name)
-		}
-	}
-	return strings.Join(set, ", ")
-}
-
-func TestOnlyATableOfTextsGivesNames(t *testing.T) {
-	becomes(t, []rank{0, 1}, []movedRank{1, 2})
-	becomes(t, []ticks{-1, 15, 45}, []fastTicks{-1, 15, 45})
-	for range 20 {
-		becomes(t, []curses{3, 7, 9}, []curses{3, 7, 9})
-	}
+func TestAQuantityLoadsWhileItsTextsAreTheSameOrIfItIsTaggedByNumber(t *testing.T) {
+	becomes(t, []coins{-5, 0, 15, 5000}, []coins{-5, 0, 15, 5000})
+	refused[moreCoins](t, coins(15), "0.15 gold", "bynumber")
+	becomes(t, struct{ Trades []coins }{[]coins{15}}, translated[moreCoins]{[]moreCoins{15}})
 }
 
 func TestEnumFieldsMayDifferOnlyInLetterCase(t *testing.T) {
@@ -259,4 +267,65 @@ func TestAnEditedSaveFindsItsEnumsInAnyLetterCase(t *testing.T) {
 	w := holding(renamedTrade(0))
 	require.NoError(t, loadText(w, edited))
 	assert.Equal(t, "Archer", store.Of[holder[renamedTrade]](w).First().Value.String())
+}
+
+// These have had a constant put before the others, or in the case of the weapons have lost their + 1.
+type (
+	key          int
+	laterKey     int
+	era          int
+	laterEra     int
+	ailment      uint8
+	laterAilment uint8
+	season       uint8
+	laterSeason  uint8
+	weapon       uint8
+	laterWeapon  uint8
+)
+
+func nameFrom(first, n int, fallback string, names ...string) string {
+	if n >= first && n < first+len(names) {
+		return names[n-first]
+	}
+	return fmt.Sprintf(fallback, n)
+}
+
+func (k key) String() string { return nameFrom(0, int(k), "Key(%04d)", "Bone key", "Gold key") }
+func (k laterKey) String() string {
+	return nameFrom(0, int(k), "Key(%04d)", "Tin key", "Bone key", "Gold key")
+}
+func (e era) String() string { return nameFrom(2000, int(e), "%d", "Stone age", "Iron age") }
+func (e laterEra) String() string {
+	return nameFrom(2000, int(e), "%d", "Ice age", "Stone age", "Iron age")
+}
+func (a ailment) String() string      { return spellFlags(uint16(a), "wet", "on fire") }
+func (a laterAilment) String() string { return spellFlags(uint16(a), "cold", "wet", "on fire") }
+func (s season) String() string       { return [...]string{"high summer", "deep winter"}[s%2] }
+func (s laterSeason) String() string {
+	return [...]string{"early spring", "high summer", "deep winter"}[s%3]
+}
+func (w weapon) String() string      { return nameFrom(1, int(w), "Weapon(%d)", "Sword", "Axe") }
+func (w laterWeapon) String() string { return nameFrom(0, int(w), "Weapon(%d)", "Sword", "Axe") }
+
+func TestNoValueTakesItsNeighboursMeaning(t *testing.T) {
+	becomes(t, key(1), laterKey(2))
+	becomes(t, ailment(2), laterAilment(4))
+	refused[laterEra](t, era(2001), "Iron age", "from 0 to 1023")
+	refused[laterSeason](t, season(1), "several values", "deep winter")
+	becomes(t, weapon(1), laterWeapon(0))
+	refused[laterWeapon](t, weapon(0), "Weapon(0)")
+}
+
+func TestInFormat3AZeroWithoutANameIsRefusedIfItHasGainedAnothers(t *testing.T) {
+	load := func(value string) ([]laterWeapon, error) {
+		w := holding([]laterWeapon{})
+		err := loadText(w, `{"version": 3, "entities": {"Holder": [{"Value": `+value+`}]}, "slots": {},
+			"enums": {"$entities": {"Holder": "Holder"}, "Holder": {"Value": "weapon"}, "weapon": {"1": "Sword"}}}`)
+		return store.Of[holder[[]laterWeapon]](w).First().Value, err
+	}
+	got, err := load("[1]")
+	require.NoError(t, err)
+	assert.Equal(t, []laterWeapon{0}, got)
+	_, err = load("[1, 0]")
+	kit.Fails(t, err, "had no name")
 }

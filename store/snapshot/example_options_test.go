@@ -56,7 +56,7 @@ func ExampleMigrate() {
 			Metres       int
 		}
 	)
-	const oldSave = `{"version": 1, "entities": {"Cart": [{"Kilometres": 3}]}}`
+	const oldSave = `{"version": 1, "entities": {"Cart": [{"Kilometres": 3}]}, "slots": {"count": 1}}`
 	w := store.NewWorld()
 	carts := store.Of[Cart](w)
 	err := snapshot.Load(strings.NewReader(oldSave), w, snapshot.Migrate(func(old cartV1) Cart { return Cart{Metres: 1000 * old.Kilometres} }))

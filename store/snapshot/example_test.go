@@ -28,7 +28,7 @@ func ExampleSaveJSON() {
 	must(snapshot.SaveJSON(os.Stdout, w))
 	// Output:
 	// {
-	//   "version": 3,
+	//   "version": 4,
 	//   "entities": {
 	//     "Crate": [
 	//       {

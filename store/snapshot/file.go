@@ -11,7 +11,7 @@ import (
 	"strings"
 
 	"github.com/entities/entities/internal/fault"
-	"github.com/entities/entities/internal/save"
+	"github.com/entities/entities/internal/save/write"
 	"github.com/entities/entities/store"
 )
 
@@ -21,19 +21,21 @@ import (
 // leave a temporary file beside it, whose name ends in .tmp.
 //
 // As [os.WriteFile] does, it follows symbolic links, also to a file that is not there
-// yet, keeps the file's permissions and, where the system allows, its owner, and fails if it may not write the file.
-// Unlike that, it makes a new file: so it must be able to write the folder too, and other hard links keep the old save.
+// yet, and fails if it may not write the file. Unlike that, it makes a new file: so it must be able to write the folder
+// too, and other hard links keep the old save. On Unix the new file has the old one's permissions, on Linux with its
+// ACL, and where the system allows its owner and group. If it cannot have that group, nobody gains access by it.
 //
 // On Windows the old save is untouched until the new one is whole and synced, but the system
-// does not promise that the last step is atomic, and it fails while another program has the file open.
+// does not promise that the last step is atomic, and that step fails while the file is open: in another program, or in
+// this one, as for a [Peek].
 func SaveFile(path string, w *store.World) error {
 	return saveFile("snapshot.SaveFile", path, ofWorld(w))
 }
 
 func saveFile(op, path string, from source) error {
-	encode := save.Binary
+	encode := write.Binary
 	if ext := strings.ToLower(filepath.Ext(path)); ext == ".json" || ext == ".jsonc" {
-		encode = save.JSON
+		encode = write.JSON
 	}
 	return writeSave(fmt.Sprintf("%s(%q)", op, path), from, encode, func(data []byte) { fault.Check(replaceFile(path, data)) })
 }
@@ -80,13 +82,16 @@ func replaceFile(path string, data []byte) error {
 	path = followLinks(path)
 	dir, _ := filepath.Split(path)
 	dir = cmp.Or(dir, "."+string(filepath.Separator))
-	temporary, err := os.OpenFile(dir+"."+rand.Text()+".tmp", os.O_WRONLY|os.O_CREATE|os.O_EXCL, 0o666)
+	mode := fs.FileMode(0o666)
+	if old != nil {
+		mode = 0o600 // so that nobody opens it before it has the old file's permissions
+	}
+	temporary, err := os.OpenFile(dir+"."+rand.Text()+".tmp", os.O_WRONLY|os.O_CREATE|os.O_EXCL, mode)
 	if err != nil {
 		return fmt.Errorf("cannot create a file in the folder %q: %w", dir, errors.Unwrap(err))
 	}
 	if old != nil {
-		keepOwner(temporary, old)
-		_ = temporary.Chmod(old.Mode().Perm()) // some file systems have no permissions
+		keepAccess(temporary, path, old)
 	}
 	_, err = temporary.Write(data)
 	err = cmp.Or(err, temporary.Sync(), temporary.Close())
@@ -101,4 +106,19 @@ func replaceFile(path string, data []byte) error {
 		_, _ = folder.Sync(), folder.Close()
 	}
 	return nil
+}
+
+// keepAccess opens a new file to those who may use the one at path. Some file systems have no permissions, so it
+// reports no error. Whatever fails leaves the file to its owner alone.
+func keepAccess(file *os.File, path string, old fs.FileInfo) {
+	hasSameGroup := keepOwner(file, old)
+	if needsMode := keepACL(file, path, hasSameGroup); !needsMode {
+		return
+	}
+	mode := old.Mode().Perm()
+	if !hasSameGroup { // so anyone may have changed places between the group and the others
+		shared := mode >> 3 & mode & 0o7
+		mode = mode&0o700 | shared<<3 | shared
+	}
+	_ = file.Chmod(mode)
 }

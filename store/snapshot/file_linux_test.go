@@ -2,9 +2,11 @@ package snapshot_test
 
 import (
 	"bufio"
+	"encoding/binary"
 	"errors"
 	"fmt"
 	"io/fs"
+	"math"
 	"os"
 	"os/exec"
 	"path/filepath"
@@ -123,4 +125,63 @@ func TestSaveFileKeepsTheOwner(t *testing.T) {
 	var stat syscall.Stat_t
 	require.NoError(t, syscall.Stat(path, &stat))
 	assert.Equal(t, []uint32{1234, 5678}, []uint32{stat.Uid, stat.Gid})
+}
+
+const aclAttribute = "system.posix_acl_access"
+
+// acl returns a list that gives read and write to the owner and to one more user.
+func acl(user uint32, group, others uint16) []byte {
+	type entry struct {
+		Tag, Permissions uint16
+		ID               uint32
+	}
+	const nobody = math.MaxUint32
+	entries := []entry{{0x01, 6, nobody}, {0x02, 6, user}, {0x04, group, nobody}, {0x10, 6, nobody}, {0x20, others, nobody}}
+	list, err := binary.Append([]byte{2, 0, 0, 0}, binary.LittleEndian, entries)
+	must(err)
+	return list
+}
+
+func accessTo(t *testing.T, path string) (fs.FileMode, []byte) {
+	info, err := os.Stat(path)
+	require.NoError(t, err)
+	list := make([]byte, 100)
+	n, _ := syscall.Getxattr(path, aclAttribute, list)
+	return info.Mode(), list[:max(0, n)]
+}
+
+func TestSaveFileKeepsAnACLAndTakesNoneFromTheFolder(t *testing.T) {
+	t.Chdir(t.TempDir())
+	require.NoError(t, errors.Join(os.WriteFile("shared", nil, 0o600), os.WriteFile("plain", nil, 0o640)))
+	if syscall.Setxattr("shared", aclAttribute, acl(1234, 0, 0), 0) != nil {
+		t.Skip("this file system has no ACLs")
+	}
+	require.NoError(t, syscall.Setxattr(".", "system.posix_acl_default", acl(5678, 6, 4), 0))
+	for _, name := range []string{"shared", "plain"} {
+		wantMode, wantList := accessTo(t, name)
+		require.NoError(t, snapshot.SaveFile(name, knowing()))
+		mode, list := accessTo(t, name)
+		assert.Equal(t, wantMode, mode, name)
+		assert.Equal(t, wantList, list, name)
+	}
+}
+
+func TestSaveFileWidensNothingWhenItCannotKeepTheGroup(t *testing.T) {
+	const player, otherGroup = 65534, 5678
+	t.Chdir(t.TempDir())
+	require.NoError(t, errors.Join(os.Chmod(".", 0o777), os.WriteFile("shared", nil, 0o600), os.WriteFile("plain", nil, 0o600)))
+	err := errors.Join(
+		os.Chown("plain", player, otherGroup), os.Chmod("plain", 0o664),
+		os.Chown("shared", 0, otherGroup), syscall.Setxattr("shared", aclAttribute, acl(player, 6, 4), 0),
+	)
+	if err != nil {
+		t.Skip("this needs root, and a file system with ACLs")
+	}
+	require.NoError(t, syscall.Seteuid(player))
+	defer func() { require.NoError(t, syscall.Seteuid(0)) }()
+	require.NoError(t, errors.Join(snapshot.SaveFile("plain", knowing()), snapshot.SaveFile("shared", knowing())))
+	mode, _ := accessTo(t, "plain")
+	assert.Equal(t, fs.FileMode(0o644), mode)
+	_, list := accessTo(t, "shared")
+	assert.Equal(t, acl(player, 4, 4), list)
 }

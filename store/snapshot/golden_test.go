@@ -153,7 +153,7 @@ func TestEveryPlatformWritesTheSameBytesAndHash(t *testing.T) {
 	store.Of[Oddments](w).First().Floats[0] = zero / zero // this processor's own NaN
 	emptyPreface := make([]byte, 5)
 	assert.Equal(t, append(emptyPreface, bodyOf(golden(t, "v1.save"))...), bodyOf(saved(t, snapshot.Save, w)))
-	text := strings.Replace(string(golden(t, "v1.json")), `"version": 1`, `"version": 3`, 1)
+	text := strings.Replace(string(golden(t, "v1.json")), `"version": 1`, `"version": 4`, 1)
 	assert.Equal(t, text, string(saved(t, snapshot.SaveJSON, w)))
 	assert.Equal(t, "09deaefdda392b4b", fmt.Sprintf("%016x", hash(t, w)))
 }

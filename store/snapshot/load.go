@@ -7,11 +7,12 @@ import (
 	"os"
 	"reflect"
 
-	"github.com/entities/entities/internal/fault"
 	"github.com/entities/entities/internal/ids"
 	"github.com/entities/entities/internal/level"
 	"github.com/entities/entities/internal/plan"
 	"github.com/entities/entities/internal/save"
+	"github.com/entities/entities/internal/save/option"
+	"github.com/entities/entities/internal/save/read"
 	"github.com/entities/entities/internal/world"
 	"github.com/entities/entities/store"
 )
@@ -58,10 +59,10 @@ func LoadFS(fsys fs.FS, name string, w *store.World, options ...Option) error {
 func Peek[T store.AnyEntity](src io.Reader, options ...Option) (T, error) {
 	op, w := fmt.Sprintf("snapshot.Peek[%v]", reflect.TypeFor[T]()), store.NewWorld()
 	store.Of[T](w)
-	l := save.NewLoader(op, (*world.World)(w), options)
+	l := read.NewLoader((*world.World)(w), option.Gather(op, options))
 	defer l.Close()
 	var first T
-	err := fault.Attempt(op, func() { first = l.Peek(save.NewInput(src), plan.For[T]()).Reflect().Interface().(T) })
+	err := attemptRead(op, func() { first = l.Peek(save.NewInput(src), plan.For[T]()).Reflect().Interface().(T) })
 	if err == nil {
 		reportSkipped(l)
 	}
@@ -72,7 +73,7 @@ func Peek[T store.AnyEntity](src io.Reader, options ...Option) (T, error) {
 type labels = map[string]ids.ID
 
 func load(op string, src io.Reader, from level.Source, w *store.World, options []Option) error {
-	return replace(op, w, options, func(l *save.Loader) (*world.Contents, labels) {
+	return replace(op, w, options, func(l *read.Loader) (*world.Contents, labels) {
 		in := save.NewInput(src)
 		if in.IsBinary() {
 			return l.ReadBinary(in), nil
@@ -87,16 +88,16 @@ func load(op string, src io.Reader, from level.Source, w *store.World, options [
 	})
 }
 
-// replace installs the contents that read makes. Until those are complete, w is only read.
-func replace(op string, w *store.World, options []Option, read func(*save.Loader) (*world.Contents, labels)) error {
+// replace installs the contents that fill makes. Until those are complete, w is only read.
+func replace(op string, w *store.World, options []Option, fill func(*read.Loader) (*world.Contents, labels)) error {
 	inside := (*world.World)(w)
 	inside.MustBeIdle(op)
-	l := save.NewLoader(op, inside, options)
+	l := read.NewLoader(inside, option.Gather(op, options))
 	defer l.Close()
 	var named labels
-	err := fault.Attempt(op, func() {
+	err := attemptRead(op, func() {
 		var contents *world.Contents
-		contents, named = read(l)
+		contents, named = fill(l)
 		inside.Replace(op, contents)
 	})
 	if err != nil {
@@ -109,7 +110,7 @@ func replace(op string, w *store.World, options []Option, read func(*save.Loader
 	return nil
 }
 
-func reportSkipped(l *save.Loader) {
+func reportSkipped(l *read.Loader) {
 	for _, path := range l.Skipped {
 		if l.Report != nil {
 			l.Report(path)

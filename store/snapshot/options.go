@@ -7,16 +7,16 @@ import (
 
 	"github.com/entities/entities/internal/ids"
 	"github.com/entities/entities/internal/plan"
-	"github.com/entities/entities/internal/save"
+	"github.com/entities/entities/internal/save/option"
 	"github.com/entities/entities/internal/world"
 	"github.com/entities/entities/store"
 )
 
 // An Option configures [Load], [LoadFile], [LoadFS], [Diff], [Apply] and the two ends in package replica.
-type Option save.Option
+type Option option.Option
 
-func newOption(name string, configure func(*save.Loader)) Option {
-	return Option(save.NewOption(name, configure))
+func newOption(name string, configure func(*option.Set)) Option {
+	return Option(option.New(name, configure))
 }
 
 // SkipUnknown leaves out the types and fields that the world does not know, rather
@@ -24,9 +24,9 @@ func newOption(name string, configure func(*save.Loader)) Option {
 // with a path such as "Ghost" or "Player.Health.Regen". A skipped entity's ID is dead, and its children take
 // its place in the tree. An own interface that holds an unknown type is nil.
 func SkipUnknown(report func(path string)) Option {
-	return newOption("SkipUnknown", func(l *save.Loader) {
-		l.SkipUnknown = true
-		l.Report = report
+	return newOption("SkipUnknown", func(set *option.Set) {
+		set.SkipUnknown = true
+		set.Report = report
 	})
 }
 
@@ -36,7 +36,7 @@ func MaxBytes(n int64) Option {
 	if n < 0 {
 		world.Panicf("snapshot.MaxBytes(%d): the limit is negative; pass the most bytes to read", n)
 	}
-	return newOption("MaxBytes", func(l *save.Loader) { l.MaxBytes = min(n, math.MaxInt-bytes.MinRead) })
+	return newOption("MaxBytes", func(set *option.Set) { set.MaxBytes = min(n, math.MaxInt-bytes.MinRead) })
 }
 
 // Labels replaces the contents of a map, once the load has succeeded, with the level's labels and the
@@ -51,7 +51,7 @@ func Labels(into map[string]store.ID) Option {
 			into[label] = store.ID(id)
 		}
 	}
-	return newOption("Labels", func(l *save.Loader) { l.TakeLabels = append(l.TakeLabels, take) })
+	return newOption("Labels", func(set *option.Set) { set.TakeLabels = append(set.TakeLabels, take) })
 }
 
 // Default has a T start as a deep copy of v wherever one is read, so the fields that the file lacks are v's.
@@ -69,5 +69,5 @@ func Default[T any](v T) Option {
 	if err != nil {
 		world.Panicf("snapshot.Default[%v]: %w", t, err)
 	}
-	return newOption("Default", func(l *save.Loader) { l.Defaults = l.Defaults.With(own) })
+	return newOption("Default", func(set *option.Set) { set.Defaults = set.Defaults.With(own) })
 }

@@ -7,5 +7,5 @@ import (
 	"os"
 )
 
-// keepOwner does nothing where package os cannot set an owner.
-func keepOwner(*os.File, fs.FileInfo) {}
+// keepOwner does nothing where files have no group that package os could set.
+func keepOwner(*os.File, fs.FileInfo) (hasSameGroup bool) { return true }

@@ -9,10 +9,13 @@ import (
 )
 
 // keepOwner gives a new file the group and the owner of the one that it replaces, as far as this process may.
-func keepOwner(file *os.File, old fs.FileInfo) {
+func keepOwner(file *os.File, old fs.FileInfo) (hasSameGroup bool) {
 	const unchanged = -1
-	if stat, ok := old.Sys().(*syscall.Stat_t); ok {
-		_ = file.Chown(unchanged, int(stat.Gid))
-		_ = file.Chown(int(stat.Uid), unchanged)
+	stat, ok := old.Sys().(*syscall.Stat_t)
+	if !ok {
+		return false
 	}
+	err := file.Chown(unchanged, int(stat.Gid))
+	_ = file.Chown(int(stat.Uid), unchanged)
+	return err == nil
 }

@@ -113,7 +113,7 @@ func TestTypesMayChangeBetweenSaves(t *testing.T) {
 	becomes(t, 3.0, 3)
 	becomes(t, float64(1<<62), int64(1<<62))
 	becomes(t, 1e18, int64(1e18))
-	becomes(t, []int{1}, [2]int{1, 0})
+	becomes(t, []int{1, 2}, [2]int{1, 2})
 	becomes(t, map[int8]counter{-1: {2}}, map[int64]struct{ M, N uint }{-1: {0, 2}})
 	becomes(t, 4, Level(4)) // a type that has gained marshalling
 	becomes(t, store.ID(ids.New(3, 4)), store.RefTo[Player](store.ID(ids.New(3, 4))))
@@ -127,7 +127,7 @@ func TestTypesMayChangeBetweenSaves(t *testing.T) {
 	refused[float32](t, 1e39, "does not fit")
 	refused[float64](t, int64(1<<53+1), "does not fit")
 	refused[float32](t, float64(1<<24+1), "does not fit")
-	refused[[1]int](t, []int{1, 2}, "longer than the 1")
+	refused[[1]int](t, []int{1, 2}, "Migrate(func([2]int) [1]int)")
 	refused[string](t, 1, "expected a string")
 	refused[counter](t, struct{ N, Gone int }{}, "Holder.Value.Gone", "unknown field", "SkipUnknown")
 }

@@ -60,7 +60,7 @@ func (s *Span) UnmarshalJSON(data []byte) error {
 const typedLevel = `/* A sign. The comment is longer than the start of the file that tells its format. */
 {"entities": {"Sign": [{
   "ID": "sign", "id": 7, "max_health": 9, "hp": 8, "Max Armour": 2, // "Colour": 1,
-  "Delay": "1.5s", "Pauses": {"1m": 5, "6": "1h"},
+  "Delay": "1.5s", "Pauses": {"1m": "5ns", "6ns": "1h"},
   "Colour": "#ff800080", "Glass": "#F808", "Deep": "#ff800080", "Tint": "#ff8000",
   "Element": "ice", "Weak": {"fire": ["air", 2,],},
   "Spans": [{"Low": 1, "High": 2}, {"From": 3, /* then */ "Count": 4,}, [5, 6]],

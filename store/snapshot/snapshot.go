@@ -24,7 +24,7 @@ import (
 	"sync"
 
 	"github.com/entities/entities/internal/fault"
-	"github.com/entities/entities/internal/save"
+	"github.com/entities/entities/internal/save/write"
 	"github.com/entities/entities/internal/world"
 	"github.com/entities/entities/store"
 )
@@ -32,32 +32,32 @@ import (
 // Save writes w in the binary format, which is compact and has a checksum. Equal
 // worlds give equal bytes, on any platform. If w cannot be saved, nothing is written.
 func Save(dst io.Writer, w *store.World) error {
-	return writeSave("snapshot.Save", ofWorld(w), save.Binary, func(data []byte) { write(dst, data) })
+	return writeSave("snapshot.Save", ofWorld(w), write.Binary, func(data []byte) { writeAll(dst, data) })
 }
 
 // SaveJSON is [Save] in indented JSON, which people can diff and edit.
 func SaveJSON(dst io.Writer, w *store.World) error {
-	return writeSave("snapshot.SaveJSON", ofWorld(w), save.JSON, func(data []byte) { write(dst, data) })
+	return writeSave("snapshot.SaveJSON", ofWorld(w), write.JSON, func(data []byte) { writeAll(dst, data) })
 }
 
 // buffers hold whole files. Getting such memory afresh takes as long as filling it.
 var buffers = sync.Pool{New: func() any { return new([]byte) }}
 
 // An encoder returns a save in one format, in the memory of spare if that is enough.
-type encoder func(of save.Source, spare []byte) []byte
+type encoder func(of write.Source, spare []byte) []byte
 
 // A source calls a function with what is to be saved.
-type source func(use func(save.Source))
+type source func(use func(write.Source))
 
 func ofWorld(w *store.World) source {
-	return func(use func(save.Source)) { use(save.Source{World: (*world.World)(w)}) }
+	return func(use func(write.Source)) { use(write.Source{World: (*world.World)(w)}) }
 }
 
 func writeSave(op string, from source, encode encoder, put func(data []byte)) error {
 	buffer := buffers.Get().(*[]byte)
 	defer buffers.Put(buffer)
 	return fault.Attempt(op, func() {
-		from(func(of save.Source) { *buffer = encode(of, *buffer) })
+		from(func(of write.Source) { *buffer = encode(of, *buffer) })
 		put(*buffer)
 	})
 }
@@ -65,11 +65,11 @@ func writeSave(op string, from source, encode encoder, put func(data []byte)) er
 // Hash returns a hash of all that [Save] would write, but for the zones of times and the names of enums. Compare hashes
 // only between programs with the same types and the same release of this library.
 func Hash(w *store.World) (hash uint64, err error) {
-	err = fault.Attempt("snapshot.Hash", func() { hash = save.Hash((*world.World)(w)) })
+	err = fault.Attempt("snapshot.Hash", func() { hash = write.Hash((*world.World)(w)) })
 	return hash, err
 }
 
-func write(dst io.Writer, data []byte) {
+func writeAll(dst io.Writer, data []byte) {
 	n, err := dst.Write(data)
 	fault.Check(err)
 	if n < len(data) {

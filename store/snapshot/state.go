@@ -6,7 +6,7 @@ import (
 
 	"github.com/entities/entities/internal/capture"
 	"github.com/entities/entities/internal/fault"
-	"github.com/entities/entities/internal/save"
+	"github.com/entities/entities/internal/save/write"
 	"github.com/entities/entities/internal/world"
 	"github.com/entities/entities/store"
 )
@@ -49,7 +49,7 @@ func (s *State) Restore(w *store.World) error {
 func (s *State) Hash() (hash uint64, err error) {
 	err = fault.Attempt("snapshot.State.Hash", func() {
 		s.mustBeCaptured()
-		s.capture.Read(func(contents *world.Contents) { hash = save.HashContents(contents) })
+		s.capture.Read(func(contents *world.Contents) { hash = write.HashContents(contents) })
 	})
 	return hash, err
 }
@@ -57,15 +57,15 @@ func (s *State) Hash() (hash uint64, err error) {
 // Save writes what [Save] would have when s was captured. It only reads s, so it may run on another goroutine while the
 // game goes on. Until it returns, s must not capture again.
 func (s *State) Save(dst io.Writer) error {
-	return writeSave("snapshot.State.Save", s.read, save.Binary, func(data []byte) { write(dst, data) })
+	return writeSave("snapshot.State.Save", s.read, write.Binary, func(data []byte) { writeAll(dst, data) })
 }
 
 // SaveFile is [SaveFile] for what s has captured, and may run beside the game as [State.Save] may.
 func (s *State) SaveFile(path string) error { return saveFile("snapshot.State.SaveFile", path, s.read) }
 
-func (s *State) read(use func(save.Source)) {
+func (s *State) read(use func(write.Source)) {
 	s.mustBeCaptured()
-	s.capture.Read(func(contents *world.Contents) { use(save.Source{Contents: contents}) })
+	s.capture.Read(func(contents *world.Contents) { use(write.Source{Contents: contents}) })
 }
 
 func (s *State) mustBeCaptured() {

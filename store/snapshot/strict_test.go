@@ -38,7 +38,7 @@ func TestAJSONTagTakesNoKeyOfASave(t *testing.T) {
 
 func TestASaveHasNoShorthandsAndALevelHasThemAll(t *testing.T) {
 	for _, fields := range []string{
-		`"max_health": 7`, `"hp": 7`, `"Delay": "1s"`, `"Delay": 5`, `"Colour": "#fff"`, `"Element": "ice"`, `"Spans": [[1, 2]]`,
+		`"max_health": 7`, `"hp": 7`, `"Delay": "1s"`, `"Delay": 5e6`, `"Colour": "#fff"`, `"Element": "ice"`, `"Spans": [[1, 2]]`,
 		`"ID": "sign"`, `"$children": {}`, `"$schema": "x"`,
 	} {
 		entities := `{"entities": {"Sign": [{` + fields + `}]}`
@@ -71,8 +71,8 @@ func TestBothFormatsConvertAlike(t *testing.T) {
 
 func TestEveryFileIsWrittenInTheNewestVersion(t *testing.T) {
 	w := holding(1)
-	const newest = 3
+	const newest = 4
 	assert.EqualValues(t, newest, saved(t, snapshot.Save, w)[8])
 	assert.EqualValues(t, newest, diff(t, nil, captured(t, w))[8])
-	assert.True(t, bytes.HasPrefix(saved(t, snapshot.SaveJSON, w), []byte("{\n  \"version\": 3,")))
+	assert.True(t, bytes.HasPrefix(saved(t, snapshot.SaveJSON, w), []byte("{\n  \"version\": 4,")))
 }

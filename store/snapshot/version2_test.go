@@ -83,7 +83,7 @@ func TestVersion2Vaults(t *testing.T) {
 		assert.Equal(t, dump(t, vaultWorld()), dump(t, w))
 		assert.Equal(t, saved(t, save, vaultWorld()), saved(t, save, w), name)
 	}
-	text := strings.Replace(string(golden(t, "v2-vault.json")), `"version": 2`, `"version": 3`, 1)
+	text := strings.Replace(string(golden(t, "v2-vault.json")), `"version": 2`, `"version": 4`, 1)
 	assert.Equal(t, text, string(saved(t, snapshot.SaveJSON, vaultWorld())), "the notes are spelled as they were")
 	sender, replica := vaultWorld(), vaults()
 	before := captured(t, sender)

@@ -183,7 +183,7 @@ func TestAnUnknownConcreteTypeIsSkippedAsNil(t *testing.T) {
 	refused[anything](t, anything{Roam{}}, "unknown concrete type Roam", "SkipUnknown")
 }
 
-// The files testdata/v3-guild.* are this world in version 3. None of it may change.
+// The files testdata/v3-guild.* and v4-guild.* are this world in those versions. None of it may change.
 type (
 	Guildhall struct {
 		store.Entity `entity:"v=2"`
@@ -229,9 +229,8 @@ func guildDiffs(t *testing.T, w *store.World) []byte {
 	return recording.Bytes()
 }
 
-func TestFilesOfVersion3(t *testing.T) {
-	for name, save := range map[string]func(io.Writer, *store.World) error{"v3-guild.save": snapshot.Save, "v3-guild.json": snapshot.SaveJSON} {
-		assert.Equal(t, string(golden(t, name)), string(saved(t, save, guildWorld())), name)
+func TestFilesOfVersions3And4(t *testing.T) {
+	for _, name := range []string{"v3-guild.save", "v3-guild.json", "v4-guild.save", "v4-guild.json"} {
 		w := store.NewWorld()
 		halls := store.Of[laterGuildhall](w)
 		require.NoError(t, snapshot.LoadFile("testdata/"+name, w, toMillis, snapshot.Types(laterTutor{})))
@@ -242,11 +241,19 @@ func TestFilesOfVersion3(t *testing.T) {
 		}, hall, name)
 	}
 
-	want := guildWorld()
-	assert.Equal(t, golden(t, "v3-guild.diffs"), guildDiffs(t, want))
-	got, recording := store.NewWorld(store.Like(want)), bytes.NewReader(golden(t, "v3-guild.diffs"))
-	for recording.Len() > 0 {
-		require.NoError(t, snapshot.Apply(recording, got, snapshot.Types(tutor{})))
+	for _, name := range []string{"v3-guild.diffs", "v4-guild.diffs"} {
+		want := guildWorld()
+		guildDiffs(t, want)
+		got, recording := store.NewWorld(store.Like(want)), bytes.NewReader(golden(t, name))
+		for recording.Len() > 0 {
+			require.NoError(t, snapshot.Apply(recording, got, snapshot.Types(tutor{})))
+		}
+		assert.Empty(t, differences(want, got))
 	}
-	assert.Empty(t, differences(want, got))
+}
+
+func TestVersion4IsWrittenByteForByte(t *testing.T) {
+	assert.Equal(t, golden(t, "v4-guild.save"), saved(t, snapshot.Save, guildWorld()))
+	assert.Equal(t, string(golden(t, "v4-guild.json")), string(saved(t, snapshot.SaveJSON, guildWorld())))
+	assert.Equal(t, golden(t, "v4-guild.diffs"), guildDiffs(t, guildWorld()))
 }

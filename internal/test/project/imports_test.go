@@ -16,9 +16,11 @@ const module = "github.com/entities/entities/"
 
 // layers lists the library's packages. Each may import only those before it.
 var layers = []string{
-	"internal/mem", "internal/ids", "internal/fault", "internal/plan", "fragment", "internal/rows", "internal/kernel",
+	"internal/mem", "internal/ids", "internal/fault", "internal/plan", "internal/standard", "fragment", "internal/rows", "internal/kernel",
 	"internal/world", "internal/track", "internal/capture", "internal/describe", "internal/codec", "internal/jsonc",
-	"internal/save", "internal/level", "internal/channel",
+	"internal/save", "internal/save/names", "internal/save/migrate", "internal/save/option", "internal/save/notes",
+	"internal/save/bind", "internal/save/outline", "internal/save/write", "internal/save/read",
+	"internal/level", "internal/channel",
 	"store", "reflectq", "reflectq/spatial", "sidecar", "store/snapshot", "store/replica", "store/inspect", "store/inspect/live",
 }
 
@@ -44,6 +46,13 @@ func TestImportsGoOneWay(t *testing.T) {
 				assert.Regexp(t, `^golang\.org/x/(exp/constraints$|text/)`, dep, "%s imports it", name)
 			}
 		}
+	}
+}
+
+func TestAGameThatOnlySpawnsAndQueriesLinksNoHeavyPackage(t *testing.T) {
+	linked := strings.Fields(goTool(t, "list", "-deps", module+"store", module+"reflectq", module+"sidecar", module+"fragment"))
+	for _, heavy := range []string{"math/big", "regexp", "net/url", "crypto/sha3", "encoding/json"} {
+		assert.NotContains(t, linked, heavy)
 	}
 }
 

@@ -1,0 +1,59 @@
+package names
+
+import (
+	"iter"
+	"math"
+	"slices"
+	"strings"
+	"unicode/utf8"
+)
+
+// Nearest returns the choice with the least edit distance from a name, and that distance. Of equals it takes the first
+// in sorted order.
+func Nearest(name string, choices iter.Seq[string]) (best string, least int) {
+	least = math.MaxInt
+	for choice := range choices {
+		distance := editDistance(ending(name), ending(choice))
+		if distance < least || distance == least && choice < best {
+			best = choice
+			least = distance
+		}
+	}
+	return best, least
+}
+
+// Likely returns the choice that a name was probably meant to be, or "" if none is close.
+func Likely(name string, choices []string) string {
+	best, distance := Nearest(name, slices.Values(choices))
+	if slips := 1 + utf8.RuneCountInString(name)/4; distance > slips {
+		return ""
+	}
+	return best
+}
+
+// ending returns the last letters of a text, in lower case. Comparing no more than those bounds the time.
+func ending(text string) []rune {
+	const most = 64
+	return []rune(strings.ToLower(text[max(0, len(text)-most):]))
+}
+
+// editDistance counts the letters to add, drop or change to turn a into b.
+func editDistance(a, b []rune) int {
+	row := make([]int, len(b)+1) // the distances from what is done of a, to each start of b
+	for k := range row {
+		row[k] = k
+	}
+	for _, letter := range a {
+		diagonal := row[0]
+		row[0]++
+		for k := range b {
+			distance := diagonal
+			if letter != b[k] {
+				distance = 1 + min(diagonal, row[k], row[k+1])
+			}
+			diagonal = row[k+1]
+			row[k+1] = distance
+		}
+	}
+	return row[len(b)]
+}

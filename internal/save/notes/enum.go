@@ -1,0 +1,153 @@
+package notes
+
+import (
+	"fmt"
+	"maps"
+	"slices"
+
+	"github.com/entities/entities/internal/fault"
+	"github.com/entities/entities/internal/plan"
+	"github.com/entities/entities/internal/save"
+)
+
+// An enum is the texts that a file notes for a type, beside the enum of today that its values are read as.
+type enum struct {
+	file   *File
+	typ    *plan.Type
+	change error // the first text that has changed; nil if values load by number
+
+	// The rest is needed only after a change.
+	texts  map[string]string     // by the digits of the stored number
+	uses   map[string]int        // how many numbers have each text
+	values map[string]plan.Value // what each stored number has become so far
+	// Files before save.FirstExactVersion note only names. In those a number without one stays, unless a name has moved.
+	hasMovedName bool
+}
+
+func newEnum(f *File, t *plan.Type, noted []Entry) *enum {
+	e := &enum{file: f, typ: t}
+	scratch := t.New()
+	if i := slices.IndexFunc(noted, func(n Entry) bool { return !hasText(scratch, n.Key, n.Value) }); i >= 0 {
+		e.change = fmt.Errorf("the %v %s was saved as %.60q, and has another text today", t.Go, fault.Quote(noted[i].Key), noted[i].Value)
+	} else if f.format < save.FirstExactVersion {
+		e.change = e.zeroChange(noted)
+	}
+	if e.change == nil {
+		return e
+	}
+	e.texts, e.uses, e.values = map[string]string{}, map[string]int{}, map[string]plan.Value{}
+	for _, n := range noted {
+		e.texts[n.Key] = n.Value
+		e.uses[n.Value]++
+	}
+	if f.format < save.FirstExactVersion {
+		e.findMovedName()
+	}
+	return e
+}
+
+// hasText sets v to a stored number, and reports whether that fits, and has the given text today.
+func hasText(v plan.Value, digits, text string) bool {
+	if !v.SetDigits(digits) {
+		return false
+	}
+	today, _ := v.Name()
+	return today == text
+}
+
+// value returns what a stored number means today, or raises a fault.
+func (e *enum) value(digits string) plan.Value {
+	v, isKnown := e.values[digits]
+	switch {
+	case isKnown:
+	case e.file.format < save.FirstExactVersion:
+		v = e.earlierValue(digits)
+	default:
+		v = e.exactValue(digits)
+	}
+	if v.Absent() {
+		e.refuse(digits)
+	}
+	e.values[digits] = v
+	return v
+}
+
+// exactValue is Absent if there is no telling.
+func (e *enum) exactValue(digits string) plan.Value {
+	text, isNoted := e.texts[digits]
+	isUnique := text != "" && e.uses[text] == 1
+	if isUnique && IsName(text) {
+		return e.named(digits, text)
+	}
+	if zero := e.typ.New(); digits == "0" && isNoted && hasText(zero, digits, text) {
+		return zero
+	}
+	if isUnique {
+		return e.file.migrations.FromName(e.typ, text)
+	}
+	return plan.Value{}
+}
+
+// named returns the value that has a stored name today, or else what a migration makes of the name.
+func (e *enum) named(digits, name string) plan.Value {
+	if v := e.typ.New(); hasText(v, digits, name) {
+		return v
+	}
+	if v := e.file.Today.Value(e.typ, name); !v.Absent() {
+		return v
+	}
+	return e.file.migrations.FromName(e.typ, name)
+}
+
+func (e *enum) refuse(digits string) {
+	const byNumber = "tag the field bynumber if it is a quantity, or if its String is translated or reads the game's state"
+	text, name := e.texts[digits], fault.Quote(digits)
+	migration := fmt.Sprintf("Pass snapshot.Migrate(func(name string) %v) to say what the text means now, or %s", e.typ.Go, byNumber)
+	switch isUnique := text != "" && (e.uses[text] == 1 || e.file.format < save.FirstExactVersion); {
+	case isUnique && (IsName(text) || e.file.format < save.FirstExactVersion):
+		fault.Raise("%s; the names are %s. %s", e.file.Today.Explain(e.typ, text), fault.Choices(e.file.Today.Names(e.typ)), migration)
+	case isUnique:
+		fault.Raise("the value %s had no name when it was saved, only the text %.60q, and %v. %s", name, text, e.change, migration)
+	}
+	fault.Raise("the value %s had no name when it was saved, and no text of its own that snapshot.Migrate(func(name string) %v) "+
+		"could go by, and %v. Give the constants their old numbers, or raise the v= of the struct that has the field and "+
+		"migrate that, or %s", name, e.typ.Go, e.change, byNumber)
+}
+
+// The rest is for files before save.FirstExactVersion.
+
+// zeroChange returns an error if zero had no name, and today has one that was another number's.
+func (e *enum) zeroChange(noted []Entry) error {
+	today, _ := e.typ.New().Name()
+	isZero := func(n Entry) bool { return n.Key == "0" }
+	hasZerosText := func(n Entry) bool { return n.Value == today }
+	if slices.ContainsFunc(noted, isZero) || !slices.ContainsFunc(noted, hasZerosText) {
+		return nil
+	}
+	return fmt.Errorf("the %v 0 is called %s today, which was the name of another", e.typ.Go, fault.Quote(today))
+}
+
+func (e *enum) findMovedName() {
+	for _, digits := range slices.Sorted(maps.Keys(e.texts)) {
+		v := e.named(digits, e.texts[digits])
+		e.values[digits] = v
+		e.hasMovedName = e.hasMovedName || v.Absent() || v.Digits() != digits
+	}
+}
+
+// earlierValue is for a number that had no name.
+func (e *enum) earlierValue(digits string) plan.Value {
+	v := e.typ.New()
+	today, _ := v.Name()
+	isDoubtful := e.hasMovedName
+	if digits == "0" {
+		isDoubtful = e.uses[today] > 0
+	}
+	if isDoubtful {
+		return plan.Value{}
+	}
+	if !v.SetDigits(digits) {
+		fault.Check(e.typ.OverflowError(fault.Quote(digits)))
+	}
+	return v
+}

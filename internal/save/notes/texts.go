@@ -1,0 +1,123 @@
+package notes
+
+import (
+	"cmp"
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
+	"unicode"
+
+	"github.com/entities/entities/internal/fault"
+	"github.com/entities/entities/internal/plan"
+)
+
+// IsName reports whether a text of an enum can be a name: it is a Go identifier, or other text without a digit. So
+// "Iron key" can, and "Class(7)" and "3 gold" cannot. It is a name only if its file has it for just one number.
+func IsName(text string) bool {
+	return text != "" && (isIdentifier(text) || !strings.ContainsFunc(text, unicode.IsDigit))
+}
+
+func isIdentifier(text string) bool {
+	for i, r := range text {
+		if !unicode.IsLetter(r) && r != '_' && (i == 0 || !unicode.IsDigit(r)) {
+			return false
+		}
+	}
+	return true
+}
+
+// textsOf returns the texts to note for the values of an enum that a file holds, by number. Those are given by their
+// bits. A value without a name may be a set of flags, so the texts of its single bits are noted too.
+func textsOf(t *plan.Type, held []uint64) (entries []Entry) {
+	v := t.New()
+	texts, uses := make(map[uint64]string, len(held)), map[string]int{}
+	note := func(bits uint64) {
+		if _, isNoted := texts[bits]; !isNoted {
+			v.SetUint(bits)
+			text, _ := v.Name()
+			texts[bits] = text
+			if IsName(text) {
+				uses[text]++
+			}
+		}
+	}
+	for _, bits := range held {
+		note(bits)
+	}
+	// The text of a bit may be that of a value, which then has no name either. So this goes on until nothing is added.
+	for noted := 0; noted < len(texts); {
+		noted = len(texts)
+		var unnamed uint64
+		for _, bits := range held {
+			if uses[texts[bits]] != 1 {
+				unnamed |= bits
+			}
+		}
+		for ; unnamed != 0; unnamed &= unnamed - 1 {
+			note(unnamed & -unnamed)
+		}
+	}
+	for _, bits := range inNumericOrder(t, slices.Collect(maps.Keys(texts))) {
+		v.SetUint(bits)
+		entries = append(entries, Entry{v.Digits(), texts[bits]})
+	}
+	return entries
+}
+
+func inNumericOrder(t *plan.Type, list []uint64) []uint64 {
+	var sign uint64
+	if t.Kind == plan.Int {
+		sign = 1 << (8*t.Size - 1)
+	}
+	slices.SortFunc(list, func(a, b uint64) int { return cmp.Compare(a^sign, b^sign) })
+	return list
+}
+
+// Today finds the values of today's enums by their texts. It asks each type once. The zero Today is ready for use.
+type Today struct {
+	numbers map[*plan.Type]map[string][]uint64
+}
+
+// numbersOf returns the small numbers of a type that have a text.
+func (d *Today) numbersOf(t *plan.Type, text string) []uint64 {
+	if d.numbers == nil {
+		d.numbers = map[*plan.Type]map[string][]uint64{}
+	}
+	if d.numbers[t] == nil {
+		d.numbers[t] = map[string][]uint64{}
+		for _, named := range t.Names() {
+			d.numbers[t][named.Name] = append(d.numbers[t][named.Name], named.Number)
+		}
+	}
+	return d.numbers[t][text]
+}
+
+// Value returns the one small value of an enum that has a text. It is Absent if none or several do.
+func (d *Today) Value(t *plan.Type, text string) plan.Value {
+	numbers := d.numbersOf(t, text)
+	if len(numbers) != 1 {
+		return plan.Value{}
+	}
+	v := t.New()
+	v.SetUint(numbers[0])
+	return v
+}
+
+// Names returns the names of the small values of an enum, in the order of their numbers.
+func (d *Today) Names(t *plan.Type) (list []string) {
+	for _, named := range t.Names() {
+		if IsName(named.Name) && len(d.numbersOf(t, named.Name)) == 1 {
+			list = append(list, named.Name)
+		}
+	}
+	return list
+}
+
+// Explain says why a text has no Value.
+func (d *Today) Explain(t *plan.Type, text string) string {
+	if len(d.numbersOf(t, text)) > 1 {
+		return fmt.Sprintf("several values of %v are called %s", t.Go, fault.Quote(text))
+	}
+	return fmt.Sprintf("no %v from 0 to %d is called %s", t.Go, plan.NamesTried-1, fault.Quote(text))
+}
