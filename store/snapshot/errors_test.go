@@ -49,7 +49,7 @@ func TestEveryReaderSaysWhyASlotDoesNotOpen(t *testing.T) {
 			}
 		}
 		whole := bytes.TrimSpace(saved(t, save, holding(fuseV2{})))
-		for n := range len(whole) {
+		for n := range whole {
 			check(snapshot.ErrDamaged, whole[:n])
 		}
 		check(snapshot.ErrDamaged, make([]byte, len(whole)))

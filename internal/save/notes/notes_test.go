@@ -30,7 +30,7 @@ type (
 	flags int8
 	hero  struct {
 		store.Entity
-		Woes []flags
+		Woes  []flags
 		Score flags `entity:"bynumber"`
 		Naps  map[string]time.Duration
 		Name  string
