@@ -72,7 +72,7 @@ func (d dialect) Unknown(_ *bind.Binder, in *plan.Type, key string) {
 }
 
 func adviseOnType(name string, known []string) string {
-	if names.Likely(name, known) == "" {
+	if names.Suggest(name, known) == "" {
 		return fmt.Sprintf("unknown type %[1]s; use one of %[2]s, have the game call store.Of[%[1]s](w) before loading",
 			fault.Quote(name), fault.Choices(known))
 	}
@@ -80,15 +80,7 @@ func adviseOnType(name string, known []string) string {
 }
 
 func explainUnknown(what, name string, known []string) string {
-	return "unknown " + what + suggest(name, known) + "; use one of " + fault.Choices(known)
-}
-
-// suggest returns the words that name what was likely meant, or none.
-func suggest(name string, known []string) string {
-	if likely := names.Likely(name, known); likely != "" {
-		return fmt.Sprintf(" (did you mean %q?)", likely)
-	}
-	return ""
+	return "unknown " + what + names.Suggest(name, known) + "; use one of " + fault.Choices(known)
 }
 
 // unknownDirective lets SkipUnknown pass over a key such as $comment, but not over what looks like a slip of the pen.

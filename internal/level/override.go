@@ -50,7 +50,7 @@ func (f *file) refuseNearMiss(h *head, o *overriding) {
 	}
 	if strings.Contains(h.label, "/") {
 		fault.Raise("%.60q overrides nothing in %s%s; a new child's label cannot have a /",
-			h.label, o.of.where(), suggest(o.prefix+h.label, slices.Collect(maps.Keys(o.labels))))
+			h.label, o.of.where(), names.Suggest(o.prefix+h.label, slices.Collect(maps.Keys(o.labels))))
 	}
 }
 

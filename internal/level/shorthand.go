@@ -68,8 +68,7 @@ func (d dialect) name(token jsonc.Token, v plan.Value) {
 	today := &d.Notes.Today
 	named := today.Value(v.Type, token.Text)
 	if named.Absent() {
-		known := today.Names(v.Type)
-		fault.Raise("%s%s; the names are %s", today.Explain(v.Type, token.Text), suggest(token.Text, known), fault.Choices(known))
+		fault.Raise("%s", today.Explain(v.Type, token.Text))
 	}
 	v.Assign(named)
 }

@@ -1,6 +1,7 @@
 package save
 
 import (
+	"errors"
 	"maps"
 	"slices"
 	"strings"
@@ -8,6 +9,9 @@ import (
 	"github.com/entities/entities/internal/fault"
 	"github.com/entities/entities/internal/jsonc"
 )
+
+// ErrTypeChanged is the class of the faults for a value that is well formed, but means something else today.
+var ErrTypeChanged = errors.New("a type has changed")
 
 // SchemaKey is for editors, and is ignored.
 const SchemaKey = "$schema"

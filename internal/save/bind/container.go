@@ -5,6 +5,7 @@ import (
 	"github.com/entities/entities/internal/fault"
 	"github.com/entities/entities/internal/jsonc"
 	"github.com/entities/entities/internal/plan"
+	"github.com/entities/entities/internal/save"
 	"github.com/entities/entities/internal/save/migrate"
 	"github.com/entities/entities/internal/save/notes"
 )
@@ -29,7 +30,7 @@ func (b *Binder) array(token jsonc.Token, v plan.Value) {
 		fault.Raise("the list is longer than the %d that fit; shorten it, or lengthen the array", v.Type.Len)
 	default:
 		b.Mark = token.At
-		fault.Raise("the list has %d elements, and the array has %d, so there is no telling which is which; "+
+		fault.RaiseAs(save.ErrTypeChanged, "the list has %d elements, and the array has %d, so there is no telling which is which; "+
 			"pass snapshot.Migrate(func([%[1]d]%[3]v) %[4]v)", n, v.Type.Len, v.Type.Elem.Go, v.Type.Go)
 	}
 }

@@ -44,8 +44,9 @@ func TestAFieldIsPromotedAsInGo(t *testing.T) {
 	}
 }
 
-func TestLikelyNamesOnlyWhatIsClose(t *testing.T) {
+func TestSuggestNamesOnlyWhatIsClose(t *testing.T) {
 	for name, want := range map[string]string{"down": "Down", "Helath": "Health", "Dwn": "Down", "Mana": "", "": ""} {
-		assert.Equal(t, want, names.Likely(name, []string{"Up", "Down", "Health"}), name)
+		got := names.Suggest(name, []string{"Up", "Down", "Health"})
+		assert.Equal(t, want, strings.TrimSuffix(strings.TrimPrefix(got, ` (did you mean "`), `"?)`), name)
 	}
 }

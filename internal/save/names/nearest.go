@@ -1,6 +1,7 @@
 package names
 
 import (
+	"fmt"
 	"iter"
 	"math"
 	"slices"
@@ -22,13 +23,13 @@ func Nearest(name string, choices iter.Seq[string]) (best string, least int) {
 	return best, least
 }
 
-// Likely returns the choice that a name was probably meant to be, or "" if none is close.
-func Likely(name string, choices []string) string {
+// Suggest returns the words that name the choice which was probably meant, or "" if none is close.
+func Suggest(name string, choices []string) string {
 	best, distance := Nearest(name, slices.Values(choices))
 	if slips := 1 + utf8.RuneCountInString(name)/4; distance > slips {
 		return ""
 	}
-	return best
+	return fmt.Sprintf(" (did you mean %q?)", best)
 }
 
 // ending returns the last letters of a text, in lower case. Comparing no more than those bounds the time.

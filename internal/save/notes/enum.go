@@ -28,7 +28,7 @@ func newEnum(f *File, t *plan.Type, noted []Entry) *enum {
 	e := &enum{file: f, typ: t}
 	scratch := t.New()
 	if i := slices.IndexFunc(noted, func(n Entry) bool { return !hasText(scratch, n.Key, n.Value) }); i >= 0 {
-		e.change = fmt.Errorf("the %v %s was saved as %.60q, and has another text today", t.Go, fault.Quote(noted[i].Key), noted[i].Value)
+		e.change = textChange(t, noted[i])
 	} else if f.format < save.FirstExactVersion {
 		e.change = e.zeroChange(noted)
 	}
@@ -44,6 +44,15 @@ func newEnum(f *File, t *plan.Type, noted []Entry) *enum {
 		e.findMovedName()
 	}
 	return e
+}
+
+func textChange(t *plan.Type, noted Entry) error {
+	today := "does not fit"
+	if v := t.New(); v.SetDigits(noted.Key) {
+		text, _ := v.Name()
+		today = fmt.Sprintf("is %.60q", text)
+	}
+	return fmt.Errorf("%v has changed: %s was %.60q, and %s today", t.Go, fault.Quote(noted.Key), noted.Value, today)
 }
 
 // hasText sets v to a stored number, and reports whether that fits, and has the given text today.
@@ -100,18 +109,18 @@ func (e *enum) named(digits, name string) plan.Value {
 }
 
 func (e *enum) refuse(digits string) {
-	const byNumber = "tag the field bynumber if it is a quantity, or if its String is translated or reads the game's state"
-	text, name := e.texts[digits], fault.Quote(digits)
-	migration := fmt.Sprintf("Pass snapshot.Migrate(func(name string) %v) to say what the text means now, or %s", e.typ.Go, byNumber)
-	switch isUnique := text != "" && (e.uses[text] == 1 || e.file.format < save.FirstExactVersion); {
-	case isUnique && (IsName(text) || e.file.format < save.FirstExactVersion):
-		fault.Raise("%s; the names are %s. %s", e.file.Today.Explain(e.typ, text), fault.Choices(e.file.Today.Names(e.typ)), migration)
-	case isUnique:
-		fault.Raise("the value %s had no name when it was saved, only the text %.60q, and %v. %s", name, text, e.change, migration)
+	text, isEarlier := e.texts[digits], e.file.format < save.FirstExactVersion
+	problem := fmt.Sprintf("the value %s (%.60q) had no name when it was saved, and %v", fault.Quote(digits), text, e.change)
+	remedy := fmt.Sprintf("Pass snapshot.Migrate(func(name string) %v) to say what the text means now", e.typ.Go)
+	switch {
+	case text == "" || e.uses[text] > 1 && !isEarlier:
+		remedy = "It has no text of its own for a snapshot.Migrate to go by, so give the constants their old numbers, " +
+			"or raise the v= of the struct that has the field and migrate that"
+	case IsName(text) || isEarlier:
+		problem = e.file.Today.Explain(e.typ, text)
 	}
-	fault.Raise("the value %s had no name when it was saved, and no text of its own that snapshot.Migrate(func(name string) %v) "+
-		"could go by, and %v. Give the constants their old numbers, or raise the v= of the struct that has the field and "+
-		"migrate that, or %s", name, e.typ.Go, e.change, byNumber)
+	fault.RaiseAs(save.ErrTypeChanged, "%s. %s. If it is a quantity, or its String is translated or reads the game's state, "+
+		"tag the field bynumber instead", problem, remedy)
 }
 
 // The rest is for files before save.FirstExactVersion.

@@ -70,7 +70,11 @@ func (f *File) change(p place, note *Note, scope plan.Scope, seen map[notedPlace
 }
 
 // MustBeAlike raises a fault if only one of a stored number and the type t that it is read as is a duration.
-func (f *File) MustBeAlike(t *plan.Type, note *Note) { fault.Check(f.durationChange(t, note)) }
+func (f *File) MustBeAlike(t *plan.Type, note *Note) {
+	if change := f.durationChange(t, note); change != nil {
+		fault.Check(fault.Classed(save.ErrTypeChanged, change))
+	}
+}
 
 func (f *File) durationChange(t *plan.Type, note *Note) error {
 	const remedy = "raise the v= of the struct that has the field, and migrate that"

@@ -61,6 +61,6 @@ func TestAChangeIsFoundOnlyWhereANumberMeansSomethingElse(t *testing.T) {
 	}
 	assert.NoError(t, change(plan.For[hero]()))
 	assert.NoError(t, change(plan.For[struct{ Woes [1]int }]()))
-	assert.ErrorContains(t, change(plan.For[struct{ Woes []time.Month }]()), `saved as "Wet"`)
+	assert.ErrorContains(t, change(plan.For[struct{ Woes []time.Month }]()), `1 was "Wet", and is "January" today`)
 	assert.ErrorContains(t, change(plan.For[struct{ Naps map[string]int64 }]()), "time.Duration")
 }

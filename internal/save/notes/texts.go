@@ -10,6 +10,7 @@ import (
 
 	"github.com/entities/entities/internal/fault"
 	"github.com/entities/entities/internal/plan"
+	"github.com/entities/entities/internal/save/names"
 )
 
 // IsName reports whether a text of an enum can be a name: it is a Go identifier, or other text without a digit. So
@@ -104,8 +105,8 @@ func (d *Today) Value(t *plan.Type, text string) plan.Value {
 	return v
 }
 
-// Names returns the names of the small values of an enum, in the order of their numbers.
-func (d *Today) Names(t *plan.Type) (list []string) {
+// names returns the names of the small values of an enum, in the order of their numbers.
+func (d *Today) names(t *plan.Type) (list []string) {
 	for _, named := range t.Names() {
 		if IsName(named.Name) && len(d.numbersOf(t, named.Name)) == 1 {
 			list = append(list, named.Name)
@@ -114,10 +115,15 @@ func (d *Today) Names(t *plan.Type) (list []string) {
 	return list
 }
 
-// Explain says why a text has no Value.
+// Explain says why a text has no Value, and which would.
 func (d *Today) Explain(t *plan.Type, text string) string {
-	if len(d.numbersOf(t, text)) > 1 {
+	problem := fmt.Sprintf("no %v from 0 to %d is called %s", t.Go, plan.NamesTried-1, fault.Quote(text))
+	known := d.names(t)
+	switch {
+	case len(d.numbersOf(t, text)) > 1:
 		return fmt.Sprintf("several values of %v are called %s", t.Go, fault.Quote(text))
+	case len(known) == 0:
+		return problem
 	}
-	return fmt.Sprintf("no %v from 0 to %d is called %s", t.Go, plan.NamesTried-1, fault.Quote(text))
+	return problem + names.Suggest(text, known) + "; the names are " + fault.Choices(known)
 }

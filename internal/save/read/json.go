@@ -1,6 +1,7 @@
 package read
 
 import (
+	"errors"
 	"math"
 	"strings"
 
@@ -16,9 +17,11 @@ func (d *Document) ReadSave() {
 	r := &saveReader{Document: d}
 	d.Within(func() {
 		fault.AsDamage(func() { d.top.Read("slots", r.readSlots) })
-		if err := fault.Catch(func() { bind.AdviseMigration(r.readEntities) }); err != nil {
+		err := fault.Catch(func() { bind.AdviseMigration(r.readEntities) })
+		if err != nil && !errors.Is(err, save.ErrTypeChanged) {
 			fault.Raise(`%w. This is a save, since it has the key "slots"; a file without that is read as a level`, err)
 		}
+		fault.Check(err)
 		if !r.hasCount {
 			d.ReachReferences()
 		}
