@@ -7,8 +7,8 @@ import (
 	"github.com/entities/entities/internal/fault"
 )
 
-// A Scalar reads a bool, an integer or a float as the bits that it has in memory, so that it can be kept and compared
-// without its type. It reads what an Encoder wrote in the scope plan.Sent.
+// A Scalar reads and writes a bool, an integer or a float as the bits that it has in memory, so that it can be kept and
+// compared without its type. The encoding is that of an Encoder in the scope plan.Sent.
 type Scalar struct {
 	kind          Kind
 	unusedBits    uint // of 64
@@ -29,6 +29,25 @@ func NewScalar(kind Kind, size uintptr, step float64) Scalar {
 		s.perUnit = stepsPerUnit(step)
 	}
 	return s
+}
+
+// Append appends a scalar that has the given bits.
+func (s *Scalar) Append(b []byte, bits uint64) []byte {
+	switch {
+	case s.step != 0 && s.kind == Float32:
+		return appendRounded(b, float64(math.Float32frombits(uint32(bits))), s.step)
+	case s.step != 0:
+		return appendRounded(b, math.Float64frombits(bits), s.step)
+	case s.kind == Float32:
+		return appendFloat32(b, math.Float32frombits(uint32(bits)))
+	case s.kind == Float64:
+		return appendFloat64(b, math.Float64frombits(bits))
+	case s.kind == Int:
+		return binary.AppendVarint(b, int64(bits<<s.unusedBits)>>s.unusedBits)
+	case s.kind == Uint:
+		return binary.AppendUvarint(b, bits)
+	}
+	return append(b, byte(bits))
 }
 
 // Read reads a scalar, and returns its bits.

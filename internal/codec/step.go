@@ -12,7 +12,7 @@ const unrounded = 1
 const maxSteps = 1 << 52
 
 func appendRounded(b []byte, f, step float64) []byte {
-	steps := math.Round(f / step)
+	steps := round(f / step)
 	if math.Abs(steps) < maxSteps {
 		return binary.AppendVarint(b, 2*int64(steps))
 	}
@@ -45,3 +45,7 @@ func multiple(n int64, step, perUnit float64) float64 {
 	}
 	return float64(n) * step
 }
+
+// round is math.Round in a few instructions. The constant is the largest float below a half, so that the sum never
+// rounds up by itself.
+func round(f float64) float64 { return math.Trunc(f + math.Copysign(0.49999999999999994, f)) }

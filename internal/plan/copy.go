@@ -41,9 +41,12 @@ func (v Value) Adopt() error {
 }
 
 // Isolate has a copy that was made by assignment share only what is behind references, and keep no spare capacity.
-func (v Value) Isolate() error {
+func (v Value) Isolate() error { return v.IsolateIn(Whole) }
+
+// IsolateIn is Isolate for the slices, maps and own values that are in a scope.
+func (v Value) IsolateIn(scope Scope) error {
 	v.copyIndirect(func(*Field) bool { return true })
-	return v.unshare(Whole, false)
+	return v.unshare(scope, false)
 }
 
 // copyIndirect points some of the sidecar and column fields at copies, by assignment, of their values.

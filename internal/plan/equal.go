@@ -15,6 +15,9 @@ func (comparer) visit(w walk, a, b Value) (descend bool, err error) {
 	if bytes.Equal(a.bytes(), b.bytes()) {
 		return false, nil
 	}
+	if a.Type.Kind == Marshalled && a.Type.As(w.scope) != a.Type {
+		a, b = a.Structure(), b.Structure()
+	}
 	equal := false
 	switch a.Type.Kind {
 	case Struct, Array: // which may differ only in padding

@@ -1,6 +1,7 @@
 package world
 
 import (
+	"sync"
 	"sync/atomic"
 
 	"github.com/entities/entities/internal/ids"
@@ -34,9 +35,10 @@ type slotsBirth struct {
 
 // lineage is what a world keeps.
 type lineage struct {
-	serial  atomic.Uint64 // 0 until it is first needed
-	rewinds atomic.Uint64 // the present era
-	births  []slotsBirth
+	serial   atomic.Uint64 // 0 until it is first needed
+	rewinds  atomic.Uint64 // the present era
+	changing sync.RWMutex  // guards births and since, for the methods of Era
+	births   []slotsBirth
 	// since has, beside births, the era from which the ID has named that entity and no other.
 	since   []uint64
 	edition uint64
@@ -51,7 +53,8 @@ func (w *World) Rewinds() uint64 { return w.lineage.rewinds.Load() }
 // BirthOf returns the Birth of a live entity.
 func (w *World) BirthOf(id ids.ID) Birth { return birthIn(w.lineage.births, id, w.Rewinds()) }
 
-// An Era is the time between two Replaces of one world.
+// An Era is the time between two Replaces of one world. Whoever keeps an ID keeps the era in which it was given, and
+// asks that which entity the ID meant, and whether it still does. Any goroutine may use an Era at any time.
 type Era struct {
 	w       *World
 	rewinds uint64
@@ -60,18 +63,32 @@ type Era struct {
 // Era returns the present one.
 func (w *World) Era() Era { return Era{w, w.Rewinds()} }
 
-// StillNames reports whether an ID that was issued in e still stands for the entity that got it. Within e it always
-// does, even if that entity is dead. After e the entity must be alive, since a dead ID may be issued again.
-func (e Era) StillNames(id ids.ID) bool {
-	return e.w.Rewinds() == e.rewinds || e.w.Alive(id) && e.w.BirthOf(id) == Birth(e.rewinds)
+// IsOver reports whether the world has been replaced since e.
+func (e Era) IsOver() bool { return e.w.Rewinds() != e.rewinds }
+
+// Before reports whether e is earlier than another era of its world.
+func (e Era) Before(other Era) bool { return e.rewinds < other.rewinds }
+
+// StillNames reports whether an ID stands for the entity that it did in e. Within e it always does, even if that entity
+// is dead. After e the last Replace must have brought that entity, since any other ID may be issued again.
+func (e Era) StillNames(id ids.ID) bool { return !e.IsOver() || e.outlasts(id) }
+
+func (e Era) outlasts(id ids.ID) bool {
+	l := &e.w.lineage
+	l.changing.RLock()
+	defer l.changing.RUnlock()
+	return hasBirth(l.births, id) && (l.since[id.Index()] <= e.rewinds || l.births[id.Index()].birth == Birth(e.rewinds))
 }
 
-// HeldSince returns the count of Rewinds from which the ID of a live entity has named no other.
-func (w *World) HeldSince(id ids.ID) uint64 {
+// Finds reports whether the entity that had an ID in e is alive. Unlike the other methods, it reads the world.
+func (e Era) Finds(id ids.ID) bool { return e.w.Alive(id) && e.StillNames(id) }
+
+// HeldSince returns the era from which the ID of a live entity has named no other.
+func (w *World) HeldSince(id ids.ID) Era {
 	if hasBirth(w.lineage.births, id) {
-		return w.lineage.since[id.Index()]
+		return Era{w, w.lineage.since[id.Index()]}
 	}
-	return w.Rewinds()
+	return w.Era()
 }
 
 func hasBirth(births []slotsBirth, id ids.ID) bool {
@@ -120,6 +137,8 @@ func (l *Lineage) birthOf(id ids.ID) Birth { return birthIn(l.births, id, l.era)
 
 // beginEra follows a Replace, whose entities are in the slots and came with the given lineage.
 func (l *lineage) beginEra(slots []ids.Slot, from *Lineage) {
+	l.changing.Lock()
+	defer l.changing.Unlock()
 	ended := l.rewinds.Add(1) - 1
 	isOwn := from.origin != 0 && from.origin == l.serial.Load()
 	l.spawned = false

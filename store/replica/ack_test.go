@@ -10,7 +10,7 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
-	"github.com/entities/entities/internal/channel"
+	"github.com/entities/entities/internal/net/channel"
 	"github.com/entities/entities/internal/test/kit"
 	"github.com/entities/entities/store/replica"
 )

@@ -2,13 +2,9 @@ package replica
 
 import (
 	"iter"
-	"maps"
-	"math"
-	"slices"
 
-	"github.com/entities/entities/internal/channel"
 	"github.com/entities/entities/internal/ids"
-	"github.com/entities/entities/internal/mem"
+	"github.com/entities/entities/internal/net/client"
 	"github.com/entities/entities/internal/save/option"
 	"github.com/entities/entities/internal/world"
 	"github.com/entities/entities/store"
@@ -24,49 +20,7 @@ import (
 //
 // A write or a despawn by the game lasts until that entity next changes on the server, or until [Client.Revert]. Either
 // sets all of its replicated fields, and its parent, again. Fields tagged nosync are the game's own.
-type Client struct {
-	w         *world.World
-	options   *option.Reading
-	told      int      // how many of the skipped paths have been reported
-	busy      bool     // it is running hooks
-	former    []uint32 // the last few peers, whose packets may still be on their way
-	isReset   bool     // at least once
-	ackSize   int
-	recorders []recorder
-
-	session
-	outbound
-	chores
-	parser parser
-	writer writer
-}
-
-// A session is all that a client knows of its peer. Reset makes it zero.
-type session struct {
-	health
-	peer     uint32
-	hasPeer  bool
-	isHeard  bool   // the peer has had one of its acks
-	rewinds  uint64 // of the world, at the first packet
-	receiver channel.Receiver
-	types    *remoteTypes
-
-	latest, complete uint64 // ticks
-	claims           []claim
-	sweep            uint64 // see header
-	piecesAt         uint64 // the newest packet that had any
-
-	mirrors    directory
-	byLocal    map[ids.ID]*mirror
-	owned      map[*mirror]bool
-	references map[ids.ID]*reference // by remote ID: the first of a list
-	tombstones mem.Queue[tombstone]
-	transfers  map[uint32][]receivedTransfer // by slot: the transfers that cannot be applied yet, in order
-	isStalled  bool                          // one of those waits for a description
-	delivery
-	clock clock
-	held  int64 // about how many bytes all that takes, with the entities
-}
+type Client struct{ in client.Client }
 
 // NewClient returns a client that spawns into w. The world must know the types that will come, which [store.Of] or
 // [store.Like] sees to. It panics on any option but these:
@@ -79,168 +33,115 @@ type session struct {
 func NewClient(w *store.World, options ...snapshot.Option) *Client {
 	const op = "replica.NewClient"
 	option.MustBeAmong(op, options, "Types", "MaxBytes", "Default", "SkipUnknown")
-	c := &Client{w: (*world.World)(w), options: option.NewReading(option.Gather(op, options))}
-	c.ackSize = channel.MinPacket
-	c.post.init(c.options)
-	c.departing = map[ids.ID]departure{}
-	c.parser.init(c)
-	c.writer.init(c)
-	c.beginSession()
+	c := new(Client)
+	c.in.Init((*world.World)(w), option.NewReading(option.Gather(op, options)))
 	return c
 }
 
-func (c *Client) beginSession() {
-	c.session = session{
-		types:      newRemoteTypes(c.w, c.options),
-		mirrors:    newDirectory(),
-		byLocal:    map[ids.ID]*mirror{},
-		owned:      map[*mirror]bool{},
-		references: map[ids.ID]*reference{},
-		transfers:  map[uint32][]receivedTransfer{},
-	}
-	c.parser.values.useTypes(c.types)
-	c.writer.useTypes(c.types)
-}
+// Receive takes a packet of [Peer.Next], and brings the world up to date with it. Packets may be lost, repeated or out
+// of order. The world needs a Flush afterwards, as after any spawn or despawn.
+//
+// After an error that wraps [ErrDamaged] or [ErrOtherPeer] nothing has changed, and any other ends the connection.
+// Receive panics inside a hook that the client has called.
+func (c *Client) Receive(packet []byte) error { return c.in.Receive(packet) }
+
+// AppendAck appends an ack for [Peer.Ack]: what has arrived so far, and the client's inputs and messages. Send one in
+// each tick, even if nothing has come. It appends at most 200 bytes, or as SetAckSize says.
+func (c *Client) AppendAck(buf []byte) []byte { return c.in.AppendAck(buf) }
+
+// SetAckSize sets the most that AppendAck appends. That is 200 at first, and never less. A larger size gets messages to
+// the server sooner, and on a bad line large inputs too.
+func (c *Client) SetAckSize(n int) { c.in.SetAckSize(n) }
 
 // Local returns the ID that an entity of the server has in the client's world, or zero if it is not there.
-func (c *Client) Local(remote store.ID) store.ID { return store.ID(c.localOf(ids.ID(remote))) }
-
-func (c *Client) localOf(remote ids.ID) ids.ID {
-	if m := c.mirrors.get(remote.Index()); m != nil && m.remote() == remote && c.isAlive(m) {
-		return m.local
-	}
-	return ids.ID{}
-}
-
-// isAlive reports whether the entity that was spawned for a mirror is, and not another that has been given its ID.
-func (c *Client) isAlive(m *mirror) bool {
-	return c.isStillThere(departure{local: m.local, birth: m.localBirth})
-}
+func (c *Client) Local(remote store.ID) store.ID { return store.ID(c.in.Local(ids.ID(remote))) }
 
 // Remote returns the server's ID for an entity of the client's world, or zero if this client did not bring it, or it is
 // dead. In the OnRemove hooks of an entity that Receive despawns, it still answers.
-func (c *Client) Remote(local store.ID) store.ID {
-	if d, isDeparting := c.departing[ids.ID(local)]; isDeparting {
-		return store.ID(d.remote)
-	}
-	if m := c.mirrorOf(local); m != nil {
-		return store.ID(m.remote())
-	}
-	return store.ID{}
-}
-
-func (c *Client) mirrorOf(local store.ID) *mirror {
-	if m := c.byLocal[ids.ID(local)]; m != nil && c.isAlive(m) {
-		return m
-	}
-	return nil
-}
+func (c *Client) Remote(local store.ID) store.ID { return store.ID(c.in.Remote(ids.ID(local))) }
 
 // Died reports, in the OnRemove hooks of an entity that Receive despawns, whether it has died on the server. Otherwise
 // it has only left sight. At any other time the result is false.
-func (c *Client) Died(local store.ID) bool { return c.departing[ids.ID(local)].hasDied }
+func (c *Client) Died(local store.ID) bool { return c.in.Died(ids.ID(local)) }
 
 // Owned yields the entities of the client's world that its peer owns, in the order of their slots on the server.
 func (c *Client) Owned() iter.Seq[store.ID] {
 	return func(yield func(store.ID) bool) {
-		var few [8]*mirror
-		owned := slices.AppendSeq(few[:0], maps.Keys(c.owned))
-		slices.SortFunc(owned, bySlot)
-		for _, m := range owned {
-			if c.owned[m] && c.isAlive(m) && !yield(store.ID(m.local)) {
-				return
-			}
-		}
+		c.in.Owned(func(id ids.ID) bool { return yield(store.ID(id)) })
 	}
 }
 
 // Tick says how fresh an entity of the client's world is: the server's entity had the values that were last received at
 // this tick, and may have changed since. It never falls, and is never below Complete. It is 0 for an entity that this
 // client did not bring.
-func (c *Client) Tick(local store.ID) uint64 {
-	if m := c.mirrorOf(local); m != nil {
-		return max(m.tick, c.complete)
-	}
-	return 0
-}
+func (c *Client) Tick(local store.ID) uint64 { return c.in.Tick(ids.ID(local)) }
 
 // Complete returns the latest tick of which everything has arrived, or been overtaken by news of a later one. It is 0
 // until there is one.
-func (c *Client) Complete() uint64 { return c.complete }
+func (c *Client) Complete() uint64 { return c.in.Complete() }
 
 // Latest returns the newest tick of which anything has arrived, or 0.
-func (c *Client) Latest() uint64 { return c.latest }
+func (c *Client) Latest() uint64 { return c.in.Latest() }
+
+// Advance moves the client's clock on by the ticks that have passed since the last call, and returns the moment to
+// draw, in the server's ticks. Call it once in a frame, after the packets have been received.
+//
+// The clock never goes back, or past Latest. It runs a little faster or slower, to stay just far enough behind Latest
+// that the next tick has nearly always arrived. It jumps forward only after an outage. It is 0 before the first packet.
+func (c *Client) Advance(ticks float64) float64 { return c.in.Advance(ticks) }
 
 // Revert sets the replicated fields and the parent of an entity to what the server last sent. If the game has despawned
 // it, it comes back under a new ID, with its replicated descendants. Revert does nothing for an entity that this client
 // did not bring. It panics inside a hook that the client has called.
-func (c *Client) Revert(local store.ID) {
-	c.enter("replica.Client.Revert")
-	defer c.leave()
-	if m := c.byLocal[ids.ID(local)]; m != nil && !c.isRewound() {
-		c.schedule(m, rewrite)
-		c.apply(true)
-	}
-}
+func (c *Client) Revert(local store.ID) { c.in.Revert(ids.ID(local)) }
 
 // RevertAll is Revert for every entity that the client has brought.
-func (c *Client) RevertAll() {
-	c.enter("replica.Client.RevertAll")
-	defer c.leave()
-	if c.isRewound() {
-		return
-	}
-	for _, m := range c.mirrors.sorted() {
-		c.schedule(m, rewrite|reorder)
-	}
-	c.apply(true)
-}
-
-func (c *Client) isRewound() bool { return c.hasPeer && c.rewinds != c.w.Rewinds() }
+func (c *Client) RevertAll() { c.in.RevertAll() }
 
 // Reset despawns the entities that the client has brought or expects, and makes it ready for another Peer. It clears
 // the clock, the histories, the inputs and the messages. Packets of the old peer are an error from then on. It panics
 // inside a hook that the client has called.
-func (c *Client) Reset() {
-	c.enter("replica.Client.Reset")
-	defer c.leave()
-	c.isReset = true
-	c.endSession()
-	c.dismissExpected(math.MaxUint64)
-	c.outbound = outbound{}
-	c.post.init(c.options)
-	c.apply(true)
+func (c *Client) Reset() { c.in.Reset() }
+
+// Send has a copy of a message yielded by [Peer.Messages] once, in the order sent. Both ends name its type with
+// [snapshot.Types]. It travels in the acks. Its IDs are those of the client's world, and one that this client did not
+// bring is sent as zero.
+//
+// The error wraps [ErrBacklog] if there is no room, and [ErrTooLarge] for a message of over 64 KiB.
+func (c *Client) Send(message any) error { return c.in.Send("replica.Client.Send", message, true) }
+
+// SendUnreliable is Send for a message that is sent once. It may be lost, but is never repeated, or yielded after a
+// later one of its kind.
+func (c *Client) SendUnreliable(message any) error {
+	return c.in.Send("replica.Client.SendUnreliable", message, false)
 }
 
-// endSession leaves the despawning of its entities to apply.
-func (c *Client) endSession() {
-	const remembered = 16
-	if c.hasPeer {
-		c.former = append(c.former[max(0, len(c.former)-remembered):], c.peer)
-	}
-	if c.isRewound() { // which may have brought back some that had left
-		for _, t := range c.tombstones.All() {
-			c.dismiss(departure{local: t.local, birth: t.localBirth})
-		}
-	}
-	clear(c.references)
-	c.post.inbox = channel.Inbox{}
-	for _, r := range c.recorders {
-		r.clear()
-	}
-	for _, m := range c.mirrors.sorted() { // in order, for the sake of the IDs that the world issues next
-		c.dismiss(m.departure(false))
-		*m = mirror{details: new(details)} // which a chore may still list
-	}
-	c.beginSession()
+// Messages yields those that the peer has sent, and removes them: the reliable ones, and then the others. What a break
+// leaves comes next time. An ID in one is that of the client's world, even if the entity has since died or left sight.
+// It is zero for one that the client has never had.
+func (c *Client) Messages() iter.Seq[any] { return c.in.Messages }
+
+// SendInput sends the input of one step of the simulation, for [Inputs] to yield. It travels in the acks, and is
+// repeated until the peer has it. A client holds the last 128, and drops any before those.
+//
+// It panics if the input takes more than 64 bytes, cannot be sent, or is of another type than the one before.
+func SendInput[I any](c *Client, in I) { client.SendInput(&c.in, in) }
+
+// Predict sets the F of an entity to what the server last sent, and calls step for each input that the server had not
+// played by then. F is a fragment or an entity type. Predict does nothing for an entity that the client did not bring,
+// or that lacks an F.
+//
+// Inputs are played again in each frame, so step should write only fields that are replicated. With the same step on
+// both sides, no other force, no dropped input and no step=, the result is just what the server will have.
+func Predict[F, I any](c *Client, local store.ID, step func(*F, I)) {
+	client.Predict(&c.in, ids.ID(local), step)
 }
 
-// enter begins a call that runs hooks.
-func (c *Client) enter(op string) {
-	if c.busy {
-		world.Panicf("%s: it is called from a hook that the client has run; call it from the main loop", op)
-	}
-	c.busy = true
-}
-
-func (c *Client) leave() { c.busy = false }
+// Expect says that the game has spawned an entity for its latest input, as the server will. The n'th Expect of an input
+// matches its n'th [Peer.Confirm]. When that entity arrives it takes over the local one: no OnAdd hook runs again, and
+// the nosync fields stay. If their types differ, or the server has played the input and confirmed nothing that the peer
+// sees, the local one is despawned. So the client never has both.
+//
+// Expect does nothing for an entity that is dead, but that counts as a call. It panics if no input has been sent, or
+// the client has brought the entity.
+func (c *Client) Expect(local store.ID) { c.in.Expect(ids.ID(local)) }

@@ -1,45 +1,109 @@
 package replica
 
 import (
-	"encoding/binary"
-	"math"
-	"slices"
+	"iter"
 
-	"github.com/entities/entities/internal/channel"
+	"github.com/entities/entities/internal/ids"
+	"github.com/entities/entities/internal/mem"
+	"github.com/entities/entities/internal/net/channel"
+	"github.com/entities/entities/internal/net/peer"
+	"github.com/entities/entities/internal/world"
+	"github.com/entities/entities/store"
 )
 
 // A Peer is the server's side of one client: what that may see, and what it is known to have.
 // It is for one goroutine at a time. Its time and memory follow what it sees and what changes there.
-type Peer struct {
-	server *Server // nil once it has left
-	id     uint32
-	health
+type Peer struct{ in peer.Peer }
 
-	sight
-	links
-	waiting
-	sender channel.Sender
+// plainIDs returns the same list. It holds because store.ID is declared from ids.ID.
+func plainIDs(list []store.ID) []ids.ID { return mem.Cast[ids.ID](list) }
 
-	// A link keeps ticks as their distance from the epoch, in half the memory.
-	epoch    uint64
-	synced   uint64 // the tick as of which the links are
-	cleanAt  uint32 // a client has each entity as of this tick, unless its link is unacked
-	settled  uint32 // the client has every entity as of this tick
-	oldest   uint64 // the first packet whose fate the links have not been told
-	hasLoss  bool   // an ack has shown a loss that the links have not been told of
-	sentTick uint64 // of the last packet
-	sweep    uint64 // see header; 0 once it is acked
-	heard    bool   // an ack has come
-	sent     uint64 // bytes
+// See replaces what the peer sees with exactly these entities, and not their children, from the next call of Next on.
+// It copies the list, which may name dead entities, and entities that the next Update will find. A list that is as it
+// was costs next to nothing.
+//
+// An entity that is off is out of sight, unless [Peer.Own] names it.
+// If a later Load, Restore or Apply gives one of the IDs to another entity, that is not seen until the next call.
+func (p *Peer) See(ids []store.ID) { p.in.Sight().See(plainIDs(ids)) }
 
-	recent recent
-	mail   *mail       // nil until there is a message
-	inputs *inputQueue // likewise
+// SeeAll has the peer see every enabled entity, present and future, until the next See.
+func (p *Peer) SeeAll() { p.in.Sight().SeeAll() }
 
-	catalog   *catalog        // as it was at the first packet
-	described map[uint32]bool // the checksums that the client has asked for
-	ack       channel.Ack     // working memory
+// Own replaces the entities whose private fields the peer is sent, as See does. It sees these too, and is sent them
+// first, as it is the news that it no longer owns one. One that is off arrives too, and is disabled on the client.
+func (p *Peer) Own(ids ...store.ID) { p.in.Sight().Own(plainIDs(ids)) }
+
+// Reveal replaces the entities whose fields tagged private=audience the peer is sent, as See does. It gives no sight of
+// them. It panics if the audience is empty.
+func (p *Peer) Reveal(audience string, ids []store.ID) {
+	if audience == "" {
+		world.Panicf(`replica.Peer.Reveal: the audience is empty; pass "team" for the fields tagged private=team`)
+	}
+	p.in.Sight().Reveal(audience, plainIDs(ids))
 }
+
+// Prioritize gives each entity a weight, for the ticks whose packets cannot hold all the news. An entity's share of the
+// records then follows its weight, though one with a weight of 0 or NaN still does not starve. Owned entities go first.
+//
+// Next calls the function once in a tick for each entity with news. It may run beside the game's systems only if the
+// function can. A nil function gives each entity 1.
+func (p *Peer) Prioritize(weight func(store.ID) float32) {
+	if weight == nil {
+		p.in.Prioritize(nil)
+		return
+	}
+	p.in.Prioritize(func(id ids.ID) float32 { return weight(store.ID(id)) })
+}
+
+// Next fills a packet with what the client lacks, and returns its length. It returns 0 if there is nothing more to send
+// in this tick; the first call after an Update always has a packet. Call it as often as the line can bear. What does
+// not fit waits for the next tick. It panics if the packet is shorter than 200 bytes.
+func (p *Peer) Next(packet []byte) int {
+	if len(packet) < channel.MinPacket {
+		world.Panicf("replica.Peer.Next: the packet has %d bytes; pass at least %d", len(packet), channel.MinPacket)
+	}
+	return p.in.Next(packet)
+}
+
+// Ack takes what [Client.AppendAck] wrote. Acks may be lost, repeated or out of order. After an error that wraps
+// [ErrDamaged] or [ErrOtherPeer] the peer is as it was, and any other ends the connection.
+func (p *Peer) Ack(ack []byte) error { return p.in.Ack(ack) }
+
+// Send has a copy of a message yielded by [Client.Messages] once, in the order sent. Both ends name its type with
+// [snapshot.Types]. It belongs to the next tick that the peer sends, and waits on the client for the entities that it
+// names. An ID is sent as zero unless the peer sees that entity then, or has in the last 128 ticks.
+//
+// The error wraps [ErrBacklog] if there is no room, and [ErrTooLarge] for a message of over 64 KiB.
+func (p *Peer) Send(message any) error { return p.in.Send("replica.Peer.Send", message, true) }
+
+// SendUnreliable is Send for a message that is sent once and waits for nothing. It may be lost, but is never repeated,
+// or yielded after a later one of its kind.
+func (p *Peer) SendUnreliable(message any) error {
+	return p.in.Send("replica.Peer.SendUnreliable", message, false)
+}
+
+// Messages yields those that the client has sent, and removes them: the reliable ones, and then the others. What a
+// break leaves comes next time. An ID in one is zero unless the peer sees that entity, or has in the last 128 ticks.
+// All else in it is as the client pleases, so check it.
+func (p *Peer) Messages() iter.Seq[any] { return p.in.Messages }
+
+// Inputs yields those that the client has given [SendInput], once each and in order. Call it once in each step of the
+// simulation. Each call earns the peer one input, and it may save up 16. So a late burst catches up, and a flood buys
+// no speed. If more than 2 are ready but left after each of 16 calls in a row, all but the newest 2 are dropped. So
+// they are if more than 32 wait for that long behind one that is missing.
+//
+// With each comes the moment that its client was showing, for [History.At]. That is never later than the server's tick,
+// or earlier than that of the input before. An ID in an input is as in a message.
+//
+// If the client's inputs are of another type, none is yielded, and the next Ack returns [ErrMismatch]. Inputs panics if
+// I cannot be sent, or is another type than in the call before.
+func Inputs[I any](p *Peer) iter.Seq2[I, float64] {
+	return func(yield func(I, float64) bool) { peer.Inputs(&p.in, yield) }
+}
+
+// Confirm says that the server has spawned an entity for the input that [Inputs] last yielded; see [Client.Expect]. It
+// gives no sight of the entity. It panics if no input has been yielded.
+func (p *Peer) Confirm(id store.ID) { p.in.Confirm(ids.ID(id)) }
 
 // Stats tells of a connection.
 type Stats struct {
@@ -50,41 +114,7 @@ type Stats struct {
 }
 
 // Stats returns the figures of the peer's connection.
-func (p *Peer) Stats() Stats {
-	waiting := p.due
-	for i, x := range p.extras {
-		if p.all[i].state&due == 0 && x.isSending() {
-			waiting++
-		}
-	}
-	return Stats{RoundTrip: p.sender.RoundTrip, Loss: p.sender.Loss, Waiting: waiting, Sent: p.sent}
-}
+func (p *Peer) Stats() Stats { return Stats(p.in.Stats()) }
 
 // Leave gives the peer's memory back. From then on Next has nothing to send, and Ack ignores what it is given.
-func (p *Peer) Leave() { *p = Peer{} }
-
-// isWornOut reports whether the peer's counters no longer fit a link.
-func (p *Peer) isWornOut() bool {
-	return p.synced > 0 && max(p.server.tick-p.epoch, p.sender.Newest()) >= math.MaxUint32-1
-}
-
-// sendDescriptions sends the types that have a checksum, or the catalog that has it, once.
-func (p *Peer) sendDescriptions(checksum uint32) {
-	types := p.server.described[checksum]
-	isCatalog := p.catalog != nil && checksum == p.catalog.checksum()
-	if isCatalog {
-		types = slices.Concat(types, p.catalog.types)
-	}
-	if p.described[checksum] || types == nil && !isCatalog {
-		return
-	}
-	if p.described == nil {
-		p.described = map[uint32]bool{}
-	}
-	p.described[checksum] = true
-	parcel := binary.LittleEndian.AppendUint32([]byte{descriptionParcel}, checksum)
-	for _, d := range types {
-		parcel = d.append(parcel)
-	}
-	p.sender.Post(parcel, channel.Urgent, channel.Reliable)
-}
+func (p *Peer) Leave() { p.in.Leave() }

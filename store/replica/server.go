@@ -1,12 +1,11 @@
 package replica
 
 import (
-	"maps"
 	"math/rand/v2"
-	"slices"
 	"sync/atomic"
 
 	"github.com/entities/entities/internal/fault"
+	"github.com/entities/entities/internal/net/encoded"
 	"github.com/entities/entities/internal/save/option"
 	"github.com/entities/entities/internal/world"
 	"github.com/entities/entities/store"
@@ -19,15 +18,8 @@ import (
 // Between two Updates the world may change freely, and each peer may be served on a goroutine of its own.
 // No peer may be in use during an Update.
 type Server struct {
-	encodedWorld
-	options  *option.Reading
+	world    *encoded.World
 	lastPeer atomic.Uint32
-
-	catalog    *catalog
-	catalogued int // how many types the world knew when that was made
-	// described has each type that a packet may have named, by its checksum.
-	described map[uint32][]*description
-	concretes int // how many of the types that the encoded world has met in interfaces are there
 }
 
 // NewServer returns a server of w, at tick 0. [snapshot.Types] names the types of messages, and [snapshot.MaxBytes]
@@ -35,10 +27,7 @@ type Server struct {
 func NewServer(w *store.World, options ...snapshot.Option) *Server {
 	const op = "replica.NewServer"
 	option.MustBeAmong(op, options, "Types", "MaxBytes")
-	s := &Server{options: option.NewReading(option.Gather(op, options)), described: map[uint32][]*description{}}
-	s.w = (*world.World)(w)
-	s.names = map[string]*world.Table{}
-	s.staged.init()
+	s := &Server{world: encoded.New((*world.World)(w), option.NewReading(option.Gather(op, options)))}
 	s.lastPeer.Store(rand.Uint32()) // so that a client can tell the peers of two servers apart, and those of two runs
 	return s
 }
@@ -46,38 +35,14 @@ func NewServer(w *store.World, options ...snapshot.Option) *Server {
 // Update begins a tick, in which the peers send the world as it is now. It only reads the world, which need not be
 // flushed, and costs one scan of it. It fails if the world holds a value that cannot be saved, and then the tick has
 // not begun.
-func (s *Server) Update() error {
-	return fault.Attempt("replica.Server.Update", func() {
-		s.refresh()
-		s.describeNewTypes()
-	})
-}
-
-func (s *Server) describeNewTypes() {
-	if s.catalog == nil || s.w.NumKnown() != s.catalogued {
-		known := s.w.Known()
-		s.catalog = newCatalog(known, s.options)
-		s.catalogued = len(known)
-		for _, d := range s.catalog.types {
-			s.addDescription(d)
-		}
-	}
-	if met := s.staged.encoder.Concretes; len(met) != s.concretes {
-		s.concretes = len(met)
-		for _, name := range slices.Sorted(maps.Keys(met)) {
-			s.addDescription(describe(met[name]))
-		}
-	}
-}
-
-func (s *Server) addDescription(d *description) {
-	if !slices.Contains(s.described[d.checksum], d) {
-		s.described[d.checksum] = append(s.described[d.checksum], d)
-	}
-}
+func (s *Server) Update() error { return fault.Attempt("replica.Server.Update", s.world.Update) }
 
 // Tick returns how many Updates have succeeded.
-func (s *Server) Tick() uint64 { return s.tick }
+func (s *Server) Tick() uint64 { return s.world.Tick() }
 
 // Join returns the server's side of a new client. It sees nothing at first.
-func (s *Server) Join() *Peer { return &Peer{server: s, id: s.lastPeer.Add(1)} }
+func (s *Server) Join() *Peer {
+	p := new(Peer)
+	p.in.Init(s.lastPeer.Add(1), s.world)
+	return p
+}

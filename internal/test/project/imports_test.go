@@ -20,7 +20,8 @@ var layers = []string{
 	"internal/world", "internal/track", "internal/capture", "internal/describe", "internal/codec", "internal/jsonc",
 	"internal/save", "internal/save/names", "internal/save/migrate", "internal/save/option", "internal/save/notes",
 	"internal/save/bind", "internal/save/outline", "internal/save/write", "internal/save/read",
-	"internal/level", "internal/channel",
+	"internal/level",
+	"internal/net/channel", "internal/net/wire", "internal/net/history", "internal/net/encoded", "internal/net/peer", "internal/net/client",
 	"store", "reflectq", "reflectq/spatial", "sidecar", "store/snapshot", "store/replica", "store/inspect", "store/inspect/live",
 }
 
@@ -74,6 +75,6 @@ func TestUnsafeIsOnlyWhereTheDocsSay(t *testing.T) {
 
 func TestRawAddressesStayBelowThePublicPackagesButForTheHotPaths(t *testing.T) {
 	for _, file := range sourcesWith(t, `mem\.Addr\b`) {
-		assert.Regexp(t, `^(internal/(plan|rows|kernel|world|track)|reflectq|store/replica)/|^store/spawn.go$`, file)
+		assert.Regexp(t, `^(internal/(plan|rows|kernel|world|track|net/(wire|encoded|client))|reflectq)/|^store/spawn.go$`, file)
 	}
 }

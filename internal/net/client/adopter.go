@@ -1,0 +1,138 @@
+package client
+
+import (
+	"math"
+
+	"github.com/entities/entities/internal/net/history"
+	"github.com/entities/entities/internal/net/wire"
+	"github.com/entities/entities/internal/track"
+)
+
+// An adopter makes parsed records part of the mirrors, and tells the updater what that leaves to do in the world. It
+// cannot fail, and runs none of the game's code.
+type adopter struct {
+	parser      *parser
+	mirrors     *mirrors
+	updater     *updater
+	despawner   *despawner
+	predictions *predictions
+	histories   *history.Recorders
+	stillUntil  uint64 // any entity was as its mirror has it until this tick
+}
+
+// adopt takes a record that was made for a packet at a tick, unless a later one of its slot has been taken.
+func (a *adopter) adopt(r *record, packet, tick uint64) {
+	m := r.mirror
+	if m == nil {
+		m = a.mirrors.ensure(r.slot)
+	}
+	if packet <= m.packet {
+		return
+	}
+	m.packet = packet
+	switch r.kind {
+	case wire.Whole:
+		a.adoptIdentity(m, &a.parser.identities[r.identity], tick)
+	case wire.Hidden, wire.Died:
+		a.vacate(m, r.kind == wire.Died, tick)
+	}
+	stillUntil := max(m.tick, a.stillUntil, r.restUntil)
+	m.span = uint8(min(tick-min(stillUntil, tick), math.MaxUint8))
+	m.tick = max(m.tick, tick)
+	if !m.isShown() {
+		return
+	}
+	var todo task
+	words := m.words()
+	for _, w := range a.parser.words[r.firstWord:r.endWord] {
+		if words[w.index] != w.bits {
+			words[w.index] = w.bits
+			todo = restoreAll
+		}
+	}
+	for i := r.firstBlob; i < r.endBlob; i++ {
+		todo |= a.adoptBlob(m, &a.parser.blobs[i])
+	}
+	if r.view != 0 || r.kind == wire.Whole {
+		todo |= a.adoptView(m, &a.parser.views[r.view])
+	}
+	a.updater.schedule(m, todo)
+}
+
+func (a *adopter) adoptIdentity(m *mirror, e *identity, tick uint64) {
+	if m.generation != 0 && (!m.is(&e.sent) || !e.shape.isShown()) {
+		a.vacate(m, !m.is(&e.sent), tick)
+	}
+	if m.shape != e.shape || m.generation == 0 {
+		a.mirrors.reshape(m, e.shape)
+		a.updater.schedule(m, restoreAll)
+	}
+	m.generation, m.rest.birth = e.sent.Generation, e.sent.Birth
+	a.mirrors.budget.held += int64(len(e.label) - len(m.rest.label))
+	m.rest.label = e.label
+	if e.sent.IsOwned != a.mirrors.owned[m] {
+		a.updater.schedule(m, restoreAll)
+	}
+	delete(a.mirrors.owned, m)
+	if e.sent.IsOwned {
+		a.mirrors.owned[m] = true
+	}
+	if e.sent.IsOff != m.isOff {
+		m.isOff = e.sent.IsOff
+		a.updater.schedule(m, toggle)
+	}
+	if e.sent.Ticket.N == 0 {
+		return
+	}
+	if local := a.predictions.meet(m, e.sent.Ticket, a.mirrors); !local.IsZero() {
+		a.updater.bind(m, local)
+		a.updater.schedule(m, restoreAll|move)
+	}
+}
+
+func (a *adopter) adoptBlob(m *mirror, news *newBlob) task {
+	b := &m.rest.blobs[news.leaf.Index]
+	b.data = track.Fitted(append(b.data[:0], news.data...), len(news.data))
+	b.isStale = true
+	if news.leaf.IsText {
+		*m.text(news.leaf) = string(b.data)
+	}
+	a.mirrors.budget.held += news.cost - b.cost
+	b.cost = news.cost
+	if !news.leaf.IsPersonal {
+		return restoreAll
+	}
+	a.mirrors.references.set(m, b, a.parser.references[news.firstReference:news.endReference])
+	return refresh // unless the revision of its view says that there is more to it
+}
+
+func (a *adopter) adoptView(m *mirror, view *wire.View) (todo task) {
+	if view.Revision != m.rest.revision {
+		m.rest.revision = view.Revision
+		todo = restoreAll
+	}
+	if view.Parent != m.rest.parent.id || view.Rank != m.rest.rank {
+		a.mirrors.references.setParent(m, view.Parent)
+		m.rest.rank = view.Rank
+		todo |= move
+	}
+	return todo
+}
+
+// vacate empties a mirror at a tick, and has its entity despawned.
+func (a *adopter) vacate(m *mirror, hasDied bool, tick uint64) {
+	remote := m.remote()
+	a.despawner.dismiss(a.mirrors.departureOf(m, hasDied))
+	a.histories.End(m.local, tick)
+	a.mirrors.empty(m, tick)
+	a.updater.refreshReferrers(remote)
+}
+
+// sweep drops all that the client has from before a packet.
+func (a *adopter) sweep(packet, tick uint64) {
+	for _, m := range a.mirrors.bySlot.sorted() {
+		if m.packet < packet && m.generation != 0 {
+			a.vacate(m, false, tick)
+		}
+	}
+}

@@ -1,0 +1,163 @@
+package client
+
+import (
+	"math/bits"
+
+	"github.com/entities/entities/internal/codec"
+	"github.com/entities/entities/internal/fault"
+	"github.com/entities/entities/internal/ids"
+	"github.com/entities/entities/internal/mem"
+	"github.com/entities/entities/internal/net/wire"
+	"github.com/entities/entities/internal/plan"
+	"github.com/entities/entities/internal/world"
+)
+
+// An inputLog has the last inputs of a client, and chooses those that an ack carries. Always received <= newest.
+type inputLog struct {
+	newest   uint64
+	offered  uint64 // all up to this one have been in an ack
+	received uint64 // the peer has all up to this one, or has dropped them
+	ahead    uint32 // and it has these after that; see wire.InputReport
+	checksum uint32 // of their type
+	encoded  *[wire.MaxInputs]wire.Input
+	values   any // a *typedInputs
+
+	// The last that have been repeated in turn, of those that the peer misses and of those that it has not told of.
+	lastMissing, lastUnknown uint64
+}
+
+func (l *inputLog) numbered(n uint64) *wire.Input { return &l.encoded[n%wire.MaxInputs] }
+
+// oldest returns the number of the first input that the log holds.
+func (l *inputLog) oldest() uint64 { return max(l.newest, wire.MaxInputs) - wire.MaxInputs + 1 }
+
+// append appends inputs that the peer lacks, in about room bytes. The first of them may exceed that, up to most bytes.
+//
+// Those never sent go first, and then those that the peer is known to miss. Next comes the last one of the ack
+// before, so that one lost ack delays it by only a tick. The room that is left repeats the others in turn, which makes
+// up for an outage before the peer can tell of it.
+func (l *inputLog) append(b []byte, room, most int) []byte {
+	first := max(l.received+1, l.oldest())
+	section := wire.Inputs{First: first, HasChecksum: l.received == 0, Checksum: l.checksum}
+	w := section.Writer(b, room, most)
+	l.offered = max(l.offered, first-1)
+	lastRepeat := l.offered
+	for l.offered < l.newest && w.Add(l.numbered(l.offered+1)) {
+		l.offered++
+	}
+	lastKnown := min(l.received+uint64(bits.Len32(l.ahead)), lastRepeat)
+	lastKnown = max(lastKnown, first-1)
+	l.repeatInTurn(&w, &l.lastMissing, first, lastKnown, w.Room()-w.Room()/2)
+	if lastRepeat > lastKnown && w.Add(l.numbered(lastRepeat)) {
+		lastRepeat--
+	}
+	l.repeatInTurn(&w, &l.lastUnknown, lastKnown+1, lastRepeat, 0)
+	return w.End()
+}
+
+// repeatInTurn adds the inputs from first to last that the peer is not known to have, until only so much room is left.
+// It goes on after the input at which it stopped before.
+func (l *inputLog) repeatInTurn(w *wire.InputWriter, stoppedAt *uint64, first, last uint64, spared int) {
+	for range last + 1 - first {
+		next := *stoppedAt + 1
+		if next < first || next > last {
+			next = first
+		}
+		isWanted := l.ahead>>(next-l.received-1)&1 == 0
+		if isWanted && !w.Add(l.numbered(next)) {
+			return
+		}
+		*stoppedAt = next
+		if isWanted && w.Room() <= spared {
+			return
+		}
+	}
+}
+
+func (l *inputLog) takeReport(report wire.InputReport) {
+	switch received := min(report.Received, l.newest); {
+	case received > l.received:
+		l.received = received
+		l.ahead = report.Ahead
+	case received == l.received:
+		l.ahead |= report.Ahead
+	}
+}
+
+// typedInputs has the inputs of a log as the server will decode them, but with the client's IDs.
+type typedInputs[I any] struct {
+	ring    [wire.MaxInputs]I
+	scratch I // the input that is being sent, which may yet be refused
+	typ     *plan.Type
+	encoder codec.Encoder
+	reader  wire.ValueReader
+	encoded []byte
+}
+
+// inputsOf returns the inputs of a client, and begins them if there are none. It panics if they are of another type.
+func inputsOf[I any](op string, c *Client) *typedInputs[I] {
+	log := &c.conn.inputs
+	if log.values == nil {
+		typed := &typedInputs[I]{typ: wire.InputType[I](op), encoder: wire.NewEncoder()}
+		typed.encoder.TranslateID = func(local ids.ID) ids.ID { return c.visit.mirrors.mentionOf(local) }
+		typed.reader.Init(wire.NewTypes(nil, c.options))
+		typed.reader.Defaults = nil // which the server lacks
+		typed.reader.TranslateID = func(sent ids.ID) ids.ID { return c.visit.mirrors.mentioned(sent) }
+		log.values = typed
+		log.encoded = new([wire.MaxInputs]wire.Input)
+		log.checksum = wire.Describe(typed.typ).Checksum
+	}
+	typed, isSame := log.values.(*typedInputs[I])
+	if !isSame {
+		wire.RefuseInputType[I](op)
+	}
+	return typed
+}
+
+// SendInput is replica.SendInput.
+func SendInput[I any](c *Client, in I) {
+	const op = "replica.SendInput"
+	typed, log := inputsOf[I](op, c), &c.conn.inputs
+	typed.scratch = in
+	v := typed.typ.At(mem.Of(&typed.scratch))
+	err := fault.Catch(func() {
+		typed.encoded = typed.encoder.Value(typed.encoded[:0], v)
+		if len(typed.encoded) > wire.MaxInput {
+			fault.Raise("the input takes %d bytes, and the limit is %d; send the rest as a message", len(typed.encoded), wire.MaxInput)
+		}
+		typed.scratch = *new(I)
+		typed.reader.Reset(typed.encoded)
+		typed.reader.Value(v)
+	})
+	if err != nil {
+		world.Panicf("%s[%v]: %w", op, typed.typ.Go, err)
+	}
+	log.newest++
+	typed.ring[log.newest%wire.MaxInputs] = typed.scratch
+	*log.numbered(log.newest) = wire.NewInput(log.newest, uint64(c.visit.clock.shown()*wire.MomentsPerTick), typed.encoded)
+}
+
+// Predict is replica.Predict.
+func Predict[F, I any](c *Client, local ids.ID, step func(*F, I)) {
+	const op = "replica.Predict"
+	v := c.visit
+	m := v.mirrors.ofLiving(local)
+	if m == nil || v.isRewound() {
+		return
+	}
+	table, row := c.world.Find(local)
+	if table != m.shape.layout.Table {
+		return
+	}
+	part := m.shape.layout.PartOf(op, plan.For[F]())
+	f := mem.As[F](table.At(&part.Place, row))
+	if f == nil {
+		return
+	}
+	v.budget.lift()
+	v.writer.writeLeaves(m, row, part.Leaves)
+	typed, log := inputsOf[I](op, c), &c.conn.inputs
+	for n, newest := max(v.played.by(c.Tick(local))+1, log.oldest()), log.newest; n <= newest; n++ {
+		step(f, typed.ring[n%wire.MaxInputs])
+	}
+}

@@ -1,0 +1,181 @@
+package client
+
+import (
+	"github.com/entities/entities/internal/ids"
+	"github.com/entities/entities/internal/mem"
+	"github.com/entities/entities/internal/net/channel"
+	"github.com/entities/entities/internal/world"
+)
+
+// mirrors has the mirrors of a visit, and says which entity an ID of either end means.
+//
+// Each mirror that has a local ID is in byLocal, even if the game has despawned the entity. A mirror that has been
+// emptied has a tombstone.
+type mirrors struct {
+	world  *world.World
+	era    world.Era // in which all of their entities were spawned or taken over
+	budget *budget
+
+	bySlot     directory
+	byLocal    map[ids.ID]*mirror
+	owned      map[*mirror]bool
+	references references
+	tombstones mem.Queue[tombstone]
+	departed   departed
+}
+
+// A tombstone keeps an empty mirror for as long as a packet could come that is older than the news of that.
+type tombstone struct {
+	mirror       *mirror
+	packet, tick uint64
+	local        ids.ID
+}
+
+func (s *mirrors) init(w *world.World, budget *budget, hasMessages bool) {
+	*s = mirrors{world: w, era: w.Era(), budget: budget, bySlot: newDirectory(), references: references{}}
+	s.byLocal, s.owned = map[ids.ID]*mirror{}, map[*mirror]bool{}
+	if hasMessages {
+		s.departed.locals, s.departed.mentions = map[ids.ID]ids.ID{}, map[ids.ID]ids.ID{}
+	}
+}
+
+// isAlive reports whether the entity that was spawned for a mirror is, and not another that has been given its ID.
+func (s *mirrors) isAlive(m *mirror) bool { return s.era.Finds(m.local) }
+
+// ofLiving returns the mirror of a live entity, or nil.
+func (s *mirrors) ofLiving(local ids.ID) *mirror {
+	if m := s.byLocal[local]; m != nil && s.isAlive(m) {
+		return m
+	}
+	return nil
+}
+
+// localOf translates an ID in a field. It is zero unless the entity is here.
+func (s *mirrors) localOf(remote ids.ID) ids.ID {
+	if m := s.bySlot.get(remote.Index()); m != nil && m.remote() == remote && s.isAlive(m) {
+		return m.local
+	}
+	return ids.ID{}
+}
+
+// mentioned translates an ID in a message. One whose entity has gone is the ID that it had.
+func (s *mirrors) mentioned(sent ids.ID) ids.ID {
+	if m := s.bySlot.get(sent.Index()); m != nil && m.remote() == sent {
+		return m.local
+	}
+	return s.departed.locals[sent]
+}
+
+// mentionOf undoes mentioned.
+func (s *mirrors) mentionOf(local ids.ID) ids.ID {
+	if m := s.byLocal[local]; m != nil {
+		return m.remote()
+	}
+	return s.departed.mentions[local]
+}
+
+// ensure returns the mirror of a slot, which may be new and empty.
+func (s *mirrors) ensure(slot uint32) *mirror {
+	m := s.bySlot.get(slot)
+	if m == nil {
+		m = s.bySlot.add(slot)
+		s.budget.held += mirrorBytes
+	}
+	return m
+}
+
+// bind makes an entity a mirror's, in place of any that it had.
+func (s *mirrors) bind(m *mirror, local ids.ID) {
+	delete(s.byLocal, m.local)
+	m.local = local
+	s.byLocal[local] = m
+}
+
+// reshape drops the values of a mirror, and gives it the zero ones of a shape, which may be nil.
+func (s *mirrors) reshape(m *mirror, to *shape) {
+	s.budget.held += to.bytes() - m.shape.bytes()
+	for i := range m.rest.blobs {
+		s.budget.held -= m.rest.blobs[i].cost
+		s.references.set(m, &m.rest.blobs[i], nil)
+	}
+	if m.isShown() {
+		m.shape.words.Put(m.row)
+		m.shape.strings.Put(m.row)
+	}
+	m.shape, m.rest.blobs, m.rest.shapedAt = to, nil, m.packet
+	if m.isShown() {
+		m.row = to.words.Take()
+		to.strings.Take()
+		m.rest.blobs = make([]blob, len(to.layout.Blobs))
+	}
+}
+
+// empty forgets the entity of a mirror, which is gone at a tick.
+func (s *mirrors) empty(m *mirror, tick uint64) {
+	s.tombstones.Push(tombstone{m, m.packet, tick, m.local})
+	s.budget.held += tombstoneBytes - int64(len(m.rest.label))
+	s.departed.add(m.local, m.remote(), tick)
+	delete(s.byLocal, m.local)
+	delete(s.owned, m)
+	s.reshape(m, nil)
+	s.references.setParent(m, ids.ID{})
+	*m.rest = details{shapedAt: m.packet}
+	*m = mirror{slot: m.slot, packet: m.packet, tick: m.tick, pending: m.pending & inAnyList, rest: m.rest}
+}
+
+// bury drops the empty mirrors that no packet can overtake any more.
+func (s *mirrors) bury(latest uint64) {
+	for s.tombstones.Len() > 0 && s.tombstones.First().tick+channel.MaxTicks < latest {
+		t := s.tombstones.Pop()
+		s.budget.held -= tombstoneBytes
+		if m := t.mirror; m.packet == t.packet && m.generation == 0 && s.bySlot.get(m.slot) == m && m.pending == 0 {
+			s.bySlot.remove(m)
+			s.budget.held -= mirrorBytes
+		}
+	}
+}
+
+func (s *mirrors) departureOf(m *mirror, hasDied bool) departure {
+	return departure{local: m.local, remote: m.remote(), era: s.era, hasDied: hasDied}
+}
+
+// dismissAll has every entity despawned, in order, for the sake of the IDs that the world issues next.
+func (s *mirrors) dismissAll(d *despawner) {
+	for _, t := range s.tombstones.All() { // whose entities a rollback may have brought back
+		d.dismiss(departure{local: t.local, era: s.era})
+	}
+	for _, m := range s.bySlot.sorted() {
+		d.dismiss(s.departureOf(m, false))
+	}
+}
+
+// departed has the entities that a client has had, for as long as a message may name them. If its maps are nil, there
+// are no messages, and it keeps nothing.
+type departed struct {
+	queue            mem.Queue[formerEntity]
+	locals, mentions map[ids.ID]ids.ID // by the other
+}
+
+type formerEntity struct {
+	local, mention ids.ID
+	tick           uint64
+}
+
+func (d *departed) add(local, mention ids.ID, tick uint64) {
+	if d.locals != nil && !local.IsZero() {
+		d.queue.Push(formerEntity{local, mention, tick})
+		d.locals[mention] = local
+		d.mentions[local] = mention
+	}
+}
+
+// expire is told the earliest tick to which a message that is still to be translated may belong.
+func (d *departed) expire(horizon uint64) {
+	for d.queue.Len() > 0 && d.queue.First().tick+channel.MaxTicks < horizon {
+		f := d.queue.Pop()
+		delete(d.mentions, f.local)
+		if d.locals[f.mention] == f.local {
+			delete(d.locals, f.mention)
+		}
+	}
+}

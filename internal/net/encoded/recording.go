@@ -1,0 +1,69 @@
+package encoded
+
+import (
+	"github.com/entities/entities/internal/net/history"
+	"github.com/entities/entities/internal/net/wire"
+	"github.com/entities/entities/internal/save/option"
+)
+
+// A recording feeds a server's histories. It decodes each entity as a client would that sees and owns all.
+type recording struct {
+	all history.Recorders
+
+	world     *World
+	entity    *Entity // the one in hand
+	options   *option.Reading
+	values    wire.ValueReader
+	concretes int // how many of the types that interfaces have held are in the options
+}
+
+// Remember has a history record from now on.
+func (ew *World) Remember(r history.Recorder) {
+	if rec := &ew.recording; rec.world == nil {
+		rec.world, rec.options = ew, option.NewReading(new(option.Set))
+		rec.values.Init(wire.NewTypes(nil, rec.options))
+	}
+	for _, shadow := range ew.scanner.shadows {
+		if shadow != nil {
+			r.Meet(shadow.kind.Layout)
+		}
+	}
+	ew.recording.all.Add(r)
+	r.Advance(ew.tick)
+	for i := range ew.entities {
+		if e := &ew.entities[i]; !e.ID.IsZero() {
+			r.Record(ew.recording.newsOf(e, wire.AllLeaves))
+		}
+	}
+}
+
+func (ew *World) record(e *Entity, changed wire.LeafSet) {
+	for r := range ew.recording.all.All() {
+		r.Record(ew.recording.newsOf(e, changed))
+	}
+}
+
+func (rec *recording) newsOf(e *Entity, changed wire.LeafSet) history.News {
+	rec.entity = e
+	tick := rec.world.tick
+	return history.News{ID: e.ID, Layout: e.Kind.Layout, Changed: changed, Values: rec, Tick: tick, StillUntil: tick - 1}
+}
+
+// Fill implements history.Filler.
+func (rec *recording) Fill(leaves []*wire.Leaf, in *wire.Body) {
+	scalars := rec.world.Scalars(rec.entity.ID.Index())
+	for _, f := range leaves {
+		if f.IsScalar {
+			rec.values.Reset(scalars[f.Index].Bytes())
+			in.SetBits(f, f.Scalar.Read(&rec.values.Reader))
+			continue
+		}
+		if held := rec.world.scanner.staged.encoder.Concretes; len(held) != rec.concretes {
+			rec.concretes = len(held)
+			for _, t := range held {
+				rec.options.Concretes.Add(t)
+			}
+		}
+		rec.values.SetOutside(f, rec.entity.Cells[f.Index].Data, in)
+	}
+}

@@ -1,0 +1,198 @@
+// Package peer is the server's side of one client.
+//
+// A Peer has two halves. The connection lasts as long as the client is there: it numbers packets, and carries messages
+// and inputs. The visit is all that concerns one encoded world: what the client may see there, and what it is known to
+// have. Each part of either is a type of its own, which says what it keeps true.
+package peer
+
+import (
+	"github.com/entities/entities/internal/fault"
+	"github.com/entities/entities/internal/ids"
+	"github.com/entities/entities/internal/net/channel"
+	"github.com/entities/entities/internal/net/encoded"
+	"github.com/entities/entities/internal/net/wire"
+	"github.com/entities/entities/internal/save/option"
+	"github.com/entities/entities/internal/world"
+)
+
+// A Peer is replica.Peer, which says what its methods do. Once it has left, it is the zero Peer.
+type Peer struct {
+	conn  connection
+	visit *visit
+}
+
+// A connection is the part of a peer that knows of no world.
+type connection struct {
+	id      uint32
+	options *option.Reading
+	health  wire.Health
+	sender  channel.Sender
+	isHeard bool   // an ack has come
+	sent    uint64 // bytes
+
+	mail   *mail       // nil until there is a message
+	inputs *inputQueue // likewise
+	ack    wire.Ack    // working memory
+}
+
+// Init makes p a peer with a number, which sees nothing of a world yet.
+func (p *Peer) Init(id uint32, w *encoded.World) {
+	p.conn = connection{id: id, options: w.Options()}
+	p.visit = newVisit(w, &p.conn.sender)
+}
+
+// Leave makes p the zero Peer.
+func (p *Peer) Leave() { *p = Peer{} }
+
+// Sight returns what the game has asked the peer to see. It is nil once the peer has left.
+func (p *Peer) Sight() *Sight {
+	if p.visit == nil {
+		return nil
+	}
+	return &p.visit.sight
+}
+
+// Prioritize sets the function that weighs the entities that wait.
+func (p *Peer) Prioritize(weight func(ids.ID) float32) {
+	if p.visit != nil {
+		p.visit.queue.weight = weight
+	}
+}
+
+// Stats is replica.Stats.
+type Stats struct {
+	RoundTrip, Loss float64
+	Waiting         int
+	Sent            uint64
+}
+
+// Stats returns the figures of the connection.
+func (p *Peer) Stats() Stats {
+	stats := Stats{RoundTrip: p.conn.sender.RoundTrip, Loss: p.conn.sender.Loss, Sent: p.conn.sent}
+	if p.visit != nil {
+		stats.Waiting = p.visit.queue.due + p.visit.transfers.countSending()
+	}
+	return stats
+}
+
+// Next fills a packet, and returns its length, or 0 if there is nothing more to send in this tick.
+func (p *Peer) Next(packet []byte) int {
+	v := p.visit
+	if v == nil || v.world.Tick() == 0 || v.isWornOut() || !v.needsSync() && v.isDone() {
+		return 0
+	}
+	w := workspaces.Get().(*workspace) // which a panic in the game's code leaves to the collector
+	if v.needsSync() {
+		v.sync(w, p.conn.mail)
+	}
+	n := 0
+	if !v.isDone() {
+		n = w.packer.pack(v, p.newHeader(), packet)
+		p.conn.sent += uint64(n)
+	}
+	w.release()
+	return n
+}
+
+func (p *Peer) newHeader() wire.Header {
+	c, v := &p.conn, p.visit
+	h := wire.Header{Peer: c.id, Number: c.sender.Begin(v.now()), Tick: v.world.Tick(), Floor: c.sender.Floor(), IsHeard: c.isHeard}
+	v.ledger.addTo(&h)
+	if !c.isHeard {
+		h.Sections |= wire.HasCatalog
+		h.Catalog = v.catalog.Sums
+	}
+	if c.inputs != nil {
+		c.inputs.addTo(&h, v.now())
+	}
+	if c.mail != nil {
+		c.mail.addTo(&h)
+	}
+	return h
+}
+
+// Ack takes an ack. It checks all of that before anything changes.
+func (p *Peer) Ack(data []byte) error {
+	if p.visit == nil {
+		return nil
+	}
+	c, a := &p.conn, &p.conn.ack
+	return c.health.Attempt("replica.Peer.Ack", func() {
+		if p.visit.isWornOut() {
+			fault.RaiseAs(fault.ErrTooLarge, "the peer has used up its four billion ticks or packets; join again")
+		}
+		if !a.Parse(data) {
+			return
+		}
+		if a.Peer != c.id {
+			fault.Raise("%w; give each ack to the Peer whose packets its Client has had", wire.ErrOtherPeer)
+		}
+		c.sender.Check(&a.Taken)
+		var piecesNeed int64
+		if a.Sections.Has(wire.HasPieces) {
+			piecesNeed = c.ensureMail().receiver.Needs(a.Pieces)
+		}
+		p.takeAck(a, piecesNeed)
+	})
+}
+
+func (p *Peer) takeAck(a *wire.Ack, piecesNeed int64) {
+	c, v := &p.conn, p.visit
+	c.isHeard = true
+	v.ledger.takeAck(&a.Taken, v.now())
+	for _, checksum := range a.Requests {
+		v.describe(checksum)
+	}
+	if a.Sections.Has(wire.HasInputs) {
+		c.ensureInputs().take(&a.Inputs, v.now())
+	}
+	if a.Sections.Has(wire.HasPieces | wire.HasUnread | wire.HasRead) {
+		wire.FatalOnFault(func() { c.ensureMail().takeAck(a, piecesNeed) })
+	}
+}
+
+func (c *connection) ensureMail() *mail {
+	if c.mail == nil {
+		c.mail = &mail{coder: wire.NewMessages(c.options), sender: &c.sender}
+	}
+	return c.mail
+}
+
+func (c *connection) ensureInputs() *inputQueue {
+	if c.inputs == nil {
+		c.inputs = new(inputQueue)
+	}
+	return c.inputs
+}
+
+// Send has a message sent with the next tick.
+func (p *Peer) Send(op string, message any, isReliable bool) error {
+	if p.visit == nil {
+		return nil
+	}
+	return fault.Attempt(op, func() { p.conn.ensureMail().add(message, isReliable) })
+}
+
+// Messages yields the client's.
+func (p *Peer) Messages(yield func(any) bool) {
+	for p.conn.mail != nil && !p.conn.health.HasFailed() && p.conn.mail.hasMessage() {
+		var message any
+		p.conn.health.Fail(fault.Catch(func() { message = p.conn.mail.pop(p.visit.ifKnown) }))
+		if message != nil && !yield(message) {
+			return
+		}
+	}
+}
+
+// Confirm gives an entity the next ticket of the input that was last yielded.
+func (p *Peer) Confirm(id ids.ID) {
+	if p.visit == nil {
+		return
+	}
+	q := p.conn.inputs
+	if q == nil || q.ticket.Input == 0 {
+		world.Panicf("replica.Peer.Confirm(%v): no input has been yielded; call it in the loop over Inputs", id)
+	}
+	q.ticket.N++
+	p.visit.tickets.add(id, q.ticket, p.visit.world)
+}

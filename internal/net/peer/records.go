@@ -1,0 +1,192 @@
+package peer
+
+import (
+	"encoding/binary"
+
+	"github.com/entities/entities/internal/codec"
+	"github.com/entities/entities/internal/ids"
+	"github.com/entities/entities/internal/net/encoded"
+	"github.com/entities/entities/internal/net/wire"
+	"github.com/entities/entities/internal/plan"
+)
+
+// A viewer encodes the blobs of one link at a time, without the IDs and the private parts that its peer may not see.
+type viewer struct {
+	encoder   codec.Encoder
+	world     *encoded.World
+	links     *links
+	link      *link
+	entity    *encoded.Entity
+	referents []linkID // those of the IDs that it has kept
+	blob, all []byte
+}
+
+func (v *viewer) init() {
+	v.encoder = wire.NewEncoder()
+	v.encoder.TranslateID = v.ifSeen
+	v.encoder.Withholds = func(f *plan.Field) bool { return v.entity.Kind.WhoGets(f)&v.link.audiences == 0 }
+}
+
+// turnTo makes v the viewer of a link that is in sight.
+func (v *viewer) turnTo(w *encoded.World, links *links, i linkID) {
+	v.world, v.links, v.link = w, links, &links.all[i]
+	v.entity = &w.Entities()[v.link.id.Index()]
+	v.referents = v.referents[:0]
+}
+
+func (v *viewer) turnAway() { v.world, v.links, v.link, v.entity = nil, nil, nil, nil }
+
+func (v *viewer) ifSeen(id ids.ID) ids.ID {
+	i := v.links.ofSeen(id)
+	if i == none {
+		return ids.ID{}
+	}
+	v.referents = append(v.referents, i)
+	return id
+}
+
+// treePlace returns the entity's place in the tree, which is zero unless its parent is in sight.
+func (v *viewer) treePlace() wire.TreePlace {
+	place := v.world.PlaceOf(v.link.id)
+	if place.Parent.IsZero() || v.ifSeen(place.Parent).IsZero() {
+		return wire.TreePlace{}
+	}
+	return place
+}
+
+// bytes returns the encoding of any blob, which is good until the next call.
+func (v *viewer) bytes(f *wire.Leaf) []byte {
+	c := &v.entity.Cells[f.Index]
+	switch {
+	case v.entity.Kind.Withholds(f, v.link.audiences):
+		return wire.Absent
+	case c.Secret == nil:
+		return c.Data
+	}
+	if len(v.encoder.Concretes) > 0 {
+		clear(v.encoder.Concretes) // which has the names of any server
+	}
+	v.blob = f.AppendBlob(v.blob[:0], &v.encoder, c.Secret.Value)
+	return v.blob
+}
+
+// records makes the records of a visit. It only reads that.
+type records struct {
+	viewer *viewer
+	values []byte
+	bits   []int32
+}
+
+// referentsOf returns the links of a new entity's parent and of those that it names. The list is good until the next
+// call.
+func (r *records) referentsOf(v *visit, i linkID) []linkID {
+	if !v.views.mayWait(i) {
+		return nil
+	}
+	r.viewer.turnTo(v.world, &v.links, i)
+	r.viewer.treePlace()
+	for _, f := range r.viewer.entity.Kind.Personal {
+		r.viewer.bytes(f)
+	}
+	return r.viewer.referents
+}
+
+// prepared returns the summary whose prepared bytes are all the news of a link, as is usual, or nil.
+func prepared(v *visit, i linkID, l *link) *encoded.Summary {
+	if l.state&(seen|needsWhole|needsView) != seen || v.transfers.states.get(i) != 0 || v.views.hasLargeBlobs(i) {
+		return nil
+	}
+	s := v.world.Summary(l.id.Index())
+	if mayGetSecrets := s.HasSecrets && l.audiences != 0; mayGetSecrets || !s.IsPreparedFor(v.ledger.baselineOf(l)) {
+		return nil
+	}
+	return s
+}
+
+// append appends the news of a link.
+func (r *records) append(b []byte, v *visit, i linkID, out *wire.RecordWriter) []byte {
+	l := &v.links.all[i]
+	slot := l.id.Index()
+	switch last := v.transfers.last(i); {
+	case l.state&dead != 0:
+		return out.AppendHead(b, slot, wire.Died)
+	case l.state&hidden != 0:
+		return out.AppendHead(b, slot, wire.Hidden)
+	case last != nil:
+		return r.appendLeaves(out.AppendHead(b, slot, wire.Changed), v, i, last.tick, false)
+	case l.state&needsWhole == 0:
+		return r.appendLeaves(out.AppendHead(b, slot, wire.Changed), v, i, v.ledger.baselineOf(l), false)
+	}
+	e := v.world.Find(l.id)
+	b = out.AppendHead(b, slot, wire.Whole)
+	start := len(b)
+	b = wire.Identity{
+		Generation: l.id.Generation(),
+		Birth:      e.Birth,
+		IsOwned:    l.audiences&encoded.Owners != 0,
+		IsOff:      e.IsOff,
+		Ticket:     v.tickets.of(e),
+	}.Append(b)
+	b = out.AppendLabel(b, e.Kind.Label)
+	b = r.appendLeaves(b, v, i, v.ledger.baselineOf(l), true)
+	return codec.InsertLength(b, start)
+}
+
+// appendLeaves appends a mask and the values, for a client that has the entity as of a baseline, or lacks it.
+func (r *records) appendLeaves(b []byte, v *visit, i linkID, baseline uint64, isWhole bool) []byte {
+	viewer := r.viewer
+	viewer.turnTo(v.world, &v.links, i)
+	slot, known := viewer.link.id.Index(), v.views.all.get(i)
+	withView := viewer.link.state&needsView != 0
+	if isWhole {
+		withView = known.hash != 0 || known.revision != 0
+	}
+
+	bits, values := r.bits[:0], r.values[:0]
+	if withView {
+		bits = append(bits, wire.ViewBit)
+		values = wire.View{TreePlace: viewer.treePlace(), Revision: known.revision}.Append(values)
+	}
+	rest := v.world.Summary(slot).Rest(baseline, v.world.Tick())
+	if rest > 0 {
+		bits = append(bits, wire.RestBit)
+	}
+	scalars, leaves := v.world.Scalars(slot), viewer.entity.Kind.Leaves
+	for n := range leaves {
+		f, before := &leaves[n], len(values)
+		switch {
+		case f.IsScalar:
+			if s := &scalars[f.Index]; isWhole || s.ChangedAt > baseline {
+				values = s.Append(values)
+			}
+		case isWhole:
+			values = wire.AppendWholeBlob(values, viewer.bytes(f))
+		default:
+			values = r.appendChangedBlob(values, v, i, f, baseline)
+		}
+		if len(values) > before {
+			bits = append(bits, f.Bit)
+		}
+	}
+	if rest > 0 {
+		values = binary.AppendUvarint(values, rest)
+	}
+	r.bits, r.values = bits, values
+	return append(wire.AppendMask(b, bits), values...)
+}
+
+// appendChangedBlob appends nothing if the client has the blob.
+func (r *records) appendChangedBlob(b []byte, v *visit, i linkID, f *wire.Leaf, baseline uint64) []byte {
+	e, l := r.viewer.entity, r.viewer.link
+	blob := &e.Cells[f.Index].Blob
+	if f.IsPersonal {
+		blob = v.views.large[i][f]
+	}
+	switch {
+	case blob == nil && l.state&needsView != 0:
+		return wire.AppendWholeBlob(b, r.viewer.bytes(f))
+	case blob == nil || blob.ChangedAt <= baseline || e.Kind.Withholds(f, l.audiences):
+		return b
+	}
+	return blob.AppendSince(b, baseline, v.world.Tick())
+}

@@ -1,0 +1,262 @@
+package peer
+
+import (
+	"math"
+	"slices"
+	"sync"
+
+	"github.com/entities/entities/internal/ids"
+	"github.com/entities/entities/internal/net/channel"
+	"github.com/entities/entities/internal/net/encoded"
+	"github.com/entities/entities/internal/net/wire"
+)
+
+// A visit is all that a peer knows of one world. It ties the parts together, and keeps them in step with that world:
+// after a sync there is a seen link for just the entities that the sight covers, and each link with news is due.
+type visit struct {
+	world *encoded.World
+	// The epoch is a tick of the world from before the visit, and origin what the sender's clock showed then.
+	epoch, origin uint64
+	synced        uint64 // the tick as of which the links are
+	sentTick      uint64 // of the last packet
+
+	sight     Sight
+	links     links
+	ledger    ledger
+	queue     queue
+	transfers transfers
+	views     views
+	path      path
+	recent    recent
+	tickets   tickets
+
+	sender    *channel.Sender
+	catalog   *wire.Catalog   // as it was at the first packet
+	described map[uint32]bool // the checksums that the client has asked for
+}
+
+func newVisit(w *encoded.World, sender *channel.Sender) *visit {
+	epoch := max(w.Tick(), 1) - 1
+	v := &visit{world: w, epoch: epoch, synced: epoch, sender: sender}
+	v.sight = Sight{world: w, links: &v.links}
+	v.queue = queue{links: &v.links}
+	v.transfers = transfers{links: &v.links, sender: sender}
+	v.ledger = ledger{links: &v.links, queue: &v.queue, transfers: &v.transfers, sender: sender, epoch: epoch}
+	v.views = views{world: w, links: &v.links, ledger: &v.ledger}
+	v.path = path{links: &v.links, transfers: &v.transfers}
+	return v
+}
+
+// now returns the time by the sender's clock, which counts the ticks of the connection.
+func (v *visit) now() uint64 { return v.origin + v.world.Tick() - v.epoch }
+
+// isWornOut reports whether the counters no longer fit a link.
+func (v *visit) isWornOut() bool {
+	return max(v.world.Tick()-v.epoch, v.sender.Newest()) >= math.MaxUint32-1
+}
+
+// isDone reports whether there is nothing more to send in this tick.
+func (v *visit) isDone() bool {
+	hasReady := v.queue.firstUrgent() != none || v.queue.firstOther() != none
+	return v.sentTick == v.world.Tick() && !hasReady && !v.sender.HasPieces()
+}
+
+func (v *visit) needsSync() bool {
+	return v.synced != v.world.Tick() || v.sight.isNew || v.ledger.hasLoss
+}
+
+// sync brings the links up to date with the acks, the encoded world and the sight. In a new tick it then posts the mail,
+// unless that is nil.
+//
+// Changes are judged by the old sight before the new one is applied. So a client cannot tell from a record that a
+// reference has gone from one hidden entity to another.
+func (v *visit) sync(w *workspace, mail *mail) {
+	tick := v.world.Tick()
+	w.isNewTick = v.synced != tick
+	if v.catalog == nil {
+		v.catalog = v.world.Types().Catalog()
+	}
+	v.path.restart()
+	w.changed = v.ledger.settle(w.changed[:0], v.world, v.synced, v.origin)
+	v.noticeChanges(w)
+	if v.sight.needsSurvey(v.synced) {
+		v.followSight(w)
+	}
+	v.views.reviewAll(w)
+	v.ledger.forgetLeavers(v.now() - max(v.sender.HeardAt, v.origin))
+	v.synced = tick
+	v.queue.unpark()
+	if !w.isNewTick {
+		return
+	}
+	v.recent.expire(tick)
+	v.tickets.expire(&v.links, tick)
+	if mail != nil {
+		mail.post(v.mention, tick)
+	}
+	v.queue.beginTick(w)
+}
+
+func (v *visit) noticeChanges(w *workspace) {
+	w.reshaped, w.withSecrets = w.reshaped[:0], w.withSecrets[:0]
+	synced := v.synced
+	for _, i := range w.changed {
+		l := &v.links.all[i]
+		s := v.world.Summary(l.id.Index())
+		if s.ShapedAt > synced {
+			w.reshaped = append(w.reshaped, i)
+			continue
+		}
+		if s.PublicAt > synced {
+			v.ledger.markDirty(i)
+		}
+		if s.HasSecrets && v.world.Entities()[l.id.Index()].SecretAt > synced {
+			w.withSecrets = append(w.withSecrets, i)
+		}
+	}
+	for _, i := range w.withSecrets {
+		v.noticeSecrets(w, i)
+	}
+	for _, i := range w.reshaped {
+		v.reshape(w, i)
+	}
+}
+
+// noticeSecrets is for a link whose entity has a change that not every peer may see.
+func (v *visit) noticeSecrets(w *workspace, i linkID) {
+	l := &v.links.all[i]
+	e := v.world.Find(l.id)
+	for b, f := range e.Kind.Blobs {
+		if !f.IsPersonal && !e.Kind.Withholds(f, l.audiences) && e.Cells[b].ChangedAt > v.synced {
+			v.ledger.markDirty(i)
+		}
+	}
+	v.views.review(w, i, true)
+}
+
+// reshape is for a link whose entity has died, been switched or become another type.
+func (v *visit) reshape(w *workspace, i linkID) {
+	l := &v.links.all[i]
+	e := v.world.Find(l.id)
+	if e == nil || e.BornAt > v.synced {
+		v.sight.noteReshaped(nil)
+		v.leave(w, i, dead)
+		return
+	}
+	v.sight.noteReshaped(e)
+	l.audiences &= encoded.Owners // the other bits are those of its former kind
+	v.views.drop(i)
+	v.ledger.restart(i)
+	v.views.reviewLater(w, i)
+}
+
+func (v *visit) followSight(w *workspace) {
+	w.wishes = v.sight.survey(w.wishes, func(id ids.ID) linkID {
+		i := v.ledger.enter(id)
+		v.views.noteFlip(w, id)
+		v.views.reviewLater(w, i)
+		return i
+	})
+	for i, wish := range w.wishes {
+		switch l := &v.links.all[i]; {
+		case l.isSeen() && !wish.isSeen:
+			v.leave(w, linkID(i), hidden)
+		case l.audiences != wish.audiences:
+			v.setAudiences(w, linkID(i), wish.audiences)
+		}
+	}
+}
+
+func (v *visit) leave(w *workspace, i linkID, reason linkState) {
+	l := &v.links.all[i]
+	v.views.noteFlip(w, l.id)
+	v.views.forget(i)
+	v.recent.add(l.id, v.world.Tick())
+	v.transfers.forget(i)
+	if l.audiences&encoded.Owners != 0 {
+		v.queue.noteOwner(i, false)
+	}
+	l.audiences = 0
+	v.ledger.leave(i, reason)
+}
+
+func (v *visit) setAudiences(w *workspace, i linkID, to encoded.Audiences) {
+	l := &v.links.all[i]
+	changed := l.audiences ^ to
+	l.audiences = to
+	// Edits and pieces that are under way may tell of what is no longer the peer's to know.
+	hasLargeParts := v.transfers.has(i) || v.views.hasLargeBlobs(i)
+	if changed&(encoded.Owners|v.world.Find(l.id).Kind.Gated) != 0 || hasLargeParts {
+		v.views.drop(i)
+		v.ledger.restart(i)
+	}
+	if changed&encoded.Owners != 0 {
+		v.queue.noteOwner(i, to&encoded.Owners != 0)
+	}
+	w.newAudiences = append(w.newAudiences, i)
+}
+
+// mention translates an ID in a message to the client.
+func (v *visit) mention(id ids.ID, isReliable bool) ids.ID {
+	if i := v.links.ofSeen(id); i != none && isReliable {
+		v.ledger.markDirty(i) // a record of this tick, even an empty one, is what the client waits for
+	}
+	return v.ifKnown(id)
+}
+
+// ifKnown returns the ID of an entity that the peer sees or has lately seen, and otherwise zero.
+func (v *visit) ifKnown(id ids.ID) ids.ID {
+	if v.links.ofSeen(id) != none {
+		return id
+	}
+	leftAt, isRecent := v.recent.find(id)
+	e := v.world.Find(id)
+	if isReused := e != nil && int32(uint32(e.BornAt)-leftAt) >= 0; !isRecent || isReused {
+		return ids.ID{}
+	}
+	return id
+}
+
+// describe sends the types that have a checksum, or the catalog that has it, once.
+func (v *visit) describe(checksum uint32) {
+	types := v.world.Types().With(checksum)
+	isCatalog := v.catalog != nil && checksum == v.catalog.Sums.Checksum()
+	if isCatalog {
+		types = slices.Concat(types, v.catalog.Types)
+	}
+	if v.described[checksum] || types == nil && !isCatalog {
+		return
+	}
+	if v.described == nil {
+		v.described = map[uint32]bool{}
+	}
+	v.described[checksum] = true
+	v.sender.Post(wire.DescriptionsParcel(checksum, types), channel.Urgent, channel.Reliable)
+}
+
+// A workspace is the working memory of one call of Next. Peers share a few, rather than keep one each.
+type workspace struct {
+	isNewTick                      bool     // this is the peer's first sync at the tick
+	changed, reshaped, withSecrets []linkID // by what the encoded world has found
+	wishes                         []wish
+	weights                        []float32
+	// The views of these links, and of any that refer to an entity that has entered or left sight, are yet to be reviewed.
+	unreviewed, newAudiences []linkID
+	flipped                  map[ids.ID]bool
+
+	viewer viewer
+	packer packer
+}
+
+var workspaces = sync.Pool{New: func() any {
+	w := &workspace{flipped: map[ids.ID]bool{}}
+	w.viewer.init()
+	w.packer.records.viewer = &w.viewer
+	return w
+}}
+
+// release gives the workspace back, and has it keep no peer alive.
+func (w *workspace) release() {
+	w.viewer.turnAway()
+	workspaces.Put(w)
+}

@@ -1,0 +1,227 @@
+package wire
+
+import (
+	"encoding/binary"
+	"math"
+	"slices"
+
+	"github.com/entities/entities/internal/codec"
+	"github.com/entities/entities/internal/ids"
+	"github.com/entities/entities/internal/world"
+)
+
+// A RecordKind says what news of one of the server's slots a record has.
+type RecordKind uint8
+
+// The kinds, which are the low bits of a record's first number.
+const (
+	Changed RecordKind = iota
+	Whole
+	Hidden // the entity has left sight
+	Died
+	recordKindBits = 2
+)
+
+// The bits of a record's mask. Those of the leaves follow.
+const (
+	ViewBit = iota
+	RestBit
+	FirstLeafBit
+)
+
+// A RecordWriter has what the records of one packet have said so far. The zero RecordWriter has written none.
+type RecordWriter struct {
+	slot   uint32
+	labels []string
+}
+
+// Restart makes w the writer of another packet.
+func (w *RecordWriter) Restart() { *w = RecordWriter{labels: w.labels[:0]} }
+
+// AppendHead begins a record, with its kind and the step to its slot.
+func (w *RecordWriter) AppendHead(b []byte, slot uint32, kind RecordKind) []byte {
+	step := int64(slot) - int64(w.slot)
+	w.slot = slot
+	return binary.AppendVarint(b, step<<recordKindBits+int64(kind))
+}
+
+// AppendLabel appends the label of an entity's type the first time, and after that its number.
+func (w *RecordWriter) AppendLabel(b []byte, label string) []byte {
+	number := slices.Index(w.labels, label) + 1
+	b = codec.AppendCount(b, number)
+	if number > 0 {
+		return b
+	}
+	w.labels = append(w.labels, label)
+	return codec.AppendBytes(b, label)
+}
+
+// A RecordReader reads what a RecordWriter wrote.
+type RecordReader struct {
+	codec.Reader
+	slot   int64
+	labels [][]byte
+}
+
+// Restart makes r the reader of the records of another packet.
+func (r *RecordReader) Restart(records []byte) {
+	r.Reset(records)
+	r.slot, r.labels = 0, r.labels[:0]
+}
+
+// Head reads what AppendHead wrote.
+func (r *RecordReader) Head() (slot uint32, kind RecordKind) {
+	head := r.Int()
+	r.slot += head >> recordKindBits
+	if uint64(r.slot) >= ids.MaxSlots {
+		r.Damaged("a slot is out of range")
+	}
+	return uint32(r.slot), RecordKind(head & (1<<recordKindBits - 1))
+}
+
+// Label reads what AppendLabel wrote.
+func (r *RecordReader) Label() []byte {
+	if number := r.Below(len(r.labels) + 1); number > 0 {
+		return r.labels[number-1]
+	}
+	r.labels = append(r.labels, r.Bytes())
+	return r.labels[len(r.labels)-1]
+}
+
+// An Identity is how a whole record says which entity has the slot.
+type Identity struct {
+	Generation     uint32
+	Birth          world.Birth
+	IsOwned, IsOff bool
+	Ticket         Ticket
+}
+
+// A Ticket names one of the entities that an input has spawned: the N'th, counted from 1. The zero Ticket is none.
+type Ticket struct{ Input, N uint64 }
+
+// Next returns the ticket that follows t, for an entity of the given input.
+func (t Ticket) Next(input uint64) Ticket {
+	if t.Input != input {
+		return Ticket{input, 1}
+	}
+	return Ticket{input, t.N + 1}
+}
+
+// The flags below the generation.
+const (
+	ownedFlag = 1 << iota
+	birthFlag
+	ticketFlag
+	offFlag
+	identityFlags = iota
+)
+
+func flagIf(isSet bool, flag uint64) uint64 {
+	if isSet {
+		return flag
+	}
+	return 0
+}
+
+// Append appends the identity.
+func (e Identity) Append(b []byte) []byte {
+	flags := flagIf(e.IsOwned, ownedFlag) | flagIf(e.IsOff, offFlag)
+	flags |= flagIf(e.Birth != 0, birthFlag) | flagIf(e.Ticket.N != 0, ticketFlag)
+	b = binary.AppendUvarint(b, uint64(e.Generation)<<identityFlags|flags)
+	if flags&birthFlag != 0 {
+		b = binary.AppendUvarint(b, uint64(e.Birth))
+	}
+	if flags&ticketFlag != 0 {
+		b = binary.AppendUvarint(b, e.Ticket.Input)
+		b = binary.AppendUvarint(b, e.Ticket.N)
+	}
+	return b
+}
+
+// ReadIdentity reads what Append wrote.
+func ReadIdentity(r *codec.Reader) Identity {
+	head := r.Uint()
+	generation := head >> identityFlags
+	if generation == 0 || generation > math.MaxUint32 {
+		r.Damaged("a generation is out of range")
+	}
+	e := Identity{Generation: uint32(generation), IsOwned: head&ownedFlag != 0, IsOff: head&offFlag != 0}
+	if head&birthFlag != 0 {
+		e.Birth = world.Birth(r.Uint())
+	}
+	if head&ticketFlag != 0 {
+		e.Ticket = Ticket{r.Uint(), r.Uint()}
+	}
+	return e
+}
+
+// A TreePlace is an entity's place in the tree. The zero TreePlace is that of an entity without a parent.
+type TreePlace struct {
+	Parent ids.ID
+	// Rank grows from one sibling to the next. Unlike a position, it stays as it is when another sibling comes, goes or
+	// moves.
+	Rank int64
+}
+
+// Append appends 0 for no parent. Otherwise the rank comes first, and those from 0 on as one more.
+func (p TreePlace) Append(b []byte) []byte {
+	switch {
+	case p.Parent.IsZero():
+		return append(b, 0)
+	case p.Rank >= 0:
+		p.Rank++
+	}
+	return codec.AppendID(binary.AppendVarint(b, p.Rank), p.Parent)
+}
+
+// A View comes with those small leaves of a record that may differ from peer to peer.
+type View struct {
+	TreePlace
+	// Revision counts the changes of the entity itself, as opposed to those of what is in sight. Only the first kind
+	// undoes a client's own writes.
+	Revision uint8
+}
+
+// Append appends the view.
+func (v View) Append(b []byte) []byte { return append(v.TreePlace.Append(b), v.Revision) }
+
+// ReadView reads what Append wrote.
+func ReadView(r *codec.Reader) (v View) {
+	switch rank := r.Int(); {
+	case rank > 0:
+		v.TreePlace = TreePlace{r.ID(), rank - 1}
+	case rank < 0:
+		v.TreePlace = TreePlace{r.ID(), rank}
+	}
+	v.Revision = r.Take(1)[0]
+	return v
+}
+
+// BitsPerMaskByte is how many bits of a mask go into a byte. The eighth says that another byte follows.
+const BitsPerMaskByte = 7
+
+// AppendMask appends the given bits, which are in order.
+func AppendMask(b []byte, bits []int32) []byte {
+	start := len(b)
+	b = append(b, 0)
+	for _, bit := range bits {
+		for len(b) <= start+int(bit/BitsPerMaskByte) {
+			b[len(b)-1] |= 0x80
+			b = append(b, 0)
+		}
+		b[len(b)-1] |= 1 << (bit % BitsPerMaskByte)
+	}
+	return b
+}
+
+// ReadMask returns the bytes that AppendMask wrote.
+func ReadMask(r *codec.Reader) []byte {
+	n := 1
+	for _, group := range r.Rest() {
+		if group < 0x80 {
+			break
+		}
+		n++
+	}
+	return r.Take(n)
+}
