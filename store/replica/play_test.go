@@ -99,7 +99,7 @@ func (m *match) join(loss float64, delay int) *seat {
 func (s *seat) post(to *[]parcel, data []byte) {
 	for again := true; again; again = s.jitter > 0 && s.IntN(10) == 0 {
 		if s.Float64() >= s.loss {
-			*to = append(*to, parcel{uint64(s.now + s.delay + s.IntN(s.jitter+1)), slices.Clone(data)})
+			*to = append(*to, parcel{uint64(s.now + s.delay + s.IntN(s.jitter+1)), slices.Clone(data), nil})
 		}
 	}
 }

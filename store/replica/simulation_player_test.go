@@ -1,54 +1,66 @@
 package replica_test
 
 import (
+	"errors"
 	"math"
 	"slices"
 
 	"github.com/stretchr/testify/require"
 
-	"github.com/entities/entities/internal/ids"
-	"github.com/entities/entities/internal/world"
-	"github.com/entities/entities/reflectq"
-	"github.com/entities/entities/sidecar"
 	"github.com/entities/entities/store"
 	"github.com/entities/entities/store/replica"
+	"github.com/entities/entities/store/snapshot"
 )
+
+// This file has what the server does for each player in TestSimulation.
+
+// A Letter is a message and an input. Its serial is that of the entity that its sender meant.
+type Letter struct {
+	Number, Serial int
+	About          store.ID
+	IsReliable     bool
+	Spawns         int // of an input: the number in the name of the hero that it spawns, or 0
+	Padding        []byte
+}
+
+var letters = snapshot.Types(Letter{}, &Chase{}, Wander{})
 
 // A player is a peer and a client with a bad line between them.
 type player struct {
 	*simulation
-	peer   *replica.Peer
-	client *replica.Client
-	w      *store.World
-
-	loss                        float64
-	delay, budget, size, outage int
-	down, up                    []parcel
+	line *badLine
+	stay *stay // the server's latest
+	*talks
+	*front
 
 	seen, owned []store.ID
 	team, guild []store.ID
 	all         bool
-	sights      map[uint64]sight // by tick
-	ticks       map[store.ID]uint64
-	complete    uint64
-	hooked      map[store.ID]bool
 	sizes       []int // of this tick's packets
 }
 
-type parcel struct {
-	due  uint64
-	data []byte
+// A stay is the time of one peer in one realm.
+type stay struct {
+	realm  *realm
+	peer   *replica.Peer
+	number int              // of the stays of that peer
+	sights map[uint64]sight // by tick
+}
+
+// talks is what one connection has carried. Each pair is of unreliable and reliable messages.
+type talks struct {
+	sentDown, heardDown, sentUp, heardUp [2]int
+	inputs, played                       int
+	playedAt                             map[int]uint64 // the tick after which each input was played or dropped
+	moment                               float64        // of the last of those
 }
 
 type sight struct {
-	seen               map[store.ID]world.Birth // since a Restore can give an ID to another entity
+	seen               map[store.ID]int // their serials
 	owned, team, guild map[store.ID]bool
 }
 
-func (v sight) sees(id store.ID) bool {
-	_, seen := v.seen[id]
-	return seen
-}
+func (v sight) sees(id store.ID) bool { return v.seen[id] != 0 }
 
 // rights says which private fields of an entity a peer gets.
 type rights struct{ owner, team, guild bool }
@@ -66,133 +78,137 @@ func setOf(list []store.ID) map[store.ID]bool {
 }
 
 func (s *simulation) newPlayer() *player {
-	p := &player{simulation: s, peer: s.server.Join(), w: newWorld(store.Strict()), hooked: map[store.ID]bool{}}
-	p.loss, p.delay = []float64{0, 0.05, 0.2, 0.4}[s.IntN(4)], []int{0, 2, 6, 20}[s.IntN(4)]
-	p.budget, p.size = []int{1, 3, 1000}[s.IntN(3)], []int{200, 500, 1200}[s.IntN(3)]
-	p.client, p.sights, p.ticks = replica.NewClient(p.w, brains), map[uint64]sight{}, map[store.ID]uint64{}
-	reflectq.OnAdd(p.w, func(id store.ID, _ *Mount) {
-		require.False(s, p.hooked[id])
-		p.hooked[id] = true
-	})
-	reflectq.OnRemove(p.w, func(id store.ID, _ *Mount) {
-		require.True(s, p.hooked[id])
-		delete(p.hooked, id)
-	})
+	p := &player{simulation: s, line: s.newLine()}
+	p.newClient()
+	p.join(s.realms[0])
 	return p
 }
 
-func (p *player) post(to *[]parcel, data []byte) {
-	for again := p.outage == 0; again; again = p.IntN(10) == 0 {
-		if p.Float64() >= p.loss {
-			*to = append(*to, parcel{p.server.Tick() + uint64(p.IntN(p.delay+1)), slices.Clone(data)})
-		}
-	}
+func (r *realm) newStay(peer *replica.Peer, number int) *stay {
+	return &stay{realm: r, peer: peer, number: number, sights: map[uint64]sight{}}
 }
 
-func (p *player) collect(from *[]parcel, take func([]byte)) {
-	if p.delay > 0 {
-		p.Shuffle(len(*from), func(i, j int) { (*from)[i], (*from)[j] = (*from)[j], (*from)[i] })
-	}
-	*from = slices.DeleteFunc(*from, func(parcel parcel) bool {
-		if parcel.due <= p.server.Tick() {
-			take(parcel.data)
-		}
-		return parcel.due <= p.server.Tick()
-	})
+func (p *player) join(r *realm) {
+	p.stay, p.talks = r.newStay(r.server.Join(), 0), &talks{playedAt: map[int]uint64{}}
 }
 
 func (p *player) changeHabits() {
 	some := func(n int) (list []store.ID) {
 		for range n {
-			list = append(list, p.someID())
+			list = append(list, p.stay.realm.someID())
 		}
 		return list
 	}
-	p.outage = max(0, p.outage-1)
 	switch n := p.IntN(200); {
 	case n < 25:
 		p.seen, p.all = append(p.seen[len(p.seen)/3:], some(8)...), false
-	case n < 29:
+	case n < 31:
 		p.all = true
 	case n < 45:
 		p.owned = some(p.IntN(4))
-	case n == 45:
-		p.outage = p.IntN(1 << p.IntN(9))
-	case n == 46: // joins again, while the old packets are dropped with the old connection
-		p.peer.Leave()
-		p.client.Reset()
-		require.Equal(p, store.Of[Trap](p.w).Len(), p.w.Len())
-		p.peer, p.down, p.up, p.complete = p.server.Join(), nil, nil, 0
-	case n < 60:
-		store.Spawn(p.w, Trap{}) // an effect of the client's own
-	case n < 70:
+	case n < 55:
 		p.team = some(p.IntN(12))
-	case n < 80:
+	case n < 65:
 		p.guild = some(p.IntN(12))
-	case n < 83:
-		p.peer.Prioritize(func(store.ID) float32 { return []float32{0, 1, 1, 5, float32(math.NaN())}[p.IntN(5)] })
-	case n < 95:
-		p.meddle()
+	case n < 68:
+		p.stay.peer.Prioritize(func(store.ID) float32 { return pick(p.simulation, 0, 1, 1, 5, float32(math.NaN())) })
 	}
 }
 
-// meddle writes to an entity or despawns it, and reverts that.
-func (p *player) meddle() {
-	local := p.client.Local(p.someID())
-	if h := store.Get[Hero](p.w, local); h != nil && p.IntN(2) == 0 {
-		h.Name, h.Target, h.Threat, h.Position.X = "mine", h.ID, map[store.ID]int{h.ID: -1}, -1
-		sidecar.Detach[Mount](p.w, local)
-		_ = p.w.SetParent(local, store.ID{})
+// look tells the peer what it sees in this tick, and notes what that should come to.
+func (p *player) look(at *stay) sight {
+	if at.peer.Own(p.owned...); p.all {
+		at.peer.SeeAll()
 	} else {
-		p.w.Despawn(local)
+		at.peer.See(p.seen)
 	}
-	p.client.Revert(local)
-	p.verify()
-}
-
-func (p *player) look() sight {
-	if p.peer.Own(p.owned...); p.all {
-		p.peer.SeeAll()
-	} else {
-		p.peer.See(p.seen)
-	}
-	now := p.past[p.server.Tick()]
-	v := sight{map[store.ID]world.Birth{}, map[store.ID]bool{}, setOf(p.team), setOf(p.guild)}
-	p.peer.Reveal("team", p.team)
-	p.peer.Reveal("guild", p.guild)
-	for e := range reflectq.Each[*store.Entity](now) {
-		if v.owned[e.ID] = slices.Contains(p.owned, e.ID); store.Get[Trap](now, e.ID) == nil && (p.all || v.owned[e.ID] || slices.Contains(p.seen, e.ID)) {
-			v.seen[e.ID] = (*world.World)(p.simulation.w).BirthOf(ids.ID(e.ID))
+	at.peer.Reveal("team", p.team)
+	at.peer.Reveal("guild", p.guild)
+	tick := at.realm.server.Tick()
+	now, v := at.realm.past[tick], sight{map[store.ID]int{}, setOf(p.owned), setOf(p.team), setOf(p.guild)}
+	for id, serial := range now.serials {
+		if v.owned[id] || now.w.Enabled(id) && (p.all || slices.Contains(p.seen, id)) {
+			v.seen[id] = serial
 		}
 	}
-	p.sights[p.server.Tick()] = v
+	at.sights[tick] = v
 	return v
 }
 
-func (p *player) tick(busy bool) {
-	if busy {
+// count checks the number of a message against the last of its kind.
+func (p *player) count(heard *[2]int, l Letter) {
+	if l.IsReliable {
+		require.Equal(p, heard[1]+1, l.Number, "a reliable message comes once, in order")
+		heard[1] = l.Number
+	} else {
+		require.Greater(p, l.Number, heard[0], "an unreliable message is never late or repeated")
+		heard[0] = l.Number
+	}
+}
+
+// send sends a message of either kind.
+func (p *player) send(sent *[2]int, l Letter, reliably, unreliably func(any) error) {
+	kind := p.IntN(2)
+	sent[kind]++
+	l.Number, l.IsReliable, l.Padding = sent[kind], kind == 1, make([]byte, p.IntN(1<<p.IntN(9)))
+	require.NoError(p, []func(any) error{unreliably, reliably}[kind](l))
+}
+
+// listen is what the server does for a player before it plays a tick.
+func (p *player) listen() {
+	r, peer := p.stay.realm, p.stay.peer
+	for _, ack := range p.line.collect(&p.line.up) {
+		if err := peer.Ack(ack.data); !errors.Is(err, replica.ErrOtherPeer) || ack.stay != nil && ack.stay.peer == peer {
+			require.NoError(p, err)
+		}
+	}
+	if p.oneIn(4) {
+		r.act() // such as a Restore, which the server has not seen yet
+	}
+	mustMean := func(l Letter) {
+		require.Contains(p, []int{0, l.Serial}, r.serial(l.About), "%v is not the entity that the client meant", l.About)
+	}
+	for message := range peer.Messages() {
+		p.count(&p.heardUp, message.(Letter))
+		mustMean(message.(Letter))
+	}
+	for in, moment := range replica.Inputs[Letter](peer) {
+		require.Greater(p, in.Number, p.played)
+		for ; p.played < in.Number; p.played++ {
+			p.playedAt[p.played+1] = r.server.Tick()
+		}
+		mustMean(in)
+		require.LessOrEqual(p, moment, float64(r.server.Tick()))
+		require.GreaterOrEqual(p, moment, max(p.moment, float64(r.server.Tick())-serverReach))
+		p.moment = moment
+		if in.Spawns != 0 && in.Spawns%4 != 0 { // the others are refused
+			r.issued = append(r.issued, r.w.SpawnAny(Hero{Name: boltName(in.Spawns)}))
+			peer.Confirm(r.issued[len(r.issued)-1])
+		}
+	}
+	if id := r.someID(); p.oneIn(4) && r.w.Alive(id) {
+		p.send(&p.sentDown, Letter{About: id, Serial: r.serial(id)}, peer.Send, peer.SendUnreliable)
+	}
+}
+
+// serve is what it does after that.
+func (p *player) serve() {
+	if p.isBusy {
 		p.changeHabits()
 	}
-	v := p.look()
-	p.collect(&p.up, func(ack []byte) { require.NoError(p, p.peer.Ack(ack)) })
-	p.sizes = nil
-	for packet := make([]byte, p.size); len(p.sizes) < p.budget; {
-		n := p.peer.Next(packet)
+	p.sizes = p.sendPackets(p.stay)
+}
+
+func (p *player) sendPackets(of *stay) (sizes []int) {
+	v := p.look(of)
+	for packet := make([]byte, p.line.packet); len(sizes) < p.line.budget; {
+		n := of.peer.Next(packet)
 		if n == 0 {
 			break
 		}
-		p.sizes = append(p.sizes, n)
-		p.search(packet[:n], v)
-		p.post(&p.down, packet[:n])
+		sizes = append(sizes, n)
+		p.search(packet[:n], of.realm, v)
+		p.line.post(&p.line.down, packet[:n], of)
 	}
-	p.collect(&p.down, func(packet []byte) {
-		require.NoError(p, p.client.Receive(packet))
-		if len(packet) > 24 || p.IntN(8) == 0 {
-			p.verify()
-		}
-	})
-	p.w.Flush()
-	ack := p.client.AppendAck(nil)
-	require.LessOrEqual(p, len(ack), 200)
-	p.post(&p.up, ack)
+	return sizes
 }
