@@ -19,7 +19,8 @@ type Adapter struct {
 	// isSkipped is set.
 	Differs func(path, how string, isSkipped bool)
 
-	fields map[match][]*plan.Field // beside the stored fields, with nil for one that is skipped
+	fields    map[match][]*plan.Field // beside the stored fields, with nil for one that is skipped
+	isMatched map[matchWithin]bool
 }
 
 type match struct {
@@ -27,29 +28,41 @@ type match struct {
 	typ    *plan.Type
 }
 
+type matchWithin struct {
+	match
+	byNumber bool // it is inside a field that this build tags so
+}
+
 // Match compares a stored type with one of this build, which has a path. It raises a fault if they are at odds.
 func (a *Adapter) Match(path string, stored *Schema, t *plan.Type) {
+	if a.fields == nil {
+		a.fields, a.isMatched = map[match][]*plan.Field{}, map[matchWithin]bool{}
+	}
+	a.match(path, stored, t, false)
+}
+
+func (a *Adapter) match(path string, stored *Schema, t *plan.Type, byNumber bool) {
 	t = t.As(plan.Sent)
-	if _, isMatched := a.fields[match{stored, t}]; isMatched {
+	key := matchWithin{match{stored, t}, byNumber}
+	if a.isMatched[key] {
 		return
 	}
-	if a.fields == nil {
-		a.fields = map[match][]*plan.Field{}
-	}
-	a.fields[match{stored, t}] = nil
+	a.isMatched[key] = true
 	own := (&Encoder{Scope: plan.Sent}).newSchemaMaker().shallow(t)
 	switch {
 	case stored.Kind != own.Kind || stored.Len != own.Len || stored.Detail != own.Detail && t.Kind.IsInteger():
 		fault.Raise("%w: %s is a %v here, and something else there", ErrTypesDiffer, path, t.Go)
 	case stored.Detail != own.Detail:
 		fault.Raise("%w: %s is at version %d here, and at %d there", ErrTypesDiffer, path, own.Detail+1, stored.Detail+1)
+	case t.Enum && !byNumber:
+		stored.Texts.mustAgree(path, t)
 	case stored.Kind == Struct:
-		a.matchFields(path, stored, t)
+		a.matchFields(path, stored, t, byNumber)
 	case stored.Key != nil:
-		a.Match(path, stored.Key, t.Key)
+		a.match(path, stored.Key, t.Key, byNumber)
 	}
 	if stored.Elem != nil {
-		a.Match(path, stored.Elem, t.Elem)
+		a.match(path, stored.Elem, t.Elem, byNumber)
 	}
 }
 
@@ -58,7 +71,7 @@ func (a *Adapter) Fields(stored *Schema, t *plan.Type) []*plan.Field {
 	return a.fields[match{stored, t}]
 }
 
-func (a *Adapter) matchFields(path string, stored *Schema, t *plan.Type) {
+func (a *Adapter) matchFields(path string, stored *Schema, t *plan.Type, byNumber bool) {
 	own := t.EntityFields(plan.Sent)
 	matched := make([]*plan.Field, len(stored.Fields))
 	a.fields[match{stored, t}] = matched
@@ -69,7 +82,7 @@ func (a *Adapter) matchFields(path string, stored *Schema, t *plan.Type) {
 			continue
 		}
 		matched[i] = f
-		a.matchField(path+"."+f.Name, &stored.Fields[i], f)
+		a.matchField(path+"."+f.Name, &stored.Fields[i], f, byNumber)
 	}
 	for i, f := range matched {
 		if f == nil {
@@ -93,7 +106,7 @@ func storedField(stored *Schema, f *plan.Field) int {
 	return -1
 }
 
-func (a *Adapter) matchField(path string, stored *SchemaField, f *plan.Field) {
+func (a *Adapter) matchField(path string, stored *SchemaField, f *plan.Field, byNumber bool) {
 	value := stored.Schema
 	if (value.Kind == Optional) != IsOptional(f, plan.Sent) {
 		fault.Raise("%w: %s is a sidecar or private at one end only", ErrTypesDiffer, path)
@@ -101,7 +114,7 @@ func (a *Adapter) matchField(path string, stored *SchemaField, f *plan.Field) {
 	if value.Kind == Optional {
 		value = value.Elem
 	}
-	a.Match(path, value, f.Type)
+	a.match(path, value, f.Type, byNumber || f.ByNumber)
 	if stored.Name != f.Name {
 		a.Differs(path, "is called "+stored.Name+" there", false)
 	}

@@ -9,10 +9,15 @@ import (
 const checksumDepth = 128
 
 // Checksum returns a number that two schemas share if they describe the same encoding with the same names. It does not
-// matter which of their parts are of one Go type.
-func (s *Schema) Checksum() uint32 { return checksums{}.of(s, checksumDepth) }
+// matter which of their parts are of one Go type. The Texts of enums count only if that is asked for.
+func (s *Schema) Checksum(withTexts bool) uint32 {
+	return checksums{map[schemaToDepth]uint32{}, withTexts}.of(s, checksumDepth)
+}
 
-type checksums map[schemaToDepth]uint32
+type checksums struct {
+	sums      map[schemaToDepth]uint32
+	withTexts bool
+}
 
 type schemaToDepth struct {
 	*Schema
@@ -23,12 +28,15 @@ func (known checksums) of(s *Schema, depth int) uint32 {
 	if s == nil || depth == 0 {
 		return 0
 	}
-	if sum, isKnown := known[schemaToDepth{s, depth}]; isKnown {
+	if sum, isKnown := known.sums[schemaToDepth{s, depth}]; isKnown {
 		return sum
 	}
 	b := []byte{byte(s.Kind)}
 	b = AppendCount(b, s.Len)
 	b = AppendCount(b, s.Detail)
+	if known.withTexts && len(s.Texts) > 0 {
+		b = s.Texts.append(b)
+	}
 	b = binary.LittleEndian.AppendUint32(b, known.of(s.Key, depth-1))
 	b = binary.LittleEndian.AppendUint32(b, known.of(s.Elem, depth-1))
 	for _, f := range s.Fields {
@@ -38,6 +46,6 @@ func (known checksums) of(s *Schema, depth int) uint32 {
 	}
 	digest := sha256.Sum256(b)
 	sum := binary.LittleEndian.Uint32(digest[:])
-	known[schemaToDepth{s, depth}] = sum
+	known.sums[schemaToDepth{s, depth}] = sum
 	return sum
 }

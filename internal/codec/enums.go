@@ -1,9 +1,12 @@
 package codec
 
 import (
+	"crypto/sha256"
+	"encoding/binary"
 	"maps"
 	"slices"
 
+	"github.com/entities/entities/internal/fault"
 	"github.com/entities/entities/internal/plan"
 )
 
@@ -42,4 +45,55 @@ func (e Enums) Of(t *plan.Type) []uint64 {
 		}
 	}
 	return numbers
+}
+
+// Texts is what one end of a connection tells the other of an enum. It has the numbers that plan.Type.Names tries, by the
+// hashes of their texts. A text that several of them share is left out.
+type Texts map[uint64]int
+
+func textsOf(t *plan.Type) Texts {
+	const shared = -1
+	texts := Texts{}
+	for _, named := range t.Names() {
+		digest := sha256.Sum256([]byte(named.Name))
+		hash, number := binary.LittleEndian.Uint64(digest[:]), int(named.Number)
+		if _, isTaken := texts[hash]; isTaken || named.Name == "" {
+			number = shared
+		}
+		texts[hash] = number
+	}
+	maps.DeleteFunc(texts, func(_ uint64, number int) bool { return number == shared })
+	return texts
+}
+
+func (s Texts) append(b []byte) []byte {
+	b = AppendCount(b, len(s))
+	for _, hash := range slices.Sorted(maps.Keys(s)) {
+		b = AppendCount(binary.LittleEndian.AppendUint64(b, hash), s[hash])
+	}
+	return b
+}
+
+func readTexts(r *Reader) (s Texts) {
+	for range r.Below(plan.NamesTried + 1) {
+		if s == nil {
+			s = Texts{}
+		}
+		hash := binary.LittleEndian.Uint64(r.Take(8))
+		s[hash] = r.Below(plan.NamesTried)
+	}
+	return s
+}
+
+// mustAgree raises a fault if a text has another number in this end's enum, which has a path.
+func (s Texts) mustAgree(path string, t *plan.Type) {
+	own, v := textsOf(t), t.New()
+	for _, hash := range slices.Sorted(maps.Keys(own)) {
+		if there, isKnown := s[hash]; isKnown && there != own[hash] {
+			v.SetUint(uint64(own[hash]))
+			text, _ := v.Name()
+			fault.Raise("%w: in %s, the %v %.60q is %d here, and %d there; add constants only at the end",
+				ErrTypesDiffer, path, t.Go, text, own[hash], there)
+		}
+	}
 }

@@ -47,6 +47,8 @@ type Schema struct {
 	// Detail is set only in the scope plan.Sent, where values are not converted: the reflect.Kind of an integer, and by
 	// how much the version of a struct is above 1.
 	Detail int
+	// Texts is set only in that scope too, for an enum that is not in a field tagged bynumber.
+	Texts Texts
 }
 
 // A SchemaField is one field of a stored struct.
@@ -59,7 +61,7 @@ type SchemaField struct {
 // Append appends the description of s and of every type in it, each numbered as it is first referred to.
 func (s *Schema) Append(b []byte) []byte { return s.append(b, false) }
 
-// AppendSent is Append with each Detail and Step.
+// AppendSent is Append with each Detail, Texts and Step.
 func (s *Schema) AppendSent(b []byte) []byte { return s.append(b, true) }
 
 func (s *Schema) append(b []byte, detailed bool) []byte {
@@ -77,6 +79,7 @@ func (s *Schema) append(b []byte, detailed bool) []byte {
 		body = append(body, byte(next.Kind))
 		if detailed {
 			body = AppendCount(body, next.Detail)
+			body = next.Texts.append(body)
 		}
 		switch next.Kind {
 		case Array:
@@ -137,6 +140,7 @@ func parseType(r *Reader, all []Schema, detailed bool) Schema {
 	s := Schema{Kind: Kind(r.Below(int(Interface) + 1))}
 	if detailed {
 		s.Detail = r.Below(math.MaxInt32)
+		s.Texts = readTexts(r)
 	}
 	switch s.Kind {
 	case 0:

@@ -18,10 +18,18 @@ func (e *Encoder) EntitySchema(t *plan.Type) *Schema {
 // A schemaMaker makes one Schema for each type that it meets.
 type schemaMaker struct {
 	*Encoder
-	made map[*plan.Type]*Schema
+	made      map[madeSchema]*Schema
+	withTexts bool // here
 }
 
-func (e *Encoder) newSchemaMaker() schemaMaker { return schemaMaker{e, map[*plan.Type]*Schema{}} }
+type madeSchema struct {
+	typ       *plan.Type
+	withTexts bool
+}
+
+func (e *Encoder) newSchemaMaker() schemaMaker {
+	return schemaMaker{e, map[madeSchema]*Schema{}, e.Scope == plan.Sent}
+}
 
 var storedKinds = [...]Kind{
 	plan.Bool: Bool, plan.Int: Int, plan.Uint: Uint, plan.Byte: Byte,
@@ -33,11 +41,14 @@ var storedKinds = [...]Kind{
 
 func (m schemaMaker) of(t *plan.Type) *Schema {
 	t = t.As(m.Scope)
-	if s := m.made[t]; s != nil {
+	if s := m.made[madeSchema{t, m.withTexts}]; s != nil {
 		return s
 	}
 	s := m.shallow(t)
-	m.made[t] = s
+	m.made[madeSchema{t, m.withTexts}] = s
+	if t.Enum && m.withTexts {
+		s.Texts = textsOf(t)
+	}
 	switch s.Kind {
 	case Array, Slice, Pointer:
 		s.Elem = m.of(t.Elem)
@@ -68,6 +79,7 @@ func (m schemaMaker) shallow(t *plan.Type) *Schema {
 }
 
 func (m schemaMaker) field(f *plan.Field) SchemaField {
+	m.withTexts = m.withTexts && !f.ByNumber
 	s := m.of(f.Type)
 	if IsOptional(f, m.Scope) {
 		s = &Schema{Kind: Optional, Elem: s}

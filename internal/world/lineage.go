@@ -80,6 +80,11 @@ func (e Era) outlasts(id ids.ID) bool {
 	return hasBirth(l.births, id) && (l.since[id.Index()] <= e.rewinds || l.births[id.Index()].birth == Birth(e.rewinds))
 }
 
+// Agrees reports whether an ID is sure to stand for the same entity in e and in another era, which may be of any world.
+func (e Era) Agrees(other Era, id ids.ID) bool {
+	return e == other || e.w == other.w && e.StillNames(id) && other.StillNames(id)
+}
+
 // Finds reports whether the entity that had an ID in e is alive. Unlike the other methods, it reads the world.
 func (e Era) Finds(id ids.ID) bool { return e.w.Alive(id) && e.StillNames(id) }
 

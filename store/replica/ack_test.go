@@ -44,7 +44,7 @@ func TestAMalformedMessageEndsTheConnection(t *testing.T) {
 	s := m.join(0, 0)
 	m.idle(2)
 	const hasPieces = 4
-	err := s.peer.Ack(s.forgedAck(hasPieces, unhex("00 00  01 01  01 05 00 05  00 00 00 01 78")...))
+	err := s.peer.Ack(s.forgedAck(hasPieces, unhex("00 00  01 01  01 06 00 06  00 00 00 00 01 78")...))
 	kit.Fails(t, err, "label of a type is too short")
 	assert.ErrorIs(t, err, replica.ErrMismatch)
 	assert.NotErrorIs(t, err, replica.ErrDamaged)

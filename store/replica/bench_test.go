@@ -95,9 +95,9 @@ func BenchmarkTick(b *testing.B) {
 
 // withInputsAndHistories returns a tick in which each client also sends an input, and both ends remember positions.
 func (c *crowd) withInputsAndHistories() func() {
-	replica.Remember[Foothold](c.server, 16)
+	histories := []*replica.History[Foothold]{replica.Remember[Foothold](c.server, 16)}
 	for _, l := range c.lines {
-		replica.Remember[Foothold](l.client, 16)
+		histories = append(histories, replica.Remember[Foothold](l.client, 16))
 	}
 	return func() {
 		for _, l := range c.lines {
@@ -107,6 +107,7 @@ func (c *crowd) withInputsAndHistories() func() {
 			}
 		}
 		c.tick(1)
+		runtime.KeepAlive(histories) // or they would stop recording
 	}
 }
 

@@ -176,7 +176,7 @@ func growth(calls int, f func()) int {
 func TestJoiningAgainLeaksNothing(t *testing.T) {
 	g := newGame()
 	id, l := g.spawn(Hero{Stash: []string{"gem"}}), g.join()
-	replica.Remember[Hero](l.client, 4)
+	defer runtime.KeepAlive(replica.Remember[Hero](l.client, 4))
 	assert.Less(t, growth(1000, func() {
 		l.peer.Leave()
 		l.client.Reset()

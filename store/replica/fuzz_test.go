@@ -133,16 +133,16 @@ func unhex(text string) []byte {
 // Each of these has a good checksum. It follows a first packet, which has brought a hero in slot 0.
 func TestEachMalformedPacketIsRefused(t *testing.T) {
 	const (
-		head   = "2400 00000000 02 00 02 01"
-		pieces = "2404 00000000 02 00 02 01 01"
+		head   = "3400 00000000 02 00 02 01"
+		pieces = "3404 00000000 02 00 02 01 01"
 	)
 	_, _, packets := underWay()
 	hero := "08 4865726f" + hex.EncodeToString(packets[0][bytes.Index(packets[0], []byte("Hero"))+4:][:4])
 	for reason, text := range map[string]string{
-		"ends too soon":              "24",
-		"count from 1":               "2400 00000000 02 00 00 00",
-		"below zero":                 "2400 00000000 02 03 02 00",
-		"counter is out of range":    "2400 00000000 ffffffffffffffff7f 00 02 00",
+		"ends too soon":              "34",
+		"count from 1":               "3400 00000000 02 00 00 00",
+		"below zero":                 "3400 00000000 02 03 02 00",
+		"counter is out of range":    "3400 00000000 ffffffffffffffff7f 00 02 00",
 		"slot is out of range":       head + "07",
 		"two records":                head + "00 00 00 00",
 		"has not been sent":          head + "08 00",
@@ -176,10 +176,10 @@ const wholeHero = "fcff01 00 00 00 00 0200 0200 0200 040000 0200 0200 0200 0200 
 
 func TestEachMalformedAckIsRefused(t *testing.T) {
 	for reason, text := range map[string]string{
-		"has not been sent":      "2100 00000000 09 00",
-		"names packet 0":         "2100 00000000 01 01 01 00",
-		"more follows its end":   "2100 00000000 01 00 00",
-		"number is out of range": "2101 00000000 09",
+		"has not been sent":      "3100 00000000 09 00",
+		"names packet 0":         "3100 00000000 01 01 01 00",
+		"more follows its end":   "3100 00000000 01 00 00",
+		"number is out of range": "3101 00000000 09",
 	} {
 		g := newGame()
 		l := g.watch()
@@ -191,7 +191,7 @@ func TestEachMalformedAckIsRefused(t *testing.T) {
 }
 
 func TestAHugePacketIsRefusedBeforeItTakesMemory(t *testing.T) {
-	const head = "2400 00000000 02 00 02 01"
+	const head = "3400 00000000 02 00 02 01"
 	for _, body := range [][]byte{
 		make([]byte, 10<<20),
 		bytes.Repeat([]byte{0x0c}, 10<<20), // slot after slot has left sight
@@ -209,7 +209,7 @@ func TestAHugePacketIsRefusedBeforeItTakesMemory(t *testing.T) {
 	g := newGame()
 	l := g.watch(snapshot.MaxBytes(1 << 20))
 	g.tick(l)
-	claim := unhex("2404 00000000 02 00 02 01 01 09 01 8080808004 00 01 00")
+	claim := unhex("3404 00000000 02 00 02 01 01 09 01 8080808004 00 01 00")
 	assert.ErrorIs(t, l.client.Receive(resealed(l.ack, claim)), replica.ErrTooLarge, "a parcel of a gigabyte")
 }
 
@@ -233,5 +233,5 @@ func TestWireFormat(t *testing.T) {
 		*value++
 	}
 	note(l.ack)
-	assert.Equal(t, []string{"2201 01000101e1eb47d600021010000a486f6c6465728a2afd070c0006", "2600 02000201000808", "2100 02010100"}, got)
+	assert.Equal(t, []string{"3201 01000101e1eb47d600021010000a486f6c6465728a2afd070c0006", "3600 02000201000808", "3100 02010100"}, got)
 }

@@ -1,7 +1,9 @@
 package replica
 
 import (
+	"iter"
 	"reflect"
+	"runtime"
 
 	"github.com/entities/entities/internal/ids"
 	"github.com/entities/entities/internal/net/history"
@@ -10,10 +12,12 @@ import (
 )
 
 // An End is a [*Server] or a [*Client].
-type End interface{ remember(history.Recorder) }
+type End interface {
+	remember(history.Recorder) *history.Handle
+}
 
-func (s *Server) remember(r history.Recorder) { s.world.Remember(r) }
-func (c *Client) remember(r history.Recorder) { c.in.Remember(r) }
+func (s *Server) remember(r history.Recorder) *history.Handle { return s.world.Remember(r) }
+func (c *Client) remember(r history.Recorder) *history.Handle { return c.in.Remember(r) }
 
 // A History has the last values of one fragment, for each entity, as they are sent. A client draws by it, and a server
 // finds by it what a client saw. It is read as a watcher is, by one goroutine at a time, and not during an Update or a
@@ -29,7 +33,7 @@ func Remember[F any](end End, ticks int) *History[F] {
 	}
 	world.MustBeFragment("replica.Remember", reflect.TypeFor[F]())
 	h := &History[F]{history.New[F](ticks)}
-	end.remember(h.in)
+	runtime.AddCleanup(h, (*history.Handle).Drop, end.remember(h.in))
 	return h
 }
 
@@ -41,4 +45,17 @@ func Remember[F any](end End, ticks int) *History[F] {
 // moving before it did. After the newest tick, At gives that tick's value.
 func (h *History[F]) At(id store.ID, moment float64) (value F, ok bool) {
 	return h.in.At(ids.ID(id), moment)
+}
+
+// All yields each entity for which At is true at a moment, with its F. That includes those that have died or left sight
+// since, which no query would find. The order is reproducible: the living by their slots, and then the others as they
+// went.
+func (h *History[F]) All(moment float64) iter.Seq2[store.ID, F] {
+	return func(yield func(store.ID, F) bool) {
+		for id := range h.in.IDs {
+			if value, ok := h.in.At(id, moment); ok && !yield(store.ID(id), value) {
+				return
+			}
+		}
+	}
 }

@@ -234,7 +234,7 @@ func TestAClientCannotMakeThePeerHoldMoreThanItsLimit(t *testing.T) {
 		var err error
 		for n := uint64(10); err == nil; n++ {
 			require.Less(t, n, uint64(100_000), name)
-			ack := binary.AppendUvarint(unhex("2104 00000000 00 00"), n)
+			ack := binary.AppendUvarint(unhex("3104 00000000 00 00"), n)
 			err = s.peer.Ack(resealed(genuine, slices.Concat(ack, []byte{1}, piece(n))))
 		}
 		assert.ErrorIs(t, err, replica.ErrTooLarge, name)

@@ -3,6 +3,7 @@ package replica
 import (
 	"iter"
 
+	"github.com/entities/entities/internal/fault"
 	"github.com/entities/entities/internal/ids"
 	"github.com/entities/entities/internal/mem"
 	"github.com/entities/entities/internal/net/channel"
@@ -22,12 +23,17 @@ func plainIDs(list []store.ID) []ids.ID { return mem.Cast[ids.ID](list) }
 // It copies the list, which may name dead entities, and entities that the next Update will find. A list that is as it
 // was costs next to nothing.
 //
-// An entity that is off is out of sight, unless [Peer.Own] names it.
+// An entity that is off is out of sight, unless [Peer.Own] or [Peer.SeeDisabled] names it.
 // If a later Load, Restore or Apply gives one of the IDs to another entity, that is not seen until the next call.
 func (p *Peer) See(ids []store.ID) { p.in.Sight().See(plainIDs(ids)) }
 
 // SeeAll has the peer see every enabled entity, present and future, until the next See.
 func (p *Peer) SeeAll() { p.in.Sight().SeeAll() }
+
+// SeeDisabled replaces the entities that the peer sees even while they are off, such as the contents of an open chest.
+// It works as [Peer.See] does, and beside that. Such an entity is off on the client while it is off on the server. The
+// peer gets none of its private fields, and it is sent no sooner than any other.
+func (p *Peer) SeeDisabled(ids []store.ID) { p.in.Sight().SeeDisabled(plainIDs(ids)) }
 
 // Own replaces the entities whose private fields the peer is sent, as See does. It sees these too, and is sent them
 // first, as it is the news that it no longer owns one. One that is off arrives too, and is disabled on the client.
@@ -111,10 +117,28 @@ type Stats struct {
 	Loss      float64 // the share of the recent packets that the client has missed
 	Waiting   int     // the entities with news that has not been sent, as of the last Next
 	Sent      uint64  // bytes so far
+	Dropped   uint64  // inputs that were never yielded, so far
 }
 
 // Stats returns the figures of the peer's connection.
 func (p *Peer) Stats() Stats { return Stats(p.in.Stats()) }
+
+// MoveTo has the peer go on in the world of another server of the same process, on the same connection. It is for a
+// portal, a dungeon or a lobby. The client calls nothing.
+//
+// Reliable messages and inputs go on in both directions, once each and in order. An ID in one that names an entity of
+// the other world arrives as zero, or on the client as a dead ID. An input that was sent before the client heard of the
+// move has the new server's tick as its moment.
+//
+// The peer sees and owns nothing until it is told, and has no priorities. On the client, all that the old world brought
+// or was expected for it leaves, as out of sight, before anything of the new one arrives. The client's clock, histories,
+// Latest and Complete begin again, in the new server's ticks, and types are checked as on joining.
+//
+// It is an error, and changes nothing, if the two servers have other options, or the peer has left. Moving to the
+// peer's own server does nothing. Neither server may be in Update.
+func (p *Peer) MoveTo(s *Server) error {
+	return fault.Attempt("replica.Peer.MoveTo", func() { p.in.MoveTo(s.world) })
+}
 
 // Leave gives the peer's memory back. From then on Next has nothing to send, and Ack ignores what it is given.
 func (p *Peer) Leave() { p.in.Leave() }

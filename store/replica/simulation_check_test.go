@@ -139,9 +139,8 @@ func (p *player) verify() {
 	for local := range p.meddled {
 		despawned[p.remoteOf[local]] = true
 	}
-	for id := range p.shown.sights[p.complete].seen {
-		h := store.Get[Hero](p.shown.realm.past[p.complete].w, id)
-		mayBeSpent := h != nil && strings.HasPrefix(h.Name, "bolt")
+	for id, serial := range p.shown.sights[p.complete].seen {
+		mayBeSpent := p.shown.realm.confirmed[serial]
 		if p.client.Local(id).IsZero() && p.shown.hasStayed(id, p.complete) && !despawned[id] && !mayBeSpent {
 			require.Failf(p, "an entity is missing", "%v at tick %d", id, p.complete)
 		}
@@ -152,7 +151,7 @@ func (p *player) verify() {
 func (p *player) mustNotBeSpent(bolt *Hero) {
 	input, isSpent := p.spent[bolt.Name]
 	remote := p.client.Remote(bolt.ID)
-	if !isSpent || p.shown != p.stay || input > p.played && p.inputs-p.played > 100 {
+	if !isSpent || p.shown != p.stay {
 		return
 	}
 	// One that has left sight or been something else meanwhile comes as any new entity does.

@@ -5,7 +5,6 @@ import (
 	"fmt"
 	"maps"
 	"slices"
-	"strings"
 
 	"github.com/stretchr/testify/require"
 
@@ -110,6 +109,9 @@ func (p *player) someLocal() store.ID {
 
 func (p *player) act() {
 	local := p.someLocal()
+	if !local.IsZero() && p.serialOf[local] == 0 {
+		p.verify() // which notes it
+	}
 	about := Letter{About: local, Serial: p.serialOf[local]}
 	if p.IntN(3) > 0 {
 		p.sendInput(about)
@@ -152,7 +154,7 @@ func (p *player) rejoin() {
 
 func (p *player) sendInput(in Letter) {
 	p.inputs++
-	in.Number = p.inputs
+	in.Number, p.sentFrom[p.inputs] = p.inputs, p.shown
 	if p.IntN(12) == 0 {
 		in.Spawns = 1 + p.IntN(1<<30)
 	}
@@ -176,10 +178,8 @@ func (p *player) spendBolt() {
 		}
 	}
 	if newest != nil {
-		if strings.HasPrefix(newest.Name, "bolt") {
-			p.spent[newest.Name] = p.inputs
-		}
 		p.despawn(newest.ID)
+		p.spent[newest.Name] = p.inputs
 	}
 }
 
@@ -267,4 +267,15 @@ func (p *player) draw(ticks int) {
 	require.GreaterOrEqual(p, moment, max(p.drawn, latest-float64(p.reach)/2))
 	require.LessOrEqual(p, moment, latest)
 	p.drawn = moment
+	all := map[store.ID]fragment.Position{}
+	for id, at := range p.front.positions.All(moment) {
+		require.NotContains(p, all, id)
+		all[id] = at
+	}
+	for local := range p.serialOf {
+		at, ok := p.front.positions.At(local, moment)
+		if _, isYielded := all[local]; ok != isYielded || at != all[local] {
+			require.Failf(p, "All and At disagree", "%v at %v", local, moment)
+		}
+	}
 }

@@ -35,6 +35,7 @@ type player struct {
 
 	seen, owned []store.ID
 	team, guild []store.ID
+	chest       []store.ID // seen even while off
 	all         bool
 	sizes       []int // of this tick's packets
 }
@@ -51,7 +52,8 @@ type stay struct {
 type talks struct {
 	sentDown, heardDown, sentUp, heardUp [2]int
 	inputs, played                       int
-	playedAt                             map[int]uint64 // the tick after which each input was played or dropped
+	playedAt                             map[int]uint64 // the tick after which each input was played
+	sentFrom                             map[int]*stay  // what the client showed when it sent each
 	moment                               float64        // of the last of those
 }
 
@@ -89,7 +91,7 @@ func (r *realm) newStay(peer *replica.Peer, number int) *stay {
 }
 
 func (p *player) join(r *realm) {
-	p.stay, p.talks = r.newStay(r.server.Join(), 0), &talks{playedAt: map[int]uint64{}}
+	p.stay, p.talks = r.newStay(r.server.Join(), 0), &talks{playedAt: map[int]uint64{}, sentFrom: map[int]*stay{}}
 }
 
 func (p *player) changeHabits() {
@@ -110,7 +112,9 @@ func (p *player) changeHabits() {
 		p.team = some(p.IntN(12))
 	case n < 65:
 		p.guild = some(p.IntN(12))
-	case n < 68:
+	case n < 75:
+		p.chest = some(p.IntN(8))
+	case n < 78:
 		p.stay.peer.Prioritize(func(store.ID) float32 { return pick(p.simulation, 0, 1, 1, 5, float32(math.NaN())) })
 	}
 }
@@ -122,12 +126,13 @@ func (p *player) look(at *stay) sight {
 	} else {
 		at.peer.See(p.seen)
 	}
+	at.peer.SeeDisabled(p.chest)
 	at.peer.Reveal("team", p.team)
 	at.peer.Reveal("guild", p.guild)
 	tick := at.realm.server.Tick()
 	now, v := at.realm.past[tick], sight{map[store.ID]int{}, setOf(p.owned), setOf(p.team), setOf(p.guild)}
 	for id, serial := range now.serials {
-		if v.owned[id] || now.w.Enabled(id) && (p.all || slices.Contains(p.seen, id)) {
+		if v.owned[id] || slices.Contains(p.chest, id) || now.w.Enabled(id) && (p.all || slices.Contains(p.seen, id)) {
 			v.seen[id] = serial
 		}
 	}
@@ -156,6 +161,10 @@ func (p *player) send(sent *[2]int, l Letter, reliably, unreliably func(any) err
 
 // listen is what the server does for a player before it plays a tick.
 func (p *player) listen() {
+	if to := pick(p.simulation, p.realms...); to != p.stay.realm && p.oneIn(60) {
+		require.NoError(p, p.stay.peer.MoveTo(to.server))
+		p.stay, p.moment = to.newStay(p.stay.peer, p.stay.number+1), 0
+	}
 	r, peer := p.stay.realm, p.stay.peer
 	for _, ack := range p.line.collect(&p.line.up) {
 		if err := peer.Ack(ack.data); !errors.Is(err, replica.ErrOtherPeer) || ack.stay != nil && ack.stay.peer == peer {
@@ -174,16 +183,20 @@ func (p *player) listen() {
 	}
 	for in, moment := range replica.Inputs[Letter](peer) {
 		require.Greater(p, in.Number, p.played)
-		for ; p.played < in.Number; p.played++ {
-			p.playedAt[p.played+1] = r.server.Tick()
-		}
+		p.played, p.playedAt[in.Number] = in.Number, r.server.Tick()
+		require.Equal(p, in.Number, len(p.playedAt)+int(peer.Stats().Dropped))
 		mustMean(in)
-		require.LessOrEqual(p, moment, float64(r.server.Tick()))
-		require.GreaterOrEqual(p, moment, max(p.moment, float64(r.server.Tick())-serverReach))
-		p.moment = moment
+		tick := float64(r.server.Tick())
+		if from := p.sentFrom[in.Number]; from != p.stay && from != nil {
+			require.Equal(p, []any{tick, store.ID{}}, []any{moment, in.About}, "an input from another world")
+		} else if from != nil {
+			require.True(p, max(p.moment, tick-serverReach) <= moment && moment <= tick, "the moment %v at tick %v", moment, tick)
+			p.moment = moment
+		}
 		if in.Spawns != 0 && in.Spawns%4 != 0 { // the others are refused
 			r.issued = append(r.issued, r.w.SpawnAny(Hero{Name: boltName(in.Spawns)}))
 			peer.Confirm(r.issued[len(r.issued)-1])
+			r.confirmed[r.serial(r.issued[len(r.issued)-1])] = true
 		}
 	}
 	if id := r.someID(); p.oneIn(4) && r.w.Alive(id) {

@@ -5,7 +5,6 @@ import (
 	"flag"
 	"fmt"
 	"math/rand/v2"
-	"slices"
 	"testing"
 
 	"github.com/stretchr/testify/require"
@@ -44,9 +43,6 @@ func seeds() []uint64 {
 func TestSimulation(t *testing.T) {
 	for _, seed := range seeds() {
 		t.Run(fmt.Sprint(seed), func(t *testing.T) {
-			if slices.Contains(knownFailures, seed) {
-				t.Skip("known to fail")
-			}
 			s := &simulation{T: t, Rand: rand.New(rand.NewPCG(seed, 1)), serials: map[identity]int{}, isBusy: true}
 			s.realms = []*realm{s.newRealm(), s.newRealm()}
 			for step := range 200 {
@@ -71,9 +67,6 @@ func TestSimulation(t *testing.T) {
 		})
 	}
 }
-
-// knownFailures are the games that meet a fault which is yet to be fixed. So far that is every one of the usual games.
-var knownFailures = seeds()
 
 type simulation struct {
 	*testing.T
@@ -147,6 +140,7 @@ type realm struct {
 	server    *replica.Server
 	positions *replica.History[fragment.Position]
 	issued    []store.ID
+	confirmed map[int]bool // by serial
 	saved     *snapshot.State
 	past      []*epoch // by tick
 }
@@ -160,7 +154,7 @@ type epoch struct {
 const serverReach = 12
 
 func (s *simulation) newRealm() *realm {
-	r := &realm{simulation: s, w: newWorld(store.Strict()), past: []*epoch{{w: newWorld()}}}
+	r := &realm{simulation: s, confirmed: map[int]bool{}, w: newWorld(store.Strict()), past: []*epoch{{w: newWorld()}}}
 	r.server = replica.NewServer(r.w, letters)
 	r.positions = replica.Remember[fragment.Position](r.server, serverReach)
 	return r

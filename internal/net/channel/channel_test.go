@@ -11,7 +11,6 @@ import (
 	"pgregory.net/rapid"
 
 	"github.com/entities/entities/internal/codec"
-	"github.com/entities/entities/internal/fault"
 	"github.com/entities/entities/internal/mem"
 	"github.com/entities/entities/internal/net/channel"
 )
@@ -45,8 +44,8 @@ type ends struct {
 
 func (e *ends) post(size int, isReliable bool) {
 	data := fmt.Appendf(nil, "%06d%s", len(e.sent[isReliable]), strings.Repeat("x", size))
-	if fault.Catch(func() { e.outbox.Reserve(len(data)) }) == nil {
-		e.outbox.Post(&e.sender, data, len(data), e.tick, isReliable)
+	if room, ok := e.outbox.Reserve(len(data), isReliable, e.tick); ok {
+		e.outbox.Post(&e.sender, data, room, e.tick)
 		e.sent[isReliable] = append(e.sent[isReliable], string(data))
 	}
 }
@@ -114,6 +113,7 @@ func TestMessagesArriveAsPromisedOverAnyLine(t *testing.T) {
 				e.tick += rapid.Uint64Range(1, 150).Draw(t, "ticks")
 				e.sender.Expire(e.tick)
 				e.sender.Forget()
+				e.outbox.Expire(&e.sender, e.tick)
 			},
 		})
 		for range 1000 {

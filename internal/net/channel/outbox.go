@@ -3,53 +3,85 @@ package channel
 import (
 	"encoding/binary"
 	"errors"
+	"slices"
 
 	"github.com/entities/entities/internal/fault"
 	"github.com/entities/entities/internal/mem"
 )
 
 // An Outbox sends messages. A reliable one counts in its backlog until the other end says that it has been read, so an
-// Inbox always has room for what comes. The zero Outbox is empty.
+// Inbox always has room for what comes. Unreliable ones have as much room again, until they are sent. The zero Outbox
+// is empty.
 type Outbox struct {
 	backlog int
-	read    uint64              // how many reliable messages the other end has read
-	unread  mem.Queue[outgoing] // the rest of the reliable ones, oldest first
-	arrived int                 // so many at the front of unread are known to be acked
+	read    uint64            // how many reliable messages the other end has read
+	unread  mem.Queue[posted] // the rest of the reliable ones, oldest first
+	arrived int               // so many at the front of unread are known to be acked
 
-	nextUnreliable   uint64              // its number
-	unsentUnreliable mem.Queue[outgoing] // some at the front may have been sent by now
+	unreliableBytes  int
+	nextUnreliable   uint64   // its number
+	unsentUnreliable []posted // some may have been sent by now
 }
 
-type outgoing struct {
+// A Reservation is the room for one message.
+type Reservation struct {
+	IsReliable bool
+	bytes      int
+	madeAt     uint64 // by the sender's clock
+}
+
+type posted struct {
 	*Parcel
-	reserved int
-	tick     uint64
+	Reservation
+	tick uint64
 }
 
-// Reserve makes room for a message of up to a size, or raises a fault.
-func (o *Outbox) Reserve(size int) {
-	if size > MaxMessage {
+// maxWait is within how many ticks an unreliable message must begin to go.
+const maxWait = 8
+
+// Reserve makes room for a message of up to a size. If there is none, it raises a fault for a reliable message, and
+// reports false for any other.
+func (o *Outbox) Reserve(size int, isReliable bool, now uint64) (r Reservation, ok bool) {
+	r = Reservation{isReliable, size + messageBytes, now}
+	switch {
+	case size > MaxMessage:
 		fault.RaiseAs(fault.ErrTooLarge, "the message takes %d bytes, and the limit is %d; send it in parts", size, MaxMessage)
-	}
-	for o.unsentUnreliable.Len() > 0 && o.unsentUnreliable.First().IsSent() {
-		o.backlog -= o.unsentUnreliable.Pop().reserved + messageBytes
-	}
-	if o.backlog+size+messageBytes > MaxBacklog {
+	case isReliable && o.backlog+r.bytes > MaxBacklog:
 		fault.Check(ErrBacklog)
+	case isReliable:
+		o.backlog += r.bytes
+	case o.unreliableBytes+r.bytes > MaxBacklog:
+		return r, false
+	default:
+		o.unreliableBytes += r.bytes
 	}
-	o.backlog += size + messageBytes
+	return r, true
 }
 
-// Post sends a message for which so many bytes have been reserved. It belongs to a tick.
-func (o *Outbox) Post(s *Sender, data []byte, reserved int, tick uint64, isReliable bool) {
-	if isReliable {
+// Post sends a message in the room that has been reserved. It belongs to a tick of the server's world.
+func (o *Outbox) Post(s *Sender, data []byte, r Reservation, tick uint64) {
+	if r.IsReliable {
 		parcel := newMessageParcel(reliableParcel, o.Posted(), tick, data)
-		o.unread.Push(outgoing{s.Post(parcel, Messages, Reliable), reserved, tick})
+		o.unread.Push(posted{s.Post(parcel, Messages, Reliable), r, tick})
 		return
 	}
 	parcel := newMessageParcel(unreliableParcel, o.nextUnreliable, tick, data)
-	o.unsentUnreliable.Push(outgoing{s.Post(parcel, Messages, Once), reserved, tick})
+	o.unsentUnreliable = append(o.unsentUnreliable, posted{s.Post(parcel, Casual, Once), r, tick})
 	o.nextUnreliable++
+}
+
+// Expire frees the room of the unreliable messages that have been sent, and drops those that have waited too long. It is
+// called in each tick, before any packet.
+func (o *Outbox) Expire(s *Sender, now uint64) {
+	o.unsentUnreliable = slices.DeleteFunc(o.unsentUnreliable, func(m posted) bool {
+		if m.sent == 0 && now > m.madeAt+maxWait {
+			s.End(m.Parcel)
+		}
+		if m.IsSent() {
+			o.unreliableBytes -= m.bytes
+		}
+		return m.IsSent()
+	})
 }
 
 func newMessageParcel(kind byte, number, tick uint64, data []byte) []byte {
@@ -69,7 +101,7 @@ func (o *Outbox) HasUnread() bool { return o.unread.Len() > 0 }
 // harm. A message stays in the backlog until it is acked too, since the sender holds its bytes until then.
 func (o *Outbox) TakeRead(count uint64) {
 	for ; o.read < count && o.unread.Len() > 0 && o.unread.First().HasArrived(); o.read++ {
-		o.backlog -= o.unread.Pop().reserved + messageBytes
+		o.backlog -= o.unread.Pop().bytes
 		o.arrived = max(0, o.arrived-1)
 	}
 }
@@ -78,7 +110,7 @@ func (o *Outbox) TakeRead(count uint64) {
 func (o *Outbox) Horizon(otherwise uint64) uint64 {
 	for ; o.arrived < o.unread.Len(); o.arrived++ {
 		if m := o.unread.All()[o.arrived]; !m.HasArrived() {
-			return m.tick
+			return min(m.tick, otherwise) // it may be later if it is of another world
 		}
 	}
 	return otherwise

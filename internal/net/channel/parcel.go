@@ -15,6 +15,8 @@ const (
 	Urgent Stream = iota
 	Messages
 	Bulk
+	// Casual has the unreliable messages. It gets no turn while Messages has any.
+	Casual
 	streams
 )
 
@@ -114,7 +116,9 @@ func (s *parcels) End(p *Parcel) {
 	}
 	s.ended++
 	if s.ended > s.open.Len()/2 { // or they would pile up behind one that is never acked
-		s.open.DeleteFunc(func(p *Parcel) bool { return p.hasEnded })
+		hasEnded := func(p *Parcel) bool { return p.hasEnded }
+		s.open.DeleteFunc(hasEnded)
+		s.unsent[Casual].DeleteFunc(hasEnded)
 		s.ended = 0
 	}
 	for ; s.open.Len() > 0 && (*s.open.First()).hasEnded; s.ended-- {
@@ -168,7 +172,7 @@ func (s *Sender) appendLost(b []byte, limit int) (_ []byte, fits bool) {
 }
 
 func (s *Sender) appendUnsent(b []byte, limit int) (_ []byte, fits bool) {
-	for s.waiting[s.turn] == 0 {
+	for s.waiting[s.turn] == 0 || s.turn == Casual && s.waiting[Messages] > 0 {
 		s.turn = (s.turn + 1) % streams
 	}
 	queue := &s.unsent[s.turn]

@@ -36,13 +36,16 @@ func (a *adopter) adopt(r *record, packet, tick uint64) {
 	case wire.Hidden, wire.Died:
 		a.vacate(m, r.kind == wire.Died, tick)
 	}
-	stillUntil := max(m.tick, a.stillUntil, r.restUntil)
+	var todo task
+	if r.times.Changed > m.tick {
+		todo = restoreAll
+	}
+	stillUntil := max(m.tick, a.stillUntil, r.times.Rested)
 	m.span = uint8(min(tick-min(stillUntil, tick), math.MaxUint8))
 	m.tick = max(m.tick, tick)
 	if !m.isShown() {
 		return
 	}
-	var todo task
 	words := m.words()
 	for _, w := range a.parser.words[r.firstWord:r.endWord] {
 		if words[w.index] != w.bits {
@@ -67,24 +70,21 @@ func (a *adopter) adoptIdentity(m *mirror, e *identity, tick uint64) {
 		a.mirrors.reshape(m, e.shape)
 		a.updater.schedule(m, restoreAll)
 	}
-	m.generation, m.rest.birth = e.sent.Generation, e.sent.Birth
+	m.generation, m.rest.alias = e.sent.Generation, e.sent.Alias
 	a.mirrors.budget.held += int64(len(e.label) - len(m.rest.label))
 	m.rest.label = e.label
-	if e.sent.IsOwned != a.mirrors.owned[m] {
+	if e.sent.IsOwned != a.mirrors.owned[m] || e.sent.IsOff != m.isOff {
+		m.isOff = e.sent.IsOff
 		a.updater.schedule(m, restoreAll)
 	}
 	delete(a.mirrors.owned, m)
 	if e.sent.IsOwned {
 		a.mirrors.owned[m] = true
 	}
-	if e.sent.IsOff != m.isOff {
-		m.isOff = e.sent.IsOff
-		a.updater.schedule(m, toggle)
-	}
 	if e.sent.Ticket.N == 0 {
 		return
 	}
-	if local := a.predictions.meet(m, e.sent.Ticket, a.mirrors); !local.IsZero() {
+	if local := a.predictions.meet(m, e.sent.Ticket, a.mirrors, a.despawner); !local.IsZero() {
 		a.updater.bind(m, local)
 		a.updater.schedule(m, restoreAll|move)
 	}

@@ -41,7 +41,7 @@ func (c *Client) Init(w *world.World, options *option.Reading) {
 	*c = Client{world: w, options: options, ackSize: channel.MinPacket, conn: newConnection(options)}
 	c.header.Ack = new(channel.Ack)
 	c.despawner = despawner{world: w, departing: map[ids.ID]departure{}}
-	c.predictions = predictions{world: w, despawner: &c.despawner}
+	c.predictions = predictions{world: w}
 	c.visit = newVisit(c)
 }
 
@@ -66,7 +66,7 @@ func (c *Client) Receive(packet []byte) error {
 	}
 	c.visit.updater.apply(atTickBoundary)
 	var err error
-	if c.conn.mail.hasWaiting() {
+	if c.conn.mail.hasWaiting() && !c.visit.types.DoubtsMessages() {
 		err = c.conn.health.Attempt(op, func() { wire.FatalOnFault(func() { c.conn.mail.release(c.visit) }) })
 	}
 	for ; c.told < len(c.options.Skipped); c.told++ {
@@ -84,14 +84,21 @@ func (c *Client) read(packet []byte) (atTickBoundary bool) {
 	}
 	h := &c.header
 	records := h.Parse(packet)
-	if c.follower.replacesPeer(h) {
+	switch {
+	case c.follower.replacesPeer(h):
 		c.follower.dropPeer()
 		c.conn.dropIncoming()
-		c.endVisit()
-		wire.FatalOnFault(func() { atTickBoundary = c.readBody(h, records) })
-		return atTickBoundary
+	case h.Moves > c.visit.moves:
+		c.predictions.giveUpAll(&c.despawner)
+	case h.Moves < c.visit.moves: // it is late, and of a world that the peer has left
+		return false
+	default:
+		return c.readBody(h, records)
 	}
-	return c.readBody(h, records)
+	c.endVisit()
+	c.visit.moves = h.Moves
+	wire.FatalOnFault(func() { atTickBoundary = c.readBody(h, records) })
+	return atTickBoundary
 }
 
 func (c *Client) readBody(h *wire.Header, records []byte) (atTickBoundary bool) {
@@ -107,10 +114,11 @@ func (c *Client) readBody(h *wire.Header, records []byte) (atTickBoundary bool) 
 	// From here on the packet is believed.
 	c.follower.follow(h)
 	atTickBoundary = h.IsLast || h.Tick > v.progress.latest
+	c.predictions.noteDespawns(v, conn.inputs.newest)
 	v.take(h, records, isParsed)
 	v.mirrors.departed.expire(conn.takeHeader(h))
 	v.played.note(h.Tick, h.Inputs.Played)
-	c.predictions.giveUp(&v.played, v.progress.complete, &v.mirrors)
+	c.predictions.review(v)
 	return atTickBoundary
 }
 
@@ -120,6 +128,7 @@ func (c *Client) endVisit() {
 	for r := range c.histories.All() {
 		r.Clear()
 	}
+	c.conn.endVisit()
 	c.visit = newVisit(c)
 }
 
@@ -130,7 +139,7 @@ func (c *Client) Reset() {
 	c.follower.reset()
 	c.conn = newConnection(c.options)
 	c.endVisit()
-	c.predictions.giveUpAll()
+	c.predictions.giveUpAll(&c.despawner)
 	c.visit.updater.apply(true)
 }
 
@@ -139,7 +148,7 @@ func (c *Client) Revert(local ids.ID) {
 	c.enter("replica.Client.Revert")
 	defer c.leave()
 	if m := c.visit.mirrors.byLocal[local]; m != nil && !c.visit.isRewound() {
-		c.visit.updater.schedule(m, restoreAll)
+		c.visit.updater.revert(m, restoreAll)
 		c.visit.updater.apply(true)
 	}
 }
@@ -152,7 +161,7 @@ func (c *Client) RevertAll() {
 		return
 	}
 	for _, m := range c.visit.mirrors.bySlot.sorted() {
-		c.visit.updater.schedule(m, restoreAll|reorder)
+		c.visit.updater.revert(m, restoreAll|reorder)
 	}
 	c.visit.updater.apply(true)
 }
@@ -203,13 +212,12 @@ func (c *Client) Latest() uint64 { return c.visit.progress.latest }
 
 // Advance moves the clock on, and returns the moment to draw.
 func (c *Client) Advance(ticks float64) float64 {
-	c.visit.clock.advance(ticks, c.Latest())
+	c.visit.clock.advance(ticks, c.Latest(), c.histories.Reach())
 	return c.visit.clock.shown()
 }
 
 // Remember has a history record from now on.
-func (c *Client) Remember(r history.Recorder) {
-	c.histories.Add(r)
+func (c *Client) Remember(r history.Recorder) *history.Handle {
 	r.Advance(c.Latest())
 	c.visit.budget.lift()
 	for _, m := range c.visit.mirrors.bySlot.sorted() {
@@ -217,6 +225,7 @@ func (c *Client) Remember(r history.Recorder) {
 			r.Record(c.visit.writer.newsOf(m))
 		}
 	}
+	return c.histories.Add(r)
 }
 
 // SetAckSize sets the most that AppendAck appends.
@@ -227,15 +236,17 @@ func (c *Client) SetAckSize(n int) {
 
 // AppendAck appends an ack.
 func (c *Client) AppendAck(b []byte) []byte {
+	c.conn.beginAck()
 	if !c.follower.hasPeer {
 		return wire.AppendEmptyAck(b)
 	}
-	return c.conn.appendAck(b, wire.Ack{Peer: c.follower.peer, Requests: c.visit.types.Requests()}, c.ackSize)
+	ack := wire.Ack{Peer: c.follower.peer, Moves: c.visit.moves, Rivals: c.follower.rivals, Requests: c.visit.types.Requests()}
+	return c.conn.appendAck(b, ack, c.ackSize, c.visit.types.DoubtsMessages())
 }
 
 // Send sends a message to the server.
 func (c *Client) Send(op string, message any, isReliable bool) error {
-	return fault.Attempt(op, func() { c.conn.mail.send(&c.conn.sender, message, c.visit, isReliable) })
+	return fault.Attempt(op, func() { c.conn.mail.send(c.conn, message, c.visit, isReliable) })
 }
 
 // Messages yields the server's.

@@ -1,6 +1,7 @@
 package client
 
 import (
+	"cmp"
 	"math"
 	"slices"
 
@@ -32,6 +33,8 @@ const (
 	maxSlew = 0.1
 	// margin is how many ticks further back it stays.
 	margin = 0.25
+	// defaultMaxLag is how far the clock of a client without a history may fall behind the latest tick.
+	defaultMaxLag = 16
 )
 
 // shown returns the moment as an input carries it.
@@ -39,8 +42,9 @@ func (k *clock) shown() float64 {
 	return math.Floor(k.moment*wire.MomentsPerTick) / wire.MomentsPerTick
 }
 
-// advance moves the clock on by so many of the client's ticks. The latest tick is 0 before the first packet.
-func (k *clock) advance(ticks float64, latest uint64) {
+// advance moves the clock on by so many of the client's ticks. The latest tick is 0 before the first packet, and
+// reach is that of the client's histories.
+func (k *clock) advance(ticks float64, latest, reach uint64) {
 	if latest == 0 {
 		return
 	}
@@ -60,7 +64,8 @@ func (k *clock) advance(ticks float64, latest uint64) {
 		slew := float64(maxSlew * ticks)
 		k.moment += ticks + min(max(target-k.moment-ticks, -slew), slew)
 	}
-	k.moment = min(k.moment, float64(latest))
+	maxLag := cmp.Or(float64(reach)/2, defaultMaxLag)
+	k.moment = min(max(k.moment, float64(latest)-maxLag), float64(latest))
 }
 
 func (k *clock) noteArrival(latest uint64) {

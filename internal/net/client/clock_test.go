@@ -9,16 +9,17 @@ import (
 	"pgregory.net/rapid"
 )
 
-func TestTheClockNeverGoesBackOrPastTheLatestTick(t *testing.T) {
+func TestTheClockNeverGoesBackAndStaysWithinHalfItsReachOfTheLatestTick(t *testing.T) {
 	frames := rapid.OneOf(rapid.Float64Range(0, 3), rapid.SampledFrom([]float64{1, -1, 200, math.NaN(), math.Inf(1)}))
 	rapid.Check(t, func(t *rapid.T) {
 		var k clock
 		var latest uint64
+		reach := rapid.Uint64Range(1, 64).Draw(t, "reach")
 		for range rapid.IntRange(1, 400).Draw(t, "frames") {
 			latest += rapid.SampledFrom([]uint64{0, 0, 1, 1, 1, 2, 60}).Draw(t, "ticks that came")
 			before := k.shown()
-			k.advance(frames.Draw(t, "frame"), latest)
-			require.GreaterOrEqual(t, k.shown(), before)
+			k.advance(frames.Draw(t, "frame"), latest, reach)
+			require.GreaterOrEqual(t, k.shown(), max(before, float64(latest)-float64(reach)/2))
 			require.LessOrEqual(t, k.shown(), float64(latest))
 		}
 	})
@@ -37,7 +38,7 @@ func TestTheClockTrailsASteadyLineByAboutItsJitter(t *testing.T) {
 		stalls := 0
 		for frame := range 1000 * framesPerTick {
 			latest = max(latest, arrivals[frame])
-			k.advance(1/float64(framesPerTick), latest)
+			k.advance(1/float64(framesPerTick), latest, 0)
 			if frame < 300*framesPerTick {
 				continue
 			}

@@ -34,6 +34,12 @@ func (c *connection) dropIncoming() {
 	c.mail.dropIncoming()
 }
 
+// endVisit notes that the IDs and the moments in what has been sent or has come so far are of another world.
+func (c *connection) endVisit() {
+	c.inputs.foreign = c.inputs.newest
+	c.mail.isParsed = false
+}
+
 // takeHeader takes what a packet says of acks, inputs and messages. It returns the earliest tick to which a message may
 // belong that is yet to be decoded.
 func (c *connection) takeHeader(h *wire.Header) (horizon uint64) {
@@ -45,21 +51,23 @@ func (c *connection) takeHeader(h *wire.Header) (horizon uint64) {
 	return c.mail.takeHeader(h)
 }
 
-// appendAck appends an ack of at most a size, whose peer and requests are given.
-func (c *connection) appendAck(b []byte, a wire.Ack, size int) []byte {
-	start := len(b)
-	limit := start + size - channel.SealSize
+// beginAck moves the sender's clock on.
+func (c *connection) beginAck() {
 	c.acks++
 	c.sender.Expire(c.acks)
 	c.sender.Forget()
+	c.mail.outbox.Expire(&c.sender, c.acks)
+}
+
+// appendAck completes an ack, and appends it in at most so many bytes. Messages may have to wait.
+func (c *connection) appendAck(b []byte, a wire.Ack, size int, holdsMessages bool) []byte {
+	start := len(b)
+	limit := start + size - channel.SealSize
 	c.mail.addTo(&a)
-	if len(a.Requests) > 0 {
-		a.Sections |= wire.HasRequests
-	}
 	if c.inputs.received < c.inputs.newest {
 		a.Sections |= wire.HasInputs
 	}
-	if c.sender.HasOpen() { // even without pieces, since the answer to a later ack is how a loss shows
+	if c.sender.HasOpen() && !holdsMessages { // even without pieces, since the answer to a later ack is how a loss shows
 		a.Sections |= wire.HasPieces
 	}
 

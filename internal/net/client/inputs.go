@@ -18,7 +18,8 @@ type inputLog struct {
 	offered  uint64 // all up to this one have been in an ack
 	received uint64 // the peer has all up to this one, or has dropped them
 	ahead    uint32 // and it has these after that; see wire.InputReport
-	checksum uint32 // of their type
+	foreign  uint64 // all up to this one are from before the present visit
+	typ      *plan.Type
 	encoded  *[wire.MaxInputs]wire.Input
 	values   any // a *typedInputs
 
@@ -38,7 +39,10 @@ func (l *inputLog) oldest() uint64 { return max(l.newest, wire.MaxInputs) - wire
 // up for an outage before the peer can tell of it.
 func (l *inputLog) append(b []byte, room, most int) []byte {
 	first := max(l.received+1, l.oldest())
-	section := wire.Inputs{First: first, HasChecksum: l.received == 0, Checksum: l.checksum}
+	section := wire.Inputs{First: first, Foreign: max(l.foreign+1, first) - first}
+	if l.received == 0 {
+		section.Type = wire.Describe(l.typ).Checksums
+	}
 	w := section.Writer(b, room, most)
 	l.offered = max(l.offered, first-1)
 	lastRepeat := l.offered
@@ -88,7 +92,6 @@ func (l *inputLog) takeReport(report wire.InputReport) {
 type typedInputs[I any] struct {
 	ring    [wire.MaxInputs]I
 	scratch I // the input that is being sent, which may yet be refused
-	typ     *plan.Type
 	encoder codec.Encoder
 	reader  wire.ValueReader
 	encoded []byte
@@ -98,14 +101,14 @@ type typedInputs[I any] struct {
 func inputsOf[I any](op string, c *Client) *typedInputs[I] {
 	log := &c.conn.inputs
 	if log.values == nil {
-		typed := &typedInputs[I]{typ: wire.InputType[I](op), encoder: wire.NewEncoder()}
+		log.typ = wire.InputType[I](op)
+		typed := &typedInputs[I]{encoder: wire.NewMessageEncoder()}
 		typed.encoder.TranslateID = func(local ids.ID) ids.ID { return c.visit.mirrors.mentionOf(local) }
 		typed.reader.Init(wire.NewTypes(nil, c.options))
 		typed.reader.Defaults = nil // which the server lacks
 		typed.reader.TranslateID = func(sent ids.ID) ids.ID { return c.visit.mirrors.mentioned(sent) }
 		log.values = typed
 		log.encoded = new([wire.MaxInputs]wire.Input)
-		log.checksum = wire.Describe(typed.typ).Checksum
 	}
 	typed, isSame := log.values.(*typedInputs[I])
 	if !isSame {
@@ -119,7 +122,7 @@ func SendInput[I any](c *Client, in I) {
 	const op = "replica.SendInput"
 	typed, log := inputsOf[I](op, c), &c.conn.inputs
 	typed.scratch = in
-	v := typed.typ.At(mem.Of(&typed.scratch))
+	v := log.typ.At(mem.Of(&typed.scratch))
 	err := fault.Catch(func() {
 		typed.encoded = typed.encoder.Value(typed.encoded[:0], v)
 		if len(typed.encoded) > wire.MaxInput {
@@ -130,8 +133,9 @@ func SendInput[I any](c *Client, in I) {
 		typed.reader.Value(v)
 	})
 	if err != nil {
-		world.Panicf("%s[%v]: %w", op, typed.typ.Go, err)
+		world.Panicf("%s[%v]: %w", op, log.typ.Go, err)
 	}
+	c.predictions.noteDespawns(c.visit, log.newest)
 	log.newest++
 	typed.ring[log.newest%wire.MaxInputs] = typed.scratch
 	*log.numbered(log.newest) = wire.NewInput(log.newest, uint64(c.visit.clock.shown()*wire.MomentsPerTick), typed.encoded)
@@ -150,14 +154,14 @@ func Predict[F, I any](c *Client, local ids.ID, step func(*F, I)) {
 		return
 	}
 	part := m.shape.layout.PartOf(op, plan.For[F]())
-	f := mem.As[F](table.At(&part.Place, row))
-	if f == nil {
-		return
-	}
 	v.budget.lift()
 	v.writer.writeLeaves(m, row, part.Leaves)
 	typed, log := inputsOf[I](op, c), &c.conn.inputs
 	for n, newest := max(v.played.by(c.Tick(local))+1, log.oldest()), log.newest; n <= newest; n++ {
-		step(f, typed.ring[n%wire.MaxInputs])
+		now, row := c.world.Find(local) // anew, since a hook or a step may have despawned the entity, or detached its F
+		if now != table || table.At(&part.Place, row) == nil {
+			return
+		}
+		step(mem.As[F](table.At(&part.Place, row)), typed.ring[n%wire.MaxInputs])
 	}
 }

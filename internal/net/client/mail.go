@@ -22,10 +22,11 @@ type mail struct {
 func (m *mail) dropIncoming() { *m = mail{coder: m.coder, outbox: m.outbox} }
 
 // send takes a message from the game, or raises a fault.
-func (m *mail) send(sender *channel.Sender, message any, v *visit, isReliable bool) {
-	data := m.coder.Encode(m.coder.ValueOf(message), v.mirrors.mentionOf)
-	m.outbox.Reserve(len(data))
-	m.outbox.Post(sender, data, len(data), 0, isReliable)
+func (m *mail) send(c *connection, message any, v *visit, isReliable bool) {
+	data, _ := m.coder.Encode(m.coder.ValueOf(message), v.stamp, v.mirrors.mentionOf)
+	if room, hasRoom := m.outbox.Reserve(len(data), isReliable, c.acks); hasRoom {
+		m.outbox.Post(&c.sender, data, room, 0)
+	}
 }
 
 func (m *mail) addTo(a *wire.Ack) {
@@ -61,12 +62,12 @@ func (m *mail) hasWaiting() bool {
 // release decodes the messages that have nothing more to wait for. The world must be up to date.
 func (m *mail) release(v *visit) {
 	for reliable := m.inbox.Reliable.All(); m.released < len(reliable) && m.isReady(&reliable[m.released], v); m.released++ {
-		reliable[m.released].Value = m.coder.Decode(reliable[m.released].Data, v.mirrors.mentioned)
+		reliable[m.released].Value = m.coder.Decode(reliable[m.released].Data, v.stamp, v.mirrors.mentioned)
 		m.isParsed = false
 	}
 	unreliable := m.inbox.Unreliable.All()
 	for i := len(unreliable) - 1; i >= 0 && !unreliable[i].IsDecoded; i-- {
-		unreliable[i].Value = m.coder.Decode(unreliable[i].Data, v.mirrors.mentioned)
+		unreliable[i].Value = m.coder.Decode(unreliable[i].Data, v.stamp, v.mirrors.mentioned)
 		unreliable[i].IsDecoded = true
 	}
 }
@@ -79,7 +80,7 @@ func (m *mail) isReady(next *channel.Message, v *visit) bool {
 	if !m.isParsed {
 		m.isParsed = true
 		m.awaited = m.awaited[:0]
-		m.coder.Decode(next.Data, func(id ids.ID) ids.ID {
+		m.coder.Decode(next.Data, v.stamp, func(id ids.ID) ids.ID {
 			m.awaited = append(m.awaited, id)
 			return id
 		})

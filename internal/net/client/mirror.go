@@ -8,26 +8,26 @@ import (
 	"github.com/entities/entities/internal/ids"
 	"github.com/entities/entities/internal/mem"
 	"github.com/entities/entities/internal/net/wire"
-	"github.com/entities/entities/internal/world"
 )
 
 // A mirror is what a client knows of one of the server's slots: the entity there, as it was last sent. Only the adopter
 // changes that. The fields local and pending are the updater's, and parsedIn is the parser's.
 type mirror struct {
 	// What most records need fits one cache line.
-	slot       uint32
-	generation uint32 // 0 if the slot is empty
-	shape      *shape // nil too for a skipped type that has not been described yet
-	packet     uint64 // the packet that the last record was made for
-	tick       uint64 // of that record
-	local      ids.ID // may be dead, if the game has despawned it
-	row        int32  // in the slabs of its shape
-	parsedIn   uint32 // the last packet with a record of it, by the parser's count
-	pending    task
-	hasParent  bool
-	isOff      bool
-	span       uint8 // for how many ticks before its own the entity may have been changing
-	rest       *details
+	slot        uint32
+	generation  uint32 // 0 if the slot is empty
+	shape       *shape // nil too for a skipped type that has not been described yet
+	packet      uint64 // the packet that the last record was made for
+	tick        uint64 // of that record
+	local       ids.ID // may be dead, if the game has despawned it
+	row         int32  // in the slabs of its shape
+	parsedIn    uint32 // the last packet with a record of it, by the parser's count
+	pending     task
+	hasParent   bool
+	isOff       bool
+	isPredicted bool  // the game gave its entity to Expect, and so may keep it despawned for a while
+	span        uint8 // for how many ticks before its own the entity may have been changing
+	rest        *details
 }
 
 // details is the rest of a mirror.
@@ -35,9 +35,9 @@ type details struct {
 	blobs    []blob
 	shapedAt uint64 // the packet from which it has had its shape
 
-	birth    world.Birth // on the server
-	revision uint8       // of its view
-	label    string      // while it has no shape
+	alias    uint32 // see wire.Identity
+	revision uint32 // of its view
+	label    string // while it has no shape
 
 	parent reference // whose id is zero for none
 	rank   int64
@@ -105,9 +105,12 @@ func (m *mirror) remote() ids.ID {
 	return ids.New(m.slot, m.generation)
 }
 
+// mention returns what messages and inputs call the entity.
+func (m *mirror) mention() ids.ID { return ids.New(m.slot, m.rest.alias) }
+
 // is reports whether a whole record is of the entity that the mirror has.
 func (m *mirror) is(e *wire.Identity) bool {
-	return m.generation == e.Generation && m.rest.birth == e.Birth
+	return m.generation == e.Generation && m.rest.alias == e.Alias
 }
 
 // A directory finds mirrors by the server's slots. Those can be anywhere below two billion, so it has to be a map. In

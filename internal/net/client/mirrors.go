@@ -60,7 +60,7 @@ func (s *mirrors) localOf(remote ids.ID) ids.ID {
 
 // mentioned translates an ID in a message. One whose entity has gone is the ID that it had.
 func (s *mirrors) mentioned(sent ids.ID) ids.ID {
-	if m := s.bySlot.get(sent.Index()); m != nil && m.remote() == sent {
+	if m := s.bySlot.get(sent.Index()); m != nil && m.mention() == sent {
 		return m.local
 	}
 	return s.departed.locals[sent]
@@ -68,8 +68,11 @@ func (s *mirrors) mentioned(sent ids.ID) ids.ID {
 
 // mentionOf undoes mentioned.
 func (s *mirrors) mentionOf(local ids.ID) ids.ID {
+	if !s.era.StillNames(local) {
+		return ids.ID{}
+	}
 	if m := s.byLocal[local]; m != nil {
-		return m.remote()
+		return m.mention()
 	}
 	return s.departed.mentions[local]
 }
@@ -114,7 +117,7 @@ func (s *mirrors) reshape(m *mirror, to *shape) {
 func (s *mirrors) empty(m *mirror, tick uint64) {
 	s.tombstones.Push(tombstone{m, m.packet, tick, m.local})
 	s.budget.held += tombstoneBytes - int64(len(m.rest.label))
-	s.departed.add(m.local, m.remote(), tick)
+	s.departed.add(m.local, m.mention(), tick)
 	delete(s.byLocal, m.local)
 	delete(s.owned, m)
 	s.reshape(m, nil)

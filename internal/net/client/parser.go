@@ -7,7 +7,6 @@ import (
 
 	"github.com/entities/entities/internal/fault"
 	"github.com/entities/entities/internal/ids"
-	"github.com/entities/entities/internal/net/channel"
 	"github.com/entities/entities/internal/net/wire"
 	"github.com/entities/entities/internal/plan"
 	"github.com/entities/entities/internal/track"
@@ -47,7 +46,7 @@ type record struct {
 	identity, view     int32
 	firstWord, endWord int32
 	firstBlob, endBlob int32
-	restUntil          uint64 // the last tick at which the entity stood still; 0 if it is not given
+	times              wire.Times
 }
 
 type newWord struct {
@@ -215,8 +214,11 @@ func (p *parser) readLeaves(r *record, l *wire.Layout, m *mirror) (count int) {
 		}
 	}
 	r.endWord, r.endBlob = int32(len(p.words)), int32(len(p.blobs))
-	if mask[0]&(1<<wire.RestBit) != 0 {
-		r.restUntil = channel.Before(in, p.tick)
+	if mask[0]&(1<<wire.TimesBit) != 0 {
+		r.times = wire.ReadTimes(in, p.tick)
+	}
+	if r.times.Changed == 0 && r.kind == wire.Changed && r.view == 0 && count > 0 {
+		r.times.Changed = p.tick
 	}
 	return count
 }

@@ -5,68 +5,109 @@ import (
 	"slices"
 
 	"github.com/entities/entities/internal/ids"
-	"github.com/entities/entities/internal/mem"
 	"github.com/entities/entities/internal/net/channel"
 	"github.com/entities/entities/internal/net/wire"
 	"github.com/entities/entities/internal/world"
 )
 
-// predictions has the entities that the game has spawned ahead of the server, until the server's take them over.
+// predictions follows the entities that the game has given to Expect. Each waits for the server's to take it over. If the
+// game despawns it, before or after that, it is kept from coming back until the server has had time to do the same.
 type predictions struct {
-	world     *world.World
-	despawner *despawner
-	expected  map[wire.Ticket]departure
-	tickets   mem.Queue[wire.Ticket] // in order, also those that have been met
-	last      wire.Ticket
+	world    *world.World
+	all      []*prediction // in order
+	expected map[wire.Ticket]*prediction
+	last     wire.Ticket
 }
+
+type prediction struct {
+	ticket wire.Ticket
+	local  ids.ID
+	era    world.Era // in which local named it
+	table  *world.Table
+	mirror *mirror // that has taken it over, or nil
+	// If the game has despawned it, these are the latest input and the latest tick then.
+	isSpent               bool
+	spentInput, spentTick uint64
+}
+
+// graceTicks is how long the server has to despawn an entity, once it has played the input by which the client did.
+const graceTicks = 8
 
 // expect adds the next entity of an input.
 func (p *predictions) expect(local ids.ID, input uint64) {
 	p.last = p.last.Next(input)
-	if !p.world.Alive(local) {
+	table, _ := p.world.Find(local)
+	if table == nil {
 		return
 	}
 	if p.expected == nil {
-		p.expected = map[wire.Ticket]departure{}
+		p.expected = map[wire.Ticket]*prediction{}
 	}
-	p.expected[p.last] = departure{local: local, era: p.world.Era()}
-	p.tickets.Push(p.last)
+	p.expected[p.last] = &prediction{ticket: p.last, local: local, era: p.world.Era(), table: table}
+	p.all = append(p.all, p.expected[p.last])
 }
 
 // meet is for a mirror whose entity has just come with a ticket. It returns the entity that the mirror is to take over,
-// or zero.
-func (p *predictions) meet(m *mirror, t wire.Ticket, all *mirrors) ids.ID {
-	d, isExpected := p.expected[t]
+// which may be dead, or zero.
+func (p *predictions) meet(m *mirror, t wire.Ticket, all *mirrors, d *despawner) ids.ID {
+	e := p.expected[t]
 	delete(p.expected, t)
-	if !isExpected || !d.era.Finds(d.local) || all.byLocal[d.local] != nil {
+	if e == nil || !e.era.StillNames(e.local) || all.byLocal[e.local] != nil {
 		return ids.ID{}
 	}
-	if table, _ := p.world.Find(d.local); m.isShown() && table == m.shape.layout.Table && m.local.IsZero() {
-		return d.local
+	table, _ := p.world.Find(e.local)
+	if !m.isShown() || cmp.Or(table, e.table) != m.shape.layout.Table || !m.local.IsZero() {
+		d.dismiss(departure{local: e.local, era: e.era})
+		return ids.ID{}
 	}
-	p.despawner.dismiss(d)
-	return ids.ID{}
+	e.mirror, m.isPredicted = m, true
+	return e.local
 }
 
-// giveUp despawns what is still expected of the inputs that the server had played by a tick that has fully arrived.
-func (p *predictions) giveUp(played *playedLog, complete uint64, all *mirrors) {
-	for p.tickets.Len() > 0 && p.tickets.First().Input <= played.by(complete) {
-		t := p.tickets.Pop()
-		if d, isExpected := p.expected[t]; isExpected && all.byLocal[d.local] == nil {
-			p.despawner.dismiss(d)
+// noteDespawns is called before the latest input or the latest tick gives way to another.
+func (p *predictions) noteDespawns(v *visit, latestInput uint64) {
+	for _, e := range p.all {
+		if !e.isSpent && !p.world.Alive(e.local) {
+			e.isSpent, e.spentInput, e.spentTick = true, latestInput, v.progress.latest
+			if e.mirror != nil && e.mirror.local == e.local {
+				v.client.histories.End(e.local, e.mirror.tick)
+			}
 		}
-		delete(p.expected, t)
 	}
+}
+
+// review follows a packet. It despawns what the server has not confirmed, and brings back what the server has kept.
+func (p *predictions) review(v *visit) {
+	p.all = slices.DeleteFunc(p.all, func(e *prediction) bool {
+		m, complete := e.mirror, v.progress.complete
+		switch {
+		case m != nil && m.local != e.local, m == nil && p.expected[e.ticket] == nil:
+			return true
+		case m != nil:
+			asOf := max(m.tick, complete)
+			isOverdue := e.isSpent && asOf >= e.spentTick+graceTicks && v.played.by(asOf-graceTicks) >= e.spentInput
+			if isOverdue {
+				v.updater.revert(m, restoreAll)
+			}
+			return isOverdue
+		case e.ticket.Input > v.played.by(complete):
+			return false
+		case v.mirrors.byLocal[e.local] == nil:
+			v.client.despawner.dismiss(departure{local: e.local, era: e.era})
+		}
+		delete(p.expected, e.ticket)
+		return true
+	})
 }
 
 // giveUpAll despawns all that is expected.
-func (p *predictions) giveUpAll() {
-	for _, t := range p.tickets.All() {
-		if d, isExpected := p.expected[t]; isExpected {
-			p.despawner.dismiss(d)
+func (p *predictions) giveUpAll(d *despawner) {
+	for _, e := range p.all {
+		if p.expected[e.ticket] != nil {
+			d.dismiss(departure{local: e.local, era: e.era})
 		}
 	}
-	*p = predictions{world: p.world, despawner: p.despawner}
+	*p = predictions{world: p.world}
 }
 
 // A playedLog has for some of the last ticks how many inputs the server had played. The zero playedLog has none.

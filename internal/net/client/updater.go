@@ -33,7 +33,6 @@ const (
 	refresh                     // set its stale blobs
 	move                        // set its parent and its place among the children
 	reorder                     // sort its children
-	toggle                      // disable or enable it
 	newborn                     // its hooks are held back
 
 	// It is in the list of that name.
@@ -58,6 +57,12 @@ func (u *updater) schedule(m *mirror, todo task) {
 		u.due.Push(m)
 	}
 	m.pending |= todo | inDue
+}
+
+// revert is schedule, for an entity that is to come back even if its despawning was a prediction.
+func (u *updater) revert(m *mirror, todo task) {
+	m.isPredicted = m.isPredicted && u.world.Alive(m.local)
+	u.schedule(m, todo)
 }
 
 // postpone has the stale blobs of a mirror set at the end of the tick, and any other task that is given.
@@ -97,7 +102,7 @@ func (u *updater) apply(atTickBoundary bool) {
 	}
 	u.despawner.despawn(u.mirrors)
 	for i := 0; i < u.due.Len(); i++ { //nolint:intrange // each newcomer lists those that refer to it
-		if m := u.due.All()[i]; m.pending&restoreAll != 0 && !u.world.Alive(m.local) && m.isShown() {
+		if m := u.due.All()[i]; m.pending&restoreAll != 0 && !u.world.Alive(m.local) && m.isShown() && !m.isPredicted {
 			u.spawn(m)
 		}
 	}
@@ -159,7 +164,7 @@ func (u *updater) update(m *mirror) {
 	if todo&move != 0 || todo&restoreAll != 0 && (m.hasParent || !u.world.Parent(m.local).IsZero()) {
 		u.placer.place(m, todo&move != 0)
 	}
-	if todo&toggle != 0 || todo&newborn != 0 && m.isOff {
+	if todo&restoreAll != 0 && u.world.IsDisabled(m.local) != m.isOff {
 		u.world.SetDisabled("replica.Client.Receive", m.local, m.isOff)
 	}
 	if todo&reorder != 0 {

@@ -13,6 +13,8 @@ import (
 // records and parcels through them.
 type visit struct {
 	client *Client
+	moves  uint64 // that the peer had made before it
+	stamp  wire.Stamp
 	types  *wire.Types
 
 	progress  progress
@@ -61,6 +63,7 @@ func (v *visit) parse(h *wire.Header, records []byte) bool {
 func (v *visit) take(h *wire.Header, records []byte, isParsed bool) {
 	receiver := &v.client.conn.receiver
 	if !v.hasBegun() {
+		v.stamp = wire.StampOf(h.Peer, h.Moves)
 		v.mirrors.era = v.client.world.Era()
 		v.types.CheckCatalog(h.Catalog)
 	}
@@ -128,6 +131,10 @@ func (v *visit) takeParcels(h *wire.Header) {
 			v.budget.payForDescriptions(len(parcel))
 			v.types.Learn(parcel)
 			v.transfers.applyAll()
+		case parcel[0] == wire.InputTypeParcel:
+			conn := v.client.conn
+			v.budget.payForDescriptions(len(parcel))
+			conn.sender.Post(wire.JudgeInputType(parcel, conn.inputs.typ), channel.Urgent, channel.Reliable)
 		default:
 			fault.Raise("the data is damaged: a parcel is of no known kind")
 		}

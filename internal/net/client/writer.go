@@ -77,7 +77,7 @@ func (w *writer) write(m *mirror, row int, all bool) (reshapes bool) {
 	return reshapes
 }
 
-// writeLeaves sets some leaves of the entity in a row. It attaches and detaches nothing.
+// writeLeaves sets some leaves of the entity in a row. It attaches and detaches the sidecars among them.
 func (w *writer) writeLeaves(m *mirror, row int, leaves []*wire.Leaf) {
 	w.body.InRow(m.shape.layout.Table.Rows(), row, m.local)
 	for _, f := range leaves {
@@ -90,6 +90,7 @@ func (w *writer) writeLeaves(m *mirror, row int, leaves []*wire.Leaf) {
 			w.writeBlob(f, &m.rest.blobs[f.Index])
 		}
 	}
+	w.changeSidecars(m, leaves)
 }
 
 // writeBlob reports whether a sidecar has to be attached or detached for that.
@@ -164,7 +165,7 @@ func (w *writer) changeSidecar(id ids.ID, f *wire.Leaf, data []byte) {
 func (w *writer) newsOf(m *mirror) history.News {
 	w.filled = m
 	return history.News{
-		ID: m.local, Layout: m.shape.layout, Changed: wire.AllLeaves, Values: w,
+		ID: m.local, Layout: m.shape.layout, Changed: wire.AllLeaves, Values: w, IsOff: m.isOff,
 		Tick: m.tick, StillUntil: m.tick - uint64(m.span),
 	}
 }

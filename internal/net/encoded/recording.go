@@ -18,7 +18,7 @@ type recording struct {
 }
 
 // Remember has a history record from now on.
-func (ew *World) Remember(r history.Recorder) {
+func (ew *World) Remember(r history.Recorder) *history.Handle {
 	if rec := &ew.recording; rec.world == nil {
 		rec.world, rec.options = ew, option.NewReading(new(option.Set))
 		rec.values.Init(wire.NewTypes(nil, rec.options))
@@ -28,13 +28,13 @@ func (ew *World) Remember(r history.Recorder) {
 			r.Meet(shadow.kind.Layout)
 		}
 	}
-	ew.recording.all.Add(r)
 	r.Advance(ew.tick)
 	for i := range ew.entities {
 		if e := &ew.entities[i]; !e.ID.IsZero() {
 			r.Record(ew.recording.newsOf(e, wire.AllLeaves))
 		}
 	}
+	return ew.recording.all.Add(r)
 }
 
 func (ew *World) record(e *Entity, changed wire.LeafSet) {
@@ -46,7 +46,10 @@ func (ew *World) record(e *Entity, changed wire.LeafSet) {
 func (rec *recording) newsOf(e *Entity, changed wire.LeafSet) history.News {
 	rec.entity = e
 	tick := rec.world.tick
-	return history.News{ID: e.ID, Layout: e.Kind.Layout, Changed: changed, Values: rec, Tick: tick, StillUntil: tick - 1}
+	return history.News{
+		ID: e.ID, Layout: e.Kind.Layout, Changed: changed, Values: rec, IsOff: e.IsOff,
+		Tick: tick, StillUntil: tick - 1,
+	}
 }
 
 // Fill implements history.Filler.

@@ -59,7 +59,7 @@ type Summary struct {
 const (
 	maxPrepared = 22
 	// MaxPreparedRecord is the most that a record takes which is made of AppendPrepared.
-	MaxPreparedRecord = 2*binary.MaxVarintLen32 + maxPrepared
+	MaxPreparedRecord = 3*binary.MaxVarintLen32 + maxPrepared
 )
 
 // note follows a change of public leaves.
@@ -105,18 +105,21 @@ func (s *Summary) AppendPrepared(b []byte, baseline, tick uint64) []byte {
 	mask := len(b)
 	*(*[maxPrepared]byte)(b[mask : mask+maxPrepared]) = s.prepared // a copy of a fixed size needs no call
 	b = b[:mask+int(s.preparedSize)]
-	if rest := s.Rest(baseline, tick); rest > 0 {
-		b[mask] |= 1 << wire.RestBit
-		b = binary.AppendUvarint(b, rest)
+	times := wire.Times{Rested: s.Rested(baseline)}
+	if s.PublicAt < tick {
+		times.Changed = s.PublicAt
+	}
+	if times != (wire.Times{}) {
+		b[mask] |= 1 << wire.TimesBit
+		b = times.Append(b, tick)
 	}
 	return b
 }
 
-// Rest returns how many ticks before the given one the entity last stood still, if it has begun to change again after
-// that and a client with the baseline may not know when. Otherwise it returns 0.
-func (s *Summary) Rest(baseline, tick uint64) uint64 {
-	if s.restUntil == 0 || s.restUntil < baseline {
+// Rested returns wire.Times.Rested for a client that has the entity as of a baseline.
+func (s *Summary) Rested(baseline uint64) uint64 {
+	if s.restUntil < baseline {
 		return 0
 	}
-	return tick - s.restUntil
+	return s.restUntil
 }

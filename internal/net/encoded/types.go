@@ -43,7 +43,7 @@ func (t *Types) add(d *wire.Description) {
 	if t.byChecksum == nil {
 		t.byChecksum = map[uint32][]*wire.Description{}
 	}
-	if !slices.Contains(t.byChecksum[d.Checksum], d) {
-		t.byChecksum[d.Checksum] = append(t.byChecksum[d.Checksum], d)
+	if !slices.Contains(t.byChecksum[d.Checksums.Whole], d) {
+		t.byChecksum[d.Checksums.Whole] = append(t.byChecksum[d.Checksums.Whole], d)
 	}
 }

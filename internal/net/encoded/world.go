@@ -49,7 +49,8 @@ type Entity struct {
 
 	IsOff     bool
 	BornAt    uint64 // the tick at which it came
-	Birth     world.Birth
+	birth     world.Birth
+	Alias     uint32    // see wire.Identity; an empty slot keeps its last
 	HeldSince world.Era // see world.World.HeldSince
 }
 
@@ -116,6 +117,18 @@ func (ew *World) Find(id ids.ID) *Entity {
 	return nil
 }
 
+// NextAlias returns the alias that an entity would get if the next Update found it. None that has had its slot has a
+// higher one.
+func (ew *World) NextAlias(id ids.ID) uint32 {
+	if uint(id.Index()) < uint(len(ew.entities)) {
+		return max(id.Generation(), ew.entities[id.Index()].Alias+1)
+	}
+	return id.Generation()
+}
+
+// Reach returns that of the server's histories.
+func (ew *World) Reach() uint64 { return ew.recording.all.Reach() }
+
 // IsOff reports whether an entity is there, and off.
 func (ew *World) IsOff(id ids.ID) bool {
 	if !ew.hasOff { // then the entity need not be fetched
@@ -161,7 +174,7 @@ func (ew *World) Update() {
 // holds reports whether the encoded world has the live entity that has an ID now, with its present type.
 func (ew *World) holds(id ids.ID, k *Kind) bool {
 	e := ew.Find(id)
-	return e != nil && e.Kind == k && e.Birth == ew.source.BirthOf(id)
+	return e != nil && e.Kind == k && e.birth == ew.source.BirthOf(id)
 }
 
 // take brings an entity up to date with a row that may have changed.
@@ -187,7 +200,7 @@ func (ew *World) take(row stagedRow, blobs []stagedBlob) {
 		ew.summaries[slot].note(changed, ew.tick)
 		ew.scratch = ew.summaries[slot].prepare(ew.scratch, k, scalars, &ew.entities[slot])
 	}
-	if ew.recording.all.Any() && ew.changedAt[slot] == ew.tick {
+	if ew.changedAt[slot] == ew.tick {
 		ew.record(&ew.entities[slot], row.suspects)
 	}
 }
@@ -198,9 +211,9 @@ func (ew *World) identify(id ids.ID, k *Kind) {
 	if e.Kind != nil {
 		e.Kind.scalars.Put(s.row)
 	}
-	if birth := ew.source.BirthOf(id); e.ID != id || e.Birth != birth {
+	if birth := ew.source.BirthOf(id); e.ID != id || e.birth != birth {
 		ew.recording.all.End(e.ID, ew.tick)
-		*e = Entity{ID: id, BornAt: ew.tick, Birth: birth, HeldSince: ew.source.HeldSince(id)}
+		*e = Entity{ID: id, BornAt: ew.tick, birth: birth, Alias: ew.NextAlias(id), HeldSince: ew.source.HeldSince(id)}
 		ew.widenedAt = ew.tick
 	}
 	e.Kind = k
@@ -250,7 +263,9 @@ func (ew *World) noteSwitches() {
 	}
 	ew.switches = ew.source.Switches()
 	for slot := range ew.entities {
-		ew.noteSwitch(&ew.entities[slot])
+		if e := &ew.entities[slot]; ew.noteSwitch(e) {
+			ew.record(e, wire.AllLeaves)
+		}
 	}
 }
 
@@ -276,7 +291,7 @@ func (ew *World) dropIfGone(id ids.ID) {
 	s := &ew.summaries[id.Index()]
 	e.Kind.scalars.Put(s.row)
 	ew.recording.all.End(id, ew.tick)
-	*e = Entity{}
+	*e = Entity{Alias: e.Alias}
 	*s = Summary{ShapedAt: ew.tick}
 	ew.changedAt[id.Index()] = ew.tick
 }

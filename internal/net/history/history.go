@@ -63,6 +63,10 @@ func (h *History[F]) modelOf(l *wire.Layout) *model {
 // Record implements Recorder.
 func (h *History[F]) Record(news News) {
 	m := h.modelOf(news.Layout)
+	if news.IsOff {
+		h.trails.pause(news.ID, news.Tick)
+		return
+	}
 	if news.Changed != wire.AllLeaves && news.Changed&m.part.Set == 0 {
 		return
 	}
@@ -85,6 +89,23 @@ func (h *History[F]) End(id ids.ID, tick uint64) { h.trails.end(id, tick) }
 
 // Advance implements Recorder.
 func (h *History[F]) Advance(tick uint64) { h.trails.advance(tick) }
+
+// Reach implements Recorder.
+func (h *History[F]) Reach() uint64 { return h.trails.reach }
+
+// IDs yields each entity that At may be true for: the living by slot, and then the others as they have ended.
+func (h *History[F]) IDs(yield func(ids.ID) bool) {
+	for slot := 0; slot < len(h.trails.living); slot++ { //nolint:intrange // the loop's body may have the history cleared
+		if id := h.trails.living[slot].id; !id.IsZero() && !yield(id) {
+			return
+		}
+	}
+	for i := 0; i < h.trails.endings.Len(); i++ { //nolint:intrange // likewise
+		if e := h.trails.endings.All()[i]; h.trails.isLastOfItsID(e) && !yield(e.id) {
+			return
+		}
+	}
+}
 
 // At is replica.History.At.
 func (h *History[F]) At(id ids.ID, moment float64) (value F, ok bool) {

@@ -5,6 +5,7 @@ package history
 import (
 	"iter"
 	"slices"
+	"sync/atomic"
 
 	"github.com/entities/entities/internal/ids"
 	"github.com/entities/entities/internal/net/wire"
@@ -21,6 +22,7 @@ type News struct {
 	Layout  *wire.Layout
 	Changed wire.LeafSet // at most these leaves have
 	Values  Filler
+	IsOff   bool
 	// The entity had its old values until the tick StillUntil, and may have been moving since.
 	Tick, StillUntil uint64
 }
@@ -35,19 +37,45 @@ type Recorder interface {
 	// Advance is told of the newest tick.
 	Advance(tick uint64)
 	Clear()
+	// Reach returns how many ticks it keeps.
+	Reach() uint64
 }
 
 // Recorders is all the histories of one end, which it tells as one. The zero Recorders has none.
-type Recorders struct{ all []Recorder }
+type Recorders struct {
+	all   []*Handle
+	reach atomic.Uint64 // peers read it, each on its own goroutine
+}
+
+// A Handle is an end's hold on a history.
+type Handle struct{ recorder atomic.Pointer[Recorder] }
+
+// Drop has the end let go of the history. Any goroutine may call it.
+func (h *Handle) Drop() { h.recorder.Store(nil) }
 
 // Add adds a history.
-func (s *Recorders) Add(r Recorder) { s.all = append(s.all, r) }
+func (s *Recorders) Add(r Recorder) *Handle {
+	h := new(Handle)
+	h.recorder.Store(&r)
+	s.all = slices.DeleteFunc(s.all, func(h *Handle) bool { return h.recorder.Load() == nil })
+	s.all = append(s.all, h)
+	s.reach.Store(max(s.Reach(), r.Reach()))
+	return h
+}
 
-// Any reports whether there is a history.
-func (s *Recorders) Any() bool { return len(s.all) > 0 }
+// Reach returns that of the longest history that was ever added, or 0.
+func (s *Recorders) Reach() uint64 { return s.reach.Load() }
 
-// All yields the histories.
-func (s *Recorders) All() iter.Seq[Recorder] { return slices.Values(s.all) }
+// All yields the histories that have not been dropped.
+func (s *Recorders) All() iter.Seq[Recorder] {
+	return func(yield func(Recorder) bool) {
+		for _, h := range s.all {
+			if r := h.recorder.Load(); r != nil && !yield(*r) {
+				return
+			}
+		}
+	}
+}
 
 // End tells each history.
 func (s *Recorders) End(id ids.ID, tick uint64) {

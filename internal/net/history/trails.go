@@ -108,10 +108,17 @@ func (h *trails[F]) pause(id ids.ID, tick uint64) {
 
 func (h *trails[F]) end(id ids.ID, tick uint64) {
 	if t := h.ofLiving(id); t != nil {
-		h.endings.Push(ending{id, h.add(t, tick, 0).tick})
+		if e := (ending{id, h.add(t, tick, 0).tick}); h.past[id].tick != e.tick {
+			h.endings.Push(e)
+		}
 		h.past[id] = *t
 		*t = trail[F]{}
 	}
+}
+
+// isLastOfItsID reports whether no entity has had the ID of an ending since, as one may after a load or a rollback.
+func (h *trails[F]) isLastOfItsID(e ending) bool {
+	return h.past[e.id].tick == e.tick && h.ofLiving(e.id) == nil
 }
 
 // add returns the sample of a tick, for its value to be set.

@@ -24,7 +24,7 @@ type ledger struct {
 
 	cleanAt uint32            // the client has each entity as of this tick, unless its link is unacked
 	settled uint32            // the client has every entity as of this tick
-	oldest  uint64            // the first packet whose fate the links have not been told
+	oldest  uint64            // the first packet of the visit whose fate the links have not been told
 	hasLoss bool              // an ack has shown a loss that the links have not been told of
 	viewAt  sideTable[uint32] // of the links that need their view sent: the first packet that has it as it is
 	leavers int               // how many links are hidden or dead
@@ -160,7 +160,7 @@ func (g *ledger) settle(changed []linkID, w *encoded.World, synced, origin uint6
 		}
 	}
 	g.sender.Forget()
-	g.oldest = g.sender.Resolved() + 1
+	g.oldest = max(g.oldest, g.sender.Resolved()+1)
 	g.hasLoss = false
 	return changed
 }

@@ -1,18 +1,20 @@
 package peer
 
 import (
+	"math"
+
 	"github.com/entities/entities/internal/fault"
 	"github.com/entities/entities/internal/ids"
 	"github.com/entities/entities/internal/net/channel"
 	"github.com/entities/entities/internal/net/wire"
 	"github.com/entities/entities/internal/plan"
 	"github.com/entities/entities/internal/track"
+	"github.com/entities/entities/internal/world"
 )
 
 // mail is the messages of a connection, in both directions.
 type mail struct {
-	coder  *wire.Messages
-	sender *channel.Sender
+	coder *wire.Messages
 
 	letters []letter
 	outbox  channel.Outbox
@@ -21,40 +23,44 @@ type mail struct {
 	inbox    channel.Inbox
 	// The next packet is to say which of those have come, and how many messages have been read.
 	owesAck, owesCount bool
+	// hasVerdict is set once the client has found that the enums in its inputs agree with the server's.
+	hasVerdict bool
 }
 
 // A letter is a message that waits for the next tick, at which it is known what the peer sees.
 type letter struct {
-	data       []byte
-	value      plan.Value // a copy, if it has IDs
-	isReliable bool
+	data  []byte
+	room  channel.Reservation
+	value plan.Value // a copy, if it has IDs
+	era   world.Era  // in which the game gave those
 }
 
 // add takes a message from the game, or raises a fault.
-func (m *mail) add(message any, isReliable bool) {
-	v, hasIDs := m.coder.ValueOf(message), false
-	l := letter{isReliable: isReliable}
-	l.data = m.coder.Encode(v, func(id ids.ID) ids.ID {
-		hasIDs = true
-		return id
-	})
+func (m *mail) add(message any, isReliable bool, v *visit) {
+	value := m.coder.ValueOf(message)
+	longest := func(id ids.ID) ids.ID { return ids.New(id.Index(), v.world.NextAlias(id)) }
+	data, hasIDs := m.coder.Encode(value, math.MaxUint32, longest)
+	m.coder.RefusePrivate(value.Type)
+	l := letter{data: data, era: v.world.Source().Era()}
 	if hasIDs {
-		fault.Check(v.Unshare(plan.Sent))
-		l.value = v
+		fault.Check(value.Unshare(plan.Sent))
+		l.value = value
 	}
-	m.outbox.Reserve(len(l.data))
-	m.letters = append(m.letters, l)
+	var hasRoom bool
+	if l.room, hasRoom = m.outbox.Reserve(len(data), isReliable, v.now()); hasRoom {
+		m.letters = append(m.letters, l)
+	}
 }
 
 // post is called once in each tick, when the sight is settled.
-func (m *mail) post(mention func(id ids.ID, isReliable bool) ids.ID, tick uint64) {
+func (m *mail) post(v *visit) {
 	for _, l := range m.letters {
-		reserved := len(l.data)
 		if !l.value.Absent() {
-			l.data = m.coder.Encode(l.value, func(id ids.ID) ids.ID { return mention(id, l.isReliable) })
+			l.data, _ = m.coder.Encode(l.value, v.stamp, func(id ids.ID) ids.ID { return v.mention(id, l.era, l.room.IsReliable) })
 		}
-		m.outbox.Post(m.sender, l.data, reserved, tick, l.isReliable)
+		m.outbox.Post(v.sender, l.data, l.room, v.world.Tick())
 	}
+	m.outbox.Expire(v.sender, v.now())
 	clear(m.letters)
 	m.letters = track.Fitted(m.letters[:0], len(m.letters))
 }
@@ -80,7 +86,7 @@ func (m *mail) addTo(h *wire.Header) {
 const maxAssembling = channel.MaxBacklog + channel.MaxBacklog/4
 
 // takeAck takes what an ack says of messages. Its pieces have been checked, and need so much memory.
-func (m *mail) takeAck(a *wire.Ack, needed int64) {
+func (m *mail) takeAck(a *wire.Ack, needed int64, stamp wire.Stamp) {
 	m.outbox.TakeRead(a.Read)
 	m.owesCount = m.owesCount || a.Sections.Has(wire.HasUnread)
 	m.owesAck = m.owesAck || a.Sections.Has(wire.HasPieces)
@@ -95,12 +101,17 @@ func (m *mail) takeAck(a *wire.Ack, needed int64) {
 	}
 	m.receiver.Take(a.Number, a.Number)
 	for _, parcel := range m.receiver.Assemble(nil, a.Floor, a.Pieces) {
-		if !channel.IsMessage(parcel) {
+		switch {
+		case parcel[0] == wire.VerdictParcel:
+			wire.CheckVerdict(parcel)
+			m.hasVerdict = true
+		case !channel.IsMessage(parcel):
 			fault.Raise("the data is damaged: a parcel is of no known kind")
-		}
-		if data := m.inbox.Add(parcel); data != nil {
-			// This finds any fault now. It is the bytes that are kept, since their size is bounded.
-			m.coder.Decode(data, func(id ids.ID) ids.ID { return id })
+		default:
+			// Decoding finds any fault now. It is the bytes that are kept, since their size is bounded.
+			if data := m.inbox.Add(parcel); data != nil {
+				m.coder.Decode(data, stamp, func(id ids.ID) ids.ID { return id })
+			}
 		}
 	}
 }
@@ -108,10 +119,10 @@ func (m *mail) takeAck(a *wire.Ack, needed int64) {
 func (m *mail) hasMessage() bool { return m.inbox.Reliable.Len()+m.inbox.Unreliable.Len() > 0 }
 
 // pop returns the next message, with its IDs translated. The reliable ones come first.
-func (m *mail) pop(translate func(ids.ID) ids.ID) any {
+func (m *mail) pop(v *visit) any {
 	queue := &m.inbox.Reliable
 	if queue.Len() == 0 {
 		queue = &m.inbox.Unreliable
 	}
-	return m.coder.Decode(m.inbox.Pop(queue).Data, translate)
+	return m.coder.Decode(m.inbox.Pop(queue).Data, v.stamp, v.mentions.meant)
 }

@@ -6,11 +6,15 @@
 package peer
 
 import (
+	"errors"
+	"slices"
+
 	"github.com/entities/entities/internal/fault"
 	"github.com/entities/entities/internal/ids"
 	"github.com/entities/entities/internal/net/channel"
 	"github.com/entities/entities/internal/net/encoded"
 	"github.com/entities/entities/internal/net/wire"
+	"github.com/entities/entities/internal/plan"
 	"github.com/entities/entities/internal/save/option"
 	"github.com/entities/entities/internal/world"
 )
@@ -24,6 +28,7 @@ type Peer struct {
 // A connection is the part of a peer that knows of no world.
 type connection struct {
 	id      uint32
+	moves   uint64 // to another server
 	options *option.Reading
 	health  wire.Health
 	sender  channel.Sender
@@ -38,7 +43,34 @@ type connection struct {
 // Init makes p a peer with a number, which sees nothing of a world yet.
 func (p *Peer) Init(id uint32, w *encoded.World) {
 	p.conn = connection{id: id, options: w.Options()}
-	p.visit = newVisit(w, &p.conn.sender)
+	p.visit = newVisit(w, &p.conn, 0)
+}
+
+var errLeft = errors.New("the peer has left; have the client Reset, and Join again")
+
+// MoveTo begins a visit to another world, or raises a fault and changes nothing.
+func (p *Peer) MoveTo(w *encoded.World) {
+	c := &p.conn
+	switch {
+	case p.visit == nil:
+		fault.Check(errLeft)
+	case p.visit.world == w:
+		return
+	case !haveSameOptions(c.options, w.Options()):
+		fault.Raise("the two servers have other options; give NewServer the same Types and MaxBytes for both")
+	}
+	c.moves++
+	if c.inputs != nil {
+		c.inputs.moment = 0
+	}
+	p.visit.transfers.cancelAll()
+	p.visit = newVisit(w, c, p.visit.now())
+}
+
+func haveSameOptions(a, b *option.Reading) bool {
+	types := a.Concretes.All()
+	isOnlyInB := func(t *plan.Type) bool { return !slices.Contains(types, t) }
+	return a.MaxBytes == b.MaxBytes && len(types) == len(b.Concretes.All()) && !slices.ContainsFunc(b.Concretes.All(), isOnlyInB)
 }
 
 // Leave makes p the zero Peer.
@@ -63,12 +95,15 @@ func (p *Peer) Prioritize(weight func(ids.ID) float32) {
 type Stats struct {
 	RoundTrip, Loss float64
 	Waiting         int
-	Sent            uint64
+	Sent, Dropped   uint64
 }
 
 // Stats returns the figures of the connection.
 func (p *Peer) Stats() Stats {
 	stats := Stats{RoundTrip: p.conn.sender.RoundTrip, Loss: p.conn.sender.Loss, Sent: p.conn.sent}
+	if p.conn.inputs != nil {
+		stats.Dropped = p.conn.inputs.dropped
+	}
 	if p.visit != nil {
 		stats.Waiting = p.visit.queue.due + p.visit.transfers.countSending()
 	}
@@ -98,7 +133,11 @@ func (p *Peer) newHeader() wire.Header {
 	c, v := &p.conn, p.visit
 	h := wire.Header{Peer: c.id, Number: c.sender.Begin(v.now()), Tick: v.world.Tick(), Floor: c.sender.Floor(), IsHeard: c.isHeard}
 	v.ledger.addTo(&h)
-	if !c.isHeard {
+	if c.moves > 0 {
+		h.Sections |= wire.HasMoves
+		h.Moves = c.moves
+	}
+	if !v.isAcked {
 		h.Sections |= wire.HasCatalog
 		h.Catalog = v.catalog.Sums
 	}
@@ -124,6 +163,10 @@ func (p *Peer) Ack(data []byte) error {
 		if !a.Parse(data) {
 			return
 		}
+		if a.Peer != c.id && slices.Contains(a.Rivals, c.id) {
+			c.isHeard = true // which has the client turn to this peer
+			return
+		}
 		if a.Peer != c.id {
 			fault.Raise("%w; give each ack to the Peer whose packets its Client has had", wire.ErrOtherPeer)
 		}
@@ -140,20 +183,23 @@ func (p *Peer) takeAck(a *wire.Ack, piecesNeed int64) {
 	c, v := &p.conn, p.visit
 	c.isHeard = true
 	v.ledger.takeAck(&a.Taken, v.now())
-	for _, checksum := range a.Requests {
-		v.describe(checksum)
+	if a.Moves == c.moves {
+		v.isAcked = true
+		for _, checksum := range a.Requests {
+			v.describe(checksum)
+		}
 	}
 	if a.Sections.Has(wire.HasInputs) {
-		c.ensureInputs().take(&a.Inputs, v.now())
+		c.ensureInputs().take(&a.Inputs, a.Moves, v.now())
 	}
 	if a.Sections.Has(wire.HasPieces | wire.HasUnread | wire.HasRead) {
-		wire.FatalOnFault(func() { c.ensureMail().takeAck(a, piecesNeed) })
+		wire.FatalOnFault(func() { c.ensureMail().takeAck(a, piecesNeed, v.stamp) })
 	}
 }
 
 func (c *connection) ensureMail() *mail {
 	if c.mail == nil {
-		c.mail = &mail{coder: wire.NewMessages(c.options), sender: &c.sender}
+		c.mail = &mail{coder: wire.NewMessages(c.options)}
 	}
 	return c.mail
 }
@@ -167,17 +213,19 @@ func (c *connection) ensureInputs() *inputQueue {
 
 // Send has a message sent with the next tick.
 func (p *Peer) Send(op string, message any, isReliable bool) error {
-	if p.visit == nil {
-		return nil
-	}
-	return fault.Attempt(op, func() { p.conn.ensureMail().add(message, isReliable) })
+	return fault.Attempt(op, func() {
+		if p.visit == nil {
+			fault.Check(errLeft)
+		}
+		p.conn.ensureMail().add(message, isReliable, p.visit)
+	})
 }
 
 // Messages yields the client's.
 func (p *Peer) Messages(yield func(any) bool) {
 	for p.conn.mail != nil && !p.conn.health.HasFailed() && p.conn.mail.hasMessage() {
 		var message any
-		p.conn.health.Fail(fault.Catch(func() { message = p.conn.mail.pop(p.visit.ifKnown) }))
+		p.conn.health.Fail(fault.Catch(func() { message = p.conn.mail.pop(p.visit) }))
 		if message != nil && !yield(message) {
 			return
 		}

@@ -1,8 +1,6 @@
 package peer
 
 import (
-	"encoding/binary"
-
 	"github.com/entities/entities/internal/codec"
 	"github.com/entities/entities/internal/ids"
 	"github.com/entities/entities/internal/net/encoded"
@@ -52,6 +50,18 @@ func (v *viewer) treePlace() wire.TreePlace {
 		return wire.TreePlace{}
 	}
 	return place
+}
+
+// changedAt returns the last tick at which a leaf changed that the peer gets, other than a personal one.
+func (v *viewer) changedAt() uint64 {
+	e := v.entity
+	tick := v.world.Summary(e.ID.Index()).PublicAt
+	for i := 0; v.link.audiences != 0 && i < len(e.Cells); i++ {
+		if f := e.Kind.Blobs[i]; !f.IsPersonal && !e.Kind.Withholds(f, v.link.audiences) {
+			tick = max(tick, e.Cells[i].ChangedAt)
+		}
+	}
+	return tick
 }
 
 // bytes returns the encoding of any blob, which is good until the next call.
@@ -122,7 +132,7 @@ func (r *records) append(b []byte, v *visit, i linkID, out *wire.RecordWriter) [
 	start := len(b)
 	b = wire.Identity{
 		Generation: l.id.Generation(),
-		Birth:      e.Birth,
+		Alias:      e.Alias,
 		IsOwned:    l.audiences&encoded.Owners != 0,
 		IsOff:      e.IsOff,
 		Ticket:     v.tickets.of(e),
@@ -147,9 +157,13 @@ func (r *records) appendLeaves(b []byte, v *visit, i linkID, baseline uint64, is
 		bits = append(bits, wire.ViewBit)
 		values = wire.View{TreePlace: viewer.treePlace(), Revision: known.revision}.Append(values)
 	}
-	rest := v.world.Summary(slot).Rest(baseline, v.world.Tick())
-	if rest > 0 {
-		bits = append(bits, wire.RestBit)
+	times := wire.Times{Rested: v.world.Summary(slot).Rested(baseline), Changed: viewer.changedAt()}
+	isImplied := times.Changed == v.world.Tick() && !withView && !isWhole
+	if isImplied || times.Changed <= baseline || viewer.link.state&everSent == 0 {
+		times.Changed = 0
+	}
+	if times != (wire.Times{}) {
+		bits = append(bits, wire.TimesBit)
 	}
 	scalars, leaves := v.world.Scalars(slot), viewer.entity.Kind.Leaves
 	for n := range leaves {
@@ -168,8 +182,8 @@ func (r *records) appendLeaves(b []byte, v *visit, i linkID, baseline uint64, is
 			bits = append(bits, f.Bit)
 		}
 	}
-	if rest > 0 {
-		values = binary.AppendUvarint(values, rest)
+	if times != (wire.Times{}) {
+		values = times.Append(values, v.world.Tick())
 	}
 	r.bits, r.values = bits, values
 	return append(wire.AppendMask(b, bits), values...)

@@ -12,11 +12,11 @@ import (
 
 // A Sight is what the game has asked a peer to see. It works out which links there should be, and their audiences.
 type Sight struct {
-	world       *encoded.World
-	links       *links
-	seen, owned grant
-	revealed    []grant
-	seesAll     bool
+	world                *encoded.World
+	links                *links
+	seen, seenOff, owned grant
+	revealed             []grant
+	seesAll              bool
 
 	isNew     bool // it has changed since the last survey
 	isMissing bool // it names an entity that the encoded world lacks, or one that is off
@@ -53,6 +53,13 @@ func (s *Sight) SeeAll() {
 	}
 }
 
+// SeeDisabled is replica.Peer.SeeDisabled.
+func (s *Sight) SeeDisabled(list []ids.ID) {
+	if s != nil {
+		s.give(&s.seenOff, list)
+	}
+}
+
 // Own is replica.Peer.Own.
 func (s *Sight) Own(list []ids.ID) {
 	if s != nil {
@@ -75,8 +82,7 @@ func (s *Sight) Reveal(audience string, list []ids.ID) {
 
 func (s *Sight) give(g *grant, list []ids.ID) {
 	if era := s.world.Source().Era(); era != g.era || len(list) != len(g.ids) || !mem.SameBytes(list, g.ids) {
-		g.ids = track.Resized(g.ids, len(list))
-		copy(g.ids, list)
+		g.ids = track.Fitted(append(g.ids[:0], list...), len(list))
 		g.era = era
 		s.isNew = true
 	}
@@ -105,6 +111,7 @@ func (s *Sight) survey(wishes []wish, enter func(ids.ID) linkID) []wish {
 	} else {
 		wishes = s.mark(wishes, &s.seen, enter)
 	}
+	wishes = s.mark(wishes, &s.seenOff, enter)
 	wishes = s.mark(wishes, &s.owned, enter)
 	s.admit(wishes, &s.owned)
 	for i := range s.revealed {

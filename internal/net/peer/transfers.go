@@ -148,3 +148,10 @@ func (s *transfers) set(i linkID, all []transfer) {
 		s.states[i] &^= hasTransfers
 	}
 }
+
+// cancelAll is for the end of a visit.
+func (s *transfers) cancelAll() {
+	for i := range s.byLink {
+		s.cancel(i, 0)
+	}
+}

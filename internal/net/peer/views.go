@@ -23,7 +23,7 @@ type views struct {
 
 type view struct {
 	hash     uint64 // 0 for an entity with no parent in sight and no personal blob
-	revision uint8  // see wire.View
+	revision uint32 // see wire.View
 	refers   bool   // the link has been reviewed, and may name other entities
 }
 
@@ -64,6 +64,9 @@ func (s *views) review(w *workspace, i linkID, isOwnChange bool) {
 	}
 	s.ledger.markView(i)
 }
+
+// noteOwnChange has the next whole record of a link undo the client's own writes, whatever values it has.
+func (s *views) noteOwnChange(i linkID) { s.all.at(i).revision++ }
 
 // keepIfLarge keeps a personal blob if it is large, and reports whether such a one has changed.
 func (s *views) keepIfLarge(i linkID, f *wire.Leaf, data []byte, isNewTick bool) bool {

@@ -9,12 +9,14 @@ import (
 	"github.com/entities/entities/internal/net/channel"
 	"github.com/entities/entities/internal/net/encoded"
 	"github.com/entities/entities/internal/net/wire"
+	"github.com/entities/entities/internal/world"
 )
 
 // A visit is all that a peer knows of one world. It ties the parts together, and keeps them in step with that world:
 // after a sync there is a seen link for just the entities that the sight covers, and each link with news is due.
 type visit struct {
 	world *encoded.World
+	stamp wire.Stamp
 	// The epoch is a tick of the world from before the visit, and origin what the sender's clock showed then.
 	epoch, origin uint64
 	synced        uint64 // the tick as of which the links are
@@ -27,21 +29,26 @@ type visit struct {
 	transfers transfers
 	views     views
 	path      path
-	recent    recent
+	mentions  mentions
 	tickets   tickets
 
 	sender    *channel.Sender
+	isAcked   bool            // by a client that has heard of this visit
 	catalog   *wire.Catalog   // as it was at the first packet
 	described map[uint32]bool // the checksums that the client has asked for
 }
 
-func newVisit(w *encoded.World, sender *channel.Sender) *visit {
+// newVisit begins one at a time by the sender's clock.
+func newVisit(w *encoded.World, c *connection, now uint64) *visit {
+	sender := &c.sender
 	epoch := max(w.Tick(), 1) - 1
-	v := &visit{world: w, epoch: epoch, synced: epoch, sender: sender}
+	v := &visit{world: w, stamp: wire.StampOf(c.id, c.moves), epoch: epoch, origin: now, synced: epoch, sender: sender}
 	v.sight = Sight{world: w, links: &v.links}
 	v.queue = queue{links: &v.links}
 	v.transfers = transfers{links: &v.links, sender: sender}
-	v.ledger = ledger{links: &v.links, queue: &v.queue, transfers: &v.transfers, sender: sender, epoch: epoch}
+	v.ledger = ledger{links: &v.links, queue: &v.queue, transfers: &v.transfers, sender: sender}
+	v.ledger.epoch, v.ledger.oldest = epoch, sender.Newest()+1
+	v.mentions = mentions{links: &v.links, era: w.Era()}
 	v.views = views{world: w, links: &v.links, ledger: &v.ledger}
 	v.path = path{links: &v.links, transfers: &v.transfers}
 	return v
@@ -84,15 +91,15 @@ func (v *visit) sync(w *workspace, mail *mail) {
 	}
 	v.views.reviewAll(w)
 	v.ledger.forgetLeavers(v.now() - max(v.sender.HeardAt, v.origin))
+	v.mentions.follow(v.world)
 	v.synced = tick
 	v.queue.unpark()
 	if !w.isNewTick {
 		return
 	}
-	v.recent.expire(tick)
 	v.tickets.expire(&v.links, tick)
 	if mail != nil {
-		mail.post(v.mention, tick)
+		mail.post(v)
 	}
 	v.queue.beginTick(w)
 }
@@ -146,6 +153,7 @@ func (v *visit) reshape(w *workspace, i linkID) {
 	v.sight.noteReshaped(e)
 	l.audiences &= encoded.Owners // the other bits are those of its former kind
 	v.views.drop(i)
+	v.views.noteOwnChange(i)
 	v.ledger.restart(i)
 	v.views.reviewLater(w, i)
 }
@@ -153,6 +161,7 @@ func (v *visit) reshape(w *workspace, i linkID) {
 func (v *visit) followSight(w *workspace) {
 	w.wishes = v.sight.survey(w.wishes, func(id ids.ID) linkID {
 		i := v.ledger.enter(id)
+		v.mentions.enter(i, v.world.Find(id))
 		v.views.noteFlip(w, id)
 		v.views.reviewLater(w, i)
 		return i
@@ -171,7 +180,7 @@ func (v *visit) leave(w *workspace, i linkID, reason linkState) {
 	l := &v.links.all[i]
 	v.views.noteFlip(w, l.id)
 	v.views.forget(i)
-	v.recent.add(l.id, v.world.Tick())
+	v.mentions.leave(i, v.world)
 	v.transfers.forget(i)
 	if l.audiences&encoded.Owners != 0 {
 		v.queue.noteOwner(i, false)
@@ -196,25 +205,13 @@ func (v *visit) setAudiences(w *workspace, i linkID, to encoded.Audiences) {
 	w.newAudiences = append(w.newAudiences, i)
 }
 
-// mention translates an ID in a message to the client.
-func (v *visit) mention(id ids.ID, isReliable bool) ids.ID {
-	if i := v.links.ofSeen(id); i != none && isReliable {
+// mention translates an ID in a message to the client, which the game gave in an era.
+func (v *visit) mention(id ids.ID, era world.Era, isReliable bool) ids.ID {
+	mention, i := v.mentions.of(id, era)
+	if i != none && isReliable {
 		v.ledger.markDirty(i) // a record of this tick, even an empty one, is what the client waits for
 	}
-	return v.ifKnown(id)
-}
-
-// ifKnown returns the ID of an entity that the peer sees or has lately seen, and otherwise zero.
-func (v *visit) ifKnown(id ids.ID) ids.ID {
-	if v.links.ofSeen(id) != none {
-		return id
-	}
-	leftAt, isRecent := v.recent.find(id)
-	e := v.world.Find(id)
-	if isReused := e != nil && int32(uint32(e.BornAt)-leftAt) >= 0; !isRecent || isReused {
-		return ids.ID{}
-	}
-	return id
+	return mention
 }
 
 // describe sends the types that have a checksum, or the catalog that has it, once.
@@ -231,7 +228,7 @@ func (v *visit) describe(checksum uint32) {
 		v.described = map[uint32]bool{}
 	}
 	v.described[checksum] = true
-	v.sender.Post(wire.DescriptionsParcel(checksum, types), channel.Urgent, channel.Reliable)
+	v.sender.Post(wire.DescriptionsParcel(wire.DescriptionParcel, checksum, types), channel.Urgent, channel.Reliable)
 }
 
 // A workspace is the working memory of one call of Next. Peers share a few, rather than keep one each.

@@ -12,6 +12,8 @@ import (
 type Ack struct {
 	Sections Sections
 	Peer     uint32
+	Moves    uint64   // as far as the client has heard; see Header
+	Rivals   []uint32 // other peers that the client has heard since a Reset, of which it will follow one that answers
 	Requests []uint32 // the checksums of the descriptions that the client needs
 	Read     uint64   // how many of the server's reliable messages the client has read
 
@@ -23,8 +25,8 @@ type Ack struct {
 }
 
 const (
-	// MaxRequests is how many descriptions one ack asks for.
-	MaxRequests = 4
+	// MaxRequests is how many descriptions one ack asks for, and MaxRivals how many other peers it names.
+	MaxRequests, MaxRivals = 4, 4
 	// AckPiecesRoom is the most that goes before the pieces of an ack.
 	AckPiecesRoom = 2 * 8
 )
@@ -34,8 +36,15 @@ func AppendEmptyAck(b []byte) []byte { return channel.Seal(append(b, version<<4|
 
 // AppendHead begins an ack.
 func (a *Ack) AppendHead(b []byte) []byte {
+	a.Sections |= flagIf(a.Moves > 0, HasMoves) | flagIf(len(a.Rivals) > 0, HasRivals) | flagIf(len(a.Requests) > 0, HasRequests)
 	b = append(b, version<<4|ackFlag, byte(a.Sections))
 	b = binary.LittleEndian.AppendUint32(b, a.Peer)
+	if a.Sections.Has(HasMoves) {
+		b = binary.AppendUvarint(b, a.Moves)
+	}
+	if a.Sections.Has(HasRivals) {
+		b = appendWords(b, a.Rivals)
+	}
 	if a.Sections.Has(HasRequests) {
 		b = appendWords(b, a.Requests)
 	}
@@ -60,6 +69,12 @@ func (a *Ack) Parse(data []byte) bool {
 	}
 	*a = Ack{Sections: Sections(r.Take(1)[0]), Requests: a.Requests[:0], Taken: a.Taken}
 	a.Peer = r.Uint32()
+	if a.Sections.Has(HasMoves) {
+		a.Moves = channel.Counter(&r)
+	}
+	if a.Sections.Has(HasRivals) {
+		a.Rivals = readWords(&r, nil, MaxRivals)
+	}
 	if a.Sections.Has(HasRequests) {
 		a.Requests = readWords(&r, a.Requests, MaxRequests)
 	}

@@ -15,17 +15,22 @@ import (
 // A Description is what one end tells the other of a type. Records carry only its label. A client whose own type has
 // another checksum asks for the rest.
 type Description struct {
-	Name     string
-	Checksum uint32
-	Label    string // the name, and then the checksum
-	isEntity bool
-	schema   *codec.Schema
+	Name      string
+	Checksums Checksums
+	// Each label is the name and then a checksum: the whole one, or for messages and inputs that of the schema.
+	Label, messageLabel string
+	isEntity            bool
+	schema              *codec.Schema
 }
 
+// Checksums has those of a type: of its schema alone, and with the texts of its enums. Builds whose texts differ may
+// still play together, which it takes the description to tell.
+type Checksums struct{ Schema, Whole uint32 }
+
 func newDescription(name string, isEntity bool, schema *codec.Schema) *Description {
-	d := &Description{Name: name, Checksum: schema.Checksum(), isEntity: isEntity, schema: schema}
-	d.Label = string(binary.LittleEndian.AppendUint32([]byte(name), d.Checksum))
-	return d
+	sums := Checksums{schema.Checksum(false), schema.Checksum(true)}
+	label := func(checksum uint32) string { return string(binary.LittleEndian.AppendUint32([]byte(name), checksum)) }
+	return &Description{name, sums, label(sums.Whole), label(sums.Schema), isEntity, schema}
 }
 
 var descriptions sync.Map // by *plan.Type
@@ -44,8 +49,6 @@ func Describe(t *plan.Type) *Description {
 	return known.(*Description)
 }
 
-func labelOf(t *plan.Type) string { return Describe(t).Label }
-
 func splitLabel(label []byte) (name string, checksum uint32) {
 	const checksumSize = 4
 	end := len(label) - checksumSize
@@ -55,8 +58,15 @@ func splitLabel(label []byte) (name string, checksum uint32) {
 	return string(label[:end]), binary.LittleEndian.Uint32(label[end:])
 }
 
-// NewEncoder returns an encoder of the values that are sent.
-func NewEncoder() codec.Encoder { return codec.Encoder{Scope: plan.Sent, Label: labelOf} }
+// NewEncoder returns an encoder of the leaves of entities.
+func NewEncoder() codec.Encoder {
+	return codec.Encoder{Scope: plan.Sent, Label: func(t *plan.Type) string { return Describe(t).Label }}
+}
+
+// NewMessageEncoder returns one of messages and inputs. Their enums are checked apart, before any is sent or yielded.
+func NewMessageEncoder() codec.Encoder {
+	return codec.Encoder{Scope: plan.Sent, Label: func(t *plan.Type) string { return Describe(t).messageLabel }}
+}
 
 // A Catalog is all the types that one end could send. It never changes.
 type Catalog struct {

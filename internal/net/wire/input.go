@@ -54,12 +54,21 @@ func RefuseInputType[I any](op string) {
 // Inputs is the section of an ack that has them.
 type Inputs struct {
 	First uint64 // the client has given up on any before this one
-	// The checksum of their type is sent until the peer has received any.
-	HasChecksum bool
-	Checksum    uint32
+	// Foreign is how many from there on are from before the client's present visit, so that their IDs and moments mean
+	// nothing in it.
+	Foreign uint64
+	// Type is sent until the peer has received any input, and is otherwise zero.
+	Type Checksums
 
 	list []byte
 }
+
+// The flags below the number of the first input.
+const (
+	typeFlag uint64 = 1 << iota
+	foreignFlag
+	inputFlags = iota
+)
 
 // An InputWriter appends that section.
 type InputWriter struct {
@@ -73,10 +82,13 @@ type InputWriter struct {
 func (s *Inputs) Writer(b []byte, room, most int) InputWriter {
 	const endMark = 1 // byte
 	w := InputWriter{first: s.First, limit: len(b) + room - endMark, nextLimit: len(b) + most - endMark}
-	if s.HasChecksum {
-		w.Out = binary.LittleEndian.AppendUint32(binary.AppendUvarint(b, s.First<<1|1), s.Checksum)
-	} else {
-		w.Out = binary.AppendUvarint(b, s.First<<1)
+	flags := flagIf(s.Type != Checksums{}, typeFlag) | flagIf(s.Foreign > 0, foreignFlag)
+	w.Out = binary.AppendUvarint(b, s.First<<inputFlags|flags)
+	if flags&typeFlag != 0 {
+		w.Out = binary.LittleEndian.AppendUint32(binary.LittleEndian.AppendUint32(w.Out, s.Type.Schema), s.Type.Whole)
+	}
+	if flags&foreignFlag != 0 {
+		w.Out = binary.AppendUvarint(w.Out, s.Foreign)
 	}
 	return w
 }
@@ -104,12 +116,15 @@ func (w *InputWriter) End() []byte { return append(w.Out, 0) }
 
 func (s *Inputs) parse(r *codec.Reader) {
 	head := channel.Counter(r)
-	s.First, s.HasChecksum = head>>1, head&1 != 0
+	s.First = head >> inputFlags
 	if s.First == 0 {
 		r.Damaged("inputs count from 1")
 	}
-	if s.HasChecksum {
-		s.Checksum = r.Uint32()
+	if head&typeFlag != 0 {
+		s.Type = Checksums{r.Uint32(), r.Uint32()}
+	}
+	if head&foreignFlag != 0 {
+		s.Foreign = channel.Counter(r)
 	}
 	s.list = r.Rest()
 	s.read(r, func(Input) {})

@@ -89,7 +89,7 @@ func newLayout(d *Description, table *world.Table, adapter *codec.Adapter) *Layo
 		root.Type = table.Plan()
 	}
 	l.addFields(d.schema, root, adapter)
-	isExact := table != nil && Describe(table.Plan()).Checksum == d.Checksum
+	isExact := table != nil && Describe(table.Plan()).Checksums.Schema == d.Checksums.Schema
 	for i := range l.Leaves {
 		f := &l.Leaves[i]
 		f.Bit = int32(FirstLeafBit + i)

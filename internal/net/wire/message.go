@@ -1,7 +1,9 @@
 package wire
 
 import (
+	"encoding/binary"
 	"errors"
+	"maps"
 	"reflect"
 	"slices"
 
@@ -22,7 +24,7 @@ type Messages struct {
 
 // NewMessages returns the coder for the types that some options name.
 func NewMessages(options *option.Reading) *Messages {
-	m := &Messages{options: options, encoder: NewEncoder()}
+	m := &Messages{options: options, encoder: NewMessageEncoder()}
 	m.values.Init(NewTypes(nil, options)) // whose requests for descriptions go nowhere, since a message is never adapted
 	m.values.Budget = new(plan.Budget)
 	return m
@@ -46,22 +48,58 @@ func (m *Messages) ValueOf(message any) plan.Value {
 	return v
 }
 
+// A Stamp stands for one visit of one peer. A message that has IDs bears the stamp of the visit in which they mean
+// something, and in any other they are zero.
+type Stamp uint32
+
+// StampOf returns that of a peer after so many moves. It is never 0.
+func StampOf(peer uint32, moves uint64) Stamp {
+	const golden = 0x9e3779b9 // so that the stamps of a server's peers, which are numbered in turn, lie far apart
+	return Stamp(max(1, peer+uint32(moves)*golden))
+}
+
 // Encode returns the data of a message, with each ID as a function translates it.
-func (m *Messages) Encode(v plan.Value, translate func(ids.ID) ids.ID) []byte {
-	m.encoder.TranslateID = translate
-	return m.encoder.Value(codec.AppendBytes(nil, labelOf(v.Type)), v)
+func (m *Messages) Encode(v plan.Value, stamp Stamp, translate func(ids.ID) ids.ID) (data []byte, hasIDs bool) {
+	clear(m.encoder.Concretes)
+	m.encoder.TranslateID = func(id ids.ID) ids.ID {
+		hasIDs = true
+		return translate(id)
+	}
+	data = m.encoder.Value(codec.AppendBytes([]byte{0}, m.encoder.Label(v.Type)), v)
+	if hasIDs {
+		data = append(binary.AppendUvarint(nil, uint64(stamp)), data[1:]...)
+	}
+	return data, hasIDs
+}
+
+// RefusePrivate raises a fault if the message that was last encoded, which has a type, holds a private field.
+func (m *Messages) RefusePrivate(t *plan.Type) {
+	for _, t := range slices.AppendSeq([]*plan.Type{t}, maps.Values(m.encoder.Concretes)) {
+		if !t.HoldsPrivate() {
+			continue
+		}
+		t.WalkFields(func(path string, f *plan.Field) bool {
+			if f.Private && f.In(plan.Sent) {
+				fault.Raise("%s.%s is private, and a message has no owners to keep it for; send a struct without it", t.SavedName(), path)
+			}
+			return f.In(plan.Sent)
+		})
+	}
 }
 
 // Decode returns a message, with each ID as a function translates it. It is nil if it is skipped.
-func (m *Messages) Decode(data []byte, translate func(ids.ID) ids.ID) any {
+func (m *Messages) Decode(data []byte, stamp Stamp, translate func(ids.ID) ids.ID) any {
 	r := &m.values
 	r.Reset(data)
+	if r.Uint() != uint64(stamp) {
+		translate = func(ids.ID) ids.ID { return ids.ID{} }
+	}
 	label := r.Bytes()
 	name, _ := splitLabel(label)
 	r.path = fault.Quote(name)
 	candidates := m.options.Concretes.Named(name)
 	i := slices.IndexFunc(candidates, func(t *plan.Type) bool {
-		return t.CheckConcrete(plan.Sent) == nil && labelOf(t) == string(label)
+		return t.CheckConcrete(plan.Sent) == nil && Describe(t).messageLabel == string(label)
 	})
 	if len(candidates) == 0 {
 		return m.skip("unknown type of message " + r.path + "; add it to snapshot.Types")

@@ -13,7 +13,7 @@ import (
 )
 
 // version is the version of the wire format. It is the upper half of the first byte.
-const version = 2
+const version = 3
 
 // The flags in the lower half.
 const (
@@ -34,12 +34,14 @@ const (
 	HasUnread // the sender has reliable messages that it does not know to be read
 	HasRead
 	HasAck
-	// HasRequests is in an ack what HasCatalog is in a packet.
+	HasMoves
+	// An ack has these two in the places of a packet's first.
 	HasRequests = HasCatalog
+	HasRivals   = HasSweep
 )
 
 // Has reports whether any of some sections is there.
-func (s Sections) Has(any Sections) bool { return s&any != 0 }
+func (s Sections) Has(some Sections) bool { return s&some != 0 }
 
 // A Header is all of a packet but its records.
 type Header struct {
@@ -48,6 +50,7 @@ type Header struct {
 	IsLast, IsHeard bool
 
 	Peer         uint32
+	Moves        uint64 // how often the peer has gone to another server
 	Number, Tick uint64
 	// Oldest is the first packet that the client may still need. If this one IsLast, a client that has all from there
 	// on has everything of this tick.
@@ -95,6 +98,9 @@ func (h *Header) Append(b []byte) []byte {
 	b = binary.AppendUvarint(b, h.Number-h.Oldest)
 	b = binary.AppendUvarint(b, h.Tick)
 	b = binary.AppendUvarint(b, h.Tick-h.Settled)
+	if h.Sections.Has(HasMoves) {
+		b = binary.AppendUvarint(b, h.Moves)
+	}
 	if h.Sections.Has(HasCatalog) {
 		b = binary.LittleEndian.AppendUint32(b, h.Catalog.Entities)
 		b = binary.AppendUvarint(b, uint64(h.Catalog.Others))
@@ -158,6 +164,9 @@ func (h *Header) Parse(packet []byte) (records []byte) {
 }
 
 func (h *Header) parseSections(r *codec.Reader) {
+	if h.Sections.Has(HasMoves) {
+		h.Moves = channel.Counter(r)
+	}
 	if h.Sections.Has(HasCatalog) {
 		h.Catalog = Sums{r.Uint32(), uint32(r.Uint())}
 	}

@@ -4,13 +4,19 @@ import (
 	"encoding/binary"
 
 	"github.com/entities/entities/internal/codec"
+	"github.com/entities/entities/internal/fault"
 	"github.com/entities/entities/internal/net/channel"
+	"github.com/entities/entities/internal/plan"
 )
 
 // The kinds of parcel, besides those of messages. A parcel's kind is its first byte.
 const (
 	TransferParcel = channel.FirstOwnParcel + iota
 	DescriptionParcel
+	// A server whose inputs have the client's schema but other texts describes them in an InputTypeParcel. The client
+	// compares them, and answers with a VerdictParcel.
+	InputTypeParcel
+	VerdictParcel
 )
 
 // A Transfer is a record that was too large for its packet, and so goes as a parcel.
@@ -43,9 +49,9 @@ func ParseTransfer(parcel []byte) (t Transfer, slot uint32) {
 	return t, slot
 }
 
-// DescriptionsParcel returns the parcel that answers the request for a checksum.
-func DescriptionsParcel(checksum uint32, types []*Description) []byte {
-	b := binary.LittleEndian.AppendUint32([]byte{DescriptionParcel}, checksum)
+// DescriptionsParcel returns a parcel of either kind that has descriptions. It answers the request for a checksum.
+func DescriptionsParcel(kind byte, checksum uint32, types []*Description) []byte {
+	b := binary.LittleEndian.AppendUint32([]byte{kind}, checksum)
 	for _, d := range types {
 		b = codec.AppendBytes(b, d.Name)
 		b = codec.AppendBool(b, d.isEntity)
@@ -61,4 +67,22 @@ func parseDescriptions(parcel []byte) (checksum uint32, types []*Description) {
 		types = append(types, newDescription(string(r.Bytes()), r.Bool(), codec.ParseSentSchema(r.Bytes())))
 	}
 	return checksum, types
+}
+
+// JudgeInputType returns the VerdictParcel on an InputTypeParcel, for a client whose inputs have a type. That is empty
+// but for its kind if the two agree.
+func JudgeInputType(parcel []byte, own *plan.Type) []byte {
+	_, types := parseDescriptions(parcel)
+	adapter := codec.Adapter{Differs: func(string, string, bool) {}}
+	if own == nil || len(types) != 1 || fault.Catch(func() { adapter.Match(own.SavedName(), types[0].schema, own) }) != nil {
+		return []byte{VerdictParcel, 0}
+	}
+	return []byte{VerdictParcel}
+}
+
+// CheckVerdict raises a fault unless a VerdictParcel says that the ends agree.
+func CheckVerdict(parcel []byte) {
+	if len(parcel) > 1 {
+		fault.RaiseAs(ErrMismatch, "an enum in the client's inputs has other numbers than here; add constants only at the end")
+	}
 }

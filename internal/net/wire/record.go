@@ -7,7 +7,7 @@ import (
 
 	"github.com/entities/entities/internal/codec"
 	"github.com/entities/entities/internal/ids"
-	"github.com/entities/entities/internal/world"
+	"github.com/entities/entities/internal/net/channel"
 )
 
 // A RecordKind says what news of one of the server's slots a record has.
@@ -25,7 +25,7 @@ const (
 // The bits of a record's mask. Those of the leaves follow.
 const (
 	ViewBit = iota
-	RestBit
+	TimesBit
 	FirstLeafBit
 )
 
@@ -90,8 +90,10 @@ func (r *RecordReader) Label() []byte {
 
 // An Identity is how a whole record says which entity has the slot.
 type Identity struct {
-	Generation     uint32
-	Birth          world.Birth
+	Generation uint32
+	// Alias takes the place of the generation in messages and inputs. A load or a rollback can give a generation to
+	// another entity, but a server gives no alias twice in one slot. Without those the two are the same.
+	Alias          uint32
 	IsOwned, IsOff bool
 	Ticket         Ticket
 }
@@ -109,14 +111,14 @@ func (t Ticket) Next(input uint64) Ticket {
 
 // The flags below the generation.
 const (
-	ownedFlag = 1 << iota
-	birthFlag
+	ownedFlag uint64 = 1 << iota
+	aliasFlag
 	ticketFlag
 	offFlag
 	identityFlags = iota
 )
 
-func flagIf(isSet bool, flag uint64) uint64 {
+func flagIf[T uint64 | Sections](isSet bool, flag T) T {
 	if isSet {
 		return flag
 	}
@@ -126,10 +128,10 @@ func flagIf(isSet bool, flag uint64) uint64 {
 // Append appends the identity.
 func (e Identity) Append(b []byte) []byte {
 	flags := flagIf(e.IsOwned, ownedFlag) | flagIf(e.IsOff, offFlag)
-	flags |= flagIf(e.Birth != 0, birthFlag) | flagIf(e.Ticket.N != 0, ticketFlag)
+	flags |= flagIf(e.Alias != e.Generation, aliasFlag) | flagIf(e.Ticket.N != 0, ticketFlag)
 	b = binary.AppendUvarint(b, uint64(e.Generation)<<identityFlags|flags)
-	if flags&birthFlag != 0 {
-		b = binary.AppendUvarint(b, uint64(e.Birth))
+	if flags&aliasFlag != 0 {
+		b = binary.AppendUvarint(b, uint64(e.Alias-e.Generation))
 	}
 	if flags&ticketFlag != 0 {
 		b = binary.AppendUvarint(b, e.Ticket.Input)
@@ -146,8 +148,9 @@ func ReadIdentity(r *codec.Reader) Identity {
 		r.Damaged("a generation is out of range")
 	}
 	e := Identity{Generation: uint32(generation), IsOwned: head&ownedFlag != 0, IsOff: head&offFlag != 0}
-	if head&birthFlag != 0 {
-		e.Birth = world.Birth(r.Uint())
+	e.Alias = e.Generation
+	if head&aliasFlag != 0 {
+		e.Alias += uint32(r.Uint())
 	}
 	if head&ticketFlag != 0 {
 		e.Ticket = Ticket{r.Uint(), r.Uint()}
@@ -179,11 +182,13 @@ type View struct {
 	TreePlace
 	// Revision counts the changes of the entity itself, as opposed to those of what is in sight. Only the first kind
 	// undoes a client's own writes.
-	Revision uint8
+	Revision uint32
 }
 
 // Append appends the view.
-func (v View) Append(b []byte) []byte { return append(v.TreePlace.Append(b), v.Revision) }
+func (v View) Append(b []byte) []byte {
+	return binary.AppendUvarint(v.TreePlace.Append(b), uint64(v.Revision))
+}
 
 // ReadView reads what Append wrote.
 func ReadView(r *codec.Reader) (v View) {
@@ -193,8 +198,41 @@ func ReadView(r *codec.Reader) (v View) {
 	case rank < 0:
 		v.TreePlace = TreePlace{r.ID(), rank}
 	}
-	v.Revision = r.Take(1)[0]
+	v.Revision = uint32(r.Uint())
 	return v
+}
+
+// Times says when an entity moved, in ticks of the server. A record has them only if either is not 0.
+type Times struct {
+	// Rested is the last tick at which the entity stood still, if it has begun to change again since. It is 0 if the
+	// client knows that already.
+	Rested uint64
+	// Changed is the last tick at which one of the record's leaves changed, other than a personal one. So a client can
+	// tell a change that it has missed from one that is repeated, even if the values are as they were. For a changed
+	// record that has leaves and no view, 0 stands for the record's own tick.
+	Changed uint64
+}
+
+// Append appends the times, in a record of a tick.
+func (t Times) Append(b []byte, tick uint64) []byte {
+	b = binary.AppendUvarint(b, flagIf(t.Rested > 0, tick-t.Rested)<<1|flagIf(t.Changed > 0, uint64(1)))
+	if t.Changed > 0 {
+		b = binary.AppendUvarint(b, tick-t.Changed)
+	}
+	return b
+}
+
+// ReadTimes reads what Append wrote.
+func ReadTimes(r *codec.Reader, tick uint64) (t Times) {
+	head := r.Uint()
+	if head>>1 > tick {
+		r.Damaged("a counter is below zero")
+	}
+	t.Rested = flagIf(head > 1, tick-head>>1)
+	if head&1 != 0 {
+		t.Changed = channel.Before(r, tick)
+	}
+	return t
 }
 
 // BitsPerMaskByte is how many bits of a mask go into a byte. The eighth says that another byte follows.

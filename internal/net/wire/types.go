@@ -19,6 +19,7 @@ type Types struct {
 
 	described map[string]*Description // by label
 	requests  []uint32                // the checksums of the descriptions that are needed
+	doubtful  []uint32                // that of the catalog, while messages wait for it
 
 	concretes map[heldLabel]concrete
 	tables    map[string][]*world.Table // by their names, present and former
@@ -77,24 +78,34 @@ func (r *Types) CheckCatalog(servers Sums) {
 	if servers.Entities != own.Entities || servers.Others != 0 && servers.Others != own.Others {
 		r.request(servers.Checksum())
 	}
+	if servers.Others != 0 && servers.Others != own.Others && slices.ContainsFunc(r.options.Concretes.All(), (*plan.Type).HoldsEnums) {
+		r.doubtful = []uint32{servers.Checksum()}
+	}
 }
+
+// DoubtsMessages reports whether messages have to wait for the catalog, which may show that an enum in them differs.
+func (r *Types) DoubtsMessages() bool { return len(r.doubtful) > 0 }
 
 // Learn reads a parcel of descriptions, and holds each against the type of that name here, if there is one.
 func (r *Types) Learn(parcel []byte) {
 	checksum, types := parseDescriptions(parcel)
-	r.requests = slices.DeleteFunc(r.requests, func(requested uint32) bool { return requested == checksum })
 	for _, d := range types {
 		r.described[d.Label] = d
 		if table := r.tableNamed(d.Name); table != nil && d.isEntity {
 			r.match(d, table.Plan())
 		}
-		// With SkipUnknown a message that differs is skipped, so such a type is judged only once an interface holds it.
 		for _, t := range r.options.Concretes.Named(d.Name) {
-			if !d.isEntity && !r.options.SkipUnknown && t.SavedName() == d.Name && t.CheckConcrete(plan.Sent) == nil {
+			if d.isEntity || t.SavedName() != d.Name || t.CheckConcrete(plan.Sent) != nil {
+				continue
+			}
+			// With SkipUnknown a message that differs is skipped, so such a type is judged only once an interface holds it.
+			if !r.options.SkipUnknown || Describe(t).messageLabel == d.messageLabel {
 				r.match(d, t)
 			}
 		}
 	}
+	isAnswered := func(requested uint32) bool { return requested == checksum }
+	r.requests, r.doubtful = slices.DeleteFunc(r.requests, isAnswered), slices.DeleteFunc(r.doubtful, isAnswered)
 }
 
 func (r *Types) match(d *Description, t *plan.Type) { r.adapter.Match(d.Name, d.schema, t) }
@@ -128,7 +139,7 @@ func (r *Types) tableNamed(name string) *world.Table {
 // it returns nil.
 func (r *Types) descriptionOf(label []byte, t *plan.Type) *Description {
 	_, checksum := splitLabel(label)
-	if t != nil && Describe(t).Checksum == checksum {
+	if t != nil && (Describe(t).Checksums.Whole == checksum || Describe(t).Checksums.Schema == checksum) {
 		return Describe(t)
 	}
 	d := r.described[string(label)]

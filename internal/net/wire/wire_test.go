@@ -49,6 +49,7 @@ func TestAHeaderComesBackWithItsPiecesAndRecords(t *testing.T) {
 func sectionFillers(t *rapid.T, h *wire.Header) iter.Seq2[wire.Sections, func()] {
 	fillers := map[wire.Sections]func(){
 		wire.HasCatalog: func() { h.Catalog = rapid.Make[wire.Sums]().Draw(t, "catalog") },
+		wire.HasMoves:   func() { h.Moves = counter.Draw(t, "moves") },
 		wire.HasSweep:   func() { h.Sweep = upTo(t, h.Number) },
 		wire.HasPieces: func() {
 			h.Floor, h.Pieces = counter.Draw(t, "floor"), rapid.SliceOfN(rapid.Byte(), 1, 300).Draw(t, "pieces")
