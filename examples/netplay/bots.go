@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"log"
 	"sync"
 	"time"
 
@@ -84,6 +85,18 @@ func (b *bot) play(ctx context.Context) error {
 		}
 	}
 	return nil
+}
+
+// playForEver joins again after each failure, until ctx ends.
+func (b *bot) playForEver(ctx context.Context) {
+	for {
+		err := b.play(ctx)
+		if ctx.Err() != nil {
+			return
+		}
+		log.Printf("a bot joins again: %v", err)
+		time.Sleep(time.Second)
+	}
 }
 
 // hasTheEnd reports whether the bot has all of the stopped game.

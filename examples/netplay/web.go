@@ -75,7 +75,7 @@ func runWeb(ctx context.Context, out io.Writer, set settings, files pageFiles) e
 
 	set.updates, set.dropEvery = math.MaxInt, 0
 	for range set.clients {
-		go func() { _ = newBot(h, set).play(ctx) }() // the game goes on without one that fails
+		go newBot(h, set).playForEver(ctx)
 	}
 	_, _ = fmt.Fprintf(out, "play at http://%v\n", listener.Addr())
 	return h.serve(ctx, set.pace)
@@ -96,7 +96,7 @@ func (s *site) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 		http.Error(w, "this game is served to localhost only", http.StatusForbidden)
 	case r.URL.Path == "/play":
 		if conn, err := websocket.Accept(w, r, nil); err == nil { // which refuses other origins
-			s.host.admit(s.ctx, line.New(s.ctx, line.WebSocket(conn), s.weather))
+			s.host.admit(s.ctx, line.New(s.ctx, newWebSocket(conn), s.weather))
 		}
 	case file == nil:
 		http.NotFound(w, r)

@@ -19,14 +19,14 @@ func (b *Bot) Steer(c *Client) *Input {
 		b.in.DX = drift(me.X, Width)
 		b.in.DY = drift(me.Y, Height)
 	}
-	nearest := float32(gunRange)
+	nearest := float32(GunRange)
 	for p := range store.EachEntity[Player](c.World) {
 		if at, isDrawn := c.Drawn(p.ID); isDrawn && p.Team != me.Team && me.distance(at) < nearest {
 			nearest = me.distance(at)
 			b.in.Aim = Position{at.X + 3*rand.Float32() - 1.5, at.Y + 3*rand.Float32() - 1.5}
 		}
 	}
-	b.in.Fire = nearest < gunRange && rand.IntN(10) == 0
+	b.in.Fire = nearest < GunRange && rand.IntN(10) == 0
 	b.in.Throw = nearest < throwRange+Blast && rand.IntN(60) == 0
 	return &b.in
 }

@@ -2,6 +2,7 @@ package game
 
 import (
 	"fmt"
+	"slices"
 
 	"github.com/entities/entities/store"
 )
@@ -10,7 +11,7 @@ import (
 // has predicted.
 func (s *Server) Check(c *Client) error {
 	c.Replica.RevertAll()
-	me := store.Get[Player](s.w, c.Replica.Remote(c.Me().ID))
+	me := s.guests[slices.IndexFunc(s.guests, func(g *guest) bool { return g.name == c.Name })]
 	sight := map[store.ID]bool{}
 	for _, id := range s.appendSight(nil, me) {
 		sight[id] = true
@@ -26,16 +27,16 @@ func (s *Server) Check(c *Client) error {
 	return nil
 }
 
-func (s *Server) checkEntity(c *Client, me *Player, id store.ID) error {
+func (s *Server) checkEntity(c *Client, me *guest, id store.ID) error {
 	var isRight bool
 	switch got := c.World.Lookup(c.Replica.Local(id)).(type) {
 	case *Player:
 		want := *store.Get[Player](s.w, id)
 		want.Entity = got.Entity
-		if want.Team != me.Team {
+		if want.Team != me.team {
 			want.Health = 0
 		}
-		if id != me.ID {
+		if id != me.player.ID() {
 			want.Reload, want.Windup = 0, 0
 		}
 		isRight = *got == want

@@ -16,6 +16,10 @@ type Client struct {
 	Replica *replica.Client
 	// Bytes is how many have come, on any line.
 	Bytes int
+	// Name is that of the client's player, alive or dead. It is empty until the player has arrived.
+	Name string
+	// Fired is the client's own shot in the last step, or nil. The server sends it only to the others.
+	Fired *Shot
 
 	line      *line.Line
 	positions *replica.History[Position]
@@ -36,11 +40,11 @@ func (c *Client) Join(l *line.Line) {
 	if c.line != nil {
 		c.line.Close()
 	}
-	c.line = l
+	c.line, c.Name = l, ""
 	c.Replica.Reset()
 }
 
-// Me returns the client's own player, or nil.
+// Me returns the client's own player, or nil while that is dead.
 func (c *Client) Me() *Player {
 	for id := range c.Replica.Owned() {
 		return store.Get[Player](c.World, id)
@@ -53,6 +57,7 @@ func (c *Client) Step(in *Input) error {
 	if c.line.IsClosed() {
 		return errors.New("the connection is lost")
 	}
+	c.Fired = nil
 	// snippet: tick
 	for packet := range c.line.Received {
 		c.Bytes += len(packet)
@@ -69,6 +74,9 @@ func (c *Client) Step(in *Input) error {
 	c.ack = c.Replica.AppendAck(c.ack[:0])
 	c.line.Send(c.ack)
 	// snippet: end
+	if me := c.Me(); me != nil {
+		c.Name = me.Name
+	}
 	return nil
 }
 
@@ -78,6 +86,9 @@ func (c *Client) play(me *Player, in Input) {
 	replica.SendInput(c.Replica, in)
 	if me.throws(in) {
 		c.Replica.Expect(store.Spawn(c.World, me.grenade(in.Aim)).ID())
+	}
+	if me.fires(in) {
+		c.Fired = &Shot{me.Position, me.towards(in.Aim, GunRange)}
 	}
 	me.step(in)
 	// snippet: end

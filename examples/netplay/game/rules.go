@@ -21,8 +21,8 @@ const (
 	Radius        = 0.6 // of a player
 	Sight         = 22
 	Blast         = 3.5
+	GunRange      = 18
 	speed         = 0.15 // in a tick
-	gunRange      = 18
 	throwRange    = 9
 )
 
@@ -31,6 +31,8 @@ const (
 	reloadTime = 15
 	throwTime  = 90
 	fuseTime   = 60
+	deadTime   = 120
+	graceTime  = 90
 	remembered = 32 // how far back a shot may reach
 )
 
@@ -49,6 +51,7 @@ type (
 		Position
 		Name           string
 		Team           int
+		Grace          int // ticks for which it cannot be hurt
 		Health         int `entity:"private=team"` // enemies get zero
 		Reload, Windup int `entity:"private"`      // only its own client gets these
 	}
@@ -89,9 +92,14 @@ type (
 	Chat struct{ From, Text string }
 	// Shot is only for show, and may be lost.
 	Shot struct{ From, To Position }
+	// Burst is for show too: a hit, or the blast of a grenade.
+	Burst struct {
+		At     Position
+		Radius float32
+	}
 )
 
-var messages = snapshot.Types(Killed{}, Chat{}, Shot{}, replica.Stats{})
+var messages = snapshot.Types(Killed{}, Chat{}, Shot{}, Burst{}, replica.Stats{})
 
 // snippet: end
 

@@ -48,8 +48,12 @@ type Server struct {
 type guest struct {
 	*line.Line
 	peer             *replica.Peer
-	player           store.Ref[Player]
+	name             string
+	team             int
+	player           store.Ref[Player] // which is dead until the tick returnsAt
+	eye              Position          // where the player is, or died
 	heardAt, spokeAt uint64
+	returnsAt        uint64
 }
 
 // NewServer returns one without players.
@@ -72,16 +76,18 @@ func (s *Server) Join(l *line.Line) {
 		return
 	}
 	lead := 0 // of the first team, in players
-	for p := range store.EachEntity[Player](s.w) {
-		lead += 1 - 2*p.Team
+	for _, g := range s.guests {
+		lead += 1 - 2*g.team
 	}
 	s.joined++
 	g := &guest{Line: l, peer: s.replica.Join(), heardAt: s.Ticks()}
-	s.spawn(g, "Player "+strconv.Itoa(s.joined), min(max(lead, 0), 1))
+	g.name = "Player " + strconv.Itoa(s.joined)
+	g.team = min(max(lead, 0), 1)
+	s.spawn(g)
 	// snippet: priority
 	g.peer.Prioritize(func(id store.ID) float32 {
 		if at := reflectq.Get[Position](s.w, id); at != nil {
-			return 1 / (1 + at.distance(g.player.Get(s.w).Position))
+			return 1 / (1 + at.distance(g.eye))
 		}
 		return 1
 	})
@@ -89,9 +95,9 @@ func (s *Server) Join(l *line.Line) {
 	s.guests = append(s.guests, g)
 }
 
-func (s *Server) spawn(g *guest, name string, team int) {
-	at := Position{20 + 16*float32(team) + 4*rand.Float32(), 15 + 6*rand.Float32()}
-	g.player = store.Spawn(s.w, Player{Position: at, Name: name, Team: team, Health: FullHealth})
+func (s *Server) spawn(g *guest) {
+	g.eye = Position{20 + 16*float32(g.team) + 4*rand.Float32(), 15 + 6*rand.Float32()}
+	g.player = store.Spawn(s.w, Player{Position: g.eye, Name: g.name, Team: g.team, Grace: graceTime, Health: FullHealth})
 }
 
 // Tick plays one.
@@ -146,12 +152,16 @@ func (s *Server) hasLeft(g *guest) bool {
 	return true
 }
 
+// chat passes on one line in each chatInterval. The others stay unread until it is their turn.
 func (s *Server) chat(g *guest) {
+	if s.Ticks() < g.spokeAt+chatInterval {
+		return
+	}
 	for message := range g.peer.Messages() {
-		said, isChat := message.(Chat)
-		if isChat && utf8.RuneCountInString(said.Text) <= MaxChat && s.Ticks() >= g.spokeAt+chatInterval {
+		if said, isChat := message.(Chat); isChat && utf8.RuneCountInString(said.Text) <= MaxChat {
 			g.spokeAt = s.Ticks()
-			s.announce(Chat{From: g.player.Get(s.w).Name, Text: said.Text})
+			s.announce(Chat{From: g.name, Text: said.Text})
+			return
 		}
 	}
 }
@@ -165,16 +175,24 @@ func (s *Server) announce(message any) {
 	}
 }
 
+// show sends an effect to the guests that see its place, but for one.
+func (s *Server) show(effect any, at Position, except *guest) {
+	for _, g := range s.guests {
+		if g != except && g.eye.distance(at) <= Sight {
+			_ = g.peer.SendUnreliable(effect) // the game does not depend on it
+		}
+	}
+}
+
 func (s *Server) serve(g *guest) {
 	if s.Ticks()%30 == 0 {
 		_ = g.peer.SendUnreliable(g.peer.Stats()) // the next will do as well
 	}
 	// snippet: serve
-	p := g.player.Get(s.w)
-	s.sight = s.appendSight(s.sight[:0], p)
+	s.sight = s.appendSight(s.sight[:0], g)
 	g.peer.See(s.sight)
-	g.peer.Own(p.ID)
-	g.peer.Reveal("team", s.teams[p.Team])
+	g.peer.Own(g.player.ID())
+	g.peer.Reveal("team", s.teams[g.team])
 	for range packetsPerTick {
 		if n := g.peer.Next(s.packet); n > 0 {
 			g.Send(s.packet[:n])
@@ -183,11 +201,11 @@ func (s *Server) serve(g *guest) {
 	// snippet: end
 }
 
-// appendSight appends what a player sees: the score, its team, and whatever is near.
-func (s *Server) appendSight(list []store.ID, p *Player) []store.ID {
+// appendSight appends what a guest sees: the score, its team, and whatever is near.
+func (s *Server) appendSight(list []store.ID, g *guest) []store.ID {
 	list = append(list, s.score.ID())
-	list = append(list, s.teams[p.Team]...)
-	for near := range s.places.Within(float64(p.X), float64(p.Y), Sight) {
+	list = append(list, s.teams[g.team]...)
+	for near := range s.places.Within(float64(g.eye.X), float64(g.eye.Y), Sight) {
 		list = append(list, near.ID)
 	}
 	return list

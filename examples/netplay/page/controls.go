@@ -4,6 +4,7 @@ package main
 
 import (
 	"slices"
+	"strings"
 	"syscall/js"
 
 	"github.com/entities/entities/examples/netplay/game"
@@ -11,7 +12,7 @@ import (
 
 // controls follows the keys and the mouse.
 type controls struct {
-	client  *game.Client
+	chat    *chat
 	held    map[string]bool // by the key's code, and the mouse's button
 	pressed map[string]bool // since the last input, so that a short tap counts
 	aim     game.Position
@@ -19,27 +20,26 @@ type controls struct {
 
 const button = "button"
 
-func on(target js.Value, event string, handle func(event js.Value)) {
-	target.Call("addEventListener", event, js.FuncOf(func(_ js.Value, args []js.Value) any {
-		handle(args[0])
-		return nil
-	}))
-}
-
-func newControls(client *game.Client) *controls {
-	c := &controls{client: client, held: map[string]bool{}, pressed: map[string]bool{}}
-	element("chat").Set("maxLength", game.MaxChat)
+func newControls(chat *chat) *controls {
+	c := &controls{chat: chat, held: map[string]bool{}, pressed: map[string]bool{}}
 	on(js.Global(), "keydown", c.keyDown)
 	on(js.Global(), "keyup", func(e js.Value) { delete(c.held, e.Get("code").String()) })
 	on(js.Global(), "blur", func(js.Value) { clear(c.held) })
 	on(js.Global(), "pointermove", c.point)
-	on(js.Global(), "pointerup", func(js.Value) { delete(c.held, button) })
+	on(js.Global(), "pointerup", c.point)
+	on(js.Global(), "pointercancel", func(js.Value) { delete(c.held, button) })
+	on(element("map"), "contextmenu", func(e js.Value) { e.Call("preventDefault") }) // a menu would swallow the keys' release
 	on(element("map"), "pointerdown", func(e js.Value) {
 		c.point(e)
-		c.press(button)
+		if holdsButton(e) && !chat.isTyping() {
+			c.press(button)
+		}
 	})
 	return c
 }
+
+// holdsButton reports whether the main button is down, or a finger.
+func holdsButton(e js.Value) bool { return e.Get("buttons").Int()&1 != 0 }
 
 func (c *controls) press(code string) {
 	c.held[code] = true
@@ -47,26 +47,26 @@ func (c *controls) press(code string) {
 }
 
 func (c *controls) keyDown(e js.Value) {
-	chat, code := element("chat"), e.Get("code").String()
-	isTyping := document.Get("activeElement").Equal(chat)
 	switch key := e.Get("key").String(); {
 	case e.Get("isComposing").Truthy():
-	case key == "Enter" && !isTyping:
-		chat.Call("focus")
+	case key == "Enter" && !c.chat.isTyping():
+		c.chat.field.Call("focus")
 	case key == "Enter":
-		text := chat.Get("value").String()
-		if text == "" || c.client.Replica.Send(game.Chat{Text: text}) == nil {
-			chat.Set("value", "")
-			chat.Call("blur")
-		}
+		c.chat.send()
 	case key == "Escape":
-		chat.Call("blur")
-	case !isTyping:
-		c.press(code)
+		c.chat.field.Call("blur")
+	case !c.chat.isTyping():
+		c.press(e.Get("code").String())
+		if key == " " || strings.HasPrefix(key, "Arrow") {
+			e.Call("preventDefault") // which is to scroll the page
+		}
 	}
 }
 
 func (c *controls) point(e js.Value) {
+	if !holdsButton(e) {
+		delete(c.held, button)
+	}
 	box := element("map").Call("getBoundingClientRect")
 	c.aim.X = float32((e.Get("clientX").Float() - box.Get("left").Float()) / box.Get("width").Float() * game.Width)
 	c.aim.Y = float32((e.Get("clientY").Float() - box.Get("top").Float()) / box.Get("height").Float() * game.Height)

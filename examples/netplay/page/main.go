@@ -6,11 +6,7 @@ package main
 import (
 	"context"
 	"errors"
-	"strings"
-	"syscall/js"
 	"time"
-
-	"github.com/coder/websocket"
 
 	"github.com/entities/entities/examples/netplay/game"
 	"github.com/entities/entities/examples/netplay/line"
@@ -20,22 +16,13 @@ import (
 // silence is how long the server may send nothing before the page joins again.
 const silence = 5 * time.Second
 
-var document = js.Global().Get("document")
-
-func element(id string) js.Value { return document.Call("getElementById", id) }
-
-// say sets the text of an element. Nothing on the page is ever taken for markup.
-func say(id, text string) {
-	if e := element(id); e.Get("textContent").String() != text {
-		e.Set("textContent", text)
-	}
-}
-
 func main() {
 	client := game.NewClient()
-	controls, view := newControls(client), newView(client)
+	chat := &chat{client: client, field: element("chat")}
+	controls, view := newControls(chat), newView(client, chat)
 	for {
-		err := play(client, controls, view)
+		err := play(client, chat, controls, view)
+		chat.goOffline()
 		if errors.Is(err, replica.ErrMismatch) {
 			say("status", "The server is another build of the game. Reload the page.")
 			return
@@ -46,17 +33,12 @@ func main() {
 }
 
 // play joins, and plays until that fails.
-func play(client *game.Client, controls *controls, view *view) error {
-	ctx, cancel := context.WithCancel(context.Background())
-	defer cancel()
-	watchdog := time.AfterFunc(silence, cancel)
+func play(client *game.Client, chat *chat, controls *controls, view *view) error {
+	ctx, hangUp := context.WithCancel(context.Background())
+	defer hangUp()
+	watchdog := time.AfterFunc(silence, hangUp)
 	defer watchdog.Stop()
-	address := "ws" + strings.TrimPrefix(js.Global().Get("location").Get("origin").String(), "http") + "/play"
-	conn, _, err := websocket.Dial(ctx, address, nil) //nolint:bodyclose // a browser gives no response
-	if err != nil {
-		return err
-	}
-	client.Join(line.New(ctx, line.WebSocket(conn), line.Weather{}))
+	client.Join(line.New(ctx, dial(hangUp), line.Weather{}))
 
 	const maxSteps = 8 // for one frame; a tab that was hidden does not make up for all of that time
 	for due := time.Now(); ; time.Sleep(time.Until(due)) {
@@ -66,11 +48,13 @@ func play(client *game.Client, controls *controls, view *view) error {
 			if err := client.Step(controls.input()); err != nil {
 				return err
 			}
+			view.takeNews()
 		}
 		if client.Bytes > bytes {
 			watchdog.Reset(silence)
 			say("status", "")
 		}
+		chat.isOnline = client.Name != ""
 		view.show()
 	}
 }

@@ -4,10 +4,8 @@ package main
 
 import (
 	"fmt"
-	"math"
 	"slices"
 	"strings"
-	"syscall/js"
 	"time"
 
 	"github.com/entities/entities/examples/netplay/game"
@@ -20,59 +18,42 @@ var (
 	teamColours = [...]string{"#ff6b6b", "#5cb3ff"}
 )
 
-// scale is the pixels of a metre.
-const scale = 20
-
 // A view draws the client's world on the canvas, and keeps the text around it up to date.
 type view struct {
-	client *game.Client
-	pen    js.Value
-	marks  []mark
+	client      *game.Client
+	chat        *chat
+	canvas      *canvas
+	eye         game.Position // where the player is, or died
+	marks       []mark
+	noticeUntil time.Time
 }
 
-// A mark is the trace of a shot, or the place of a death if both its ends are one.
+// A mark is drawn for a while: a shot, a burst, or a body.
 type mark struct {
-	game.Shot
+	draw  func()
 	until time.Time
 }
 
-func newView(client *game.Client) *view {
-	return &view{client: client, pen: element("map").Call("getContext", "2d")}
+func newView(client *game.Client, chat *chat) *view {
+	return &view{client: client, chat: chat, canvas: newCanvas(element("map"))}
 }
 
-func (v *view) show() {
-	v.readMessages()
-	if score := store.Of[game.Score](v.client.World).First(); score != nil {
-		say("score", fmt.Sprintf("%s %d : %d %s", teamNames[0], score.Kills[0], score.Kills[1], teamNames[1]))
+// takeNews takes what has happened in the client's last step.
+func (v *view) takeNews() {
+	if v.client.Fired != nil {
+		v.markShot(*v.client.Fired)
 	}
-	v.pen.Set("fillStyle", "#1b2028")
-	v.pen.Call("fillRect", 0, 0, game.Width*scale, game.Height*scale)
-	me := v.client.Me()
-	if me == nil {
-		return
-	}
-	v.disc(me.Position, game.Sight, "#272e3a")
-	for g := range store.EachEntity[game.Grenade](v.client.World) {
-		v.disc(g.Position, game.Blast, teamColours[g.Team]+"30")
-		v.disc(g.Position, 0.3, teamColours[g.Team])
-	}
-	v.drawMarks()
-	v.drawPlayers(me)
-}
-
-func (v *view) readMessages() {
 	// snippet: messages
 	for message := range v.client.Replica.Messages() {
 		switch m := message.(type) {
 		case game.Killed:
-			addToFeed("kill", m.Killer+" got "+m.Victim)
-			if at, wasSeen := v.client.Drawn(m.Body); wasSeen {
-				v.addMark(game.Shot{From: at, To: at}, 3*time.Second)
-			}
+			v.tellOfKill(m)
 		case game.Chat:
-			addToFeed("chat", m.From+": "+m.Text)
+			v.chat.hear(m)
 		case game.Shot:
-			v.addMark(m, 120*time.Millisecond)
+			v.markShot(m)
+		case game.Burst:
+			v.markBurst(m)
 		case replica.Stats:
 			showLine(m)
 		}
@@ -80,8 +61,38 @@ func (v *view) readMessages() {
 	// snippet: end
 }
 
-func (v *view) addMark(shot game.Shot, lasts time.Duration) {
-	v.marks = append(v.marks, mark{shot, time.Now().Add(lasts)})
+func (v *view) tellOfKill(kill game.Killed) {
+	const lasts = 2 * time.Second
+	var class, text string
+	switch v.client.Name {
+	case kill.Victim:
+		class, text = "death", kill.Killer+" got you"
+	case kill.Killer:
+		class, text = "mine", "You got "+kill.Victim
+	default:
+		class, text = "kill", kill.Killer+" got "+kill.Victim
+	}
+	addToFeed(class, text)
+	if class != "kill" {
+		say("notice", text)
+		element("notice").Set("className", class)
+		v.noticeUntil = time.Now().Add(lasts)
+	}
+	if at, wasSeen := v.client.Drawn(kill.Body); wasSeen {
+		v.mark(lasts, func() { v.canvas.disc(at, game.Radius, "#6b7280") })
+	}
+}
+
+func (v *view) mark(lasts time.Duration, draw func()) {
+	v.marks = append(v.marks, mark{draw, time.Now().Add(lasts)})
+}
+
+func (v *view) markShot(shot game.Shot) {
+	v.mark(120*time.Millisecond, func() { v.canvas.line(shot.From, shot.To, "#ffd166") })
+}
+
+func (v *view) markBurst(burst game.Burst) {
+	v.mark(250*time.Millisecond, func() { v.canvas.disc(burst.At, burst.Radius, "#ff9f43b0") })
 }
 
 func showLine(s replica.Stats) {
@@ -89,58 +100,54 @@ func showLine(s replica.Stats) {
 	say("line", fmt.Sprintf("round trip %d ms · loss %.0f%% · %d KB", roundTrip, 100*s.Loss, s.Sent/1000))
 }
 
-func addToFeed(class, text string) {
-	const kept = 50
-	feed, item := element("feed"), document.Call("createElement", "li")
-	item.Set("className", class)
-	item.Set("textContent", text)
-	feed.Call("append", item)
-	if feed.Get("childElementCount").Int() > kept {
-		feed.Get("firstElementChild").Call("remove")
+func (v *view) show() {
+	score := store.Of[game.Score](v.client.World).First()
+	if score == nil {
+		return // nothing has arrived
 	}
-	feed.Set("scrollTop", feed.Get("scrollHeight"))
-}
-
-func (v *view) disc(at game.Position, radius float32, colour string) {
-	v.pen.Set("fillStyle", colour)
-	v.pen.Call("beginPath")
-	v.pen.Call("arc", at.X*scale, at.Y*scale, radius*scale, 0, 2*math.Pi)
-	v.pen.Call("fill")
-}
-
-func (v *view) drawMarks() {
+	say("score", fmt.Sprintf("%s %d : %d %s", teamNames[0], score.Kills[0], score.Kills[1], teamNames[1]))
+	if time.Now().After(v.noticeUntil) {
+		say("notice", "")
+	}
+	me := v.client.Me()
+	if me != nil {
+		v.eye = me.Position
+	}
+	v.canvas.begin()
+	v.canvas.disc(v.eye, game.Sight, "#272e3a")
+	if me != nil {
+		v.canvas.ring(v.eye, game.GunRange, "#ffd16640")
+	}
+	for g := range store.EachEntity[game.Grenade](v.client.World) {
+		v.canvas.disc(g.Position, game.Blast, teamColours[g.Team]+"30")
+		v.canvas.disc(g.Position, 0.3, teamColours[g.Team])
+	}
 	v.marks = slices.DeleteFunc(v.marks, func(m mark) bool { return time.Now().After(m.until) })
-	v.pen.Set("strokeStyle", "#ffd166")
-	v.pen.Set("lineWidth", 2)
 	for _, m := range v.marks {
-		if m.From == m.To {
-			v.disc(m.From, game.Radius, "#6b7280")
-		}
-		v.pen.Call("beginPath")
-		v.pen.Call("moveTo", m.From.X*scale, m.From.Y*scale)
-		v.pen.Call("lineTo", m.To.X*scale, m.To.Y*scale)
-		v.pen.Call("stroke")
+		m.draw()
 	}
+	v.drawPlayers(me)
 }
 
 func (v *view) drawPlayers(me *game.Player) {
 	var listed []string
-	v.pen.Set("font", "15px system-ui, sans-serif")
-	v.pen.Set("textAlign", "center")
 	for p := range store.EachEntity[game.Player](v.client.World) {
 		at, isDrawn := v.client.Drawn(p.ID)
 		if !isDrawn {
 			continue
 		}
-		name := p.Name
+		name, colour := p.Name, teamColours[p.Team]
 		if p == me {
 			name += " (you)"
-			v.disc(at, game.Radius+0.15, "#ffffff")
+			v.canvas.disc(at, game.Radius+0.15, "#ffffff")
 		}
-		v.disc(at, game.Radius, teamColours[p.Team])
-		v.pen.Call("fillText", name, at.X*scale, (at.Y-1)*scale)
+		if p.Grace > 0 {
+			v.canvas.ring(at, game.Radius+0.5, colour)
+		}
+		v.canvas.disc(at, game.Radius, colour)
+		v.canvas.text(game.Position{X: at.X, Y: at.Y - 1.3}, name, colour)
 		health := float32(p.Health) / game.FullHealth // which is zero for an enemy
-		v.pen.Call("fillRect", (at.X-0.8)*scale, (at.Y+0.95)*scale, 1.6*scale*health, 4)
+		v.canvas.box(game.Position{X: at.X - 0.8, Y: at.Y + 1.2}, 1.6*health, 0.2, colour)
 		listed = append(listed, fmt.Sprintf("%s, %s, at %.0f, %.0f", name, teamNames[p.Team], at.X, at.Y))
 	}
 	slices.Sort(listed)

@@ -1,18 +1,21 @@
-package line
+package main
 
 import (
 	"context"
 
 	"github.com/coder/websocket"
+
+	"github.com/entities/entities/examples/netplay/line"
 )
 
-// WebSocket returns a Conn that has a message for each packet, and ends at one that is longer than MaxPacket.
-func WebSocket(conn *websocket.Conn) Conn {
-	conn.SetReadLimit(MaxPacket)
+// A webSocket is a line.Conn that has a message for each packet.
+type webSocket struct{ conn *websocket.Conn }
+
+// newWebSocket returns a connection that ends at a message which is longer than a packet.
+func newWebSocket(conn *websocket.Conn) webSocket {
+	conn.SetReadLimit(line.MaxPacket)
 	return webSocket{conn}
 }
-
-type webSocket struct{ conn *websocket.Conn }
 
 func (s webSocket) Read(ctx context.Context) ([]byte, error) {
 	_, packet, err := s.conn.Read(ctx)
