@@ -2,9 +2,8 @@ package guide
 
 import (
 	"fmt"
-	"math"
+	"slices"
 
-	"github.com/entities/entities/reflectq"
 	"github.com/entities/entities/store"
 	"github.com/entities/entities/store/replica"
 )
@@ -45,32 +44,40 @@ func Example_firstServer() {
 	// 3
 }
 
-func Example_sight() {
-	w := store.NewWorld()
-	server, player := replica.NewServer(w), store.Spawn(w, Enemy{})
-	store.Spawn(w, Enemy{})
+func Example_chestAndPortal() {
+	type Thing struct{ store.Entity }
+	w, dungeon := store.NewWorld(), store.NewWorld()
+	thingBelow := func(parent store.ID) {
+		id := store.Spawn(w, Thing{}).ID()
+		check(w.SetParent(id, parent))
+		w.Disable(id)
+	}
+	hero, chest := store.Spawn(w, Thing{}).ID(), store.Spawn(w, Thing{}).ID()
+	thingBelow(hero)
+	thingBelow(chest)
 	view := store.NewWorld(store.Like(w))
+	server, dungeonServer := replica.NewServer(w), replica.NewServer(dungeon)
 	peer, client, packet := server.Join(), replica.NewClient(view), make([]byte, 1200)
-	var near []store.ID
-	for range 2 {
-		check(server.Update())
-		// snippet: sight
-		near = near[:0] // which stays empty once the player is dead
-		if p := player.Get(w); p != nil {
-			for id, at := range reflectq.EachWith[store.ID, Position](w) {
-				if math.Hypot(at.X-p.Position.X, at.Y-p.Position.Y) < 20 {
-					near = append(near, id)
-				}
-			}
-		}
-		peer.See(near)
-		peer.Own(player.ID())
-		// snippet: end
+	tick := func(s *replica.Server) {
+		check(s.Update())
 		check(client.Receive(packet[:peer.Next(packet)]))
 		fmt.Println(view.Len())
-		w.Despawn(player.ID())
 	}
+	peer.SeeAll()
+	// snippet: chest
+	peer.Own(append(slices.Collect(w.Children(hero)), hero)...) // a bag, with the private fields of its items
+	peer.SeeDisabled(slices.Collect(w.Children(chest)))         // a chest, for as long as it is open
+	// snippet: end
+	tick(server)
+
+	// snippet: portal
+	arrived := store.Copy(dungeon, w, hero) // with its bag
+	w.Despawn(hero)
+	check(peer.MoveTo(dungeonServer))
+	peer.Own(arrived.Of(hero))
+	// snippet: end
+	tick(dungeonServer)
 	// Output:
-	// 2
-	// 0
+	// 4
+	// 1
 }

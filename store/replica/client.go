@@ -18,8 +18,9 @@ import (
 // out, until that entity arrives. Entities and sidecars come and go in the ordinary way, so hooks run and watchers see
 // them.
 //
-// A write or a despawn by the game lasts until that entity next changes on the server, or until [Client.Revert]. Either
-// sets all of its replicated fields, and its parent, again. Fields tagged nosync are the game's own.
+// The game may write to, reparent, disable or despawn an entity that the client has brought. That lasts until the entity
+// next changes on the server, or until [Client.Revert]. Either makes the whole entity what the server last sent: its
+// replicated fields, which sidecars it has, its parent, and whether it is off. Fields tagged nosync are the game's own.
 type Client struct{ in client.Client }
 
 // NewClient returns a client that spawns into w. The world must know the types that will come, which [store.Of] or
@@ -87,20 +88,25 @@ func (c *Client) Latest() uint64 { return c.in.Latest() }
 // draw, in the server's ticks. Call it once in a frame, after the packets have been received.
 //
 // The clock never goes back, or past Latest. It runs a little faster or slower, to stay just far enough behind Latest
-// that the next tick has nearly always arrived. It jumps forward only after an outage. It is 0 before the first packet.
+// that the next tick has nearly always arrived. It is 0 before the first packet.
+//
+// The clock jumps forward rather than fall out of the histories. It is never further behind Latest than half the length
+// of the longest [History] that was made for the client, or than 16 ticks if none was.
 func (c *Client) Advance(ticks float64) float64 { return c.in.Advance(ticks) }
 
-// Revert sets the replicated fields and the parent of an entity to what the server last sent. If the game has despawned
-// it, it comes back under a new ID, with its replicated descendants. Revert does nothing for an entity that this client
-// did not bring. It panics inside a hook that the client has called.
+// Revert makes an entity what the server last sent: its replicated fields, its sidecars, its parent, and whether it is
+// off. If the game has despawned the entity, it comes back under a new ID, with its replicated descendants. Revert does
+// nothing for an entity that this client did not bring. It panics inside a hook that the client has called.
 func (c *Client) Revert(local store.ID) { c.in.Revert(ids.ID(local)) }
 
 // RevertAll is Revert for every entity that the client has brought.
 func (c *Client) RevertAll() { c.in.RevertAll() }
 
 // Reset despawns the entities that the client has brought or expects, and makes it ready for another Peer. It clears
-// the clock, the histories, the inputs and the messages. Packets of the old peer are an error from then on. It panics
-// inside a hook that the client has called.
+// the clock, the histories, the inputs and the messages. Packets of the old peer are an error from then on.
+//
+// The client then follows the peer that answers its acks, of whichever Server. Until one has answered, it shows the
+// first that it hears. Reset panics inside a hook that the client has called.
 func (c *Client) Reset() { c.in.Reset() }
 
 // Send has a copy of a message yielded by [Peer.Messages] once, in the order sent. Both ends name its type with
@@ -110,8 +116,7 @@ func (c *Client) Reset() { c.in.Reset() }
 // The error wraps [ErrBacklog] if there is no room, and [ErrTooLarge] for a message of over 64 KiB.
 func (c *Client) Send(message any) error { return c.in.Send("replica.Client.Send", message, true) }
 
-// SendUnreliable is Send for a message that is sent once. It may be lost, but is never repeated, or yielded after a
-// later one of its kind.
+// SendUnreliable is Send for a message that may be lost, as [Peer.SendUnreliable] describes.
 func (c *Client) SendUnreliable(message any) error {
 	return c.in.Send("replica.Client.SendUnreliable", message, false)
 }
@@ -122,14 +127,17 @@ func (c *Client) SendUnreliable(message any) error {
 func (c *Client) Messages() iter.Seq[any] { return c.in.Messages }
 
 // SendInput sends the input of one step of the simulation, for [Inputs] to yield. It travels in the acks, and is
-// repeated until the peer has it. A client holds the last 128, and drops any before those.
+// repeated until the peer has it, as their room allows. A client holds the last 128 inputs, and drops any before those.
+//
+// An input that is over 16 ticks late makes the server drop some. That is rare for inputs of up to 32 bytes at 20% loss.
+// For larger ones, call SetAckSize(1200).
 //
 // It panics if the input takes more than 64 bytes, cannot be sent, or is of another type than the one before.
 func SendInput[I any](c *Client, in I) { client.SendInput(&c.in, in) }
 
 // Predict sets the F of an entity to what the server last sent, and calls step for each input that the server had not
-// played by then. F is a fragment or an entity type. Predict does nothing for an entity that the client did not bring,
-// or that lacks an F.
+// played by then. F is a fragment or an entity type, and any sidecars that lie in it are restored too. Predict does
+// nothing for an entity that the client did not bring, or that lacks an F.
 //
 // Inputs are played again in each frame, so step should write only fields that are replicated. With the same step on
 // both sides, no other force, no dropped input and no step=, the result is just what the server will have.
@@ -141,6 +149,10 @@ func Predict[F, I any](c *Client, local store.ID, step func(*F, I)) {
 // matches its n'th [Peer.Confirm]. When that entity arrives it takes over the local one: no OnAdd hook runs again, and
 // the nosync fields stay. If their types differ, or the server has played the input and confirmed nothing that the peer
 // sees, the local one is despawned. So the client never has both.
+//
+// If the game despawns an expected entity, before or after it is taken over, that is a prediction too. The entity stays
+// gone until the server has played the input that was the latest then, and 8 more ticks have passed. If the server's
+// entity is still in sight by then, it comes back.
 //
 // Expect does nothing for an entity that is dead, but that counts as a call. It panics if no input has been sent, or
 // the client has brought the entity.

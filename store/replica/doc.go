@@ -19,6 +19,6 @@
 // The same packets and acks carry messages ([Peer.Send], [Client.Send]) and inputs ([SendInput], [Inputs]). A client
 // shows its own moves at once with [Predict], and draws the rest by [Client.Advance] and a [History].
 //
-// Who may connect, and encryption, are up to the transport. docs/network.md has recipes and limits, and docs/wire.md
-// the format.
+// Who may connect, and encryption, are up to the transport. docs/network.md has recipes and limits, docs/rules.md the
+// guarantees, and docs/wire.md the format.
 package replica

@@ -25,8 +25,10 @@ func (c *Client) remember(r history.Recorder) *history.Handle { return c.in.Reme
 type History[F any] struct{ in *history.History[F] }
 
 // Remember returns a history that keeps so many ticks. It records by itself from now on, in the server's Update or the
-// client's Receive. F is a fragment or an entity type. Remember panics unless ticks is above 0, or if F is a
-// pointer or an interface. Update and Receive panic at an entity that has F more than once.
+// client's Receive, until the game drops it. F is a fragment or an entity type.
+//
+// Remember panics unless ticks is above 0, or if F is a pointer or an interface. Update and Receive panic at an entity
+// that has F more than once.
 func Remember[F any](end End, ticks int) *History[F] {
 	if ticks < 1 {
 		world.Panicf("replica.Remember[%v](%d): pass the number of ticks to keep, such as 64", reflect.TypeFor[F](), ticks)
@@ -38,7 +40,8 @@ func Remember[F any](end End, ticks int) *History[F] {
 }
 
 // At returns an entity's F at a moment, which is in the server's ticks. The ID is of the history's own end. At reports
-// false for a moment at which that end did not have the entity or its F, or which is no longer kept.
+// false for a moment at which that end did not have the entity or its F, at which the entity was off, or which is
+// no longer kept.
 //
 // Between two ticks, floats are blended in a straight line, and all else is as at the earlier tick. If F has a method
 // Lerp(to F, t float64) F, that is used instead: for angles and teleports. An entity that stood still is not shown

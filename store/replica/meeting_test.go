@@ -95,10 +95,11 @@ func TestAnExpectedEntityThatTheClientDespawnsStaysGoneForAWhile(t *testing.T) {
 		for ; tick < 40; tick++ {
 			m.tick(func(s *seat) {
 				for in := range replica.Inputs[Move](s.peer) {
-					if in.Serial == 0 {
+					switch in.Serial {
+					case 0:
 						confirmed = m.w.SpawnAny(Grenade{})
 						s.peer.Confirm(confirmed)
-					} else if in.Serial == test.diesAt {
+					case test.diesAt:
 						m.w.Despawn(confirmed)
 					}
 				}

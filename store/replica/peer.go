@@ -35,12 +35,13 @@ func (p *Peer) SeeAll() { p.in.Sight().SeeAll() }
 // peer gets none of its private fields, and it is sent no sooner than any other.
 func (p *Peer) SeeDisabled(ids []store.ID) { p.in.Sight().SeeDisabled(plainIDs(ids)) }
 
-// Own replaces the entities whose private fields the peer is sent, as See does. It sees these too, and is sent them
-// first, as it is the news that it no longer owns one. One that is off arrives too, and is disabled on the client.
+// Own replaces the list of entities that the peer owns, in the way that See replaces its own list. The peer sees the
+// entities that it owns, even while they are off, and gets their private fields. Their changes are sent before any
+// others, and so is the end of an ownership.
 func (p *Peer) Own(ids ...store.ID) { p.in.Sight().Own(plainIDs(ids)) }
 
-// Reveal replaces the entities whose fields tagged private=audience the peer is sent, as See does. It gives no sight of
-// them. It panics if the audience is empty.
+// Reveal replaces the list of entities whose fields tagged private=audience the peer gets, in the way that See replaces
+// its own list. Revealing an entity does not make the peer see it. Reveal panics if the audience is empty.
 func (p *Peer) Reveal(audience string, ids []store.ID) {
 	if audience == "" {
 		world.Panicf(`replica.Peer.Reveal: the audience is empty; pass "team" for the fields tagged private=team`)
@@ -75,15 +76,20 @@ func (p *Peer) Next(packet []byte) int {
 // [ErrDamaged] or [ErrOtherPeer] the peer is as it was, and any other ends the connection.
 func (p *Peer) Ack(ack []byte) error { return p.in.Ack(ack) }
 
-// Send has a copy of a message yielded by [Client.Messages] once, in the order sent. Both ends name its type with
-// [snapshot.Types]. It belongs to the next tick that the peer sends, and waits on the client for the entities that it
-// names. An ID is sent as zero unless the peer sees that entity then, or has in the last 128 ticks.
+// Send sends a copy of a message, which [Client.Messages] yields once, in the order sent. Both ends must name the
+// message's type with [snapshot.Types].
 //
-// The error wraps [ErrBacklog] if there is no room, and [ErrTooLarge] for a message of over 64 KiB.
+// The message goes with the next tick that the peer sends. On the client it waits until the entities that it names have
+// arrived, but not for any others. An ID is sent as zero unless the peer sees that entity at that tick, or has seen it in
+// the last 128 ticks.
+//
+// The error wraps [ErrBacklog] if there is no room, and [ErrTooLarge] for a message of over 64 KiB. It is also an error
+// if the peer has left, or if the message holds a private field at any depth, since a message has no owner.
 func (p *Peer) Send(message any) error { return p.in.Send("replica.Peer.Send", message, true) }
 
-// SendUnreliable is Send for a message that is sent once and waits for nothing. It may be lost, but is never repeated,
-// or yielded after a later one of its kind.
+// SendUnreliable is Send for a message that may be lost. It is never repeated, is never yielded after a later unreliable
+// message, and waits for no entity. It goes after the reliable messages, and does not count towards their backlog. It is
+// dropped without an error if there is no room for it, or if it has not begun to go within 8 ticks.
 func (p *Peer) SendUnreliable(message any) error {
 	return p.in.Send("replica.Peer.SendUnreliable", message, false)
 }
@@ -93,13 +99,17 @@ func (p *Peer) SendUnreliable(message any) error {
 // All else in it is as the client pleases, so check it.
 func (p *Peer) Messages() iter.Seq[any] { return p.in.Messages }
 
-// Inputs yields those that the client has given [SendInput], once each and in order. Call it once in each step of the
-// simulation. Each call earns the peer one input, and it may save up 16. So a late burst catches up, and a flood buys
-// no speed. If more than 2 are ready but left after each of 16 calls in a row, all but the newest 2 are dropped. So
-// they are if more than 32 wait for that long behind one that is missing.
+// Inputs yields the inputs that the client has given to [SendInput], once each and in order. Call it once in each step
+// of the simulation.
 //
-// With each comes the moment that its client was showing, for [History.At]. That is never later than the server's tick,
-// or earlier than that of the input before. An ID in an input is as in a message.
+// Each call entitles the peer to one input, and it may save up 16. So a late burst catches up, and a flood buys no
+// speed. A lasting backlog would be lasting lag. So if more than 2 inputs have been left waiting after each of 16 calls
+// in a row, all but the newest 2 are dropped. The same goes for more than 32 that wait so long behind a missing one.
+// [Stats] counts the dropped inputs.
+//
+// With each input comes the moment that its client was drawing, for [History.At]. The moment is never later than the
+// server's tick, never earlier than that of the input before, and never older than the longest History that was made
+// for the server. IDs in an input are translated as in a message.
 //
 // If the client's inputs are of another type, none is yielded, and the next Ack returns [ErrMismatch]. Inputs panics if
 // I cannot be sent, or is another type than in the call before.
@@ -140,5 +150,6 @@ func (p *Peer) MoveTo(s *Server) error {
 	return fault.Attempt("replica.Peer.MoveTo", func() { p.in.MoveTo(s.world) })
 }
 
-// Leave gives the peer's memory back. From then on Next has nothing to send, and Ack ignores what it is given.
+// Leave gives the peer's memory back. It despawns nothing. From then on Next has nothing to send, Ack ignores what it
+// is given, and Send returns an error.
 func (p *Peer) Leave() { p.in.Leave() }

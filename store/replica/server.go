@@ -15,8 +15,9 @@ import (
 // A Server finds what has changed in a world, once for all of its peers. Neither the world nor the server refers to a
 // peer, so there is nothing to close.
 //
-// Between two Updates the world may change freely, and each peer may be served on a goroutine of its own.
-// No peer may be in use during an Update.
+// Between two Updates the world may change freely, and each peer may be served on a goroutine of its own, even while
+// the next tick's systems run. But Next calls the function given to [Peer.Prioritize], so if that reads the world, the
+// systems have to wait. No peer may be in use during an Update.
 type Server struct {
 	world    *encoded.World
 	lastPeer atomic.Uint32

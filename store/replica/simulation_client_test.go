@@ -45,7 +45,7 @@ func (p *player) newClient() {
 	p.front = &front{w: newWorld(store.Strict()), hooked: map[store.ID]bool{}, reach: pick(p.simulation, 4, 32), bolts: map[store.ID]bool{}}
 	p.ticks, p.serialOf, p.remoteOf = map[store.ID]uint64{}, map[store.ID]int{}, map[store.ID]store.ID{}
 	p.client = replica.NewClient(p.w, letters)
-	p.front.positions = replica.Remember[fragment.Position](p.client, p.reach)
+	p.positions = replica.Remember[fragment.Position](p.client, p.reach)
 	p.show(nil)
 	reflectq.OnAdd(p.w, func(id store.ID, _ *Mount) {
 		require.False(p, p.hooked[id])
@@ -268,12 +268,12 @@ func (p *player) draw(ticks int) {
 	require.LessOrEqual(p, moment, latest)
 	p.drawn = moment
 	all := map[store.ID]fragment.Position{}
-	for id, at := range p.front.positions.All(moment) {
+	for id, at := range p.positions.All(moment) {
 		require.NotContains(p, all, id)
 		all[id] = at
 	}
 	for local := range p.serialOf {
-		at, ok := p.front.positions.At(local, moment)
+		at, ok := p.positions.At(local, moment)
 		if _, isYielded := all[local]; ok != isYielded || at != all[local] {
 			require.Failf(p, "All and At disagree", "%v at %v", local, moment)
 		}

@@ -84,14 +84,12 @@ func (s *Server) Join(l *line.Line) {
 	g.name = "Player " + strconv.Itoa(s.joined)
 	g.team = min(max(lead, 0), 1)
 	s.spawn(g)
-	// snippet: priority
 	g.peer.Prioritize(func(id store.ID) float32 {
 		if at := reflectq.Get[Position](s.w, id); at != nil {
 			return 1 / (1 + at.distance(g.eye))
 		}
 		return 1
 	})
-	// snippet: end
 	s.guests = append(s.guests, g)
 }
 

@@ -25,8 +25,10 @@ type Ack struct {
 }
 
 const (
-	// MaxRequests is how many descriptions one ack asks for, and MaxRivals how many other peers it names.
-	MaxRequests, MaxRivals = 4, 4
+	// MaxRequests is how many descriptions one ack asks for.
+	MaxRequests = 4
+	// MaxRivals is how many other peers one ack names.
+	MaxRivals = 4
 	// AckPiecesRoom is the most that goes before the pieces of an ack.
 	AckPiecesRoom = 2 * 8
 )
