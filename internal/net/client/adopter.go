@@ -71,7 +71,7 @@ func (a *adopter) adoptIdentity(m *mirror, e *identity, tick uint64) {
 		a.updater.schedule(m, restoreAll)
 	}
 	m.generation, m.rest.alias = e.sent.Generation, e.sent.Alias
-	a.mirrors.budget.held += int64(len(e.label) - len(m.rest.label))
+	a.mirrors.budget.hold(int64(len(e.label) - len(m.rest.label)))
 	m.rest.label = e.label
 	if e.sent.IsOwned != a.mirrors.owned[m] || e.sent.IsOff != m.isOff {
 		m.isOff = e.sent.IsOff
@@ -97,7 +97,7 @@ func (a *adopter) adoptBlob(m *mirror, news *newBlob) task {
 	if news.leaf.IsText {
 		*m.text(news.leaf) = string(b.data)
 	}
-	a.mirrors.budget.held += news.cost - b.cost
+	a.mirrors.budget.hold(news.cost - b.cost)
 	b.cost = news.cost
 	if !news.leaf.IsPersonal {
 		return restoreAll

@@ -11,7 +11,8 @@ import (
 )
 
 // A mirror is what a client knows of one of the server's slots: the entity there, as it was last sent. Only the adopter
-// changes that. The fields local and pending are the updater's, and parsedIn is the parser's.
+// changes that. The field local is the updater's, and pending has the work that the updater and its placer have left to
+// do. The predictions set isPredicted, and a revert clears it. The field parsedIn is the parser's.
 type mirror struct {
 	// What most records need fits one cache line.
 	slot        uint32

@@ -82,7 +82,7 @@ func (s *mirrors) ensure(slot uint32) *mirror {
 	m := s.bySlot.get(slot)
 	if m == nil {
 		m = s.bySlot.add(slot)
-		s.budget.held += mirrorBytes
+		s.budget.hold(mirrorBytes)
 	}
 	return m
 }
@@ -96,9 +96,9 @@ func (s *mirrors) bind(m *mirror, local ids.ID) {
 
 // reshape drops the values of a mirror, and gives it the zero ones of a shape, which may be nil.
 func (s *mirrors) reshape(m *mirror, to *shape) {
-	s.budget.held += to.bytes() - m.shape.bytes()
+	s.budget.hold(to.bytes() - m.shape.bytes())
 	for i := range m.rest.blobs {
-		s.budget.held -= m.rest.blobs[i].cost
+		s.budget.release(m.rest.blobs[i].cost)
 		s.references.set(m, &m.rest.blobs[i], nil)
 	}
 	if m.isShown() {
@@ -116,7 +116,7 @@ func (s *mirrors) reshape(m *mirror, to *shape) {
 // empty forgets the entity of a mirror, which is gone at a tick.
 func (s *mirrors) empty(m *mirror, tick uint64) {
 	s.tombstones.Push(tombstone{m, m.packet, tick, m.local})
-	s.budget.held += tombstoneBytes - int64(len(m.rest.label))
+	s.budget.hold(tombstoneBytes - int64(len(m.rest.label)))
 	s.departed.add(m.local, m.mention(), tick)
 	delete(s.byLocal, m.local)
 	delete(s.owned, m)
@@ -130,10 +130,10 @@ func (s *mirrors) empty(m *mirror, tick uint64) {
 func (s *mirrors) bury(latest uint64) {
 	for s.tombstones.Len() > 0 && s.tombstones.First().tick+channel.MaxTicks < latest {
 		t := s.tombstones.Pop()
-		s.budget.held -= tombstoneBytes
+		s.budget.release(tombstoneBytes)
 		if m := t.mirror; m.packet == t.packet && m.generation == 0 && s.bySlot.get(m.slot) == m && m.pending == 0 {
 			s.bySlot.remove(m)
-			s.budget.held -= mirrorBytes
+			s.budget.release(mirrorBytes)
 		}
 	}
 }

@@ -27,7 +27,7 @@ func (s *transfers) holdsUp(slot uint32, packet uint64) bool {
 }
 
 func (s *transfers) add(t wire.Transfer, slot uint32) {
-	s.budget.held += int64(len(t.Record)) + transferBytes
+	s.budget.hold(int64(len(t.Record)) + transferBytes)
 	byPacket := func(t wire.Transfer, n uint64) int { return cmp.Compare(t.Packet, n) }
 	at, _ := slices.BinarySearchFunc(s.bySlot[slot], t.Packet, byPacket)
 	s.bySlot[slot] = slices.Insert(s.bySlot[slot], at, t)
@@ -58,7 +58,7 @@ func (s *transfers) apply(slot uint32) {
 			s.isStalled = true
 			return
 		}
-		s.budget.held -= int64(len(next.Record)) + transferBytes
+		s.budget.release(int64(len(next.Record)) + transferBytes)
 		s.bySlot[slot] = slices.Delete(s.bySlot[slot], i, i+1)
 	}
 	if len(s.bySlot[slot]) == 0 {

@@ -163,6 +163,10 @@ func (b *budget) renew() {
 	b.spend(b.held + b.receiver.Bytes())
 }
 
+// hold counts memory that lasts beyond the packet, and release ends that.
+func (b *budget) hold(bytes int64)    { b.held += bytes }
+func (b *budget) release(bytes int64) { b.held -= bytes }
+
 func (b *budget) spend(bytes int64) { b.options.Spend(bytes) }
 
 // lift comes before mirrors are decoded into the world. Their memory was paid for when they were parsed.
