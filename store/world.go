@@ -81,12 +81,7 @@ func (w *World) Lookup(id ID) any {
 }
 
 // Len returns the number of live entities.
-func (w *World) Len() (n int) {
-	for _, t := range w.in().Tables() {
-		n += t.Rows().Live()
-	}
-	return n
-}
+func (w *World) Len() int { return w.in().Len() }
 
 // All yields every entity as [World.Lookup] returns it: types by name, each in slice order.
 func (w *World) All() iter.Seq2[ID, any] {

@@ -98,6 +98,7 @@ func (e *entity) OwnID(token jsonc.Token) {
 	case isLabel(token):
 		e.label = token.Text
 		e.file.define(e.label, e.row)
+		e.file.labelled = append(e.file.labelled, Label[read.Row]{Entity: e.row, Text: e.label})
 	default:
 		e.file.SetID(e.row, token)
 	}

@@ -4,7 +4,7 @@
 package level
 
 import (
-	"io/fs"
+	"io"
 	"strings"
 
 	"github.com/entities/entities/internal/ids"
@@ -15,21 +15,42 @@ import (
 
 // A Source says where a level is from. The zero Source is a stream, which can have no prefabs.
 type Source struct {
-	Files fs.FS
-	Name  string
+	// Open opens a prefab, by its path from the root.
+	Open func(name string) (io.ReadCloser, error)
+	// Name is the level's own path, if Open can reach it.
+	Name string
 }
 
-// Read returns what a level holds, and the entity of each of its labels.
-func Read(l *read.Loader, doc *read.Document, from Source) (*world.Contents, map[string]ids.ID) {
-	all := &library{Loader: l, files: from.Files, prefabs: map[string]*prefab{from.Name: {name: from.Name}}}
+// Labels says what a level calls its entities.
+type Labels struct {
+	// Known has the labels that the level itself can use, such as "guard/torch".
+	Known map[string]ids.ID
+	// Inherited has the labels of the prefab that the level is a variant of, if it has just one root.
+	Inherited map[string]ids.ID
+	// Given has each entity that has a label in any file, even if the level cannot use that.
+	Given []Label[ids.ID]
+}
+
+// A Label is one as a file gives it to an entity. If the file is a prefab, Scope is the root of its copy.
+type Label[E any] struct {
+	Entity, Scope E
+	Text          string
+}
+
+// Read returns what a level holds, and its labels.
+func Read(l *read.Loader, doc *read.Document, from Source) (*world.Contents, Labels) {
+	all := &library{Loader: l, openFile: from.Open, prefabs: map[string]*prefab{from.Name: {name: from.Name}}}
 	f := all.open(doc)
 	f.build()
 	f.refuseComplaints()
-	named := make(map[string]ids.ID, len(f.given))
-	for label, row := range f.known() {
-		named[strings.Clone(label)] = row.ID()
+	labels := Labels{Known: f.known().ids()}
+	if roots := f.roots(); len(roots) == 1 {
+		labels.Inherited = f.inherited[roots[0]].ids()
 	}
-	return f.Builder.Finish(), named
+	for _, l := range f.labelled {
+		labels.Given = append(labels.Given, Label[ids.ID]{l.Entity.ID(), l.Scope.ID(), strings.Clone(l.Text)})
+	}
+	return f.Builder.Finish(), labels
 }
 
 // A file is a level or a prefab. It is read in two steps: open, and then build.
@@ -43,6 +64,7 @@ type file struct {
 	links   []link        // those of $children and of prefabs; an entity without a parent has one too
 
 	reading    *entity
+	labelled   []Label[read.Row]
 	disabled   map[read.Row]bool
 	complaints map[read.Row][]complaint
 	inherited  map[read.Row]rowsByLabel // the labels of the prefab that an entity without a parent is like
@@ -98,4 +120,14 @@ func (f *file) build() {
 		}
 		f.ReadRelations(f)
 	})
+}
+
+// roots returns the entities without a parent, once the file is built.
+func (f *file) roots() (roots []read.Row) {
+	for row := range f.Builder.Rows() {
+		if f.Builder.Parent(row.ID()).IsZero() {
+			roots = append(roots, row)
+		}
+	}
+	return roots
 }

@@ -2,6 +2,7 @@ package level
 
 import (
 	"image/color"
+	"io"
 	"testing"
 	"testing/fstest"
 
@@ -63,8 +64,9 @@ func TestAMembersOwnLabelsComeBeforeItsPrefabs(t *testing.T) {
 		"belt": {Data: []byte(`{"entities": {"thing": [{"$children": {"thing": [{"ID": "knife"}]}}]}}`)},
 		"hero": {Data: []byte(`{"entities": {"thing": [{"$children": {"thing": [{"ID": "knife"}, {"ID": "belt", "$like": "belt"}]}}]}}`)},
 	}
+	open := func(name string) (io.ReadCloser, error) { return files.Open(name) }
 	contents, labels := Read(loader, loader.OpenJSON(`{"entities": {"thing": [{"ID": "h", "$like": "hero", "$children": {"thing": [
-		{"ID": "belt", "$children": {"thing": [{"ID": "knife", "$disabled": true}]}}]}}]}}`), Source{Files: files})
-	assert.Equal(t, []ids.ID{labels["h/belt/knife"]}, contents.Disabled)
-	assert.NotEqual(t, labels["h/belt/knife"], labels["h/knife"])
+		{"ID": "belt", "$children": {"thing": [{"ID": "knife", "$disabled": true}]}}]}}]}}`), Source{Open: open})
+	assert.Equal(t, []ids.ID{labels.Known["h/belt/knife"]}, contents.Disabled)
+	assert.NotEqual(t, labels.Known["h/belt/knife"], labels.Known["h/knife"])
 }

@@ -2,6 +2,7 @@ package level
 
 import (
 	"errors"
+	"io"
 	"io/fs"
 	"path"
 	"strings"
@@ -18,7 +19,7 @@ const maxDepth = 64
 // multiply each other are refused before the work is done.
 type library struct {
 	*read.Loader
-	files      fs.FS
+	openFile   func(name string) (io.ReadCloser, error)
 	prefabs    map[string]*prefab
 	opening    int   // how many of them are being opened, each by the one before
 	bytesOpen  int64 // of their files
@@ -53,10 +54,10 @@ func (l *library) openPrefab(name string) *prefab {
 }
 
 func (l *library) readFile(name string) string {
-	var file fs.File
+	var file io.ReadCloser
 	err := fs.ErrInvalid
 	if fs.ValidPath(name) {
-		file, err = l.files.Open(name)
+		file, err = l.openFile(name)
 	}
 	if err != nil {
 		refuseFile(err)

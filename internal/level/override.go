@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"github.com/entities/entities/internal/fault"
+	"github.com/entities/entities/internal/ids"
 	"github.com/entities/entities/internal/plan"
 	"github.com/entities/entities/internal/save/names"
 	"github.com/entities/entities/internal/save/read"
@@ -13,6 +14,17 @@ import (
 
 // A rowsByLabel has the copies of a prefab's members, by their labels there. One that is left out has the zero Row.
 type rowsByLabel map[string]read.Row
+
+// ids returns the entities that are not left out. The labels are copied, so that they do not keep the file's text alive.
+func (labels rowsByLabel) ids() map[string]ids.ID {
+	named := make(map[string]ids.ID, len(labels))
+	for label, row := range labels {
+		if row.Exists() {
+			named[strings.Clone(label)] = row.ID()
+		}
+	}
+	return named
+}
 
 // An overriding is the copy of a prefab, as the $children of its root or of an overridden member see it.
 type overriding struct {

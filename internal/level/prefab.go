@@ -30,6 +30,8 @@ type prefabEntity struct {
 	id         ids.ID
 	value      plan.Value
 	parent     int
+	label      string // as the file that it is written in gives it
+	scope      int    // the root of that file
 	isDisabled bool
 	complaints []complaint
 }
@@ -44,19 +46,17 @@ func (p *prefab) build() {
 	defer f.Builder.Release()
 	tree := f.Builder.Tree()
 	rows := map[ids.ID]read.Row{}
-	var roots []ids.ID
 	for row := range f.Builder.Rows() {
 		rows[row.ID()] = row
-		if tree.Parent(row.ID()).IsZero() {
-			roots = append(roots, row.ID())
-		}
 	}
+	roots := f.roots()
 	if len(roots) != 1 {
 		fault.Raise("a prefab needs exactly one entity without a parent, but this has %d; put the others in its %s",
 			len(roots), childrenKey)
 	}
 	p.index = map[ids.ID]int{}
-	for i, id := range tree.AppendDescendants(roots, roots[0]) {
+	root := roots[0].ID()
+	for i, id := range tree.AppendDescendants([]ids.ID{root}, root) {
 		p.index[id] = i
 		row := rows[id]
 		p.members = append(p.members, prefabEntity{
@@ -70,8 +70,12 @@ func (p *prefab) build() {
 	for _, id := range f.Builder.Disabled() {
 		p.members[p.index[id]].isDisabled = true
 	}
+	for _, l := range f.labelled {
+		m := &p.members[p.index[l.Entity.ID()]]
+		m.label, m.scope = l.Text, p.index[l.Scope.ID()]
+	}
 	p.labels = map[string]int{}
-	p.addLabels(f.inherited[rows[roots[0]]]) // a variant has those of its own prefab too
+	p.addLabels(f.inherited[roots[0]]) // a variant has those of its own prefab too
 	for name := range f.skipped {
 		p.labels[name] = leftOut
 	}
@@ -118,6 +122,9 @@ func (f *file) stamp(h *head, t *plan.Type, parent read.Row) (root read.Row, lab
 		}
 		if i > 0 {
 			copies[i] = f.addCopy(m.value, copies[m.parent])
+		}
+		if i > 0 && m.label != "" {
+			f.labelled = append(f.labelled, Label[read.Row]{copies[i], copies[m.scope], m.label})
 		}
 		if m.isDisabled {
 			f.disabled[copies[i]] = true

@@ -88,9 +88,8 @@ func (f *file) addLike(h *head, rootBytes int64) {
 		fault.Raise("duplicate key: %s is given twice; keep one of the two", likeKey)
 	}
 	name := f.Next().Want(jsonc.String).Text
-	if f.library.files == nil {
-		fault.Raise("only snapshot.LoadFS can follow %s; "+
-			"load the level with that, as in LoadFS(os.DirFS(folder), name, w)", likeKey)
+	if f.library.openFile == nil {
+		fault.Raise("%s needs to know where the prefabs are; pass snapshot.Prefabs(os.DirFS(folder)), or use LoadFS", likeKey)
 	}
 	p := f.library.openPrefab(cleanPath(name))
 	if limit := f.library.MaxBytes; p.file.weight > limit-f.weight {

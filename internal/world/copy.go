@@ -81,7 +81,10 @@ func (w *World) copy(op string, src *World, choose func(*copier)) ids.Pairs {
 	clear(c.used)
 	c.src, c.pairs, c.used, c.deep, w.copier = nil, ids.Pairs{}, c.used[:0], nil, c
 	if w.hooks.live > 0 {
-		w.announce(pairs.List)
+		for _, pair := range pairs.List {
+			w.holdBack(pair.To)
+		}
+		w.AnnounceAfter(pairs.List, func() {})
 	}
 	return pairs
 }
@@ -191,24 +194,5 @@ func (c *copier) disable() {
 			c.dst.noteDisabled(pair.To)
 		}
 		c.dst.spreadSwitch(pair.To)
-	}
-}
-
-// announce runs the hooks of copies. One that an earlier hook despawns has none run, neither for coming nor for going.
-func (w *World) announce(pairs []ids.Pair) {
-	w.callbacks++
-	defer func() {
-		for _, pair := range pairs { // which only a panic leaves
-			w.claimHooks(pair.To)
-		}
-		w.leave()
-	}()
-	for _, pair := range pairs {
-		w.holdBack(pair.To)
-	}
-	for _, pair := range pairs {
-		if w.claimHooks(pair.To) {
-			w.runAdded(pair.To, everyHook)
-		}
 	}
 }

@@ -166,3 +166,19 @@ func (w *World) runHook(h *boundHook, id ids.ID, t *Table, row int) {
 		h.call(id, value)
 	}
 }
+
+// AnnounceAfter calls first, which may run hooks, and then runs the hooks of some unborn copies. One that an earlier
+// hook despawns has none run, neither for coming nor for going.
+func (w *World) AnnounceAfter(copies []ids.Pair, first func()) {
+	w.callbacks++
+	defer func() {
+		for _, pair := range copies { // which only a panic leaves
+			w.claimHooks(pair.To)
+		}
+		w.leave()
+	}()
+	first()
+	for _, pair := range copies {
+		w.Announce(pair.To)
+	}
+}

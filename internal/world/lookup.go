@@ -6,6 +6,7 @@ import (
 
 	"github.com/entities/entities/internal/ids"
 	"github.com/entities/entities/internal/mem"
+	"github.com/entities/entities/internal/plan"
 )
 
 // Alive reports whether id names an entity that has not been despawned.
@@ -217,3 +218,20 @@ func (w *World) Slots() int { return len(w.slots.All) }
 
 // AllSlots returns them, to be read only until the next spawn.
 func (w *World) AllSlots() []ids.Slot { return w.slots.All }
+
+// Value returns an entity, which is Absent if that is dead.
+func (w *World) Value(id ids.ID) plan.Value {
+	t, row := w.Find(id)
+	if t == nil {
+		return plan.Value{}
+	}
+	return t.list.Value(row)
+}
+
+// Len returns the number of live entities.
+func (w *World) Len() (n int) {
+	for _, t := range w.Tables() {
+		n += t.list.Live()
+	}
+	return n
+}

@@ -186,3 +186,22 @@ func (w *World) Detach(p *Pool, id ids.ID) bool {
 	}
 	return true
 }
+
+// SetSidecar attaches a value by assignment, with hooks, or detaches the sidecar of its type if the value is Absent. It
+// ignores an entity that is dead, or has no such field.
+func (w *World) SetSidecar(id ids.ID, v plan.Value) {
+	p := w.Pool(v.Type.Go)
+	if t, _ := w.Find(id); v.Absent() || !p.Fits(t) {
+		w.Detach(p, id)
+		return
+	}
+	at, had, hooksDue := w.Attach(p, id)
+	var old plan.Value
+	if had && hooksDue {
+		old = v.Type.At(at).Copy()
+	}
+	v.Type.At(at).Assign(v)
+	if hooksDue {
+		w.RunAttached(id, p, old.Addr())
+	}
+}

@@ -3,7 +3,6 @@ package replica
 import (
 	"iter"
 	"reflect"
-	"runtime"
 
 	"github.com/entities/entities/internal/ids"
 	"github.com/entities/entities/internal/net/history"
@@ -35,7 +34,7 @@ func Remember[F any](end End, ticks int) *History[F] {
 	}
 	world.MustBeFragment("replica.Remember", reflect.TypeFor[F]())
 	h := &History[F]{history.New[F](ticks)}
-	runtime.AddCleanup(h, (*history.Handle).Drop, end.remember(h.in))
+	history.DropWith(h, end.remember(h.in))
 	return h
 }
 

@@ -7,6 +7,7 @@ import (
 	"strings"
 	"testing"
 	"time"
+	"weak"
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
@@ -185,6 +186,18 @@ func TestADroppedHistoryIsFreed(t *testing.T) {
 	runtime.KeepAlive(history)
 	assert.Eventually(t, func() bool { return kit.HeapBytes()-before < 1<<20 }, time.Minute, time.Millisecond)
 	c.tick(1)
+}
+
+func TestAWorldWhoseHooksReferToItsHistoryIsFreed(t *testing.T) {
+	abandon := func() weak.Pointer[store.World] {
+		c := newCrowd(1000, 1, 1)
+		history := replica.Remember[Foothold](c.server, 8)
+		reflectq.OnRemove(c.w, func(id store.ID, _ *Foothold) { history.At(id, 0) })
+		c.tick(1)
+		return weak.Make(c.w)
+	}
+	w := abandon()
+	assert.Eventually(t, func() bool { runtime.GC(); return w.Value() == nil }, time.Minute, time.Millisecond)
 }
 
 func TestAnIDUnderWayNeverNamesANewcomer(t *testing.T) {

@@ -249,6 +249,7 @@ func (c *script) play(t *testing.T, s *seat, busy bool) {
 		require.False(t, serials[g.Serial], "a grenade is there twice")
 		serials[g.Serial] = true
 	}
+	require.NoError(t, s.client.SendUnreliable(Ping{s.now})) // on a line that is full, only once it is quiet again
 	me := s.client.Local(s.id)
 	if !busy || me.IsZero() {
 		return
@@ -264,6 +265,5 @@ func (c *script) play(t *testing.T, s *seat, busy bool) {
 	if s.IntN(10) == 0 {
 		c.sentUp++
 		require.NoError(t, s.client.Send(Note{c.sentUp, strings.Repeat("x", 1<<s.IntN(9)), me}))
-		require.NoError(t, s.client.SendUnreliable(Ping{s.now}))
 	}
 }

@@ -4,6 +4,7 @@ import (
 	"io"
 
 	"github.com/entities/entities/internal/fault"
+	"github.com/entities/entities/internal/level"
 	"github.com/entities/entities/internal/save"
 	"github.com/entities/entities/internal/save/option"
 	"github.com/entities/entities/internal/save/read"
@@ -54,7 +55,8 @@ func Private(include bool) Option {
 // spawn included, puts it out of step, and so do types that differ from the sender's: such a replica takes only full
 // diffs.
 func Apply(src io.Reader, replica *store.World, options ...Option) error {
-	return replace("snapshot.Apply", replica, options, func(l *read.Loader) (*world.Contents, labels) {
-		return l.ReadDiff(save.NewInput(src)), nil
+	inside := (*world.World)(replica)
+	return replace("snapshot.Apply", inside, inside, options, func(l *read.Loader) (*world.Contents, level.Labels) {
+		return l.ReadDiff(save.NewInput(src)), level.Labels{}
 	})
 }

@@ -7,7 +7,6 @@ import (
 	"os"
 	"reflect"
 
-	"github.com/entities/entities/internal/ids"
 	"github.com/entities/entities/internal/level"
 	"github.com/entities/entities/internal/plan"
 	"github.com/entities/entities/internal/save"
@@ -39,8 +38,8 @@ func LoadFile(path string, w *store.World, options ...Option) error {
 	return load(op, file, level.Source{}, w, options)
 }
 
-// LoadFS is [LoadFile] from a file system, such as an embed.FS. It alone follows a level's "$like", by a path from
-// the root of fsys. The error wraps [fs.ErrNotExist] if there is no such level, but not for a missing prefab.
+// LoadFS is [LoadFile] from a file system, such as an embed.FS. It follows a level's "$like" by a path from the
+// root of fsys. The error wraps [fs.ErrNotExist] if there is no such level, but not for a missing prefab.
 func LoadFS(fsys fs.FS, name string, w *store.World, options ...Option) error {
 	op := fmt.Sprintf("snapshot.LoadFS(%q)", name)
 	file, err := fsys.Open(name)
@@ -48,7 +47,7 @@ func LoadFS(fsys fs.FS, name string, w *store.World, options ...Option) error {
 		return fmt.Errorf("%s: %w", op, err)
 	}
 	defer func() { _ = file.Close() }() // it was only read
-	return load(op, file, level.Source{Files: fsys, Name: name}, w, options)
+	return load(op, file, level.Source{Open: opener(fsys), Name: name}, w, options)
 }
 
 // Peek returns the first T of a save in either format, such as the title of a slot, and makes none of the other
@@ -69,42 +68,55 @@ func Peek[T store.AnyEntity](src io.Reader, options ...Option) (T, error) {
 	return first, err
 }
 
-// labels has the entities that a level names.
-type labels = map[string]ids.ID
+func opener(fsys fs.FS) func(name string) (io.ReadCloser, error) {
+	return func(name string) (io.ReadCloser, error) { return fsys.Open(name) }
+}
 
 func load(op string, src io.Reader, from level.Source, w *store.World, options []Option) error {
-	return replace(op, w, options, func(l *read.Loader) (*world.Contents, labels) {
-		in := save.NewInput(src)
-		if in.IsBinary() {
-			return l.ReadBinary(in), nil
+	inside := (*world.World)(w)
+	return replace(op, inside, inside, options, func(l *read.Loader) (*world.Contents, level.Labels) {
+		if l.Prefabs != nil {
+			from = level.Source{Open: opener(l.Prefabs)}
 		}
-		doc := l.OpenJSON(in.ReadText(l.MaxBytes))
-		if !doc.IsSave() {
-			return level.Read(l, doc, from)
-		}
-		doc.Begin()
-		doc.ReadSave()
-		return doc.Builder.Finish(), nil
+		return readAny(l, src, from)
 	})
 }
 
-// replace installs the contents that fill makes. Until those are complete, w is only read.
-func replace(op string, w *store.World, options []Option, fill func(*read.Loader) (*world.Contents, labels)) error {
-	inside := (*world.World)(w)
-	inside.MustBeIdle(op)
-	l := read.NewLoader(inside, option.Gather(op, options))
+// readAny reads a save in either format, or a level.
+func readAny(l *read.Loader, src io.Reader, from level.Source) (*world.Contents, level.Labels) {
+	in := save.NewInput(src)
+	if in.IsBinary() {
+		return l.ReadBinary(in), level.Labels{}
+	}
+	doc := l.OpenJSON(in.ReadText(l.MaxBytes))
+	if !doc.IsSave() {
+		return level.Read(l, doc, from)
+	}
+	doc.Begin()
+	doc.ReadSave()
+	return doc.Builder.Finish(), level.Labels{}
+}
+
+// A filler makes the contents of a world, and says what their labels are.
+type filler func(*read.Loader) (*world.Contents, level.Labels)
+
+// replace installs in w the contents that fill makes of the types that another world knows, which is usually w itself.
+// Until the contents are complete, w is only read.
+func replace(op string, w, knowing *world.World, options []Option, fill filler) error {
+	w.MustBeIdle(op)
+	l := read.NewLoader(knowing, option.Gather(op, options))
 	defer l.Close()
-	var named labels
+	var labels level.Labels
 	err := attemptRead(op, func() {
 		var contents *world.Contents
-		contents, named = fill(l)
-		inside.Replace(op, contents)
+		contents, labels = fill(l)
+		w.Replace(op, contents)
 	})
 	if err != nil {
 		return err
 	}
 	for _, take := range l.TakeLabels {
-		take(named)
+		take(labels.Known)
 	}
 	reportSkipped(l)
 	return nil

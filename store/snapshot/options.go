@@ -2,6 +2,7 @@ package snapshot
 
 import (
 	"bytes"
+	"io/fs"
 	"math"
 	"reflect"
 
@@ -12,7 +13,7 @@ import (
 	"github.com/entities/entities/store"
 )
 
-// An Option configures [Load], [LoadFile], [LoadFS], [Diff], [Apply] and the two ends in package replica.
+// An Option configures [Load], [LoadFile], [LoadFS], [NewAssets], [Diff], [Apply] and the two ends in package replica.
 type Option option.Option
 
 func newOption(name string, configure func(*option.Set)) Option {
@@ -52,6 +53,16 @@ func Labels(into map[string]store.ID) Option {
 		}
 	}
 	return newOption("Labels", func(set *option.Set) { set.TakeLabels = append(set.TakeLabels, take) })
+}
+
+// Prefabs says where the files are that a level's "$like" names, by their paths from the root of fsys. Without it,
+// [Load] and [LoadFile] refuse such a level, and [LoadFS] and [Assets] look in their own file system. It panics if fsys
+// is nil.
+func Prefabs(fsys fs.FS) Option {
+	if fsys == nil {
+		world.Panicf("snapshot.Prefabs: the file system is nil; pass an embed.FS, or os.DirFS(folder)")
+	}
+	return newOption("Prefabs", func(set *option.Set) { set.Prefabs = fsys })
 }
 
 // Default has a T start as a deep copy of v wherever one is read, so the fields that the file lacks are v's.

@@ -147,7 +147,7 @@ func TestEachMistakeInALevelSaysWhereAndWhy(t *testing.T) {
 		assert.Len(t, labels, 1)
 	}
 	assert.ErrorIs(t, snapshot.LoadFS(fsys, "absent", camp()), fs.ErrNotExist)
-	kit.Fails(t, loadText(camp(), goblins(`{"$like": "two"}`)), "only snapshot.LoadFS can follow $like")
+	kit.Fails(t, loadText(camp(), goblins(`{"$like": "two"}`)), "pass snapshot.Prefabs")
 	kit.Fails(t, loadText(camp(), `{"entities": {"Torch": [{"ID": "a"}]}, "children": {"a": ["a"]}}`), "parent cycle", "0v1 is a")
 }
 

@@ -4,8 +4,10 @@ package history
 
 import (
 	"iter"
+	"runtime"
 	"slices"
 	"sync/atomic"
+	"weak"
 
 	"github.com/entities/entities/internal/ids"
 	"github.com/entities/entities/internal/net/wire"
@@ -50,8 +52,17 @@ type Recorders struct {
 // A Handle is an end's hold on a history.
 type Handle struct{ recorder atomic.Pointer[Recorder] }
 
-// Drop has the end let go of the history. Any goroutine may call it.
-func (h *Handle) Drop() { h.recorder.Store(nil) }
+// DropWith has an end let go of a history once the game can no longer reach its owner.
+//
+// The cleanup holds the handle weakly. A history refers to its world, whose hooks may well refer to the owner, so a
+// strong hold would keep the owner and all of that world alive for ever.
+func DropWith[T any](owner *T, handle *Handle) {
+	runtime.AddCleanup(owner, func(held weak.Pointer[Handle]) {
+		if h := held.Value(); h != nil {
+			h.recorder.Store(nil)
+		}
+	}, weak.Make(handle))
+}
 
 // Add adds a history.
 func (s *Recorders) Add(r Recorder) *Handle {

@@ -2,6 +2,7 @@
 package option
 
 import (
+	"io/fs"
 	"slices"
 
 	"github.com/entities/entities/internal/fault"
@@ -23,6 +24,7 @@ type Set struct {
 	EntityMigrations migrate.Entities
 	MaxBytes         int64
 	Privacy          Privacy
+	Prefabs          fs.FS
 
 	// These are for the caller to call, once it has succeeded.
 	Report     func(path string)

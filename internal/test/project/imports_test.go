@@ -20,7 +20,7 @@ var layers = []string{
 	"internal/world", "internal/track", "internal/capture", "internal/describe", "internal/codec", "internal/jsonc",
 	"internal/save", "internal/save/names", "internal/save/migrate", "internal/save/option", "internal/save/notes",
 	"internal/save/bind", "internal/save/outline", "internal/save/write", "internal/save/read",
-	"internal/level",
+	"internal/level", "internal/asset",
 	"internal/net/channel", "internal/net/wire", "internal/net/history", "internal/net/encoded", "internal/net/peer", "internal/net/client",
 	"store", "reflectq", "reflectq/spatial", "sidecar", "store/snapshot", "store/replica", "store/inspect", "store/inspect/live",
 }
