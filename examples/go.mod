@@ -10,6 +10,7 @@ require (
 	github.com/quic-go/quic-go v0.66.0
 	github.com/entities/entities v0.0.0
 	github.com/stretchr/testify v1.12.1
+	golang.org/x/text v0.40.0
 )
 
 require (
@@ -23,7 +24,6 @@ require (
 	golang.org/x/net v0.56.0 // indirect
 	golang.org/x/sys v0.47.0 // indirect
 	golang.org/x/term v0.45.0 // indirect
-	golang.org/x/text v0.40.0 // indirect
 )
 
 replace github.com/entities/entities => ../

@@ -1,6 +1,8 @@
 package main
 
 import (
+	"bytes"
+	"errors"
 	"io/fs"
 	"math/rand/v2"
 	"os"
@@ -142,9 +144,39 @@ func TestBadFilesLeaveTheGameAsItWas(t *testing.T) {
 	assert.ErrorContains(t, g.load(path), "no save of this game")
 	assert.ErrorIs(t, g.load(path+".missing"), fs.ErrNotExist)
 
-	g.rooms = fstest.MapFS{"rooms/hall.jsonc": {Data: []byte(`{"entities": {"Room": [{"Plann": []}]}}`)}}
+	g.assets = snapshot.NewAssets(g.w, fstest.MapFS{
+		"rooms/hall.jsonc":  {Data: []byte(`{"entities": {"Room": [{"Plann": []}]}}`)},
+		"rooms/vault.jsonc": {Data: []byte(`{"entities": {"Room": [{"Name": "vault"}, {}]}}`)},
+	})
 	assert.ErrorContains(t, g.enter("hall", Cell{}), "Plann")
+	assert.ErrorContains(t, g.enter("vault", Cell{}), "must have one Room")
 	assert.Equal(t, drawn(start(t)), drawn(g))
+}
+
+func TestLivingMonstersGetWhatChangesInTheirFile(t *testing.T) {
+	folder, screen := t.TempDir(), tcell.NewSimulationScreen("")
+	require.NoError(t, errors.Join(os.CopyFS(folder, builtIn), screen.Init()))
+	defer screen.Fini()
+	g, err := newGame(newWorld(store.Strict()), os.DirFS(folder), 1)
+	require.NoError(t, err)
+	store.Of[Monster](g.w).First().Health.Sub(1)
+	edit := func(old, changed string) (shown string) {
+		path := filepath.Join(folder, "rooms/prefabs/rat.json")
+		text, err := os.ReadFile(path)
+		require.NoError(t, errors.Join(err, os.WriteFile(path, bytes.Replace(text, []byte(old), []byte(changed), 1), 0o600)))
+		require.NoError(t, screen.PostEvent(tcell.NewEventInterrupt(nil)))
+		screen.InjectKey(tcell.KeyRune, 'q', 0)
+		require.NoError(t, play(g, screen, ""))
+		cells, _, _ := screen.GetContents()
+		for _, cell := range cells {
+			shown += string(cell.Runes)
+		}
+		return shown
+	}
+	assert.Contains(t, edit(`"Damage": 1`, `"Damge": 7`), "Damge")
+	assert.NotContains(t, edit("Damge", "Damage"), "Damge")
+	rat := store.Of[Monster](g.w).First()
+	assert.Equal(t, []int{7, 3}, []int{rat.Damage, rat.Health.Value})
 }
 
 func TestInATerminal(t *testing.T) {

@@ -10,6 +10,7 @@ import (
 	"github.com/entities/entities/reflectq"
 	"github.com/entities/entities/sidecar"
 	"github.com/entities/entities/store"
+	"github.com/entities/entities/store/snapshot"
 )
 
 // won is the player's flag for having the amulet.
@@ -17,14 +18,15 @@ const won store.Flags = 1
 
 // A game has all of its state in the world, but for the choice of a slot. The rest follows from that.
 type game struct {
-	w     *store.World
-	rooms fs.FS
-	grid  *reflectq.Groups[Cell]
-	slot  rune // that S and R use
+	w      *store.World
+	assets *snapshot.Assets
+	grid   *reflectq.Groups[Cell]
+	slot   rune // that S and R use
 }
 
-func newGame(w *store.World, rooms fs.FS, seed uint64) (*game, error) {
-	g := &game{w: w, rooms: rooms, slot: rune(slots[0]), grid: reflectq.GroupBy(w, func(f *Figure) Cell { return f.At })}
+func newGame(w *store.World, files fs.FS, seed uint64) (*game, error) {
+	g := &game{w: w, assets: snapshot.NewAssets(w, files, behaviours), slot: rune(slots[0])}
+	g.grid = reflectq.GroupBy(w, func(f *Figure) Cell { return f.At })
 	store.Spawn(w, Dungeon{Random: *rand.NewPCG(seed, 0), Away: map[string][]byte{}})
 	store.Spawn(w, Player{
 		Thing:  Thing{Name: "you", Figure: Figure{Glyph: "@", Layer: 9}},

@@ -4,12 +4,16 @@
 // moves that to the end. S saves, R resumes, and q quits. The keys 1, 2 and 3 choose the slot for those, and a chooses
 // the autosave, which a terminal makes in each new room.
 // With -keys it needs no terminal: it plays those, and prints the screen.
+//
+// With -assets it reads its rooms from a folder, and takes up each change to them as you play. A room that you come
+// back to, or resume in, is a save, and stays as that has it.
 package main
 
 import (
 	"flag"
 	"fmt"
 	"io"
+	"io/fs"
 	"os"
 	"strings"
 	"time"
@@ -18,8 +22,8 @@ import (
 )
 
 type options struct {
-	keys, load, save string
-	seed             uint64
+	keys, load, save, assets string
+	seed                     uint64
 }
 
 func main() {
@@ -27,6 +31,7 @@ func main() {
 	flag.StringVar(&o.keys, "keys", "", "play these keys without a terminal, and print the screen")
 	flag.StringVar(&o.load, "load", "", "go on with the game in this `file`, such as examples/dungeon/testdata/first-release.json")
 	flag.StringVar(&o.save, "save", "dungeon.sav", "the `file` of the first slot; the others lie beside it")
+	flag.StringVar(&o.assets, "assets", "", "read the rooms from this `folder`, such as examples/dungeon, and reload them as they change")
 	flag.Uint64Var(&o.seed, "seed", uint64(time.Now().UnixNano()), "the seed of the random source")
 	flag.Parse()
 	err := fmt.Errorf("unexpected argument %q; see -help", flag.Arg(0))
@@ -40,7 +45,11 @@ func main() {
 }
 
 func run(o options, out io.Writer) error {
-	g, err := newGame(newWorld(), builtIn, o.seed)
+	files := fs.FS(builtIn)
+	if o.assets != "" {
+		files = os.DirFS(o.assets)
+	}
+	g, err := newGame(newWorld(), files, o.seed)
 	if err == nil && o.load != "" {
 		err = g.load(o.load)
 	}
@@ -48,7 +57,7 @@ func run(o options, out io.Writer) error {
 		return err
 	}
 	if o.keys == "" {
-		return playInTerminal(g, o.save)
+		return playInTerminal(g, o)
 	}
 	for _, key := range o.keys {
 		if err := press(g, key, o.save); err != nil {
@@ -82,7 +91,7 @@ func press(g *game, key rune, savePath string) error {
 	return fmt.Errorf("%q is no key; use h, j, k, l, a dot, u and t for the bag, S to save, R to resume, and 1, 2, 3 or a for the slot", key)
 }
 
-func playInTerminal(g *game, savePath string) error {
+func playInTerminal(g *game, o options) error {
 	screen, err := tcell.NewScreen()
 	if err == nil {
 		err = screen.Init()
@@ -91,5 +100,12 @@ func playInTerminal(g *game, savePath string) error {
 		return fmt.Errorf("this needs a terminal, or -keys: %w", err)
 	}
 	defer screen.Fini()
-	return play(g, screen, savePath)
+	if o.assets != "" {
+		go func() {
+			for range time.Tick(time.Second / 2) {
+				_ = screen.PostEvent(tcell.NewEventInterrupt(nil)) // if the queue is full, the next will do
+			}
+		}()
+	}
+	return play(g, screen, o.save)
 }

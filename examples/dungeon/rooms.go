@@ -3,6 +3,7 @@ package main
 import (
 	"bytes"
 	"embed"
+	"errors"
 	"fmt"
 
 	"github.com/entities/entities/fragment"
@@ -18,12 +19,13 @@ func (g *game) enter(name fragment.Name, arrival Cell) error {
 	if err := g.putAway(); err != nil {
 		return err
 	}
-	next, err := g.read(name)
-	if err != nil {
+	last := g.room()
+	if err := g.bringIn(name); err != nil {
 		return err
 	}
-	store.Of[Room](g.w).Clear() // and so all that is in it
-	store.Merge(g.w, next)
+	if last != nil {
+		g.w.Despawn(last.ID) // and so all that is in it
+	}
 	g.player().Figure.At = arrival
 	g.dungeon().Title = "the " + string(name)
 	g.say("You enter the %s.", name)
@@ -45,16 +47,35 @@ func (g *game) putAway() error {
 	return nil
 }
 
-// read returns a room as the player left it, or else as its file has it.
-func (g *game) read(name fragment.Name) (room *store.World, err error) {
-	room = store.NewWorld(store.Like(g.w))
+// bringIn adds a room as the player left it, or else as its file has it. Only the latter follows changes to the files.
+func (g *game) bringIn(name fragment.Name) error {
 	if left := g.dungeon().Away[string(name)]; left != nil {
-		err = snapshot.Load(bytes.NewReader(left), room, saveOptions...) // which may be from an older release, too
-	} else {
-		err = snapshot.LoadFS(g.rooms, "rooms/"+string(name)+".jsonc", room, behaviours)
+		saved := store.NewWorld(store.Like(g.w))
+		err := snapshot.Load(bytes.NewReader(left), saved, saveOptions...) // which may be from an older release, too
+		if err == nil && store.Of[Room](saved).Len() != 1 {
+			err = fmt.Errorf("the save of the room %q has no such room", name)
+		}
+		if err == nil {
+			store.Merge(g.w, saved)
+		}
+		return err
 	}
-	if rooms := store.Of[Room](room); err == nil && (rooms.Len() != 1 || rooms.First().Name != name) {
-		err = fmt.Errorf("the file of the room %q must have one Room, with that Name", name)
+	added, err := g.assets.Spawn("rooms/" + string(name) + ".jsonc")
+	if room := store.Get[Room](g.w, added.Root()); err == nil && (room == nil || room.Name != name) {
+		for id := range added.All() {
+			g.w.Despawn(id)
+		}
+		return fmt.Errorf("the file of the room %q must have one Room with that Name, and all else below that", name)
 	}
-	return room, err
+	return err
+}
+
+// reload gives the game what has changed in the files. If the room is gone from those, the game cannot go on.
+func (g *game) reload() (mistake, fatal error) {
+	mistake = g.assets.Reload()
+	g.endTurn()
+	if g.room() == nil {
+		return nil, errors.New("the room has been taken out of its file")
+	}
+	return mistake, nil
 }

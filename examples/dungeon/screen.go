@@ -103,6 +103,18 @@ func (v *view) write(line int, text string) {
 	}
 }
 
+// writeMistake fills some lines with an error, or clears them.
+func (v *view) writeMistake(first int, mistake error) {
+	const lines = 4
+	text := []rune(strings.Repeat(" ", lines*width))
+	if mistake != nil {
+		copy(text, []rune(mistake.Error()))
+	}
+	for i := range lines {
+		v.write(first+i, string(text[i*width:]))
+	}
+}
+
 // A page is a canvas in memory.
 type page [height + 2][width]rune
 

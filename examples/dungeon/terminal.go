@@ -2,6 +2,7 @@ package main
 
 import (
 	"cmp"
+	"errors"
 	"fmt"
 	"strings"
 
@@ -16,14 +17,21 @@ var arrows = map[tcell.Key]rune{tcell.KeyLeft: 'h', tcell.KeyDown: 'j', tcell.Ke
 
 func play(g *game, screen tcell.Screen, savePath string) error {
 	var auto autosave
+	var mistake error // in a file
 	v := newView(g, terminal{screen})
 	for notice := "Arrows move, u uses, t turns the bag, 1-3 slots, S saves, R resumes, q quits."; ; {
 		v.draw()
 		v.write(height+2, notice)
+		v.writeMistake(height+3, mistake)
 		screen.Show()
 		switch event := screen.PollEvent().(type) {
 		case nil, *tcell.EventError: // the terminal is gone
 			return auto.wait()
+		case *tcell.EventInterrupt: // it is time to look at the files
+			var fatal error
+			if mistake, fatal = g.reload(); fatal != nil {
+				return errors.Join(fatal, auto.wait())
+			}
 		case *tcell.EventResize:
 			v = newView(g, terminal{screen}) // whose watchers report everything as new
 			screen.Sync()

@@ -5,8 +5,7 @@ import (
 	"embed"
 	"fmt"
 	"image/color"
-	"io/fs"
-	"testing/fstest"
+	"log"
 	"time"
 
 	"github.com/entities/entities/store"
@@ -20,7 +19,7 @@ type Torch struct {
 }
 
 //go:embed assets
-var assets embed.FS
+var files embed.FS
 
 func newGameWorld() *store.World {
 	w := store.NewWorld()
@@ -29,62 +28,35 @@ func newGameWorld() *store.World {
 	return w
 }
 
-func Example_prefab() {
+func Example_assets() {
 	w := newGameWorld()
-	// snippet: prefab
-	prefab := store.NewWorld(store.Like(w)) // knows the same types
-	if err := snapshot.LoadFS(assets, "assets/goblin.json", prefab); err != nil {
-		panic(err)
-	}
-	goblin := store.Of[Enemy](prefab).First().ID
-
-	copies := store.Copy(w, prefab, goblin) // with its torch
-	store.Get[Enemy](w, copies.Of(goblin)).Position.X = 12
-	// snippet: end
-	fmt.Println(w.Len(), store.Of[Torch](w).First().Colour)
-	// Output: 2 {255 128 0 255}
-}
-
-func Example_addLevel() {
-	w := newGameWorld()
-	// snippet: merge
-	level, labels := store.NewWorld(store.Like(w)), map[string]store.ID{}
-	err := snapshot.LoadFS(assets, "assets/camp.jsonc", level, snapshot.Labels(labels), snapshot.Default(Enemy{Velocity: Velocity{X: 1}}))
+	// snippet: assets
+	assets := snapshot.NewAssets(w, files)
+	goblin, err := assets.Spawn("assets/goblin.json") // with its torch
 	if err != nil {
 		panic(err)
 	}
-	added := store.Merge(w, level)
-	torch := store.Get[Torch](w, added.Of(labels["guard/torch"]))
+	store.Get[Enemy](w, goblin.Root()).Position.X = 12
 	// snippet: end
-	fmt.Println(w.Len(), torch.Fuel, store.Of[Enemy](w).First().Velocity)
-	// Output: 4 10m0s {1 0}
-}
+	fmt.Println(w.Len(), store.Get[Torch](w, goblin.ID("torch")).Colour)
 
-// snippet: reload
-// reload replaces what a level added before. After an error the game goes on with the old one.
-func reload(w *store.World, fsys fs.FS, name string, before store.Copies) (store.Copies, error) {
-	level := store.NewWorld(store.Like(w))
-	if err := snapshot.LoadFS(fsys, name, level); err != nil {
-		return before, err
+	// snippet: level
+	camp, err := assets.Spawn("assets/camp.jsonc")
+	if err != nil {
+		panic(err)
 	}
-	for _, id := range before.All() {
-		w.Despawn(id)
+	torch := store.Get[Torch](w, camp.ID("guard/torch"))
+	// snippet: end
+	fmt.Println(w.Len(), torch.Fuel)
+
+	// snippet: reload
+	if err := assets.Reload(); err != nil { // between systems, about once a second
+		log.Print(err) // nothing has changed, and the game goes on
 	}
-	return store.Merge(w, level), nil
-}
-
-// snippet: end
-
-func Example_reload() {
-	w := newGameWorld()
-	added, _ := reload(w, assets, "assets/camp.jsonc", store.Copies{})
-	added, err := reload(w, fstest.MapFS{"camp": {Data: []byte(`{"entities": {"Enemy": [{"Target": "nobody"}]}}`)}}, "camp", added)
-	fmt.Println(w.Len(), err != nil)
-	_, err = reload(w, assets, "assets/goblin.json", added)
-	fmt.Println(w.Len(), err)
+	// snippet: end
 	// Output:
-	// 4 true
-	// 2 <nil>
+	// 2 {255 128 0 255}
+	// 6 10m0s
 }
 
 func Example_chunk() {

@@ -7,7 +7,6 @@ import (
 
 	"github.com/stretchr/testify/require"
 
-	"github.com/entities/entities/store"
 	"github.com/entities/entities/store/snapshot"
 )
 
@@ -79,21 +78,26 @@ func (g *game) mergeLevel() {
 		children = children[1:]
 	}
 
-	level, labels := store.NewWorld(store.Like(g.w)), map[string]store.ID{}
-	files := fstest.MapFS{"prefab": fileOf("Unit", prefab), "level": fileOf(typeName, variant)}
-	err := snapshot.LoadFS(files, "level", level, snapshot.Labels(labels))
+	// The level is spawned as it is, or else as an empty one that a Reload then fills.
+	files := fstest.MapFS{"prefab": fileOf("Unit", prefab), "level": {Data: []byte(`{"entities": {}}`)}}
+	assets := snapshot.NewAssets(g.w, files)
+	var instance snapshot.Instance
+	spawn := func() (err error) { instance, err = assets.Spawn("level"); return err }
+	if g.choose(2) == 0 {
+		require.NoError(g.t, spawn())
+		spawn = assets.Reload
+	}
+	files["level"] = fileOf(typeName, variant)
 	if sword.value == invalidValue {
-		require.ErrorContains(g.t, err, "the invalid one")
+		require.ErrorContains(g.t, spawn(), "the invalid one")
 		return
 	}
-	require.NoError(g.t, err)
-	var copies store.Copies
-	g.quietly(1+len(children), 0, func() { copies = store.Merge(g.w, level) })
-	rootID := copies.Of(labels["it"])
+	g.quietly(1+len(children), 0, func() { require.NoError(g.t, spawn()) })
+	rootID := instance.Root()
 	g.added(rootID, root)
 	for _, label := range children {
 		child := map[string]record{"it/hat": hat, "it/sword": sword}[label]
 		g.adopt(&child, rootID)
-		g.added(copies.Of(labels[label]), child)
+		g.added(instance.ID(label), child)
 	}
 }

@@ -64,7 +64,8 @@ func (g *game) serve() {
 	for id, want := range g.live {
 		there, isThere := r.there.At(id, now)
 		here, isHere := r.here.At(r.client.Local(id), now)
-		g.must(isThere && there == want.value && isHere == sees(id) && (!isHere || here == there), "history", id)
+		g.must(isThere == g.isOn(id) && (!isThere || there == want.value), "history on the server", id)
+		g.must(isHere == (isThere && sees(id)) && (!isHere || here == there), "history on the client", id)
 		local := r.client.Local(id)
 		if g.must(sees(id) != local.IsZero(), "on the client", id); local.IsZero() {
 			continue
