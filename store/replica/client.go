@@ -106,7 +106,7 @@ func (c *Client) RevertAll() { c.in.RevertAll() }
 // the clock, the histories, the inputs and the messages. Packets of the old peer are an error from then on.
 //
 // The client then follows the peer that answers its acks, of whichever Server. Until one has answered, it shows the
-// first that it hears. Reset panics inside a hook that the client has called.
+// entities and yields the messages of the first that it hears. Reset panics inside a hook that the client has called.
 func (c *Client) Reset() { c.in.Reset() }
 
 // Send has a copy of a message yielded by [Peer.Messages] once, in the order sent. Both ends name its type with

@@ -71,6 +71,9 @@ func (p *player) play(ticks int) {
 	p.w.Flush()
 	for message := range p.client.Messages() {
 		l := message.(Letter)
+		if p.shown.peer != p.stay.peer { // after a Reset, a late packet of another peer has come first
+			continue
+		}
 		p.count(&p.heardDown, l)
 		if serial := p.serialOf[l.About]; serial != 0 {
 			require.Equal(p, l.Serial, serial, "%v is not the entity that the server meant", l.About)

@@ -125,9 +125,7 @@ func (g *ledger) noteTransfer(i linkID) {
 
 func (g *ledger) addTo(h *wire.Header) {
 	h.Oldest = g.oldest
-	if g.settled > 0 {
-		h.Settled = g.epoch + uint64(g.settled)
-	}
+	h.Settled = g.settledTick()
 	if g.sweep != 0 {
 		h.Sections |= wire.HasSweep
 		h.Sweep = g.sweep
@@ -253,4 +251,12 @@ func (g *ledger) forgetLeavers(silentFor uint64) {
 			g.restart(linkID(i))
 		}
 	}
+}
+
+// settledTick returns the tick of the world as of which the client has every entity, or 0.
+func (g *ledger) settledTick() uint64 {
+	if g.settled == 0 {
+		return 0
+	}
+	return g.epoch + uint64(g.settled)
 }

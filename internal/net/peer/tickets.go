@@ -35,12 +35,13 @@ func (t *tickets) of(e *encoded.Entity) wire.Ticket {
 	return wire.Ticket{}
 }
 
-// expire drops the tickets that have arrived, and those of entities that have stayed out of sight.
-func (t *tickets) expire(links *links, tick uint64) {
+// expire drops the tickets that have arrived, and those of entities that have stayed out of sight. A living one's is
+// kept until the client has had all of a much later tick, since until then it may still have the entity that it expects.
+func (t *tickets) expire(links *links, w *encoded.World, settled uint64) {
 	maps.DeleteFunc(t.byID, func(id ids.ID, c confirmation) bool {
 		if i := links.ofSeen(id); i != none {
 			return links.all[i].state&needsWhole == 0
 		}
-		return c.tick+channel.MaxTicks < tick
+		return c.tick+channel.MaxTicks < settled || c.tick+channel.MaxTicks < w.Tick() && w.Find(id) == nil
 	})
 }

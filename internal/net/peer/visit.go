@@ -97,7 +97,7 @@ func (v *visit) sync(w *workspace, mail *mail) {
 	if !w.isNewTick {
 		return
 	}
-	v.tickets.expire(&v.links, tick)
+	v.tickets.expire(&v.links, v.world, v.ledger.settledTick())
 	if mail != nil {
 		mail.post(v)
 	}
