@@ -4,6 +4,7 @@ import (
 	"go/ast"
 	"go/types"
 	"regexp"
+	"slices"
 
 	"golang.org/x/tools/go/ast/edge"
 	"golang.org/x/tools/go/ast/inspector"
@@ -28,9 +29,9 @@ func (c *checker) mayRunEachFrame(at inspector.Cursor, seen map[types.Object]boo
 	if c.makesWorld(function) {
 		return false
 	}
-	for _, call := range each[*ast.CallExpr](function) {
-		// An assignment just before the function's own flush can serve nothing.
-		if c.flushOf(call) != nil && (len(seen) > 0 || call.Pos() < at.Node().Pos()) {
+	for flush, call := range each[*ast.CallExpr](function) {
+		// An assignment just before the function's own flush can serve nothing, and a call before its frame loop is set-up.
+		if c.flushOf(call) != nil && (len(seen) > 0 && !c.isInFrameLoop(flush) || call.Pos() < at.Node().Pos()) {
 			return true
 		}
 	}
@@ -53,6 +54,33 @@ func (c *checker) mayRunEachFrame(at inspector.Cursor, seen map[types.Object]boo
 		}
 	}
 	return f.Exported() && everyFrame.MatchString(f.Name())
+}
+
+var (
+	setUp    = regexp.MustCompile(`(?i)^(init|setup|new)`)
+	updating = regexp.MustCompile(`(?i)^(update|tick|step)$`)
+)
+
+// setsUpSystem reports whether a cursor is in the constructor or the initialiser of a type that is updated in each frame.
+func (c *checker) setsUpSystem(at inspector.Cursor) bool {
+	declaration, named := functionOf(at).Node().(*ast.FuncDecl)
+	if !named || !setUp.MatchString(declaration.Name.Name) {
+		return false
+	}
+	signature := c.TypesInfo.Defs[declaration.Name].(*types.Func).Signature()
+	system := signature.Recv()
+	if system == nil && signature.Results().Len() > 0 {
+		system = signature.Results().At(0)
+	}
+	isUpdate := func(m *types.Func) bool { return updating.MatchString(m.Name()) }
+	return system != nil && slices.ContainsFunc(methodsOf(system.Type()), isUpdate) && !c.mayRunEachFrame(at, map[types.Object]bool{})
+}
+
+func methodsOf(t types.Type) []*types.Func {
+	if named, ok := types.Unalias(pointee(t)).(*types.Named); ok {
+		return slices.Collect(named.Origin().Methods())
+	}
+	return nil
 }
 
 func isAbstract(method *types.Func) bool {

@@ -48,7 +48,7 @@ func (c *checker) checkKeptByLiterals() {
 			if slot == nil || c.originOf(value) == nil {
 				continue
 			}
-			if c.isFromSetUp(at, value) && c.isInAGame(at) && !c.isRefilled(slot) {
+			if c.isFromSetUp(at, value) && (c.isInAGame(at) || c.setsUpSystem(at)) && !c.isRefilled(slot) {
 				c.report(value.Pos(), keepAnID, slot.Name())
 			}
 		}
@@ -95,7 +95,7 @@ func (c *checker) lasts(place ast.Expr, root *types.Var) bool {
 }
 
 // isFromSetUp reports whether a pointer is got only once: that of an entity which has just been spawned, or one from
-// where a world is made.
+// where a world or a system is made.
 func (c *checker) isFromSetUp(at inspector.Cursor, value ast.Expr) bool {
 	for node := range ast.Preorder(value) {
 		e, _ := node.(ast.Expr)
@@ -114,17 +114,19 @@ func (c *checker) isFromSetUp(at inspector.Cursor, value ast.Expr) bool {
 			return true
 		}
 	}
-	return at != c.root && c.makesWorld(functionOf(at)) && !c.isInFrameLoop(at)
+	return at != c.root && (c.makesWorld(functionOf(at)) && !c.isInFrameLoop(at) || c.setsUpSystem(at))
 }
 
-// isInFrameLoop reports whether a cursor is in a loop of its function, other than one over a query.
+// isInFrameLoop reports whether a cursor is in a loop of its function that may count frames. One over a query does not,
+// and neither does one over a list, such as that of the systems, unless it flushes.
 func (c *checker) isInFrameLoop(at inspector.Cursor) bool {
 	for outer := range at.Enclosing((*ast.ForStmt)(nil), (*ast.RangeStmt)(nil)) {
 		loop, ranges := outer.Node().(*ast.RangeStmt)
 		if !ranges {
 			return true
 		}
-		if _, name := c.libraryCall(loop.X); name == "" {
+		_, name := c.libraryCall(loop.X)
+		if name == "" && (!is[*types.Slice](c.typeOf(loop.X)) || len(c.flushesIn(loop)) > 0) {
 			return true
 		}
 	}
@@ -178,11 +180,21 @@ func (c *checker) isTransient(t types.Type) bool {
 			continue
 		}
 		function := functionOf(at)
-		if !c.isMainOrTest(function) && !c.returnsVariable(function, v) && !c.makesWorld(function) {
+		if !c.isMainOrTest(function) && !c.returnsVariable(function, v) && !c.makesWorld(function) && !c.outlastsFlushes(at, v) {
 			return true
 		}
 	}
 	return false
+}
+
+// outlastsFlushes reports whether a local variable is used in a later loop that flushes, or has a method that does.
+func (c *checker) outlastsFlushes(declared inspector.Cursor, v *types.Var) bool {
+	for loop := range functionOf(declared).Preorder((*ast.ForStmt)(nil), (*ast.RangeStmt)(nil)) {
+		if loop.Node().Pos() > v.Pos() && c.mentions(loop.Node(), v) && len(c.flushesIn(loop.Node())) > 0 {
+			return true
+		}
+	}
+	return slices.ContainsFunc(methodsOf(v.Type()), func(m *types.Func) bool { return c.ImportObjectFact(m, new(flushes)) })
 }
 
 // isMainOrTest reports whether a function is main, or is declared in a test file.

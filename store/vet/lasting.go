@@ -7,12 +7,34 @@ import (
 	"golang.org/x/tools/go/ast/inspector"
 )
 
-// heldBy is originOf, but also knows of the pointers that a closure takes with it.
+// heldBy is originOf, but also knows of the pointers that a struct or a closure takes with it.
 func (c *checker) heldBy(value ast.Expr) *origin {
-	closure, isClosure := ast.Unparen(value).(*ast.FuncLit)
-	if !isClosure {
-		return c.originOf(value)
+	if o := c.originOf(value); o != nil {
+		return o
 	}
+	switch value := ast.Unparen(value).(type) {
+	case *ast.FuncLit:
+		return c.capturedBy(value)
+	case *ast.UnaryExpr:
+		return c.heldBy(value.X)
+	case *ast.KeyValueExpr:
+		return c.heldBy(value.Value)
+	case *ast.CompositeLit:
+		for _, element := range value.Elts {
+			if o := c.heldBy(element); o != nil {
+				return o
+			}
+		}
+	case *ast.Ident:
+		v := c.variable(value)
+		if literal, ok := c.onlyValueOf(v).(*ast.CompositeLit); ok && isLocal(v) && !c.untracked[v] {
+			return c.heldBy(literal)
+		}
+	}
+	return nil
+}
+
+func (c *checker) capturedBy(closure *ast.FuncLit) *origin {
 	for node := range ast.Preorder(closure.Body) {
 		name, _ := node.(*ast.Ident)
 		if name == nil {

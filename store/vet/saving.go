@@ -64,18 +64,27 @@ func (c *checker) checkSavedFields() {
 			if at.has("nosave") || at.Name() == "_" || marshals(at.fragment()) {
 				return false
 			}
-			c.checkSavedField(at)
-			return true
+			return c.checkSavedField(at)
 		})
 	}
 }
 
-func (c *checker) checkSavedField(at site) {
+func isGenerator(t types.Type) bool {
+	name := types.Unalias(t).String()
+	return name == "math/rand.Rand" || name == "math/rand/v2.Rand"
+}
+
+// checkSavedField reports whether what is inside the field is worth checking too.
+func (c *checker) checkSavedField(at site) bool {
 	for t := range partsOf(at.fragment(), at.has("own")) {
 		isReference := is[*types.Pointer](t) && !isEntity(pointee(t)) || is[*types.Interface](t)
 		switch {
 		case isTypeParameter(t) || marshals(t) && !is[*types.Pointer](t):
-			return
+			return true
+		case isGenerator(pointee(t)):
+			c.report(at.pos, "%s holds a %s, whose state cannot be saved; keep a rand.PCG of math/rand/v2 there, "+
+				"and call rand.New on a pointer to that where you need numbers", at.Name(), c.spell(t))
+			return false
 		case is[*types.Signature](t) || is[*types.Chan](t):
 			c.report(at.pos, "%s holds a %s, which cannot be saved; "+
 				"tag the field `entity:\"nosave\"`", at.Name(), c.spell(t))
@@ -87,6 +96,7 @@ func (c *checker) checkSavedField(at site) {
 				"give %s a String method, or tag the field `entity:\"bynumber\"`", at.Name(), c.spell(t))
 		}
 	}
+	return true
 }
 
 // checkMigratedFlags finds a base that a migration makes of flags alone. If those come to none, it is taken for no base

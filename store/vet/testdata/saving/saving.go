@@ -2,6 +2,7 @@ package saving
 
 import (
 	"image"
+	"math/rand/v2"
 	"time"
 
 	"github.com/entities/entities/store"
@@ -41,6 +42,8 @@ type Hero struct {
 	OnHit   func()        // want `OnHit holds a func\(\), which cannot be saved`
 	Sprites []*image.RGBA // want `Sprites holds a \*image.RGBA, which cannot be saved as it is`
 	Face    *image.RGBA   `entity:"nosave"`
+	Dice    *rand.Rand    // want `keep a rand.PCG`
+	Owned   *rand.Rand    `entity:"own"` // want `keep a rand.PCG`
 	Brain   any           `entity:"own"`
 	Mount   *Code         `entity:"sidecar"`
 }
