@@ -38,6 +38,7 @@ type browser struct {
 
 // openInspector plays frame at 60 a second, unless that is nil.
 func openInspector(t *testing.T, w *store.World, frame func()) *browser {
+	t.Parallel() // these tests mostly wait
 	b := &browser{t: t, inspector: live.New(w, live.Editable(), live.NoWait()), frame: frame}
 	b.pace.Store(int64(time.Second / 60))
 	server := httptest.NewServer(b)
@@ -172,11 +173,15 @@ const swallowStrayClick = `window.watch?.abort();
 		if (!landed) event.preventDefault(), event.stopPropagation();
 	}, { capture: true, once: true, signal: watch.signal }), 0`
 
+// reaction is how long a person takes from pointing at something to clicking it.
+const reaction = 500 * time.Millisecond
+
 // click aims again if the page moved between finding the element and the click, as it may on a busy machine.
 func (b *browser) click(selector string) {
 	b.t.Helper()
 	b.until("a click on "+selector, func() bool {
 		b.point(selector)
+		time.Sleep(reaction)
 		b.eval(fmt.Sprintf(swallowStrayClick, selector))
 		b.do(chromedp.MouseClickXY(b.centre(selector)))
 		return b.eval("watch.abort(), landed") == "true"

@@ -15,6 +15,7 @@ import (
 
 	"github.com/chromedp/cdproto/emulation"
 	"github.com/chromedp/chromedp"
+	"github.com/chromedp/chromedp/kb"
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
@@ -38,7 +39,7 @@ func TestInspectorOnARunningBattle(t *testing.T) {
 	b.waitFor("#problem", `Health has no "Valu"; use one of Value, Max`)
 
 	b.click(`#types a[href*="main.Player"]`)
-	b.waitFor("#pager", "1,200 found, page 1 of 48")
+	b.waitFor("#pager", "1,200 found, page 1 of 40")
 	assert.Empty(t, b.get("#filter", "value"))
 	b.replace("#filter", "Mount.Stamina > 50\r")
 	b.click(`th[data-column="Health.Value"] a`)
@@ -169,13 +170,13 @@ func TestInspectorFollowsLinksAndEdits(t *testing.T) {
 	b.waitFor("#rows", "0.999-1.235e-108")
 	assert.Equal(t, "true", b.eval(`(e => e.scrollWidth <= e.clientWidth)(document.querySelector('`+field("Velocity.Y")+`'))`))
 
-	b.replace(field("Health.Gauge.Max"), "7")
+	b.replace(field("Health.Max"), "7")
 	b.click("#despawn")
 	b.waitFor("#confirm", "Despawn 0v1 and its descendants")
 	b.betweenFrames(func() { assert.Equal(t, 3, w.Len()) })
 	b.click("#confirm")
 	b.waitFor("#heading", `0v1 "ann" (dead)`)
-	assert.Equal(t, "7 42", b.get(field("Health.Gauge.Max"), "value")+" "+b.get(field("Inventory.Ore"), "value"))
+	assert.Equal(t, "7 42", b.get(field("Health.Max"), "value")+" "+b.get(field("Inventory.Ore"), "value"))
 	b.waitFor("#warning", "Flush has not been called")
 }
 
@@ -238,12 +239,16 @@ func TestInspectorAfterARestartAndWithBadAddresses(t *testing.T) {
 	w, hero, _ := duel("ann")
 	b := openInspector(t, w, nil)
 	b.open(hero.ID())
+	b.until("a history", func() bool { return len(b.get("#scrub", "max")) > 1 })
 	next, _, _ := duel("stranger")
 	b.betweenFrames(func() { b.inspector = live.New(next, live.Editable()) })
 	b.waitFor("#restarted", "has been restarted")
 	b.waitFor("#heading", `"ann" (from an earlier run)`)
+	b.press("[[")
+	frame := b.text("#when")
 	b.click("#despawn")
 	assert.Empty(t, b.text("#confirm"))
+	assert.Equal(t, frame+" false", b.text("#when")+" "+b.get("#now", "ariaDisabled"), "it can still be stepped through")
 	b.do(chromedp.Reload())
 	b.waitFor("#message", "0v1 is from before the game was restarted")
 
@@ -270,21 +275,85 @@ func TestInspectorAfterARestartAndWithBadAddresses(t *testing.T) {
 func TestInspectorCatchesShortLivedEntitiesAtRealSpeed(t *testing.T) {
 	b := openBattle(t, 3000)
 	b.goTo("type=main.Missile")
-	for range 8 {
+	followed := 0
+	for followed < 4 {
 		b.point("h1")
 		b.until("a missile", func() bool { return b.text("#rows tbody tr:first-child:not(.dead)") != "" })
-		b.point("#rows tbody tr:first-child a")
-		time.Sleep(700 * time.Millisecond) // longer than any missile lives
-		id := b.listed()[0]
-		if b.text("#rows tbody tr:first-child td:nth-child(3)") == "" {
-			continue // it was dead before its row was drawn
-		}
 		b.click("#rows tbody tr:first-child a")
-		b.waitFor("#heading", "main.Missile "+id+` "missile" (dead)`)
+		missile := b.listed()[0]
+		b.waitFor("#heading", "main.Missile "+missile+` "missile" (dead)`)
 		assert.NotEmpty(t, b.get(field("Fuel"), "value"))
-		assert.Equal(t, id, b.get("#map", "dataset.marked"))
+		assert.Equal(t, missile, b.get("#map", "dataset.marked"))
+		if target := b.text(`#entity [data-key="Target"] a`); target != "" { // which had not died before the missile was listed
+			b.click(`#entity [data-key="Target"] a`)
+			b.waitFor("#heading", target)
+			b.eval("history.back()")
+			b.waitFor("#heading", missile)
+			followed++
+		}
 	}
-	assert.Contains(t, b.text("#heading"), "(dead)")
+	b.do(chromedp.Reload())
+	b.waitFor("#message", "Last seen at frame")
+	b.waitFor("#signs", "referring at present")
+
+	b.goTo("type=main.Missile&page=1")
+	b.waitFor("#pager", "pause the game")
+}
+
+func TestInspectorMapPicksTheDotUnderThePointer(t *testing.T) {
+	w, hero, _ := duel("ann")
+	b := openInspector(t, w, nil)
+	b.until("a label", func() bool {
+		b.point("#map")
+		return strings.Contains(b.text("#label"), "ann")
+	})
+	b.betweenFrames(func() { // while the pointer rests
+		_ = w.SetParent(store.Of[Turret](w).First().ID, store.ID{})
+		w.Despawn(hero.ID())
+		store.Spawn(w, Player{Actor: actor("heir", Red, Position{X: 50, Y: 50})})
+	})
+	b.waitFor("#label", "heir")
+	b.do(chromedp.MouseClickXY(b.centre("#map")))
+	b.waitFor("#heading", "heir")
+}
+
+func TestInspectorByKeys(t *testing.T) {
+	w, hero, other := duel("ann")
+	w.Despawn(other.ID())
+	b := openInspector(t, w, func() {})
+	b.waitFor("#pager", "2 found")
+	b.goTo("type=main.Turret")
+	for search, want := range map[string]string{"2v1": "2v1 (dead) is not in the world", "0v1": `"ann" does not meet the other choices`} {
+		b.replace("#search", search)
+		b.waitFor("#pager", want)
+	}
+	b.goTo("")
+	b.replace("#search", `main.Player 0v1 "ann"`+"\r")
+	b.waitFor("#heading", hero.ID().String())
+	assert.Equal(t, "0", b.count("th[aria-sort]"))
+	b.press("\t\r")
+	b.waitFor("#confirm", "Despawn 0v1")
+	b.press(kb.Escape)
+	b.waitFor("#despawn", "Despawn…")
+	b.press(kb.Escape + "\r")
+	assert.Equal(t, "heading", b.eval("document.activeElement.id"), "from its row to the panel")
+
+	b.slowReply.Store(int64(400 * time.Millisecond))
+	b.press("p")
+	time.Sleep(300 * time.Millisecond) // in which the page hears that the game is running, or that it is not
+	b.press("pp")
+	time.Sleep(1200 * time.Millisecond)
+	b.waitFor("#frame", "paused at")
+	paused := b.text("#frame")
+	b.replace("#step-count", "3\r")
+	b.until("three steps", func() bool { return strings.HasPrefix(b.text("#frame"), "paused at") && b.text("#frame") != paused })
+
+	b.do(chromedp.EmulateViewport(1920, 1000))
+	b.betweenFrames(func() { hero.Get(w).Name = fragment.Name(strings.Repeat("long ", 12)) })
+	b.click(`[data-choose="Inventory.Medkits"]`)
+	b.betweenFrames(func() { w.Despawn(hero.ID()) })
+	b.waitFor("#heading", "(dead)")
+	assert.Equal(t, "true", b.eval(`[...document.querySelectorAll("#heading h2, #actions, #actions button, #message")].every(e => e.scrollWidth <= e.clientWidth)`))
 }
 
 func TestInspectorPausesStepsAndLooksBack(t *testing.T) {
@@ -387,9 +456,8 @@ func TestInspectorMapIsAFairSampleThatZooms(t *testing.T) {
 
 	last := store.Of[Player](w).First().ID
 	b.open(last)
-	for range 5 {
-		b.click("#zoom-in") // into the empty middle
-	}
+	b.click("#zoom-in")
+	b.press("\r\r\r\r") // into the empty middle
 	b.waitFor("#sample", "0 of 20,000")
 	assert.Equal(t, last.String(), b.get("#map", "dataset.marked"))
 	assert.Positive(t, inked(0), "it is marked at the edge")

@@ -2,8 +2,11 @@ package main
 
 import (
 	"fmt"
+	"net/http"
+	"net/http/httptest"
 	"regexp"
 	"strings"
+	"sync/atomic"
 	"testing"
 	"time"
 
@@ -62,13 +65,12 @@ func TestARunningListMarksWhatNoLongerMatches(t *testing.T) {
 	assert.Equal(t, "0", b.count("#rows tbody tr"))
 
 	b.goTo("type=main.Player&page=400")
-	b.waitFor("#pager", "page 401 is out of reach")
-	b.click("#first")
-	b.waitFor("#pager", "page 1 of")
+	b.waitFor("#pager", "page 40 of 40")
+	b.waitFor("#pager", "only the first 1,000 are listed")
 	b.eval(`document.querySelector(".scroll").scrollTop = 100`)
 	require.Equal(t, "100", b.get(".scroll", "scrollTop"))
-	b.click("#last")
-	b.waitFor("#pager", "page 48 of 48")
+	b.click("#first")
+	b.waitFor("#pager", "page 1 of")
 	assert.Equal(t, "0", b.get(".scroll", "scrollTop"))
 
 	b.goTo("q='player 1'")
@@ -95,8 +97,7 @@ func TestTrapsSpringAtDeathAndAllKeepTheirHistory(t *testing.T) {
 	for range 6 {
 		trapped = append(trapped, b.bystander(g))
 		b.open(trapped[len(trapped)-1])
-		b.click(`#entity [data-choose="Health"]`)
-		b.click("#trap-change")
+		b.eval(`document.querySelector('#entity [data-choose="Health"]').click(), document.getElementById("trap-change").click()`)
 		b.waitFor("#traps", trapped[len(trapped)-1].String()+" changes")
 	}
 	assert.Equal(t, "true", b.eval(`[...document.querySelectorAll("#traps button")].every(e => e.getBoundingClientRect().right <= innerWidth)`))
@@ -132,18 +133,18 @@ func TestThePastIsNotMixedWithThePresent(t *testing.T) {
 		b.waitFor("#refusal", "from 1 to 100,000")
 	}
 
-	b.replace(field("Health.Gauge.Value"), "5000\r")
+	b.replace(field("Health.Value"), "5000\r")
 	b.waitFor("#entity", "must be from 0 to its Max")
 	b.click("h1")
 	b.press("[")
 	b.waitFor("#referrers", "at present")
-	assert.Equal(t, "100", b.get(field("Health.Gauge.Value"), "value"))
+	assert.Equal(t, "100", b.get(field("Health.Value"), "value"))
 
 	b.goTo("id=999999v1")
 	b.waitFor("#message", "No entity has had")
 }
 
-func TestReferrersAndWhatWasOnDisplayOutliveTheirEntities(t *testing.T) {
+func TestReferrersOutliveTheirEntities(t *testing.T) {
 	b, g := watchBattle(t)
 	target := b.bystander(g)
 	var missile store.ID
@@ -158,17 +159,46 @@ func TestReferrersAndWhatWasOnDisplayOutliveTheirEntities(t *testing.T) {
 	b.point("#referrers a")
 	b.waitFor("#referrers", "while you point at them")
 	b.betweenFrames(func() { g.w.Despawn(missile) })
-	time.Sleep(6 * time.Second) // longer than the game follows what nothing asks about
+	time.Sleep(1200 * time.Millisecond) // in which the list would be made anew
 	assert.Regexp(t, regexp.MustCompile(`Referred to by 1.*`+missile.String()), b.text("#referrers"))
 	b.click("#referrers a")
 	b.waitFor("#heading", "(dead)")
 	assert.NotEmpty(t, b.get(field("Fuel"), "value"))
 
-	b.point("h1")
-	b.open(target)
-	time.Sleep(6 * time.Second)
-	b.eval("history.back()")
-	b.waitFor("#message", "Last seen at frame")
+}
+
+func TestThePlotLeavesAGapAndLastSeenIsTheLastFrame(t *testing.T) {
+	w, hero, _ := duel("ann")
+	b := openInspector(t, w, func() {})
+	b.open(hero.ID())
+	b.click(`[data-choose="Gun.Reload"]`)
+	assert.Equal(t, "0", b.get("#spark", "dataset.gaps"))
+	b.betweenFrames(func() { // four other pages select their own entities, which leaves this one unrecorded
+		for range 4 {
+			request := httptest.NewRequest(http.MethodGet, fmt.Sprint("http://localhost/api/history?id=", store.Spawn(w, Crate{}).ID()), nil)
+			var isDone atomic.Bool
+			go func() {
+				b.inspector.ServeHTTP(httptest.NewRecorder(), request)
+				isDone.Store(true)
+			}()
+			for !isDone.Load() {
+				b.inspector.Poll()
+				time.Sleep(time.Millisecond)
+			}
+		}
+		b.inspector.Poll()
+		b.inspector.Poll()
+	})
+	b.until("a gap", func() bool { return b.get("#spark", "dataset.gaps") != "0" })
+
+	b.press("[")
+	time.Sleep(reaction)
+	b.betweenFrames(func() { w.Despawn(hero.ID()) })
+	b.waitFor("#message", "Last seen at")
+	past := b.text("#when")
+	b.click("#now")
+	b.until("the last frame", func() bool { return b.text("#message") == "Last seen at "+b.text("#when")+"." })
+	assert.NotEqual(t, past, b.text("#when"))
 }
 
 func TestTypingGoesOnWhenASidecarDetaches(t *testing.T) {

@@ -37,6 +37,7 @@ type Node struct {
 	Input   string `json:"input,omitempty"`
 	Quoted  bool   `json:"quoted,omitempty"`  // Input is written as Go would
 	TooLong bool   `json:"tooLong,omitempty"` // Input is left out
+	target  ids.ID // of Link
 	value   plan.Value
 	judges  []plan.Value // the values that the node stands for, if they have a Validate
 }
@@ -79,6 +80,24 @@ func (s Style) Entity(w *world.World, id ids.ID, budget int) Whole {
 		whole.Children = append(whole.Children, n)
 	}
 	return whole
+}
+
+// Links returns the live entities that the description refers to, its children last.
+func (w *Whole) Links() (links []ids.ID) {
+	if w.Parent != nil {
+		links = append(links, w.Parent.target)
+	}
+	return appendLinks(appendLinks(links, w.Fields), w.Children)
+}
+
+func appendLinks(links []ids.ID, nodes []Node) []ids.ID {
+	for i := range nodes {
+		if nodes[i].Link != "" {
+			links = append(links, nodes[i].target)
+		}
+		links = appendLinks(links, nodes[i].Parts)
+	}
+	return links
 }
 
 // Fields is the fields of Entity, for a live id.
@@ -134,7 +153,7 @@ func (s Style) Reference(w *world.World, id ids.ID) Node {
 	case t == nil:
 		return Node{Text: id.String() + " (dead)"}
 	}
-	n := Node{Text: t.Type().String() + " " + id.String(), Link: id.String()}
+	n := Node{Text: t.Type().String() + " " + id.String(), Link: id.String(), target: id}
 	if f := NameField(t.Plan()); f != nil && *t.Value(row, f).Text() != "" {
 		n.Text += " " + s.quote(*t.Value(row, f).Text(), maxName)
 	}

@@ -11,11 +11,11 @@ import (
 
 // A Key is what a value is sorted and compared by. Those of any two values have an order.
 type Key struct {
-	Missing bool   `json:"m,omitempty"` // or nil, or NaN
-	NaN     bool   `json:"-"`
-	Number  uint64 `json:"n,omitempty"` // the bits of a float64, turned so that they sort as it does
-	Exact   uint64 `json:"e,omitempty"` // tells apart the integers that round to one float64
-	Text    string `json:"t,omitempty"`
+	Missing bool // or nil, or NaN
+	NaN     bool
+	Number  uint64 // the bits of a float64, turned so that they sort as it does
+	Exact   uint64 // tells apart the integers that round to one float64
+	Text    string
 }
 
 // NumberKey returns the key of a float.

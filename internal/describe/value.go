@@ -111,11 +111,10 @@ func (d *walker) fields(v plan.Value, at place) Node {
 		if f.Storage == plan.Sidecar || field.Absent() { // outside the store, that is a pointer like any other
 			field = v.Declared(f)
 		}
-		part := d.value(field, at.inside("."+f.Name))
 		if f.Embedded && len(members) == 1 { // a wrapper such as struct{ Gauge[int] } adds nothing to read
-			part.Key = at.path
-			return part
+			return d.value(field, at.inside(""))
 		}
+		part := d.value(field, at.inside("."+f.Name))
 		part.Name = f.Name
 		n.Parts = append(n.Parts, part)
 	}

@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"net/http"
 	"net/url"
+	"regexp"
 	"slices"
 	"strconv"
 	"strings"
@@ -136,9 +137,12 @@ func unquote(text string) string {
 	return text
 }
 
-// hasText matches an ID, the slot of one, or a part of a name in any letter case.
+var idInText = regexp.MustCompile(`\b\d+v\d+\b`)
+
+// hasText matches an ID anywhere in the text, as in a heading that was pasted, the slot of an ID, or a part of a name in
+// any letter case.
 func hasText(t *entityType, text string) test {
-	id, _ := ids.Parse(strings.ToLower(text))
+	id, _ := ids.Parse(idInText.FindString(strings.ToLower(text)))
 	slot, err := strconv.ParseUint(text, 10, 32)
 	isSlot, part := err == nil, foldText(text)
 	bare := foldText(unquote(text)) // as the page shows a name, and so as it is copied

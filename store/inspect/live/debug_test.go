@@ -7,6 +7,7 @@ import (
 	"net/http"
 	"net/http/httptest"
 	"net/url"
+	"slices"
 	"strings"
 	"sync/atomic"
 	"testing"
@@ -166,8 +167,42 @@ func TestHistoryIsBoundedAndEnds(t *testing.T) {
 		require.Len(t, got.Moments, 300)
 		assert.Equal(t, 299, got.Moments[299].Frame-got.Moments[0].Frame)
 		time.Sleep(time.Minute)
+		in.Poll()
+		assert.Len(t, get[history](t, in, "/api/history?id=0v1").Moments, 300, "a page may go back to it")
+		time.Sleep(time.Hour)
+		in.Poll()
 		assert.Empty(t, get[history](t, in, "/api/history?id=0v1").Moments)
 	})
+}
+
+func TestEachLinkIsRecordedOrSaidToBeLost(t *testing.T) {
+	type history struct {
+		Moments []struct{ Title string }
+		Lost    []string
+	}
+	w := populated(3000)
+	players := slices.Collect(store.EachEntity[Player](w))
+	players[0].Rival, players[1].Rival = store.RefTo[Player](players[1].ID), store.RefTo[Player](players[2].ID)
+	in := live.New(w)
+	get[struct{}](t, in, "/api/table?ids=0v1")
+	for _, p := range players[:3] {
+		w.Despawn(p.ID)
+	}
+	assert.Empty(t, get[history](t, in, "/api/history?id=0v1").Lost)
+	rival := get[history](t, in, "/api/history?id=1v1")
+	assert.Equal(t, history{[]struct{ Title string }{{`live_test.Player 1v1 "Player 1"`}}, []string{"2v1"}}, rival)
+
+	for page := range slices.Chunk(players[3:], 25) {
+		var list []string
+		for _, p := range page {
+			list = append(list, p.ID.String())
+		}
+		get[struct{}](t, in, "/api/table?ids="+strings.Join(list, "+"))
+	}
+	store.Of[Player](w).Clear()
+	assert.NotEmpty(t, get[history](t, in, "/api/history?id=0v1").Moments, "it was selected")
+	assert.Empty(t, get[history](t, in, "/api/history?id=3v1").Moments, "it has been crowded out")
+	assert.NotEmpty(t, get[history](t, in, "/api/history?id=2999v1").Moments)
 }
 
 func TestAWriteIsMadeOnlyAsItWasMeant(t *testing.T) {
@@ -222,7 +257,6 @@ func zoo() *store.World {
 type listing struct {
 	Total int
 	IDs   []string
-	After string
 }
 
 func TestFind(t *testing.T) {
@@ -285,23 +319,19 @@ func TestFind(t *testing.T) {
 func TestFindMeetsEachEntityOnceWhileRowsMove(t *testing.T) {
 	w := populated(30_000)
 	in, doomed := live.New(w), kit.Keys(w.All())[:20_000]
-	var all []string
-	for after := ""; after != "" || all == nil; {
-		response := serve(in, request(http.MethodGet, "/api/find?sort=-Position.X&filter=Position.X>=27500&after="+url.QueryEscape(after), ""), func() {
-			for range min(len(doomed), 500) { // which has the last rows moved into the holes
-				w.Despawn(doomed[0])
-				doomed = doomed[1:]
-			}
-			w.Flush()
-			in.Poll()
-		})
-		var found listing
-		require.NoError(t, json.Unmarshal(response.Body.Bytes(), &found))
-		assert.Equal(t, 2500, found.Total)
-		all, after = append(all, found.IDs...), found.After
-	}
-	require.Len(t, all, 2500)
-	for i, id := range all {
+	response := serve(in, request(http.MethodGet, "/api/find?sort=-Position.X&filter=Position.X>=20000", ""), func() {
+		for range min(len(doomed), 500) { // which has the last rows moved into the holes
+			w.Despawn(doomed[0])
+			doomed = doomed[1:]
+		}
+		w.Flush()
+		in.Poll()
+	})
+	var found listing
+	require.NoError(t, json.Unmarshal(response.Body.Bytes(), &found))
+	assert.Equal(t, 10_000, found.Total)
+	require.Len(t, found.IDs, 1000)
+	for i, id := range found.IDs {
 		require.Equal(t, fmt.Sprint(29_999-i, "v1"), id)
 	}
 }

@@ -1,9 +1,6 @@
 package live
 
 import (
-	"cmp"
-	"container/heap"
-	"encoding/json"
 	"fmt"
 	"net/http"
 	"regexp"
@@ -18,8 +15,8 @@ import (
 )
 
 const (
-	// listLength is how many IDs one answer has. The page keeps that list while the user pages through it, so that
-	// nothing is skipped or repeated.
+	// listLength is how many entities a list has at most. The page keeps that list while the user pages through it, so
+	// that nothing is skipped or repeated.
 	listLength = 1000
 	// sortedBytes is how much of a text decides the order.
 	sortedBytes = 128
@@ -31,37 +28,36 @@ const (
 type finder struct {
 	in *Inspector
 	criteria
-	after *entry // where the list begins
 
-	matchers          map[*world.Table]*matcher
-	byNumber          []*matcher // those of matchers that the scan has met, by table number
+	isPlanned         map[*world.Table]bool
+	byNumber          []*matcher // by the numbers of their tables; nil where nothing can match
 	senseless, noSort error      // why the criteria, or the order, make no sense for any type so far
 	sensible, sorts   bool
 
-	blocks, scanned  int // of slots
-	total, following int
-	best             []entry // a heap with the last on top
+	blocks, scanned int     // of slots
+	best            []entry // the first so far, and then some that have come since they were sorted
+	last            *entry  // of those first, once there are enough
+	listing
+}
 
-	// firstPage, if it was asked for, is filled right after the scan, before short-lived entities can die.
-	firstPage *table
-	isSorted  bool
+// A listing is a finder's answer.
+type listing struct {
+	Total int        `json:"total"`
+	Frame uint64     `json:"frame"`
+	IDs   []store.ID `json:"ids"`
+	// Table has the first page. It is filled right after the scan, before short-lived entities can die.
+	Table *table `json:"table"`
 }
 
 // An entry is an entity with what it is sorted by.
 type entry struct {
 	describe.Key
-	ID store.ID `json:"id"`
+	ID store.ID
 }
 
 func (in *Inspector) find(r *http.Request) (task, error) {
 	c, err := parseCriteria(r.URL.Query())
-	f := &finder{in: in, criteria: c, matchers: map[*world.Table]*matcher{}, best: make([]entry, 0, listLength)}
-	if after := r.URL.Query().Get("after"); after != "" && json.Unmarshal([]byte(after), &f.after) != nil {
-		return nil, fmt.Errorf("%.40q is not a place in a list", after)
-	}
-	if r.URL.Query().Has("rows") {
-		f.firstPage = in.newTable(c)
-	}
+	f := &finder{in: in, criteria: c, isPlanned: map[*world.Table]bool{}}
 	return f.advance, err
 }
 
@@ -82,25 +78,26 @@ func (f *finder) advance(deadline *budget) (any, error) {
 		}
 		pace.work += f.scan(int(uint64(f.scanned) * stride % uint64(f.blocks)))
 	}
-	if f.firstPage != nil {
-		if !f.isSorted {
-			f.sortBest()
-			for _, e := range f.best[:min(len(f.best), pageSize)] {
-				f.firstPage.pending = append(f.firstPage.pending, ids.ID(e.ID))
-			}
+	if f.Table == nil {
+		f.keepBest()
+		f.Frame, f.IDs, f.Table = f.in.recorder.frame, make([]store.ID, len(f.best)), f.in.newTable(f.criteria)
+		for i, e := range f.best {
+			f.IDs[i] = e.ID
 		}
-		if done, err := f.firstPage.advance(deadline); done == nil || err != nil {
-			return nil, err
-		}
+		f.Table.pending = mem.Cast[ids.ID](f.IDs[:min(len(f.IDs), pageSize)])
 	}
-	return listing{f, f.in.frame}, nil
+	if done, err := f.Table.advance(deadline); done == nil || err != nil {
+		return nil, err
+	}
+	return f.listing, nil
 }
 
-func (f *finder) sortBest() {
-	if !f.isSorted {
-		slices.SortFunc(f.best, func(a, b entry) int { return f.order(&a, &b) })
+// keepBest sorts the entries, and drops those that are too late in the order to be listed.
+func (f *finder) keepBest() {
+	slices.SortFunc(f.best, func(a, b entry) int { return f.order(&a, &b) })
+	if len(f.best) >= listLength {
+		f.best, f.last = f.best[:listLength], new(f.best[listLength-1])
 	}
-	f.isSorted = true
 }
 
 const blockSize = 64
@@ -110,14 +107,18 @@ func (f *finder) scan(block int) (work int) {
 	for slot := block * blockSize; slot < (block+1)*blockSize; slot++ {
 		work++
 		id, table, row := f.in.inside().InSlot(slot)
-		if table == nil {
+		if table == nil || table.Number() >= len(f.byNumber) || f.byNumber[table.Number()] == nil {
 			continue
 		}
-		if p := f.matcherOf(table); p != nil {
-			if work += readCost / 4 * (1 + len(p.tests)); p.matches(row) {
-				f.add(p, id, row)
-			}
+		p := f.byNumber[table.Number()]
+		work += readCost / 4 * (1 + len(p.tests))
+		if p.matches(row) {
+			f.add(p, id, row)
 		}
+	}
+	if len(f.best) >= 2*listLength {
+		f.keepBest()
+		work += len(f.best) * readCost
 	}
 	return work
 }
@@ -134,7 +135,7 @@ func (f *finder) plan(deadline *budget) (ready bool, err error) {
 		}
 	}
 	for _, t := range types {
-		if _, seen := f.matchers[t.Table]; seen {
+		if f.isPlanned[t.Table] {
 			continue
 		}
 		if f.planType(t); deadline.isSpent() {
@@ -152,8 +153,14 @@ func (f *finder) plan(deadline *budget) (ready bool, err error) {
 
 func (f *finder) planType(t *entityType) {
 	p, err := f.matcherFor(t)
-	if f.matchers[t.Table], f.sensible = p, f.sensible || err == nil; err != nil {
+	f.isPlanned[t.Table] = true
+	f.sensible = f.sensible || err == nil
+	if err != nil {
 		f.senseless = moreTelling(f.senseless, err)
+	}
+	if p != nil {
+		f.byNumber = mem.Lengthen(f.byNumber, t.Number()+1)
+		f.byNumber[t.Number()] = p
 	}
 	if p == nil || f.sort == "" || f.sort == typeColumn {
 		return
@@ -165,23 +172,8 @@ func (f *finder) planType(t *entityType) {
 	}
 }
 
-// matcherOf spares the scan a lookup in a map for each entity.
-func (f *finder) matcherOf(t *world.Table) *matcher {
-	if n := t.Number(); n < len(f.byNumber) && f.byNumber[n] != nil {
-		if f.byNumber[n] == &noMatcher {
-			return nil
-		}
-		return f.byNumber[n]
-	}
-	f.byNumber = mem.Lengthen(f.byNumber, t.Number()+1)
-	f.byNumber[t.Number()] = cmp.Or(f.matchers[t], &noMatcher)
-	return f.matchers[t]
-}
-
-var noMatcher matcher
-
 func (f *finder) add(p *matcher, id ids.ID, row int) {
-	f.total++
+	f.Total++
 	e := entry{ID: store.ID(id)}
 	switch {
 	case p.sort != nil:
@@ -197,26 +189,16 @@ func (f *finder) add(p *matcher, id ids.ID, row int) {
 	case f.text != "":
 		e.Text = f.relevance(p, row)
 	}
-	if f.after != nil && f.order(&e, f.after) <= 0 {
-		return
-	}
-	switch f.following++; {
-	case len(f.best) < listLength:
-		if f.best = append(f.best, e); len(f.best) == listLength {
-			heap.Init(f)
-		}
-	case f.order(&e, &f.best[0]) < 0:
-		f.best[0] = e
-		heap.Fix(f, 0)
+	if f.last == nil || f.order(&e, f.last) < 0 {
+		f.best = append(f.best, e)
 	}
 }
 
 var digitRuns = regexp.MustCompile(`[0-9]+`)
 
-// sortable returns the start of a text as it would come back in JSON, and such that "player 2" comes before "player
-// 10".
+// sortable returns the start of a text in a form in which "player 2" comes before "player 10".
 func sortable(text string) string {
-	text = strings.ToValidUTF8(text[:min(len(text), sortedBytes)], "")
+	text = text[:min(len(text), sortedBytes)]
 	if !strings.ContainsAny(text, "0123456789") {
 		return text
 	}
@@ -251,38 +233,4 @@ func (f *finder) order(a, b *entry) int {
 	default:
 		return order
 	}
-}
-
-// These are for package heap, which is never asked to push or pop.
-
-func (f *finder) Len() int           { return len(f.best) }
-func (f *finder) Less(i, j int) bool { return f.order(&f.best[i], &f.best[j]) > 0 }
-func (f *finder) Swap(i, j int)      { f.best[i], f.best[j] = f.best[j], f.best[i] }
-func (f *finder) Push(any)           {}
-func (f *finder) Pop() any           { return nil }
-
-// A listing is a finder's answer. Unless its first page needed that, it is sorted while the response is written, and
-// not in Poll.
-type listing struct {
-	*finder
-	frame uint64
-}
-
-func (l listing) MarshalJSON() ([]byte, error) {
-	l.sortBest()
-	answer := struct {
-		Total int        `json:"total"`
-		Frame uint64     `json:"frame"`
-		IDs   []store.ID `json:"ids"`
-		After string     `json:"after,omitempty"` // for the next list, if there is one
-		Table *table     `json:"table,omitempty"`
-	}{Table: l.firstPage, Total: l.total, Frame: l.frame, IDs: make([]store.ID, len(l.best))}
-	for i, e := range l.best {
-		answer.IDs[i] = e.ID
-	}
-	if l.following > len(l.best) {
-		last, _ := json.Marshal(l.best[len(l.best)-1]) // which has nothing that could fail
-		answer.After = string(last)
-	}
-	return json.Marshal(answer)
 }

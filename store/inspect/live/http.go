@@ -56,7 +56,6 @@ func (in *Inspector) routes() http.Handler {
 		"GET /api/map":      in.sample,
 		"GET /api/find":     in.find,
 		"GET /api/table":    in.table,
-		"GET /api/rows":     in.search,
 		"GET /api/entity":   in.entity,
 		"GET /api/history":  in.history,
 		"POST /api/set":     in.edit(in.set),

@@ -26,6 +26,7 @@ import (
 	"sync/atomic"
 	"time"
 
+	"github.com/entities/entities/internal/ids"
 	"github.com/entities/entities/store"
 )
 
@@ -47,7 +48,6 @@ type Inspector struct {
 	pause pause
 
 	// Only Poll touches these.
-	frame     uint64 // how many the game has played
 	running   []*job
 	catalog   catalog
 	recorder  recorder
@@ -71,6 +71,7 @@ func New(w *store.World, options ...Option) *Inspector {
 	for _, option := range options {
 		in.editable, in.noWait = in.editable || option.editable, in.noWait || option.noWait
 	}
+	in.recorder = recorder{world: in.inside(), catalog: &in.catalog, byID: map[ids.ID]*record{}}
 	in.handler = in.routes()
 	return in
 }

@@ -78,29 +78,24 @@ func get[T any](t *testing.T, in *live.Inspector, target string) (result T) {
 	return result
 }
 
-func TestTableIsPagedSearchedAndFiltered(t *testing.T) {
+func TestAListIsSearchedAndFiltered(t *testing.T) {
 	w := populated(3000)
 	w.Despawn(store.Of[Player](w).First().ID)
 	in := live.New(w)
 	for query, want := range map[string]string{
 		"":                                 "2999 from 1v1",
-		"page=2":                           "2999 from 51v1",
-		"page=999":                         "2999",
 		"q=pLAYER+12":                      "111 from 12v1",
 		"q=1500v1":                         "1 from 1500v1",
 		"q=nobody":                         "0",
-		"has=live_test.Mount&page=1":       "299 from 260v1",
+		"has=live_test.Mount":              "299 from 10v1",
+		"q=live_test.Player+7v1+%22x%22":   "1 from 7v1",
 		"has=live_test.Mount&q=player+299": "1 from 2990v1",
 		"has=fragment.Position":            "2999 from 1v1",
-		"has=fragment.Velocity":            "0",
 	} {
-		found := get[struct {
-			Total int
-			Rows  []struct{ ID string }
-		}](t, in, "/api/rows?type=live_test.Player&"+query)
+		found := get[listing](t, in, "/api/find?type=live_test.Player&"+query)
 		got := strconv.Itoa(found.Total)
-		if len(found.Rows) > 0 {
-			got += " from " + found.Rows[0].ID
+		if len(found.IDs) > 0 {
+			got += " from " + found.IDs[0]
 		}
 		assert.Equal(t, want, got, query)
 	}
@@ -219,9 +214,8 @@ func TestRefusedRequestsChangeNothing(t *testing.T) {
 		{editable, request(http.MethodGet, "/api/despawn?id=0v1", ""), http.StatusNotFound},
 		{editable, request(http.MethodPost, "/api/set", `{"value":"`+strings.Repeat("x", 1<<20)), http.StatusRequestEntityTooLarge},
 		{editable, request(http.MethodPost, "/api/set", `{`), http.StatusBadRequest},
-		{editable, request(http.MethodGet, "/api/rows?q="+strings.Repeat("x", 1<<16), ""), http.StatusRequestURITooLong},
-		{editable, request(http.MethodGet, "/api/rows?type=live_test.Player&page=-1", ""), http.StatusBadRequest},
-		{editable, request(http.MethodGet, "/api/rows?type=Nothing", ""), http.StatusNotFound},
+		{editable, request(http.MethodGet, "/api/find?q="+strings.Repeat("x", 1<<16), ""), http.StatusRequestURITooLong},
+		{editable, request(http.MethodGet, "/api/find?type=Nothing", ""), http.StatusNotFound},
 		{editable, request(http.MethodGet, "/api/entity?id=x", ""), http.StatusBadRequest},
 	} {
 		assert.Equal(t, c.status, serve(c.in, c.r, c.in.Poll).Code, "case %d", i)
@@ -253,7 +247,7 @@ func TestWritesGoAheadOfReadsAndKeepTheirOwnOrder(t *testing.T) {
 		w := populated(1)
 		in := live.New(w, live.Editable())
 		read := httptest.NewRecorder()
-		go in.ServeHTTP(read, request(http.MethodGet, "/api/rows?type=live_test.Player", ""))
+		go in.ServeHTTP(read, request(http.MethodGet, "/api/find?type=live_test.Player", ""))
 		for _, name := range []string{"first", "second"} {
 			synctest.Wait()
 			go in.ServeHTTP(httptest.NewRecorder(), request(http.MethodPost, "/api/set", `{"id":"0v1","path":"Name","value":"`+name+`"}`))
@@ -317,7 +311,7 @@ func BenchmarkPoll(b *testing.B) {
 			in.Poll()
 		}
 	})
-	benchmarkPolls(b, in, "world", "entity?id=7v1", "rows?page=30000", "map", "map?view=0,-1,1000,1&zoom=1000", "rows?q=player+99999",
+	benchmarkPolls(b, in, "world", "entity?id=7v1", "map", "map?view=0,-1,1000,1&zoom=1000",
 		"find?sort=-Position.X", "find?filter=Bag[0].Count>0", "find?q=player+99999", "find?refers=7v1", "history?id=7v1", "table?ids=1v1+2v1+3v1+4v1+5v1")
 }
 
@@ -372,6 +366,5 @@ func TestColumnsAreShownMappedAndEdited(t *testing.T) {
 	require.Equal(t, http.StatusOK, response.Code, response.Body.String())
 	assert.Equal(t, 5.0, drone.Get(w).At.X)
 	assert.Equal(t, []float32{5, 2}, get[struct{ Layers []struct{ XY []float32 } }](t, in, "/api/map").Layers[0].XY)
-	found := get[struct{ Rows []struct{ Cells []string } }](t, in, "/api/rows?type=live_test.Drone&q=BE&has=fragment.Position")
-	assert.Equal(t, []string{"0", `"bee"`, "{X: 5, Y: 2}"}, found.Rows[0].Cells)
+	assert.Equal(t, []string{"0v1"}, get[listing](t, in, "/api/find?q=BE&has=fragment.Position&filter=At.X=5").IDs)
 }

@@ -36,9 +36,18 @@ type pause struct {
 // A game needs it only with [NoWait]. Any goroutine may call it.
 func (in *Inspector) Paused() bool { return in.pause.holding.Load() && !in.pause.closed.Load() }
 
-func (in *Inspector) clock() time.Duration { return time.Since(in.started) }
+// clock is never 0, even where time moves in steps.
+func (in *Inspector) clock() time.Duration { return time.Since(in.started) + 1 }
 
 func (in *Inspector) sawPage() { in.pause.lastSeen.Store(int64(in.clock())) }
+
+// unseenFor returns how long there has been no sign of a page.
+func (in *Inspector) unseenFor() time.Duration {
+	if in.pause.pages.Load() > 0 {
+		return 0
+	}
+	return in.clock() - time.Duration(in.pause.lastSeen.Load())
+}
 
 func (p *pause) inUse() bool { return p.paused || len(p.traps) > 0 }
 
@@ -54,7 +63,7 @@ func (in *Inspector) afterFrame() {
 // settlePause decides about the next frame, and reports whether that has to wait.
 func (in *Inspector) settlePause() bool {
 	p := &in.pause
-	if p.inUse() && (p.closed.Load() || p.pages.Load() == 0 && in.clock()-time.Duration(p.lastSeen.Load()) > grace) {
+	if p.inUse() && (p.closed.Load() || in.unseenFor() > grace) {
 		p.paused, p.steps, p.reason, p.traps = false, 0, "", nil
 	}
 	holding := p.paused && p.steps == 0

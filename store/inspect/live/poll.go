@@ -17,6 +17,8 @@ const (
 	maxJobs    = 32
 	patience   = 2 * time.Second // with a game that does not poll
 	maxWait    = time.Minute
+	// forgetAfter is how long the records are kept once no page is open.
+	forgetAfter = 5 * time.Minute
 )
 
 // A budget is what one Poll may spend. It counts steps as well, since on some systems the clock moves only once a
@@ -66,17 +68,21 @@ func (in *Inspector) Poll() {
 	in.polls.Add(1)
 	played := !in.pause.holding.Load()
 	if played {
-		in.frame++
+		in.recorder.frame++
 	}
 	if flushes := in.inside().Flushes(); flushes != in.flushes {
-		in.flushes, in.flushedAt = flushes, in.frame
+		in.flushes, in.flushedAt = flushes, in.recorder.frame
 	}
-	if len(in.queue)+len(in.running)+len(in.recorder.followed) == 0 && !in.pause.inUse() {
+	if len(in.queue)+len(in.running)+len(in.recorder.byID) == 0 && !in.pause.inUse() {
 		return
 	}
 	deadline := newBudget()
+	in.recorder.now = in.clock()
+	if in.unseenFor() > forgetAfter {
+		in.recorder.forget()
+	}
 	if played {
-		in.record()
+		in.recorder.record(in.pause.traps)
 		in.afterFrame()
 	}
 	in.work(deadline)
@@ -100,6 +106,7 @@ func (in *Inspector) hold() {
 			}
 		}
 		in.polls.Add(1)
+		in.recorder.now = in.clock()
 		in.work(newBudget())
 		runtime.Gosched() // where there is one thread, a long search would otherwise keep the server from it
 	}

@@ -68,12 +68,12 @@ func (in *Inspector) summary(deadline *budget) (any, error) {
 	}
 	stats := in.world.Stats()
 	s := summary{Entities: stats.Entities, Bytes: stats.Bytes, Editable: in.editable}
-	s.Frame, s.Paused, s.Reason = in.frame, in.pause.paused, in.pause.reason
+	s.Frame, s.Paused, s.Reason = in.recorder.frame, in.pause.paused, in.pause.reason
 	s.Steps = in.pause.steps
 	for _, t := range in.pause.traps {
 		s.Traps = append(s.Traps, trap{ID: t.ID, Key: t.Key})
 	}
-	if waited := in.frame - in.flushedAt; stats.Pending > 0 && waited >= framesBeforeWarning {
+	if waited := in.recorder.frame - in.flushedAt; stats.Pending > 0 && waited >= framesBeforeWarning {
 		s.Warning = fmt.Sprintf("%d changes have piled up, and Flush has not been called for %d frames. Call w.Flush() once a frame.",
 			stats.Pending, waited)
 	}

@@ -167,7 +167,7 @@ func (t *table) addColumns(types []*entityType, name string, isTyped bool) {
 
 func (t *table) row(id ids.ID) tableRow {
 	w, r := t.in.inside(), tableRow{ID: id.String()}
-	t.in.glimpse(id)
+	t.in.recorder.offer(id)
 	found, row := w.Find(id)
 	if found == nil {
 		return r

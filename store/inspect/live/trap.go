@@ -36,7 +36,7 @@ func (in *Inspector) setTrap(r *http.Request) (task, error) {
 	return in.write(request.intent, func() error {
 		t, p := &request.trap, &in.pause
 		p.traps = slices.DeleteFunc(p.traps, func(other *trap) bool { return other.ID == t.ID && other.Key == t.Key })
-		t.entity = in.identify(ids.ID(t.ID), request.Birth)
+		t.entity = in.recorder.identify(ids.ID(t.ID), request.Birth)
 		switch err := in.checkAlive(t.entity); {
 		case !request.On:
 			return nil
@@ -69,7 +69,7 @@ func (in *Inspector) valueOf(t *trap) describe.Node {
 func (in *Inspector) springTraps() string {
 	var reasons []string
 	in.pause.traps = slices.DeleteFunc(in.pause.traps, func(t *trap) bool {
-		if !in.isAlive(t.entity) {
+		if !t.entity.isAlive(in.inside()) {
 			if reason := fmt.Sprintf("%v died", t.ID); !slices.Contains(reasons, reason) {
 				reasons = append(reasons, reason)
 			}

@@ -57,10 +57,10 @@ type change struct {
 
 func (in *Inspector) checkAlive(e identity) error {
 	switch {
-	case in.isReplaced(e):
+	case e.isReplaced(in.inside()):
 		const format = "the entity %v is gone, and a load or a rollback has given its ID to another; nothing was changed"
 		return failure{http.StatusConflict, fmt.Sprintf(format, e.id)}
-	case !in.isAlive(e):
+	case !e.isAlive(in.inside()):
 		return failure{http.StatusNotFound, fmt.Sprintf("the entity %v is dead", e.id)}
 	}
 	return nil
@@ -73,7 +73,7 @@ func (in *Inspector) edit(apply func(change) error) func(*http.Request) (task, e
 			return nil, err
 		}
 		return in.write(c.intent, func() error {
-			if err := in.checkAlive(in.identify(ids.ID(c.ID), c.Birth)); err != nil {
+			if err := in.checkAlive(in.recorder.identify(ids.ID(c.ID), c.Birth)); err != nil {
 				return err
 			}
 			table, _ := in.inside().Find(ids.ID(c.ID))

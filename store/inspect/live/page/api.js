@@ -50,9 +50,12 @@ let turn = Promise.resolve(); // keeps writes in order
 export async function write(route, body, run = game.run) {
   if (!game.responding) throw new Error("the game is not responding, so nothing was changed");
   const { signal } = writes;
-  try {
-    await (turn = turn.catch(() => {}).then(() => pulse(signal))); // or in a slow game the deadline could be that of the frame before
+  async function send() {
+    await pulse(signal); // or in a slow game the deadline could be that of the frame before
     await request(route, { method: "POST", body: JSON.stringify({ ...body, run, deadline: game.deadline }), signal });
+  }
+  try {
+    await (turn = turn.then(send, send));
   } finally {
     emit("written");
   }

@@ -11,10 +11,17 @@ async function send(route, body, run) {
   await write(route, body, run).catch((error) => say($("refusal"), error.message));
 }
 
-export function togglePause() {
-  Object.assign(game.world, { paused: !isStopped(), steps: 0 }); // at once, for the sake of a second press
-  send("pause", { paused: game.world.paused });
+// What the game has last said may be older than a press that is still on its way.
+let asked;
+
+export async function togglePause() {
+  const press = (asked = { paused: !(asked?.paused ?? isStopped()) });
+  await send("pause", press);
+  if (asked !== press) return;
+  Object.assign(game.world, press, { steps: 0 });
+  asked = undefined;
 }
+
 export const step = (steps) => send("pause", { paused: true, steps });
 
 export function stepMany() {
@@ -60,4 +67,5 @@ on("restart", () => {
 $("pause").addEventListener("click", togglePause);
 $("step").addEventListener("click", () => step(1));
 $("steps").addEventListener("click", stepMany);
+$("step-count").addEventListener("keydown", ({ key }) => key === "Enter" && stepMany());
 $("traps").addEventListener("click", ({ target }) => target.dataset.id && toggleTrap(target.dataset.id, target.dataset.trap, game.world.run));

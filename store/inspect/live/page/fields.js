@@ -18,7 +18,10 @@ export function findNode(nodes, key) {
 // firstChanging returns the key of a number that is worth plotting, if there is one.
 export const firstChanging = (moments) => flatten(moments.at(-1).fields).find((node) => node.number && findNode(moments[0].fields, node.key)?.text !== node.text)?.key;
 
-const reference = (node) => (node.link ? link({ id: node.link, run: panel.shown.run }, node.text) : node.text);
+function reference({ link: id, text }) {
+  if (panel.shown.lost?.includes(id)) return `${text} (has died unrecorded)`;
+  return id ? link({ id, run: panel.shown.run }, text) : text;
+}
 
 // What is behind a plain pointer is not the entity's, and may be large.
 const unfolded = new Set();

@@ -15,18 +15,17 @@ export function criteria() {
 
 export async function list(signal) {
   const asked = criteria();
-  return { ...(await read("find", { ...asked, rows: "1" }, signal)), asked };
+  const found = await read("find", asked, signal);
+  const sought = found.total === 0 && idIn(asked.q?.toLowerCase());
+  return { ...found, asked, missed: sought && (await whyNone(sought, signal)) };
 }
 
 export const isFor = (listing, asked) => JSON.stringify(listing?.asked) === JSON.stringify(asked);
 
-// extend fetches more of a list, if that is needed to fill a page. An address can ask for any page, so it stops after a hundred tries.
-export async function extend(listing, page, signal) {
-  for (let tries = 0; listing.after && listing.ids.length < (page + 1) * perPage && tries < 100; tries++) {
-    const more = await read("find", { ...listing.asked, after: listing.after }, signal);
-    if (more.run !== listing.run) return;
-    [listing.ids, listing.after] = [[...new Set([...listing.ids, ...more.ids])], more.after];
-  }
-}
+export const pagesOf = (listing) => Math.max(1, Math.ceil(listing.ids.length / perPage));
 
-export const pagesOf = (listing) => Math.max(1, Math.ceil((listing.after ? Math.max(listing.total, listing.ids.length + 1) : listing.ids.length) / perPage));
+// whyNone says why a search for an ID has found nothing.
+async function whyNone(id, signal) {
+  const { title, alive, run } = await read("entity", { id }, signal);
+  return { id, run, title, reason: alive ? "does not meet the other choices" : "is not in the world" };
+}

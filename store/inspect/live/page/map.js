@@ -9,7 +9,9 @@ import { moment, panel } from "./selection.js";
 
 const canvas = $("map");
 let sample = { dots: [] };
-let hovered; // the dot that the label names, and that a click picks, wherever it has moved since
+let drag;
+let pointer; // where it is on the canvas, if it is
+let hovered; // the dot under it, once the game has recorded that entity. The label names it, and a click picks it
 
 function draw() {
   const { pen, width, height, ink } = prepare(canvas);
@@ -47,6 +49,7 @@ const refresh = keepFresh(200, async (signal) => {
   sample = { dots };
   say($("sample"), total === 0 ? "nothing has a position" : dots.length < total ? `${count(dots.length)} of ${count(total)}` : "");
   draw();
+  if (pointer && !drag) hover();
 });
 on("panel", draw);
 
@@ -56,49 +59,69 @@ function refit() {
 }
 on("restart", refit);
 
-let naming;
-async function hover({ offsetX, offsetY }) {
+function dotUnderPointer() {
   const project = projection(canvas);
   let [nearest, least] = [undefined, 12];
-  for (const dot of sample.dots) {
+  for (const dot of pointer ? sample.dots : []) {
     const [x, y] = project(dot.x, dot.y);
-    const distance = Math.hypot(x - offsetX, y - offsetY);
+    const distance = Math.hypot(x - pointer.x, y - pointer.y);
     if (distance < least) [nearest, least] = [dot, distance];
   }
-  if (nearest?.id === hovered?.id) return;
-  hovered = nearest;
-  say($("label"), nearest ? `${nearest.type} ${nearest.id}` : "");
-  draw();
-  naming?.abort();
-  if (!nearest) return;
-  const entity = await read("entity", { id: nearest.id }, (naming = new AbortController()).signal).catch(() => undefined);
-  if (entity?.alive && entity.run === nearest.run && hovered === nearest) say($("label"), entity.title);
+  return nearest;
 }
 
-let drag;
+// name asks about the dot under the pointer, and again if that has died or the pointer has moved meanwhile.
+async function name() {
+  for (;;) {
+    const [dot, askedAt] = [dotUnderPointer(), pointer];
+    const entity = dot && (await read("entity", { id: dot.id }).catch(() => undefined));
+    const isGone = entity && !(entity.alive && entity.run === dot.run);
+    if (isGone) sample.dots = sample.dots.filter((other) => other !== dot);
+    hovered = entity && !isGone ? dot : undefined;
+    say($("label"), hovered ? entity.title : "");
+    draw();
+    if (!isGone && (!pointer || pointer === askedAt)) return hovered;
+  }
+}
+
+let naming;
+const hover = () => (naming ??= name().finally(() => (naming = undefined)));
+
+function point({ offsetX: x, offsetY: y }) {
+  pointer = { x, y };
+  if (dotUnderPointer()?.id !== hovered?.id) hover();
+}
+
 canvas.addEventListener("pointerdown", (event) => {
-  if (!hovered) hover(event); // a finger does not hover
+  point(event); // a finger does not hover
   drag = { x: event.clientX, y: event.clientY, moved: false };
   canvas.setPointerCapture(event.pointerId);
 });
 canvas.addEventListener("pointermove", (event) => {
-  if (!drag) return hover(event);
+  if (!drag) return point(event);
   const [right, down] = [event.clientX - drag.x, event.clientY - drag.y];
   if (!drag.moved && Math.hypot(right, down) < 4) return;
   drag = { x: event.clientX, y: event.clientY, moved: true };
   pan(canvas, right, down);
   draw();
 });
-canvas.addEventListener("pointerup", () => {
-  if (drag && !drag.moved && hovered) go({ id: hovered.id, run: hovered.run });
+canvas.addEventListener("pointerup", async () => {
+  const isClick = drag && !drag.moved;
   drag = undefined;
+  const picked = isClick && (await (naming ?? hovered));
+  if (picked) go({ id: picked.id, run: picked.run });
 });
 canvas.addEventListener("pointercancel", () => (drag = undefined));
-canvas.addEventListener("pointerleave", () => hover({ offsetX: -Infinity, offsetY: -Infinity }));
+canvas.addEventListener("pointerleave", async () => {
+  pointer = undefined;
+  await naming;
+  hover();
+});
 
 function zoomBy(...how) {
   zoom(canvas, ...how);
   draw();
+  hover();
 }
 canvas.addEventListener("wheel", (event) => {
   event.preventDefault();

@@ -25,7 +25,7 @@ function message() {
   if (!shown || shown.alive) return "";
   if (shown.replaced) return `This entity is gone: a load or a rollback has given ${shown.id} to another.`;
   if (shown.unissued && !moment()) return `No entity has had the ID ${shown.id}.`;
-  return moment() ? `Last seen at frame ${count(shown.moments.at(-1).frame)}.` : "It died before the page showed it. Pause the game to catch one.";
+  return moment() ? `Last seen at frame ${count(shown.lastSeen)}.` : "It is dead, and the game has no record of it. Pause the game to catch one.";
 }
 
 function actions() {
@@ -52,8 +52,12 @@ function drawHistory() {
 
 function draw() {
   const { shown } = panel;
-  if (view.of !== shown) view = { of: shown };
-  show($("heading"), el("h2", { class: shown ? undefined : "dim" }, shown ? (moment()?.title ?? shown.id) + state() : "Select an entity in the table or on the map."));
+  if (view.of !== shown) {
+    view = { of: shown };
+    $("details").scrollTop = 0;
+  }
+  const title = shown ? (moment()?.title ?? shown.id) : "Select an entity in the table or on the map.";
+  show($("heading"), el("h2", { class: shown ? undefined : "dim" }, el("span", { title }, title), shown && state()));
   say($("message"), message());
   show($("actions"), shown?.replaced
     ? el("button", { id: "newcomer", "data-key": "newcomer" }, `Show the new ${shown.id}`)
@@ -75,6 +79,15 @@ $("entity").addEventListener("click", ({ target }) => target.dataset.choose && c
 $("entity").addEventListener("focusin", ({ target }) => target.dataset.path && choose(target.dataset.path));
 $("scrub").addEventListener("input", () => rewind($("scrub").valueAsNumber));
 $("now").addEventListener("click", () => rewind());
+
+// Escape cancels a despawn, and otherwise leads back to the table. In a box it is for the draft.
+$("panel").addEventListener("keydown", ({ key, target }) => {
+  if (key !== "Escape" || target.dataset.path) return;
+  if (!view.confirming) return $("rows").querySelector("tr.selected a")?.focus();
+  view.confirming = false;
+  draw();
+  $("despawn").focus();
+});
 
 $("actions").addEventListener("click", async ({ target }) => {
   if (target.id === "newcomer") return showNewcomer();

@@ -21,13 +21,13 @@ function split(column) {
 let layout = {};
 
 function heading(columns, starts) {
-  const { sort = "ID" } = address();
+  const { q, sort = q?.trim() ? "" : "ID" } = address(); // a search lists the best matches first
   const groups = [];
   columns.forEach((column, i) => (i > 0 && split(column)[0] && !starts[i] ? groups.at(-1).span++ : groups.push({ name: split(column)[0], span: 1, starts: starts[i] })));
   const sorter = (column, i) => {
     const order = sort === column ? "ascending" : sort === `-${column}` ? "descending" : undefined;
     const name = split(column)[1].replace(/^\((.*)\)$/, "$1");
-    const next = { sort: order === "ascending" ? `-${column}` : column === "ID" ? "" : column, page: "" };
+    const next = { sort: order === "ascending" ? `-${column}` : column, page: "" };
     return el("th", { "aria-sort": order, "data-column": column, class: classes({ starts: starts[i] }), style: { minWidth: `${layout.widths[i] ?? 0}px` } },
       column === "(through)" ? name : link(next, name, { ascending: "▴", descending: "▾" }[order]));
   };

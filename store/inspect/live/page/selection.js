@@ -7,7 +7,7 @@ import { emit, game, on } from "./game.js";
 const keptFrames = 300;
 
 export const panel = {
-  shown: undefined, // { id, run, birth, alive, replaced, moments }
+  shown: undefined, // { id, run, birth, alive, replaced, unissued, lost, lastSeen, moments }
   back: undefined, // the index of the moment on display, unless that is the latest
   problem: "",
 };
@@ -25,16 +25,8 @@ export function rewind(index) {
   emit("panel");
 }
 
-// The entities that were last on display are kept, so that Back finds one that has died and that the game has forgotten.
-const keptEntities = 16;
-let former = [];
-
-function recall(id, { run, alive, moments }) {
-  return alive || moments?.length > 0 ? undefined : former.findLast((old) => old.id === id && old.run === run);
-}
-
 function replace(shown, problem = "") {
-  if (moment()) former = [...former, { ...panel.shown, alive: false }].slice(-keptEntities);
+  if (shown === panel.shown && problem === panel.problem) return;
   Object.assign(panel, { shown, back: undefined, problem });
   emit("panel");
 }
@@ -47,12 +39,14 @@ const refresh = keepFresh(100, async (signal) => {
   if (!address().run) return go({ run: game.run }, { replace: true });
 
   const known = isShown() ? panel.shown : undefined;
-  const answer = await read("history", { id, birth: known && String(known.birth), from: known?.moments.at(-1)?.frame }, signal);
+  const from = panel.back === undefined ? known?.moments.at(-1)?.frame : known?.lastSeen;
+  const { moments: news, ...answer } = await read("history", { id, birth: known && String(known.birth), from }, signal);
   if (answer.run !== address().run) return;
-  const moments = answer.moments ?? [];
-  if (!known) return replace(recall(id, answer) ?? { id, run: answer.run, birth: answer.birth, alive: answer.alive, unissued: answer.unissued, moments });
-  Object.assign(known, { alive: answer.alive, replaced: answer.replaced });
-  if (panel.back === undefined && moments.length > 0) { // while the user looks back, the history stands still
+  const moments = news ?? [];
+  const lastSeen = moments.at(-1)?.frame ?? known?.lastSeen;
+  if (!known) return replace({ id, ...answer, lastSeen, moments });
+  Object.assign(known, answer, { lastSeen });
+  if (panel.back === undefined && from === known.moments.at(-1)?.frame && moments.length > 0) { // while the user looks back, the history stands still
     known.moments = [...known.moments.filter((old) => old.frame < moments[0].frame), ...moments].slice(-keptFrames);
   }
   emit("panel");

@@ -3,12 +3,11 @@ import { keepFresh, read } from "./api.js";
 import { $, isPointedAt, say, show } from "./dom.js";
 import { count } from "./format.js";
 import { game, isStopped, on } from "./game.js";
-import { criteria, extend, isFor, list, pagesOf, perPage } from "./listing.js";
+import { criteria, isFor, list, pagesOf, perPage } from "./listing.js";
 import { drawRows } from "./rows.js";
 
 let newest; // the last list that the game has given
 let shown; // { listing, page, table, unseen }
-let overshot; // a page that was asked for, but is not there
 
 const askedPage = () => (/^\d+$/.test(address().page ?? "") ? Number(address().page) : 0);
 const isUsable = (listing) => isFor(listing, criteria()) && listing.run === game.run;
@@ -29,16 +28,18 @@ function draw() {
   const { listing, page, table } = shown;
   shown.unseen = drawRows(table, listing);
   for (const id of ["first", "previous"]) $(id).setAttribute("aria-disabled", page === 0);
-  for (const id of ["next", "last"]) $(id).setAttribute("aria-disabled", page + 1 >= pagesOf(listing));
+  $("next").setAttribute("aria-disabled", page + 1 >= pagesOf(listing));
 }
 
 function describePage() {
   const { listing, page, unseen } = shown;
+  const { total, ids, missed } = listing;
+  if (missed) return ["0 found: ", link({ id: missed.id, run: missed.run }, missed.title), ` ${missed.reason}`];
   return [
-    `${count(listing.total)} found, page ${count(page + 1)} of ${count(pagesOf(listing))}`,
+    `${count(total)} found, page ${count(page + 1)} of ${count(pagesOf(listing))}`,
     isHeld() && `as listed at frame ${count(listing.frame)}${page > 0 ? "" : " while you point at them"}`,
-    unseen > 0 && `without ${unseen} that have died since`,
-    overshot?.landed === page && `since page ${count(overshot.asked + 1)} is out of reach`,
+    unseen > 0 && `without ${unseen} that have died since (pause the game to see them all)`,
+    total > ids.length && `only the first ${count(ids.length)} are listed (click a column to reverse the order)`,
   ].filter(Boolean).join(", ");
 }
 
@@ -48,18 +49,15 @@ function present(listing, page, table) {
   draw();
   say($("problem"), "");
   $("rows").classList.remove("outdated");
-  say($("pager"), describePage());
+  show($("pager"), describePage());
 }
 
 const refreshRows = keepFresh(250, async (signal) => {
   const [listing, hash] = [isHeld() ? shown.listing : newest, location.hash];
   if (!isUsable(listing)) return;
-  await extend(listing, askedPage(), signal);
-  const page = Math.min(askedPage(), Math.max(0, Math.ceil(listing.ids.length / perPage) - 1));
+  const page = Math.min(askedPage(), pagesOf(listing) - 1);
   const table = await read("table", { ...listing.asked, ids: listing.ids.slice(page * perPage, (page + 1) * perPage).join(" ") }, signal);
   if (hash !== location.hash || table.run !== listing.run || (isHeld() && listing !== shown.listing)) return;
-  if (page < askedPage()) overshot = { asked: askedPage(), landed: page };
-  else if (page !== overshot?.landed) overshot = undefined;
   present(listing, page, table);
   if (String(page || "") !== (address().page ?? "")) go({ page }, { replace: true });
 }, refuse);
@@ -84,4 +82,14 @@ function turnTo(page) {
 $("first").addEventListener("click", () => turnTo(0));
 $("previous").addEventListener("click", () => turnTo(askedPage() - 1));
 $("next").addEventListener("click", () => turnTo(askedPage() + 1));
-$("last").addEventListener("click", () => shown && turnTo(pagesOf(shown.listing) - 1));
+
+// An entity that is opened by keys takes the focus to the panel, which would otherwise lie behind every row.
+$("rows").addEventListener("click", ({ target, detail }) => detail === 0 && target.closest("tbody a") && $("heading").focus());
+
+$("search").addEventListener("keydown", async ({ key, isComposing }) => {
+  if (key !== "Enter" || isComposing) return;
+  const found = await list().catch(() => undefined); // the table says why that fails
+  if (found?.total !== 1 || !isUsable(found)) return;
+  go({ id: found.ids[0], run: found.run });
+  $("heading").focus();
+});
