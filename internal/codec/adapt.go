@@ -133,7 +133,7 @@ func (d *Decoder) adaptedFields(v plan.Value, depth int) {
 		d.stored = stored.Fields[i].Schema
 		d.step = cmp.Or(stored.Fields[i].Step, step)
 		if f == nil {
-			d.skip(d.stored, d.step, depth)
+			(&skipper{Reader: &d.Reader}).value(d.stored, d.step, depth)
 			continue
 		}
 		if d.stored.Kind == Optional {

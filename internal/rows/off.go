@@ -32,9 +32,6 @@ const (
 	AllLive Which = true
 )
 
-// HasOff is false if no row is off.
-func (v *View) HasOff() bool { return v.hasOff }
-
 // IsOff reports whether a row is.
 func (v *View) IsOff(row int) bool { return v.hasOff && v.off[uint(row)/64]&(1<<(uint(row)%64)) != 0 }
 

@@ -16,9 +16,14 @@ import (
 //
 // It shares no slice, map, column, sidecar or own value with the world, except that fields tagged
 // nosave are copied as they are, so a shared image survives a rollback. Types
-// tagged nosave are kept too. Fields that held the same map, or overlapping
-// slices, do so again after Restore. Once warm, Capture does not allocate, unless a type marshals itself and
-// holds pointers. Nor does Restore, except for the slices, maps and own fields, which are new each time.
+// tagged nosave are kept too.
+//
+// If two fields shared a map, an own pointer or part of a slice at the capture, they share the restored one. A shared
+// slice keeps its spare capacity, up to its length or 4 KB, whichever is more, since that decides whether an append ends
+// the sharing. Any other slice comes back without spare capacity.
+//
+// Once warm, Capture does not allocate, unless a type marshals itself and holds pointers. Restore allocates only the
+// slices, maps and own values, which are new each time.
 type State struct {
 	capture  capture.Capture
 	captured bool
