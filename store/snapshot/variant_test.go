@@ -144,9 +144,9 @@ func TestTheInspectorAsksValidate(t *testing.T) {
 		inside, id := (*world.World)(w), ids.ID(labels[label])
 		return describe.Set(inside, id, describe.Page.Fields(inside, id, 100), path, text, false)
 	}
-	kit.Fails(t, set("a", "Stamina.Gauge.Value", "4"), "its Value is 4")
+	kit.Fails(t, set("a", "Stamina.Value", "4"), "its Value is 4")
 	kit.Fails(t, set("ring", "Damage", "101"), "needs a name")
-	require.NoError(t, set("a", "Stamina.Gauge.Max", "4"))
+	require.NoError(t, set("a", "Stamina.Max", "4"))
 	require.Equal(t, fragment.Gauge[int]{Value: 3, Max: 4}, store.Get[Raider](w, labels["a"]).Stamina.Gauge)
 }
 

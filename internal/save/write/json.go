@@ -120,17 +120,10 @@ func (j *jsonWriter) entities() {
 }
 
 func (j *jsonWriter) rows(t *outline.Table) {
-	const sample = 64 // rows, by which to judge the size of the rest
-	schema, start := j.values.EntitySchema(t.Plan()), len(j.Text)
+	schema := j.values.EntitySchema(t.Plan())
 	var encoded []byte
 	var keys []string
 	t.EachRow(func(row int) {
-		if row == sample {
-			const mostPerRow, mostRows = 1024, 1 << 20 // In case the first rows are not like the rest
-			mean := (len(j.Text) - start) / sample
-			perRow := min(mean+mean/8, mostPerRow)
-			j.Text = slices.Grow(j.Text, perRow*min(t.Len()-sample, mostRows))
-		}
 		encoded = t.AppendRow(encoded[:0], &j.values, row)
 		j.in.Reset(encoded)
 		j.Item()
