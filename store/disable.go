@@ -2,15 +2,19 @@ package store
 
 import "github.com/entities/entities/internal/ids"
 
-// Disable switches an entity off, and with it all that is below it: a sword in a bag, a room that is not loaded.
-// It ignores a dead ID, runs no hook, and costs what the subtree holds.
+// Disable switches an entity off, together with all its descendants. Use it for a sword in a bag, or a room that is not
+// loaded. Disable ignores a dead ID, runs no hook, and takes time in proportion to the size of the subtree.
 //
-// An entity that is off is alive. Lookups by ID, Len, [World.All], [World.Children] and Clear still have it, and it is
-// saved and copied as it is. Every other loop and count leaves it out, unless a query has reflectq.IncludeDisabled.
-// In a running loop, one that goes off before its turn is not visited, and one that comes on perhaps is.
+// An entity is "off" while it or one of its ancestors is disabled. Such an entity is still alive: lookups by ID, Len,
+// [World.All], [World.Children] and Clear include it, and saves and copies keep it along with its disabled state. Every
+// other loop and count leaves it out, unless a query has the clause reflectq.IncludeDisabled.
+//
+// A running loop does not visit an entity that goes off before its turn. It may or may not visit an entity that is
+// switched on during the loop.
 func (w *World) Disable(id ID) { w.in().SetDisabled("store.Disable", ids.ID(id), true) }
 
-// Enable undoes the entity's own [World.Disable]. It stays off for as long as an ancestor is disabled.
+// Enable undoes a call of [World.Disable] on this entity. The entity still stays off for as long as an ancestor is
+// disabled.
 func (w *World) Enable(id ID) { w.in().SetDisabled("store.Enable", ids.ID(id), false) }
 
 // Enabled reports whether an entity is alive, and neither it nor an ancestor is disabled. It takes constant time.

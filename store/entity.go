@@ -7,16 +7,16 @@ import (
 	"github.com/entities/entities/internal/world"
 )
 
-// Entity is the base that every entity type embeds, directly or through other
-// embedded structs. Spawning sets the ID; never write it, or overwrite the whole entity.
+// Entity is the base that every entity type embeds, directly or through other embedded structs. Spawning sets the ID.
+// Never write to the ID, and never overwrite a whole spawned entity, as in *p = Player{}.
 type Entity struct {
 	ID    ID
 	Flags Flags
 	alive bool
 }
 
-// Alive reports whether the entity has been spawned and not despawned. Ask it of
-// a pointer into the world: a copy keeps the answer of its time.
+// Alive reports whether the entity has been spawned and not despawned. Call it through a pointer into the world: on a
+// copy of the struct, it reports whether the entity was alive when the copy was made.
 func (e *Entity) Alive() bool { return e.alive }
 
 func (Entity) embedsEntity()    {}

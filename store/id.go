@@ -7,12 +7,12 @@ import (
 	"github.com/entities/entities/internal/ids"
 )
 
-// ID names an entity. It is 8 bytes, comparable, and prints as 12v3: the third
-// entity to use slot 12. Once the entity is despawned, its ID stays dead. The
-// zero ID, 0v0, is never alive; the first entity is 0v1.
+// ID identifies an entity. It is 8 bytes and comparable. It consists of a slot, which later entities reuse, and a
+// generation, which tells them apart: the ID that prints as 12v3 is the third entity to use slot 12. Once the entity is
+// despawned, its ID stays dead. The zero ID, 0v0, is never alive; the first entity is 0v1.
 //
-// Any ID is safe to pass anywhere, but means something only in the history of
-// its own world. Loading or restoring rewinds that history.
+// Any ID is safe to pass to any function, but an ID has a meaning only in the world that issued it. Loading or
+// restoring a snapshot rewinds that world's history, so an ID that was issued after the snapshot may be issued again.
 type ID ids.ID
 
 // IsZero reports whether id is the zero ID.

@@ -18,13 +18,14 @@ func RefOf[T AnyEntity](p *T) Ref[T] {
 	return Ref[T]{e.base().ID}
 }
 
-// RefTo returns a Ref with the given ID. If that is no T, the Ref's Get returns nil.
+// RefTo returns a Ref with the given ID, without checking the entity's type. If the entity is not a T and embeds no T,
+// [Ref.Get] returns nil.
 func RefTo[T AnyEntity](id ID) Ref[T] { return Ref[T]{id} }
 
 // ID returns the ID that r holds.
 func (r Ref[T]) ID() ID { return r.id }
 
-// Get returns the entity as [Get] does: nil if it is dead, and good until the next Flush.
+// Get returns the entity as [Get] does, or nil if the entity is dead. The pointer is valid until the next Flush.
 func (r Ref[T]) Get(w *World) *T { return Get[T](w, r.id) }
 
 // IsZero reports whether r is the zero Ref.

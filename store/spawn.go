@@ -6,18 +6,21 @@ import (
 	"github.com/entities/entities/internal/world"
 )
 
-// Spawn copies v into the world, and gives it a new ID. The new entity shows at once in lookups, counts and loops begun
-// later.
+// Spawn copies v into the world, and gives it a new ID. Lookups, counts and loops that begin after the call see the new
+// entity at once.
 //
-// All that a save would hold is copied deeply: slices, maps and own fields too. So two entities from one template
-// share nothing. To share on purpose, assign after the spawn, or tag the field nosave. A slice keeps its spare capacity
-// up to its length or 4 KB, whichever is more.
+// Everything that a save would hold is copied deeply, including slices, maps and fields tagged `entity:"own"`. So two
+// entities spawned from one template share nothing. To share data on purpose, assign it after the spawn, or tag the
+// field nosave. The copy of a slice keeps the original's spare capacity (cap minus len), up to a limit: as many
+// elements as the slice's length, or 4 KB, whichever is more.
 //
-// The value behind each column field is copied into its column, and nil gives a zero value. The value behind each
-// sidecar field that is not nil is copied into its pool. So v may be a copy of another entity, made since the last
-// Flush. Spawn panics on an older copy whose values have moved since.
+// The value behind each column field is copied into its column, and a nil column field gives a zero value. The value
+// behind each sidecar field that is not nil is copied into its pool. So v may be a struct copy of another entity, if
+// that copy was made since the last Flush. The column and sidecar pointers of an older copy may be stale, and Spawn
+// panics if the values that they pointed at have moved.
 //
-// Spawn also panics if T cannot be an entity, with the field at fault and the remedy, or if v contains itself.
+// Spawn also panics if T is not a valid entity type; the message names the field at fault and the remedy. It panics too
+// if v contains itself.
 func Spawn[T AnyEntity](w *World, v T) Ref[T] {
 	t := w.in().SpawnTable(mem.KeyOf[T]())
 	if w.in().NeedsPreparing(t, mem.Of(&v)) {
@@ -28,7 +31,7 @@ func Spawn[T AnyEntity](w *World, v T) Ref[T] {
 	return Ref[T]{ID(w.in().Finish(t, id, row))}
 }
 
-// Spawn is [Spawn] for a store in hand.
+// Spawn is like the function [Spawn], but saves looking up the store.
 func (s *Store[T]) Spawn(v T) Ref[T] {
 	if s.w.NeedsPreparing(s.t, mem.Of(&v)) {
 		v = prepared(s.w, s.t, v)
@@ -48,28 +51,30 @@ func prepared[T any](w *world.World, t *world.Table, v T) T {
 	return v
 }
 
-// SpawnAny is [Spawn] for a value whose type is known only at run time. It
-// panics unless v is an entity struct, not a pointer to one.
+// SpawnAny is [Spawn] for a value whose type is known only at run time. V must be an entity struct. SpawnAny panics on
+// anything else, including a pointer to an entity.
 func (w *World) SpawnAny(v any) ID { return ID(w.in().SpawnAny(v)) }
 
-// SpawnN spawns n entities. Unless init is nil, it is called for each with a
-// zero T that is alive and has its ID and its columns; what it leaves there is treated as
-// [Spawn]'s argument, and then its hooks run. Init may do anything but Flush. If it
-// panics, that entity is dropped. After a panic in init or in a hook,
-// the earlier entities stay and no more are spawned.
+// SpawnN spawns n entities. Unless init is nil, SpawnN calls init to fill in each entity in place. Init gets a zero T
+// that is already alive and has its ID and its columns. When init returns, the entity's contents are copied as [Spawn]
+// copies its argument, and then the entity's OnAdd hooks run.
 //
-// SpawnN panics if n is negative or passes a limit.
+// Init may do anything but Flush. If init panics, the entity that it was filling in is despawned. After a panic in init
+// or in a hook, the earlier entities stay and no more are spawned.
+//
+// SpawnN panics if n is negative, or if n more entities would exceed the limit of the world or of the type.
 func (s *Store[T]) SpawnN(n int, init func(i int, e *T)) {
-	// A *T is passed exactly as any other pointer is, and the table has only Ts to pass.
+	// Reinterpreting init's type is safe: a *T is passed exactly as any other pointer is, and the table holds only Ts.
 	s.w.SpawnN(s.t, n, *mem.As[func(int, mem.Addr)](mem.Of(&init)))
 }
 
-// Become replaces an entity with v, and keeps its ID, parent and children. It returns the zero Ref if id is dead.
-// It takes v as [Spawn] does, and v may hold the old entity's own sidecar and column pointers.
+// Become replaces an entity with v, which may be of another type, and keeps the entity's ID, parent and children. It
+// returns the zero Ref if id is dead. It copies v as [Spawn] does, and v may hold the old entity's own sidecar and
+// column pointers.
 //
-// Once the new entity is in place, the OnRemove hooks run for the old one, and then the OnAdd hooks for the new.
-// Pointers to the old one stay readable until the next Flush. A running loop treats it as despawned, and the new one as
-// spawned.
+// Once the new entity is in place, the OnRemove hooks run for the old entity, and then the OnAdd hooks for the new
+// entity. Pointers to the old entity stay readable until the next Flush. A running loop treats the old entity as
+// despawned and the new entity as just spawned, so it visits neither from then on.
 func Become[T AnyEntity](w *World, id ID, v T) Ref[T] {
 	if !w.in().Become(Of[T](w).t, ids.ID(id), mem.Of(&v)) {
 		return Ref[T]{}
@@ -77,10 +82,10 @@ func Become[T AnyEntity](w *World, id ID, v T) Ref[T] {
 	return Ref[T]{id}
 }
 
-// Clone spawns a deep copy of an entity and returns its ID, or the zero ID if id
-// is dead. Slices, maps, columns, sidecars and own fields are copied; other pointers, and whatever
-// another interface holds, are shared. The copy has the same parent, already when its
-// hooks run, and no children.
+// Clone spawns a deep copy of an entity and returns the copy's ID, or the zero ID if id is dead. Slices, maps, columns,
+// sidecars and fields tagged `entity:"own"` are copied. Data behind any other pointer or interface is shared with the
+// original. The copy has no children. It has the same parent as the original, and that parent is set before the copy's
+// OnAdd hooks run.
 //
 // Clone panics if a slice or map in the entity contains itself.
 func (w *World) Clone(id ID) ID { return ID(w.in().Clone(ids.ID(id))) }
@@ -90,15 +95,17 @@ func (w *World) Clone(id ID) ID { return ID(w.in().Clone(ids.ID(id))) }
 // to the entity and its sidecars stay readable until the next Flush.
 func (w *World) Despawn(id ID) bool { return w.in().Despawn(ids.ID(id)) }
 
-// Clear despawns every T. All of them are dead before the first hook runs, and
-// what hooks spawn meanwhile survives.
+// Clear despawns every T. All the Ts are dead before the first OnRemove hook runs. Entities that the hooks spawn during
+// the call survive.
 func (s *Store[T]) Clear() { s.w.Clear(s.t) }
 
 // Reset despawns every entity, and runs no hooks. All IDs stay dead. Hooks,
 // stores and pools stay usable, and the memory is kept for reuse.
 //
-// The world then goes on as a new one would: given the same program, its loops visit entities in the same order, its
-// IDs sort in the same order, and [Store.Random] picks the same entities. Only the generations of IDs differ, and so
-// hashes do too. Reset is no Flush: pointers stay readable. It takes time in proportion to the most entities that the
-// world has ever had at once.
+// The world then behaves like a new world: given the same program, its loops visit entities in the same order, its IDs
+// sort in the same order, and [Store.Random] picks the same entities. Only the generations of IDs differ, and therefore
+// the world's hash differs too.
+//
+// Reset does not count as a Flush: pointers stay readable. It takes time in proportion to the largest number of
+// entities that the world has ever had at once.
 func (w *World) Reset() { w.in().Reset() }

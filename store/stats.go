@@ -9,14 +9,14 @@ import (
 
 // Stats describes the contents and the memory of a world at one moment.
 type Stats struct {
-	Entities int // alive
-	Slots    int // ever used: alive, free or retired
-	Retired  int // slots that ran out of generations
+	Entities int // live entities
+	Slots    int // ID slots ever used: alive, free or retired
+	Retired  int // slots that ran out of generations, and are never used again
 	Pending  int // dead rows plus overflow rows: the work of the next Flush
 	Bytes    int // rows, spare capacity and bookkeeping, without what the rows point at
 
-	Types []TypeStats // the entity types known to the world, by name
-	Pools []TypeStats // the sidecar types, by name
+	Types []TypeStats // the entity types known to the world, sorted by name
+	Pools []TypeStats // the sidecar types, sorted by name
 }
 
 // TypeStats describes the rows of one entity or sidecar type.
@@ -24,11 +24,11 @@ type TypeStats struct {
 	Type    reflect.Type
 	Len     int // live rows
 	Cap     int // rows allocated
-	Pending int // as in Stats
-	Bytes   int // as in Stats, without the slots
+	Pending int // as Stats.Pending, for this type
+	Bytes   int // as Stats.Bytes, for this type; the world's ID slots are not included
 }
 
-// Stats returns the world's figures. Its cost follows the number of types, not of entities.
+// Stats returns the world's current statistics. It takes time in proportion to the number of types, not of entities.
 func (w *World) Stats() Stats {
 	stats := Stats{Entities: w.Len()}
 	stats.Slots, stats.Retired, stats.Bytes = w.in().Usage()

@@ -16,11 +16,12 @@ import (
 type Store[T AnyEntity] struct {
 	w *world.World
 	t *world.Table
-	_ [0]*[]T // puts this type into the program, for debuggers to show the rows as
+	_ [0]*[]T // puts the type *[]T into the binary, so that a debugger can show the rows as a []T
 }
 
-// The compiler inlines an internal package's function into a user's generic code only if
-// this package has inlined it somewhere. This is that place. TestLoopsInline holds it complete.
+// The compiler inlines an internal package's function into a user's generic code only if this package has itself
+// inlined that function somewhere. This unused function exists to make those calls. TestLoopsInline fails if a call is
+// missing.
 var _ = func(w *World, t *world.Table) {
 	id, entity := w.in().NewRow(w.in().SpawnTable(0))
 	w.in().NeedsPreparing(t, entity)
@@ -33,8 +34,8 @@ var _ = func(w *World, t *world.Table) {
 	_ = t.Rows().At(t.Rows().Live())
 }
 
-// Of returns the store of T, and makes T known to the snapshot loaders. It
-// panics if T cannot be an entity, with the field at fault and the remedy.
+// Of returns the store of T. It also makes T known to the world, so that snapshots that contain a T can be loaded. Of
+// panics if T is not a valid entity type; the message names the field at fault and the remedy.
 func Of[T AnyEntity](w *World) *Store[T] { return storeOf[T]("store.Of", w) }
 
 func storeOf[T AnyEntity](op string, w *World) *Store[T] {
@@ -56,7 +57,7 @@ func (s *Store[T]) First() *T {
 }
 
 // Random returns one of the entities that [Store.All] would yield, each with the same chance, or nil if there is none.
-// The choice follows from r and from the world's changes and flushes, and is the same on every platform.
+// The choice depends only on r and on the world's sequence of changes and flushes, and is the same on every platform.
 //
 // Random only reads the world, and does not allocate. It takes constant time on average, unless nearly all of the
 // entities have been despawned or disabled since the last Flush.
@@ -68,13 +69,16 @@ func (s *Store[T]) Random(r *rand.Rand) *T {
 	return (*T)(s.t.Rows().At(row))
 }
 
-// Sort calls [World.Flush], and then moves the entities into the order of compare, which is as for slices.SortFunc.
-// Equal entities keep their order, and those that are off stay behind the others. Loops over T then go in that order,
-// until later spawns, despawns and flushes wear it down.
+// Sort calls [World.Flush], and then sorts the entities in memory by compare, which works as in slices.SortFunc. Equal
+// entities keep their order, and entities that are off (see [World.Disable]) stay after all the enabled entities. Loops
+// over T then visit the entities in sorted order. The order is not maintained: later spawns, despawns and flushes
+// gradually disturb it.
 //
-// Sort counts as a Flush in every rule: it ends all pointers into the world, and panics where Flush does. It is no
-// change to a watcher, a group, a spatial index or a peer. Compare may only read the world. If it panics, the world is
-// flushed, and otherwise as it was.
+// Sort counts as a Flush in every rule: it invalidates all pointers into the world, and panics wherever Flush would.
+// Watchers, groups, spatial indexes and network peers do not see the reordering as a change.
+//
+// The compare function may only read the world. If compare panics, the world has been flushed but is otherwise
+// unchanged.
 func (s *Store[T]) Sort(compare func(a, b *T) int) {
 	if compare == nil {
 		world.Panicf("store.Sort[%v]: the function is nil; pass a comparison", s.t.Type())
@@ -82,16 +86,16 @@ func (s *Store[T]) Sort(compare func(a, b *T) int) {
 	s.w.Sort(s.t, mem.Untyped(compare))
 }
 
-// Len returns the number of live entities in the store, those that are off included.
+// Len returns the number of live entities in the store, including entities that are off (see [World.Disable]).
 func (s *Store[T]) Len() int { return s.t.Rows().Live() }
 
-// EachEntity yields every enabled entity of exactly the type T, in slice order. The body
-// may do anything but Flush; it never sees an entity spawned since the loop began.
+// EachEntity yields every enabled entity of exactly the type T, in slice order. The loop's body may do anything but
+// Flush. The loop never visits an entity that was spawned after the loop began.
 func EachEntity[T AnyEntity](w *World) iter.Seq[*T] {
 	return func(yield func(*T) bool) { storeOf[T]("store.EachEntity", w).All()(yield) }
 }
 
-// All is [EachEntity] for a store in hand.
+// All is like [EachEntity], but saves looking up the store.
 func (s *Store[T]) All() iter.Seq[*T] {
 	return func(yield func(*T) bool) {
 		w := s.w
@@ -108,9 +112,9 @@ func (s *Store[T]) All() iter.Seq[*T] {
 	}
 }
 
-// Chunks yields the enabled entities as slices: one right after a Flush, and more once
-// there are holes or overflow. Each is a run of rows that are alive when it is
-// yielded, with no spare capacity. The rows may be written but not reordered.
+// Chunks yields the enabled entities as slices. Right after a Flush there is a single slice. There are more once
+// despawns have left holes or spawns have overflowed. Each slice is a run of adjacent rows that are alive when the
+// slice is yielded, and has no spare capacity. The rows may be written but not reordered.
 func (s *Store[T]) Chunks() iter.Seq[[]T] {
 	return func(yield func([]T) bool) {
 		for walk := s.w.WalkOf(rows.OnlyOn, s.t.Rows()); walk.Next(rows.Max); walk.Row += walk.Len {
@@ -121,6 +125,6 @@ func (s *Store[T]) Chunks() iter.Seq[[]T] {
 	}
 }
 
-// Grow makes space for n more entities, so that spawning them does not grow the
-// slice again. Nothing moves. It panics if n is negative or passes a limit.
+// Grow makes space for n more entities, so that spawning them does not grow the slice again. No existing entity moves.
+// Grow panics if n is negative, or if n more entities would exceed the limit of the world or of the type.
 func (s *Store[T]) Grow(n int) { s.w.Reserve("store.Grow", s.t, n) }

@@ -7,9 +7,8 @@ import (
 	"github.com/entities/entities/internal/ids"
 )
 
-// SetParent makes child the last child of parent, or leaves it without one if
-// parent is the zero ID. A child that has that parent already keeps its place.
-// Despawning a parent despawns its descendants.
+// SetParent makes child the last child of parent. If parent is the zero ID, child is left without a parent. A child
+// that already has the given parent keeps its place among its siblings. Despawning a parent despawns its descendants.
 //
 // A dead ID or a cycle is an error, and changes nothing.
 func (w *World) SetParent(child, parent ID) error {
@@ -19,8 +18,8 @@ func (w *World) SetParent(child, parent ID) error {
 	return nil
 }
 
-// MoveChild puts child at a position among its siblings: 0 is the first, and any past the end is the last.
-// The others keep their order. It takes time in proportion to the position.
+// MoveChild moves child to the given index among its siblings. Index 0 is the first place, and any index past the end
+// means the last place. The other siblings keep their order. MoveChild takes time in proportion to the index.
 //
 // A dead ID, an entity without a parent or a negative index is an error, and changes nothing.
 func (w *World) MoveChild(child ID, index int) error {
@@ -30,8 +29,8 @@ func (w *World) MoveChild(child ID, index int) error {
 	return nil
 }
 
-// Parent returns the parent of id, or the zero ID if it has none or is dead. In
-// the hooks of a despawn it still answers for the entities being despawned.
+// Parent returns the parent of id, or the zero ID if the entity has no parent or is dead. As an exception, while the
+// OnRemove hooks of a despawn run, Parent still returns the parents of the entities being despawned.
 func (w *World) Parent(id ID) ID { return ID(w.in().Parent(ids.ID(id))) }
 
 // Children yields the children that id has when the loop begins, except those despawned before

@@ -12,7 +12,7 @@ import (
 // A World holds entities of any number of types. It must not be copied.
 type World world.World
 
-// in returns the inside of w. The other packages convert it in the same way.
+// in converts w to the internal type that implements it. The other public packages make the same conversion.
 func (w *World) in() *world.World { return (*world.World)(w) }
 
 // An Option configures [NewWorld].
@@ -21,7 +21,8 @@ type Option struct {
 	like   *World
 }
 
-// Like makes a world that knows the types that w knows, and so can load what w can. It takes over nothing else.
+// Like makes the new world know the entity types that w knows, so that it can load the same snapshots as w. Nothing
+// else is taken from w: no entities, hooks or options.
 func Like(w *World) Option {
 	if w == nil {
 		world.Panicf("store.Like: the world is nil; pass the one whose types to take")
@@ -29,12 +30,13 @@ func Like(w *World) Option {
 	return Option{like: w}
 }
 
-// Strict makes a world for development and tests, in which mistakes show on the
-// first frame. Every [World.Flush] panics on what [World.Check] finds, then moves
-// all rows and zeroes the old ones. A pointer kept across a Flush thus reads
-// zeros, and a non-zero write through one from the frame before panics at the next Flush.
+// Strict makes a world for development and tests, in which mistakes show on the first frame. Every [World.Flush] first
+// panics if [World.Check] finds a problem. It then moves all rows to new memory and zeroes the old memory. So a pointer
+// that is kept across a Flush reads zeros. Writing anything but zero through a pointer from the previous frame makes
+// the next Flush panic.
 //
-// Flush then allocates, and takes time in proportion to the world. The order of entities is the same.
+// In a strict world, Flush allocates, and takes time in proportion to the size of the world. The order of entities is
+// the same as without Strict.
 func Strict() Option { return Option{strict: true} }
 
 // NewWorld returns an empty world.
@@ -53,26 +55,27 @@ func NewWorld(options ...Option) *World {
 	return w
 }
 
-// Get returns the T that id names, or nil if it is dead or no T. It also reaches
-// a T that the entity embeds. The pointer is good until the next Flush.
-// Get takes constant time and does not allocate.
+// Get returns the entity that id names as a *T. If the entity is of another type that embeds T, Get returns a pointer
+// to the embedded T. It returns nil if the entity is dead, or neither is nor embeds a T. The pointer is valid until the
+// next Flush. Get takes constant time and does not allocate.
 func Get[T AnyEntity](w *World, id ID) *T {
 	return inline(func() *T {
-		if reflect.TypeFor[T]().Kind() != reflect.Struct { // a constant
+		if reflect.TypeFor[T]().Kind() != reflect.Struct { // decided at compile time
 			mustBeEntity("store.Get", reflect.TypeFor[T]())
 		}
 		return (*T)(w.in().GetAs(mem.KeyOf[T](), ids.ID(id)))
 	})
 }
 
-// inline is mem.Inline for code that uses that in turn, which the compiler would take for recursion.
+// inline is a duplicate of mem.Inline, for a closure that itself calls mem.Inline. The compiler would take nested calls
+// of the same function for recursion, and would not inline them.
 func inline[T any](f func() *T) *T { return f() }
 
 // Alive reports whether id names an entity that has not been despawned.
 func (w *World) Alive(id ID) bool { return w.in().Alive(ids.ID(id)) }
 
-// Lookup returns a pointer to the entity that id names, as its own type, or nil
-// if it is dead. The pointer is good until the next Flush.
+// Lookup returns a pointer to the entity that id names, such as a *Player, or nil if the entity is dead. The pointer is
+// valid until the next Flush.
 func (w *World) Lookup(id ID) any {
 	if t, row := w.in().Find(ids.ID(id)); t != nil {
 		return t.Box(row)
@@ -83,7 +86,8 @@ func (w *World) Lookup(id ID) any {
 // Len returns the number of live entities.
 func (w *World) Len() int { return w.in().Len() }
 
-// All yields every entity as [World.Lookup] returns it: types by name, each in slice order.
+// All yields every entity as [World.Lookup] returns it. It visits the types in the order of their names, and the
+// entities of each type in slice order.
 func (w *World) All() iter.Seq2[ID, any] {
 	return func(yield func(ID, any) bool) {
 		began := w.in().Now()
@@ -98,28 +102,31 @@ func (w *World) All() iter.Seq2[ID, any] {
 	}
 }
 
-// Flush packs the world: afterwards each entity type, each column and each sidecar
-// type is one slice without holes, and vacated memory is zeroed. It may reorder rows,
-// and it ends every pointer into the world. Call it once a frame, outside any loop.
+// Flush packs the world: afterwards each entity type, each column and each sidecar type is one slice without holes, and
+// vacated memory is zeroed. Flush may reorder rows, and it invalidates every pointer into the world. Call it once a
+// frame, outside any loop.
 //
-// Its amortised cost follows what changed, not the size of the world. A world
-// that is never flushed is correct, but keeps growing.
+// The amortised cost of Flush is in proportion to what has changed, not to the size of the world. A world that is never
+// flushed works correctly, but its memory keeps growing.
 //
-// Flush panics inside a hook, SpawnN or Parallel, and a loop that goes on after it panics.
+// Flush panics inside a hook, SpawnN or reflectq.Parallel. If the body of a loop calls Flush and the loop then
+// continues, the loop panics.
 func (w *World) Flush() { w.in().Flush() }
 
-// Shrink makes the next Flush give spare memory back. What stays is 24 bytes for
-// each slot ever used, which keep dead IDs dead.
+// Shrink makes the next Flush release spare memory. The world still keeps 24 bytes for each ID slot ever used, because
+// it needs them to keep dead IDs dead.
 func (w *World) Shrink() { w.in().Shrink() }
 
-// Compact makes the saves of a world that has shrunk cost about what its living entities do. A save lists every free
-// slot with its generation; Compact sorts the slots and raises them to one generation, so that they are saved as
-// ranges. Dead IDs stay dead. It changes which IDs are issued next, and so the hash: lockstep peers call it together.
-// Pointers stay good.
+// Compact makes saves smaller for a world that once had many more entities than it has today. A save lists every free
+// ID slot with its generation, and that list can outweigh the live entities. Compact sorts the free slots and raises
+// them all to the highest generation among them, so that they are saved as ranges. A save then costs about what the
+// live entities cost.
+//
+// Dead IDs stay dead, and pointers stay valid. Compact changes which IDs are issued next, and therefore the world's
+// hash, so lockstep peers must all call it at the same point.
 func (w *World) Compact() { w.in().Compact() }
 
-// Check walks the whole world and returns what is wrong with it, or nil. It finds
-// the bugs that the store survives but cannot prevent: an entity overwritten as a
-// whole, a written ID, and a sidecar or column field set by hand. Each finding names the
-// entity and the remedy. Check changes nothing.
+// Check walks the whole world and returns an error that describes what is wrong with it, or nil. It finds the bugs that
+// the store survives but cannot prevent: overwriting an entity as a whole, writing to its ID, and assigning a sidecar
+// or column field directly. Each finding names the entity and the remedy. Check changes nothing.
 func (w *World) Check() error { return w.in().Check() }
