@@ -6,9 +6,9 @@ import (
 	"golang.org/x/exp/constraints"
 )
 
-// Gauge is a value kept between zero and a maximum, such as health or fuel.
-// Its methods never overflow, and bring a Value that was set out of range back into it,
-// so a gauge without a Max is empty after its first Add or Sub.
+// Gauge is a value kept between zero and a maximum, such as health or fuel. Its methods never overflow. If Value has
+// been set outside that range, they clamp it first. So a gauge whose Max was left at zero is empty after its first Add
+// or Sub.
 type Gauge[N constraints.Integer | constraints.Float] struct {
 	Value N
 	Max   N
@@ -53,7 +53,7 @@ func (g *Gauge[N]) Sub(n N) {
 // Empty reports whether nothing is left.
 func (g Gauge[N]) Empty() bool { return atLeastZero(g.Value) == 0 }
 
-// Fraction returns how full the gauge is, from 0 to 1. It is 0 if Max is.
+// Fraction returns how full the gauge is, from 0 to 1. It returns 0 if Max is 0.
 func (g Gauge[N]) Fraction() float64 {
 	switch value, top := g.clamped(); value {
 	case 0:
@@ -65,7 +65,8 @@ func (g Gauge[N]) Fraction() float64 {
 	}
 }
 
-// Validate returns an error unless Value is from zero to Max. A level and the live inspector ask it.
+// Validate returns an error unless Value is from zero to Max. It is called when a level is loaded, and when a value is
+// edited in the live inspector.
 func (g Gauge[N]) Validate() error {
 	if g.Value >= 0 && g.Value <= g.Max {
 		return nil

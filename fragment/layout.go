@@ -23,8 +23,10 @@ type Layout struct {
 type Field struct {
 	Path     string       // such as "Actor.Position"; empty for the struct itself
 	Type     reflect.Type // as declared, so *F for a sidecar or a column
-	Fragment reflect.Type // what queries know the field as; nil if they do not see it
-	Offset   uintptr      // in bytes from the start of the outermost struct, or of the embedded column that holds the field
+	Fragment reflect.Type // the type by which queries find the field; nil if queries do not see the field
+	// Offset is in bytes from the start of the outermost struct. For a field inside an embedded column, it is from the
+	// start of the column's value.
+	Offset   uintptr
 	Embedded bool
 	Tags     Tags
 }
@@ -73,9 +75,8 @@ func (l *Layout) Fields() iter.Seq[Field] {
 	}
 }
 
-// Find returns the field that is the given fragment, and whether the struct has
-// that fragment at all. If several fields have an equal claim, found is true
-// and the error names them.
+// Find returns the field that is the given fragment, and reports whether the struct has that fragment at all. If the
+// fragment is ambiguous between several fields, found is true and the error names those fields.
 func (l *Layout) Find(fragment reflect.Type) (field Field, found bool, err error) {
 	if fragment == l.typ {
 		return Field{Type: l.typ, Fragment: l.typ}, true, nil

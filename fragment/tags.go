@@ -12,30 +12,39 @@ import (
 //
 //	Mount *Mount `entity:"sidecar,was=Horse"`
 //
-// On the embedded field that is or holds store.Entity, the words cap, name, was, v,
-// nosave and nosync describe the whole type, and a type that embeds that one
-// does not inherit them, except that it is not sent if that one is not. Any other struct takes name, was and v on a
-// blank field. An unknown word is an error.
+// An entity type's base is the embedded field through which the type gets store.Entity. On the base, the words cap,
+// name, was, v, nosave and nosync describe the whole type rather than the field:
+//
+//	type Enemy struct {
+//		store.Actor `entity:"name=Monster,v=2"`
+//	}
+//
+// A type that embeds Enemy does not inherit these words. There is one exception: if nosave or nosync keeps Enemy from
+// being replicated, a type that embeds Enemy is not replicated either.
+//
+// A struct that is not an entity takes name, was and v on a blank field (_ struct{}). An unknown word is an error.
 type Tags struct {
 	Sidecar bool // sidecar: the pointer's value lives in a pool
 	NoQuery bool // noquery: queries see neither the field nor its contents
-	Extern  bool // extern: the field's pointers to entities point outside the store
+	Extern  bool // extern: the field may hold pointers to entity structs, because they point outside the store
 	NoSave  bool // nosave: left out of saves, diffs and replication
 	NoSync  bool // nosync: left out of diffs and replication
 
-	Cap  int      // cap=N: the type's first capacity
+	Cap  int      // cap=N: the initial capacity of the type's slice
 	Name string   // name=N: what saves call the type
-	Was  []string // was=N, any number of times: names in older saves
+	Was  []string // was=N, any number of times: what older saves call the field or the type
 
 	Column  bool // column: the pointer is never nil, and the values of all entities of the type lie in one slice
-	Own     bool // own: the field's pointers or interfaces own what they hold, so it is saved and copied with the entity
+	Own     bool // own: the data behind the field's pointers or interfaces is saved and copied with the entity
 	Version int  // v=N: the type's version in saves; 0 if it is not given, which counts as 1
 
-	Private  bool    // private: package replica sends it only to a peer whose Own names the entity
-	Audience string  // private=A: it is Private, but also goes to a peer whose Reveal("A", …) names the entity
+	Private  bool    // private: package replica sends the field only to peers that own the entity (see Peer.Own)
+	Audience string  // private=A: as private, but also sent to a peer whose Reveal("A", …) names the entity
 	Step     float64 // step=X: package replica sends the field's floats rounded to a multiple of X
 
-	ByNumber bool // bynumber: saves do not note the names of the field's enums, whose String may be translated
+	// bynumber: saves hold the field's enums as numbers only, without the names that their String methods return. Use
+	// it where those names can vary, as when they are translated.
+	ByNumber bool
 }
 
 func publicTags(tags plan.Tags) Tags {

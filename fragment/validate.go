@@ -94,7 +94,7 @@ func (v *validator) line(f *plan.Field, word string) string {
 	return fmt.Sprintf("%s *%s `entity:%q`", f.Name, typ, word)
 }
 
-// checkFragments visits the fields that a Layout lists.
+// checkFragments checks the fields that a Layout lists: the struct's own fields, and those of its embedded structs.
 func (v *validator) checkFragments() {
 	for _, f := range v.root.All {
 		if f.HoldsBase() && f.Declared.Version() > v.root.Version() {

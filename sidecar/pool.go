@@ -18,12 +18,13 @@ import (
 type Pool[F any] struct {
 	w        *world.World
 	pool     *world.Pool
-	deep     bool         // an attach has more to copy than assignment does
-	replaced mem.Shelf[F] // holds values that would otherwise move to the heap
+	deep     bool         // F holds data, such as slices or maps, that Attach must copy deeply
+	replaced mem.Shelf[F] // reusable temporaries, for values that would otherwise escape to the heap
 }
 
-// The compiler inlines an internal package's function into a user's generic code only if
-// this package has inlined it somewhere. This is that place. TestLoopsInline holds it complete.
+// The compiler inlines an internal package's function into a user's generic code only if this package has itself
+// inlined that function somewhere. This unused function exists to make those calls. TestLoopsInline fails if a call is
+// missing.
 var _ = func(w *world.World, p *world.Pool, id ids.ID) {
 	walk := w.WalkOf(rows.OnlyOn, p.Rows())
 	_, _, _, _ = walk.Owners(), w.Epoch(), p.Rows().Find(id), p.Rows().Live()
@@ -50,14 +51,15 @@ func poolOf[F any](op string, w *store.World) *Pool[F] {
 // good until the next Flush. Get takes constant time and does not allocate.
 func (p *Pool[F]) Get(id store.ID) *F { return (*F)(p.pool.Rows().Find(ids.ID(id))) }
 
-// Len returns the number of attached values, those of entities that are off included.
+// Len returns the number of attached values, including the values of entities that are off (see [store.World.Disable]).
 func (p *Pool[F]) Len() int { return p.pool.Rows().Live() }
 
-// Grow makes space for n more values. Nothing moves. It panics if n is negative or passes the limit.
+// Grow makes space for n more values. No existing value moves. Grow panics if n is negative, or if n more values would
+// exceed the limit of a pool.
 func (p *Pool[F]) Grow(n int) { p.w.GrowPool(p.pool, n) }
 
-// All yields the value of every enabled entity, with its ID, in the pool's order. The body may
-// do anything but Flush; it never sees a value attached since the loop began.
+// All yields the ID and the F sidecar of every enabled entity that has one, in the pool's order. The loop's body may do
+// anything but Flush. The loop never visits a value that was added to the pool after the loop began.
 func (p *Pool[F]) All() iter.Seq2[store.ID, *F] {
 	return func(yield func(store.ID, *F) bool) {
 		w := p.w
@@ -75,9 +77,10 @@ func (p *Pool[F]) All() iter.Seq2[store.ID, *F] {
 	}
 }
 
-// Chunks yields what All does as slices, each with its owners: one pair right after
-// a Flush, and more once there are holes or overflow. Each is a run of values that
-// are attached when it is yielded, with no spare capacity. The IDs are read-only.
+// Chunks yields the same entities as [Pool.All], as pairs of parallel slices: the owners' IDs and their values. Right
+// after a Flush there is a single pair. There are more once detaches have left holes or attaches have overflowed. Each
+// pair is a run of adjacent values that are attached when the pair is yielded. The slices have no spare capacity, and
+// the IDs are read-only.
 func (p *Pool[F]) Chunks() iter.Seq2[[]store.ID, []F] {
 	return func(yield func([]store.ID, []F) bool) {
 		for walk := p.w.WalkOf(rows.OnlyOn, p.pool.Rows()); walk.Next(rows.Max); walk.Row += walk.Len {
@@ -88,7 +91,7 @@ func (p *Pool[F]) Chunks() iter.Seq2[[]store.ID, []F] {
 	}
 }
 
-// Attach is [Attach] for a pool in hand.
+// Attach is like the function [Attach], but saves looking up the pool.
 func (p *Pool[F]) Attach(id store.ID, v F) *F {
 	if p.deep {
 		v = p.adopted(id, v)
@@ -116,8 +119,8 @@ func (p *Pool[F]) adopted(id store.ID, v F) F {
 	return v
 }
 
-// attachWithHooks completes the change before any hook runs, so that whatever
-// they do, each value is removed exactly once.
+// attachWithHooks stores v in value, and then runs the hooks. Had says whether v replaces an earlier value. The change
+// is complete before any hook runs, so that each value is removed exactly once, whatever the hooks do.
 func (p *Pool[F]) attachWithHooks(id store.ID, value *F, v F, had bool) *F {
 	var old *F
 	if had {
@@ -133,20 +136,22 @@ func (p *Pool[F]) attachWithHooks(id store.ID, value *F, v F, had bool) *F {
 	return p.Get(id)
 }
 
-// Detach is [Detach] for a pool in hand.
+// Detach is like the function [Detach], but saves looking up the pool.
 func (p *Pool[F]) Detach(id store.ID) bool { return p.w.Detach(p.pool, ids.ID(id)) }
 
-// AttachAll attaches a deep copy of v, as Clone makes one, to each entity in turn, and skips dead IDs.
-// Without hooks it is several times faster than a loop of [Pool.Attach]. It panics, before it has attached
-// any, if a live entity's type has no *F field tagged sidecar, or if a slice or map in v contains itself.
+// AttachAll attaches a separate copy of v to each entity in the list, in order, and skips dead IDs. The copies are as
+// deep as those of [store.World.Clone]. Without hooks, AttachAll is several times faster than a loop of [Pool.Attach].
+//
+// It panics, before it has attached anything, if a live entity's type has no *F field tagged sidecar, or if a slice or
+// map in v contains itself.
 func (p *Pool[F]) AttachAll(list []store.ID, v F) {
 	owners, s := mem.Cast[ids.ID](list), p.pool.Rows().Plan()
 	if s.Deep(plan.Whole) {
-		v = deepCopy(s, v) // which also keeps hooks from changing it
+		v = deepCopy(s, v) // a private copy, which hooks cannot change
 	}
 	allAlive := p.w.ReadyToAttach(p.pool, owners)
 	oneByOne := s.Deep(plan.Whole) || p.w.Hooked(p.pool)
-	if oneByOne || !allAlive { // a list of our own, which no hook can write to
+	if oneByOne || !allAlive { // use a private list of the live IDs, which hooks cannot change
 		alive := p.w.Lists().Take()
 		defer p.w.Lists().Put(alive)
 		alive.IDs = slices.DeleteFunc(append(alive.IDs[:0], owners...), func(id ids.ID) bool { return !p.w.Alive(id) })
@@ -158,7 +163,7 @@ func (p *Pool[F]) AttachAll(list []store.ID, v F) {
 		}
 		return
 	}
-	template := p.replaced.Take() // or v would move to the heap
+	template := p.replaced.Take() // taking the address of v would make v escape to the heap
 	*template = v
 	added := p.w.AttachAll(p.pool, owners, mem.Of(template))
 	*template = *new(F)
@@ -182,18 +187,19 @@ func deepCopy[F any](s *plan.Type, v F) F {
 	return *copied
 }
 
-// Clear detaches every value. Hooks run as for [Pool.Detach] on each in the pool's order, and what they newly attach
-// stays.
+// Clear detaches every value. Hooks run as if [Pool.Detach] were called for each value, in the pool's order. Values
+// that the hooks add to the pool during the call stay attached.
 func (p *Pool[F]) Clear() { p.w.DetachAll(p.pool) }
 
-// Group calls [store.World.Flush], and then moves entities and values so that a query over F goes straight through
-// memory, as it would over a column. In each entity type's slice those that have an F come first, and both parts keep
-// their order. The pool then has its values in the order in which a query without clauses visits their owners.
-// Entities that are off stay behind the others.
+// Group calls [store.World.Flush], and then reorders entities and values so that a query over F reads memory
+// sequentially, as it would over a column. In each entity type's slice, the entities that have an F move ahead of the
+// entities that have none; both sets keep their relative order. The pool's values are put in the order in which a query
+// without clauses visits their owners. Entities that are off (see [store.World.Disable]) stay after all the enabled
+// entities.
 //
-// Later attaches, detaches and despawns wear that order down, and nothing restores it until Group is called again. It
-// takes time in proportion to the entities that can have an F.
+// The order is not maintained: later attaches, detaches and despawns gradually disturb it, until Group is called again.
+// Group takes time in proportion to the number of entities that can have an F.
 //
-// Group counts as a Flush in every rule: it ends all pointers into the world, and panics where Flush does. It is no
-// change to a watcher, a group, a spatial index or a peer.
+// Group counts as a Flush in every rule: it invalidates all pointers into the world, and panics wherever Flush would.
+// Watchers, reflectq.Groups, spatial indexes and network peers do not see the reordering as a change.
 func (p *Pool[F]) Group() { p.w.Group(p.pool) }

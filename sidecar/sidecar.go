@@ -11,9 +11,9 @@
 // pointer, and queries see a Mount fragment. Spawning copies the value behind a
 // non-nil field into the pool, and despawning releases it.
 //
-// Change the field only with Attach and [Detach]: the pool decides what is
-// present. Like a pointer to an entity, a pointer to a sidecar is good until the
-// next Flush, which keeps the field itself up to date.
+// Change the field only with Attach and [Detach]. The pool, not the field, is the record of which entities have a
+// sidecar. Like a pointer to an entity, a pointer to a sidecar is valid until the next Flush. When Flush moves a
+// sidecar, it updates the entity's field, so the field itself is always valid.
 package sidecar
 
 import (
@@ -21,15 +21,18 @@ import (
 	"github.com/entities/entities/store"
 )
 
-// Attach gives the entity a copy of v, as deep as [store.Spawn] makes, as its F sidecar. It overwrites in place any
-// that the entity has, and returns the pointer that its field now holds. It returns nil
-// if id is dead, or if a hook removes the sidecar. It panics if the entity's type has no *F field tagged sidecar.
+// Attach gives the entity a copy of v as its F sidecar, and returns the pointer that the entity's field then holds. The
+// copy is as deep as the copy that [store.Spawn] makes. If the entity already has an F sidecar, Attach overwrites that
+// value in place.
+//
+// Attach returns nil if id is dead, or if a hook removes the sidecar. It panics if the entity's type has no *F field
+// tagged sidecar.
 func Attach[F any](w *store.World, id store.ID, v F) *F {
 	return poolOf[F]("sidecar.Attach", w).Attach(id, v)
 }
 
-// Detach removes the entity's F sidecar, and reports whether it had one. The
-// value stays readable through pointers held, until the next Flush.
+// Detach removes the entity's F sidecar, and reports whether the entity had one. Existing pointers to the value stay
+// readable until the next Flush.
 func Detach[F any](w *store.World, id store.ID) bool {
 	return poolOf[F]("sidecar.Detach", w).Detach(id)
 }
