@@ -7,10 +7,12 @@ import (
 	"slices"
 )
 
-// Along yields the items that the segment from (x0, y0) to (x1, y1) meets, nearest first, and how far along it each
-// begins, from 0 to 1. A tie goes to the lower ID. A segment that is not finite meets nothing.
+// Along yields the items that the segment from (x0, y0) to (x1, y1) meets, nearest to (x0, y0) first. With each item it
+// yields where the segment first meets the item's box, as a fraction: 0 at the start of the segment, and 1 at its end.
+// A tie goes to the lower ID. A segment that is not finite meets nothing.
 //
-// It finds all of them before it yields the first, so a shorter segment costs less.
+// Along finds all the items before it yields the first. So a shorter segment costs less, but leaving the loop early
+// does not shorten the search.
 func (x *Index) Along(x0, y0, x1, y1 float64) iter.Seq2[*Item, float64] {
 	return func(yield func(*Item, float64) bool) {
 		hits, since := x.hits.Take(), x.updates
@@ -47,12 +49,13 @@ func (t *tree) appendHits(hits []hit, x0, y0, x1, y1 float64) []hit {
 
 type segment struct{ x, y, dx, dy float64 }
 
-// An interval is a part of a segment, which runs from 0 to 1.
+// An interval is a part of a segment, in fractions of the segment: 0 is its start, and 1 is its end.
 type interval struct{ from, to float64 }
 
 var whole = interval{0, 1}
 
-// within returns the part in which a coordinate is between low and high. One that does not change is taken to be so.
+// within returns the part of s in which the coordinate start + t*change is between low and high. If change is 0, the
+// coordinate is assumed to be in range, because the search by bounding box has already tested it.
 func (s interval) within(start, change, low, high float64) interval {
 	if change < 0 {
 		low, high = high, low
@@ -64,8 +67,8 @@ func (s interval) within(start, change, low, high float64) interval {
 	return s
 }
 
-// narrow returns the columns, of those from left to right, whose items in a row the segment may meet. It works in
-// cells.
+// narrow takes the columns from left to right in one row of a grid, and returns the range of those columns whose items
+// the segment may meet. It calculates in units of cells.
 func (s *segment) narrow(g *grid, row, left, right int32) (first, last int32) {
 	x, dx, width := g.x.position(s.x), float64(s.dx*g.x.scale), g.x.widestInCells()
 	y, dy, height := g.y.position(s.y), float64(s.dy*g.y.scale), g.y.widestInCells()

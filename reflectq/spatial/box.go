@@ -2,11 +2,12 @@ package spatial
 
 import "math"
 
-// Products are converted before they are summed, here and in the rest of the package. That keeps a processor from
-// fusing the two steps, which would round differently.
+// Here and in the rest of the package, a product is wrapped in float64(...) before it is added to anything. The
+// conversion keeps the compiler from using a fused multiply-add, which rounds differently and would make results depend
+// on the processor.
 
-// A Box is a rectangle with its edges, which may be infinite.
-// One with a NaN, or with a minimum above its maximum, is empty and touches nothing.
+// A Box is an axis-aligned rectangle that includes its edges. Its coordinates may be infinite. A box with a NaN, or
+// with a minimum above its maximum, is empty and touches nothing.
 type Box struct{ MinX, MinY, MaxX, MaxY float64 }
 
 // Point returns the box of one point.
@@ -14,7 +15,8 @@ func Point(x, y float64) Box { return Box{x, y, x, y} }
 
 func (b *Box) isEmpty() bool { return !(b.MinX <= b.MaxX && b.MinY <= b.MaxY) }
 
-// touches is for boxes that are not empty. It has no branches, which a processor would guess wrong half of the time.
+// touches reports whether two boxes overlap or share a boundary point. Neither box may be empty. It has no branches,
+// because a processor would mispredict them half of the time.
 func (b *Box) touches(o *Box) bool {
 	return bit(b.MinX <= o.MaxX)&bit(o.MinX <= b.MaxX)&bit(b.MinY <= o.MaxY)&bit(o.MinY <= b.MaxY) != 0
 }
@@ -26,7 +28,7 @@ func bit(b bool) (n uint8) {
 	return n
 }
 
-// squaredDistance returns that from a point to the nearest one of the box.
+// squaredDistance returns the square of the distance from (x, y) to the nearest point of the box.
 func (b *Box) squaredDistance(x, y float64) float64 {
 	return sumOfSquares(gap(x, b.MinX, b.MaxX), gap(y, b.MinY, b.MaxY))
 }

@@ -21,7 +21,8 @@ func (t *tree) build(h *harvest) {
 	}
 }
 
-// addFar adds the last of the larger grids, which has one cell for all the boxes that no other can hold.
+// addFar adds a grid for the items from first on, whose boxes reach beyond farLimit and so fit in no other grid. This
+// grid has a single cell, and goes at the end of the root's chain of larger grids.
 func (t *tree) addFar(first int32) {
 	for g := t.root(); g != nil; g = t.larger(g) {
 		if g.larger == 0 {
@@ -39,7 +40,9 @@ func (t *tree) addFar(first int32) {
 	t.starts = append(t.starts, first, end)
 }
 
-// addGrid puts items into the tree's from first on, and returns the number of their grid. It overwrites the given list.
+// addGrid builds a grid for items, with any inner and larger grids that it needs, and returns the grid's index in
+// t.grids. It stores the items in t.items, from the index first on. It overwrites the items argument, which it uses as
+// working memory.
 func (t *tree) addGrid(items []Item, first int32, covered extent) int32 {
 	g := grid{first: first, starts: int32(len(t.starts))}
 	g.divide(covered.corners, len(items))
@@ -75,7 +78,7 @@ func (t *tree) regroup(from, to int32, spare []Item) int32 {
 	return t.addGrid(items, from, covered)
 }
 
-// divide chooses cells that are about square.
+// divide sets the grid's axes so that its cells are about square, and hold itemsPerCell items on average.
 func (g *grid) divide(corners Box, items int) {
 	width, height := corners.MaxX-corners.MinX, corners.MaxY-corners.MinY
 	cells := float64(max(1, items/itemsPerCell))
@@ -91,13 +94,13 @@ func (g *grid) divide(corners Box, items int) {
 }
 
 func newAxis(origin, length, cells float64) axis {
-	const maxScale = 1e100 // so that a position overflows only where a squared distance does
+	const maxScale = 1e100 // so that axis.position overflows only where a squared distance would too
 	scale := min(cells/length, maxScale)
 	return axis{origin: origin, scale: scale, cellSize: 1 / scale, last: int32(cells) - 1}
 }
 
-// sortIntoCells sorts items into the tree's by their cells, with those that are too large for the grid last. It narrows
-// the sizes of the extent to those of the rest.
+// sortIntoCells copies items into t.items, sorted by cell. Items that are too large for the grid go last, from g.end
+// on. If there are such items, it recomputes covered for the remaining items.
 func (t *tree) sortIntoCells(g *grid, items []Item, covered *extent) {
 	columns := g.x.last + 1
 	cells := columns * (g.y.last + 1)
@@ -118,7 +121,9 @@ func (t *tree) sortIntoCells(g *grid, items []Item, covered *extent) {
 		}
 	}
 
-	// Each count is kept two places on. Summing and then filing move it back by one each, to be the start of its cell.
+	// This is a counting sort. The count of cell c is kept in starts[c+2]. After the running sum, starts[c+1] is the
+	// start of cell c. Placing the items then advances starts[c+1] to the start of cell c+1. So in the end, starts[c]
+	// is the start of cell c.
 	t.starts = mem.Lengthen(t.starts, len(t.starts)+int(cells)+3)
 	starts := t.starts[g.starts:]
 	for _, cell := range cellOf {
@@ -135,7 +140,7 @@ func (t *tree) sortIntoCells(g *grid, items []Item, covered *extent) {
 		order[starts[cell+1]-first] = int32(i)
 		starts[cell+1]++
 	}
-	for i, from := range order { // to read at random is quicker than to write so
+	for i, from := range order { // random reads with sequential writes are faster than the reverse
 		filed[i] = items[from]
 	}
 	g.end = starts[cells]
@@ -143,8 +148,8 @@ func (t *tree) sortIntoCells(g *grid, items []Item, covered *extent) {
 
 func (b *Box) size() float64 { return max(b.MaxX-b.MinX, b.MaxY-b.MinY) }
 
-// sizeLimit returns the size of the largest box that belongs in the grid: twice a cell, or twice a box of the smaller
-// sort.
+// sizeLimit returns the size of the largest box that belongs in the grid: twice the size of a cell, or twice the size
+// of a typical small box, whichever is more. The typical small box is the lower quartile of a sample of 16.
 func (g *grid) sizeLimit(items []Item) float64 {
 	var sample [16]float64
 	for i := range sample {
@@ -154,7 +159,8 @@ func (g *grid) sizeLimit(items []Item) float64 {
 	return 2 * max(sample[len(sample)/4], g.x.cellSize, g.y.cellSize)
 }
 
-// enclose sets the bounds and the widest box. A difference may have been rounded down, so it adds a little.
+// enclose sets the grid's bounds, and the size of its widest box along each axis. A size is a difference of coordinates
+// and may have been rounded down, so enclose enlarges it slightly.
 func (g *grid) enclose(covered *extent) {
 	g.x.widest = float64(covered.width * (1 + errorShare))
 	g.y.widest = float64(covered.height * (1 + errorShare))
@@ -167,8 +173,8 @@ func haveOneBox(items []Item) bool {
 	return !slices.ContainsFunc(items, func(item Item) bool { return item.Box != items[0].Box })
 }
 
-// findCrowds lists those of a grid. A cell with all that the grid was given is none, since another grid would fare no
-// better.
+// findCrowds appends the crowded cells of g to t.crowds. Given is the number of items that the grid was built from. A
+// cell that holds all of those items does not count as a crowd, because an inner grid would divide them no better.
 func (t *tree) findCrowds(g *grid, given int32) {
 	g.firstCrowd = int32(len(t.crowds))
 	starts := t.starts[g.starts:][:(g.x.last+1)*(g.y.last+1)+1]

@@ -5,19 +5,22 @@ import (
 	"sort"
 )
 
-// A tree is grids that fit themselves to the items.
+// A tree is a hierarchy of uniform grids, each sized to fit its items.
 //
-// A grid files each item under the cell of its least corner, and has about itemsPerCell to a cell. Two things defeat
-// that, and each gets grids of its own:
+// A grid files each item under the cell that holds the item's minimum corner (MinX, MinY), and has about itemsPerCell
+// items per cell. Two cases would make a single grid slow, so each gets grids of its own:
 //
-//   - The items of a crowded cell are an inner grid, over just their own bounds.
-//   - Boxes much larger than the rest are a larger grid, which follows. A search has to look back by a grid's widest box.
+//   - A crowded cell has too many items to scan. They get an inner grid, which covers only their own bounds.
+//   - A search must extend towards lower coordinates by the width of the grid's widest box, since a box that is filed
+//     there can reach into the search area. So boxes much larger than the rest go into a separate grid, called the
+//     larger grid. That grid may have a larger grid in turn, so the grids form a chain.
 //
-// Every grid has a range of the items, in the order of its cells, row by row. That of a larger grid comes next.
+// Each grid owns a contiguous range of items, sorted by cell, row by row. The range of its larger grid comes directly
+// after.
 type tree struct {
 	items  []Item
 	grids  []grid  // the first is the root, unless there are no items
-	starts []int32 // of the cells of all grids
+	starts []int32 // for the cells of all grids: the index in items of the cell's first item
 	crowds []crowd // of all grids
 
 	cellOf, order []int32 // working memory
@@ -25,16 +28,16 @@ type tree struct {
 
 const (
 	itemsPerCell = 2
-	maxUncrowded = 48 // items in a cell
+	maxUncrowded = 48 // a cell with more items than this is crowded
 )
 
 type grid struct {
 	bounds     Box
 	x, y       axis
-	first, end int32 // its items
-	starts     int32 // where tree.starts has the first item of each cell, and then end
-	larger     int32 // in tree.grids, or 0 for none
-	isAlike    bool  // its items have one box, and are sorted by ID
+	first, end int32 // the grid's items are tree.items[first:end]
+	starts     int32 // the offset in tree.starts of the grid's entries: one per cell, followed by end
+	larger     int32 // the index in tree.grids of the larger grid, or 0 for none
+	isAlike    bool  // the items are many, all have the same box, and are sorted by ID
 
 	firstCrowd, endCrowd int32
 }
@@ -47,14 +50,15 @@ type axis struct {
 	origin   float64
 	scale    float64 // cells per unit
 	cellSize float64
-	widest   float64 // no box is wider
+	widest   float64 // no box in the grid is wider along this axis
 	last     int32   // the number of the last cell
 }
 
 // position returns where a coordinate is, in cells.
 func (a *axis) position(x float64) float64 { return float64((x - a.origin) * a.scale) }
 
-// cell returns the cell that a coordinate is in, or the nearest. A greater one never has a lesser cell.
+// cell returns the cell that contains a coordinate, or the nearest cell if the coordinate is outside the grid. It is
+// monotonic: a greater coordinate never gives a lower cell.
 func (a *axis) cell(x float64) int32 { return a.clamp(a.position(x)) }
 
 func (a *axis) clamp(position float64) int32 {
@@ -74,20 +78,20 @@ func (a *axis) reach(low, high float64) (first, last int32) {
 
 // Bounds that are worked out in cells leave a margin, so that rounding cannot hide an item.
 const (
-	margin     = 1e-3 // of a cell
-	errorShare = 1e-9 // of a number
+	margin     = 1e-3 // absolute, as a fraction of a cell
+	errorShare = 1e-9 // relative, as a fraction of the number that may have been rounded
 )
 
 // widestInCells returns the width of the widest box in cells, with a margin for rounding.
 func (a *axis) widestInCells() float64 { return float64(a.widest * a.scale * (1 + errorShare)) }
 
-// rowStarts returns the first item of each cell of a row, and then the end of the last.
+// rowStarts returns the index of the first item of each cell in a row, followed by the end of the row's last cell.
 func (t *tree) rowStarts(g *grid, row int32) []int32 {
 	columns := g.x.last + 1
 	return t.starts[g.starts+row*columns:][:columns+1]
 }
 
-// inner returns the grid of the cell that has the items [from, to), or nil.
+// inner returns the inner grid of the cell that has the items [from, to), or nil if the cell has no inner grid.
 func (t *tree) inner(g *grid, from, to int32) *grid {
 	if to-from <= maxUncrowded {
 		return nil
@@ -112,7 +116,7 @@ func (t *tree) root() *grid {
 	return &t.grids[0]
 }
 
-// larger returns the grid that follows one, or nil.
+// larger returns the next grid in g's chain of larger grids, or nil.
 func (t *tree) larger(g *grid) *grid {
 	if g.larger == 0 {
 		return nil
@@ -120,15 +124,16 @@ func (t *tree) larger(g *grid) *grid {
 	return &t.grids[g.larger]
 }
 
-// An extent sums up some boxes.
+// An extent summarises a set of boxes: where they lie, and their greatest width and height.
 type extent struct {
-	corners       Box // the bounds of their least corners
+	corners       Box // the bounding box of their minimum corners
 	width, height float64
 }
 
 var noExtent = extent{corners: Box{math.Inf(1), math.Inf(1), math.Inf(-1), math.Inf(-1)}}
 
-// add uses branches, which are rarely taken, where min and max would cost more.
+// add extends e to cover b. It uses branches rather than min and max, because the branches are rarely taken and so cost
+// less.
 func (e *extent) add(b *Box) {
 	lower(&e.corners.MinX, b.MinX)
 	lower(&e.corners.MinY, b.MinY)

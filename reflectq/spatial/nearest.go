@@ -2,10 +2,12 @@ package spatial
 
 import "github.com/entities/entities/store"
 
-// Nearest returns the item whose box is nearest to a point, of those within reach that accept is true for, or nil.
-// A tie goes to the lower ID. Reach may be +Inf, and accept may be nil. It is asked only about items that would be the
-// best so far. A point that is not finite has none. Distances are compared by their squares, so beyond 1e154 all are
-// equal.
+// Nearest returns the item whose box is nearest to the point (px, py), or nil if no item qualifies. An item qualifies
+// if it is no further away than reach, and accept returns true for it. A tie goes to the lower ID. Reach may be +Inf,
+// and a nil accept accepts every item. Accept is called only for items that would be the best so far.
+//
+// Nearest returns nil for a point that is not finite. Distances are compared by their squares, which overflow beyond
+// 1e154, so all greater distances count as equal.
 func (x *Index) Nearest(px, py, reach float64, accept func(*Item) bool) *Item {
 	if !(reach >= 0) || !isFinite(px) || !isFinite(py) {
 		return nil
@@ -15,8 +17,8 @@ func (x *Index) Nearest(px, py, reach float64, accept func(*Item) bool) *Item {
 	return q.best
 }
 
-// A nearestSearch is one call of Nearest. It goes outwards from the point, and leaves out what cannot be within its
-// limit.
+// A nearestSearch is the state of one call of Nearest. The search goes outwards from the point, and skips the cells
+// that cannot hold an item within limit.
 type nearestSearch struct {
 	x, y  float64
 	limit float64 // the squared distance of the best item, or of the reach
@@ -26,7 +28,7 @@ type nearestSearch struct {
 	fetched store.Flags // stored only so that the compiler keeps the loads of fetchAround
 }
 
-// nearestFrom looks through a grid and the larger ones.
+// nearestFrom searches g and its chain of larger grids.
 func (x *Index) nearestFrom(g *grid, q *nearestSearch, accept func(*Item) bool) {
 	for ; g != nil; g = x.larger(g) {
 		if g.bounds.squaredDistance(q.x, q.y) <= q.limit {
@@ -40,7 +42,8 @@ func (x *Index) nearestInGrid(g *grid, q *nearestSearch, accept func(*Item) bool
 	rows := g.y.distancesFrom(q.y, g.bounds.MinY, g.bounds.MaxY)
 	q.fetched = x.fetchAround(g, rows.home, columns.home)
 	x.nearestInRow(g, rows.home, rows.least, &columns, q, accept)
-	// The two directions take turns, so that neither goes far while the other has something near.
+	// Alternate between the rows on either side of the point, so that the search does not go far in one direction while
+	// a near item waits in the other.
 	for step, goesOn := int32(1), true; goesOn; step++ {
 		goesOn = false
 		if row := rows.home + step; row <= g.y.last {
@@ -52,8 +55,8 @@ func (x *Index) nearestInGrid(g *grid, q *nearestSearch, accept func(*Item) bool
 	}
 }
 
-// fetchAround brings the items near a cell into the cache. The processor then waits for all the rows at once, and not
-// for each in turn.
+// fetchAround prefetches the items near a cell, in the cell's row and the two rows next to it. The cache misses of the
+// three rows then overlap, instead of stalling the search one after another. The result has no meaning.
 func (t *tree) fetchAround(g *grid, row, column int32) (sum store.Flags) {
 	const before, after = 2, 4 // items
 	for near := max(row-1, 0); near <= min(row+1, g.y.last); near++ {
@@ -65,14 +68,15 @@ func (t *tree) fetchAround(g *grid, row, column int32) (sum store.Flags) {
 	return sum
 }
 
-// nearestInRow is given a lower bound of how far away the row is. It reports whether that is within the limit.
+// nearestInRow searches one row of g. Dy is a lower bound of the distance along y to the row's items. It reports false,
+// without searching, if the whole row is beyond the search's limit.
 func (x *Index) nearestInRow(g *grid, row int32, dy float64, columns *cellDistances, q *nearestSearch, accept func(*Item) bool) bool {
 	if sumOfSquares(columns.least, dy) > q.limit {
 		return false
 	}
 	starts := x.rowStarts(g, row)
 	left, right := max(columns.home-1, 0), min(columns.home+1, g.x.last)
-	if starts[right+1]-starts[left] > maxUncrowded { // otherwise it is quicker to take the three as one
+	if starts[right+1]-starts[left] > maxUncrowded { // too many to scan the three cells as one, which is quicker
 		left, right = columns.home, columns.home
 	}
 	x.nearestInCell(g, starts[left], starts[right+1], q, accept)
@@ -110,11 +114,12 @@ func (x *Index) asks(accept func(*Item) bool, item *Item, since uint64) bool {
 	return isAccepted
 }
 
-// cellDistances gives lower bounds of how far the items of each cell are from a coordinate, along one axis.
+// cellDistances gives, for each cell along one axis, a lower bound of the distance from a coordinate to the cell's
+// items.
 type cellDistances struct {
-	home          int32   // the cell to begin with
-	least         float64 // the bound for any cell
-	ahead, behind float64 // the position of the coordinate, as seen from later cells and from earlier ones
+	home          int32   // the cell that contains the coordinate, or is nearest to it; the search begins there
+	least         float64 // the distance to the grid's bounds, which is a lower bound for every cell
+	ahead, behind float64 // the coordinate in cells, with the margins for cells after home and for cells before home
 	cellSize      float64
 }
 

@@ -2,7 +2,7 @@ package spatial
 
 import "iter"
 
-// Pairs yields each two items that touch, once, with the lower ID first.
+// Pairs yields every pair of items whose boxes touch. Each pair comes once, with the lower ID first.
 func (x *Index) Pairs() iter.Seq2[*Item, *Item] {
 	return func(yield func(a, b *Item) bool) {
 		since := x.updates
@@ -15,10 +15,10 @@ func (x *Index) Pairs() iter.Seq2[*Item, *Item] {
 	}
 }
 
-// A pairVisitor is a visitor of two items that touch.
+// A pairVisitor is called with two items that touch, and reports whether to continue.
 type pairVisitor func(a, b *Item) bool
 
-// pairsFrom visits those among the items of a grid and the larger ones.
+// pairsFrom visits the touching pairs among the items of g and of its chain of larger grids.
 func (t *tree) pairsFrom(g *grid, visit pairVisitor) bool {
 	for ; g != nil; g = t.larger(g) {
 		for row := range g.y.last + 1 {
@@ -35,7 +35,7 @@ func (t *tree) pairsFrom(g *grid, visit pairVisitor) bool {
 	return true
 }
 
-// pairsBetween visits the pairs of which one is in a grid, and the other in a list.
+// pairsBetween visits the touching pairs that have one item in g and the other in items.
 func (t *tree) pairsBetween(g *grid, items []Item, visit pairVisitor) bool {
 	for i := range items {
 		a := &items[i]
@@ -46,7 +46,7 @@ func (t *tree) pairsBetween(g *grid, items []Item, visit pairVisitor) bool {
 	return true
 }
 
-// pairsOfRow visits the pairs of which one is in a row of a grid, and the other comes later in that grid.
+// pairsOfRow visits the touching pairs that have one item in the given row of g, and the other item later in g.
 func (t *tree) pairsOfRow(g *grid, row int32, visit pairVisitor) bool {
 	starts := t.rowStarts(g, row)
 	var a *Item
@@ -56,7 +56,7 @@ func (t *tree) pairsOfRow(g *grid, row int32, visit pairVisitor) bool {
 		a = &t.items[i]
 		reach.box = a.Box
 		left, right := g.x.reach(a.Box.MinX, a.Box.MaxX)
-		if starts[right+1]-starts[left] <= maxUncrowded { // nearly always, and it spares asking about each cell
+		if starts[right+1]-starts[left] <= maxUncrowded { // the usual case: no cell can have an inner grid
 			if !scan(t.items[i+1:starts[right+1]], &a.Box, meet) {
 				return false
 			}
@@ -78,8 +78,9 @@ func (t *tree) pairsOfRow(g *grid, row int32, visit pairVisitor) bool {
 	return true
 }
 
-// pairsInCell visits the pairs of the i'th item with the later ones of its cell, which begins a list of starts. In a
-// crowded cell, the first item stands for all.
+// pairsInCell visits the touching pairs of t.items[i] with the later items of its cell. The cell's items are
+// [starts[0], starts[1]). If the cell has an inner grid, the call for the cell's first item visits all the pairs in the
+// cell, and the calls for its other items do nothing.
 func (t *tree) pairsInCell(g *grid, i int32, starts []int32, visit pairVisitor) bool {
 	if inner := t.inner(g, starts[0], starts[1]); inner != nil {
 		return i > starts[0] || t.pairsFrom(inner, visit)

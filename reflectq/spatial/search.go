@@ -10,7 +10,7 @@ func (x *Index) InBox(b Box) iter.Seq[*Item] {
 	}
 }
 
-// Within yields the items whose boxes come within a radius of a point. A negative radius has none.
+// Within yields the items whose boxes come within radius of the point (px, py). A negative radius yields nothing.
 func (x *Index) Within(px, py, radius float64) iter.Seq[*Item] {
 	return func(yield func(*Item) bool) {
 		since, squared := x.updates, radius*radius
@@ -20,24 +20,25 @@ func (x *Index) Within(px, py, radius float64) iter.Seq[*Item] {
 	}
 }
 
-// around returns a box that has all of a circle, however its distances are rounded.
+// around returns a box that contains a circle, with enough margin that rounding cannot put a point of the circle
+// outside.
 func around(x, y, radius float64) Box {
 	const tooSmallToSquare = 1e-150
 	if radius >= 0 {
 		radius = float64(radius*(1+errorShare)) + tooSmallToSquare
 		return Box{x - radius, y - radius, x + radius, y + radius}
 	}
-	return Box{MinX: 1} // which is empty
+	return Box{MinX: 1} // an empty box
 }
 
 // An area is where a search looks.
 type area struct {
 	box     Box
-	segment *segment // if set, cells of the box that are far from it may be passed over
+	segment *segment // if set, the search may skip cells of the box that are far from this segment
 }
 
-// A visitor is given each item that touches the box of an area, and reports whether to go on. So do the functions that
-// take one.
+// A visitor is called with each item that touches the box of an area, and reports whether to continue. A function that
+// takes a visitor and returns a bool reports the same.
 type visitor func(*Item) bool
 
 func (t *tree) search(a *area, visit visitor) {
@@ -46,7 +47,7 @@ func (t *tree) search(a *area, visit visitor) {
 	}
 }
 
-// searchFrom searches a grid and the larger ones.
+// searchFrom searches g and its chain of larger grids.
 func (t *tree) searchFrom(g *grid, a *area, visit visitor) bool {
 	for ; g != nil; g = t.larger(g) {
 		if !t.searchGrid(g, a, visit) {
@@ -74,7 +75,8 @@ func (t *tree) searchGrid(g *grid, a *area, visit visitor) bool {
 	return true
 }
 
-// searchCells searches neighbours in a row, given the first item of each and the end of the last.
+// searchCells searches adjacent cells of one row. Starts holds the index of each cell's first item, followed by the end
+// of the last cell.
 func (t *tree) searchCells(g *grid, starts []int32, a *area, visit visitor) bool {
 	from, end := starts[0], starts[len(starts)-1]
 	if end-from > maxUncrowded && g.firstCrowd < g.endCrowd {
