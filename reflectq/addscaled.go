@@ -10,12 +10,13 @@ import (
 	"github.com/entities/entities/store"
 )
 
-// AddScaled does D += S*k on every entity that has both fragments and satisfies
-// the clauses, with vector instructions on amd64 and arm64. It is fastest where both are columns.
+// AddScaled does D += S*k on every entity that has both fragments and satisfies the clauses. For example,
+// AddScaled[Position, Velocity](w, dt) moves every entity. It uses vector instructions on amd64 and arm64, and is
+// fastest where both fragments are columns.
 //
-// D and S must be made of the same number of float32s, or of float64s; it panics
-// otherwise. With F that float type, each number becomes d + F(s*F(k)). The
-// product is rounded before the sum, so every platform gets the same bits.
+// D and S must consist of the same number of floats, either all float32 or all float64. AddScaled panics otherwise. If
+// F is that float type, each number d in D becomes d + F(s*F(k)), where s is the corresponding number in S. The product
+// is rounded before the sum (there is no fused multiply-add), so every platform gets the same bits.
 func AddScaled[D, S any](w *store.World, k float64, clauses ...Clause) {
 	addScaled(w, mem.KeyOf[scaled[D, S]](), k, clauses)
 }
@@ -60,7 +61,7 @@ func addScaledListed[F float32 | float64](dst, src line, n, count int, k F) {
 	}
 }
 
-// A vector describes a fragment that is a row of floats, with no gaps.
+// A vector describes a fragment that consists of count floats of one kind, with no padding between them.
 type vector struct {
 	kind  reflect.Kind
 	count int
@@ -82,7 +83,8 @@ func addScaledQuery(key reflect.Type) query {
 	return q
 }
 
-// add appends the floats of a value at the given offset, and reports whether they continue the row.
+// add extends v with the floats of a value of type s, which lies at the given offset in the fragment. It reports
+// whether the value holds only floats of v's kind, which follow the earlier floats without a gap.
 func (v *vector) add(s *plan.Type, offset uintptr) (ok bool) {
 	switch kind := s.Go.Kind(); kind {
 	case reflect.Float32, reflect.Float64:

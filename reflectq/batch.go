@@ -7,28 +7,31 @@ import (
 	"github.com/entities/entities/internal/world"
 )
 
-// The general way through a run is a batch: an array with one record for each of the next entities. It is filled word
-// by word rather than entity by entity, so each of the loops here is short and does one thing, whatever the query.
+// A loop that cannot step through a run directly uses a batch: an array with one record for each of the run's next
+// entities. A record holds the addresses that the loop needs for its entity. The batch is filled one word at a time:
+// the first word of every record, then the second word, and so on. That keeps each fill loop short and simple, whatever
+// the query.
 
 // A recordLayout describes the records of one query. A record begins with the address of the entity's Flags. The rest
-// is for the query to say: for EachView it is the view itself.
+// depends on the query: for EachView it is the view itself.
 type recordLayout struct {
 	record reflect.Type
-	words  []word // those that fill writes; a match has a locator for each
+	words  []word // the words that fillBatch writes; a match has one locator for each word
 }
 
-// A word is one pointer in a record.
+// A word describes one pointer in a record.
 type word struct {
 	offset uintptr
 	term   int
-	part   uintptr // the offset in the term of what it points at
-	isItab bool    // it is the first word of an interface, and not an address
+	part   uintptr // the word points this many bytes into the term's value
+	isItab bool    // the word is the type word (itab) of an interface, not the address of a term
 }
 
-// flagsWord is the number of the first word in every layout.
+// flagsWord is the index of the word that points at the entity's Flags. It is the first word in every layout.
 const flagsWord = 0
 
-// locate returns the locator of each word, for a type that has the terms in the given places.
+// locate returns one locator for each word of the layout, for the entities of table t. Places says where t has each
+// term.
 func (l *recordLayout) locate(t *world.Table, terms []world.Term, places []world.Place) []locator {
 	locators := []locator{flagsWord: locatorOf(t.Rows(), t.FlagsPlace())}
 	for _, w := range l.words[min(len(l.words), flagsWord+1):] { // a query that needs no batch has no words
@@ -51,10 +54,10 @@ type batch struct {
 	records  mem.Addr
 	typ      *mem.Type
 	capacity int
-	written  int // how many of them since the last clear
+	written  int // how many records have been written since the last clear
 }
 
-// batchBytes bounds a batch, so that it fits the fastest cache beside the entities.
+// batchBytes limits the size of a batch, so that the batch fits in the L1 cache together with the entities.
 const batchBytes = 16 << 10
 
 func newBatch(record reflect.Type) batch {
@@ -63,7 +66,7 @@ func newBatch(record reflect.Type) batch {
 	return batch{records: typ.Alloc(capacity), typ: typ, capacity: capacity}
 }
 
-// clear leaves no pointer that would keep an old block of rows from the collector.
+// clear zeroes the records, so that their pointers do not keep an old block of rows from being garbage collected.
 func (b *batch) clear() {
 	if b.written > 0 {
 		b.typ.Clear(b.records, b.written)
@@ -71,7 +74,8 @@ func (b *batch) clear() {
 	}
 }
 
-// fillBatch makes the records of the first entities of the run. It returns the first, and how many there are.
+// fillBatch fills in the records for the first n entities of the run. It returns the address of the first record, and
+// n.
 func (c *cursor) fillBatch() (records mem.Addr, n int) {
 	b := &c.borrowMemory().batch
 	if b.records == nil {
@@ -87,7 +91,8 @@ func (c *cursor) fillBatch() (records mem.Addr, n int) {
 	return b.records, n
 }
 
-// fillWord writes the k'th word of the first n entities of the run, to places a step apart.
+// fillWord writes the k'th word of the first n entities of the run. The first word goes to the address to, and each
+// later word goes step bytes further.
 func (c *cursor) fillWord(k int, to mem.Addr, step uintptr, n int) {
 	var from line
 	switch l := &c.matchAt(0).locators[k]; {
@@ -102,7 +107,7 @@ func (c *cursor) fillWord(k int, to mem.Addr, step uintptr, n int) {
 	}
 }
 
-// fillOneByOne is fillWord where the words lie on no line.
+// fillOneByOne is fillWord for words that no line describes, so that each entity's word must be found separately.
 func (c *cursor) fillOneByOne(k int, to mem.Addr, step uintptr, n int) {
 	for i := fillFromTables(to, step, c.tableOf[:min(n, len(c.tableOf))], c.rows, c.plan.byTable, k); i < n; i++ {
 		m, row := c.matchAt(i), c.row(i)
@@ -111,7 +116,7 @@ func (c *cursor) fillOneByOne(k int, to mem.Addr, step uintptr, n int) {
 		case viaPool:
 			values := l.pool.Rows()
 			found = mem.Add(values.At(values.Row(m.rows.Owners()[row])), l.offset)
-		case viaField: // only a mixed run comes here, and has no row that has overflowed
+		case viaField: // only a mixed run comes here, and a mixed run has no rows in overflow blocks
 			found = *mem.As[mem.Addr](l.inFirstBlock(row))
 		default:
 			found = l.inFirstBlock(row)
@@ -120,8 +125,9 @@ func (c *cursor) fillOneByOne(k int, to mem.Addr, step uintptr, n int) {
 	}
 }
 
-// fillFromTables fills the k'th word for rows that each name their table, for as long as that word is the row's address,
-// as it usually is. It returns how many it has filled.
+// fillFromTables is the fast path of fillOneByOne for a mixed run, where tables gives each row's table. It fills the
+// k'th word of successive entities for as long as their locators are viaRow, which is the usual case. It returns how
+// many words it has filled.
 //
 //go:noinline
 func fillFromTables(to mem.Addr, step uintptr, tables, rows []uint32, byTable []*match, k int) int {

@@ -9,7 +9,8 @@ import (
 	"github.com/entities/entities/store"
 )
 
-// EachChunk yields the entities that satisfy the clauses as slices, which are the fields of the struct V:
+// EachChunk yields the matching entities in chunks. A chunk is a struct V with one slice for each term, and element i
+// of every slice belongs to the same entity:
 //
 //	type movers struct {
 //		P   []Position
@@ -17,12 +18,13 @@ import (
 //		IDs []store.ID
 //	}
 //
-// The slices of a chunk have one length, no spare capacity, and hold entities that match when it is yielded.
-// Writes through them reach the entities, but the IDs are read-only. A field tagged optional is nil where the
-// entities lack the fragment.
+// The slices of a chunk have the same length and no spare capacity. They hold entities that satisfy the clauses when
+// the chunk is yielded. Writing to an element changes the entity, but the IDs are read-only. A field tagged
+// `entity:"optional"` is nil if the chunk's entities lack the fragment.
 //
-// A chunk is as long as the layout allows: a whole run of a type's rows where every fragment is a
-// column, and otherwise one entity, which is right but slow. inspect.Explain[V] says which it is for each type.
+// A chunk is as long as the memory layout allows. If a type has every requested fragment as a column, a chunk covers a
+// whole run of the type's adjacent rows. Otherwise each chunk holds one entity, which is correct but slow.
+// inspect.Explain[V] says which case applies to each type.
 func EachChunk[V any](w *store.World, clauses ...Clause) iter.Seq[V] {
 	return func(yield func(V) bool) {
 		var c cursor
@@ -50,7 +52,8 @@ func chunkQuery(key reflect.Type) query {
 	return q
 }
 
-// nextChunk fills the struct at v, which ParseChunk has found to be one slice for each term.
+// nextChunk stores the next chunk in the struct at v, and reports whether there was a chunk. ParseChunk has checked
+// that the struct consists of one slice for each term.
 func (c *cursor) nextChunk(v mem.Addr) bool {
 	if !c.next() {
 		return false

@@ -7,8 +7,8 @@ import (
 	"github.com/entities/entities/store"
 )
 
-// Count returns the number of entities that satisfy the clauses. It looks at single
-// entities only where flags, sidecars or the tree must be tested.
+// Count returns the number of entities that satisfy the clauses. It counts whole runs of rows at once, and examines
+// individual entities only where flags, sidecars or the tree must be tested.
 func Count(w *store.World, clauses ...Clause) (n int) {
 	var c cursor
 	c.open(w, mem.KeyOf[counted](), countQuery, clauses)

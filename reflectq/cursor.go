@@ -8,42 +8,44 @@ import (
 	"github.com/entities/entities/store"
 )
 
-// A cursor is the state of one loop. It lives on the caller's stack, and the world does not know of it, so a loop that
-// is abandoned needs no clean-up.
+// A cursor is the state of one loop. It lives on the caller's stack, and the world holds no reference to it, so a loop
+// that is abandoned needs no clean-up.
 //
-// Each call of next gives it a run whose first entity matches. The loop goes through as much of the run as it likes,
-// but stops once *counter has moved. It leaves the number of entities that it has dealt with in used.
+// Each call of next loads the cursor with a run whose first entity matches. The loop may consume as much of the run as
+// it likes, but must stop as soon as *counter differs from seen, because the world has then changed and the run may be
+// stale. Before it calls next again, the loop stores in used how many entities of the run it has consumed.
 type cursor struct {
 	w       *world.World
 	plan    *queryPlan
-	flushes uint64 // the world's count when the loop began
-	began   uint64 // the world's clock
+	flushes uint64 // the world's count of flushes when the loop began
+	began   uint64 // the world's clock when the loop began; rows that were added later are not visited
 	counter *uint64
-	seen    uint64 // the value of the counter for which the run is good
+	seen    uint64 // the value of *counter for which the run is valid
 
 	which rows.Which
 	flags flagFilter
 
-	// The source of the loop is the rows of some tables, or those of a pool, or a list of IDs.
+	// The loop's source is where it gets its entities from: the rows of some tables, the rows of a pool, or a list of
+	// IDs. A position is an index into the source.
 	tables    []*match
-	begun     int       // how many of them
-	division  *division // if the loop has only a share of the tables' rows
+	begun     int       // how many of the tables the loop has started on
+	division  *division // set if the loop covers only one part's share of the tables' rows
 	share     share
 	pool      *world.Pool
 	list      *world.List
 	limit     int  // the position at which the current table, the pool or the list ends
-	wholeRuns bool // adjacent rows are wanted as such, however few they are
+	wholeRuns bool // make a run of each stretch of adjacent rows, however short, rather than a list of rows
 
 	run
 	used int
-	// reach is how many entities the loop looks ahead. A change to the world wastes that work, so reach shrinks while
-	// the body makes changes, and grows again when it stops.
+	// reach is how many entities the loop looks ahead when it makes a run. A change to the world discards the run and
+	// wastes that work, so reach shrinks while the loop's body makes changes, and grows again when the changes stop.
 	reach  int
 	memory *loopMemory // nil until it is needed
 
-	// Only whole reads these, for debuggers.
-	head  world.Head   // the entity in firstRow, unless the run is mixed
-	heads []world.Head // the world's
+	// Only the method whole reads these fields, to show the current entity in a debugger.
+	head  world.Head   // locates the entity in firstRow, unless the run is mixed
+	heads []world.Head // the world's heads, by table number
 }
 
 // A flagFilter passes the entities whose Flags&mask == want.
@@ -77,7 +79,7 @@ func (c *cursor) next() bool {
 	}
 }
 
-// read makes the next run from the loop's source, and reports false at the end of that. The run may be empty.
+// read makes the next run from the loop's source. It reports false if the source is exhausted. The run may be empty.
 func (c *cursor) read() bool {
 	switch {
 	case c.end >= c.limit && !c.nextTable():
@@ -101,7 +103,8 @@ func (c *cursor) noteHead() {
 	}
 }
 
-// isOver reports whether next has nothing left to do, which spares a short loop that call.
+// isOver reports whether the loop is finished and has nothing to release. It lets a short loop skip its last call of
+// next.
 func (c *cursor) isOver() bool {
 	return c.begun == len(c.tables) && c.isBetweenTables() && c.list == nil && c.memory == nil
 }
@@ -110,7 +113,8 @@ func (c *cursor) isBetweenTables() bool {
 	return c.end == c.limit && c.used == c.len && *c.counter == c.seen
 }
 
-// dropRun follows a change to the world. The loop goes on from the entity after the last that it has dealt with.
+// dropRun discards the run after a change to the world. The loop resumes at the position after the last entity that it
+// consumed.
 func (c *cursor) dropRun() {
 	c.mustNotBeFlushed()
 	c.seen = *c.counter
@@ -137,7 +141,7 @@ func (c *cursor) rowHasFlags(m *match, row int) bool {
 	return !c.flags.isSet || c.flags.passes(m.locators[flagsWord].address(m.rows, row))
 }
 
-// matchAt returns the type of the run's i'th entity.
+// matchAt returns the match for the type of the run's i'th entity.
 func (c *cursor) matchAt(i int) *match {
 	if c.match != nil {
 		return c.match
@@ -145,8 +149,8 @@ func (c *cursor) matchAt(i int) *match {
 	return c.plan.byTable[c.tableOf[i]]
 }
 
-// leadingAdjacent returns how many entities at the start of the run match now, and are adjacent both in their table
-// and in the loop's source. That is at least one.
+// leadingAdjacent returns how many entities at the start of the run currently match, and are adjacent both in their
+// table and in the loop's source. The result is at least 1.
 func (c *cursor) leadingAdjacent() int {
 	switch {
 	case c.match == nil:
@@ -176,7 +180,7 @@ func (c *cursor) nextTable() bool {
 	return false
 }
 
-// locate is find, but returns nil too for an entity that the loop leaves out for being off.
+// locate is like find, but also returns nil for an entity that the loop skips because the entity is off.
 func (c *cursor) locate(id ids.ID) (*match, int) {
 	m, row := c.find(id)
 	if m == nil || c.isLeftOut(m, row) {

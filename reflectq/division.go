@@ -9,28 +9,35 @@ import (
 	"github.com/entities/entities/internal/world"
 )
 
-// A division gives each entity to one part, for a whole call of Parallel.
+// A division assigns each entity to one part, for a whole call of Parallel.
 //
-// The first loop to reach an entity decides. A loop over types cuts the rows of those that
-// no loop has cut yet into even shares. A loop over a pool or a part of the tree deals out its
-// list likewise, entity by entity. Later loops go by what is decided.
+// The first loop to reach an entity assigns it, and later loops keep that assignment. There are two ways to assign:
+//
+//   - Cutting. A loop over tables takes the tables that no loop has cut yet, lays their rows end to end, and splits
+//     that sequence into equal shares.
+//   - Dealing. A loop over a pool or a subtree splits its list of entities into equal shares, and records the part of
+//     each entity that has no part yet.
 type division struct {
 	mu    sync.RWMutex
-	call  uint64  // numbers the calls, so that what is left from earlier ones need not be cleared
+	call  uint64  // numbers the calls of Parallel, so that entries from earlier calls need not be cleared
 	cuts  []cut   // by table number
-	dealt []dealt // by slot
+	dealt []dealt // by ID slot
 
-	// If the call's first loop had a list, a loop with the same one can take its share without asking for each entity.
+	// If the call's first loop was over a pool or a list, firstPlan and firstList record its query and its entities. A
+	// loop with the same plan and entities can take its share by position, without looking up each entity's part.
 	begun     bool
 	firstPlan *queryPlan
 	firstList []ids.ID
 }
 
-// A cut places the rows of one table in a longer sequence, of which each part has an even share.
+// A cut records where the rows of one table lie in the sequence of rows that was split among the parts.
 type cut struct {
-	madeIn, dealtIn uint64 // the call in which it was cut, and in which some of its entities were dealt
-	offset, total   int
-	start, extent   int // it places so many rows from start on. The rest are off, and go with the last of those
+	madeIn, dealtIn uint64 // the last call that cut the table, and the last call that dealt any of its entities
+	// The table's rows begin at offset in the sequence, whose length is total.
+	offset, total int
+	// The sequence holds the table's rows [start, start+extent). Any later rows are off, and belong to the same part as
+	// the last row in that range.
+	start, extent int
 }
 
 type dealt struct {
@@ -38,7 +45,7 @@ type dealt struct {
 	part int
 }
 
-// A share is one of several equal pieces.
+// A share is one of several equal pieces of a sequence: share{1, 4} is the second quarter.
 type share struct{ index, of int }
 
 func (s share) bounds(total int) (from, to int) {
@@ -56,7 +63,7 @@ func (d *division) begin(w *world.World) {
 	d.cuts, d.begun, d.firstPlan = mem.Lengthen(d.cuts, len(w.Tables())+1), false, nil
 }
 
-// rows returns the rows of a table that are in a share.
+// rows returns the range [from, to) of a table's rows that belong to share s. The table has n rows.
 func (c *cut) rows(s share, n int) (from, to int) {
 	from, to = s.bounds(c.total)
 	from = c.start + max(0, min(from-c.offset, c.extent))
@@ -72,7 +79,8 @@ func (c *cut) holder(s share, row int) int {
 	return s.holder(max(0, c.offset+min(row-c.start, c.extent-1)), c.total)
 }
 
-// narrow limits a loop to the entities of one part. The list of Among is not dealt, as each part may have another.
+// narrow limits a loop to the entities of the part with share s. The list of an Among clause is not dealt, because each
+// part may pass a different list. The matching tables are cut instead.
 func (d *division) narrow(c *cursor, s share, among bool) {
 	switch {
 	case among:
@@ -99,7 +107,8 @@ func (d *division) narrow(c *cursor, s share, among bool) {
 	c.limit = len(c.list.IDs)
 }
 
-// cutTables cuts those that are not cut yet, and reports whether the cuts alone say whose each entity is.
+// cutTables cuts the tables that have not been cut in this call. It reports whether the cuts alone determine the part
+// of every entity in the tables, which is so unless some of those entities have been dealt.
 func (d *division) cutTables(tables []*match) (byCuts bool) {
 	d.mu.Lock()
 	defer d.mu.Unlock()
@@ -122,8 +131,8 @@ func (d *division) cutTables(tables []*match) (byCuts bool) {
 	return byCuts
 }
 
-// deal gives out those entities of a loop's pool or list that no part has yet, and reports whether their positions
-// alone say whose each is.
+// deal assigns a part to each entity in the loop's pool or list that has no part yet. It reports whether position alone
+// determines the part of every entity, so that the loop can take its share as a range.
 func (d *division) deal(c *cursor, s share) (byPosition bool) {
 	var list []ids.ID
 	if c.pool != nil {

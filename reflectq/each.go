@@ -13,20 +13,23 @@ import (
 )
 
 // The loops here and in view.go are shaped for the compiler, which inlines an iterator and the loop's body only if the
-// iterator is a closure of modest size with one call of yield. TestLoopsInline holds that in place. All that is inlined
-// competes for registers, so they only step through a run, and ordinary functions find the runs.
+// iterator is a closure of modest size with one call of yield. TestLoopsInline checks that they are inlined. All
+// inlined code competes for registers, so these loops only step through a run, and leave finding the runs to ordinary
+// functions.
 //
-// They go round by goto, so that each way to the next entity jumps straight back to the body. A for statement would
-// join the ways first, and the compiler then shuffles registers on all of them.
+// The loops repeat with goto, so that each path to the next entity jumps straight back to the body. A for statement
+// would merge the paths first, and the compiler would then shuffle registers on every path.
 //
-// An inlined call leaves a no-op behind, unless its line has an instruction of its own. That is why yield shares a line
-// with the test of the counter: two more no-ops make a short body take 1.6 times as long, but only at some addresses. So
-// time a change to these loops with several values of -ldflags=-randlayout.
+// An inlined call leaves a no-op instruction behind, unless its source line has an instruction of its own. That is why
+// yield shares a line with the test of the counter: two more no-ops make a short body take 1.6 times as long. The
+// slowdown appears only at some code addresses, so benchmark any change to these loops with several values of
+// -ldflags=-randlayout.
 //
 // The variable entity is for debuggers (see docs/debugging.md). An optimised build drops it.
 
-// Each yields the term A of every entity that has it and satisfies the clauses.
-// It panics before its first entity if a matching type has A more than once.
+// Each yields the term A of every entity that has A and satisfies the clauses. It panics before it yields anything if A
+// is ambiguous in a matching type: that is, if the type has several fields of that type and none is the clear choice
+// (see package fragment).
 func Each[A any](w *store.World, clauses ...Clause) iter.Seq[A] {
 	return func(yield func(A) bool) {
 		var c pairCursor
@@ -100,7 +103,7 @@ func EachWith[A, B any](w *store.World, clauses ...Clause) iter.Seq2[A, B] {
 	}
 }
 
-// These types exist as keys of plans.
+// These types exist only as keys, under which the world caches the plan of each query.
 type (
 	single[A any]  struct{ _ A }
 	pair[A, B any] struct {
@@ -117,15 +120,16 @@ func kindOf[A any]() reflect.Kind {
 	return mem.Inline(func() reflect.Kind { return reflect.TypeFor[A]().Kind() })
 }
 
-// The compiler inlines another package's function into a user's generic code only if
-// this package has inlined it somewhere. This is that place. TestLoopsInline holds it complete.
+// The compiler inlines another package's function into a user's generic code only if this package has itself inlined
+// that function somewhere. This unused function exists to make those calls. TestLoopsInline fails if a call is missing.
 var _ = func(w *world.World, id ids.ID) {
 	x := (*world.Index)(w.Fragment(0, id))
 	_, _, _ = reflect.TypeFor[int]().Kind(), x.Get(id), track.Span{}.At(0)
 }
 
-// termAt returns the term whose fragment or entity is at p. The plan has proved
-// that p holds an A, or what a pointer A points at, or a type that implements A.
+// termAt returns the term A for the fragment or entity at p. The casts are safe because the plan has checked what p
+// points at: an A if A is a value, A's element type if A is a pointer, and an entity whose pointer implements A if A is
+// an interface.
 func termAt[A any](kind reflect.Kind, p unsafe.Pointer, itab *unsafe.Pointer) A {
 	switch kind {
 	case reflect.Pointer:
@@ -138,10 +142,10 @@ func termAt[A any](kind reflect.Kind, p unsafe.Pointer, itab *unsafe.Pointer) A 
 
 type interfaceWords struct{ itab, data unsafe.Pointer }
 
-// whole returns a pointer to the run's i'th entity, as its own type. It guards every step that could panic, so a build
-// that drops the result drops all of it.
+// whole returns a pointer to the run's i'th entity, as its own type, for debuggers. Every index is guarded so that
+// nothing here can panic. That lets an optimised build, which does not use the result, remove the whole call.
 func (c *cursor) whole(i int) any { //nolint:unparam // a debugger reads the result
-	return mem.Inline(func() any { // which costs the loops' inlining budget less
+	return mem.Inline(func() any { // the closure uses less of the loops' inlining budget
 		key, first, size, row := c.head.Key, c.head.First, c.head.Size, uintptr(i)
 		if uint(i) < uint(len(c.rows)) {
 			row = uintptr(c.rows[i])

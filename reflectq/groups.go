@@ -11,27 +11,32 @@ import (
 	"github.com/entities/entities/store"
 )
 
-// Groups finds entities by a key: by name, by grid cell, or by whom they refer to. It shows the world as of its last
-// Update.
+// Groups finds entities by a key, such as a name, a grid cell or the entity that they refer to. It shows the world as
+// of its last Update.
 //
-// The world does not know of it, so there is nothing to close. It is for one goroutine at a time, though any number may
-// call Get.
+// The world holds no reference to a Groups, so there is nothing to close. Only one goroutine at a time may use a
+// Groups, except that any number of goroutines may call Get at once.
 type Groups[K comparable] struct {
 	tracker
-	rekey   func(span track.Span, first int) // calls the key function for a span, which begins at that place in the shadow
+	// rekey calls the key function for each entity of a span, and notes the keys that have changed. First is the index
+	// in the shadow of the span's first entity.
+	rekey   func(span track.Span, first int)
 	shadow  track.Shadow[K]
 	groups  track.Groups[K]
 	updates uint64
-	// updating stays set if a key function panics. The shadow is then ahead of the groups, and must start over.
+	// updating is set during Update, and stays set if the key function panics. The shadow then holds keys that the
+	// groups do not reflect, so the next Update rebuilds both.
 	updating bool
 }
 
-// GroupBy returns the entities that have the fragment F and satisfy the clauses, grouped by what key makes of it:
+// GroupBy returns the entities that have the fragment F and satisfy the clauses, grouped by the result of calling key
+// on that fragment:
 //
 //	attackers := reflectq.GroupBy(w, func(t *Target) store.ID { return t.ID })
 //
-// Key must not change the world. An entity whose key is not equal to itself, as a NaN is not, is in no group.
-// GroupBy panics if F is a pointer or an interface, and on the clauses [In], [OrderBy] and [ParentsFirst].
+// The key function must not change the world. An entity whose key is not equal to itself, such as a NaN, is in no
+// group. GroupBy panics if F is a pointer or an interface, or if it is given the clause [In], [OrderBy] or
+// [ParentsFirst].
 func GroupBy[F any, K comparable](w *store.World, key func(*F) K, clauses ...Clause) *Groups[K] {
 	const op = "reflectq.GroupBy"
 	if key == nil {
@@ -58,7 +63,8 @@ type grouped[F any] watched[F]
 
 func groupQuery(key reflect.Type) query { return fragmentQuery("reflectq.GroupBy", key) }
 
-// move gives the i'th entity of the shadow a key, which may be the one that it has.
+// move sets the key of the shadow's i'th entity, and notes the change of group. It does nothing if the entity already
+// has that key.
 func (g *Groups[K]) move(i int, key K) {
 	s := &g.shadow
 	if !s.Blank(i) {
@@ -71,8 +77,9 @@ func (g *Groups[K]) move(i int, key K) {
 	s.Set(i, key)
 }
 
-// Update brings the groups up to date. It calls the key function for every match, and once warm it does
-// not allocate unless groups come or grow. If the key function panics, the groups stay as they were.
+// Update brings the groups up to date. It calls the key function for every matching entity. Once its buffers have grown
+// to their working size, Update allocates only when a group is created or grows. If the key function panics, the groups
+// stay as they were.
 func (g *Groups[K]) Update() {
 	s := &g.shadow
 	if g.updating {
@@ -108,15 +115,15 @@ func (g *Groups[K]) mustNotBeUpdated(since uint64, by string) {
 	}
 }
 
-// Get returns the IDs with a key, sorted, or nil. They are read-only, and good until the next Update. Get does not
-// allocate.
+// Get returns the sorted IDs of the entities whose key is k, or nil if there are none. The slice is read-only, and
+// valid until the next Update. Get does not allocate.
 func (g *Groups[K]) Get(k K) []store.ID { return mem.Cast[store.ID](g.groups.Get(k)) }
 
-// Len returns the number of groups. None is empty.
+// Len returns the number of groups. Every group has at least one entity.
 func (g *Groups[K]) Len() int { return g.groups.Len() }
 
-// All yields each key with what Get returns for it, in the order of their first IDs. It panics if the body calls Update
-// and goes on.
+// All yields each key with its IDs, as Get returns them. The groups are ordered by their lowest ID. All panics if the
+// loop's body calls Update and the loop then continues.
 func (g *Groups[K]) All() iter.Seq2[K, []store.ID] {
 	return func(yield func(K, []store.ID) bool) {
 		for i, update := 0, g.updates; i < g.groups.Len(); i++ {

@@ -9,29 +9,27 @@ import (
 	"github.com/entities/entities/store"
 )
 
-// OnAdd has hook called whenever an entity is spawned with F, or F is attached,
-// until remove is called. F is any fragment: a field's type, a sidecar, an entity
-// type, or store.Entity for every entity.
+// OnAdd registers hook to be called whenever an entity is spawned with F, or has an F sidecar attached. Calling remove
+// unregisters the hook. F is any fragment: a field's type, a sidecar, an entity type, or store.Entity for every entity.
 //
-// Hooks run at once, in the order registered, and may do anything but Flush. If
-// one panics, the change is completed without the remaining hooks; if one removes
-// or replaces something, the OnAdd hooks still due for that are dropped. So an
-// OnRemove can come for a value whose OnAdd never ran.
-// Reset, and loading or restoring a snapshot, run none.
+// Hooks run during the call that makes the change, in the order in which they were registered, and may do anything but
+// Flush. If a hook panics, the change is completed without the remaining hooks. If a hook removes or replaces a value,
+// the OnAdd hooks that have not yet run for that value are skipped. So an OnRemove hook can be called for a value that
+// the OnAdd hooks never saw. World.Reset runs no hooks, and neither does loading or restoring a snapshot.
 //
-// OnAdd panics if F is a pointer or an interface. It also panics, as do later
-// spawns of such a type, if an entity type has F more than once.
+// OnAdd panics if F is a pointer or an interface, or if an entity type in the world has F more than once. If such a
+// type first appears after the hook is registered, spawning that type panics.
 func OnAdd[F any](w *store.World, hook func(id store.ID, f *F)) (remove func()) {
 	return addHook("reflectq.OnAdd", w, world.Added, hook)
 }
 
-// OnRemove is [OnAdd] for an entity that is despawned with F, or has F detached.
-// Overwriting a sidecar is a remove, whose hooks get a copy of the old value that
-// lasts for the call, and then an add.
+// OnRemove is like [OnAdd], but hook is called when an entity with F is despawned, or has its F sidecar detached.
+// Overwriting a sidecar counts as a removal followed by an addition. In that case the OnRemove hooks get a copy of the
+// old value, which is valid only during the call.
 //
-// A despawn first marks the whole subtree dead, and then runs hooks, children
-// first. In those hooks f, the entity's sidecars, World.Parent and Pool.Get still
-// see the entity whole; other lookups and all loops do not see it.
+// A despawn first marks the whole subtree dead, and then runs the hooks, children first. Inside those hooks the dying
+// entity can still be read through f, its sidecar fields, World.Parent and Pool.Get. Other lookups and all loops treat
+// it as gone.
 func OnRemove[F any](w *store.World, hook func(id store.ID, f *F)) (remove func()) {
 	return addHook("reflectq.OnRemove", w, world.Removed, hook)
 }

@@ -6,18 +6,20 @@ import (
 	"github.com/entities/entities/internal/mem"
 )
 
-// The functions here are inlined into the shortest loops. They use package unsafe directly, since each inlined call of
-// a helper would leave a no-op there. A line has an index as long as its run, and each entry is a row of its array.
+// The functions here are inlined into the tightest loops. They use package unsafe directly, because each inlined call
+// of a helper would leave a no-op instruction in those loops. They check no bounds: a line's index has an entry for
+// each entity of the run, and each entry is a valid row of the line's array.
 
-// A line is where the entities of a run have something, if that is in one array: the i'th has it index[i]
-// strides after base.
+// A line locates one value, such as a term, for every entity of a run, where those values all lie in one array. The
+// value of the run's i'th entity is at base + index[i]*stride.
 type line struct {
 	base   mem.Addr
 	stride uintptr
-	index  mem.Addr // the first of a []uint32
+	index  mem.Addr // the first element of a []uint32
 }
 
-// firstOf returns the index of a line. That of adjacent rows is good only for maxReach entities.
+// firstOf returns the address of list's first element, for use as line.index. A nil list stands for adjacent rows, and
+// gives the index 0, 1, 2 and so on, which has only maxReach entries.
 func firstOf(list []uint32) mem.Addr {
 	if list == nil {
 		return mem.Of(&counting)
@@ -31,8 +33,9 @@ func (l line) at(i int) mem.Addr {
 	return unsafe.Add(l.base, uintptr(*(*uint32)(unsafe.Add(l.index, 4*i)))*l.stride)
 }
 
-// These write the first n addresses of a line to places a step apart. Each is a function of its own so that it has all
-// the registers, and writes four at a time, since pointers that are assigned together share one write barrier.
+// The fill functions write one pointer for each of the first n entities of a line, starting at the address to, step
+// bytes apart. Each is a separate function so that it has all the registers to itself. They write four pointers at a
+// time, because pointers that are assigned together share one write barrier.
 
 //go:noinline
 func fillAdjacent(to mem.Addr, step uintptr, n int, from line) {

@@ -9,9 +9,9 @@ import (
 	"github.com/entities/entities/internal/world"
 )
 
-// A loop with Among, a tree clause or an order lists its entities when it begins. The
-// list holds all that could match: flags and sidecars are still tested at each one's turn. Only a list that is
-// sorted leaves out what does not match when the loop begins.
+// A loop with Among, a tree clause or an order collects the IDs of its entities in a list when it begins. The list
+// holds every entity that could match, because flags and sidecars are still tested at each entity's turn. The exception
+// is a list that OrderBy sorts, which leaves out the entities that do not match when the loop begins.
 
 func (c *cursor) makeList(clauses []Clause) {
 	c.list = c.w.Lists().Take()
@@ -44,7 +44,7 @@ func (c *cursor) makeList(clauses []Clause) {
 		c.sortList(clauses)
 	}
 	if find(clauses, parentsClause) >= 0 {
-		if source >= 0 { // a dead ID of Among may share its slot with an ancestor
+		if source >= 0 { // Among may list a dead ID that has the same slot as a live ancestor
 			c.list.IDs = slices.DeleteFunc(c.list.IDs, func(id ids.ID) bool { return !c.w.Alive(id) })
 		}
 		c.putParentsFirst()
@@ -71,7 +71,7 @@ func (c *cursor) appendListed(list []ids.ID, clause *Clause) []ids.ID {
 	case descendantClause:
 		return c.w.AppendDescendants(list, clause.relative)
 	}
-	if among := mem.Cast[ids.ID](clause.among); c.list.Slots.AreDistinct(among, c.w.Slots()) { // as nearly always
+	if among := mem.Cast[ids.ID](clause.among); c.list.Slots.AreDistinct(among, c.w.Slots()) { // the usual case
 		return append(list, among...)
 	}
 	once := &c.list.Positions
@@ -84,7 +84,8 @@ func (c *cursor) appendListed(list []ids.ID, clause *Clause) []ids.ID {
 	return once.List()
 }
 
-// keepListed drops from a list what a clause rules out, if that is Among or a tree clause.
+// keepListed removes from list the entities that an Among or tree clause rules out. Any other clause leaves the list
+// unchanged.
 func (c *cursor) keepListed(list []ids.ID, clause *Clause) []ids.ID {
 	switch relative := clause.relative; clause.kind {
 	case childClause:

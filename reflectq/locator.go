@@ -6,26 +6,28 @@ import (
 	"github.com/entities/entities/internal/world"
 )
 
-// A locator finds one word that a loop needs, for the entities of one type. The word is usually the address of a term.
+// A locator computes one word of a record (see recordLayout) for any entity of one type. The word is usually the
+// address of a term.
 type locator struct {
 	via via
 
-	// The row of an entity has an address: offset bytes and one stride for each row after *first. A constant word has
-	// no stride.
+	// The locator's address for a row is *first + offset + row*stride. For a constant word, stride is 0.
 	first          *mem.Addr
 	offset, stride uintptr
-	lane           int // if the address is in one of the table's lanes, which can overflow; otherwise noLane
+	// lane is the table's lane that holds the address: 0 for the entity structs, and higher for a column. A lane may
+	// continue in overflow blocks, where the formula above does not apply. For any other memory, lane is noLane.
+	lane int
 
 	pool *world.Pool
-	itab mem.Addr // if the address is that of an entity in an interface
+	itab mem.Addr // for an interface term: the type word that goes with the entity's address
 }
 
 // via says how a locator gets from a row to its word.
 type via uint8
 
 const (
-	viaRow   via = iota // the word is the row's address
-	viaField            // the word is the pointer at that address
+	viaRow   via = iota // the word is the locator's address for the row
+	viaField            // the word is the pointer that is stored at that address
 	viaPool             // the word is the address of the entity's value in the pool, plus offset
 )
 
@@ -46,17 +48,18 @@ func locatorOf(table *rows.View, p world.Place) locator {
 
 func constantLocator(word mem.Addr) locator { return locator{first: &word, lane: noLane} }
 
-// fieldLocator finds a sidecar by the entity's own pointer, which is far quicker to get at than the pool's index.
+// fieldLocator returns a locator that reads a sidecar's address from the entity's own pointer field, which is much
+// faster than a lookup in the pool's index.
 func fieldLocator(table *rows.View, sidecar world.Place) locator {
 	return locator{via: viaField, first: table.FirstIn(0), offset: sidecar.Offset, stride: table.Size()}
 }
 
-// inFirstBlock returns the address of a row that has not overflowed.
+// inFirstBlock returns the locator's address for a row, which must not be in an overflow block.
 func (l *locator) inFirstBlock(row int) mem.Addr {
 	return mem.Add(*l.first, l.offset+uintptr(row)*l.stride)
 }
 
-// address returns the address of any row.
+// address returns the locator's address for any row, including a row in an overflow block.
 func (l *locator) address(table *rows.View, row int) mem.Addr {
 	if row < table.First().Cap || l.lane == noLane {
 		return l.inFirstBlock(row)
@@ -64,11 +67,13 @@ func (l *locator) address(table *rows.View, row int) mem.Addr {
 	return mem.Add(table.Cell(l.lane, row), l.offset)
 }
 
-// isInSource reports whether a word is in the pool that the loop walks. If so, it is there for every type that matches.
+// isInSource reports whether l points into the pool that the loop walks. If so, the same holds for that word in every
+// matching type.
 func (c *cursor) isInSource(l *locator) bool { return l.via == viaPool && l.pool == c.pool }
 
-// findLine sets the line of a locator that isInSource, or in a run that is not mixed. It reports false if there is none, since each value
-// has to be looked up in a pool. For viaField, it is the line of the fields.
+// findLine stores in *to the line that gives l's word for each entity of the run. Either the run must not be mixed, or
+// l must satisfy isInSource. It reports false if no line exists, because each value must be looked up in a pool. For a
+// viaField locator, the line gives the addresses of the pointer fields, not of the values.
 func (c *cursor) findLine(l *locator, to *line) bool {
 	switch {
 	case l.via != viaPool:

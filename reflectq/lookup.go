@@ -9,9 +9,8 @@ import (
 	"github.com/entities/entities/store"
 )
 
-// Get returns the fragment F of an entity of any type, or nil if it is dead or
-// has none. The pointer is good until the next Flush. Get panics if F is a
-// pointer or an interface, or if the entity has F more than once.
+// Get returns the fragment F of an entity of any type, or nil if the entity is dead or has no F. The pointer is valid
+// until the next Flush. Get panics if F is a pointer or an interface, or if the entity has F more than once.
 func Get[F any](w *store.World, id store.ID) *F {
 	return (*F)((*world.World)(w).Fragment(mem.KeyOf[F](), ids.ID(id)))
 }
@@ -35,5 +34,5 @@ func Of[F any](w *store.World) *Index[F] {
 	return (*Index[F])((*world.World)(w).Index("reflectq.Of", mem.KeyOf[F]()))
 }
 
-// Get is [Get] for an index in hand. It takes constant time and does not allocate.
+// Get is like the function [Get], but saves looking up the index. It takes constant time and does not allocate.
 func (x *Index[F]) Get(id store.ID) *F { return (*F)((*world.Index)(x).Get(ids.ID(id))) }

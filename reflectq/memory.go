@@ -2,9 +2,10 @@ package reflectq
 
 import "github.com/entities/entities/internal/mem"
 
-// A loopMemory is what a plan lends to one loop that needs more than its cursor.
+// A loopMemory is working memory for a loop that needs more than its cursor holds. The plan keeps it for reuse, and
+// lends it to one loop at a time.
 type loopMemory struct {
-	rows, tables, positions [maxList]uint32 // of a run
+	rows, tables, positions [maxList]uint32 // storage for the lists of a run
 	sure                    sureRows
 	batch                   batch
 	order                   parentOrder
@@ -37,12 +38,12 @@ func (c *cursor) putBack() {
 	}
 }
 
-// sureRows has, for each table that a loop has met since the world last changed, a number of rows that are all
-// visible to it, and in the first block.
+// sureRows caches the results of cursor.isVisible until the world next changes. For each table that the loop has met,
+// it holds a count n: every live row below n is visible to the loop, and lies in the table's first block.
 type sureRows struct {
 	byTable     []uint32
-	noted       []int // the tables for which that is not 0
-	needFilters bool  // the sidecars of some of those tables have yet to be tested
+	noted       []int // the tables whose entry in byTable is not 0
+	needFilters bool  // a table that the loop has met has sidecar filters that each entity must still pass
 }
 
 func (s *sureRows) note(table, n int, needsFilters bool) {
@@ -65,7 +66,8 @@ func (s *sureRows) has(table, row uint32) bool {
 	return uint(table) < uint(len(s.byTable)) && row < s.byTable[table]
 }
 
-// hasAll is a function of its own so that it has all the registers.
+// hasAll reports whether has is true for every pair of table and row. It is not inlined, so that it has all the
+// registers to itself.
 //
 //go:noinline
 func (s *sureRows) hasAll(tables, rows []uint32) bool {

@@ -9,7 +9,8 @@ import (
 	"github.com/entities/entities/store"
 )
 
-// open begins a loop. It keeps no part of clauses, which would move them to the heap.
+// open begins a loop. It keeps no reference into clauses, because that would make the caller's clauses escape to the
+// heap.
 func (c *cursor) open(w *store.World, key mem.Key, build recipe, clauses []Clause) {
 	c.w = (*world.World)(w)
 	if c.plan, _ = c.w.Cache().Get(key).(*queryPlan); c.plan == nil {
@@ -42,7 +43,8 @@ func (c *cursor) open(w *store.World, key mem.Key, build recipe, clauses []Claus
 	c.seen = *c.counter
 }
 
-// apply takes in the clauses, and returns the part that In names and whether the loop needs a list.
+// apply applies the clauses to the cursor. It returns the part that an In clause names, if any, and whether the loop
+// needs a list of IDs.
 func (c *cursor) apply(clauses []Clause) (part *Part, listed bool) {
 	var forbidden store.Flags
 	typed := false
@@ -78,14 +80,15 @@ func (c *cursor) apply(clauses []Clause) (part *Part, listed bool) {
 	if part != nil && (len(c.plan.keys) > 0 || find(clauses, parentsClause) >= 0) {
 		world.Panicf("%s: In cannot be combined with OrderBy or ParentsFirst, as parts run in no order; drop one of them", c.plan.name)
 	}
-	// A flag that is both wanted and forbidden drops out of the mask, so nothing matches.
+	// A flag that is both wanted and forbidden drops out of the mask but stays in want, so nothing matches.
 	c.flags.mask = c.flags.want ^ forbidden
 	c.flags.isSet = c.flags.want|forbidden != 0
 	return part, listed
 }
 
-// choosePool has the loop walk a pool rather than the tables, if every match needs a value there and the pool has fewer
-// rows to go through. Only live entities have a say, so that equal worlds choose alike.
+// choosePool makes the loop walk a sidecar pool instead of the tables, if every matching type requires that sidecar and
+// the pool has no more values than the tables have entities. Of several such pools it picks the smallest. Only live
+// entities are considered, so that equal worlds make the same choice and loop in the same order.
 func (c *cursor) choosePool() {
 	first := slices.IndexFunc(c.tables, func(m *match) bool { return m.rows.Live() > 0 })
 	if first < 0 {
@@ -107,7 +110,8 @@ func (c *cursor) choosePool() {
 	}
 }
 
-// entitiesBehind returns how many entities the loop's types have, or -1 if not all of them must pass f.
+// entitiesBehind returns the number of live entities in the loop's tables. It returns -1 if a table with live entities
+// does not have the filter f.
 func (c *cursor) entitiesBehind(f filter) (n int) {
 	for _, m := range c.tables {
 		if m.rows.Live() > 0 && !slices.Contains(m.filters, f) {

@@ -8,14 +8,15 @@ import (
 	"github.com/entities/entities/internal/world"
 )
 
-// sortList drops from the list what does not match now or lacks a key, and sorts the rest.
+// sortList removes from the loop's list the entities that do not currently match or that lack an OrderBy key, and sorts
+// the rest.
 func (c *cursor) sortList(clauses []Clause) {
 	l := c.list
 	// The sort is stable, so starting in the order of IDs settles all ties.
 	l.Spare = ids.Sort(l.IDs, l.Spare)
 	l.Keyed = slices.Grow(l.Keyed[:0], 2*len(l.IDs))
 	for _, id := range l.IDs {
-		// Each key that is a sidecar has a filter.
+		// A key that is a sidecar has a filter, so hasSidecars also rejects the entities that lack such a key.
 		if m, row := c.locate(id); m != nil && m.hasSidecars(row, nil) && c.rowHasFlags(m, row) {
 			l.Keyed = append(l.Keyed, world.Keyed{Key: m.table.At(&m.keys[0], row), ID: id})
 		}
@@ -26,7 +27,7 @@ func (c *cursor) sortList(clauses []Clause) {
 	for i, e := range l.Keyed {
 		l.IDs[i] = e.ID
 	}
-	clear(l.Keyed[:2*n]) // or the keys would keep old blocks from the collector
+	clear(l.Keyed[:2*n]) // or the keys would keep old blocks of rows from being garbage collected
 }
 
 // keyOf returns the fragment of an entity for the level'th OrderBy, or nil.
@@ -38,7 +39,8 @@ func (c *cursor) keyOf(id ids.ID, level int) mem.Addr {
 	return m.table.At(&m.keys[level], row)
 }
 
-// sortBy sorts entries by the first OrderBy among clauses, and each run of equal ones by the next.
+// sortBy sorts entries by the first OrderBy among clauses, and then sorts each stretch of equal entries by the next
+// OrderBy. Level is the number of OrderBy clauses that have already been applied.
 func (c *cursor) sortBy(entries, spare []world.Keyed, level int, clauses []Clause) {
 	for clauses[0].kind != orderClause {
 		clauses = clauses[1:]

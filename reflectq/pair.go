@@ -7,17 +7,20 @@ import (
 	"github.com/entities/entities/internal/world"
 )
 
-// A pairCursor is a cursor for a loop that keeps up to two terms in registers. With one term, that is both of them.
+// A pairCursor is a cursor for a loop that keeps up to two terms, a and b, in registers. If the query has one term, a
+// and b are both that term.
 //
-// The loop steps through adjacent rows or a list of rows by itself, unless flags must be tested or the run is mixed.
-// Then it asks after for each next entity.
+// The inlined loop steps through adjacent rows or a list of rows by itself. If flags must be tested, the run is mixed
+// or a term must be looked up in a pool, the loop calls the method after to get each next entity.
 type pairCursor struct {
 	cursor
 	first        step
 	a, b         line
-	itabA, itabB mem.Addr // of the entity whose turn it is, for a term that is an interface
+	itabA, itabB mem.Addr // for a term that is an interface: the type word of the current entity
 
-	// Of these, only one is set for a run.
+	// At most one of these four fields is set, and it says how to step through the run. lastAdjacent is the index of
+	// the last entity in a run of adjacent rows, and lastListed is the same for a list of rows. records is the batch,
+	// for a run that cannot be stepped through directly.
 	lastAdjacent, lastListed int
 	flagged                  int // the number of adjacent rows, if their flags must be tested
 	records                  []pairRecord
@@ -25,10 +28,10 @@ type pairCursor struct {
 	flagsLine line
 }
 
-// A pairRecord is the record of such a loop.
+// A pairRecord is the batch record of a loop that uses a pairCursor.
 type pairRecord struct{ flags, a, b, itabA, itabB mem.Addr }
 
-// The numbers of the words in its layout.
+// wordA and wordB are the indexes of the two terms' words in the layout of a pairRecord.
 const wordA, wordB = 1, 2
 
 func pairLayout(terms []world.Term) recordLayout {
@@ -45,7 +48,7 @@ func pairLayout(terms []world.Term) recordLayout {
 
 // A step is where a loop stands in its run. It is small enough to stay in registers.
 type step struct {
-	a, b mem.Addr // the terms
+	a, b mem.Addr // the addresses of the terms
 	i    int
 }
 
@@ -90,9 +93,9 @@ func (c *pairCursor) next() bool {
 	return true
 }
 
-// nextIsWholeTable reports whether the next run is all of a packed table, with nothing to test, and the last run was of
-// the same kind. Most are. To go straight to such a run takes a quarter of the time, which shows in a small world, and
-// in one of many types.
+// nextIsWholeTable reports whether next can take its fast path: the next run is an entire packed table with nothing to
+// test, and the previous run was also of adjacent rows. Most runs qualify. The fast path takes a quarter of the time of
+// the general path, which matters in a small world, and in a world with many types.
 func (c *pairCursor) nextIsWholeTable() bool {
 	return mem.Inline(func() bool {
 		if c.begun == len(c.tables) || !c.isBetweenTables() || !c.isAdjacent() || c.flags.isSet || c.division != nil {
@@ -103,8 +106,8 @@ func (c *pairCursor) nextIsWholeTable() bool {
 	})
 }
 
-// after returns the first match after s, where the loop cannot step to that by itself.
-// If there is none, it sets used, and i is negative.
+// after returns the step for the first matching entity after s, in a run that the inlined loop cannot step through by
+// itself. If no such entity is left, after sets c.used and returns a step whose i is negative.
 func (c *pairCursor) after(s step, strideA, strideB uintptr, hasInterface bool) step {
 	return mem.Inline(func() step {
 		a, b, i := s.a, s.b, s.i+1

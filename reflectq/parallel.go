@@ -17,14 +17,17 @@ import (
 //		for pos, vel := range reflectq.EachWith[*Position, Velocity](w, reflectq.In(part)) { ... }
 //	})
 //
-// An entity belongs to one part for the whole call, whichever loops reach it. A part
-// may read the world and write to its own entities. It hands changes to [Part.Defer].
-// The outcome depends on n, but not on the number of cores, if every part runs the same
-// loops with In, in the same order. Otherwise timing decides which part gets an entity.
+// An entity belongs to the same part for the whole call, whichever loops reach it. A part may read the world and write
+// to its own entities. It must pass structural changes, such as spawns and despawns, to [Part.Defer]. If every part
+// runs the same loops with In, in the same order, the outcome depends on n but not on the number of cores. Otherwise
+// timing decides which part gets an entity.
 //
-// Parallel panics if n is less than 1, if a part changes the world, or (once all
-// have run) if no loop used a part. A part's panic reaches the caller, and drops what was deferred.
-// Once warm it does not allocate, though a system that captures variables does, each time it is made.
+// Parallel panics if n is less than 1, or if a part makes a structural change to the world. After all parts have run,
+// it also panics if some part was never passed to a loop with In. A panic in a part is raised again in the caller, and
+// no deferred function runs.
+//
+// Once its buffers have grown to their working size, Parallel does not allocate. But if system is a closure that
+// captures variables, creating that closure allocates each time.
 func Parallel(w *store.World, n int, system func(part *Part)) {
 	if n < 1 || system == nil {
 		world.Panicf("reflectq.Parallel(%d): there is nothing to run; pass at least one part, and a function", n)
@@ -44,7 +47,7 @@ func Parallel(w *store.World, n int, system func(part *Part)) {
 			world.Panicf("reflectq.Parallel: no loop used part %d, so every part would update every entity; pass reflectq.In(part) to the query", i)
 		}
 	}
-	c.Pin() // these functions hold pointers from the loops, so they must not Flush
+	c.Pin() // the deferred functions hold pointers from the loops, so they must not Flush
 	defer c.Unpin()
 	for i := range j.parts {
 		for _, f := range j.parts[i].deferred {
@@ -87,7 +90,8 @@ func (j *job) run(w *world.World, n int, system func(*Part)) {
 		j.helpers.Add(1)
 		go j.help()
 	}
-	// Another core takes a new goroutine from this one only after a sleep, but takes one that has yielded at once.
+	// An idle core steals a newly started goroutine from this core only after a short sleep, but it picks up a
+	// goroutine that has yielded at once. So yielding here gets the work onto several cores sooner.
 	runtime.Gosched()
 	j.work()
 }

@@ -8,10 +8,11 @@ import (
 	"github.com/entities/entities/internal/track"
 )
 
-// A parentOrder is what ParentsFirst last made of a list. In most frames neither that nor the tree has changed.
+// A parentOrder caches the last result of ParentsFirst, with the list that it was computed from. In most frames neither
+// the list nor the tree has changed, so the result can be reused.
 type parentOrder struct {
 	given, ordered []ids.ID
-	links          uint64 // of the world
+	links          uint64 // World.Links when ordered was computed; it changes whenever the tree does
 }
 
 func (c *cursor) putParentsFirst() {
@@ -26,10 +27,12 @@ func (c *cursor) putParentsFirst() {
 	last.ordered = track.Fitted(append(last.ordered[:0], l.IDs...), len(l.IDs))
 }
 
-// orderByParents moves each entity of the list up to just before its first descendant.
+// orderByParents reorders the list so that ancestors come first. An entity that is listed after one of its descendants
+// moves to just before the first of them.
 func (c *cursor) orderByParents() {
 	l, listed := c.list, len(c.list.IDs)
-	// Ancestors that are not listed are added behind those that are, so that each is climbed through only once.
+	// Ancestors that are not in the list are appended to Positions, after the listed entities. They can then be marked
+	// too, so that the walk up the tree passes through each ancestor only once.
 	l.Positions.Index(l.IDs)
 	l.Marks = mem.Lengthen(l.Marks[:0], listed)
 	ordered := l.Spare[:0]

@@ -22,12 +22,12 @@ type Part struct {
 	deferred []func()
 }
 
-// Index returns the number of the part, from 0 to n-1: the place to put its own results.
+// Index returns the number of the part, from 0 to n-1. Use it to give each part its own element in a slice of results.
 func (p *Part) Index() int { return p.share.index }
 
-// Defer has f called when all parts are done, and the world may change again.
-// Deferred functions run by part and then by call, so in the order of a serial loop.
-// They may do anything but Flush.
+// Defer schedules f to be called after all parts are done, when the world may change again. The functions of part 0 run
+// first, then those of part 1, and so on, and each part's functions run in the order of its calls of Defer. That is the
+// order in which a serial loop would run them. They may do anything but Flush.
 func (p *Part) Defer(f func()) {
 	if !p.running || f == nil {
 		world.Panicf("reflectq.Part.Defer: the part has ended, or the function is nil; pass a function from inside the part")
@@ -47,7 +47,8 @@ func (p *Part) run(system func(*Part)) {
 	p.returned = true
 }
 
-// A partError is a run-time error with the stack of its part, without which nothing would say where it happened.
+// A partError is a run-time error together with the stack of the part that raised it. Parallel panics again on the
+// caller's goroutine, so without this stack nothing would say where the error happened.
 type partError struct {
 	cause runtime.Error
 	stack []byte
@@ -59,7 +60,8 @@ func (e partError) Error() string {
 func (e partError) Unwrap() error { return e.cause }
 func (partError) RuntimeError()   {}
 
-// mustHaveReturned ends the caller in the way that the part ended, if that was not by returning.
+// mustHaveReturned does nothing if the part returned normally. If the part panicked or called runtime.Goexit, it does
+// the same on the calling goroutine.
 func (p *Part) mustHaveReturned() {
 	if p.failure != nil {
 		panic(p.failure)

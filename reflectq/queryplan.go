@@ -19,20 +19,20 @@ type query struct {
 	terms     []world.Term // what the loop yields
 	with      []world.Term
 	without   []world.Term
-	keys      []world.Term // of OrderBy
+	keys      []world.Term // the fragments that the OrderBy clauses sort by
 	exclusive bool
 
 	layout   recordLayout
-	copies   *copyPlan // of a view that has any
-	maySlide bool      // it is a view by value, of a few addresses
-	vector   vector    // of AddScaled
+	copies   *copyPlan // for a view with terms that are copied by value; otherwise nil
+	maySlide bool      // the view is yielded by value, has no copied terms, and fits in slidingWords words
+	vector   vector    // for AddScaled: the shape of its two fragments
 }
 
 // A queryPlan is a query with the entity types that match it. It is made once per
 // world, and extended when a type is first spawned.
 type queryPlan struct {
 	query
-	starting    sync.Once // a plan that is only a step towards one with more clauses stays empty
+	starting    sync.Once // runs at first use, so a plan that only leads to a refined plan stays empty
 	started     atomic.Bool
 	matches     []*match // in query order
 	byTable     []*match // by table Number; nil where the type does not match
@@ -40,7 +40,7 @@ type queryPlan struct {
 	hasSidecars bool     // a match has a sidecar as a term, or filters by one
 
 	memories mem.Shelf[loopMemory]
-	refined  [typedClauses]mem.Map[*queryPlan] // this plan with one more clause
+	refined  [typedClauses]mem.Map[*queryPlan] // by clause kind and type: this plan with that clause added
 }
 
 // matchOf returns the match of the table with a number, or nil.
@@ -100,8 +100,8 @@ func (q *query) mustParse(t reflect.Type) world.Term {
 	return parsed
 }
 
-// refineAll returns the plan with the clauses that depend only on types. It takes them
-// in an order of its own, and each once, so that all ways to write a query share a plan.
+// refineAll returns p extended with those of the clauses that depend only on types. It applies With, Without and
+// Exclusive in a canonical order and skips duplicates, so that all ways to write a query share one plan.
 func (p *queryPlan) refineAll(clauses []Clause) *queryPlan {
 	end := typedClause{kind: orderClause}
 	for last := (typedClause{}); last != end; {
@@ -117,7 +117,7 @@ func (p *queryPlan) refineAll(clauses []Clause) *queryPlan {
 		last = next
 	}
 	for i := range clauses {
-		if clauses[i].kind == orderClause { // among these, order has a meaning
+		if clauses[i].kind == orderClause { // OrderBy clauses keep the order in which they were given
 			p = p.refine(orderClause, clauses[i].key)
 		}
 	}

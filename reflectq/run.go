@@ -1,26 +1,29 @@
 package reflectq
 
-// A run is the next few entities of a loop. They are alive, and have the right type and sidecars, for as long as the
-// counter that the loop watches stands still. Their flags can change by a plain write, and so are not yet tested.
+// A run is the next few entities of a loop. They are known to be alive, and to have the right type and sidecars, for as
+// long as *cursor.counter does not change. Their flags have not been tested yet, because a plain write can change flags
+// without changing the counter.
 //
-// There are two kinds: adjacent rows of one table, and a list of rows. A list is usually of one table too. If it is
-// mixed, each entry names its table, and all of its rows are in the first blocks of their tables.
+// A run is either adjacent rows of one table, or a list of rows. The rows of a list are usually from one table too. A
+// list with rows from several tables is called mixed. In a mixed run, tableOf gives each row's table, and no row is in
+// an overflow block.
 type run struct {
 	len      int
 	match    *match   // the type of all the entities; nil if the run is mixed
-	firstRow int      // the row that the others are counted from; 0 if the run is mixed
-	rows     []uint32 // nil if they are adjacent
+	firstRow int      // the first adjacent row, or the base for the entries of rows; 0 if the run is mixed
+	rows     []uint32 // each entity's row, counted from firstRow; nil if the rows are adjacent
 	tableOf  []uint32 // the table numbers, if the run is mixed
 
-	// The loop's source is a table, a pool or a list of IDs. The run covers its positions from start up to end.
+	// The loop's source is a table, a pool or a list of IDs. The run covers the positions [start, end) of the source.
 	start, end int
 	positions  []uint32 // of the entities, counted from start; nil if the rows are adjacent
 }
 
 const (
-	// maxList bounds a list that a loop makes for itself.
+	// maxList is the most entries in a list of rows that a loop builds in its own memory.
 	maxList = 256
-	// maxReach bounds any list, and so how far a loop looks ahead.
+	// maxReach is the most entries in any list of rows, including a list borrowed from a pool. So it limits how far a
+	// loop looks ahead.
 	maxReach = 1024
 )
 

@@ -8,8 +8,8 @@ import (
 	"github.com/entities/entities/internal/world"
 )
 
-// Each function here makes the next run from one kind of source. It begins at the end of the last run, and moves that
-// end on by at least one position. The run may be empty.
+// readTable, readPool and readList each make the next run from one kind of source. They begin at c.end, where the last
+// run ended, and advance c.end by at least one position. The run may be empty.
 
 // shortRun is the length below which a stretch between two holes is not worth a run of its own.
 const shortRun = 32
@@ -38,8 +38,9 @@ func (c *cursor) isLong(start, end int) bool {
 	return end == c.limit || end-start >= min(shortRun, c.reach)
 }
 
-// listRows lists the next rows of a table or a pool that the loop is over, counted from start, and returns where the
-// list ends. They lie in one block. There is known to be no hole before solidEnd.
+// listRows lists the next rows that the loop visits in a table or a pool, counted from start. It also returns the
+// position at which the listed stretch ends. The rows all lie in one block. The caller knows that there is no hole
+// between start and solidEnd.
 func (c *cursor) listRows(v *rows.View, start, solidEnd int) (list []uint32, end int) {
 	end = start + min(c.reach, maxList, c.limit-start, v.BlockEnd(start)-start)
 	if end <= solidEnd {
@@ -70,7 +71,8 @@ func (c *cursor) readPool() {
 	}
 }
 
-// takesAllHolders reports whether each entity of a type that the loop finds in its pool matches, and has not overflowed.
+// takesAllHolders reports whether the loop can accept every entity of m's type that it finds in its pool, without
+// testing each: the type matches, has no other sidecar filter, and had no rows in overflow blocks when the loop began.
 func (c *cursor) takesAllHolders(m *match) bool {
 	return m != nil && m.isSettledBy(c.pool) && m.table.RowsAt(c.began) <= m.rows.First().Cap
 }
@@ -83,7 +85,7 @@ func areAdjacent(list []uint32) bool {
 	if n < 2 || list[1] != list[0]+1 || list[n-1] != list[0]+uint32(n-1) {
 		return false
 	}
-	// Two rows are compared at a time. From one pair to the next, both go up by two.
+	// Compare two uint32 rows at a time, as one uint64. From one pair to the next, both halves go up by two.
 	const step = 2<<32 | 2
 	rest := mem.Slice[byte](mem.Of(&list[0]), 4*n)
 	want := binary.NativeEndian.Uint64(rest)
@@ -110,8 +112,9 @@ func (c *cursor) readList() {
 	c.keepMatches(c.end, counting[:len(list)], tables, entityRows)
 }
 
-// keepMatches makes the run of those entities that match, among some in a stretch of the source that begins at start.
-// Tables and entityRows have an entry for each position of the stretch.
+// keepMatches makes a run of the matching entities in a stretch of the source that begins at start. Positions lists the
+// candidates, counted from start. Tables and entityRows give the table and the row for every position of the stretch,
+// whether it is a candidate or not.
 func (c *cursor) keepMatches(start int, positions, tables, entityRows []uint32) {
 	kept, n, end := c.borrowMemory(), 0, start+len(tables)
 	if len(positions) == len(tables) && !kept.sure.needFilters && kept.sure.hasAll(tables, entityRows) {
@@ -124,10 +127,10 @@ func (c *cursor) keepMatches(start int, positions, tables, entityRows []uint32) 
 		if !isSure && (m == nil || !c.isVisible(m, int(row))) || kept.sure.needFilters && !m.hasSidecars(int(row), c.pool) {
 			continue
 		}
-		hasOverflowed := !isSure && int(row) >= m.rows.First().Cap // and so is a run of its own
+		hasOverflowed := !isSure && int(row) >= m.rows.First().Cap // such a row gets a run of its own
 		if hasOverflowed && n == 0 {
 			c.setAdjacent(m, int(row), start+int(position), 1)
-			c.reach = 1 // so will the next be, most likely
+			c.reach = 1 // the next row has probably overflowed too, so do not look far ahead
 			return
 		}
 		if hasOverflowed {
@@ -148,9 +151,10 @@ func (c *cursor) setList(start, end int, positions, tables, entityRows []uint32)
 	}
 }
 
-// isVisible reports whether the loop is over a live row at all. It notes which rows of that type need not ask.
+// isVisible reports whether the loop may visit a live row: the row existed when the loop began, and is not skipped for
+// being off. It also records in sureRows which rows of the table can skip this test.
 func (c *cursor) isVisible(m *match, row int) bool {
-	old := m.table.RowsAt(c.began) // a row that is newer than the loop is from Become
+	old := m.table.RowsAt(c.began) // a row that was added after the loop began can only come from Become
 	sure := min(old, m.rows.First().Cap)
 	if c.which == rows.OnlyOn {
 		sure = min(sure, m.rows.FirstOff())

@@ -10,7 +10,8 @@ import (
 	"github.com/entities/entities/store"
 )
 
-// A tracker is the query of a Watcher or of Groups, which they run again and again.
+// A tracker holds the query of a Watcher or a Groups, so that they can run it again for each update. Both keep a
+// shadow: a list of the entities that matched last time, each with its last value or key.
 type tracker struct {
 	w       *store.World
 	key     mem.Key
@@ -28,7 +29,8 @@ func newTracker(op string, w *store.World, key mem.Key, build recipe, clauses []
 	return tracker{w, key, build, slices.Clone(clauses)}
 }
 
-// survey gives a shadow the entities that match now, and reports whether they differ from its own.
+// survey runs the tracker's query, and passes the entities that currently match to shadow. It reports whether that list
+// differs from the list that the shadow holds.
 func survey[T any](t *tracker, c *cursor, shadow *track.Shadow[T]) bool {
 	c.open(t.w, t.key, t.build, t.clauses)
 	c.wholeRuns = true
@@ -40,7 +42,9 @@ func survey[T any](t *tracker, c *cursor, shadow *track.Shadow[T]) bool {
 	return shadow.Compare(c.w)
 }
 
-// span returns the values of the first entities of a list, which may have changed since they were surveyed.
+// span returns the fragments of as many entities at the start of list as lie a fixed stride apart in memory. The
+// entities may have changed since survey listed them. If the first entity is dead, is skipped for being off, or lacks
+// the fragment, the span has length 1 and a nil First.
 func (c *cursor) span(list []ids.ID) track.Span {
 	m, row := c.locate(list[0])
 	if m == nil {

@@ -19,11 +19,14 @@ import (
 //
 //	for r := range reflectq.EachView[*rider](w) { ... }
 //
-// A pointer or interface field tagged optional is nil where the entity lacks the term.
+// Such a struct is called a view. A pointer or interface field tagged optional is nil for an entity that lacks the
+// term.
 //
-// If V is a pointer to the struct, as above, the view lies in memory that the loop uses again. That is fast for any
-// view, but the view is good for that turn only: keep *r, and not r. If V is the struct itself, each view is a copy.
-// That is faster still for up to four pointers, but slow for a view of more than four words.
+// If V is a pointer to the struct, as above, the view lies in memory that the loop reuses. That is fast for a view of
+// any size, but the pointer is valid only for that iteration: to keep the view, copy *r rather than r.
+//
+// If V is the struct itself, each view is a copy. That is faster still for a view of up to four pointers, but slow for
+// a view of more than four machine words.
 func EachView[V any](w *store.World, clauses ...Clause) iter.Seq[V] {
 	return func(yield func(V) bool) {
 		var c viewCursor
@@ -74,8 +77,8 @@ func EachView[V any](w *store.World, clauses ...Clause) iter.Seq[V] {
 
 type view[V any] struct{ _ V }
 
-// viewAt returns the view whose turn it is. The plan has proved that a record has a V at the address, or what a
-// pointer V points at.
+// viewAt returns the current view: small if the view is kept in registers, and otherwise the view at the address at.
+// The casts are safe because the plan has laid out the record with the view struct at that address.
 func viewAt[V any](small V, at unsafe.Pointer, byPointer, inRegisters bool) V {
 	switch {
 	case inRegisters:
@@ -86,14 +89,15 @@ func viewAt[V any](small V, at unsafe.Pointer, byPointer, inRegisters bool) V {
 	return *(*V)(at)
 }
 
-// A viewCursor is a cursor for a loop over views. They are the records of a batch, except that a view of a few
-// addresses, by value, slides along adjacent rows.
+// A viewCursor is a cursor for a loop over views. Usually each view is part of a record in a batch. A small view that
+// is yielded by value needs no batch over adjacent rows. It "slides" instead: the loop gets the next view by adding a
+// stride to each address in the current view.
 type viewCursor struct {
 	cursor
 
 	first      mem.Addr // the view in the first record; nil if the run slides
 	filled     int      // how many records there are
-	lastPlain  int      // the last of those, if each is ready as it is; otherwise 0
+	lastPlain  int      // the index of the last record, if records need no flag test and no copying; otherwise 0
 	recordSize uintptr
 	copies     copier
 
@@ -133,8 +137,8 @@ func (c *viewCursor) beginSliding() {
 	c.lastSliding = c.len - 1
 }
 
-// after returns the view of the first match after the run's i'th entity, whose view is at the given address. If there
-// is none, it sets used, and returns nil.
+// after returns the address of the view of the first matching entity after the run's i'th entity, and that entity's
+// index. If no such entity is left, after sets c.used and returns nil.
 func (c *viewCursor) after(i int) (mem.Addr, int) {
 	s := inlineStep(func() step {
 		for i++; i < c.filled; i++ {
@@ -150,11 +154,12 @@ func (c *viewCursor) after(i int) (mem.Addr, int) {
 	return s.a, s.i
 }
 
-// inlineStep is mem.Inline for code that uses that in turn, which the compiler would take for recursion.
+// inlineStep is a duplicate of mem.Inline, for a closure that itself calls mem.Inline. The compiler would take nested
+// calls of the same function for recursion, and would not inline them.
 func inlineStep(f func() step) step { return f() }
 
 const (
-	// slidingWords is the size of the largest struct that the compiler keeps in registers.
+	// slidingWords is the size, in words, of the largest struct that the compiler keeps in registers.
 	slidingWords = 4
 	slidingSize  = slidingWords * mem.WordSize
 )

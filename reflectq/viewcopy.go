@@ -10,13 +10,14 @@ import (
 	"github.com/entities/entities/internal/plan"
 )
 
-// A copy in a view must be fresh, so it is made at the entity's turn, and not with the batch. Each term is cut into
-// moves of a few bytes, and the record has the address of the source of each move.
+// A term that a view holds by value must be up to date, so it is copied at the entity's turn, not when the batch is
+// filled. The copying of each such term is split into moves of a fixed size. The entity's record holds the source
+// address of each move.
 
-// A copyPlan is the moves of one view. They are cut from the view's own type, so each lies within the view, and only
-// those of the kind movePointer write where the collector looks.
+// A copyPlan lists the moves of one view. The moves are derived from the view's own type, so each move stays within the
+// view, and only moves of the kind movePointer write to words that the garbage collector treats as pointers.
 type copyPlan struct {
-	moves []move // by kind
+	moves []move // sorted by kind
 	copier
 }
 
@@ -32,7 +33,7 @@ func (m move) shifted(by uintptr) move { return move{term: m.term, from: m.from 
 type moveKind int
 
 const (
-	move16 moveKind = iota // bytes
+	move16 moveKind = iota // the number in each name is the size of the move in bytes
 	move8
 	move4
 	move1
@@ -59,7 +60,7 @@ func (p *copyPlan) add(t *plan.Type, at move) {
 	case t.Go.Kind() == reflect.Interface:
 		p.addMove(movePointer, at)
 		p.addMove(movePointer, at.shifted(mem.WordSize))
-	default: // a pointer, followed in a string or a slice by lengths
+	default: // one pointer, which in a string or a slice is followed by the length and any capacity
 		p.addMove(movePointer, at)
 		p.addBytes(t.Size-mem.WordSize, at.shifted(mem.WordSize))
 	}
@@ -79,7 +80,8 @@ func (p *copyPlan) addMove(kind moveKind, m move) {
 	p.moves = append(p.moves, m)
 }
 
-// finish puts the moves in order, for records that have their sources from an offset in the view on.
+// finish sorts the moves by kind and fills in the copier. Sources is the offset from the view to the source addresses
+// in the view's record.
 func (p *copyPlan) finish(sources uintptr) {
 	slices.SortStableFunc(p.moves, func(a, b move) int { return cmp.Compare(a.kind, b.kind) })
 	targets := make([]uintptr, len(p.moves)+1)
@@ -94,12 +96,13 @@ func (p *copyPlan) finish(sources uintptr) {
 
 // A copier is a copyPlan in the form that a loop carries.
 type copier struct {
-	ends    [moveKinds]uintptr // how many moves there are up to the last of each kind
-	sources uintptr            // how far after the view its record has their sources
-	targets unsafe.Pointer     // the first of a []uintptr with their offsets in the view
+	ends    [moveKinds]uintptr // for each kind, the index after its last move
+	sources uintptr            // the offset from the view to the moves' source addresses in the record
+	targets unsafe.Pointer     // the first element of a []uintptr with each move's target offset in the view
 }
 
-// refresh makes the copies in the view of one record. It is part of the loop, and makes no call.
+// refresh copies the current values of the by-value terms into the view of one record. It is inlined into the loop, and
+// makes no function call.
 func (c *copier) refresh(view unsafe.Pointer) {
 	mem.Inline(func() bool {
 		i, m := uintptr(0), moves{view, unsafe.Add(view, c.sources), c.targets}
@@ -117,7 +120,7 @@ func (c *copier) refresh(view unsafe.Pointer) {
 			case i < c.ends[move1]:
 				*(*byte)(m.to(i)) = *(*byte)(m.from(i))
 			case i < c.ends[move128]:
-				part := *(*[128]byte)(m.from(i)) // which the compiler knows not to overlap its target
+				part := *(*[128]byte)(m.from(i)) // a temporary, which the compiler knows cannot overlap the target
 				*(*[128]byte)(m.to(i)) = part
 			default:
 				*(*unsafe.Pointer)(m.to(i)) = *(*unsafe.Pointer)(m.from(i))
@@ -127,7 +130,7 @@ func (c *copier) refresh(view unsafe.Pointer) {
 	})
 }
 
-// moves finds both ends of the moves of one record.
+// moves finds the source and the target of each move of one record.
 type moves struct{ view, sources, targets unsafe.Pointer }
 
 func (m moves) from(i uintptr) unsafe.Pointer {

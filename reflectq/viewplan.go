@@ -9,8 +9,8 @@ import (
 	"github.com/entities/entities/internal/world"
 )
 
-// The record of a view has the address of the entity's Flags, then the view, and then the source of each move that
-// makes the view's copies.
+// The batch record of a view holds, in order: the address of the entity's Flags, the view itself, and the source
+// address of each move that copies a by-value term (see copyPlan).
 
 // viewOffset is where the view is in its record. No type is aligned to more than 8 bytes.
 const viewOffset = 8
@@ -33,7 +33,8 @@ func viewQuery(key reflect.Type) query {
 	return q
 }
 
-// isFragment reports whether a struct is made only of numbers, strings and the like, which are no use as terms.
+// isFragment reports whether a struct looks like a fragment rather than a view: all its fields have predeclared types,
+// such as float64 or string, which are of no use as terms.
 func isFragment(v reflect.Type) bool {
 	return v.NumField() > 0 && !slices.ContainsFunc(slices.Collect(v.Fields()), func(f reflect.StructField) bool {
 		return f.Type.Name() == "" || f.Type.PkgPath() != ""

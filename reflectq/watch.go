@@ -14,33 +14,37 @@ import (
 
 // A Watcher reports what has changed among the fragments F of the entities that match its clauses.
 //
-// It keeps a deep copy of what it last reported, and compares. So it sees a plain write, a write
-// inside a slice or map, and the effects of Load, Restore, Apply and Reset. It does not see a row that only
-// moved, a write of the same value, a new parent, or an entity that came and went between two calls.
-// Floats are compared by their bits, and a type that marshals itself by what it marshals. Sidecars, columns and own
-// fields are followed; other pointers, interfaces and funcs are compared by identity. An entity that a Load,
-// Restore or Apply has given the ID of another is a removal and an addition.
+// A watcher keeps a deep copy of each value as it last reported it, and compares the world with those copies. So it
+// sees a plain write, a write inside a slice or map, and the effects of Load, Restore, Apply and Reset. It does not
+// report a row that only moved in memory, a write of the same value, a new parent, or an entity that was spawned and
+// despawned between two calls of Changes.
 //
-// The world does not know of a watcher, so there is nothing to close. It is for one goroutine at a time.
+// Floats are compared by their bits, and a type with marshal methods is compared by their output. Sidecars, columns and
+// fields tagged `entity:"own"` are compared by the values that they point at. Other pointers, interfaces and funcs are
+// compared by identity. If a Load, Restore or Apply gives the ID of a watched entity to a different entity, the watcher
+// reports a removal and an addition.
+//
+// The world holds no reference to a watcher, so there is nothing to close. Only one goroutine at a time may use a
+// watcher.
 type Watcher[F any] struct {
 	tracker
 	fragment *plan.Type
 	shadow   track.Shadow[F]
-	owning   *plan.Type // of F in a field that is tagged own, if that differs
+	owning   *plan.Type // the plan of F in a field tagged own, or nil if the tag makes no difference
 	old      *F         // spare memory for Change.Old
-	rewinds  uint64     // of the world, when the shadow was last rid of the entities whose IDs others have got
-	calls    uint64     // of Changes
+	rewinds  uint64     // World.Rewinds when the shadow was last checked for IDs that name a different entity
+	calls    uint64     // counts the calls of Changes, to detect a call from inside the loop's body
 }
 
 // A Change is one entity's fragment before and after.
 type Change[F any] struct {
 	ID  store.ID
-	Old *F // as it was last reported, and good for this turn only; nil if the entity began to match
-	New *F // in the world; nil if the entity stopped matching, or is dead
+	Old *F // the value as last reported, valid only for this iteration; nil if the entity began to match
+	New *F // points into the world; nil if the entity stopped matching, or is dead
 }
 
 // Watch returns a watcher of F, which is a fragment or an entity type. It panics if F is a pointer or an interface, or
-// on the clause [In].
+// if it is given the clause [In].
 func Watch[F any](w *store.World, clauses ...Clause) *Watcher[F] {
 	x := &Watcher[F]{
 		tracker:  newTracker("reflectq.Watch", w, mem.KeyOf[watched[F]](), watchQuery, clauses),
@@ -52,7 +56,9 @@ func Watch[F any](w *store.World, clauses ...Clause) *Watcher[F] {
 	return x
 }
 
-// followTags is for an F such as a slice of interfaces, where it is the field that says whether they are owned.
+// followTags switches x.fragment to x.owning if the matching types tag their F field own. This matters for an F such as
+// a slice of interfaces, where the field's tag, not the type, says whether the elements are owned and so compared by
+// value. It panics if some matching types have the tag and others do not.
 func (x *Watcher[F]) followTags(p *queryPlan) {
 	var byTag [2]reflect.Type // an entity type without the tag, and one with it
 	for _, m := range p.byTable {
@@ -80,13 +86,15 @@ func fragmentQuery(op string, key reflect.Type) query {
 	return q
 }
 
-// Changes yields what has changed since the last call: first the removals, and then the rest in the
-// order of the query. The first call reports every match as added.
+// Changes yields what has changed since the last call: first the removals, and then the additions and modifications in
+// the order of the query. The first call reports every matching entity as added.
 //
-// The body may do anything but Flush. What it changes, and what a break or a panic leaves out, is
-// reported by the next call at the latest. A call takes time in proportion to the matches, and once
-// warm allocates only to copy the slices, maps, sidecars and columns of values that have changed.
-// It panics if a slice or map in a value contains itself.
+// The loop's body may do anything but Flush. Changes that the body makes are reported by the next call at the latest.
+// So are the changes that were not yielded because of a break or a panic.
+//
+// A call takes time in proportion to the number of matching entities. Once the watcher's buffers have grown to their
+// working size, a call allocates only to copy the slices, maps, sidecars and columns of values that have changed.
+// Changes panics if a slice or map in a value contains itself.
 func (x *Watcher[F]) Changes() iter.Seq[Change[F]] {
 	return func(yield func(Change[F]) bool) { x.report(yield) }
 }
@@ -105,7 +113,7 @@ func (x *Watcher[F]) report(yield func(Change[F]) bool) {
 	if r.old == nil {
 		r.old = new(F)
 	}
-	x.old = nil // in case the body calls Changes
+	x.old = nil // so that a nested call of Changes from the body does not share this memory
 	differs := survey(&x.tracker, &r.cursor, &x.shadow)
 	if x.owning != nil {
 		x.followTags(r.cursor.plan)
@@ -116,7 +124,8 @@ func (x *Watcher[F]) report(yield func(Change[F]) bool) {
 	*r.old, x.old = *new(F), r.old
 }
 
-// goesOn reports whether the call may go on after a turn. If the body has called Changes, that has taken over.
+// goesOn reports whether this call may continue after a yield. It may not if the loop's body has called Changes,
+// because the nested call has taken over the reporting. It panics if the body has flushed the world.
 func (r *report[F]) goesOn() bool {
 	r.cursor.mustNotBeFlushed()
 	return r.calls == r.call
@@ -133,7 +142,7 @@ func (r *report[F]) removals(yield func(Change[F]) bool) (goOn bool) {
 	return true
 }
 
-// replacements reports the removal of each entity whose ID now names another.
+// replacements reports a removal for each entity whose ID a Load, Restore or Apply has given to a different entity.
 func (r *report[F]) replacements(yield func(Change[F]) bool) (goOn bool) {
 	s, w := &r.shadow, r.cursor.w
 	if r.rewinds == w.Rewinds() {
@@ -159,7 +168,7 @@ func (r *report[F]) rest(yield func(Change[F]) bool) {
 	s, w := &r.shadow, r.cursor.w
 	for start := 0; start < len(s.IDs); {
 		span, epoch, i := r.cursor.span(s.IDs[start:]), w.Epoch(), 0
-		if span.First == nil { // the body has removed it
+		if span.First == nil { // the loop's body has removed the entity or its fragment
 			i = 1
 		}
 		for ; i < span.Len && w.Epoch() == epoch; i++ {
@@ -184,8 +193,9 @@ func (r *report[F]) rest(yield func(Change[F]) bool) {
 	}
 }
 
-// plainChanges is update and yield for values that are just their bytes. It takes the i'th of a span, which has
-// changed, and as many after it as plainly have too. It returns the last that it took.
+// plainChanges is a fast path for update and yield, for values that can be compared and copied as plain bytes. It
+// reports the span's i'th value, which is known to have changed. It continues with the following values for as long as
+// mem.PlainlyDiffer shows that they have changed too. It returns the index of the last value that it reported.
 func (r *report[F]) plainChanges(span track.Span, start, i int, yield func(Change[F]) bool) (last int, goOn bool) {
 	s, w, old := &r.shadow, r.cursor.w, r.old
 	end := i + s.Filled(start+i, span.Len-i)
@@ -204,7 +214,7 @@ func (r *report[F]) plainChanges(span track.Span, start, i int, yield func(Chang
 
 func (x *Watcher[F]) valueAt(p *F) plan.Value { return x.fragment.At(mem.Of(p)) }
 
-// update brings the i'th copy up to date with its value, and returns the change, if it is one.
+// update brings the shadow's i'th copy up to date with value. It returns the change, and whether there was a change.
 func (r *report[F]) update(i int, value *F) (change Change[F], changed bool) {
 	s := &r.shadow
 	change = Change[F]{ID: store.ID(s.IDs[i]), New: value}
@@ -213,13 +223,13 @@ func (r *report[F]) update(i int, value *F) (change Change[F], changed bool) {
 	} else {
 		if !r.fragment.Dense() && plan.Equal(plan.Whole, r.valueAt(&s.Values[i]), r.valueAt(value)) {
 			if r.fragment.SelfContained() {
-				s.Values[i] = *value // so that next time its bytes are alike
+				s.Values[i] = *value // so that the quick comparison of bytes finds them equal next time
 			}
 			return change, false
 		}
 		change.Old = r.old
 	}
-	// The copy is made aside, so that a panic leaves the shadow as it was.
+	// The deep copy is made in r.old first, so that a panic leaves the shadow as it was.
 	*r.old = *value
 	if !r.fragment.SelfContained() {
 		if err := r.valueAt(r.old).Isolate(); err != nil {
