@@ -3,6 +3,7 @@ package reflectq
 import (
 	"reflect"
 
+	"github.com/entities/entities/internal/ids"
 	"github.com/entities/entities/internal/mem"
 	"github.com/entities/entities/internal/world"
 )
@@ -25,6 +26,7 @@ type word struct {
 	term   int
 	part   uintptr // the word points this many bytes into the term's value
 	isItab bool    // the word is the type word (itab) of an interface, not the address of a term
+	isID   bool    // the word is no pointer, but the entity's ID
 }
 
 // flagsWord is the index of the word that points at the entity's Flags. It is the first word in every layout.
@@ -96,8 +98,14 @@ func (c *cursor) fillBatch() (records mem.Addr, n int) {
 func (c *cursor) fillWord(k int, to mem.Addr, step uintptr, n int) {
 	var from line
 	switch l := &c.matchAt(0).locators[k]; {
+	case c.match == nil && c.plan.layout.words[k].isID:
+		for i := range n {
+			*mem.Field[ids.ID](to, uintptr(i)*step) = c.matchAt(i).rows.Owners()[c.row(i)]
+		}
 	case c.match == nil && !c.isInSource(l) || !c.findLine(l, &from):
 		c.fillOneByOne(k, to, step, n)
+	case c.plan.layout.words[k].isID:
+		fillIDs(to, step, n, from)
 	case l.via == viaField:
 		fillFromFields(to, step, n, from)
 	case c.isAdjacent():

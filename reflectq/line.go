@@ -3,6 +3,7 @@ package reflectq
 import (
 	"unsafe"
 
+	"github.com/entities/entities/internal/ids"
 	"github.com/entities/entities/internal/mem"
 )
 
@@ -70,6 +71,15 @@ func fillFromFields(to mem.Addr, step uintptr, n int, from line) {
 	}
 	for ; i < n; i++ {
 		*mem.Field[mem.Addr](to, uintptr(i)*step) = field(i)
+	}
+}
+
+// fillIDs is like the other fill functions, but copies the IDs that the line locates.
+//
+//go:noinline
+func fillIDs(to mem.Addr, step uintptr, n int, from line) {
+	for i := range n {
+		*mem.Field[ids.ID](to, uintptr(i)*step) = *mem.As[ids.ID](from.at(i))
 	}
 }
 

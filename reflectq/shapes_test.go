@@ -75,6 +75,8 @@ func drawShape(t *rapid.T) shape {
 		form := rapid.IntRange(0, 5).Draw(t, "form")
 		if form == 0 {
 			f.Type = reflect.TypeFor[namer]()
+		} else if form == 1 && !s.byValue && rapid.Bool().Draw(t, "isID") {
+			f.Type = reflect.TypeFor[store.ID]()
 		} else if form > 2 || s.byValue {
 			f.Type = reflect.PointerTo(f.Type)
 		}
@@ -145,6 +147,9 @@ func eachAs[V any](w *store.World, s shape, clauses []Clause, body func(reflect.
 func scan(entity any, term reflect.Type) (any, bool) {
 	if term.Kind() == reflect.Interface {
 		return entity, reflect.TypeOf(entity).Implements(term)
+	}
+	if term == reflect.TypeFor[store.ID]() {
+		return reflect.ValueOf(entity).Elem().FieldByName("ID").Interface(), true
 	}
 	for _, field := range reflect.ValueOf(entity).Elem().Fields() {
 		if field.Kind() != reflect.Pointer {

@@ -21,7 +21,7 @@ func (c *cursor) readTable() {
 		reach = rows.Max
 	}
 	start, end := m.rows.RunOf(c.which, c.end, c.limit, reach)
-	isWorthARun := c.wholeRuns || c.isLong(start, end)
+	isWorthARun := c.wholeRuns || c.isLong(start, end) || m.rows.MeanRun() >= shortRun
 	if start == end || len(m.filters) == 0 && isWorthARun {
 		c.setAdjacent(m, start, start, end-start)
 		return

@@ -51,6 +51,10 @@ func EachView[V any](w *store.World, clauses ...Clause) iter.Seq[V] {
 					small, i = slide(small, strides), i+1
 					goto turn
 				}
+				if inRegisters && i < c.lastListed {
+					small, i = slide(small, strides.times(uintptr(c.rows[i+1])-uintptr(c.rows[i]))), i+1
+					goto turn
+				}
 				if inRegisters && i < c.lastPlain {
 					small, i = *(*V)(unsafe.Add(c.first, uintptr(i+1)*c.recordSize)), i+1
 					goto turn
@@ -90,8 +94,8 @@ func viewAt[V any](small V, at unsafe.Pointer, byPointer, inRegisters bool) V {
 }
 
 // A viewCursor is a cursor for a loop over views. Usually each view is part of a record in a batch. A small view that
-// is yielded by value needs no batch over adjacent rows. It "slides" instead: the loop gets the next view by adding a
-// stride to each address in the current view.
+// is yielded by value needs no batch over the rows of one table. It "slides" instead: the loop gets the next view
+// by adding a stride to each address in the current view, once for each row that it moves on.
 type viewCursor struct {
 	cursor
 
@@ -101,9 +105,11 @@ type viewCursor struct {
 	recordSize uintptr
 	copies     copier
 
-	lastSliding int
-	firstWords  [slidingWords]mem.Addr
-	strides     slideStrides
+	// If the run slides, one of these is the index of its last entity: lastSliding for adjacent rows, and lastListed
+	// for a list of rows.
+	lastSliding, lastListed int
+	firstWords              [slidingWords]mem.Addr
+	strides                 slideStrides
 }
 
 // next finds the next run and makes its first view, or reports that there is none.
@@ -111,8 +117,8 @@ func (c *viewCursor) next() bool {
 	if !c.cursor.next() {
 		return false
 	}
-	c.first, c.filled, c.lastPlain, c.lastSliding = nil, 0, 0, 0
-	if c.isAdjacent() && c.match.slides && !c.flags.isSet {
+	c.first, c.filled, c.lastPlain, c.lastSliding, c.lastListed = nil, 0, 0, 0, 0
+	if c.match != nil && c.match.slides && !c.flags.isSet {
 		c.beginSliding()
 		return true
 	}
@@ -131,10 +137,14 @@ func (c *viewCursor) beginSliding() {
 	var strides [slidingWords]uintptr
 	locators := c.match.locators[flagsWord+1:]
 	for k := range locators {
-		c.firstWords[k], strides[k] = locators[k].address(c.match.rows, c.firstRow), locators[k].stride
+		c.firstWords[k], strides[k] = locators[k].address(c.match.rows, c.row(0)), locators[k].stride
 	}
 	c.strides = slideStrides{strides[0], strides[1], strides[2], strides[3]}
-	c.lastSliding = c.len - 1
+	if c.isAdjacent() {
+		c.lastSliding = c.len - 1
+	} else {
+		c.lastListed = c.len - 1
+	}
 }
 
 // after returns the address of the view of the first matching entity after the run's i'th entity, and that entity's
@@ -166,6 +176,12 @@ const (
 
 // slideStrides is a struct since the compiler keeps no array in registers.
 type slideStrides struct{ a, b, c, d uintptr }
+
+// times returns the strides for a step over several rows. For a step backwards, rows has wrapped around, and so do the
+// products.
+func (s slideStrides) times(rows uintptr) slideStrides {
+	return slideStrides{s.a * rows, s.b * rows, s.c * rows, s.d * rows}
+}
 
 // slide returns the next entity's view. Each word of v is an address, and moves on by its stride. The size
 // is a constant, so the compiler leaves one addition per word, on a view that stays in registers.

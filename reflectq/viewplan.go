@@ -62,6 +62,8 @@ func (q *query) layOutView(v reflect.Type) {
 		switch f := v.Field(i); term.Form {
 		case world.ByPointer:
 			words = append(words, word{offset: viewOffset + f.Offset, term: i})
+		case world.OwnID: // an ID changes only when the world does, so it need not be copied at the entity's turn
+			words = append(words, word{offset: viewOffset + f.Offset, term: i, isID: true})
 		case world.AsInterface:
 			words = append(words, word{offset: viewOffset + f.Offset, term: i, isItab: true})
 			words = append(words, word{offset: viewOffset + f.Offset + mem.WordSize, term: i})

@@ -2,6 +2,7 @@ package store
 
 import (
 	"iter"
+	"math/bits"
 	"math/rand/v2"
 	"reflect"
 
@@ -100,14 +101,25 @@ func (s *Store[T]) All() iter.Seq[*T] {
 	return func(yield func(*T) bool) {
 		w := s.w
 		for walk := w.WalkOf(rows.OnlyOn, s.t.Rows()); walk.Next(world.Reach); {
-			run, epoch := mem.Slice[T](walk.Addr, walk.Len), w.Epoch()
-			i := 0
-			for ; i < len(run) && w.Epoch() == epoch; i++ {
-				if !yield(&run[i]) {
-					return
+			// After the run, the loop goes on to the live rows among the next few, which spares it a search at each hole.
+			// It repeats with goto for the same reason as the loops of package reflectq: see each.go there.
+			i, last, later := 0, walk.Len-1, walk.Later()
+			run, epoch := mem.Slice[T](walk.Addr, walk.Len+bits.Len64(later)), w.Epoch()
+		turn:
+			if !yield(&run[i]) {
+				return
+			}
+			if w.Epoch() == epoch {
+				if i < last {
+					i++
+					goto turn
+				}
+				if later != 0 {
+					i, later = last+1+bits.TrailingZeros64(later), later&(later-1)
+					goto turn
 				}
 			}
-			walk.Row += i
+			walk.Row += i + 1
 		}
 	}
 }

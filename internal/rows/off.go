@@ -64,19 +64,28 @@ func (v *View) RunOf(which Which, from, limit, reach int) (start, end int) {
 	return start, end
 }
 
+// MeanRun returns a lower bound on the mean length of the runs between dead rows and rows that are off.
+func (v *View) MeanRun() int { return v.Extent() / (1 + v.holes + max(0, v.Extent()-v.FirstOff())) }
+
 // AppendRows appends the rows in [from, to) that a loop is over, each counted from the first.
 func (v *View) AppendRows(list []uint32, which Which, from, to int) []uint32 {
-	for row := uint(from); row < uint(to); row = row&^63 + 64 {
-		left := v.dead[row/64]
-		if v.hasOff && which == OnlyOn {
-			left |= v.off[row/64]
-		}
-		wanted := ^left >> (row % 64) & (everyRow >> (64 - min(64, uint(to)-row)))
-		for ; wanted != 0; wanted &= wanted - 1 {
-			list = append(list, uint32(int(row)-from+bits.TrailingZeros64(wanted)))
+	for row := from; row < to; row = row&^63 + 64 {
+		for wanted := v.Wanted(which, row, to); wanted != 0; wanted &= wanted - 1 {
+			list = append(list, uint32(row-from+bits.TrailingZeros64(wanted)))
 		}
 	}
 	return list
+}
+
+// Wanted returns a bit for each row in [from, to) that a loop is over, with the lowest bit for the row from. It covers
+// only the rows before the next multiple of 64.
+func (v *View) Wanted(which Which, from, to int) uint64 {
+	row := uint(from)
+	left := v.dead[row/64]
+	if v.hasOff && which == OnlyOn {
+		left |= v.off[row/64]
+	}
+	return ^left >> (row % 64) & (everyRow >> (64 - min(64, uint(to)-row)))
 }
 
 // NextOf is NextLive for some of the rows.

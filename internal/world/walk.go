@@ -47,6 +47,15 @@ func (k *Walk) Next(reach int) bool {
 	return true
 }
 
+// Later returns which of the next rows after the run belong to the walk too, as a set of bits: the lowest bit stands for
+// the first row after the run. These rows lie in the same block as the run.
+func (k *Walk) Later() uint64 {
+	if end := k.Row + k.Len; end < k.Limit {
+		return k.rows.Wanted(k.which, end, min(k.Limit, k.rows.BlockEnd(k.Row)))
+	}
+	return 0
+}
+
 // Owners returns the owners of the run, to be read only.
 func (k *Walk) Owners() []ids.ID { return k.rows.Owners()[k.Row:][:k.Len] }
 

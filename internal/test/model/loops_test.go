@@ -29,6 +29,11 @@ type gearView struct {
 	Gear  *Gear `entity:"optional"`
 }
 
+type idView struct {
+	store.ID
+	*Value
+}
+
 // queriesWithOff is how many, at the start of queriesOf, visit the entities that are off too.
 const queriesWithOff = 3
 
@@ -57,6 +62,9 @@ func queriesOf(f family) []query {
 		}},
 		{func(record) bool { return true }, func(w *store.World, body func(store.ID, Value) bool) {
 			reflectq.EachView[gearView](w)(func(v gearView) bool { return body(onlyIf(v.Gear == reflectq.Get[Gear](w, v.ID), v.ID), v.Value) })
+		}},
+		{func(record) bool { return true }, func(w *store.World, body func(store.ID, Value) bool) {
+			reflectq.EachView[idView](w)(func(v idView) bool { return body(v.ID, *v.Value) })
 		}},
 		{func(r record) bool { return r.flags&1 == 0 }, func(w *store.World, body func(store.ID, Value) bool) {
 			reflectq.EachView[*gearView](w, reflectq.NoFlags(1))(func(v *gearView) bool { return body(onlyIf(v.Gear == reflectq.Get[Gear](w, v.ID), v.ID), v.Value) })

@@ -39,7 +39,7 @@ func goTool(t *testing.T, args ...string) string {
 // per loop or per run.
 func TestLoopsInline(t *testing.T) {
 	allowed := map[string][]string{
-		"EachEntity": {"store.storeOf", "world.(*Walk).Next"},
+		"EachEntity": {"store.storeOf", "world.(*Walk).Next", "world.(*Walk).Later"},
 		"Each":       {"reflectq.(*cursor).open", "reflectq.(*pairCursor).next"},
 		"EachWith":   {"reflectq.(*cursor).open", "reflectq.(*pairCursor).next"},
 		"EachView":   {"reflectq.(*cursor).open", "reflectq.(*viewCursor).next"},
