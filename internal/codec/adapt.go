@@ -12,14 +12,14 @@ import (
 // ErrTypesDiffer is wrapped by the fault for a stored type that no Adapter can match.
 var ErrTypesDiffer = errors.New("the two ends declare a type differently")
 
-// An Adapter matches the types of another build of a program with this one's, in the scope plan.Sent. Fields go by
-// their names, and nothing is converted.
+// An Adapter matches the types of another build of the program (the "stored" types) with the types of this build, in
+// the scope plan.Sent. Fields are matched by name. Values are never converted from one type to another.
 type Adapter struct {
-	// Differs is told of each difference that can be lived with. If the stored type has a field that this build lacks,
-	// isSkipped is set.
+	// Differs is called for each difference that does not prevent decoding. isSkipped is set if the stored type has a
+	// field that this build lacks.
 	Differs func(path, how string, isSkipped bool)
 
-	fields    map[match][]*plan.Field // beside the stored fields, with nil for one that is skipped
+	fields    map[match][]*plan.Field // see Fields
 	isMatched map[matchWithin]bool
 }
 
@@ -30,10 +30,11 @@ type match struct {
 
 type matchWithin struct {
 	match
-	byNumber bool // it is inside a field that this build tags so
+	byNumber bool // the type is inside a field that this build tags bynumber
 }
 
-// Match compares a stored type with one of this build, which has a path. It raises a fault if they are at odds.
+// Match compares a stored type with this build's type t, and raises a fault if they are incompatible. path names t in
+// messages.
 func (a *Adapter) Match(path string, stored *Schema, t *plan.Type) {
 	if a.fields == nil {
 		a.fields, a.isMatched = map[match][]*plan.Field{}, map[matchWithin]bool{}
@@ -66,7 +67,8 @@ func (a *Adapter) match(path string, stored *Schema, t *plan.Type, byNumber bool
 	}
 }
 
-// Fields returns the fields of a struct that has been matched, beside the stored ones. One that is skipped is nil.
+// Fields returns, for each field of a stored struct in order, the field of t that it was matched with, or nil if the
+// stored field is skipped. Match must have seen the two types.
 func (a *Adapter) Fields(stored *Schema, t *plan.Type) []*plan.Field {
 	return a.fields[match{stored, t}]
 }
@@ -96,7 +98,8 @@ func (a *Adapter) matchFields(path string, stored *Schema, t *plan.Type, byNumbe
 	}
 }
 
-// storedField returns the position of the one that f stands for, or -1. As in a save, a former name wins.
+// storedField returns the index of the stored field that corresponds to f, or -1. As in a save, a former name of f
+// (from its was= tag) takes precedence over its current name.
 func storedField(stored *Schema, f *plan.Field) int {
 	for _, name := range append(slices.Clone(f.Tags.Was), f.Name) {
 		if i := slices.IndexFunc(stored.Fields, func(s SchemaField) bool { return s.Name == name }); i >= 0 {

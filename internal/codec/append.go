@@ -17,7 +17,8 @@ func AppendBytes[S string | []byte](b []byte, data S) []byte {
 	return append(b, data...)
 }
 
-// InsertLength puts the number of the bytes from a position on before them.
+// InsertLength inserts the length of b[start:] at start, as an unsigned varint. It is for data whose length is known
+// only after the data has been appended.
 func InsertLength(b []byte, start int) []byte {
 	var length [binary.MaxVarintLen64]byte
 	n := binary.PutUvarint(length[:], uint64(len(b)-start))

@@ -5,11 +5,12 @@ import (
 	"encoding/binary"
 )
 
-// checksumDepth is how far into a type that holds itself a checksum looks.
+// checksumDepth is how many levels of a schema a checksum covers. The limit ends the descent into a recursive type.
 const checksumDepth = 128
 
-// Checksum returns a number that two schemas share if they describe the same encoding with the same names. It does not
-// matter which of their parts are of one Go type. The Texts of enums count only if that is asked for.
+// Checksum returns a number that is equal for two schemas that describe the same encoding with the same field names.
+// Only the structure counts: two fields of one Go type give the same checksum as two fields of separate but identical
+// types. The Texts of enums count only if withTexts is set.
 func (s *Schema) Checksum(withTexts bool) uint32 {
 	return checksums{map[schemaToDepth]uint32{}, withTexts}.of(s, checksumDepth)
 }

@@ -10,29 +10,31 @@ import (
 	"github.com/entities/entities/internal/standard"
 )
 
-// A Decoder reads values that were written from types with the very same Schema, or with one that an Adapter has
+// A Decoder reads encoded values into Go values. The writer's type must have exactly the same Schema as the reader's
+// type. If it does not, the caller passes the writer's schema (the "stored schema"), which an Adapter must have
 // matched.
 //
-// It reads over a value, and leaves the fields that are outside its scope as they are. It writes to no slice, map or
-// pointer that the value holds, since others may share those: it replaces them.
+// A Decoder overwrites an existing value, and leaves the fields outside its Scope unchanged. It never writes through a
+// slice, map or pointer in that value, because other values may share the memory. It replaces the slice, map or pointer
+// instead.
 type Decoder struct {
 	Reader
 	Scope    plan.Scope
-	Defaults *plan.Defaults // for the values that it makes
-	Budget   *plan.Budget   // likewise
-	// Held reads the value that an interface holds, given the name of its type. It calls Concrete, unless that type
-	// has changed.
+	Defaults *plan.Defaults // the initial contents of the values that the decoder allocates
+	Budget   *plan.Budget   // limits the memory of the values that the decoder allocates
+	// Held reads the value inside an interface, given the name of its concrete type. It should call Concrete, unless
+	// that type has changed since the value was written.
 	Held func(name []byte, into plan.Value, depth int)
 
-	// TranslateID, if set, returns what each ID but the zero one stands for. A map's entry is left out if an ID in its
-	// key becomes zero.
+	// TranslateID, if set, returns the ID to use in place of each nonzero ID that is read. A map entry is left out if
+	// an ID in its key is translated to zero.
 	TranslateID func(ids.ID) ids.ID
 
-	Adapter *Adapter // for the values that have a stored schema
+	Adapter *Adapter // needed for values that are read with a stored schema
 
-	stored  *Schema // of the value here, unless that is the very schema of its type
-	step    float64 // what floats were rounded to here, or 0
-	lostIDs int     // how many TranslateID has made zero
+	stored  *Schema // the stored schema of the current value, or nil if it is the schema of the value's own type
+	step    float64 // the step that floats in the current field were rounded to, or 0
+	lostIDs int     // the number of IDs that TranslateID has turned into zero
 }
 
 // Value reads a value.
@@ -40,8 +42,8 @@ func (d *Decoder) Value(v plan.Value) {
 	d.RoundedValue(v, nil, 0)
 }
 
-// RoundedValue reads a value whose floats were rounded to a step, unless that is 0.
-// A stored schema is needed only if it is not that of the value's type.
+// RoundedValue reads a value whose floats were rounded to multiples of step. A step of 0 means no rounding. stored is
+// the writer's schema, and may be nil if that is the same as the schema of v's type.
 func (d *Decoder) RoundedValue(v plan.Value, stored *Schema, step float64) {
 	d.stored = stored
 	d.step = step
@@ -80,7 +82,8 @@ func (d *Decoder) field(owner plan.Value, f *plan.Field, depth int) {
 	d.step = outer
 }
 
-// inner reads a part of a value. That has a stored schema if the value has.
+// inner reads an element, a map key or the target of a pointer. If the enclosing value has a stored schema, inner uses
+// the corresponding part of that schema.
 func (d *Decoder) inner(v plan.Value, isKey bool, depth int) {
 	outer := d.stored
 	if outer != nil {
@@ -93,11 +96,12 @@ func (d *Decoder) inner(v plan.Value, isKey bool, depth int) {
 	d.stored = outer
 }
 
-// keeps reports whether the parts of a t that are outside the scope stay as they were, inside a slice, a map, an
-// interface or a type that marshals itself. A client keeps its own values in the fields that are not sent.
+// keeps reports whether the decoder must carry over the out-of-scope fields of an old value of type t, when it replaces
+// a slice, a map, an interface or a type that marshals itself. The reason is that a client keeps its own data in the
+// fields that are not sent.
 func (d *Decoder) keeps(t *plan.Type) bool { return d.Scope == plan.Sent && t.HoldsUnsent() }
 
-// over returns a new value to read into: a copy of old, or if that is Absent what its type starts as.
+// over allocates a value to read into. It is a copy of old, or the type's default value if old is Absent.
 func (d *Decoder) over(old plan.Value) plan.Value {
 	fault.Check(d.Budget.Spend(1, old.Type.Bytes()))
 	v := old.Copy()
@@ -124,7 +128,7 @@ func (d *Decoder) value(v plan.Value, depth int) {
 	case plan.Float32, plan.Float64:
 		d.float(v)
 	case plan.String:
-		if text := d.Bytes(); *v.Text() != string(text) { // which spares an allocation if it has not changed
+		if text := d.Bytes(); *v.Text() != string(text) { // avoids an allocation if the string is unchanged
 			*v.Text() = string(text)
 		}
 	case plan.ID:
@@ -171,7 +175,7 @@ func (d *Decoder) fields(v plan.Value, depth int) {
 		switch f := &leaves[i]; {
 		case !f.Plain:
 			d.field(v, f, depth)
-		case f.Type.Kind == plan.Float64 && d.step == 0: // floats are most of a game, and worth sparing a call
+		case f.Type.Kind == plan.Float64 && d.step == 0: // most game data is floats, so avoid a call for them
 			*v.Field(f).Float64() = d.Float64()
 		case f.Type.Kind == plan.Float32 && d.step == 0:
 			*v.Field(f).Float32() = d.Float32()
@@ -181,7 +185,7 @@ func (d *Decoder) fields(v plan.Value, depth int) {
 	}
 }
 
-// other has the rarer kinds, which would slow value down.
+// other decodes the rarer kinds. They are kept out of the method value so that it stays fast.
 func (d *Decoder) other(v plan.Value, depth int) {
 	switch v.Type.Kind {
 	case plan.Complex64, plan.Complex128:
@@ -279,7 +283,7 @@ func (d *Decoder) entries(m plan.Value, depth int) {
 	}
 }
 
-// key reads the key of a map, and reports whether an ID in it has become zero.
+// key reads a map key, and reports whether an ID in the key was translated to zero.
 func (d *Decoder) key(key plan.Value, depth int) (lost bool) {
 	step, lostBefore := d.step, d.lostIDs
 	d.step = 0
@@ -288,7 +292,7 @@ func (d *Decoder) key(key plan.Value, depth int) (lost bool) {
 	return d.lostIDs > lostBefore
 }
 
-// Put adds an entry that has been read to a map, or raises a fault if the key is there already.
+// Put adds a decoded entry to the map m. It raises a fault if m already has the key.
 func Put(m, key, value plan.Value) {
 	if !m.Put(key, value) {
 		fault.Raise("duplicate key %.40q in a map; keep one of the two", fmt.Sprint(key.Reflect()))
@@ -305,7 +309,7 @@ func (d *Decoder) pointer(v plan.Value, depth int) {
 	v.Point(held)
 }
 
-// Concrete reads a value of type t into an interface. The stored schema is as for RoundedValue.
+// Concrete reads a value of type t, and stores it in the interface into. stored is as for [Decoder.RoundedValue].
 func (d *Decoder) Concrete(into plan.Value, t *plan.Type, stored *Schema, depth int) {
 	held := into.Held()
 	if held.Type != t || !d.keeps(t) {
@@ -319,9 +323,9 @@ func (d *Decoder) Concrete(into plan.Value, t *plan.Type, stored *Schema, depth 
 	into.Hold(held)
 }
 
-// MinSize returns the fewest bytes that a value of t takes. That is never 0.
+// MinSize returns a lower bound on the encoded size of a value of t, in bytes. The result is at least 1.
 func MinSize(t *plan.Type, scope plan.Scope) (size int) {
-	if scope == plan.Sent { // where any float may be rounded to a byte
+	if scope == plan.Sent { // in a packet, any float may be rounded, and then take a single byte
 		return 1
 	}
 	switch t.Kind {

@@ -6,10 +6,11 @@ import (
 	"math/bits"
 )
 
-// A delta is a list of edits. Each keeps some bytes of the base, drops some, and adds some; after the last, the rest is
-// kept. Since no byte of the base is used twice, the result is no longer than the base and the delta together.
+// A delta is a list of edits to a base. Each edit keeps some bytes of the base, drops the next few, and adds new bytes.
+// The part of the base after the last edit is kept. No byte of the base is used twice, so the result is never longer
+// than the base and the delta together.
 
-// AppendDelta appends what turns base into next.
+// AppendDelta appends a delta that turns base into next.
 func AppendDelta(b, base, next []byte) []byte {
 	keep := commonPrefix(base, next)
 	base, next = base[keep:], next[keep:]
@@ -29,7 +30,9 @@ func AppendDelta(b, base, next []byte) []byte {
 	return b[:middle]
 }
 
-// appendEdits calls meet wherever the two differ, to learn how much of each comes before they agree again.
+// appendEdits appends the edits that turn base into next, after keep bytes that are already known to match. At each
+// difference it calls meet, which returns how many bytes to drop from base and to add from next before the two match
+// again.
 func appendEdits(b []byte, keep int, base, next []byte, meet func(base, next []byte) (drop, add int)) []byte {
 	for len(base)+len(next) > 0 {
 		drop, add := meet(base, next)
@@ -47,7 +50,8 @@ func appendEdits(b []byte, keep int, base, next []byte, meet func(base, next []b
 	return b
 }
 
-// meetInStep is for bytes that have changed in place, as nearly all do.
+// meetInStep is the meet function for bytes that changed in place, which is the usual case. It looks for the next run
+// of bytes that match at the same offset in both.
 func meetInStep(base, next []byte) (drop, add int) {
 	const worthAnEdit = 3
 	for i, alike := 0, 0; i < min(len(base), len(next)); i++ {
@@ -64,13 +68,14 @@ func meetInStep(base, next []byte) (drop, add int) {
 
 const needleSize = 16
 
-// meetAnywhere is for bytes that have moved, as when a list loses its first element. It looks ever further ahead, in
-// growing strides, so its cost follows the size of the change.
+// meetAnywhere is the meet function for bytes that have moved, as when a list loses its first element. It searches base
+// for needleSize bytes of next, taken from further and further ahead. The strides grow, so the cost depends on the size
+// of the change.
 func meetAnywhere(base, next []byte) (drop, add int) {
 	for add = 4; add+needleSize <= len(next); add += add / 2 {
 		nearest := bytes.Index(base[:min(len(base), 4*add+256)], next[add:add+needleSize])
 		longest := needleSize - 1
-		// The two may be in step with their starts, with their ends, or with neither.
+		// The match may be at the same distance from the starts, at the same distance from the ends, or elsewhere.
 		for _, at := range [...]int{add, add + len(base) - len(next), nearest} {
 			if at < 0 || at > len(base) {
 				continue
@@ -87,7 +92,8 @@ func meetAnywhere(base, next []byte) (drop, add int) {
 	return len(base), len(next)
 }
 
-// stride is how much is compared at a time while all is alike. bytes.Equal does that several times faster than a loop.
+// stride is how many bytes are compared at a time until a difference is found. bytes.Equal compares such a block
+// several times faster than a loop does.
 const stride = 256
 
 func commonPrefix(a, b []byte) (n int) {
@@ -117,7 +123,7 @@ func commonSuffix(a, b []byte) (n int) {
 	return n
 }
 
-// AppendPatched appends what a delta makes of base, or raises a fault.
+// AppendPatched applies a delta to base, and appends the result to b. It raises a fault if the delta is damaged.
 func AppendPatched(b, base, delta []byte) []byte {
 	var r Reader
 	for r.Reset(delta); r.Left() > 0; {

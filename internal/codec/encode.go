@@ -9,35 +9,36 @@ import (
 	"github.com/entities/entities/internal/standard"
 )
 
-// An Encoder writes values whose types have passed Check for its scope. Once warm, it allocates only for types that
-// marshal themselves.
+// An Encoder writes values in the binary encoding. Their types must have passed plan.Type.Check for the encoder's
+// Scope. Once its buffers have grown, it allocates only for types that marshal themselves.
 type Encoder struct {
 	Scope plan.Scope
-	// Prefer is the form for a type that marshals itself both ways.
+	// Prefer chooses between text and binary for a type that has both kinds of marshalling method.
 	Prefer plan.Marshalling
 	// Marshal, if set, is called in place of standard.Marshal.
 	Marshal func(plan.Value, plan.Marshalling) ([]byte, error)
-	// IDsAsStructs has a Schema list a type that is declared from an ID as the struct that it is. The bytes are alike.
+	// IDsAsStructs makes a Schema describe a type that is declared from an ID as its underlying struct, and not as an
+	// ID. The encoded values are the same either way.
 	IDsAsStructs bool
-	// OmitsZones writes each time as its instant alone.
+	// OmitsZones writes each time with a zone offset of 0, so that only the instant counts.
 	OmitsZones bool
-	// Enums, if set, is told of each value of a plan.Enum that is written, other than in a field tagged bynumber.
+	// Enums, if set, records each enum value that is written, except inside fields tagged bynumber.
 	Enums Enums
-	// Concretes has the types that interfaces were found to hold, by name.
+	// Concretes collects, by saved name, the concrete types that the encoder has found inside interfaces.
 	Concretes map[string]*plan.Type
 
-	// Label, if set, returns what to write in place of the name of a type that an interface holds. The value then has
-	// its length before it, so that a reader who does not know the type can pass over it.
+	// Label, if set, returns what to write in place of the name of a concrete type inside an interface. The concrete
+	// value is then prefixed with its length, so that a reader that does not know the type can skip the value.
 	Label func(*plan.Type) string
-	// TranslateID, if set, returns what to write for each ID but the zero one. A map's entry is left out if an ID in
-	// its key becomes zero.
+	// TranslateID, if set, returns the ID to write in place of each nonzero ID. A map entry is left out if an ID in its
+	// key is translated to zero.
 	TranslateID func(ids.ID) ids.ID
-	// Withholds, if set, says which private fields are kept back in the scope plan.Sent.
+	// Withholds, if set, reports whether to write a private field as absent. It applies in the scope plan.Sent.
 	Withholds func(*plan.Field) bool
 
-	step     float64 // what floats are rounded to here, or 0
-	byNumber bool    // the value is in a field with that tag
-	lostIDs  int     // how many TranslateID has made zero
+	step     float64 // the step that floats in the current field are rounded to, or 0
+	byNumber bool    // the current value is inside a field tagged bynumber
+	lostIDs  int     // the number of IDs that TranslateID has turned into zero
 	sorter   sorter
 }
 
@@ -47,14 +48,14 @@ func (e *Encoder) Value(b []byte, v plan.Value) []byte {
 	return e.value(b, v, 0)
 }
 
-// RoundedValue appends a value with its floats rounded to a step, unless that is 0.
+// RoundedValue appends a value with its floats rounded to multiples of step. A step of 0 means no rounding.
 func (e *Encoder) RoundedValue(b []byte, v plan.Value, step float64) []byte {
 	e.begin()
 	e.step = step
 	return e.value(b, v, 0)
 }
 
-// Field appends what a field holds, which for a sidecar may be Absent.
+// Field appends v, the value of the field f. For a sidecar that is not attached, v is Absent.
 func (e *Encoder) Field(b []byte, f *plan.Field, v plan.Value) []byte {
 	e.begin()
 	if f.Plain {
@@ -63,14 +64,14 @@ func (e *Encoder) Field(b []byte, f *plan.Field, v plan.Value) []byte {
 	return e.field(b, f, v, 0)
 }
 
-// begin forgets whatever a fault has left behind.
+// begin resets the state that an earlier call may have left behind if a fault interrupted it.
 func (e *Encoder) begin() {
 	e.step = 0
 	e.byNumber = false
 	e.sorter.entries = e.sorter.entries[:0]
 }
 
-// IsOptional reports whether a field's value follows a byte that says if there is one.
+// IsOptional reports whether the field's encoding begins with a byte that says whether a value follows.
 func IsOptional(f *plan.Field, scope plan.Scope) bool {
 	return f.Storage == plan.Sidecar || f.Private && scope == plan.Sent
 }
@@ -144,14 +145,14 @@ func (e *Encoder) translate(id ids.ID) ids.ID {
 
 func (e *Encoder) fields(b []byte, v plan.Value, depth int) []byte {
 	leaves := v.Type.Leaves(e.Scope)
-	if len(leaves) == 0 { // every value takes a byte, so that a count is never larger than what follows it
+	if len(leaves) == 0 { // every value takes at least a byte, so a count never exceeds the bytes after it
 		return append(b, 0)
 	}
 	for i := range leaves {
 		switch f := &leaves[i]; {
 		case !f.Plain:
 			b = e.field(b, f, v.Field(f), depth)
-		case f.Type.Kind == plan.Float64 && e.step == 0: // floats are most of a game, and worth sparing a call
+		case f.Type.Kind == plan.Float64 && e.step == 0: // most game data is floats, so avoid a call for them
 			b = appendFloat64(b, *v.Field(f).Float64())
 		case f.Type.Kind == plan.Float32 && e.step == 0:
 			b = appendFloat32(b, *v.Field(f).Float32())
@@ -162,7 +163,7 @@ func (e *Encoder) fields(b []byte, v plan.Value, depth int) []byte {
 	return b
 }
 
-// other has the rarer kinds, which would slow value down.
+// other encodes the rarer kinds. They are kept out of the method value so that it stays fast.
 func (e *Encoder) other(b []byte, v plan.Value, depth int) []byte {
 	switch v.Type.Kind {
 	case plan.Complex64, plan.Complex128:
@@ -207,7 +208,8 @@ func (e *Encoder) held(b []byte, v plan.Value, depth int) []byte {
 	return InsertLength(e.value(b, v, depth), start)
 }
 
-// Deeper returns the depth inside a slice, a map, or an owning pointer or interface, or raises a fault.
+// Deeper returns depth+1, for entering a slice, a map, or an owning pointer or interface of type t. It raises a fault
+// if the result would exceed plan.MaxDepth.
 func Deeper(t *plan.Type, depth int) int {
 	if depth >= plan.MaxDepth {
 		fault.Check(t.TooDeep())
@@ -245,7 +247,7 @@ func (e *Encoder) elements(b []byte, list plan.List, depth int) []byte {
 	return b
 }
 
-// meet notes a type that an interface holds, and returns its name.
+// meet records in Concretes a type found inside an interface, and returns the type's saved name.
 func (e *Encoder) meet(t *plan.Type) string {
 	name := t.SavedName()
 	other := e.Concretes[name]

@@ -11,23 +11,23 @@ import (
 
 // A sorter is the working memory for putting the entries of maps in order.
 type sorter struct {
-	entries  []entry // of the maps being written, innermost last
+	entries  []entry // the entries of all the maps being written; those of the innermost map come last
 	unsorted []byte
 }
 
-// An entry is one of a map's that has been encoded. Its offsets count from the first entry's start.
+// An entry locates one encoded map entry. Its offsets are relative to the start of the map's first entry.
 type entry struct {
 	from, keyEnd, to int
 
-	// What the key is sorted by, before the entry's bytes are.
+	// The sort key, for string and integer keys. Ties are broken by the entry's encoded bytes.
 	text   string
 	number uint64
 
-	mayRepeat bool // the key equals no other, as NaN does
+	mayRepeat bool // the key is unequal even to itself, like NaN, so its encoding may occur more than once
 }
 
-// entries appends a map that is not nil. It is sorted by its keys if they are strings or integers, and otherwise by
-// the bytes of its entries, so that equal maps give equal bytes.
+// entries appends a map that is not nil. The entries are sorted, so that equal maps give equal bytes: by key if the
+// keys are strings or integers, and otherwise by their encoded bytes.
 func (e *Encoder) entries(b []byte, m plan.Value, depth int) []byte {
 	s := &e.sorter
 	start, outer := len(b), len(s.entries)
@@ -61,7 +61,7 @@ func (e *Encoder) entries(b []byte, m plan.Value, depth int) []byte {
 	return b
 }
 
-// key is value without rounding, which could make two keys one.
+// key appends a map key. It turns rounding off, because rounding could make two different keys equal.
 func (e *Encoder) key(b []byte, key plan.Value, depth int) []byte {
 	step := e.step
 	e.step = 0
@@ -76,7 +76,7 @@ func newEntry(key plan.Value, from int) entry {
 	case plan.String:
 		e.text = *key.Text()
 	case plan.Int:
-		e.number = uint64(key.Int()) ^ 1<<63 // which puts the negative ones first
+		e.number = uint64(key.Int()) ^ 1<<63 // flipping the sign bit sorts negative keys first
 	case plan.Uint:
 		e.number = key.Uint()
 	default:

@@ -10,10 +10,11 @@ import (
 	"github.com/entities/entities/internal/plan"
 )
 
-// Enums has the values that an Encoder has met, of each plan.Enum.
+// Enums records, for each enum type (see plan.Type.Enum), the values that an Encoder has written.
 type Enums map[*plan.Type]*numberSet
 
-// A numberSet has the bits of integers. Those of most enums are small, and need no lookup.
+// A numberSet is a set of integers, each taken as its unsigned bit pattern. Most enum values are small, and for small
+// values an array avoids a map lookup.
 type numberSet struct {
 	small [256]bool
 	large map[uint64]bool
@@ -32,7 +33,7 @@ func (e Enums) add(v plan.Value) {
 	}
 }
 
-// Of returns the bits of the values of a type that were met, in no order.
+// Of returns the recorded values of type t as unsigned bit patterns, in no particular order.
 func (e Enums) Of(t *plan.Type) []uint64 {
 	set := e[t]
 	if set == nil {
@@ -47,8 +48,9 @@ func (e Enums) Of(t *plan.Type) []uint64 {
 	return numbers
 }
 
-// Texts is what one end of a connection tells the other of an enum. It has the numbers that plan.Type.Names tries, by the
-// hashes of their texts. A text that several of them share is left out.
+// Texts describes an enum to the other end of a connection, so that the ends can check that they number its constants
+// alike. It maps the hash of a value's text (the result of String) to the value's number, for the numbers that
+// plan.Type.Names tries. A text that is empty, or that several numbers share, is left out.
 type Texts map[uint64]int
 
 func textsOf(t *plan.Type) Texts {
@@ -85,7 +87,8 @@ func readTexts(r *Reader) (s Texts) {
 	return s
 }
 
-// mustAgree raises a fault if a text has another number in this end's enum, which has a path.
+// mustAgree raises a fault if some text has one number in s, which came from the other end, and a different number in
+// the local enum t. path names the enum's field in the message.
 func (s Texts) mustAgree(path string, t *plan.Type) {
 	own, v := textsOf(t), t.New()
 	for _, hash := range slices.Sorted(maps.Keys(own)) {

@@ -14,8 +14,9 @@ import (
 type Reader struct {
 	data []byte
 	at   int
-	// unclaimed bounds all counts together. Each thing that is counted begins with a byte of its own, so counts that
-	// nest cannot claim the same bytes again and again.
+	// unclaimed is a budget for the sum of all counts, and starts as the length of the data. Every counted element
+	// begins with a byte of its own, so valid data stays within the budget. Without it, nested counts could each claim
+	// the same remaining bytes, and a small input could cause huge allocations.
 	unclaimed int
 }
 
@@ -25,7 +26,7 @@ func NewReader(data []byte) *Reader { return &Reader{data: data, unclaimed: len(
 // Reset makes r a reader of data.
 func (r *Reader) Reset(data []byte) { *r = Reader{data: data, unclaimed: len(data)} }
 
-// A Place is where a Reader has been.
+// A Place is a position of a Reader, to which [Reader.Return] can go back.
 type Place struct{ at, unclaimed int }
 
 // Place returns where r is.
@@ -37,7 +38,7 @@ func (r *Reader) Return(to Place) {
 	r.unclaimed = to.unclaimed
 }
 
-// Rest returns the bytes not yet read, and leaves them so.
+// Rest returns the bytes not yet read, without consuming them.
 func (r *Reader) Rest() []byte { return r.data[r.at:] }
 
 // Left returns the number of bytes not yet read.
@@ -63,7 +64,8 @@ func (r *Reader) Uint() uint64 {
 		r.at++
 		return uint64(r.data[r.at-1])
 	}
-	if rest := r.data[r.at:]; len(rest) >= 3 && rest[1]&rest[2] < 0x80 { // as nearly all the others are
+	// This is the fast path for varints of 2 or 3 bytes, which nearly all longer ones are.
+	if rest := r.data[r.at:]; len(rest) >= 3 && rest[1]&rest[2] < 0x80 {
 		n := uint64(rest[0]&0x7f) | uint64(rest[1]&0x7f)<<7
 		if rest[1] < 0x80 {
 			r.at += 2
@@ -98,10 +100,11 @@ func (r *Reader) Below(limit int) int {
 // Bool reads a byte that is 0 or 1.
 func (r *Reader) Bool() bool { return r.Below(2) == 1 }
 
-// Count reads the number of things that follow, each of at least the given size.
+// Count reads the number of elements that follow, each of which takes at least size bytes. It raises a fault if the
+// data cannot hold that many.
 func (r *Reader) Count(size int) int { return r.Claim(r.Uint(), size) }
 
-// Claim is Count for a number that is already read.
+// Claim is like Count, for a number n that the caller has already read.
 func (r *Reader) Claim(n uint64, size int) int {
 	if n > uint64(min(r.unclaimed, r.Left()/size)) {
 		r.Damaged("a count is larger than the data that follows")
@@ -110,7 +113,8 @@ func (r *Reader) Claim(n uint64, size int) int {
 	return int(n)
 }
 
-// Length reads the length of a slice or a map, whose elements have at least the given size, and whether it is not nil.
+// Length reads the length of a slice or a map whose elements each take at least size bytes. present is false if the
+// slice or map is nil.
 func (r *Reader) Length(size int) (n int, present bool) {
 	stored := r.Uint()
 	if stored == 0 {
@@ -119,7 +123,7 @@ func (r *Reader) Length(size int) (n int, present bool) {
 	return r.Claim(stored-1, size), true
 }
 
-// Padding reads the byte that stands for a struct or an array with nothing in it.
+// Padding reads the zero byte that encodes a struct without fields or an array of length 0.
 func (r *Reader) Padding() { r.Below(1) }
 
 // Bytes reads a length and that many bytes.
@@ -128,7 +132,7 @@ func (r *Reader) Bytes() []byte { return r.Take(r.Below(r.Left() + 1)) }
 // ID reads an ID.
 func (r *Reader) ID() ids.ID { return r.IDIn(r.Uint()) }
 
-// IDIn reads the generation of an ID whose slot is known.
+// IDIn reads a generation, and returns the ID that has that generation and the given slot.
 func (r *Reader) IDIn(slot uint64) ids.ID {
 	generation := r.Uint()
 	if slot > math.MaxUint32 || generation > math.MaxUint32 {
@@ -137,7 +141,7 @@ func (r *Reader) IDIn(slot uint64) ids.ID {
 	return ids.New(uint32(slot), uint32(generation))
 }
 
-// Uint32 reads four bytes, the lowest first.
+// Uint32 reads four bytes in little-endian order.
 func (r *Reader) Uint32() uint32 { return binary.LittleEndian.Uint32(r.Take(4)) }
 
 // Float32 reads a float32.

@@ -7,21 +7,24 @@ import (
 	"github.com/entities/entities/internal/fault"
 )
 
-// A Scalar reads and writes a bool, an integer or a float as the bits that it has in memory, so that it can be kept and
-// compared without its type. The encoding is that of an Encoder in the scope plan.Sent.
+// A Scalar encodes and decodes a bool, an integer or a float, given as its in-memory bits in a uint64. A caller can
+// thus store and compare values without knowing their Go types. The encoding is the same as an Encoder's in the scope
+// plan.Sent.
 type Scalar struct {
 	kind          Kind
-	unusedBits    uint // of 64
+	unusedBits    uint // how many high bits of the uint64 the value does not use
 	step, perUnit float64
 }
 
-// MaxScalar is the most bytes that a scalar takes: a varint, or a float that could not be rounded after its mark.
+// MaxScalar is the most bytes that an encoded scalar takes. The longest cases are a 64-bit varint, and a float that
+// could not be rounded, which takes a marker byte and 8 more.
 const MaxScalar = max(binary.MaxVarintLen64, 1+8)
 
 // IsScalar reports whether the kind is a bool, an integer or a float.
 func (k Kind) IsScalar() bool { return k >= Bool && k <= Float64 }
 
-// NewScalar returns the reader of a kind of value that has a size in memory, and if it is a float perhaps a step.
+// NewScalar returns the Scalar for values of the given kind that take size bytes in memory. Floats are rounded to step,
+// unless step is 0. Other kinds ignore step.
 func NewScalar(kind Kind, size uintptr, step float64) Scalar {
 	s := Scalar{kind: kind, unusedBits: 64 - 8*uint(size)}
 	if step != 0 && (kind == Float32 || kind == Float64) {
@@ -64,7 +67,7 @@ func (s *Scalar) Read(r *Reader) uint64 {
 	case s.kind == Byte:
 		return uint64(r.Take(1)[0])
 	}
-	n := r.Uint() // a signed one takes as many bits as an unsigned one of its size
+	n := r.Uint() // in zigzag form, a signed integer needs as many bits as an unsigned integer of its size
 	if n<<s.unusedBits>>s.unusedBits != n {
 		fault.Raise("%w: a number does not fit its field on this processor", ErrTypesDiffer)
 	}

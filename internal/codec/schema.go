@@ -36,18 +36,19 @@ const (
 	Interface
 )
 
-// A Schema is a stored type: all that it takes to read an encoding without the Go type that wrote it. It never
-// changes, and may refer to itself.
+// A Schema describes a stored type: it has everything needed to read an encoded value without the Go type that wrote
+// the value. A Schema is immutable. The schema of a recursive type refers to itself.
 type Schema struct {
 	Kind   Kind
 	Len    int           // of an Array
 	Key    *Schema       // of a Map
 	Elem   *Schema       // of an Array, a Slice, a Map, an Optional or a Pointer
 	Fields []SchemaField // of a Struct
-	// Detail is set only in the scope plan.Sent, where values are not converted: the reflect.Kind of an integer, and by
-	// how much the version of a struct is above 1.
+	// Detail is set only in the scope plan.Sent, where values are not converted and so both ends must agree on more
+	// than the Kind. For an integer it is the reflect.Kind, which gives the width. For a struct it is the version minus
+	// 1.
 	Detail int
-	// Texts is set only in that scope too, for an enum that is not in a field tagged bynumber.
+	// Texts is set only in the scope plan.Sent, for an enum that is not inside a field tagged bynumber.
 	Texts Texts
 }
 
@@ -55,13 +56,14 @@ type Schema struct {
 type SchemaField struct {
 	Name   string
 	Schema *Schema
-	Step   float64 // its step=, which is set only in the scope plan.Sent
+	Step   float64 // from the field's step= tag; set only in the scope plan.Sent
 }
 
-// Append appends the description of s and of every type in it, each numbered as it is first referred to.
+// Append appends the binary description of s and of every type that s contains. Types refer to each other by index, and
+// are numbered in the order in which they are first referred to, with s as 0.
 func (s *Schema) Append(b []byte) []byte { return s.append(b, false) }
 
-// AppendSent is Append with each Detail, Texts and Step.
+// AppendSent is like Append, but also writes each Detail, Texts and Step.
 func (s *Schema) AppendSent(b []byte) []byte { return s.append(b, true) }
 
 func (s *Schema) append(b []byte, detailed bool) []byte {
@@ -105,14 +107,14 @@ func (s *Schema) append(b []byte, detailed bool) []byte {
 }
 
 const (
-	maxTypes = 1 << 16 // each takes far more memory than the byte that it needs
-	maxName  = 1024    // a field's name is looked up again for each value
+	maxTypes = 1 << 16 // a parsed type takes far more memory than the one byte that it may take in the data
+	maxName  = 1024    // bounded because a field's name is looked up again for each value
 )
 
-// ParseSchema returns what Append wrote.
+// ParseSchema parses the output of [Schema.Append]. It raises a fault if the data is damaged.
 func ParseSchema(data []byte) *Schema { return parseSchema(data, false) }
 
-// ParseSentSchema returns what AppendSent wrote.
+// ParseSentSchema parses the output of [Schema.AppendSent]. It raises a fault if the data is damaged.
 func ParseSentSchema(data []byte) *Schema { return parseSchema(data, true) }
 
 func parseSchema(data []byte, detailed bool) *Schema {
@@ -166,7 +168,7 @@ func parseType(r *Reader, all []Schema, detailed bool) Schema {
 	return s
 }
 
-// readName reads the name of a field, which is Go identifiers and dots.
+// readName reads the name of a field. It accepts only dots and the characters of Go identifiers.
 func readName(r *Reader) string {
 	name := string(r.Take(r.Below(maxName + 1)))
 	isOdd := func(c rune) bool { return !unicode.IsLetter(c) && !unicode.IsDigit(c) && c != '_' && c != '.' }
@@ -176,8 +178,8 @@ func readName(r *Reader) string {
 	return name
 }
 
-// inlineDepth returns how deeply structs, arrays and optional fields nest in s, or more than plan.MaxInline if that is
-// too deep or endless. It keeps its results in known.
+// inlineDepth returns how deeply structs, arrays and optional fields nest in s. The result is above plan.MaxInline if
+// the nesting is too deep or endless. known caches the results, and above is the number of levels around s.
 func (s *Schema) inlineDepth(known map[*Schema]int, above int) int {
 	depth, isKnown := known[s]
 	if isKnown {

@@ -2,10 +2,10 @@ package codec
 
 import "github.com/entities/entities/internal/plan"
 
-// Schema returns what describes the values of t as e writes them.
+// Schema returns the schema of the values of t, as e writes them.
 func (e *Encoder) Schema(t *plan.Type) *Schema { return e.newSchemaMaker().of(t) }
 
-// EntitySchema is Schema for the EntityFields of an entity type.
+// EntitySchema is like Schema for an entity type. It lists the type's EntityFields, so it omits the entity's own ID.
 func (e *Encoder) EntitySchema(t *plan.Type) *Schema {
 	m := e.newSchemaMaker()
 	s := &Schema{Kind: Struct, Detail: m.detail(t)}
@@ -19,7 +19,7 @@ func (e *Encoder) EntitySchema(t *plan.Type) *Schema {
 type schemaMaker struct {
 	*Encoder
 	made      map[madeSchema]*Schema
-	withTexts bool // here
+	withTexts bool // whether enums in the current field get their Texts
 }
 
 type madeSchema struct {
@@ -64,7 +64,7 @@ func (m schemaMaker) of(t *plan.Type) *Schema {
 	return s
 }
 
-// shallow returns the schema of t without those of its parts.
+// shallow returns the schema of t alone, without the schemas of its key, elements or fields.
 func (m schemaMaker) shallow(t *plan.Type) *Schema {
 	s := &Schema{Kind: storedKinds[t.Kind], Detail: m.detail(t)}
 	switch {

@@ -6,10 +6,11 @@ import (
 	"github.com/entities/entities/internal/fault"
 )
 
-// Skip passes over n values of a stored struct in a file. concrete gives the schemas of what interfaces hold.
+// Skip skips n values of the stored struct s in a file. concrete returns the schema of a type inside an interface,
+// given the type's name.
 func (r *Reader) Skip(s *Schema, n int, concrete func(name []byte) *Schema) {
-	// Each segment is some fields of a fixed size, and then one of another. That is three times as fast as going field by
-	// field.
+	// A segment is a run of fixed-size fields, followed by one field of variable size. Skipping by segments is three
+	// times as fast as skipping field by field.
 	type segment struct {
 		bytes int
 		then  *Schema
@@ -38,7 +39,8 @@ func (r *Reader) Skip(s *Schema, n int, concrete func(name []byte) *Schema) {
 	}
 }
 
-// fixedSize returns the bytes of each value of a number, or of a struct of numbers, or 0 if those may differ.
+// fixedSize returns the encoded size of s if s is one of the kinds in fixedSizes, or a struct with only such fields.
+// Otherwise it returns 0.
 func fixedSize(s *Schema) int {
 	size := fixedSizes[s.Kind]
 	for _, f := range s.Fields {
@@ -50,17 +52,19 @@ func fixedSize(s *Schema) int {
 	return size
 }
 
-// A skipper passes over values, by their schemas and the steps that their floats were rounded to.
+// A skipper skips encoded values. It needs their schemas, and the steps that their floats were rounded to.
 type skipper struct {
 	*Reader
-	// concrete is nil for a packet, where what an interface holds has its length before it.
+	// concrete returns the schema of a type inside an interface. It is nil for a packet, where such a value is prefixed
+	// with its length.
 	concrete func(name []byte) *Schema
 }
 
 // maxSkippedDepth is the JSON reader's limit on nesting, so that both formats refuse the same saves.
 const maxSkippedDepth = 10_000
 
-// fixedSizes has, by kind, the bytes of those whose values all have as many unless they are rounded. The others have 0.
+// fixedSizes has the encoded size in bytes of each fixed-size kind, and 0 for the other kinds. The sizes do not apply
+// to floats that are rounded.
 var fixedSizes = [256]int{Bool: 1, Byte: 1, Float32: 4, Float64: 8, Complex64: 8, Complex128: 16}
 
 func (k *skipper) values(s *Schema, n int, step float64, depth int) {
@@ -68,7 +72,7 @@ func (k *skipper) values(s *Schema, n int, step float64, depth int) {
 		k.Take(n * size)
 		return
 	}
-	for range n { // each takes a byte or more, so the data bounds this
+	for range n { // each value takes at least a byte, so the length of the data bounds this loop
 		k.value(s, step, depth)
 	}
 }
