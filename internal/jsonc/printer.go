@@ -11,7 +11,7 @@ import (
 // A Printer builds a JSON text, with each member on an indented line of its own.
 type Printer struct {
 	Text []byte
-	// OneLine has the members follow each other on the current line instead.
+	// OneLine, if set, puts the members on the current line instead.
 	OneLine bool
 
 	depth   int
@@ -92,7 +92,7 @@ func appendKey(b []byte, name string) []byte {
 	return append(b, '"', ':', ' ')
 }
 
-// Colon follows a key that the caller has written itself, after Item.
+// Colon writes the colon after a key. It is for a caller that has called Item and then written the key itself.
 func (p *Printer) Colon() { p.Text = append(p.Text, ':', ' ') }
 
 // Word writes text as it is, such as a number, true, false or null.
@@ -101,7 +101,8 @@ func (p *Printer) Word(word string) { p.Text = append(p.Text, word...) }
 // String writes a string.
 func (p *Printer) String(s string) { p.Text = AppendString(p.Text, s) }
 
-// AppendString appends a string, with escapes for all that a terminal or an editor could mistake.
+// AppendString appends s as a quoted JSON string. Besides what JSON requires, it escapes the characters that could make
+// a terminal or an editor display the text misleadingly.
 func AppendString[S string | []byte](b []byte, s S) []byte {
 	plain := 0
 	for plain < len(s) && isPlain[s[plain]] {
@@ -134,7 +135,8 @@ func appendEscaped(b []byte, s string) []byte {
 	return b
 }
 
-// isMisleading is true for control characters, and for those that break a line or turn the text around.
+// isMisleading reports whether r is a control character, a line or paragraph separator, or a bidirectional override,
+// embedding or isolate.
 func isMisleading(r rune) bool {
 	return r < ' ' || r >= 0x7f && r <= 0x9f || r >= 0x2028 && r <= 0x202e || r >= 0x2066 && r <= 0x2069
 }

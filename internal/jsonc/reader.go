@@ -9,15 +9,16 @@ import (
 	"github.com/entities/entities/internal/fault"
 )
 
-// A Reader reads a text token by token. It allocates only for strings with escapes.
+// A Reader reads a text token by token. Reading a token allocates only for a string that has escapes or characters
+// outside printable ASCII.
 type Reader struct {
-	// Mark is the offset of the last token begun: the place to blame for a fault.
+	// Mark is the offset at which the most recent token begins. Error messages point there; see Where.
 	Mark int
 
 	text       string
 	at         int
 	justOpened bool // the last token began a list or an object
-	// While Raw runs, raw is its result, and rawAt the offset at which that begins.
+	// While Raw runs, raw is the copy of the text that it will return, and rawAt is the offset of that copy in text.
 	raw   []byte
 	rawAt int
 }
@@ -34,21 +35,21 @@ func (r *Reader) Offset() int {
 	return r.at
 }
 
-// Seek goes to an offset at which a value begins, or at which one has ended.
+// Seek moves to an offset, which must be the start of a value or just after the end of a value.
 func (r *Reader) Seek(offset int) {
 	r.at = offset
 	r.justOpened = false
 }
 
-// Rewind goes back to just after a token was read, so that its value can be read again.
+// Rewind returns to the position just after t was read, so that the rest of t's value can be read again.
 func (r *Reader) Rewind(t Token) {
-	if t.Form != Key { // which is read whole, and leaves nothing to come back to
+	if t.Form != Key { // a key is read whole, so there is no rest to read again
 		r.Seek(t.At)
 		r.Next()
 	}
 }
 
-// Where returns the line and column of the Mark, counted from 1, the column in characters.
+// Where returns the line and column of Mark, for a message. Both count from 1, and columns count characters, not bytes.
 func (r *Reader) Where() string {
 	before := strings.ReplaceAll(r.text[:r.Mark], "\r\n", "\n")
 	line := 1 + strings.Count(before, "\n") + strings.Count(before, "\r")
@@ -56,7 +57,7 @@ func (r *Reader) Where() string {
 	return fmt.Sprintf("line %d, column %d", line, 1+utf8.RuneCountInString(before[lineStart:]))
 }
 
-// Next reads the token that the next value is, or begins with.
+// Next reads the first token of the next value: all of a scalar, or the opening bracket of a list or an object.
 func (r *Reader) Next() Token {
 	c := r.peek()
 	t := Token{At: r.at}
@@ -78,14 +79,15 @@ func (r *Reader) Next() Token {
 	return t
 }
 
-// NextIs reports whether the next value is a list, an object or a string, as form says.
+// NextIs reports whether the next value has the given form, without reading the value. form must be List, Object or
+// String.
 func (r *Reader) NextIs(form Form) bool {
 	c := r.peek()
 	return c == '[' && form == List || c == '{' && form == Object || c == '"' && form == String
 }
 
-// More goes to the next member of the list or object that is being read, and reports whether there is one. If there is
-// none, it goes past the end.
+// More advances to the next member of the list or object that is being read, and reports whether there is a next
+// member. If there is none, More consumes the closing bracket.
 func (r *Reader) More(in Form) bool {
 	closer := byte(']')
 	if in == Object {
@@ -127,10 +129,11 @@ func (r *Reader) Key() Token {
 	return t
 }
 
-// Spelling returns the text of a key that has just been read, with its quotes and its colon.
+// Spelling returns the source text of the key that has just been read, including its quotes and its colon.
 func (r *Reader) Spelling(key Token) string { return strings.Clone(r.text[key.At:r.at]) }
 
-// KeyIs reads the next key if that has a Spelling, and reports whether it did.
+// KeyIs reads the next key only if its source text is spelling, an earlier result of Spelling. It reports whether it
+// read the key. This is faster than Key for a caller that can predict the key.
 func (r *Reader) KeyIs(spelling string) bool {
 	r.peek()
 	if !strings.HasPrefix(r.text[r.at:], spelling) {
@@ -159,7 +162,7 @@ func (r *Reader) Items() iter.Seq[int] {
 	}
 }
 
-// CountItems returns the length of a list whose first token has just been read. It reads nothing.
+// CountItems returns the length of a list whose opening bracket has just been read. It leaves the position unchanged.
 func (r *Reader) CountItems(list Token) (n int) {
 	for ; r.More(List); n++ {
 		r.Skip()
@@ -189,7 +192,8 @@ func (r *Reader) skipRest(form Form, depth int) {
 	}
 }
 
-// Raw is SkipRest, but returns all of the value's text as plain JSON: comments and trailing commas become spaces.
+// Raw is like SkipRest, but also returns the whole text of the value as standard JSON: comments and trailing commas are
+// replaced by spaces.
 func (r *Reader) Raw(t Token) []byte {
 	r.SkipRest(t)
 	raw := []byte(r.text[t.At:r.at])
@@ -219,11 +223,11 @@ func (r *Reader) MustBeObject() {
 	}
 }
 
-// CheckStart raises a fault if the first bytes of a text show that it is no object. That spares reading a huge file of
-// another kind.
+// CheckStart raises a fault if the first bytes of a text show that the text is not a JSON object. This avoids reading
+// the whole of a huge file of some other kind.
 func CheckStart(start []byte) {
 	rest := strings.TrimLeft(string(start), whiteSpace)
-	if len(rest) > 0 && rest[0] != '/' { // a comment may end after these bytes
+	if len(rest) > 0 && rest[0] != '/' { // a leading comment may extend past these bytes, so there is no telling
 		(&Reader{text: rest}).MustBeObject()
 	}
 }

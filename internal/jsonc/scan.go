@@ -31,7 +31,7 @@ func (r *Reader) peek() byte {
 	})
 }
 
-// skipComments is peek where a comment may begin.
+// skipComments is the slow path of peek, for when the next byte is '/' and so may begin a comment.
 func (r *Reader) skipComments() byte {
 	for r.skipComment() {
 		r.at = len(r.text) - len(strings.TrimLeft(r.text[r.at:], whiteSpace))
@@ -44,7 +44,7 @@ func (r *Reader) skipComments() byte {
 
 const whiteSpace = " \n\t\r"
 
-// skipComment reports whether a comment begins here, and goes past it.
+// skipComment skips the comment at the current position, and reports whether there was one.
 func (r *Reader) skipComment() bool {
 	rest := r.text[r.at:]
 	var length int
@@ -69,7 +69,7 @@ func (r *Reader) skipComment() bool {
 	return true
 }
 
-// blank turns n bytes into spaces in what Raw returns.
+// blank replaces n bytes at an offset with spaces in the result of Raw. It does nothing unless Raw is running.
 func (r *Reader) blank(at, n int) {
 	for i := 0; i < n && r.raw != nil; i++ {
 		r.raw[at-r.rawAt+i] = ' '
@@ -140,7 +140,7 @@ func endOfDigits(text string, at int) int {
 	return at
 }
 
-// isPlain is true for the bytes that stand for themselves in a string.
+// isPlain is true for the printable ASCII bytes that need no escape in a string.
 var isPlain = func() (table [256]bool) {
 	for c := ' '; c <= '~'; c++ {
 		table[c] = c != '"' && c != '\\'
@@ -188,7 +188,7 @@ const (
 	escapeLetters = `"\bfnrt/`
 	escapedBytes  = "\"\\\b\f\n\r\t/"
 	escapeLength  = len(`\uXXXX`)
-	rawByte       = 0xdc00 // plus a byte that is not UTF-8
+	rawByte       = 0xdc00 // a byte b that is not valid UTF-8 is escaped as the code rawByte+b
 )
 
 func (r *Reader) appendEscape(s []byte) []byte {

@@ -1,8 +1,9 @@
-// Package jsonc reads and prints the text of JSON files. What it reads may have comments and trailing commas. It knows
-// nothing of Go types, and raises a fault for bad syntax.
+// Package jsonc reads and prints JSON text. The input may have comments and trailing commas. The package knows nothing
+// of Go types, and raises a fault for bad syntax.
 //
-// Package encoding/json cannot serve here: it turns bytes that are not UTF-8 into U+FFFD, in both directions, and a Go
-// string may hold any bytes. Here such a byte is one of the escapes \udc80 to \udcff.
+// Package encoding/json cannot serve here. A Go string may hold any bytes, but encoding/json turns bytes that are not
+// valid UTF-8 into U+FFFD, both when reading and when writing. This package represents such a byte by one of the
+// escapes \udc80 to \udcff. For example, the byte 0xe9 is \udce9.
 package jsonc
 
 import (
@@ -14,7 +15,7 @@ import (
 // MaxNesting bounds how deeply lists and objects nest.
 const MaxNesting = 10_000
 
-// A Form is one of the forms of a JSON value, or Key.
+// A Form is the kind of a token: one of the kinds of JSON value, or Key.
 type Form uint8
 
 // The forms.
@@ -25,30 +26,31 @@ const (
 	String
 	List
 	Object
-	Key // the name of an object's member, which may stand for a number
+	Key // the name of an object's member; in a map with integer keys it spells a number
 )
 
 func (f Form) String() string {
 	return [...]string{"null", "true or false", "a number", "a string", "a list", "an object", "a key"}[f]
 }
 
-// A Token is a scalar, a key, or the opening of a list or an object. At four words it is passed in registers; a fifth
-// would add a third to the time of a load.
+// A Token is a scalar, a key, or the opening bracket of a list or an object.
+//
+// Keep it at four machine words, so that it is passed in registers. A fifth word would make a load a third slower.
 type Token struct {
 	Form Form
-	Text string // of a scalar or a key; it may be part of the reader's text, so clone it to keep it
-	At   int    // its offset
+	Text string // of a scalar or a key; it may share memory with the reader's text, so clone it to keep it
+	At   int    // the byte offset of the token in the text
 }
 
 // IsText reports whether t is a string or a key.
 func (t Token) IsText() bool { return t.Form == String || t.Form == Key }
 
-// Is reports whether t has the given form. A key passes for a number or a string.
+// Is reports whether t has the given form. A key also counts as a number and as a string.
 func (t Token) Is(form Form) bool {
 	return t.Form == form || t.Form == Key && (form == Number || form == String)
 }
 
-// Want returns t, or raises a fault unless it Is of the given form.
+// Want returns t if t.Is(form), and otherwise raises a [WrongForm].
 func (t Token) Want(form Form) Token {
 	if !t.Is(form) {
 		t.refuse(form)
@@ -56,7 +58,7 @@ func (t Token) Want(form Form) Token {
 	return t
 }
 
-// IsTrue returns the value of t, or raises a fault unless it is true or false.
+// IsTrue returns the value of a boolean token. It raises a fault for any other token.
 func (t Token) IsTrue() bool { return t.Want(Bool).Text == "true" }
 
 func (t Token) refuse(wanted Form) {
