@@ -1,8 +1,9 @@
-// Package notes records what the numbers in a file mean, and checks that against today's types.
+// Package notes records what the numbers in a file mean, and checks those meanings against today's types, which are the
+// types of the running program.
 //
-// A stored number does not say what type it had. So a file notes the text of each enum value that it holds, and which
-// of its numbers are durations. To say where those are, it also notes the way to each from its entity, one type at a
-// time.
+// A stored number does not say what type it had. So a file has notes, which give the text of each enum value in the
+// file, and say which numbers are durations. To locate those numbers, the notes also give the path from the entity to
+// each of them, with one note for each type on the path. docs/formats.md has an example.
 package notes
 
 import (
@@ -16,10 +17,10 @@ import (
 	"github.com/entities/entities/internal/plan"
 )
 
-// A Written is the note of one type as a file has it. That of an enum leads from numbers to their texts. Any other
-// leads from the parts of a value to the names of the notes of their types.
+// A Written is the note of one type, in the form that a file stores. The note of an enum maps numbers to their texts.
+// Any other note maps the parts of a value, such as its fields, to the names of the notes of those parts' types.
 type Written struct {
-	Name    string // has no other meaning
+	Name    string // only identifies the note within its file
 	Entries []Entry
 }
 
@@ -27,19 +28,21 @@ type Written struct {
 type Entry struct{ Key, Value string }
 
 const (
-	// The notes to begin at, whose parts are the saved names of types. Every interface leads to the second.
+	// The two root notes, whose keys are the saved names of entity types and of concrete types. The note of every
+	// interface is concretesNote.
 	entitiesNote  = "$entities"
 	concretesNote = "$concretes"
 	// durationNote stands for time.Duration. It has no entries, and is not written.
 	durationNote = "$duration"
 
-	// The parts of a map. Those of a struct are its fields, and a list or a pointer has the note of what it holds.
+	// The keys in the note of a map. The note of a struct has field names as its keys. A list or a pointer has no note
+	// of its own, and uses the note of its element type.
 	keyPart   = "$key"
 	valuePart = "$value"
 )
 
-// Collect returns the notes of a file, by name. The file holds values of the given entity types and concrete types, and
-// met has the enum values among those.
+// Collect returns the notes for a file, sorted by name. types has the entity types and concrete types in the file, and
+// met has the enum values that were written.
 func Collect(types []*plan.Type, met codec.Enums) []Written {
 	if len(met) == 0 && !slices.ContainsFunc(types, (*plan.Type).HoldsDurations) {
 		return nil
@@ -67,14 +70,14 @@ type place struct {
 	byNumber bool
 }
 
-// inner returns the place whose note is p's: that of the elements, if p is a list or a pointer.
+// inner unwraps arrays, slices and pointers, which have no notes of their own, and returns the place of their element.
 func (p place) inner() place {
 	isEnd := func(t *plan.Type) bool { return t.Kind != plan.Array && t.Kind != plan.Slice && t.Kind != plan.Pointer }
-	p.typ = cmp.Or(p.typ.Find(isEnd), p.typ) // a type that is a slice of itself has no end
+	p.typ = cmp.Or(p.typ.Find(isEnd), p.typ) // a type such as "type T []T" has no innermost element
 	return p
 }
 
-// parts yields those of a map or a struct that are in a scope.
+// parts yields the key and value of a map, or the fields of a struct that are in scope, each with its key in the note.
 func (p place) parts(scope plan.Scope) iter.Seq2[string, place] {
 	return func(yield func(string, place) bool) {
 		if p.typ.Kind == plan.Map {
@@ -94,8 +97,8 @@ type collector struct {
 	met     codec.Enums
 	names   map[place]string
 	entries map[string][]Entry  // by the name of the note
-	usedBy  map[string][]string // the notes that lead to each
-	ends    map[string]bool     // the notes that say something themselves
+	usedBy  map[string][]string // for each note, the notes that refer to it
+	ends    map[string]bool     // the notes at which a path ends: enums with texts, and durationNote
 }
 
 func (c *collector) addPart(note, part string, p place) {
@@ -107,7 +110,7 @@ func (c *collector) addPart(note, part string, p place) {
 	c.usedBy[name] = append(c.usedBy[name], note)
 }
 
-// add returns the name of the note of a place.
+// add makes the note of a place, unless it exists, and returns the note's name.
 func (c *collector) add(p place) string {
 	switch {
 	case p.typ.Kind == plan.Interface:
@@ -139,7 +142,7 @@ func (c *collector) unusedName(wanted string) string {
 	}
 }
 
-// useful returns the notes that do lead to some text or duration.
+// useful returns only the notes from which an enum's text or a duration can be reached.
 func (c *collector) useful() (list []Written) {
 	isKept := map[string]bool{}
 	maps.DeleteFunc(c.ends, func(_ string, isEnd bool) bool { return !isEnd })

@@ -10,17 +10,18 @@ import (
 	"github.com/entities/entities/internal/save"
 )
 
-// An enum is the texts that a file notes for a type, beside the enum of today that its values are read as.
+// An enum pairs the texts that a file notes for a stored enum with today's enum type, into which the values are read.
 type enum struct {
 	file   *File
 	typ    *plan.Type
-	change error // the first text that has changed; nil if values load by number
+	change error // describes the first text that has changed; if nil, values load by number
 
-	// The rest is needed only after a change.
+	// The remaining fields are used only if change is not nil.
 	texts  map[string]string     // by the digits of the stored number
 	uses   map[string]int        // how many numbers have each text
 	values map[string]plan.Value // what each stored number has become so far
-	// Files before save.FirstExactVersion note only names. In those a number without one stays, unless a name has moved.
+	// hasMovedName is for files before save.FirstExactVersion, which note only the values that have names. A number
+	// without a name keeps its value, unless some noted name has a different number today, or no number.
 	hasMovedName bool
 }
 
@@ -55,7 +56,7 @@ func textChange(t *plan.Type, noted Entry) error {
 	return fmt.Errorf("%v has changed: %s was %.60q, and %s today", t.Go, fault.Quote(noted.Key), noted.Value, today)
 }
 
-// hasText sets v to a stored number, and reports whether that fits, and has the given text today.
+// hasText sets v to a stored number. It reports whether the number fits in v and has the given text today.
 func hasText(v plan.Value, digits, text string) bool {
 	if !v.SetDigits(digits) {
 		return false
@@ -81,7 +82,8 @@ func (e *enum) value(digits string) plan.Value {
 	return v
 }
 
-// exactValue is Absent if there is no telling.
+// exactValue returns today's value for a stored number, in a file of save.FirstExactVersion or later. The result is
+// Absent if the notes do not determine a value.
 func (e *enum) exactValue(digits string) plan.Value {
 	text, isNoted := e.texts[digits]
 	isUnique := text != "" && e.uses[text] == 1
@@ -97,7 +99,8 @@ func (e *enum) exactValue(digits string) plan.Value {
 	return plan.Value{}
 }
 
-// named returns the value that has a stored name today, or else what a migration makes of the name.
+// named returns the value that has the stored name today. If there is none, it returns the result of migrating the
+// name, which is Absent if no migration applies.
 func (e *enum) named(digits, name string) plan.Value {
 	if v := e.typ.New(); hasText(v, digits, name) {
 		return v
@@ -125,7 +128,7 @@ func (e *enum) refuse(digits string) {
 
 // The rest is for files before save.FirstExactVersion.
 
-// zeroChange returns an error if zero had no name, and today has one that was another number's.
+// zeroChange returns an error if the file notes no name for 0, and today's name for 0 belonged to another number.
 func (e *enum) zeroChange(noted []Entry) error {
 	today, _ := e.typ.New().Name()
 	isZero := func(n Entry) bool { return n.Key == "0" }
@@ -144,7 +147,8 @@ func (e *enum) findMovedName() {
 	}
 }
 
-// earlierValue is for a number that had no name.
+// earlierValue returns today's value for a stored number that had no name. The number is kept, unless its meaning may
+// have changed, in which case the result is Absent.
 func (e *enum) earlierValue(digits string) plan.Value {
 	v := e.typ.New()
 	today, _ := v.Name()

@@ -11,13 +11,15 @@ import (
 	"github.com/entities/entities/internal/save/migrate"
 )
 
-// A File is the notes of one file, and what has been found out about them.
+// A File holds the notes of one file, and caches how they compare with today's types.
 type File struct {
 	Entities, Concretes *Note
 	Today               Today
-	// KeepsNumbers is set for a diff against a base. The base has the sender's numbers, so none may change.
+	// KeepsNumbers is set for a diff against a base. The base holds the sender's enum numbers, so the values in the
+	// diff must not be renumbered.
 	KeepsNumbers bool
-	// NotesDurations is set if a number that is not noted as a duration was none.
+	// NotesDurations is set if the file notes every duration, so that a number without such a note is known not to have
+	// been a duration.
 	NotesDurations bool
 
 	format     int
@@ -30,15 +32,15 @@ type notedPlace struct {
 	typ  *plan.Type
 }
 
-// Open returns the notes of a file of some version of the formats.
+// Open returns the File for a list of notes. format is the file's format version.
 func Open(list []Written, format int, migrations *migrate.Values) *File {
 	f := &File{NotesDurations: format >= save.FirstExactVersion, format: format, migrations: migrations, enums: map[notedPlace]*enum{}}
 	f.Entities, f.Concretes = link(list)
 	return f
 }
 
-// Change returns how the numbers in a stored value of type t mean something else today, or nil if they all mean what
-// they did. It leaves aside what interfaces hold.
+// Change returns an error that describes a number, in a stored value of type t, that means something else today. It
+// returns nil if every number keeps its meaning. It does not look inside interfaces.
 func (f *File) Change(t *plan.Type, note *Note, scope plan.Scope) error {
 	return f.change(place{t, false}, note, scope, map[notedPlace]bool{})
 }
@@ -69,7 +71,7 @@ func (f *File) change(p place, note *Note, scope plan.Scope, seen map[notedPlace
 	return nil
 }
 
-// MustBeAlike raises a fault if only one of a stored number and the type t that it is read as is a duration.
+// MustBeAlike raises a fault if a number was stored as a duration and t is not a duration, or the other way round.
 func (f *File) MustBeAlike(t *plan.Type, note *Note) {
 	if change := f.durationChange(t, note); change != nil {
 		fault.Check(fault.Classed(save.ErrTypeChanged, change))
@@ -106,10 +108,11 @@ func (f *File) enumOf(t *plan.Type, note *Note) *enum {
 	return f.enums[key]
 }
 
-// IsRenumbered reports whether the stored numbers that have a note must go through Renumber to be read as a t.
+// IsRenumbered reports whether stored numbers with the given note must go through Renumber to be read as a t.
 func (f *File) IsRenumbered(t *plan.Type, note *Note) bool { return f.enumChange(t, note) != nil }
 
-// Renumber sets an enum that IsRenumbered to what a stored number means today, or raises a fault.
+// Renumber sets the enum v to the value that a stored number means today, or raises a fault. It may be called only if
+// IsRenumbered is true for v's type and the note.
 func (f *File) Renumber(v plan.Value, note *Note, digits string) {
 	e := f.enumOf(v.Type, note)
 	if f.KeepsNumbers {
@@ -121,7 +124,8 @@ func (f *File) Renumber(v plan.Value, note *Note, digits string) {
 // ErrOutOfStep is snapshot.ErrOutOfStep.
 var ErrOutOfStep = errors.New("the replica does not hold the state that the diff is against; send a full diff, from nil")
 
-// RefuseDiff raises the fault for a diff against a base whose numbers have a Change.
+// RefuseDiff raises the fault for a diff against a base, when the diff's numbers mean something else today. change says
+// how; see [File.Change].
 func RefuseDiff(change error) {
 	fault.RaiseAs(ErrOutOfStep, "%w. Only a full diff can be read by a build whose types differ", change)
 }

@@ -8,14 +8,14 @@ import (
 	"github.com/entities/entities/internal/save/names"
 )
 
-// A Note is what a file says of the values in one place, linked to the notes of their parts. A nil Note says nothing,
-// and leads to nothing.
+// A Note is what a file says about the values at one position in a type, with links to the notes of their parts. A nil
+// *Note is valid: it says nothing, and the notes of its parts are nil too.
 type Note struct {
 	parts      map[string]*Note
 	texts      []Entry // of an enum
 	isDuration bool
 
-	byNumber     bool  // the note is for the inside of a field that is tagged so today, and has no texts
+	byNumber     bool  // this is a result of ByNumber, and so has no texts
 	withoutTexts *Note // see ByNumber
 }
 
@@ -27,8 +27,8 @@ func (n *Note) Part(name string) *Note {
 	return n.inner(cmp.Or(n.parts[valuePart], n.parts[name]))
 }
 
-// PartOfType is Part for the name that a file gives a type. If the file was edited, that may differ in letter case from
-// the name in the notes. The type is nil if the name is unknown.
+// PartOfType is like Part, for the name under which a file lists the type t. In a file that was edited, that name may
+// differ in letter case from the name in the notes. t is nil if the name is unknown.
 func (n *Note) PartOfType(name string, t *plan.Type) *Note {
 	if t == nil || n == nil {
 		return n.Part(name)
@@ -36,8 +36,8 @@ func (n *Note) PartOfType(name string, t *plan.Type) *Note {
 	return cmp.Or(n.Part(name), n.Part(names.Meant(name, t.SavedName(), t.FormerNames())))
 }
 
-// Pair returns the notes of the keys and the values of a map. If the note is of something else, the map was stored as a
-// list of pairs of that.
+// Pair returns the notes of a map's keys and values. A note without parts is returned for both: the map was then stored
+// as a list of pairs, and the note describes both elements of each pair.
 func (n *Note) Pair() (key, value *Note) {
 	if n == nil || len(n.parts) == 0 {
 		return n, n
@@ -52,7 +52,8 @@ func (n *Note) inner(part *Note) *Note {
 	return part
 }
 
-// ByNumber returns the note for the inside of a field that is tagged bynumber today. It still tells of durations.
+// ByNumber returns the note to use inside a field that is tagged bynumber today. That note has no enum texts, but still
+// says which numbers are durations.
 func (n *Note) ByNumber() *Note {
 	if n == nil || n.byNumber {
 		return n
@@ -63,7 +64,7 @@ func (n *Note) ByNumber() *Note {
 	return n.withoutTexts
 }
 
-// link returns the notes to begin at.
+// link resolves the names by which written notes refer to each other, and returns the two root notes.
 func link(list []Written) (entities, concretes *Note) {
 	linked := map[string]*Note{}
 	for _, written := range list {

@@ -13,8 +13,9 @@ import (
 	"github.com/entities/entities/internal/save/names"
 )
 
-// IsName reports whether a text of an enum can be a name: it is a Go identifier, or other text without a digit. So
-// "Iron key" can, and "Class(7)" and "3 gold" cannot. It is a name only if its file has it for just one number.
+// IsName reports whether the text of an enum value can serve as its name. The text must be a Go identifier, or else
+// have no digit. So "Iron key" can be a name, and "Class(7)" and "3 gold" cannot. In addition, a text counts as a name
+// only if the file notes it for exactly one number, which IsName does not check.
 func IsName(text string) bool {
 	return text != "" && (isIdentifier(text) || !strings.ContainsFunc(text, unicode.IsDigit))
 }
@@ -28,8 +29,9 @@ func isIdentifier(text string) bool {
 	return true
 }
 
-// textsOf returns the texts to note for the values of an enum that a file holds, by number. Those are given by their
-// bits. A value without a name may be a set of flags, so the texts of its single bits are noted too.
+// textsOf returns the entries of an enum's note, sorted by number. held has the enum's values in the file, as unsigned
+// bit patterns. A value without a name may be a set of flags, so the text of each bit that is set in such a value is
+// noted too.
 func textsOf(t *plan.Type, held []uint64) (entries []Entry) {
 	v := t.New()
 	texts, uses := make(map[uint64]string, len(held)), map[string]int{}
@@ -46,7 +48,8 @@ func textsOf(t *plan.Type, held []uint64) (entries []Entry) {
 	for _, bits := range held {
 		note(bits)
 	}
-	// The text of a bit may be that of a value, which then has no name either. So this goes on until nothing is added.
+	// A newly noted bit may have the same text as a held value. That text is then not unique, so the held value has no
+	// name, and its bits must be noted too. Repeat until nothing is added.
 	for noted := 0; noted < len(texts); {
 		noted = len(texts)
 		var unnamed uint64
@@ -75,12 +78,13 @@ func inNumericOrder(t *plan.Type, list []uint64) []uint64 {
 	return list
 }
 
-// Today finds the values of today's enums by their texts. It asks each type once. The zero Today is ready for use.
+// Today looks up the values of the running program's enums by their texts. It searches only the small values, from 0 to
+// plan.NamesTried-1, and caches their texts for each type. The zero Today is ready for use.
 type Today struct {
 	numbers map[*plan.Type]map[string][]uint64
 }
 
-// numbersOf returns the small numbers of a type that have a text.
+// numbersOf returns the small values of t whose text is the given text.
 func (d *Today) numbersOf(t *plan.Type, text string) []uint64 {
 	if d.numbers == nil {
 		d.numbers = map[*plan.Type]map[string][]uint64{}
@@ -94,7 +98,8 @@ func (d *Today) numbersOf(t *plan.Type, text string) []uint64 {
 	return d.numbers[t][text]
 }
 
-// Value returns the one small value of an enum that has a text. It is Absent if none or several do.
+// Value returns the small value of the enum t that has the given text. The result is Absent if no value has that text,
+// or if several do.
 func (d *Today) Value(t *plan.Type, text string) plan.Value {
 	numbers := d.numbersOf(t, text)
 	if len(numbers) != 1 {
@@ -115,7 +120,7 @@ func (d *Today) names(t *plan.Type) (list []string) {
 	return list
 }
 
-// Explain says why a text has no Value, and which would.
+// Explain returns a message that says why Value finds nothing for a text, and which names are valid.
 func (d *Today) Explain(t *plan.Type, text string) string {
 	problem := fmt.Sprintf("no %v from 0 to %d is called %s", t.Go, plan.NamesTried-1, fault.Quote(text))
 	known := d.names(t)
