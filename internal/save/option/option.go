@@ -15,7 +15,7 @@ import (
 
 const defaultMaxBytes = 1 << 30
 
-// A Set is what the options of one call say.
+// A Set holds the combined settings from the options of one call.
 type Set struct {
 	SkipUnknown      bool
 	Defaults         *plan.Defaults
@@ -26,7 +26,7 @@ type Set struct {
 	Privacy          Privacy
 	Prefabs          fs.FS
 
-	// These are for the caller to call, once it has succeeded.
+	// The caller calls these callbacks after the operation has succeeded.
 	Report     func(path string)
 	TakeLabels []func(map[string]ids.ID)
 }
@@ -58,7 +58,7 @@ type anOption interface {
 	}
 }
 
-// Gather returns what some options say. It panics, in the name of op, if they are at odds.
+// Gather applies the options to a new Set. If they conflict, it panics with a message that begins with op.
 func Gather[O anOption](op string, options []O) *Set {
 	set := &Set{MaxBytes: defaultMaxBytes}
 	err := fault.Catch(func() {
@@ -75,7 +75,7 @@ func Gather[O anOption](op string, options []O) *Set {
 	return set
 }
 
-// MustBeAmong panics, in the name of op, on an option that has none of the given names.
+// MustBeAmong panics if the name of an option is not in allowed. The message begins with op.
 func MustBeAmong[O anOption](op string, options []O, allowed ...string) {
 	for _, option := range options {
 		if name := Option(option).name; name != "" && !slices.Contains(allowed, name) {

@@ -5,7 +5,8 @@ import (
 	"github.com/entities/entities/internal/plan"
 )
 
-// A Reading is one reader's account under a Set: how much memory it has taken, and what it has left out.
+// A Reading is the state of one read under a Set of options: how much memory the read has used, and what it has
+// skipped.
 type Reading struct {
 	*Set
 	Budget *plan.Budget
@@ -14,7 +15,8 @@ type Reading struct {
 	wasSkipped map[string]bool
 }
 
-// NewReading begins a reading. A Set serves one at a time, since its Defaults are paid for from that one's Budget.
+// NewReading begins a reading. A Set can serve only one reading at a time, because copies of its Defaults are charged
+// to that reading's Budget.
 func NewReading(set *Set) *Reading {
 	r := &Reading{Set: set, Budget: plan.NewBudget(set.MaxBytes), wasSkipped: map[string]bool{}}
 	if set.Defaults != nil {
@@ -23,7 +25,8 @@ func NewReading(set *Set) *Reading {
 	return r
 }
 
-// Skip notes something that the program does not know, or without SkipUnknown raises a fault with the given reason.
+// Skip records the path of something in the file that the program does not know. If SkipUnknown is not set, it instead
+// raises a fault with the given reason.
 func (r *Reading) Skip(path string, reason func() string) {
 	if !r.SkipUnknown {
 		fault.Raise("%s, or pass snapshot.SkipUnknown", reason())
@@ -46,7 +49,7 @@ func (r *Reading) NoteSkipped(path string) {
 	}
 }
 
-// NameBytes is about what it takes to keep a name from a file.
+// NameBytes is the approximate memory that it takes to keep one name from a file.
 const NameBytes = 64
 
 // Spend takes memory from the Budget, or raises a fault.
