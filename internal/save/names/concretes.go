@@ -8,14 +8,14 @@ import (
 	"github.com/entities/entities/internal/plan"
 )
 
-// Concretes finds the types that interfaces may hold, by the names in files. The zero Concretes has none.
+// Concretes finds the concrete types that interfaces may hold, by their names in files. The zero Concretes is empty.
 type Concretes struct {
 	plans     []*plan.Type
 	names     []string
 	directory Directory
 }
 
-// Add adds a type, by its Owning plan.
+// Add adds a type, unless it is already there. t must be a result of plan.Owning.
 func (c *Concretes) Add(t *plan.Type) {
 	isThis := func(i int) bool { return c.plans[i] == t }
 	if slices.ContainsFunc(c.directory.Find(t.SavedName()), isThis) {
@@ -26,8 +26,8 @@ func (c *Concretes) Add(t *plan.Type) {
 	c.names = append(c.names, t.SavedName())
 }
 
-// Find returns the type that a name stands for in an interface, or nil if the name is unknown. It raises a fault if the
-// interface cannot hold that type.
+// Find returns the concrete type with the given name, for a value of the interface type in. It returns nil if the name
+// is unknown, and raises a fault if the type does not implement the interface.
 func (c *Concretes) Find(name string, in *plan.Type, scope plan.Scope) *plan.Type {
 	found, unfit := c.LookUp(name, in)
 	if unfit != nil {
@@ -39,7 +39,8 @@ func (c *Concretes) Find(name string, in *plan.Type, scope plan.Scope) *plan.Typ
 	return found
 }
 
-// Spellings returns the name of a type, and that of its pointer or its value, which stands in for it.
+// Spellings returns name, and then name with its leading * added or removed: "Flee" and "*Flee". A type and its pointer
+// type can stand in for each other.
 func Spellings(name string) [2]string {
 	other, isPointer := strings.CutPrefix(name, "*")
 	if !isPointer {
@@ -48,7 +49,7 @@ func Spellings(name string) [2]string {
 	return [...]string{name, other}
 }
 
-// All returns the types, to be read only.
+// All returns the types. The caller must not modify the slice.
 func (c *Concretes) All() []*plan.Type { return c.plans }
 
 // Named returns the types that a name could stand for.
@@ -61,7 +62,8 @@ func (c *Concretes) Named(name string) (types []*plan.Type) {
 	return types
 }
 
-// LookUp returns the type with a name that an interface can hold, or else one that it cannot, or nils.
+// LookUp finds a type by name. It returns the type as found if the type implements the interface in, and otherwise as
+// unfit. Both results are nil if the name is unknown.
 func (c *Concretes) LookUp(name string, in *plan.Type) (found, unfit *plan.Type) {
 	for _, name := range Spellings(name) {
 		for _, i := range c.directory.Find(name) {
@@ -82,7 +84,7 @@ func (c *Concretes) LookUp(name string, in *plan.Type) (found, unfit *plan.Type)
 	return nil, unfit
 }
 
-// ExplainUnknown returns what to say of a name that Find does not know.
+// ExplainUnknown returns the error message for a name that Find does not know.
 func (c *Concretes) ExplainUnknown(name string) string {
 	reason := "unknown concrete type " + fault.Quote(name) + "; add it to snapshot.Types"
 	if len(c.names) > 0 {
@@ -91,5 +93,5 @@ func (c *Concretes) ExplainUnknown(name string) string {
 	return reason
 }
 
-// Names returns what files call the types, to be read only.
+// Names returns the saved names of the types. The caller must not modify the slice.
 func (c *Concretes) Names() []string { return c.names }

@@ -9,11 +9,11 @@ import (
 	"github.com/entities/entities/internal/plan"
 )
 
-// A Directory finds numbered things by the names that they have or had. Letter case counts only if some name matches
-// in it. The zero Directory is empty.
+// A Directory maps current and former names to numbers, such as the indexes of types. A lookup prefers an exact match,
+// and ignores letter case only if there is no exact match. The zero Directory is empty.
 type Directory struct{ exact, folded map[string][]int }
 
-// Add gives names to a number, which must be the highest so far.
+// Add registers a name and any former names for a number. The number must not be lower than any added before.
 func (d *Directory) Add(number int, name string, was ...string) {
 	if d.exact == nil {
 		*d = Directory{exact: map[string][]int{}, folded: map[string][]int{}}
@@ -38,15 +38,15 @@ func (d *Directory) Find(name string) []int {
 	return d.folded[Fold(name)]
 }
 
-// Fold returns the same for two names exactly if strings.EqualFold holds.
+// Fold returns a case-folded form of name. Fold(a) == Fold(b) exactly if strings.EqualFold(a, b).
 func Fold(name string) string {
 	return strings.Map(func(r rune) rune {
 		for unicode.SimpleFold(r) > r {
 			r = unicode.SimpleFold(r)
 		}
-		return unicode.SimpleFold(r) // which wraps round to the lowest
+		return unicode.SimpleFold(r) // from the highest equivalent rune, SimpleFold wraps round to the lowest
 	}, name)
 }
 
-// Has reports whether a name has been added in just that letter case.
+// Has reports whether name has been added in exactly this letter case.
 func (d *Directory) Has(name string) bool { return d.exact[name] != nil }

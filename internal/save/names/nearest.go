@@ -9,8 +9,8 @@ import (
 	"unicode/utf8"
 )
 
-// Nearest returns the choice with the least edit distance from a name, and that distance. Of equals it takes the first
-// in sorted order.
+// Nearest returns the choice with the least edit distance from name, and that distance. A tie goes to the choice that
+// sorts first.
 func Nearest(name string, choices iter.Seq[string]) (best string, least int) {
 	least = math.MaxInt
 	for choice := range choices {
@@ -23,7 +23,7 @@ func Nearest(name string, choices iter.Seq[string]) (best string, least int) {
 	return best, least
 }
 
-// Suggest returns the words that name the choice which was probably meant, or "" if none is close.
+// Suggest returns a hint for an error message, such as ` (did you mean "Speed"?)`, or "" if no choice is close to name.
 func Suggest(name string, choices []string) string {
 	best, distance := Nearest(name, slices.Values(choices))
 	if slips := 1 + utf8.RuneCountInString(name)/4; distance > slips {
@@ -32,7 +32,8 @@ func Suggest(name string, choices []string) string {
 	return fmt.Sprintf(" (did you mean %q?)", best)
 }
 
-// ending returns the last letters of a text, in lower case. Comparing no more than those bounds the time.
+// ending returns the last 64 bytes of a text, in lower case. Comparing only the endings bounds the time that
+// editDistance takes.
 func ending(text string) []rune {
 	const most = 64
 	return []rune(strings.ToLower(text[max(0, len(text)-most):]))
@@ -40,7 +41,7 @@ func ending(text string) []rune {
 
 // editDistance counts the letters to add, drop or change to turn a into b.
 func editDistance(a, b []rune) int {
-	row := make([]int, len(b)+1) // the distances from what is done of a, to each start of b
+	row := make([]int, len(b)+1) // row[k] is the distance from the part of a seen so far to b[:k]
 	for k := range row {
 		row[k] = k
 	}

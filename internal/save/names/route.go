@@ -8,22 +8,22 @@ import (
 	"github.com/entities/entities/internal/plan"
 )
 
-// A Route leads from a struct to one of its fields. It has an index in Members for each embedded struct on the way,
-// and last the field's own.
+// A Route is the path from a struct to one of its fields, as indexes into plan.Type.Members: one index for each
+// embedded struct on the way, and then the index of the field.
 type Route []int
 
-// SavedRoute returns the way to the field that has or had a name, or nil.
+// SavedRoute returns the route to the field whose current or former name is name, or nil.
 func SavedRoute(t *plan.Type, name string) Route {
 	return FindRoute(t, func(t *plan.Type) []int { return MembersNamed(t, name) })
 }
 
-// MembersNamed returns the members that have or had a name. Letter case counts only if some name matches in it.
+// MembersNamed returns the indexes of the members whose current or former name is name. It ignores letter case only if
+// there is no exact match.
 func MembersNamed(t *plan.Type, name string) []int {
 	return MembersCalled(t, name, func(f *plan.Field) []string { return append([]string{f.Name}, f.Tags.Was...) })
 }
 
-// MembersCalled returns the members that have a name among those that namesOf gives. Letter case counts only if some
-// name matches in it.
+// MembersCalled is like MembersNamed, but takes the names of each member from namesOf.
 func MembersCalled(t *plan.Type, name string, namesOf func(*plan.Field) []string) []int {
 	var exact, folded []int
 	for i := range t.Members {
@@ -46,7 +46,8 @@ func ContainsFolded(names []string, name string) bool {
 	return slices.ContainsFunc(names, func(other string) bool { return strings.EqualFold(other, name) })
 }
 
-// Meant returns which of a thing's names a file means by one that is known to stand for that thing.
+// Meant returns which name of a type or field a file refers to: the present name, or one of the former names. given is
+// the name in the file, and must be known to match one of them, perhaps in another letter case.
 func Meant(given, present string, former []string) string {
 	if given == present || slices.Contains(former, given) {
 		return given
@@ -59,8 +60,9 @@ func Meant(given, present string, former []string) string {
 	return present
 }
 
-// FindRoute returns the way to the member that find gives for a struct, or nil. As in Go, a field of an embedded struct
-// counts as the outer one's own, unless that has one itself, or two embedded structs do.
+// FindRoute returns the route to the member of t that find selects, or nil. If find selects none, FindRoute searches
+// t's embedded structs. As in Go, an outer field hides a promoted field, and a field that two embedded structs both
+// have is not promoted. FindRoute raises a fault if find selects several members of one struct.
 func FindRoute(t *plan.Type, find func(*plan.Type) []int) Route {
 	switch found := find(t); {
 	case len(found) == 1:
@@ -85,12 +87,12 @@ func FindRoute(t *plan.Type, find func(*plan.Type) []int) Route {
 	return promoted[0]
 }
 
-// promotes reports whether the fields inside f may be given as those of the struct that has f.
+// promotes reports whether a file may give the fields of f as if they were fields of the struct that embeds f.
 func promotes(f *plan.Field) bool {
 	return f.Embedded && f.Type.Kind == plan.Struct && f.Storage != plan.Sidecar
 }
 
-// Keys returns the keys that the object of a struct may have in a scope. Those of embedded structs come last.
+// Keys returns the keys that the JSON object for a struct may have in a scope. Promoted fields come last.
 func Keys(t *plan.Type, scope plan.Scope) []string {
 	var own, promoted []string
 	for _, f := range t.EntityFields(scope) {

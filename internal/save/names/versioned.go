@@ -9,7 +9,7 @@ import (
 	"github.com/entities/entities/internal/world"
 )
 
-// VersionedEntities returns those of some types that are entities above version 1.
+// VersionedEntities returns the entity types among types whose version is above 1.
 func VersionedEntities(types []*plan.Type) (versioned []*plan.Type) {
 	for _, t := range types {
 		if t.Bases > 0 && t.Version() > 1 {
@@ -19,8 +19,9 @@ func VersionedEntities(types []*plan.Type) (versioned []*plan.Type) {
 	return versioned
 }
 
-// VersionedStructs returns those above version 1 that values of some types can hold, by name. A file tells them by
-// their names alone, so it raises a fault if another type there has one of those.
+// VersionedStructs returns the structs above version 1 that values of the given types can contain, sorted by name. A
+// file identifies such a struct by its name alone, so VersionedStructs panics if the values can also contain a
+// different struct with the same name.
 func VersionedStructs(types []*plan.Type) []*plan.Type {
 	byName := map[string]*plan.Type{}
 	for _, t := range types {

@@ -9,14 +9,14 @@ import (
 	"github.com/entities/entities/internal/world"
 )
 
-// World finds a world's entity types by the names in files. It never changes.
+// World finds a world's entity types by their names in files. It is immutable.
 type World struct {
 	plans     []*plan.Type
 	names     []string
 	directory Directory
 }
 
-// Of returns the types that w knows. The world keeps the result until it knows more.
+// Of returns the entity types that w knows. The result is cached in w until w learns another type.
 func Of(w *world.World) *World {
 	kept := world.Cached(w, func() *atomic.Pointer[World] { return new(atomic.Pointer[World]) })
 	known := w.Known()
@@ -30,12 +30,12 @@ func Of(w *world.World) *World {
 		types.directory.AddType(i, table.Plan())
 	}
 	isUnsaved := func(t *plan.Type) bool { return !t.In(plan.Saved) }
-	VersionedStructs(slices.DeleteFunc(slices.Clone(types.plans), isUnsaved)) // for its check of their names
+	VersionedStructs(slices.DeleteFunc(slices.Clone(types.plans), isUnsaved)) // called only to check for name clashes
 	kept.Store(types)
 	return types
 }
 
-// Find returns the one type that a name stands for, or nil.
+// Find returns the type that a name stands for, or nil. It raises a fault if the name could mean several types.
 func (t *World) Find(name string) *plan.Type {
 	found := t.directory.Find(name)
 	if len(found) > 1 {
@@ -56,8 +56,8 @@ func RefuseNamesakes(name string, a, b *plan.Type) {
 // Knows reports whether a name stands for any of the types.
 func (t *World) Knows(name string) bool { return t.directory.Find(name) != nil }
 
-// All returns the types, to be read only.
+// All returns the types. The caller must not modify the slice.
 func (t *World) All() []*plan.Type { return t.plans }
 
-// Names returns what files call them, to be read only.
+// Names returns the saved names of the types. The caller must not modify the slice.
 func (t *World) Names() []string { return t.names }
