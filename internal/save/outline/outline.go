@@ -1,5 +1,5 @@
-// Package outline puts what a file has of a world in the order of that file. Saves, diffs, hashes and comparisons
-// are all made from outlines, and so agree on what counts.
+// Package outline selects the parts of a world that go into a file, and arranges them in the file's order. Saves,
+// diffs, hashes and comparisons are all made from outlines, so they all agree on which data counts.
 package outline
 
 import (
@@ -17,40 +17,40 @@ import (
 	"github.com/entities/entities/internal/world"
 )
 
-// An Outline is the part of a world that is in a scope. Equal worlds have equal outlines, in whatever order they met
-// their types. The zero Outline is that of nothing at all.
+// An Outline is the part of a world that is in a scope. Equal worlds have equal outlines, regardless of the order in
+// which they learned their types. The zero Outline is empty, and serves as the base of a save or a full diff.
 type Outline struct {
 	Scope         plan.Scope
 	Version       int // of the format
 	Slots         int
 	Free, Retired []ids.ID
 	Compacted     bool
-	Tables        []Table     // by name
-	Orders        []PoolOrder // by first owner, then field
-	Families      []Family    // by parent
-	Disabled      []ids.ID    // by slot
+	Tables        []Table     // sorted by name
+	Orders        []PoolOrder // sorted by first owner, then by field
+	Families      []Family    // sorted by parent
+	Disabled      []ids.ID    // sorted by slot
 	Pools         rows.Pools
 	Lineage       world.Lineage
-	Unsaved       []string // the types that have used up IDs, though they are left out
+	Unsaved       []string // the types whose entities are left out, but have used up IDs
 
-	byID map[ids.ID]Position // once it is needed
+	byID map[ids.ID]Position // built by the first call of Find
 
-	// The working memory is as long as the world has ever been large, so outlines are pooled.
+	// Working memory. Its size follows the most slots that the world has ever had, so outlines are pooled.
 	view    world.Contents
-	tableOf []int32 // by slot: the entity's place in Tables, plus one
+	tableOf []int32 // indexed by slot: 1 + the index in Tables of the entity's table, or 0 if it is left out
 	Scratch Scratch
 }
 
-// Scratch is memory for whoever writes an outline.
+// Scratch is reusable memory for the code that encodes an outline.
 type Scratch struct {
 	Positions ids.Positions
 	Encoded   []byte
 }
 
-// A PoolOrder is the order of the sidecars of one type.
+// A PoolOrder is the order of the sidecars in one pool, given as the IDs of their owners.
 type PoolOrder struct {
 	Type   *plan.Type
-	Field  string // of the first owner
+	Field  string // the sidecar's field in the first owner; a file identifies the pool by it
 	Owners []ids.ID
 }
 
@@ -60,7 +60,7 @@ type Family struct {
 	Children []ids.ID
 }
 
-// A Position is where an outline has an entity. The zero Position is nowhere.
+// A Position is the table and row of an entity in an outline. The zero Position means that the entity is not there.
 type Position struct {
 	Table *Table
 	Row   int
@@ -68,7 +68,8 @@ type Position struct {
 
 var outlines = sync.Pool{New: func() any { return new(Outline) }}
 
-// OfWorld returns the outline of w, for a version of the format. It refuses what this very world could not load.
+// OfWorld returns the outline of w, for the given format version. It raises a fault if w itself could not load the
+// resulting file.
 func OfWorld(w *world.World, scope plan.Scope, version int) *Outline {
 	o := outlines.Get().(*Outline)
 	o.Version = version
@@ -76,9 +77,9 @@ func OfWorld(w *world.World, scope plan.Scope, version int) *Outline {
 	o.fill(&o.view, scope)
 	known := names.Of(w)
 	for _, t := range o.Tables {
-		known.Find(t.Name) // which raises a fault if the name could mean two types
+		known.Find(t.Name) // called only to raise a fault if the name could mean two types
 	}
-	for _, t := range w.Tables() { // which has those whose entities have all died, too
+	for _, t := range w.Tables() { // this also includes types whose entities have all died
 		if !t.Plan().In(scope) {
 			o.Unsaved = append(o.Unsaved, t.Plan().SavedName())
 		}
@@ -94,7 +95,7 @@ func OfContents(c *world.Contents, scope plan.Scope) *Outline {
 	return o
 }
 
-// Release ends o, and keeps its working memory for another.
+// Release returns o to the pool, so that its working memory is reused. The caller must not use o afterwards.
 func (o *Outline) Release() {
 	o.view.Drop()
 	o.Scratch.Positions.Index(nil)
@@ -125,7 +126,8 @@ func (o *Outline) fill(c *world.Contents, scope plan.Scope) {
 	}
 }
 
-// addTables returns the slots of the entities that are left out. Those are free in the file, and are issued last.
+// addTables adds the tables that are in scope, and returns the slots of the entities that are left out. The file lists
+// those slots as free, to be reused after all other free slots.
 func (o *Outline) addTables(all []*rows.View) (leftOut ids.Unused) {
 	for _, entities := range all {
 		if o.includes(entities.Plan()) {
@@ -186,7 +188,9 @@ func (o *Outline) addOrders() {
 			}
 		}
 	}
-	fieldNames := make([]string, len(o.Tables)+1) // by tableOf: the field for the pool in hand, if the table stores one
+	// fieldNames is indexed by the values of tableOf. It has each table's field for the current pool, or "" if the
+	// table stores no such field.
+	fieldNames := make([]string, len(o.Tables)+1)
 	fieldOf := func(id ids.ID) string { return fieldNames[o.tableOf[id.Index()]] }
 	for pool, fields := range fieldsOf {
 		for _, f := range fields {
@@ -214,7 +218,7 @@ func (o *Outline) addFamilies(c *world.Contents) {
 	}
 }
 
-// ChildrenOf returns the children of an entity, to be read only.
+// ChildrenOf returns the children of an entity. The caller must not modify the slice.
 func (o *Outline) ChildrenOf(parent ids.ID) []ids.ID {
 	byParent := func(f Family, id ids.ID) int { return f.Parent.Compare(id) }
 	if i, found := slices.BinarySearchFunc(o.Families, parent, byParent); found {
@@ -232,7 +236,7 @@ func (o *Outline) Table(name string) *Table {
 	return nil
 }
 
-// Types returns the types of the tables, and then the given ones that interfaces hold, by name.
+// Types returns the entity types of the tables, followed by the given concrete types. Each group is sorted by name.
 func (o *Outline) Types(concretes map[string]*plan.Type) (types []*plan.Type) {
 	for _, t := range o.Tables {
 		types = append(types, t.Plan())
@@ -243,7 +247,8 @@ func (o *Outline) Types(concretes map[string]*plan.Type) (types []*plan.Type) {
 	return types
 }
 
-// includes reports whether the outline has the entities of a type. Before version 3, only its own tags counted.
+// includes reports whether the outline has the entities of type t. Before format version 3, only t's own tags decide
+// that, and not the tags of the types that t embeds.
 func (o *Outline) includes(t *plan.Type) bool {
 	if o.Version < 3 {
 		return t.TaggedFor(o.Scope)
@@ -251,8 +256,8 @@ func (o *Outline) includes(t *plan.Type) bool {
 	return t.In(o.Scope)
 }
 
-// keptTree returns the tree among the entities of the outline. Before version 3, a child of one that is left out had no
-// Parent.
+// keptTree returns the parent-child links among the entities of the outline. An entity that is left out is replaced by
+// its children. Before format version 3, those children have no parent instead.
 func (o *Outline) keptTree(c *world.Contents) ([]ids.Family, []ids.ID) {
 	families, children := c.Families, c.Children
 	if o.Version < 3 {

@@ -15,7 +15,7 @@ type Table struct {
 	*rows.View // without holes
 	Name       string
 	Fields     []*plan.Field
-	pools      []*rows.View // beside Fields: that of a sidecar
+	pools      []*rows.View // parallel to Fields: the pool of each sidecar field, and nil for other fields
 }
 
 func (o *Outline) newTable(entities *rows.View) Table {
@@ -31,7 +31,8 @@ func (o *Outline) newTable(entities *rows.View) Table {
 	return t
 }
 
-// Field returns what the i'th field holds in a row. It asks the pool for a sidecar, and does not trust the entity.
+// Field returns the value of the i'th field in a row. It looks a sidecar up in its pool, and does not trust the pointer
+// in the entity.
 func (t *Table) Field(row, i int) plan.Value {
 	if pool := t.pools[i]; pool != nil {
 		return t.Fields[i].Type.At(pool.Find(t.Owners()[row]))
