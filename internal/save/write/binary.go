@@ -30,7 +30,7 @@ func outlineWorld(w *world.World) *outline.Outline {
 	return outline.OfWorld(w, plan.Saved, save.Version)
 }
 
-// Binary returns a binary save, in the memory of spare if that is enough.
+// Binary returns a binary save. It reuses the memory of spare if that is large enough.
 func Binary(of Source, spare []byte) []byte {
 	o := of.outline()
 	defer o.Release()
@@ -38,13 +38,14 @@ func Binary(of Source, spare []byte) []byte {
 	return save.Seal(writer.appendWorld(save.NewFrame(spare)), save.SaveContent)
 }
 
-// A binaryWriter writes what turns one outline into another. A save is that for an empty base.
+// A binaryWriter writes the changes that turn the outline base into the outline to. A save is the changes from an empty
+// base.
 type binaryWriter struct {
 	out      []byte
 	values   *codec.Encoder
 	base, to *outline.Outline
-	written  []*plan.Type // the entity types of which out has some value
-	compared []byte       // see differ
+	written  []*plan.Type // the entity types for which out has at least one value
+	compared []byte       // the buffer of differ
 }
 
 func newBinaryWriter(base, to *outline.Outline) *binaryWriter {
@@ -66,10 +67,12 @@ func (w *binaryWriter) appendWorld(b []byte) []byte {
 	if len(w.to.Disabled) > 0 {
 		w.list(w.base.Disabled, w.to.Disabled)
 	}
-	return slices.Insert(w.out, len(b), w.preface()...) // which tells of what the values were found to hold
+	// The preface comes first but is made last, because it describes the concrete types and enum values that were found
+	// while encoding.
+	return slices.Insert(w.out, len(b), w.preface()...)
 }
 
-// likelySize returns about the bytes of a save. To grow by degrees would take as long as to fill them.
+// likelySize estimates the size of a save in bytes. Growing the buffer step by step would take as long as filling it.
 func likelySize(o *outline.Outline) int {
 	const perID, manyFree = 3, 1 << 16
 	size := perID * (o.Slots - max(0, len(o.Free)-manyFree))
@@ -81,13 +84,14 @@ func likelySize(o *outline.Outline) int {
 
 func (w *binaryWriter) count(n int) { w.out = codec.AppendCount(w.out, n) }
 
-// list leaves the base's list in to.Scratch.Positions.
+// list writes a list of IDs against base. It leaves base indexed in w.to.Scratch.Positions, which changedTable relies
+// on.
 func (w *binaryWriter) list(base, list []ids.ID) {
 	w.to.Scratch.Positions.Index(base)
 	w.out = save.AppendIDs(w.out, list, &w.to.Scratch.Positions)
 }
 
-// free writes the free slots. Those of a compacted world are a list or ranges, whichever is shorter.
+// free writes the free slots. For a compacted world it writes either a list or ranges, whichever is shorter.
 func (w *binaryWriter) free() {
 	if !w.to.Compacted {
 		w.list(w.base.Free, w.to.Free)
@@ -109,7 +113,7 @@ func (w *binaryWriter) free() {
 }
 
 func (w *binaryWriter) tables() {
-	numbers := map[*plan.Type]int{} // the place among the base's tables, counted from 1
+	numbers := map[*plan.Type]int{} // 1 + the index of each type's table in the base
 	for i, t := range w.base.Tables {
 		numbers[t.Plan()] = i + 1
 	}
@@ -134,7 +138,8 @@ func (w *binaryWriter) newTable(t *outline.Table) {
 	t.EachRow(func(row int) { w.out = t.AppendRow(w.out, w.values, row) })
 }
 
-// changedTable writes, for each row that differs, the gap to it, a mask of its fields that differ, and those.
+// changedTable writes a table that the base also has. For each row that differs it writes the distance from the
+// previous such row, a mask of the fields that differ, and the values of those fields.
 func (w *binaryWriter) changedTable(base, t *outline.Table) {
 	w.list(base.Owners(), t.Owners())
 	var changed []byte
@@ -165,8 +170,8 @@ func (w *binaryWriter) changedTable(base, t *outline.Table) {
 	}
 }
 
-// differ reports whether two values of a field are written differently. It notes none of their enums, since a diff
-// tells only of those that it carries.
+// differ reports whether two values of a field have different encodings. It does not record their enum values, because
+// a diff has notes only for the values that it carries.
 func (w *binaryWriter) differ(f *plan.Field, a, b plan.Value) bool {
 	enums := w.values.Enums
 	w.values.Enums = nil
@@ -178,7 +183,7 @@ func (w *binaryWriter) differ(f *plan.Field, a, b plan.Value) bool {
 }
 
 func (w *binaryWriter) orders() {
-	numbers := map[*plan.Type]int{} // the place among the base's pools, counted from 1
+	numbers := map[*plan.Type]int{} // 1 + the index of each type's pool in the base
 	for i, order := range w.base.Orders {
 		numbers[order.Type] = i + 1
 	}

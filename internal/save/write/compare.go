@@ -15,24 +15,24 @@ import (
 	"github.com/entities/entities/internal/world"
 )
 
-// A Difference is one thing in which two worlds disagree. Its ID is zero if that is not about one entity.
+// A Difference is one way in which two worlds disagree. ID is zero if the difference is not about a single entity.
 type Difference struct {
 	ID         ids.ID
 	Path, A, B string
 }
 
-// absent stands for what only the other side has.
+// absent is shown for the side that lacks something that the other side has.
 const absent = "none"
 
-// Compare returns the differences between two worlds, of which there is one exactly if their hashes differ.
-// It raises a fault if either cannot be hashed.
+// Compare returns the differences between two worlds. The result is empty exactly if their hashes are equal. Compare
+// raises a fault if either world cannot be hashed.
 func Compare(a, b *world.World) []Difference {
 	o := outlineWorld(a)
 	defer o.Release()
 	return compare(o, b)
 }
 
-// CompareContents is Compare for the contents of a world, and a world.
+// CompareContents is like Compare, but its first argument is the contents of a world.
 func CompareContents(a *world.Contents, b *world.World) []Difference {
 	o := outline.OfContents(a, plan.Saved)
 	defer o.Release()
@@ -69,7 +69,7 @@ func compare(a *outline.Outline, other *world.World) []Difference {
 	c.order()
 	c.tree()
 	c.slots()
-	if c.found == nil { // what is left is in how types are declared
+	if c.found == nil { // the only remaining cause is how the types are declared
 		c.differ("hash", fmt.Sprintf("%016x", hashA), fmt.Sprintf("%016x", hashB))
 	}
 	return c.found
@@ -79,8 +79,8 @@ func (c *comparison) differ(path, a, b string) {
 	c.found = append(c.found, Difference{c.id, path, a, b})
 }
 
-// unsavedTypes names those, if they are the likely cause of what else differs: both worlds have as many entities of
-// each saved type, but have issued different IDs.
+// unsavedTypes reports the nosave types if they are the likely cause of the other differences. That is so if both
+// worlds have the same number of entities of each saved type, but have issued different IDs.
 func (c *comparison) unsavedTypes() {
 	a, b := c.a.Outline, c.b.Outline
 	sameCount := func(a, b outline.Table) bool { return a.Name == b.Name && a.Len() == b.Len() }
@@ -126,7 +126,8 @@ func (c *comparison) entities() {
 	c.id = ids.ID{}
 }
 
-// declarations reports whether the other world saves the type of that name with the same fields.
+// declarations reports whether world b saves the type of table a with the same fields. If both worlds have the table,
+// it records any difference in the type's version or fields.
 func (c *comparison) declarations(a *outline.Table) (sameFields bool) {
 	b := c.b.Table(a.Name)
 	if b == nil {
@@ -162,7 +163,7 @@ func declaration(t *plan.Type) string {
 	return fmt.Sprintf("%v %q", t.Go, fields)
 }
 
-// disabled compares that among the entities that both worlds have.
+// disabled compares which entities are disabled, among the entities that both worlds have.
 func (c *comparison) disabled() {
 	for _, c.id = range slices.Concat(c.a.Disabled, c.b.Disabled) {
 		_, inA := slices.BinarySearchFunc(c.a.Disabled, c.id, ids.ID.Compare)
@@ -174,7 +175,7 @@ func (c *comparison) disabled() {
 	c.id = ids.ID{}
 }
 
-// order compares the order of rows, among the entities that both worlds have there.
+// order compares the order of each table and each pool, among the entities that are in it in both worlds.
 func (c *comparison) order() {
 	for _, a := range c.a.Tables {
 		if b := c.b.Table(a.Name); b != nil {
@@ -193,14 +194,14 @@ func (c *comparison) order() {
 
 func (c *comparison) sequence(path string, a, b []ids.ID) { c.lists(path, alsoIn(a, b), alsoIn(b, a)) }
 
-// alsoIn returns those IDs of a list that another has too.
+// alsoIn returns the IDs of list that other also has, in the order of list.
 func alsoIn(list, other []ids.ID) []ids.ID {
 	var positions ids.Positions
 	positions.Index(other)
 	return slices.DeleteFunc(slices.Clone(list), func(id ids.ID) bool { return positions.Of(id) < 0 })
 }
 
-// lists reports two lists that differ, from where they begin to.
+// lists records a difference if two lists differ, and shows each from the first position at which they differ.
 func (c *comparison) lists(path string, a, b []ids.ID) {
 	if slices.Equal(a, b) {
 		return

@@ -13,7 +13,7 @@ import (
 	"github.com/entities/entities/internal/save/outline"
 )
 
-// A path returns the name of a value. Most values agree, so it is worked out only when it is needed.
+// A path returns the name of a value. It is a function so that the name is built only for the few values that differ.
 type path func() string
 
 func (p path) then(step func() string) path { return func() string { return p() + step() } }
@@ -38,13 +38,14 @@ func spellSidecar(v plan.Value) string {
 	return "&" + describe.Brief(v)
 }
 
-// encode returns a value as it is saved, good until the next call.
+// encode returns the saved encoding of a value. The result is valid until the next call.
 func (s *side) encode(v plan.Value) []byte {
 	s.spare = s.values.Value(s.spare[:0], v)
 	return s.spare
 }
 
-// value reports each leaf in which two values with one schema differ. Values differ if they are saved differently.
+// value records each leaf in which a and b differ. They must have the same schema. Two values differ if their saved
+// encodings do.
 func (c *comparison) value(at path, a, b plan.Value) {
 	if bytes.Equal(c.a.encode(a), c.b.encode(b)) {
 		return
@@ -108,14 +109,14 @@ func (c *comparison) entries(m path, a, b plan.Value) {
 	}
 }
 
-// An entry is a copy of one of a map's, with its encoding.
+// An entry is a copy of one map entry, with its encoding.
 type entry struct {
 	key, value               plan.Value
 	encodedKey, encodedValue string
 }
 
-// entriesOf returns the entries of a map, by their keys as they are saved. Keys that are NaN are told apart by the
-// order of their values.
+// entriesOf returns the entries of a map, indexed by their encoded keys. Several keys can have the same encoding, as
+// NaNs do, so each encoded key gets a sequence number, in the order of the encoded values.
 func (s *side) entriesOf(m plan.Value) map[string]entry {
 	var list []entry
 	for key, value := range m.Entries() {

@@ -47,10 +47,11 @@ func refusePrivate(types []*plan.Type) {
 	}
 }
 
-// isRenewed reports whether an ID that both outlines have names two entities, as it may after a load or a rollback.
+// isRenewed reports whether an ID that is in both outlines names a different entity in each. That can happen after a
+// load or a rollback.
 func (w *binaryWriter) isRenewed(id ids.ID) bool { return w.to.Lineage.Replaces(&w.base.Lineage, id) }
 
-// appendRenewed appends the list of those.
+// appendRenewed appends the list of the IDs that are in both outlines and for which isRenewed is true.
 func (w *binaryWriter) appendRenewed(b []byte) []byte {
 	var renewed []ids.ID
 	for _, t := range w.base.Tables {

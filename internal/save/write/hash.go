@@ -33,7 +33,8 @@ func HashOf(o *outline.Outline) uint64 {
 	return binary.BigEndian.Uint64(sum[:])
 }
 
-// hashEncoder returns an encoder that writes what counts in a hash. The zone of a time is the machine's, and does not.
+// hashEncoder returns the encoder for a hash. From format version 3 on it omits the zones of times, because they depend
+// on the machine.
 func hashEncoder(o *outline.Outline) *codec.Encoder {
 	e := save.NewEncoder(o.Version, o.Scope)
 	e.OmitsZones = o.Version >= 3

@@ -14,7 +14,7 @@ import (
 	"github.com/entities/entities/internal/save/outline"
 )
 
-// JSON returns a JSON save, in the memory of spare if that is enough.
+// JSON returns a JSON save. It reuses the memory of spare if that is large enough.
 func JSON(of Source, spare []byte) []byte {
 	o := of.outline()
 	defer o.Release()
@@ -29,7 +29,7 @@ func JSON(of Source, spare []byte) []byte {
 	j.Open(jsonc.Object)
 	j.number("version", save.Version)
 	j.entities()
-	j.versions() // after the values, which show what interfaces hold
+	j.versions() // after the entities, since encoding them finds the concrete types in interfaces
 	j.notes()
 	j.children()
 	j.idList("disabled", o.Disabled)
@@ -141,7 +141,8 @@ func (j *jsonWriter) rows(t *outline.Table) {
 	})
 }
 
-// keysOf returns the text before each field of an entity whose object is open. It is the same in every row.
+// keysOf returns the text that precedes each field's value: the comma, the indentation and the key. The entity's object
+// must be open. The text is the same in every row, so it is built only once.
 func (j *jsonWriter) keysOf(entity *codec.Schema) (keys []string) {
 	start := len(j.Text)
 	for _, f := range entity.Fields {
@@ -163,7 +164,7 @@ func (j *jsonWriter) children() {
 	})
 }
 
-// poolOrders writes the order of each pool that differs from that of the file's entities.
+// poolOrders writes the order of each pool whose owners are not in the order in which the file lists the entities.
 func (j *jsonWriter) poolOrders() {
 	orders := unusualOrders(j.outline)
 	if len(orders) == 0 {
@@ -183,7 +184,7 @@ func unusualOrders(o *outline.Outline) []outline.PoolOrder {
 	if len(o.Orders) == 0 {
 		return nil
 	}
-	places := make([]int, o.Slots) // of each entity in the file
+	places := make([]int, o.Slots) // indexed by slot: the position of the entity in the file
 	next := 0
 	for _, t := range o.Tables {
 		for _, id := range t.Owners() {

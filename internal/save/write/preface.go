@@ -11,9 +11,10 @@ import (
 	"github.com/entities/entities/internal/save/notes"
 )
 
-// The preface begins a binary world. It has what a reader must know of the types before it reads any value.
+// The preface is the first part of a world in a binary file. It has what a reader must know about the types before it
+// reads any value.
 
-// preface returns the preface of a world whose values have been encoded.
+// preface returns the encoded preface. The world's values must have been encoded already.
 func (w *binaryWriter) preface() []byte {
 	if w.to.Version < 3 {
 		return w.earlierPreface()
@@ -38,7 +39,7 @@ func (w *binaryWriter) preface() []byte {
 	return b
 }
 
-// appendCommonPreface appends the part that version 2 has too.
+// appendCommonPreface appends the part of the preface that format version 2 has too.
 func (w *binaryWriter) appendCommonPreface(b []byte, versioned []*plan.Type) []byte {
 	concretes := w.values.Concretes
 	b = codec.AppendBool(b, w.to.Compacted)
