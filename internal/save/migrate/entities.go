@@ -8,15 +8,16 @@ import (
 	"github.com/entities/entities/internal/world"
 )
 
-// Entities has the migrations of entity types. A file's entities are read as the old type, and migrated last,
-// when they have their IDs. The zero Entities has none.
+// Entities holds the migrations of entity types. A file's entities are first read as their old types. They are migrated
+// at the end of the load, when they have their IDs. The zero Entities is empty.
 type Entities struct {
 	all       []*Migration
 	byOld     map[*plan.Type]*Migration
 	directory names.Directory // of the old types
 }
 
-// Add adds a migration, or raises a fault if it is at odds with another.
+// Add adds a migration. It raises a fault if another migration starts from the same name and version, or if the
+// migrations would form a cycle.
 func (m *Entities) Add(added *Migration) {
 	old := added.Old
 	if other := m.Find(old.SavedName(), old.Version()); other != nil {
@@ -44,7 +45,7 @@ func (m *Entities) Find(name string, version int) *plan.Type {
 	return nil
 }
 
-// Last returns the type that the migrations from t end at.
+// Last returns the type at the end of the chain of migrations from t. That is t itself if no migration starts from t.
 func (m *Entities) Last(t *plan.Type) *plan.Type {
 	for m.byOld[t] != nil {
 		t = m.byOld[t].New
@@ -52,7 +53,7 @@ func (m *Entities) Last(t *plan.Type) *plan.Type {
 	return t
 }
 
-// Stages returns a type, and those that it is migrated to in turn.
+// Stages returns t, followed by each type in the chain of migrations from t.
 func (m *Entities) Stages(t *plan.Type) []*plan.Type {
 	stages := []*plan.Type{t}
 	for step := m.byOld[t]; step != nil; step = m.byOld[step.New] {
@@ -61,7 +62,7 @@ func (m *Entities) Stages(t *plan.Type) []*plan.Type {
 	return stages
 }
 
-// Run migrates an entity until it is of the given type, which must be one of its Stages.
+// Run migrates an entity step by step until it has the type to, which must be one of the Stages of the entity's type.
 func (m *Entities) Run(id ids.ID, entity plan.Value, to *plan.Type) plan.Value {
 	for entity.Type != to {
 		before := world.HeaderOf(entity)
@@ -75,7 +76,7 @@ func (m *Entities) Run(id ids.ID, entity plan.Value, to *plan.Type) plan.Value {
 	return entity
 }
 
-// OldTypes returns the types with a name that are migrated.
+// OldTypes returns the types that have the given name and from which a migration starts.
 func (m *Entities) OldTypes(name string) (types []*plan.Type) {
 	for _, i := range m.directory.Find(name) {
 		types = append(types, m.all[i].Old)
@@ -83,5 +84,5 @@ func (m *Entities) OldTypes(name string) (types []*plan.Type) {
 	return types
 }
 
-// All returns the migrations, to be read only.
+// All returns the migrations. The caller must not modify the slice.
 func (m *Entities) All() []*Migration { return m.all }

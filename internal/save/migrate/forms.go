@@ -9,8 +9,8 @@ import (
 	"github.com/entities/entities/internal/save/names"
 )
 
-// The form of a stored value is what JSON can tell of it: true or false, a number, a text, a list, or an object with
-// certain keys, and then the forms of its parts.
+// The form of a stored value is its shape in JSON: a boolean, a number, a text (a string), a list, or an object with
+// certain keys. The form of a list or an object includes the forms of its parts.
 
 // HasTextForm reports whether a value of t is stored as a text.
 func HasTextForm(t *plan.Type) bool {
@@ -32,7 +32,7 @@ func ElementOf(t *plan.Type) *plan.Type {
 	return t.Elem
 }
 
-// FixedLen returns the length of every list that a type with a list form is stored as, or false if that varies.
+// FixedLen returns the length of the list that a value of t is stored as. isFixed is false if the length varies.
 func FixedLen(t *plan.Type) (n int, isFixed bool) {
 	if isComplex(t) {
 		return 2, true
@@ -40,7 +40,8 @@ func FixedLen(t *plan.Type) (n int, isFixed bool) {
 	return t.Len, t.Kind == plan.Array
 }
 
-// FixedKeys returns the keys of the object that a type which is no struct may be stored as.
+// FixedKeys returns the keys of the object that an ID, a time or a type with binary marshalling may be stored as. For
+// any other type it returns nil.
 func FixedKeys(t *plan.Type) []string {
 	switch {
 	case t.Kind == plan.ID:
@@ -58,12 +59,12 @@ func hasNamedKeys(m *plan.Type) bool {
 	return m.Key.Kind.IsInteger() || HasTextForm(m.Key) && m.Key.Kind != plan.Time
 }
 
-// Confusable reports whether some saved value of one type has a form that another type has too. It leaves aside nil,
-// empty lists and maps, and the texts for NaN and infinity.
+// Confusable reports whether some saved value of the type stored has a form that would also fit the type other. It
+// ignores nil, empty lists and maps, and the texts for NaN and infinity.
 func Confusable(stored, other *plan.Type) bool { return confusion{}.between(stored, other) }
 
-// A confusion has the result for each pair of types that has been met. A pair that is still being compared counts as
-// confusable, which ends the recursion.
+// A confusion caches the result of Confusable for each pair of types. A pair that is still being compared counts as
+// confusable, which ends the recursion for recursive types.
 type confusion map[[2]*plan.Type]bool
 
 func (c confusion) between(stored, other *plan.Type) bool {
@@ -103,7 +104,7 @@ func (c confusion) decide(stored, other *plan.Type) bool {
 }
 
 func (c confusion) betweenLists(stored, other *plan.Type) bool {
-	if other.Kind == plan.Map { // which may be a list of pairs
+	if other.Kind == plan.Map { // a map may be stored as a list of pairs
 		return HasListForm(ElementOf(stored))
 	}
 	if !HasListForm(other) {
@@ -119,7 +120,7 @@ func (c confusion) betweenLists(stored, other *plan.Type) bool {
 
 func (c confusion) fromMap(stored, other *plan.Type) bool {
 	switch {
-	case other.Kind == plan.Map && hasNamedKeys(stored): // where a number and a text look alike
+	case other.Kind == plan.Map && hasNamedKeys(stored): // as keys, numbers and texts look alike
 		return hasNamedKeys(other) && c.between(stored.Elem, other.Elem)
 	case other.Kind == plan.Map:
 		return c.between(stored.Key, other.Key) && c.between(stored.Elem, other.Elem)
@@ -143,7 +144,8 @@ func (c confusion) fromStruct(stored, other *plan.Type) bool {
 	return other.Kind == plan.Struct || other.Kind == plan.Map || FixedKeys(other) != nil
 }
 
-// takesKey reports whether an object with a key that holds a stored value could be a t, as far as that key goes.
+// takesKey reports whether t could be read from an object that has the key name with a value of the type stored. It
+// considers only that one key.
 func (c confusion) takesKey(t *plan.Type, name string, stored *plan.Type) bool {
 	switch t.Kind {
 	case plan.Map:

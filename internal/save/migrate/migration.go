@@ -1,5 +1,6 @@
-// Package migrate keeps the migrations of a load, and finds the chain of them that leads from a stored type to one of
-// today. It refuses a set in which a stored value could suit two chains, so that no load has to guess.
+// Package migrate holds the migrations of a load, and finds the chain of migrations that leads from a stored type to a
+// type of the running program. It refuses a set of migrations in which one stored value could fit two chains, so that a
+// load never has to guess.
 package migrate
 
 import (
@@ -13,7 +14,8 @@ type Migration struct {
 	Call     func(old plan.Value) plan.Value
 }
 
-// Run returns what the migration makes of a value. That shares nothing, and has its columns.
+// Run migrates a value. The result is a deep copy, so it shares no memory with what Call returned, and its column
+// fields point at values of their own.
 func (m *Migration) Run(old plan.Value) plan.Value {
 	return fault.Must(m.Call(old).Clone()).Standalone()
 }
@@ -22,12 +24,14 @@ func refuseCycle(m *Migration) {
 	fault.Raise("the migrations go round in a cycle, from %v to %v and back; drop one", m.Old.Go, m.New.Go)
 }
 
-// IsVersionStep reports whether a migration is chosen by the version of a stored struct, and not by its form.
+// IsVersionStep reports whether m leads from a struct to a struct of a higher version. Such a migration is chosen by
+// the version that the file lists. Any other migration is chosen by the form of the stored value.
 func (m *Migration) IsVersionStep() bool {
 	return m.Old.IsStruct() && m.New.IsStruct() && m.Old.Version() < m.New.Version()
 }
 
-// RefuseVersion raises the fault for a type whose migrations have reached a version that is not today's.
+// RefuseVersion raises the fault for a type that was saved at the version stored, and whose migrations end at the
+// version reached, which is not today's version.
 func RefuseVersion(name string, stored, reached int, today *plan.Type) {
 	if stored > today.Version() {
 		fault.RaiseAs(fault.ErrNewer, "%s was saved at version %d by a newer game, and this one has version %d",

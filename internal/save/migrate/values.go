@@ -9,16 +9,16 @@ import (
 	"github.com/entities/entities/internal/save/names"
 )
 
-// Values has the migrations of types that are not entities. Which of them runs is decided by the version or
-// the form of a stored value, and never by whether it happens to fit. The zero Values has none.
+// Values holds the migrations of types that are not entities. The version or the form of a stored value decides which
+// migration runs. Whether the particular value happens to fit a type never does. The zero Values is empty.
 type Values struct {
 	all       []*Migration
 	olds      names.Directory               // of the old types in all
-	byForm    map[reflect.Type][]*Migration // those that go by form
-	byVersion map[reflect.Type][]*Migration // those that go by version, likewise by their new types
+	byForm    map[reflect.Type][]*Migration // migrations chosen by form, indexed by their new type
+	byVersion map[reflect.Type][]*Migration // migrations chosen by version, indexed by their new type
 }
 
-// Add adds a migration, or raises a fault if it is at odds with the others.
+// Add adds a migration. It raises a fault if the migrations would form a cycle. Check finds the other conflicts.
 func (c *Values) Add(m *Migration) {
 	if c.leadsTo(m.New, m.Old) {
 		refuseCycle(m)
@@ -36,13 +36,15 @@ func (c *Values) Add(m *Migration) {
 	}
 }
 
-// leadsTo reports whether two types are the same, or migrations of either sort turn the first into the second.
+// leadsTo reports whether from and to are the same type, or some chain of migrations, by form or by version, turns from
+// into to.
 func (c *Values) leadsTo(from, to *plan.Type) bool {
 	isOnTheWay := func(m *Migration) bool { return m.Old.Go == from.Go && c.leadsTo(m.New, to) }
 	return from.Go == to.Go || slices.ContainsFunc(c.all, isOnTheWay)
 }
 
-// checkSteps raises a fault if two types that lead to one have the same version, or a version has two types.
+// checkSteps raises a fault if two different types are the same version of one struct, or if two chains of version
+// steps to one type start from the same version.
 func (c *Values) checkSteps() {
 	type nameAndVersion struct {
 		name    string
@@ -69,11 +71,12 @@ func (c *Values) checkSteps() {
 	}
 }
 
-// Check raises a fault if a stored value could be taken for two of the types that lead to one.
+// Check raises a fault if the migrations are ambiguous: if a stored value could be taken for two different types among
+// a type and the old types that are migrated to it.
 func (c *Values) Check() {
 	c.checkSteps()
 	for _, migrations := range c.byForm {
-		var siblings []*plan.Type // the types that lead here by the migrations before this one
+		var siblings []*plan.Type // the old types from which the earlier migrations in this list lead to m.New
 		for _, m := range migrations {
 			sources := c.sources(m.Old)
 			for _, old := range sources {
@@ -99,7 +102,7 @@ func mustTellApart(stored, other *plan.Type) {
 	}
 }
 
-// sources returns t, and all the types that lead to it.
+// sources returns t, and all the types from which migrations by form lead to t.
 func (c *Values) sources(t *plan.Type) []*plan.Type {
 	all := []*plan.Type{t}
 	for _, m := range c.Into(t) {
@@ -116,7 +119,8 @@ func (c *Values) Into(t *plan.Type) []*Migration {
 	return c.byForm[t.Go]
 }
 
-// FromNil returns the value of type t that migrations make of a nil, which is Absent if none do.
+// FromNil returns the value of type t that a stored nil stands for. That is nil if t can be nil, and otherwise the
+// result of migrating the nil of an old type. The result is Absent if there is no such old type.
 func (c *Values) FromNil(t *plan.Type) plan.Value {
 	if t.Structure.Kind.CanBeNil() {
 		return t.New()
@@ -129,7 +133,8 @@ func (c *Values) FromNil(t *plan.Type) plan.Value {
 	return plan.Value{}
 }
 
-// FromName returns the value of an enum that migrations make of a name, which is Absent if none do.
+// FromName returns the result of passing the name of an enum value through the migrations from a string type to t. The
+// result is Absent if there are no such migrations.
 func (c *Values) FromName(t *plan.Type, name string) plan.Value {
 	if t.Kind == plan.String {
 		v := t.New()
@@ -144,7 +149,7 @@ func (c *Values) FromName(t *plan.Type, name string) plan.Value {
 	return plan.Value{}
 }
 
-// StepTo returns the last of the migrations that lead from a stored version to t, or nil.
+// StepTo returns the last migration in the chain that leads from the version stored to t, or nil if there is no chain.
 func (c *Values) StepTo(t *plan.Type, stored int) *Migration {
 	for _, m := range c.byVersion[t.Go] {
 		if m.Old.Version() == stored || c.StepTo(m.Old, stored) != nil {
@@ -154,8 +159,8 @@ func (c *Values) StepTo(t *plan.Type, stored int) *Migration {
 	return nil
 }
 
-// WayInto returns the migrations that lead from the newest old type with a name to something that an interface can
-// hold, or nil.
+// WayInto returns a chain of migrations from an old type with the given name to a type that the interface in can hold.
+// If several old types have such a chain, it takes the highest version. It returns nil if none has.
 func (c *Values) WayInto(in *plan.Type, name string) (best []*Migration) {
 	if c.all == nil {
 		return nil
@@ -171,7 +176,8 @@ func (c *Values) WayInto(in *plan.Type, name string) (best []*Migration) {
 	return best
 }
 
-// wayFrom returns the longest such way of at most so many steps that begins with a migration, or nil.
+// wayFrom returns a chain of at most steps migrations that begins with first and ends at a type that the interface in
+// can hold, or nil. It prefers continuing a chain to ending it.
 func (c *Values) wayFrom(first *Migration, in *plan.Type, steps int) []*Migration {
 	for _, next := range c.all {
 		if next.Old.Go != first.New.Go || steps == 1 {
@@ -187,7 +193,7 @@ func (c *Values) wayFrom(first *Migration, in *plan.Type, steps int) []*Migratio
 	return nil
 }
 
-// All returns the migrations, to be read only.
+// All returns the migrations. The caller must not modify the slice.
 func (c *Values) All() []*Migration { return c.all }
 
 // HasStepsTo reports whether any migration leads to t from an earlier version.
