@@ -1,5 +1,6 @@
-// Package bind reads JSON into values of today's types: fields by name, numbers by value, and whatever has changed
-// more than that through its migration. It reads the forms that a save has. Any others come from a Dialect.
+// Package bind reads JSON into values of the running program's types, which may have changed since the file was
+// written. Fields are matched by name, and a number loads into any numeric type that can hold it. Larger changes go
+// through migrations. The package itself reads only the forms that a save has. A Dialect adds any others.
 package bind
 
 import (
@@ -14,18 +15,18 @@ import (
 	"github.com/entities/entities/internal/standard"
 )
 
-// A Binder reads the values of a Source. It reads over a value, and the fields that an object lacks stay as they are.
-// The value must share nothing with another.
+// A Binder reads the values of a Source. It overwrites an existing value, and leaves unchanged the fields that an
+// object omits. The existing value must not share memory with any other value.
 type Binder struct {
 	*Source
 	options *option.Reading
 	dialect Dialect
 	keys    *keyCache
 	chooser *chooser
-	given   []*key // the memory of the records that are being read
+	given   []*key // a stack that backs record.given for all the records being read
 }
 
-// New returns a binder. Several may take turns at one source.
+// New returns a binder. Several binders may share one source, as long as they take turns.
 func New(source *Source, options *option.Reading, dialect Dialect) *Binder {
 	keys := &keyCache{source: source, dialect: dialect, tables: map[*plan.Type]*keyTable{}}
 	return &Binder{
@@ -37,19 +38,21 @@ func New(source *Source, options *option.Reading, dialect Dialect) *Binder {
 	}
 }
 
-// Reset goes on to another text of the same file.
+// Reset starts reading another text that belongs to the same file.
 func (b *Binder) Reset(text string) {
 	b.Reader.Reset(text)
 	b.chooser.forget()
 }
 
-// SkipUnknown drops the next value as an unknown one, or raises a fault with the given reason.
+// SkipUnknown skips the next value, and records its path as unknown. Without the option SkipUnknown, it raises a fault
+// with the given reason instead.
 func (b *Binder) SkipUnknown(reason func() string) {
 	b.options.Skip(b.Path(), reason)
 	b.Skip()
 }
 
-// Try calls read, and returns what it raises. The binder is then as it was just after the token was read.
+// Try calls read, and returns the fault that read raises, if any. After a fault, the binder is rewound to just after
+// token, so that the caller can try another way to read the value.
 func (b *Binder) Try(token jsonc.Token, read func()) error {
 	trail, given := b.Trail, len(b.given)
 	err := fault.Catch(read)
@@ -64,7 +67,8 @@ func (b *Binder) Try(token jsonc.Token, read func()) error {
 // Value reads the value that begins with a token.
 func (b *Binder) Value(token jsonc.Token, v plan.Value) {
 	switch {
-	// A null in place of a number is refused: it is likely a NaN that another tool has lost.
+	// A null is refused for a number, a bool or a string. For a number it is probably a NaN that another tool has
+	// turned into null.
 	case token.Form == jsonc.Null && !v.Type.Kind.IsBasic():
 		b.null(v)
 	case v.Type.Kind.MayHaveVersion() && b.Versions.Of(v.Type) != v.Type.Version():
@@ -75,13 +79,14 @@ func (b *Binder) Value(token jsonc.Token, v plan.Value) {
 	b.dialect.Given(v, token.At)
 }
 
-// fresh is Value for a zero value.
+// fresh is like Value for a v that is still zero: it first gives v its type's default.
 func (b *Binder) fresh(token jsonc.Token, v plan.Value) {
 	fault.Check(b.options.Defaults.Start(v))
 	b.Value(token, v)
 }
 
-// over reads a new value over a copy of old, or if that is Absent over what its type starts as.
+// over allocates a value, reads into it, and returns it. The value starts as a copy of old, or as the type's default if
+// old is Absent.
 func (b *Binder) over(token jsonc.Token, old plan.Value) plan.Value {
 	b.options.Spend(old.Type.Bytes())
 	v := old.Copy()
@@ -93,7 +98,8 @@ func (b *Binder) over(token jsonc.Token, old plan.Value) plan.Value {
 	return v
 }
 
-// restart drops what a value started as, for one that the file gives whole. The fields that no file has stay.
+// restart resets a value that the file gives as a whole, so that nothing of its earlier contents remains. Fields
+// outside the scope, which no file has, are not cleared.
 func (b *Binder) restart(v plan.Value) {
 	v.Clear(b.Scope)
 	if v.Type.Kind == plan.Struct || v.Type.Kind == plan.Array {
@@ -101,7 +107,8 @@ func (b *Binder) restart(v plan.Value) {
 	}
 }
 
-// null reads a null. Unless v can be nil itself, that is the nil of an old type that can, if there is one.
+// null reads a null into v. If v cannot be nil, but is migrated from an old type that can, v becomes the result of
+// migrating that nil.
 func (b *Binder) null(v plan.Value) {
 	b.restart(v)
 	if v.Type.Structure.Kind.CanBeNil() {
@@ -112,7 +119,7 @@ func (b *Binder) null(v plan.Value) {
 	}
 }
 
-// upgrade reads a struct that was stored at another version than its type has.
+// upgrade reads a struct that was stored at another version than v's type has, and migrates it.
 func (b *Binder) upgrade(token jsonc.Token, v plan.Value, stored int) {
 	step := b.options.ValueMigrations.StepTo(v.Type, stored)
 	switch {
@@ -125,7 +132,7 @@ func (b *Binder) upgrade(token jsonc.Token, v plan.Value, stored int) {
 	}
 }
 
-// current is Value for a type whose version needs no migration, though its form may.
+// current is like Value for a type that needs no migration by version. It may still need a migration by form.
 func (b *Binder) current(token jsonc.Token, v plan.Value) {
 	if m := b.chooser.migrationFor(token, v.Type); m != nil {
 		b.migrate(m, token, v, func(old plan.Value) { b.Value(token, old) })
@@ -134,7 +141,7 @@ func (b *Binder) current(token jsonc.Token, v plan.Value) {
 	}
 }
 
-// migrate has a function read the old value that begins with a token, and makes v what a migration returns for that.
+// migrate calls read to read the old value that begins with token, and sets v to the result of migrating that value.
 func (b *Binder) migrate(m *migrate.Migration, token jsonc.Token, v plan.Value, read func(old plan.Value)) {
 	fault.Check(m.Old.Check(b.Scope))
 	b.dialect.Replacing(v, token, m)
@@ -145,7 +152,8 @@ func (b *Binder) migrate(m *migrate.Migration, token jsonc.Token, v plan.Value, 
 	b.NoteIDs(v)
 }
 
-// IsPartial reports whether a token, where a t is due, opens an object that leaves out some field. It reads nothing.
+// IsPartial reports whether token opens an object that omits some field of t, at any depth. It leaves the position
+// unchanged.
 func (b *Binder) IsPartial(token jsonc.Token, t *plan.Type) bool {
 	defer b.Rewind(token)
 	return !b.chooser.skipWhole(token, t)
@@ -159,7 +167,7 @@ func (b *Binder) unconverted(token jsonc.Token, v plan.Value) {
 	}
 }
 
-// Saved is Value for a value in the form that a save has. Its parts may have any form.
+// Saved is like Value, but accepts only the form that a save has for v's type. The parts of v may still have any form.
 func (b *Binder) Saved(token jsonc.Token, v plan.Value) {
 	switch v.Type.Kind {
 	case plan.Struct:
@@ -181,7 +189,7 @@ func (b *Binder) Saved(token jsonc.Token, v plan.Value) {
 	}
 }
 
-// marshalled reads a type that has its own marshalling, and may not have had it when it was saved.
+// marshalled reads a type that has its own marshalling methods. The type may not have had them when it was saved.
 func (b *Binder) marshalled(token jsonc.Token, v plan.Value) {
 	switch t := v.Type; {
 	case t.HasText && token.IsText():
@@ -200,8 +208,8 @@ func (b *Binder) marshalled(token jsonc.Token, v plan.Value) {
 	}
 }
 
-// AdviseMigration calls a function that reads the entities of a save. No save has a value in the wrong form, unless its
-// type has changed since, so it adds the remedy to such a fault.
+// AdviseMigration calls read, which reads the entities of a save. If read raises a jsonc.WrongForm, AdviseMigration
+// adds the advice to pass a migration: a value in a save has the wrong form only if its type has changed.
 func AdviseMigration(read func()) {
 	err := fault.Catch(read)
 	if _, isWrongForm := errors.AsType[jsonc.WrongForm](err); isWrongForm {

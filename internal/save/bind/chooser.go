@@ -10,8 +10,8 @@ import (
 	"github.com/entities/entities/internal/save/names"
 )
 
-// A chooser chooses between a type and those that are migrated to it, by the form of a stored value. Package migrate
-// sees to it beforehand that there is never more than one right choice.
+// A chooser decides from the form of a stored value whether to read it as today's type, or as one of the old types that
+// are migrated to that type. Package migrate has already checked that at most one choice is right.
 type chooser struct {
 	*Source
 	migrations *migrate.Values
@@ -20,7 +20,8 @@ type chooser struct {
 	choices    map[choice]answer // see choose
 }
 
-// A misfit says how badly a stored value suits a type. Each fault outweighs many of the one before.
+// A misfit is a score of how badly a stored value fits a type; the lowest score wins. The scores of a value's parts are
+// added up. The constants are far apart, so that one mismatch outweighs many of the next milder kind.
 type misfit int64
 
 const (
@@ -31,10 +32,11 @@ const (
 	wrongForm  misfit = 1 << 60
 )
 
-// plus adds the misfit of a part. A value with a wrong part still suits better than one that is wrong itself.
+// plus adds the misfit of a part. The sum stays below wrongForm, so a value with a part of the wrong form still fits
+// better than a value that has the wrong form itself.
 func (m misfit) plus(part misfit) misfit { return min(m+part, wrongForm-1) }
 
-// A choice is the question of which type a stored list or object is.
+// A choice is the cache key of choose: the offset of a stored list or object, and the type that is wanted there.
 type choice struct {
 	offset int
 	typ    reflect.Type
@@ -46,10 +48,12 @@ type answer struct {
 	end       int // the offset after the value
 }
 
-// forget drops the answers, which are by offset, and would take up memory for a whole file.
+// forget empties the cache of choose. The cache is keyed by offset, so it is valid for only one text, and it would
+// otherwise grow with the whole file.
 func (c *chooser) forget() { c.choices = nil }
 
-// migrationFor returns the last migration on the way from a stored value to t, or nil. It reads nothing.
+// migrationFor returns the last migration in the chain from the stored value to t, or nil if the value is best read as
+// t itself. It leaves the position unchanged.
 func (c *chooser) migrationFor(token jsonc.Token, t *plan.Type) *migrate.Migration {
 	if c.migrations.Into(t) == nil {
 		return nil
@@ -59,8 +63,9 @@ func (c *chooser) migrationFor(token jsonc.Token, t *plan.Type) *migrate.Migrati
 	return m
 }
 
-// choose reads the rest of a value, and returns the way to t that suits it best. Of equals that is the shortest.
-// It remembers its answers, or each level of a recursive type would double the work.
+// choose reads the rest of a value, and returns the way of reading it as a t that fits best: directly, or through a
+// migration. Among equally good fits, the shortest chain of migrations wins. The answers are cached, because otherwise
+// each level of a recursive type would double the work.
 func (c *chooser) choose(token jsonc.Token, t *plan.Type) answer {
 	question := choice{token.At, t.Go}
 	best, known := c.choices[question]
@@ -102,13 +107,14 @@ func (c *chooser) misfit(token jsonc.Token, t *plan.Type) misfit {
 	return c.ownMisfit(token, t)
 }
 
-// ownMisfit is misfit without the migrations that lead to t itself.
+// ownMisfit is like misfit, but ignores the migrations to t itself. Migrations of t's parts still count.
 func (c *chooser) ownMisfit(token jsonc.Token, t *plan.Type) misfit {
 	found := c.savedMisfit(token, t)
 	switch {
 	case found <= indirectly || c.keys.dialect.Shorthand(token, t) == nil:
 		return found
-	case t.Enum && !c.Notes.Today.Value(t, token.Text).Absent(): // which a migration from earlier names may not know
+	// A current name of the enum is a perfect fit, because a migration from former names may not know it.
+	case t.Enum && !c.Notes.Today.Value(t, token.Text).Absent():
 		return suits
 	}
 	return indirectly
@@ -209,15 +215,15 @@ func (c *chooser) objectMisfit(token jsonc.Token, t *plan.Type) (total misfit) {
 	for ; c.More(jsonc.Object); members++ {
 		total = total.plus(c.memberMisfit(c.Key(), t))
 	}
-	if members == 0 && t.Kind != plan.Map { // a save has such an object only for an empty map or struct
+	if members == 0 && t.Kind != plan.Map { // a save has {} only for an empty map or struct
 		return indirectly
 	}
 	return total
 }
 
-// memberMisfit reads the value of a key in an object.
+// memberMisfit reads the value of the key name in an object, and returns how badly that member fits t.
 func (c *chooser) memberMisfit(name jsonc.Token, t *plan.Type) misfit {
-	var part *plan.Type // nil if there is none to hold the value to
+	var part *plan.Type // the type that the value should have, or nil if there is none to check against
 	isKnown := false
 	switch t.Kind {
 	case plan.Map:
@@ -245,7 +251,8 @@ func (c *chooser) memberMisfit(name jsonc.Token, t *plan.Type) misfit {
 	return unknownKey
 }
 
-// storedAs returns the type to read where a struct of a stored version is due, which is t if no migration starts there.
+// storedAs returns the old type as which to read a struct t that was saved at the version stored. It returns t if no
+// migration starts from that version.
 func (c *chooser) storedAs(t *plan.Type, token jsonc.Token, stored int) *plan.Type {
 	for t.Version() != stored && !c.isConvertedTo(t, token, stored) {
 		step := c.migrations.StepTo(t, stored)
@@ -257,14 +264,14 @@ func (c *chooser) storedAs(t *plan.Type, token jsonc.Token, stored int) *plan.Ty
 	return t
 }
 
-// isConvertedTo reports whether a value that lists no version has the form of a type that is migrated straight to t,
-// such as a number from before t was a struct. It reads nothing.
+// isConvertedTo reports whether a value without a listed version has the form of a type that a migration by form turns
+// into t. An example is a number that was saved before t became a struct. It leaves the position unchanged.
 func (c *chooser) isConvertedTo(t *plan.Type, token jsonc.Token, stored int) bool {
 	return stored <= 1 && c.migrationFor(token, t) != nil
 }
 
-// typeInFile returns the type that a value is read as where a t is due: t, or the first in a chain of migrations to t.
-// It reads nothing.
+// typeInFile returns the type as which a value is first read when a t is wanted: t itself, or the first type in a chain
+// of migrations to t. It leaves the position unchanged.
 func (c *chooser) typeInFile(token jsonc.Token, t *plan.Type) *plan.Type {
 	for {
 		if t.Kind.MayHaveVersion() {
@@ -304,7 +311,7 @@ func (c *chooser) skipWhole(token jsonc.Token, t *plan.Type) bool {
 	return missing <= 0
 }
 
-// countLeaves returns how many of its struct's Leaves a field of type t makes.
+// countLeaves returns how many entries a field of type t contributes to the Leaves of its struct.
 func (c *chooser) countLeaves(t *plan.Type) int {
 	if t.Kind != plan.Struct {
 		return 1

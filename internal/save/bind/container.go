@@ -55,8 +55,9 @@ func (b *Binder) container(token jsonc.Token, v plan.Value) {
 	}
 }
 
-// AffordList raises a fault if there is not the memory for the elements of the list that a token opens. It reads
-// nothing, and counts them only if the rest of the text could be too many.
+// AffordList raises a fault if the memory budget cannot cover the elements of the list that token opens. It leaves the
+// position unchanged. An element takes at least two bytes of text with its comma, so AffordList counts the elements
+// only if the rest of the text is long enough to exceed the budget.
 func (b *Binder) AffordList(token jsonc.Token, bytesOfEach int64) {
 	if b.options.Budget.Affords(int64(b.Len()-token.At)/2, bytesOfEach) {
 		return
@@ -64,7 +65,7 @@ func (b *Binder) AffordList(token jsonc.Token, bytesOfEach int64) {
 	fault.Check(b.options.Budget.Check(int64(b.CountItems(token)), bytesOfEach))
 }
 
-// entries reads an object, or a list of pairs.
+// entries reads a map from an object, or from a list of [key, value] pairs.
 func (b *Binder) entries(token jsonc.Token, m plan.Value) {
 	if token.Form != jsonc.List {
 		token.Want(jsonc.Object)
@@ -94,7 +95,7 @@ func (b *Binder) entries(token jsonc.Token, m plan.Value) {
 	}
 }
 
-// pair reads a list of two into zero values.
+// pair reads a list of exactly two elements into first and second, which must be zero.
 func (b *Binder) pair(token jsonc.Token, first, second plan.Value) {
 	const reason = "expected a list of two"
 	token.Want(jsonc.List)
@@ -127,7 +128,7 @@ func (b *Binder) held(token jsonc.Token, v plan.Value) {
 	}
 }
 
-// Concrete reads a value of the type with a name into an interface.
+// Concrete reads a value of the named concrete type, and stores it in the interface into.
 func (b *Binder) Concrete(name string, into plan.Value) {
 	note := b.Note
 	b.Enter(name)

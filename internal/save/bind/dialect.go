@@ -8,21 +8,26 @@ import (
 	"github.com/entities/entities/internal/save/names"
 )
 
-// A Dialect is what one kind of file adds to binding.
+// A Dialect adapts a Binder to one kind of file, such as a save or a level. It decides how keys match fields, which
+// extra forms a value may take, and what happens to unknown keys.
 type Dialect interface {
-	// Route returns the way to the field of a struct that a key names, or nil. It depends on nothing else. If isPlain is
-	// set, the dialect has nothing to add to a number under that key, and is not told of it.
+	// Route returns the route to the field of the struct t that key names, or nil. The result is cached, so it must
+	// depend only on t and key. If isPlain is set, the binder may read a number under this key directly, without
+	// calling the dialect's other methods.
 	Route(t *plan.Type, key string) (route names.Route, isPlain bool)
-	// Unknown reads or refuses the value of a key that names no field of a struct, or no type for an interface.
+	// Unknown is called for a key that names no field of a struct, or no concrete type for an interface. It must read
+	// the key's value, or raise a fault.
 	Unknown(b *Binder, in *plan.Type, key string)
-	// FieldToken returns the token to read a field from, in place of the one that was found.
+	// FieldToken is given the first token of a field's value, and returns the token to read the field from.
 	FieldToken(token jsonc.Token, f *plan.Field) jsonc.Token
-	// Shorthand returns what reads a token that is not in the saved form of a type, or nil.
+	// Shorthand returns a function that reads a value of type t from a form that saves do not use. It returns nil if
+	// the token does not begin such a form.
 	Shorthand(token jsonc.Token, t *plan.Type) Shorthand
-	// Replacing is told that a value is about to be read anew, and so keeps nothing of what it was, though it may be a
-	// struct. Either a migration makes it from what begins with the token, or that is nil.
+	// Replacing is called before v is replaced as a whole, so that even a struct keeps none of its old fields. If a
+	// migration makes the new value, by is that migration, and token begins the old value. Otherwise by is nil.
 	Replacing(v plan.Value, token jsonc.Token, by *migrate.Migration)
-	// Given is told of each value, once all that the file gives of it has been read. It begins at an offset.
+	// Given is called for each value, after everything that the file gives for the value has been read. at is the
+	// offset at which the value begins.
 	Given(v plan.Value, at int)
 }
 

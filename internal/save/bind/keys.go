@@ -10,20 +10,22 @@ import (
 	"github.com/entities/entities/internal/save/notes"
 )
 
-// A key is what a name stands for in the objects of one struct type.
+// A key caches what one JSON key means in the objects of one struct type.
 type key struct {
 	name     string
-	meant    string // the name, present or former, of the field that it stands for
+	meant    string // the field's current or former name that the key matches
 	route    names.Route
 	isPlain  bool // see Dialect.Route
-	isFormer bool // it is a name that was= gives
+	isFormer bool // the key is a former name, from a was= tag
 	// flattened is set if the key is the name of an embedded struct whose fields are saved as the outer one's own.
 	flattened bool
-	// defersToFormerName is set if the key is today's name of a field that also has a former one. A stored field with
-	// the former name is the one that was renamed, so this key counts only if there is no such.
+	// defersToFormerName is set if the key is the current name of a field that also has a former name. If the object
+	// has both keys, the key with the former name is the field that was renamed. So this key counts only if the object
+	// has no key with the former name.
 	defersToFormerName bool
 
-	// Objects of one type are nearly always alike, so these remember last time, and spare the lookups.
+	// Objects of one type nearly always have the same keys in the same order. These fields remember the previous
+	// object, which avoids lookups.
 	next               *key   // the key that followed
 	spelling           string // see jsonc.Reader.KeyIs
 	outerNote, ownNote *notes.Note
@@ -47,7 +49,7 @@ type keyCache struct {
 
 type keyTable struct {
 	byName map[string]*key
-	start  key // whose next is the first of an object
+	start  key // a sentinel, whose next is the first key of an object
 }
 
 func (c *keyCache) of(t *plan.Type) *keyTable {

@@ -15,20 +15,20 @@ import (
 
 // An EntityReader reads what JSON says of an entity besides its fields.
 type EntityReader interface {
-	// OwnID is given the entity's own ID.
+	// OwnID is called with the token of the entity's own ID.
 	OwnID(token jsonc.Token)
-	// Member reads the value of a key that names no field, and reports whether it did.
+	// Member is offered each key that names no field. It reports whether it has read the key's value.
 	Member(key string) bool
 }
 
-// idElsewhere is the EntityReader of a binary file, which has the IDs apart from the entities.
+// idElsewhere is the EntityReader for a binary file, which stores the IDs separately from the entities' fields.
 type idElsewhere struct{}
 
 func (idElsewhere) OwnID(jsonc.Token) {}
 
 func (idElsewhere) Member(string) bool { return false }
 
-// Entity reads an object into an entity. Without a reader, the entity's ID is not among its keys.
+// Entity reads an object into the entity v. reader is nil if the object does not contain the entity's ID.
 func (b *Binder) Entity(v plan.Value, reader EntityReader) {
 	if reader == nil {
 		reader = idElsewhere{}
@@ -64,21 +64,23 @@ func (b *Binder) object(v plan.Value, entity EntityReader) {
 type record struct {
 	b         *Binder
 	value     plan.Value
-	entity    EntityReader    // if the struct is an entity
-	given     []*key          // by member: the key that it has been given under
-	embedded  map[int]*record // by member: the embedded structs whose fields have been given as the outer one's own
+	entity    EntityReader    // nil unless the struct is an entity
+	given     []*key          // indexed by member: the key that has set it, if any
+	embedded  map[int]*record // indexed by member: the embedded structs whose promoted fields have been given
 	postponed []postponed
-	at        int // the offset of the first key of such an embedded struct
+	at        int // in the record of such an embedded struct, the offset of its first key
 }
 
-// A postponed is a key that is read last, since the field's former name wins if the object has that too.
+// A postponed is a key that is read after the rest of its object. It is the current name of a renamed field, and the
+// former name takes precedence if the object has that too.
 type postponed struct {
 	key            *key
 	keyAt, valueAt int
 	note           *notes.Note
 }
 
-// members reads an object's. If it is inner, the object is that of a flattened struct.
+// members reads the members of an object. inner is set for the nested object of a flattened struct (see key.flattened),
+// whose members go into this same record.
 func (r *record) members(inner bool) {
 	b := r.b
 	k := &b.keys.of(r.value.Type).start
@@ -120,7 +122,8 @@ func (r *record) readPostponed() {
 	b.Note = note
 }
 
-// member reads the value of a key into the field that the rest of its route leads to.
+// member reads the value of k into the field that route leads to. route is the part of k's route that starts at this
+// record's struct.
 func (r *record) member(k *key, route names.Route) {
 	b, i := r.b, route[0]
 	f := &r.value.Type.Members[i]
@@ -150,7 +153,7 @@ func (r *record) member(k *key, route names.Route) {
 	}
 }
 
-// embeddedRecord returns the record of the i'th member, one of whose fields a key names.
+// embeddedRecord returns the record of the i'th member, an embedded struct. k names one of its promoted fields.
 func (r *record) embeddedRecord(i int, k *key) *record {
 	if r.embedded[i] != nil {
 		return r.embedded[i]
@@ -167,7 +170,7 @@ func (r *record) embeddedRecord(i int, k *key) *record {
 	return r.embedded[i]
 }
 
-// completeEmbedded tells the dialect of the embedded structs whose fields were given as the outer one's own.
+// completeEmbedded calls Dialect.Given for each embedded struct whose fields were given as promoted fields.
 func (r *record) completeEmbedded() {
 	for _, i := range slices.Sorted(maps.Keys(r.embedded)) {
 		inner := r.embedded[i]
@@ -186,7 +189,7 @@ func (r *record) field(k *key, f *plan.Field) {
 	}
 	token := b.Next()
 	if k.isPlain && token.Form == jsonc.Number && r.takesNumberAsItIs(f) {
-		// Most of a save goes this way. It is where fieldValue would end up, five calls later.
+		// This fast path handles most of a save. fieldValue would reach the same call, five calls deeper.
 		b.scalar(token, r.value.Field(f))
 		return
 	}
@@ -206,7 +209,7 @@ func (r *record) fieldValue(f *plan.Field, token jsonc.Token) {
 		r.value.Declared(f).SetZero()
 	case f.Storage == plan.Sidecar:
 		r.value.Declared(f).Point(r.b.over(token, v))
-	case r.entity != nil && isNull: // any field of an entity may have been a sidecar, and absent
+	case r.entity != nil && isNull: // any field of an entity may have been saved as an unattached sidecar
 		r.b.null(v)
 	case r.entity != nil && f.OwnID:
 		r.entity.OwnID(token)

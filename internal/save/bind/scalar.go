@@ -19,7 +19,7 @@ import (
 	"github.com/entities/entities/internal/standard"
 )
 
-// scalar reads a value without parts. No dialect and no migration has a say in that.
+// scalar reads a value that has no parts. It consults neither the dialect nor the chooser.
 func (s *Source) scalar(token jsonc.Token, v plan.Value) {
 	switch v.Type.Kind {
 	case plan.Bool:
@@ -48,8 +48,8 @@ func (s *Source) scalar(token jsonc.Token, v plan.Value) {
 	}
 }
 
-// isRenumbered reports whether the integer that is being read means something else today. It raises a fault if it has
-// become a duration, or has ceased to be one.
+// isRenumbered reports whether the integer being read is an enum value whose number may mean something else today. It
+// raises a fault if the integer was stored as a duration and t is not a duration, or the other way round.
 func (s *Source) isRenumbered(t *plan.Type) bool {
 	if s.Note == nil && !t.Duration {
 		return false
@@ -60,7 +60,8 @@ func (s *Source) isRenumbered(t *plan.Type) bool {
 
 func refuseNumber(t *plan.Type, digits string) { fault.Check(t.OverflowError(fault.Quote(digits))) }
 
-// wholeNumber returns the digits of an integer that is spelled as 3.0 or 1e6, or nothing.
+// wholeNumber returns the plain digits of an integer that is spelled like 3.0 or 1e6. It returns "" if the text is not
+// an integer, or is too long or too large.
 func wholeNumber(text string) string {
 	// The check with floats comes first, so that no huge exponent is ever expanded.
 	const maxLength = 64
@@ -81,7 +82,8 @@ func wholeNumber(text string) string {
 	return exact.Num().String()
 }
 
-// setFloat rounds a fraction, but refuses to overflow, or to change an integer.
+// setFloat reads a float. A number with a fraction or an exponent is rounded to fit. setFloat raises a fault on
+// overflow, and for an integer that the float cannot hold exactly, such as 16777217 in a float32.
 func setFloat(token jsonc.Token, v plan.Value) {
 	if !isSpecialFloat(token) {
 		token.Want(jsonc.Number)
@@ -99,9 +101,10 @@ func isSpecialFloat(token jsonc.Token) bool {
 	return token.Form == jsonc.String && names.ContainsFolded(specialFloats, token.Text)
 }
 
-// isRoundedInteger reports whether a token is the digits of an integer, and f is another number.
+// isRoundedInteger reports whether token spells an integer in plain digits, and parsing it as the float f has changed
+// its value.
 func isRoundedInteger(token jsonc.Token, f float64) bool {
-	const alwaysExact = 1 << 24 // In a float32
+	const alwaysExact = 1 << 24 // even a float32 holds every integer below this
 	if math.Abs(f) < alwaysExact || token.Form == jsonc.String || strings.ContainsAny(token.Text, ".eE") {
 		return false
 	}
@@ -120,7 +123,7 @@ func ReadCount(r *jsonc.Reader, most int64) int64 {
 
 // ParseID returns the ID that a token spells.
 func ParseID(token jsonc.Token) ids.ID {
-	if token.Form != jsonc.Number { // which Parse has a better message for
+	if token.Form != jsonc.Number { // ids.Parse has a better error message for a number
 		token.Want(jsonc.String)
 	}
 	return fault.Must(ids.Parse(token.Text))
@@ -165,7 +168,8 @@ func isBigNumber(token jsonc.Token, t *plan.Type) bool {
 	return token.Form == jsonc.Number && t.Go.PkgPath() == "math/big"
 }
 
-// isBinary reports whether a token opens an object that holds the result of MarshalBinary. It reads nothing.
+// isBinary reports whether a token opens an object that holds the result of MarshalBinary. It leaves the position
+// unchanged.
 func isBinary(r *jsonc.Reader, token jsonc.Token) bool {
 	if token.Form != jsonc.Object {
 		return false

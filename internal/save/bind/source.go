@@ -9,51 +9,55 @@ import (
 	"github.com/entities/entities/internal/save/notes"
 )
 
-// A Source is a JSON text that is being read, with all that its file says of how to understand it.
+// A Source is a JSON text that is being read, together with what its file says about how to interpret the text.
 type Source struct {
 	jsonc.Reader
 	Trail
 	Scope    plan.Scope
 	Versions *Versions
 	Notes    *notes.File
-	// NilText is save.NilText, or another spelling that this file may have too.
+	// NilText is a spelling of save.NilText that this file may use too. It is save.NilText itself if there is no other.
 	NilText    string
 	ShortLists ShortLists
-	// SawID, if set, is told of each reference that is read as an ID.
+	// SawID, if set, is called for each reference to an entity that the file spells as an ID.
 	SawID func(ids.ID)
 }
 
-// ShortLists says what a file means by a list that is shorter than its array.
+// ShortLists says how to treat a list that is shorter than the array that it is read into. Each choice is also the
+// misfit that the chooser gives to such a list.
 type ShortLists misfit
 
 const (
-	// RefuseShort is for a save. The array has grown since, and its index may be an enum that has moved.
+	// RefuseShort refuses the list. It is for a save, where a short list means that the array has grown. Padding could
+	// misplace the elements, since the array may be indexed by an enum whose numbers have changed.
 	RefuseShort = ShortLists(wrongForm)
-	// MigrateOrPadShort is for a save of a format before 4, whose short lists have always been padded.
+	// MigrateOrPadShort prefers a migration that fits the list, and otherwise pads the list. It is for saves before
+	// format version 4, for which padding is the rule.
 	MigrateOrPadShort = ShortLists(indirectly)
-	// PadShort is for a file that someone has typed, and who has left out the last elements.
+	// PadShort pads the list. It is for a hand-written file, whose author may leave out the last elements.
 	PadShort = ShortLists(suits)
 )
 
-// IsNilText reports whether a token stands for a slice or a map that is nil, but whose sidecar or pointer is not.
+// IsNilText reports whether a token stands for a nil slice or map inside an attached sidecar or a non-nil pointer.
 func (s *Source) IsNilText(token jsonc.Token, t *plan.Type) bool {
 	canBeNil := t.Kind == plan.Slice || t.Kind == plan.Map
 	return canBeNil && token.Form == jsonc.String && (token.Text == save.NilText || token.Text == s.NilText)
 }
 
-// NoteIDs tells SawID of the references in a value that the user's code has made.
+// NoteIDs calls SawID for each reference in a value that user code has made, such as the result of a migration.
 func (s *Source) NoteIDs(v plan.Value) {
 	if s.SawID == nil {
 		return
 	}
 	fault.Check(v.EachID(func(id ids.ID) {
-		if id.Generation() != 0 { // or else it is the zero ID or a label's stand-in, and names no entity
+		if id.Generation() != 0 { // generation 0 is the zero ID or a label's placeholder, and names no entity
 			s.SawID(id)
 		}
 	}))
 }
 
-// MustBeCurrent raises a fault if a struct has to be migrated. That is for one whose fields are read one by one.
+// MustBeCurrent raises a fault if the struct t was stored at another version than today's. It is for a struct whose
+// fields are read one by one, and not from an object of its own, so that it cannot be migrated.
 func (s *Source) MustBeCurrent(t *plan.Type) {
 	if stored := s.Versions.Of(t); stored != t.Version() {
 		fault.Raise("%s is at version %d in this file, and at %d in the game; "+

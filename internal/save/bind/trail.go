@@ -8,11 +8,11 @@ import (
 	"github.com/entities/entities/internal/save/notes"
 )
 
-// A Trail is the way from an entity to the value that is being read.
+// A Trail is the path from an entity to the value that is being read.
 type Trail struct {
-	// Note is what the file notes of that value.
+	// Note is the file's note for the value that is being read.
 	Note *notes.Note
-	// Depth counts the slices, maps, pointers and interfaces around it.
+	// Depth counts the slices, maps, pointers and interfaces that enclose the value.
 	Depth int
 
 	path   []string
@@ -22,10 +22,11 @@ type Trail struct {
 // Enter adds a name to the path.
 func (t *Trail) Enter(name string) { t.path = append(t.path, name) }
 
-// Leave undoes Enter. It is never deferred, so that a fault leaves the path as it was.
+// Leave undoes Enter. Do not defer it: after a fault, the path must still lead to the value that caused the fault.
 func (t *Trail) Leave() { t.path = t.path[:len(t.path)-1] }
 
-// Path returns the type and the keys that lead to the value, for a message. It still does after a fault.
+// Path returns the type and the keys that lead to the value, for a message. After a fault, it gives the path at which
+// the fault was raised.
 func (t *Trail) Path() string {
 	const shown = 6 // at each end
 	var names []string
@@ -40,7 +41,7 @@ func (t *Trail) Path() string {
 	return strings.Join(names, ".")
 }
 
-// EnterField adds to Fields, until LeaveField.
+// EnterField appends f to the result of Fields, until the matching LeaveField.
 func (t *Trail) EnterField(f *plan.Field) { t.fields = append(t.fields, f) }
 
 // LeaveField undoes EnterField.

@@ -10,10 +10,10 @@ import (
 	"github.com/entities/entities/internal/save/option"
 )
 
-// Versions has the versions of types that a file lists.
+// Versions holds the versions that a file lists for its types.
 type Versions struct {
-	// IsHandWritten is set for a file whose writer may not have known of versions: a level, or a save that does not
-	// give its format's.
+	// IsHandWritten is set for a file whose author may not have known about versions: a level, or a save that does not
+	// give its format version.
 	IsHandWritten bool
 	// IsEntity, if set, reports whether the file has entities under a name.
 	IsEntity func(name string) bool
@@ -31,7 +31,7 @@ func NewVersions(options *option.Set, entities *names.World) *Versions {
 	return &Versions{options: options, entities: entities, stored: map[*plan.Type]int{}}
 }
 
-// Add adds what the file lists under a name.
+// Add records that the file lists a version under a name.
 func (f *Versions) Add(name string, version int) {
 	if f.directory.Has(name) {
 		save.RefuseDuplicateKey(name)
@@ -71,7 +71,8 @@ func (f *Versions) AreCurrent(t *plan.Type) bool {
 	})
 }
 
-// Of returns the version at which the values of t were stored. It raises a fault rather than guess.
+// Of returns the version at which the values of t were stored. If that is uncertain, it raises a fault and does not
+// guess.
 func (f *Versions) Of(t *plan.Type) int {
 	if t.Tags.Version <= 1 && len(f.names) == 0 {
 		return 1
@@ -94,7 +95,9 @@ func (f *Versions) lookUp(t *plan.Type) int {
 	f.RefuseIfHandWritten(t.SavedName(), t)
 	newest := f.newest()
 	for i, name := range f.names {
-		if newest[names.Fold(name)] < f.numbers[i] && !f.isOfEntity(name) { // an older struct of that name does not account for it
+		// The file lists a version that no known struct of that name has reached, so the entry may be t under a former
+		// name.
+		if newest[names.Fold(name)] < f.numbers[i] && !f.isOfEntity(name) {
 			fault.Raise("the file gives no version of %s, but version %[3]d of %[2]s, which this game does not know; "+
 				"if that has been renamed, add was=%[2]s to its tag, and otherwise pass a value of it to snapshot.Types",
 				t.SavedName(), fault.Quote(name), f.numbers[i])
@@ -103,7 +106,8 @@ func (f *Versions) lookUp(t *plan.Type) int {
 	return 1
 }
 
-// RefuseIfHandWritten is for a type above version 1 that the file does not list.
+// RefuseIfHandWritten raises a fault if the file is hand-written. It is called for a type above version 1 that the file
+// does not list, since the author could have meant any version.
 func (f *Versions) RefuseIfHandWritten(name string, today *plan.Type) {
 	if f.IsHandWritten {
 		fault.Raise(`the type %[1]s is now at version %[2]d, and the file does not say which it was typed for; `+
@@ -112,7 +116,8 @@ func (f *Versions) RefuseIfHandWritten(name string, today *plan.Type) {
 	}
 }
 
-// newest returns the highest version that the program knows of each struct, by its names in folded case.
+// newest returns the highest version that the program knows of each struct, indexed by its case-folded current and
+// former names.
 func (f *Versions) newest() map[string]int {
 	newest := map[string]int{}
 	types := slices.Concat(f.entities.All(), f.options.Concretes.All())
