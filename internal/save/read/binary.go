@@ -30,7 +30,7 @@ func (l *Loader) openBinarySave(in save.Input) *binaryReader {
 	return r
 }
 
-// ReadDiff reads one diff, which must be a full one or against the contents of the world.
+// ReadDiff reads one diff. It must be either a full diff, or a diff whose base equals the loader's world.
 func (l *Loader) ReadDiff(in save.Input) *world.Contents {
 	r := l.newBinaryReader(in, save.DiffContent)
 	if r.hasBase = r.Bool(); !r.hasBase {
@@ -54,7 +54,7 @@ func (l *Loader) ReadDiff(in save.Input) *world.Contents {
 	return contents
 }
 
-// bytesOf returns about the memory that it takes to load all that an outline has.
+// bytesOf returns the approximate memory that it takes to load everything in an outline.
 func bytesOf(o *outline.Outline) int64 {
 	bytes := int64(o.Slots) * slotBytes
 	for _, t := range o.Tables {
@@ -63,7 +63,8 @@ func bytesOf(o *outline.Outline) int64 {
 	return bytes
 }
 
-// The fewest bytes of a list's element that has two parts, or three. They bound a count by the data that is left.
+// The minimum encoded size of a list element that has two parts, or three. Count uses these to check a count against
+// the data that is left.
 const (
 	minPairBytes   = 2
 	minTripleBytes = 3
@@ -76,18 +77,19 @@ type binaryReader struct {
 	builder *Builder
 	hasBase bool
 	base    *outline.Outline
-	renewed map[ids.ID]bool // those of the base that now name other entities
+	renewed map[ids.ID]bool // the IDs of the base that name different entities after the diff
 
 	formatVersion  int
-	entityVersions map[string]int // of the entity types that are above 1
+	entityVersions map[string]int // by name, for the entity types above version 1
 	concretes      map[string]*storedConcrete
-	// concretesAreUnchanged is set if each of those is known, and its stored values mean what they did.
+	// concretesAreUnchanged is set if every type in concretes is known, and its stored values need no migration and no
+	// renumbering.
 	concretesAreUnchanged bool
 
-	// These read the values whose types have changed.
+	// A value whose type has changed is transcoded to JSON, and then read by the binder.
 	transcoder save.Transcoder
 	binder     *bind.Binder
-	maxText    int // of one such value
+	maxText    int // the limit on the length of one value's JSON
 }
 
 func (l *Loader) newBinaryReader(in save.Input, content save.Content) *binaryReader {
@@ -113,8 +115,8 @@ func (l *Loader) newBinaryReader(in save.Input, content save.Content) *binaryRea
 	return r
 }
 
-// maxTextOf bounds the JSON that one value of a file is transcoded to. That has the names of the fields, so it is
-// longer than the value. It must also fit the memory that the limit on input allows.
+// maxTextOf returns the limit on the length of the JSON that one value of a file is transcoded to. The JSON includes
+// field names, so it is longer than the binary value. It must also fit in the memory that maxBytes allows.
 func maxTextOf(fileBytes int, maxBytes int64) int {
 	const (
 		always        = 1 << 20
@@ -150,7 +152,7 @@ func (r *binaryReader) world(base *outline.Outline) *world.Contents {
 	}
 	r.orders()
 	r.families()
-	if r.formatVersion >= 3 && r.Left() > 1 { // a list that is not empty
+	if r.formatVersion >= 3 && r.Left() > 1 { // an empty list would take just one byte
 		for _, id := range r.list(base.Disabled) {
 			r.builder.Disable(id)
 		}
@@ -161,7 +163,7 @@ func (r *binaryReader) world(base *outline.Outline) *world.Contents {
 	return r.builder.Finish()
 }
 
-// list reads a list of IDs, which is good until the next.
+// list reads a list of IDs against base. The result is valid until the next call.
 func (r *binaryReader) list(base []ids.ID) []ids.ID {
 	r.builder.list = save.ReadIDs(&r.Reader, base, r.builder.list)
 	return r.builder.list
@@ -199,7 +201,7 @@ func (r *binaryReader) families() {
 	listed := map[ids.ID]bool{}
 	for range r.Count(minTripleBytes) {
 		parent := r.ID()
-		if listed[parent] { // each time, a few bytes could copy all of its children
+		if listed[parent] { // otherwise each repeat could copy all the children for a few bytes of input
 			r.Damaged("the children of " + parent.String() + " are listed twice")
 		}
 		listed[parent] = true

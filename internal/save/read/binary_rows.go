@@ -63,13 +63,13 @@ func (r *binaryReader) newTable(head tableHead) {
 	}
 }
 
-// needsNoConversion reports whether the stored values of an entity type, whose schema is the same, also mean what they
-// did.
+// needsNoConversion reports whether the stored entities of type t can be decoded directly. The caller has checked that
+// the schema is unchanged. This checks that the values, including those in interfaces, also keep their meaning.
 func (r *binaryReader) needsNoConversion(t *plan.Type, note *notes.Note) bool {
 	return r.readsAsStored(t, note) && (r.concretesAreUnchanged || !t.Owns())
 }
 
-// readsAsStored reports whether the values of a type, which have a note, need no migration and no other numbers.
+// readsAsStored reports whether stored values of type t, with the given note, need no migration and no renumbering.
 func (r *binaryReader) readsAsStored(t *plan.Type, note *notes.Note) bool {
 	return r.binder.Versions.AreCurrent(t) && r.binder.Notes.Change(t, note, r.Scope) == nil
 }
@@ -86,12 +86,13 @@ func (r *binaryReader) checkConcretes() bool {
 	return true
 }
 
-// schemaEncoder returns what describes today's types as the file would have.
+// schemaEncoder returns an encoder for the file's format version, so that the schemas of today's types can be compared
+// with the file's schemas byte for byte.
 func (r *binaryReader) schemaEncoder() *codec.Encoder {
 	return save.NewEncoder(r.formatVersion, r.Scope)
 }
 
-// transcode has the binder read the next value of the file.
+// transcode converts the next value of the file to JSON, and makes that JSON the binder's input.
 func (r *binaryReader) transcode(stored *codec.Schema) {
 	r.binder.Reset(r.transcoder.Compact(stored, r.maxText))
 }
@@ -108,10 +109,11 @@ type tableReader struct {
 	rows   *rows.List
 	fields []*plan.Field
 	row    int
-	field  *plan.Field // that is being decoded, for errors; nil while the binder reads, which keeps a path of its own
+	field  *plan.Field // the field being decoded, for errors; nil while the binder reads, which has its own path
 }
 
-// addTable adds a table of new rows, for each of which the data must still hold the given number of bytes.
+// addTable adds a table with a new row for each owner. It raises a fault unless the remaining data has at least size
+// bytes for each row.
 func (r *binaryReader) addTable(t *plan.Type, owners []ids.ID, size int) *tableReader {
 	if size > 0 && len(owners) > r.Left()/size {
 		r.Damaged("it has more entities than data for them")
@@ -150,7 +152,8 @@ func (t *tableReader) bindAll(stored *codec.Schema) {
 	}
 }
 
-// copyFrom starts each row as the world has it, so that the world's own nosync fields stay.
+// copyFrom initialises each row from the same entity in the base, so that the world's own nosync fields keep their
+// values.
 func (t *tableReader) copyFrom(base *outline.Table) {
 	inBase := &t.builder.positions
 	inBase.Index(base.Owners())
@@ -193,8 +196,8 @@ func (t *tableReader) mustKeepNumbers() {
 // A storedConcrete is a type that an interface holds, as a file describes it.
 type storedConcrete struct {
 	described []byte
-	schema    *codec.Schema       // once it is needed
-	unchanged map[*plan.Type]bool // whether a type of today has that very schema
+	schema    *codec.Schema       // parsed from described on first use
+	unchanged map[*plan.Type]bool // caches the results of isUnchanged
 }
 
 func (r *binaryReader) concrete(name []byte) *storedConcrete {

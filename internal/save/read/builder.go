@@ -14,34 +14,35 @@ import (
 	"github.com/entities/entities/internal/world"
 )
 
-// A Builder makes the contents of a world from data that is not trusted. It raises a fault for whatever would break
-// the invariants of world.Contents.
+// A Builder assembles the contents of a world from untrusted data. It raises a fault for anything that would break the
+// invariants of world.Contents.
 type Builder struct {
 	loader       *Loader
 	contents     world.Contents
 	tables       []*builtTable
 	byType       map[*plan.Type]*builtTable
-	orders       map[*plan.Type][]ids.ID // which owners come first in each pool
+	orders       map[*plan.Type][]ids.ID // for each sidecar type, the owners that come first in its pool
 	tree         ids.Tree
-	linksSkipped bool // the tree has an entity that is left out
+	linksSkipped bool // the tree still links an entity that is skipped
 	slots        []claim
-	maxSlots     int // slots from here on are refused
+	maxSlots     int // a slot with this index or higher is refused
 
 	// Working memory.
 	positions ids.Positions
 	list      []ids.ID
 }
 
-// A builtTable has the entities of one type. A sidecar field there may point at any memory.
+// A builtTable holds the entities of one type. Their sidecar fields do not point into a pool yet, and may point at any
+// memory.
 type builtTable struct {
 	rows.List
-	use slotUse // of its entities' slots
+	use slotUse // the slotUse of the slots of this table's entities
 }
 
-// Builders are pooled, as their lists are as long as the world has ever been large.
+// Builders are pooled, because the size of their lists follows the most slots that the world has ever had.
 var builders = sync.Pool{New: func() any { return new(Builder) }}
 
-// NewBuilder returns an empty builder, which is good until its Release or the loader's Close.
+// NewBuilder returns an empty builder, which is valid until its Release or the loader's Close.
 func (l *Loader) NewBuilder(maxSlots int) *Builder {
 	b := builders.Get().(*Builder)
 	b.loader = l
@@ -52,7 +53,8 @@ func (l *Loader) NewBuilder(maxSlots int) *Builder {
 	return b
 }
 
-// Release ends the newest builder of its loader. Its rows stay as they are.
+// Release returns b to the pool. b must be the newest unreleased builder of its loader. The entities that b has built
+// stay valid.
 func (b *Builder) Release() {
 	l := b.loader
 	l.builders = l.builders[:len(l.builders)-1]
@@ -108,7 +110,7 @@ func refuseListedTwice(t *plan.Type) {
 	fault.Damaged("duplicate key: the entities of %v are listed twice; merge the two lists", t.Go)
 }
 
-// A Row is an entity in a builder, which may have no ID yet. The zero Row is none.
+// A Row refers to an entity in a builder. The entity may have no ID yet. The zero Row refers to no entity.
 type Row struct {
 	table *builtTable
 	index int
@@ -136,7 +138,7 @@ func (b *Builder) Add(t *plan.Type) Row {
 	return Row{table, table.Len() - 1}
 }
 
-// SetID gives an entity that has no ID the one that its file says.
+// SetID gives an entity the ID that the file specifies. The entity must not have an ID yet.
 func (b *Builder) SetID(r Row, id ids.ID) {
 	b.claim(id, r.table.use)
 	r.table.SetOwner(r.index, id)
@@ -155,13 +157,15 @@ func (b *Builder) Rows() iter.Seq[Row] {
 	}
 }
 
-// Tree returns the links, to be read only. The children of a skipped entity have taken its place.
+// Tree returns the parent-child links, which the caller must not modify. Each skipped entity has been replaced by its
+// children.
 func (b *Builder) Tree() *ids.Tree {
 	b.dropSkipped()
 	return &b.tree
 }
 
-// dropSkipped takes the entities that are left out from the tree, and from those that are disabled.
+// dropSkipped removes the skipped entities from the tree and from the list of disabled entities. In both, their
+// children take their place.
 func (b *Builder) dropSkipped() {
 	isSkipped := func(id ids.ID) bool { return b.useOf(id) == skipped }
 	var families []ids.Family
@@ -194,7 +198,7 @@ func (b *Builder) Link(parent ids.ID, children ...ids.ID) {
 	}
 }
 
-// MoveLast makes a child the last of its parent's.
+// MoveLast makes child the last child of its parent.
 func (b *Builder) MoveLast(child ids.ID) {
 	parent := b.tree.Parent(child)
 	b.tree.Cut(child)
@@ -210,14 +214,15 @@ func (b *Builder) mustBeEntity(namer string, id ids.ID) {
 	}
 }
 
-// Order says which owners come first in a pool, which a file names by a field of the first.
-// If that is no longer a sidecar, there is no order to keep. Owners without such a sidecar are ignored.
+// Order records which owners come first in a sidecar pool. A file identifies the pool by field, the name of the
+// sidecar's field in the first owner. If that field is not a sidecar in today's type, there is no order to keep. Owners
+// that do not have the sidecar are ignored.
 func (b *Builder) Order(field string, owners []ids.ID) {
 	if len(owners) == 0 || !b.useOf(owners[0]).isEntity() {
 		return
 	}
 	stored := b.tables[b.useOf(owners[0])-1].Plan()
-	// If the type is migrated, the sidecar may keep its type or its field's name.
+	// A migration may keep either the sidecar's type or its field's name, so look at every stage.
 	for _, t := range b.loader.EntityMigrations.Stages(stored) {
 		for _, i := range names.MembersNamed(t, field) {
 			if f := &t.Members[i]; f.Storage == plan.Sidecar {
@@ -227,7 +232,8 @@ func (b *Builder) Order(field string, owners []ids.ID) {
 	}
 }
 
-// Finish returns the contents. Every slot must have been added.
+// Finish migrates the entities of old types, and returns the contents. Every slot must have been accounted for, as an
+// entity's or as free, retired or skipped.
 func (b *Builder) Finish() *world.Contents {
 	if i := slices.IndexFunc(b.slots, func(c claim) bool { return c.use == unclaimed }); i >= 0 {
 		fault.Damaged("the data is damaged: slot %d is neither in use nor free", i)
@@ -248,7 +254,7 @@ func (b *Builder) Finish() *world.Contents {
 		table.collectSidecars(sidecars)
 		c.Tables = append(c.Tables, &table.View)
 	}
-	for t, values := range sidecars { // no order depends on that of Pools
+	for t, values := range sidecars { // map order is harmless, since nothing depends on the order of Pools
 		if len(values.owners) > 0 {
 			c.Pools = append(c.Pools, b.pool(t, values))
 		}
@@ -278,7 +284,8 @@ func (t *builtTable) collectSidecars(into map[*plan.Type]*attached) {
 	}
 }
 
-// pool puts sidecars in the order that the file gave. The result has no index by slot, which only the world needs.
+// pool builds the pool of a sidecar type, in the order that the file gave. The result has no index by slot, because
+// only a world needs that index.
 func (b *Builder) pool(t *plan.Type, a *attached) *rows.View {
 	var pool rows.List
 	pool.Init(t)
@@ -299,7 +306,8 @@ func (b *Builder) Disable(id ids.ID) {
 	b.contents.Disabled = append(b.contents.Disabled, id)
 }
 
-// Disabled returns what Disable was given, by slot. The children of a skipped entity have taken its place.
+// Disabled returns the entities that were passed to Disable, sorted by slot. Each skipped entity has been replaced by
+// its children.
 func (b *Builder) Disabled() []ids.ID {
 	b.dropSkipped()
 	c := &b.contents
@@ -311,7 +319,7 @@ func (b *Builder) Disabled() []ids.ID {
 // migrate moves the entities of old types to the tables of today's.
 func (b *Builder) migrate() {
 	migrations := &b.loader.EntityMigrations
-	for _, old := range b.tables { // without those that are added meanwhile
+	for _, old := range b.tables { // does not visit the tables that the loop itself adds
 		last := migrations.Last(old.Plan())
 		if last == old.Plan() {
 			continue

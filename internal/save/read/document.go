@@ -18,21 +18,24 @@ import (
 	"github.com/entities/entities/internal/save/option"
 )
 
-// spareSlots is how far past the length of its file a slot may be, for IDs typed by hand.
+// spareSlots leaves room for IDs that are typed by hand. A slot in a JSON file must be below the file's length in bytes
+// plus spareSlots.
 const spareSlots = 1 << 17
 
-// A Document is a JSON file whose syntax and version have been checked. It has what saves and levels have in common.
+// A Document is a JSON file whose syntax and format version have been checked. It does the reading that saves and
+// levels have in common.
 type Document struct {
 	*bind.Binder
-	// Builder gets what the file has. Begin sets it.
+	// Builder receives the contents of the file. Begin sets it.
 	Builder *Builder
-	// Blamed, if set, is the path for a fault that is found after its field was read.
+	// Blamed, if set, replaces the current path in error messages. It is for a fault that is found only after the field
+	// that caused it has been read.
 	Blamed string
 
 	loader       *Loader
 	top          save.Sections
 	adviseOnType TypeAdvice
-	// referred has the highest generation of each slot that a field refers to.
+	// referred has, for each slot that a field refers to, the highest generation among those references.
 	referred map[uint32]uint32
 }
 
@@ -63,7 +66,7 @@ func (d *Document) readTop(r *jsonc.Reader) int {
 	r.End()
 	var version int64
 	err := fault.Catch(func() { d.top.Read("version", func() { version = bind.ReadCount(r, math.MaxUint32) }) })
-	if !d.top.Has("entities") && version <= save.Version { // a map editor's file has a version of another kind
+	if !d.top.Has("entities") && version <= save.Version { // a map editor's "version" means something else
 		r.Mark = 0
 		fault.Raise(`this is not a save or a level: it has no key "entities", only %s`, fault.Choices(d.top.Names()))
 	}
@@ -75,7 +78,8 @@ func (d *Document) readTop(r *jsonc.Reader) int {
 	return int(version)
 }
 
-// ReadAsTyped has the file read as one that a person has typed, in a dialect. It must come before any value is read.
+// ReadAsTyped makes the document read the file as hand-written, in the given dialect. It must be called before any
+// value is read.
 func (d *Document) ReadAsTyped(dialect bind.Dialect, adviseOnType TypeAdvice) {
 	d.Binder = bind.New(d.Source, d.loader.Reading, dialect)
 	d.adviseOnType = adviseOnType
@@ -88,14 +92,15 @@ func (d *Document) ReadAsTyped(dialect bind.Dialect, adviseOnType TypeAdvice) {
 // IsSave reports whether the file is a save. If it is not, it is a level.
 func (d *Document) IsSave() bool { return d.top.Has("slots") }
 
-// Within calls f, and puts the line, the column and the field before anything that f raises.
+// Within calls f, and prefixes any fault that f raises with the current line, column and field.
 func (d *Document) Within(f func()) { fault.Within(d.place, f) }
 
 func (d *Document) place() string {
 	return strings.TrimSuffix(d.Where()+": "+cmp.Or(d.Blamed, d.Path()), ": ")
 }
 
-// Locate puts that before an error that is kept for later. It counts the lines only if the error is shown.
+// Locate prefixes err with the current line, column and field, for an error that is kept to be reported later. The
+// lines are counted only if the error's text is asked for.
 func (d *Document) Locate(err error) error { return located{err, d.Reader, d.Path()} }
 
 type located struct {
@@ -125,7 +130,7 @@ func (d *Document) readVersions() {
 			d.Versions.Add(name, int(version))
 		}
 	})
-	// Entity types and other structs share that list.
+	// The section "versions" lists both entity types and other structs, so the two must be told apart.
 	listed := sync.OnceValue(d.entityNames)
 	d.Versions.IsEntity = func(name string) bool { return d.loader.Knows(name) || listed().Find(name) != nil }
 }
@@ -157,7 +162,8 @@ func (d *Document) readNotes() (list []notes.Written) {
 	return list
 }
 
-// versionOf returns the version of an entity type in this file. For one typed by hand it does not guess.
+// versionOf returns the version of an entity type in this file. A type that is not listed is at version 1. For a
+// hand-written file, versionOf raises a fault instead if today's type is above version 1.
 func (d *Document) versionOf(name string) int {
 	if version := d.Versions.Listed(name); version > 0 {
 		return version
@@ -168,8 +174,8 @@ func (d *Document) versionOf(name string) int {
 	return 1
 }
 
-// Entities reads an object from the names of types to lists of entities. It yields the type of each entity, or nil if
-// that is to be skipped. The loop's body must read the entity's object.
+// Entities reads an object that maps type names to lists of entities. It yields the type of each entity, or nil if the
+// entity is to be skipped. The loop's body must read the entity's object.
 func (d *Document) Entities() iter.Seq[*plan.Type] {
 	return func(yield func(*plan.Type) bool) {
 		listed := map[*plan.Type]bool{}
@@ -196,7 +202,7 @@ func (d *Document) Entities() iter.Seq[*plan.Type] {
 	}
 }
 
-// Add adds an entity without an ID, which is what its type starts as.
+// Add adds an entity that has its type's default value, and no ID yet.
 func (d *Document) Add(t *plan.Type) Row {
 	row := d.Builder.Add(t)
 	fault.Check(d.loader.Defaults.Start(row.Value()))
@@ -210,8 +216,8 @@ func (d *Document) SetID(row Row, token jsonc.Token) {
 	}
 }
 
-// SkipEntity reads the object of an entity that is left out, and keeps only that its ID is dead. It first offers each
-// key to a function, which reports whether it has read the value.
+// SkipEntity reads the object of an entity that is left out, and records only that its ID is dead. Each key is first
+// offered to member, which reports whether it has read the key's value.
 func (d *Document) SkipEntity(member func(key string) bool) {
 	hasID := false
 	for key := range d.Keys() {
@@ -232,15 +238,16 @@ func (d *Document) SkipEntity(member func(key string) bool) {
 // IsOwnIDKey reports whether a key is that of an entity's own ID.
 func IsOwnIDKey(key string) bool { return strings.EqualFold(key, save.OwnIDKey) }
 
-// NoteReference keeps an ID that a field holds from being issued to another entity.
+// NoteReference records an ID that a field refers to, so that IssueIDs does not give that ID to another entity.
 func (d *Document) NoteReference(id ids.ID) {
 	if !id.IsZero() && int64(id.Index()) < int64(d.Len())+spareSlots {
 		d.referred[id.Index()] = max(d.referred[id.Index()], id.Generation())
 	}
 }
 
-// ReachReferences gives the world the slots that fields refer to, for a file that does not say how many it has. So a
-// reference to an entity that is not in the file cannot come to life later.
+// ReachReferences extends the world's slots to cover every slot that a field refers to. It is for a file that does not
+// give its number of slots. It ensures that a reference to an entity that is not in the file stays dead, and never
+// names an entity that is spawned later.
 func (d *Document) ReachReferences() {
 	for slot := range d.referred {
 		d.Builder.Reach(int64(slot) + 1)

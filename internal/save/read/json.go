@@ -12,7 +12,7 @@ import (
 	"github.com/entities/entities/internal/save/bind"
 )
 
-// ReadSave gives the Builder all that a JSON save has.
+// ReadSave reads the whole of a JSON save into the Builder.
 func (d *Document) ReadSave() {
 	r := &saveReader{Document: d}
 	d.Within(func() {
@@ -33,7 +33,7 @@ func (d *Document) ReadSave() {
 // A saveReader is the EntityReader and the Namer of a save, where an entity has no other name than its ID.
 type saveReader struct {
 	*Document
-	row      Row // that is being read
+	row      Row // the entity being read
 	hasCount bool
 }
 

@@ -1,4 +1,5 @@
-// Package read reads saves and diffs, which are not trusted, into contents that keep the invariants of a world.
+// Package read reads saves and diffs into a world.Contents. The input is not trusted, and the result always satisfies
+// the invariants of a world.
 package read
 
 import (
@@ -17,10 +18,10 @@ import (
 // A Loader reads files for one world.
 type Loader struct {
 	*option.Reading
-	World *world.World // which is only read
+	World *world.World // never modified by the loader
 
 	types    *names.World
-	builders []*Builder // that are in use
+	builders []*Builder // the builders not yet released, oldest first
 }
 
 // NewLoader returns a loader for the types that w knows.
@@ -28,7 +29,7 @@ func NewLoader(w *world.World, options *option.Set) *Loader {
 	return &Loader{Reading: option.NewReading(options), World: w, types: names.Of(w)}
 }
 
-// newBinder returns the binder of a save, as its version of the formats has it.
+// newBinder returns a binder for a save of the given format version.
 func (l *Loader) newBinder(source *bind.Source, version int) *bind.Binder {
 	source.Versions = bind.NewVersions(l.Set, l.types)
 	source.NilText = save.NilText
@@ -39,7 +40,7 @@ func (l *Loader) newBinder(source *bind.Source, version int) *bind.Binder {
 	return bind.New(source, l.Reading, bind.Saved{})
 }
 
-// Close ends the contents that the loader has returned.
+// Close releases the loader's builders. Any contents that the loader has returned must not be used afterwards.
 func (l *Loader) Close() {
 	for len(l.builders) > 0 {
 		l.builders[len(l.builders)-1].Release()
@@ -51,7 +52,7 @@ func (l *Loader) Knows(name string) bool {
 	return l.types.Knows(name) || l.EntityMigrations.OldTypes(name) != nil
 }
 
-// BytesOf returns about the memory that an entity takes whose type has a name, or 0 if that is unknown.
+// BytesOf returns the approximate memory of one entity of the named type, or 0 if the name is unknown.
 func (l *Loader) BytesOf(name string) int64 {
 	if t := l.newestNamed(name); t != nil {
 		return t.Bytes() + slotBytes
@@ -59,7 +60,8 @@ func (l *Loader) BytesOf(name string) int64 {
 	return 0
 }
 
-// A TypeAdvice says what to do about the name of an entity type that is not among the known ones.
+// A TypeAdvice returns the error message, with a remedy, for the name of an entity type that is not among the known
+// names.
 type TypeAdvice func(name string, known []string) string
 
 // AdviseProgrammer is the TypeAdvice for a save.
@@ -80,7 +82,8 @@ func (l *Loader) entityType(name string, version int, scope plan.Scope, explainU
 		return nil
 	}
 	last := l.EntityMigrations.Last(t)
-	if !t.TaggedFor(scope) || !last.TaggedFor(scope) { // not In: the diffs of version 2 have the types that embed a nosync one
+	// This uses TaggedFor and not In, because diffs of format version 2 include the types that embed a nosync type.
+	if !t.TaggedFor(scope) || !last.TaggedFor(scope) {
 		return nil
 	}
 	fault.Check(t.CheckEntity(scope))
@@ -111,7 +114,8 @@ func (l *Loader) typeOf(name string, version int) *plan.Type {
 	return old
 }
 
-// newestNamed returns the world's type with a name, or else the newest old type that has it, or nil.
+// newestNamed returns the world's type with the given name. Failing that, it returns the highest version among the
+// migrations' old types with that name, or nil.
 func (l *Loader) newestNamed(name string) *plan.Type {
 	newest := l.types.Find(name)
 	if newest != nil {

@@ -9,7 +9,8 @@ import (
 	"github.com/entities/entities/internal/world"
 )
 
-// Peek returns the first entity of a save that is of a type, or is migrated to it. It passes over all the others.
+// Peek returns the first entity of a save that has the wanted type, or is migrated to that type. It skips all other
+// entities, and raises a fault if there is no such entity.
 func (l *Loader) Peek(in save.Input, wanted *plan.Type) plan.Value {
 	var builder *Builder
 	if in.IsBinary() {
@@ -36,7 +37,7 @@ func (l *Loader) leadsTo(name string, wanted *plan.Type) bool {
 func (r *binaryReader) peek(wanted *plan.Type) *Builder {
 	r.begin(&outline.Outline{})
 	for range r.Count(minPairBytes) {
-		r.Below(1) // the table's number in the base, which a save has none of
+		r.Below(1) // the table's number in the base, which must be 0 since a save has no base
 		head := r.tableHead()
 		if r.loader.leadsTo(head.name, wanted) && len(head.owners) > 0 {
 			head.owners = head.owners[:1]

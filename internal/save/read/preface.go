@@ -8,9 +8,10 @@ import (
 	"github.com/entities/entities/internal/save/option"
 )
 
-// The preface begins a binary world. It has what a reader must know of the types before it reads any value.
+// The preface is the first part of a world in a binary file. It has what a reader must know about the types before it
+// reads any value.
 
-// preface returns the notes in it.
+// preface reads the preface, and returns its notes.
 func (r *binaryReader) preface() (list []notes.Written) {
 	if r.formatVersion < 3 {
 		r.earlierPreface()
@@ -46,7 +47,7 @@ func (r *binaryReader) commonPreface() {
 	}
 }
 
-// name reads a name that the loader keeps, and so pays for.
+// name reads a name that will be kept, and charges it to the loader's memory budget.
 func (r *binaryReader) name() string {
 	r.loader.Spend(option.NameBytes)
 	return string(r.Bytes())

@@ -6,11 +6,11 @@ import (
 	"github.com/entities/entities/internal/jsonc"
 )
 
-// A Namer knows what the tree and the pools of a file call its entities.
+// A Namer resolves the names by which a file refers to entities in its tree, its disabled list and its pools.
 type Namer interface {
-	// EntityOf returns the ID that a token stands for, and false for the name of an entity that is left out.
+	// EntityOf returns the ID that a token stands for. It returns false for the name of an entity that is left out.
 	EntityOf(token jsonc.Token) (ids.ID, bool)
-	// Link is Builder.Link, which may add to its faults.
+	// Link is like Builder.Link, but may add detail to the fault.
 	Link(parent, child ids.ID)
 }
 
@@ -50,8 +50,8 @@ func (d *Document) readChildren(names Namer) {
 	}
 }
 
-// findLeftOutParents returns the offsets of the children of each entity that is left out and has no ID. It reads
-// nothing.
+// findLeftOutParents finds the parents that are left out and have no ID. It maps the name of each to the offset of its
+// list of children, and leaves the position unchanged.
 func (d *Document) findLeftOutParents(names Namer) map[string]int {
 	offsets := map[string]int{}
 	start := d.Offset()
@@ -65,7 +65,8 @@ func (d *Document) findLeftOutParents(names Namer) map[string]int {
 	return offsets
 }
 
-// readChildrenOf reads a list of children. In place of one that is left out, it reads that one's own.
+// readChildrenOf reads a list of children, and links them to parent. A child that is left out is replaced by its own
+// children.
 func (d *Document) readChildrenOf(parent ids.ID, names Namer, leftOut map[string]int) {
 	for range d.Items() {
 		token := d.Next()

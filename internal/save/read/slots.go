@@ -8,7 +8,7 @@ import (
 	"github.com/entities/entities/internal/mem"
 )
 
-// This file is the part of a Builder that sees to it that each slot has exactly one use.
+// This file has the part of a Builder that ensures that each slot has exactly one use.
 
 // A claim is what a file has said of a slot.
 type claim struct {
@@ -16,7 +16,8 @@ type claim struct {
 	use        slotUse
 }
 
-// A slotUse is the place of an entity's table in its builder, counted from 1, or one of the constants.
+// A slotUse says what a slot is used for. For an entity's slot it is 1 + the index of the entity's table in the
+// builder. Otherwise it is one of the constants below, which are 0 or negative.
 type slotUse int32
 
 const (
@@ -28,12 +29,14 @@ const (
 func (u slotUse) isEntity() bool { return u > 0 }
 
 const (
-	slotBytes = 48 // about what a free slot takes while it is loaded
-	// rangedSlots is how many slots a compacted world may have at any limit of bytes, if there is the memory.
+	slotBytes = 48 // the approximate memory that a free slot takes during a load
+	// rangedSlots is how many slots a compacted world may have however low MaxBytes is, provided that the memory budget
+	// covers them.
 	rangedSlots = 1 << 18
 )
 
-// AllowRanges makes the world a compacted one, whose slots the size of its file does not bound.
+// AllowRanges marks the world as compacted. Its file may give free slots as ranges, so the size of the file does not
+// bound the number of slots, and AllowRanges raises that limit.
 func (b *Builder) AllowRanges() {
 	b.contents.Compacted = true
 	affordable := int(min(b.loader.MaxBytes/slotBytes, ids.MaxSlots))
@@ -75,13 +78,14 @@ func (b *Builder) useOf(id ids.ID) slotUse {
 	return unclaimed
 }
 
-// Free adds a free slot by its next ID, to be issued before those added so far.
+// Free adds a free slot, given as the ID that the slot will issue next. The slot will be reused before the free slots
+// that were added earlier.
 func (b *Builder) Free(next ids.ID) {
 	b.claim(next, unused)
 	b.contents.Free = append(b.contents.Free, next)
 }
 
-// FreeRange is Free for n slots, going down from the first.
+// FreeRange calls Free for n consecutive slots in descending order, starting at first. All get first's generation.
 func (b *Builder) FreeRange(first ids.ID, n int64) {
 	if !b.contents.Compacted || n < 1 || n > int64(first.Index())+1 {
 		fault.Damaged("a range of free slots must go down from its first, in a world that is compacted")
@@ -93,20 +97,20 @@ func (b *Builder) FreeRange(first ids.ID, n int64) {
 	}
 }
 
-// Retire adds a slot that has no generation left, by its last ID.
+// Retire adds a slot that has used up its generations, given as the last ID that it issued.
 func (b *Builder) Retire(last ids.ID) {
 	b.claim(last, unused)
 	b.contents.Retired = append(b.contents.Retired, last.Index())
 }
 
-// Skip adds an entity that is left out, so its ID is dead.
+// Skip claims the slot of an entity that is left out, and releases the slot, so that the entity's ID is dead.
 func (b *Builder) Skip(id ids.ID) {
 	b.claim(id, skipped)
 	b.contents.Release(id)
 }
 
-// fillGaps frees each slot not yet added, past the last generation that is referred to in it, and gives an ID to each
-// entity that has none.
+// fillGaps frees each slot that is still unclaimed, at a generation above any that referred has for the slot. It then
+// gives an ID to each entity that has none.
 func (b *Builder) fillGaps(referred map[uint32]uint32) {
 	listed := b.contents.Free
 	b.contents.Free = nil
