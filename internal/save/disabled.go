@@ -6,8 +6,9 @@ import (
 	"github.com/entities/entities/internal/ids"
 )
 
-// KeptDisabled returns, by slot, the entities that are disabled once some are left out. What was off stays so: one that
-// is left out passes being disabled on to its children.
+// KeptDisabled returns the entities to list as disabled when some entities are left out of a file or a load. A disabled
+// entity that is left out is replaced by its children, and so on downwards, so that its descendants stay switched off.
+// The result is sorted by slot if disabled is.
 func KeptDisabled(disabled []ids.ID, families []ids.Family, children []ids.ID, isLeftOut func(ids.ID) bool) []ids.ID {
 	if !slices.ContainsFunc(disabled, isLeftOut) {
 		return disabled

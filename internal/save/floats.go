@@ -7,8 +7,8 @@ import (
 	"github.com/entities/entities/internal/jsonc"
 )
 
-// A floatSpeller writes floats in JSON. It remembers the text of some fractions: those take the most time to spell,
-// and a game has the same speeds and sizes many times over.
+// A floatSpeller formats floats for JSON. It is a small cache, indexed by a hash of the value, of the texts of floats
+// that have a fraction. Such floats are the slowest to format, and a game repeats the same speeds and sizes many times.
 type floatSpeller [1 << spellerBits]spelledFloat
 
 const spellerBits = 6
@@ -22,7 +22,7 @@ type spelledFloat struct {
 
 const maxFloatText = len("-2.2250738585072014e-308")
 
-// append appends a float of so many bits.
+// append appends f. bits is its size, 32 or 64.
 func (s *floatSpeller) append(b []byte, f float64, bits int) []byte {
 	if f == math.Trunc(f) || math.IsNaN(f) {
 		return appendWhole(b, f, bits)
@@ -44,7 +44,8 @@ func (s *floatSpeller) append(b []byte, f float64, bits int) []byte {
 	return b
 }
 
-// appendWhole appends a float without a fraction. It has all of its digits, in case the field has become an integer.
+// appendWhole appends a float that has no fraction, or NaN or an infinity. Up to 2^64 it writes every digit and no
+// exponent, so that the value still loads exactly if the field later becomes an integer.
 func appendWhole(b []byte, f float64, bits int) []byte {
 	isNegativeZero := f == 0 && math.Signbit(f)
 	switch size := math.Abs(f); {

@@ -13,9 +13,10 @@ import (
 )
 
 const (
-	// Magic begins a frame. As in PNG, it shows damage by a transfer in text mode.
+	// Magic begins a frame, which is a binary save or diff: a header, a body and a checksum. Like PNG's signature,
+	// Magic contains line endings, so it reveals damage done by a transfer in text mode.
 	Magic = "\x89ENT\r\n\x1a\n"
-	// Version is the version of the formats as they are written.
+	// Version is the format version that this program writes.
 	Version = 4
 
 	versionAt = len(Magic)
@@ -37,10 +38,11 @@ const (
 
 var castagnoli = crc32.MakeTable(crc32.Castagnoli)
 
-// NewFrame returns the room for a header, in the memory of spare if that is enough.
+// NewFrame returns HeaderSize zero bytes, to which the caller appends the body before calling Seal. It reuses the
+// memory of spare if that is large enough.
 func NewFrame(spare []byte) []byte { return append(spare[:0], make([]byte, HeaderSize)...) }
 
-// Seal makes a frame of a body that follows HeaderSize spare bytes.
+// Seal completes a frame that NewFrame began: it fills in the header, and appends the checksum.
 func Seal(frame []byte, content Content) []byte {
 	copy(frame, Magic)
 	frame[versionAt] = Version
@@ -49,8 +51,8 @@ func Seal(frame []byte, content Content) []byte {
 	return binary.LittleEndian.AppendUint32(frame, crc32.Checksum(frame, castagnoli))
 }
 
-// ReadFrame reads one frame of at most limit bytes, and nothing after it. At the very end of the input its fault wraps
-// io.EOF.
+// ReadFrame reads one frame of at most limit bytes, and does not read past the frame. If the input is already at its
+// end, the fault wraps io.EOF.
 func ReadFrame(in Input, limit int64, want Content) (body []byte, version int) {
 	header := readHeader(in)
 	length := binary.LittleEndian.Uint64(header[lengthAt:])
@@ -62,7 +64,7 @@ func ReadFrame(in Input, limit int64, want Content) (body []byte, version int) {
 		fault.Raise("the data claims %d bytes, so it is damaged or %w", length, fault.ErrTooLarge)
 	}
 
-	buffer := bytes.NewBuffer(header) // grows only with what really arrives
+	buffer := bytes.NewBuffer(header) // grows only as data arrives, since the claimed length is not trusted
 	buffer.Grow(int(min(in.size, int64(length))) + checksumSize + bytes.MinRead)
 	_, err := io.CopyN(buffer, in, int64(length)+checksumSize)
 	fault.Check(asTruncated(err))
@@ -92,7 +94,8 @@ func readHeader(in io.Reader) []byte {
 	return header
 }
 
-// asTruncated explains an end of the input in the middle of a frame. Any other error stays as it is.
+// asTruncated turns an EOF in the middle of a frame into an error that says the data is truncated. It returns any other
+// error unchanged.
 func asTruncated(err error) error {
 	if errors.Is(err, io.EOF) || errors.Is(err, io.ErrUnexpectedEOF) {
 		return fault.Classed(fault.ErrDamaged, fmt.Errorf("the data is truncated: %w", io.ErrUnexpectedEOF))
@@ -100,7 +103,7 @@ func asTruncated(err error) error {
 	return err
 }
 
-// CheckVersion raises a fault unless this program reads a version of the formats.
+// CheckVersion raises a fault unless this program can read the given format version.
 func CheckVersion(found int64) {
 	class := fault.ErrNewer
 	if found < 1 {

@@ -8,11 +8,12 @@ import (
 	"github.com/entities/entities/internal/ids"
 )
 
-// A list of IDs is runs, each either spelled out or copied from a list that both ends have: the base. So its size
-// follows how much the two differ. A run begins with twice its length, plus copiedRun.
+// A list of IDs is encoded as a sequence of runs. Each run is either spelled out, or copied from the base, a list that
+// both the writer and the reader have. The encoded size therefore depends on how much the list differs from the base. A
+// run of n IDs begins with the number 2n if it is spelled out, and with 2n+copiedRun if it is copied.
 const copiedRun = 1
 
-// AppendIDs appends a list, against a base that may be empty.
+// AppendIDs appends a list of IDs, encoded against base, which may be empty.
 func AppendIDs(b []byte, list []ids.ID, base *ids.Positions) []byte {
 	for len(list) > 0 {
 		n := 1

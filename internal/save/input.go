@@ -18,7 +18,7 @@ import (
 // An Input is a stream that is not trusted.
 type Input struct {
 	io.Reader
-	size int64 // how many bytes it really has, if it is a buffer or a file, and otherwise 0
+	size int64 // the actual number of bytes left if the stream is a buffer or a file, and otherwise 0
 }
 
 // NewInput returns the input that reads src.
@@ -37,7 +37,8 @@ func NewInput(src io.Reader) Input {
 	return in
 }
 
-// peek returns the first few bytes, which are still to be read. The input may then have been read further than that.
+// peek returns the first few bytes without consuming them. It adds a buffer, so the underlying reader may be read
+// further than the caller reads.
 func (in *Input) peek() []byte {
 	const few = 64
 	buffered := bufio.NewReaderSize(in.Reader, few)
@@ -52,7 +53,7 @@ func (in *Input) peek() []byte {
 // IsBinary reports whether the input begins as a binary file does.
 func (in *Input) IsBinary() bool { return bytes.HasPrefix(in.peek(), []byte(Magic[:1])) }
 
-// ReadText returns all of a JSON file as UTF-8. It raises a fault if that is more than limit bytes.
+// ReadText returns the whole of a JSON file, converted to UTF-8. It raises a fault if the text is over limit bytes.
 func (in Input) ReadText(limit int64) string {
 	in.Reader = transform.NewReader(in.Reader, unicode.BOMOverride(transform.Nop))
 	jsonc.CheckStart(in.peek())

@@ -1,9 +1,9 @@
 package save
 
-// A FieldMask has a bit for each field of an entity. In a diff it says which of them follow.
+// A FieldMask has one bit for each field of an entity. In a diff, it says which fields follow.
 type FieldMask []byte
 
-// MaskSize returns the length of the mask for so many fields.
+// MaskSize returns the length in bytes of a mask for the given number of fields.
 func MaskSize(fields int) int { return (fields + 7) / 8 }
 
 // Set sets the bit of the i'th field.

@@ -10,13 +10,14 @@ import (
 	"github.com/entities/entities/internal/jsonc"
 )
 
-// ErrTypeChanged is the class of the faults for a value that is well formed, but means something else today.
+// ErrTypeChanged is the class of the faults for a stored value that is well formed, but would mean something else in
+// today's type.
 var ErrTypeChanged = errors.New("a type has changed")
 
-// SchemaKey is for editors, and is ignored.
+// SchemaKey is the key by which an editor finds a JSON Schema for the file. Loading ignores it.
 const SchemaKey = "$schema"
 
-// Sections is an object whose members can be read in any order. Its keys are in lower case.
+// Sections indexes a JSON object, so that its members can be read in any order. Keys are converted to lower case.
 type Sections struct {
 	r       *jsonc.Reader
 	members map[string]section
@@ -48,7 +49,7 @@ func (s Sections) Has(name string) bool {
 	return ok
 }
 
-// Names returns the keys, sorted and fit for a message.
+// Names returns the keys, sorted, and quoted where a message needs that.
 func (s Sections) Names() (names []string) {
 	for _, name := range slices.Sorted(maps.Keys(s.members)) {
 		names = append(names, fault.Quote(name))
@@ -56,7 +57,7 @@ func (s Sections) Names() (names []string) {
 	return names
 }
 
-// Read calls a function to read the value of a member, if there is one.
+// Read moves the reader to the value of the named member, and calls read. It does nothing if there is no such member.
 func (s Sections) Read(name string, read func()) {
 	if s.Has(name) {
 		s.r.Seek(s.members[name].valueAt)

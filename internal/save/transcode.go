@@ -12,7 +12,7 @@ import (
 	"github.com/entities/entities/internal/plan"
 )
 
-// The words that JSON has for what it cannot say by itself.
+// The keys and strings that the JSON format uses for things that plain JSON cannot express.
 const (
 	// OwnIDKey is what JSON calls an entity's own ID.
 	OwnIDKey = "ID"
@@ -20,15 +20,16 @@ const (
 	RangeMark = ".."
 	// BinaryKey is the one member of the object that holds the result of MarshalBinary.
 	BinaryKey = "base64"
-	// NilText stands for a nil slice or map in a sidecar that is attached, where null would mean that it is not.
+	// NilText stands for an attached sidecar whose value is a nil slice or map. null cannot be used for that, because
+	// null means that the sidecar is not attached.
 	NilText = "$nil"
 )
 
-// MomentKeys are the members of the object that holds a time that RFC 3339 cannot.
+// MomentKeys are the keys of the object that is written for a time that RFC 3339 cannot represent.
 var MomentKeys = []string{"unix", "nanos", "offset"}
 
 const (
-	lineWidth      = 100 // a list or an object that is no longer goes on one line
+	lineWidth      = 100 // a list or an object of at most this many bytes goes on one line
 	numbersPerLine = 16
 )
 
@@ -38,19 +39,22 @@ type Transcoder struct {
 	jsonc.Printer
 	in       *codec.Reader
 	schemaOf func(concrete []byte) *codec.Schema
-	// allDigits has a float32 spelled exactly, and not in the fewest digits that give it back.
+	// allDigits prints a float32 with the digits of the equal float64, and not in the fewest digits that round-trip as
+	// a float32. The value then stays the same if it is read into a float64.
 	allDigits bool
 
-	limit  int // while OneLine is set: the length of Text past which there is no use in going on
+	limit  int // while OneLine is set, printing stops early once Text is longer than this
 	floats floatSpeller
 }
 
-// NewTranscoder returns one that takes its values from a reader. SchemaOf gives the schemas of what interfaces hold.
+// NewTranscoder returns a Transcoder that reads its values from in. schemaOf returns the schema of a concrete type
+// inside an interface, given the type's name.
 func NewTranscoder(in *codec.Reader, schemaOf func(concrete []byte) *codec.Schema) Transcoder {
 	return Transcoder{in: in, schemaOf: schemaOf}
 }
 
-// Compact returns the next value as a text of its own, to be bound. It raises a fault if that is longer than limit.
+// Compact returns the next value as a separate one-line JSON text, for package bind to read. It raises a fault if the
+// text is longer than limit.
 func (t *Transcoder) Compact(s *codec.Schema, limit int) string {
 	t.Printer = jsonc.Printer{Text: t.Text[:0], OneLine: true}
 	t.limit, t.allDigits = limit, true
@@ -126,7 +130,8 @@ func (t *Transcoder) optional(elem *codec.Schema) {
 	t.Value(elem)
 }
 
-// composite prints a value that may be a list or an object. It tries one line first, and goes back if that is too long.
+// composite prints a value that may be a list or an object. It first tries to fit the value on one line. If that line
+// is too long, it rewinds and prints the value on several lines.
 func (t *Transcoder) composite(s *codec.Schema) {
 	if t.OneLine {
 		t.members(s)
@@ -144,7 +149,7 @@ func (t *Transcoder) composite(s *codec.Schema) {
 	}
 }
 
-// These have the same bytes as the kinds that they stand in for.
+// A complex number is encoded exactly like an array of two floats, so it is printed with these schemas.
 var (
 	complex64Schema  = &codec.Schema{Kind: codec.Array, Len: 2, Elem: &codec.Schema{Kind: codec.Float32}}
 	complex128Schema = &codec.Schema{Kind: codec.Array, Len: 2, Elem: &codec.Schema{Kind: codec.Float64}}
@@ -243,7 +248,8 @@ func (t *Transcoder) elements(elem *codec.Schema, n int) {
 	t.Close(jsonc.List)
 }
 
-// isNameKind reports whether keys of a kind make a map an object. Any others make it a list of pairs.
+// isNameKind reports whether a map whose keys have kind k is printed as an object. Any other map is printed as a list
+// of [key, value] pairs.
 func isNameKind(k codec.Kind) bool {
 	return k == codec.String || k == codec.Text || k == codec.ID || isIntegerKind(k)
 }
@@ -267,7 +273,7 @@ func (t *Transcoder) entries(s *codec.Schema, n int) {
 	t.Close(jsonc.Object)
 }
 
-// pairKind is not stored. It marks the schema of a map's entry, which is a list of its Key and its Elem.
+// pairKind never occurs in a file. It marks a temporary schema for one map entry, which is printed as [key, value].
 const pairKind = codec.Interface + 1
 
 func (t *Transcoder) pair(s *codec.Schema) {
