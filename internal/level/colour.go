@@ -14,8 +14,8 @@ import (
 
 var colourModels = []color.Model{color.RGBAModel, color.NRGBAModel, color.RGBA64Model, color.NRGBA64Model}
 
-// colourModel returns the model of one of the RGBA types, or nil. For another type with the same fields it returns
-// that of the first.
+// colourModel returns the colour model of t if t is one of the four RGBA types of image/color. For another type with
+// the same fields, it returns the first model in colourModels that has those fields. Otherwise it returns nil.
 func colourModel(t reflect.Type) (found color.Model) {
 	for _, model := range slices.Backward(colourModels) {
 		modelled := reflect.TypeOf(model.Convert(color.Black))
@@ -36,14 +36,14 @@ func (dialect) colour(token jsonc.Token, v plan.Value) {
 	}
 	model := colourModel(t)
 	converted := model.Convert(c)
-	if model == color.NRGBA64Model { // which would get there by way of multiplied values, and lose some
+	if model == color.NRGBA64Model { // Convert would go through premultiplied values, and lose precision
 		wide := func(n uint8) uint16 { return 0x101 * uint16(n) }
 		converted = color.NRGBA64{R: wide(c.R), G: wide(c.G), B: wide(c.B), A: wide(c.A)}
 	}
 	v.Reflect().Set(reflect.ValueOf(converted).Convert(t))
 }
 
-// parseColour reads a colour as CSS has it, where the alpha comes last and is not multiplied in.
+// parseColour parses a CSS hex colour: #rgb, #rgba, #rrggbb or #rrggbbaa. The alpha is not premultiplied.
 func parseColour(text string) color.NRGBA {
 	digits, marked := strings.CutPrefix(text, "#")
 	if len(digits) <= len("rgba") {

@@ -18,8 +18,8 @@ const (
 	childrenKey = "$children"
 )
 
-// readEntities reads an object from the names of types to their entities, which become children of parent. Those that
-// have a label of its prefab override that entity instead.
+// readEntities reads an object that maps type names to lists of entities, which become children of parent. If parent is
+// part of a prefab's copy, an entry that has the label of a member of the prefab overrides that member instead.
 func (f *file) readEntities(parent read.Row, prefab *overriding) {
 	for t := range f.Entities() {
 		h := cmp.Or(f.heads[f.Offset()], new(head))
@@ -75,12 +75,12 @@ func (f *file) noteComplaints(row read.Row, complaints []complaint) {
 
 func (f *file) adopt(parent, child read.Row) { f.links = append(f.links, link{parent, child}) }
 
-// An entity is the bind.EntityReader of one that is being read.
+// An entity is the bind.EntityReader for the entity that is being read.
 type entity struct {
 	file       *file
 	row        read.Row
-	prefab     *overriding // if it is a copy of a prefab's member
-	isOverride bool        // and one that $children names
+	prefab     *overriding // nil unless the entity is a copy of a prefab's member
+	isOverride bool        // the entity is such a copy, and an entry of $children is overriding it
 	label      string
 	complaints []complaint
 
@@ -146,7 +146,8 @@ func (f *file) skipEntity(parent read.Row) {
 	}
 }
 
-// skippedMember reads what counts of an entity that is left out: its label, and its children, which take its place.
+// skippedMember reads the two keys that still matter in an entity that is left out: its label, and its children, which
+// take its place. It reports whether it has read the key's value.
 func (f *file) skippedMember(key string, parent read.Row) bool {
 	switch {
 	case strings.EqualFold(key, childrenKey) && f.NextIs(jsonc.Object):

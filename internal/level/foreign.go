@@ -12,7 +12,7 @@ import (
 	"github.com/entities/entities/internal/plan"
 )
 
-// This file reads what encoding/json and JavaScript write, where a save has something else.
+// This file reads the forms that encoding/json and JavaScript write for a value, where they differ from a save's form.
 
 var (
 	rawMessage = reflect.TypeFor[json.RawMessage]()
@@ -46,8 +46,9 @@ func (d dialect) base64(token jsonc.Token, v plan.Value) {
 
 func (dialect) number(token jsonc.Token, v plan.Value) { *v.Text() = strings.Clone(token.Text) }
 
-// isShortenedFloat reports whether a token is a large whole float in the fewest digits that give it back, padded with
-// zeros. A save has all of its digits.
+// isShortenedFloat reports whether a token is a large whole float, written in the fewest digits that round-trip and
+// then padded with zeros. For example, encoding/json writes the float32 123456792 as 123456790. A save has the exact
+// digits, so package bind would refuse such a number as inexact.
 func isShortenedFloat(token jsonc.Token, t *plan.Type) bool {
 	const alwaysExact = 7 // digits
 	if len(token.Text) <= alwaysExact || strings.Contains(token.Text, ".") {
@@ -62,8 +63,8 @@ func (dialect) shortenedFloat(token jsonc.Token, v plan.Value) {
 	v.SetFloat(fault.Must(strconv.ParseFloat(token.Text, 8*int(v.Type.Size))))
 }
 
-// rawMessage reads a json.RawMessage as the text of the value. A save has it as a list of its bytes, so a list of bytes
-// that spell JSON is taken for those.
+// rawMessage reads a json.RawMessage as the JSON text of the value. A save stores a RawMessage as a list of bytes, so a
+// list of bytes that spell valid JSON is read as those bytes instead.
 func (d dialect) rawMessage(token jsonc.Token, v plan.Value) {
 	raw := d.Raw(token)
 	var listed []byte
@@ -73,8 +74,8 @@ func (d dialect) rawMessage(token jsonc.Token, v plan.Value) {
 	v.Reflect().SetBytes(raw)
 }
 
-// FieldToken implements bind.Dialect. It takes a bool, a number or a string out of the string that the json option
-// "string" puts it in.
+// FieldToken implements bind.Dialect. For a field with the json option "string", it unwraps the bool, number or string
+// that encoding/json has put inside a JSON string.
 func (d dialect) FieldToken(token jsonc.Token, f *plan.Field) jsonc.Token {
 	if token.Form == jsonc.Null {
 		d.withdrawAll()

@@ -12,13 +12,15 @@ import (
 	"github.com/entities/entities/internal/save/names"
 )
 
-// dialect is the bind.Dialect of a level. This file has its keys, shorthand.go its values, and validate.go its checks.
+// dialect is the bind.Dialect of a level. This file has its matching of keys, shorthand.go has its extra forms of
+// values, and validate.go has its validation.
 type dialect struct{ *file }
 
 // Route implements bind.Dialect.
 func (dialect) Route(t *plan.Type, key string) (names.Route, bool) { return findRoute(t, key), false }
 
-// findRoute takes a field's saved name, then its json name, and then either with any '_', '-' and spaces.
+// findRoute finds the field that a key names. It tries the saved names first, then the names in json tags, and then
+// both again with every '_', '-' and space ignored, so that "max_speed" finds MaxSpeed.
 func findRoute(t *plan.Type, key string) names.Route {
 	saved := names.SavedRoute(t, key)
 	if saved != nil && !yieldsToJSONName(saved.Field(t), key) {
@@ -34,7 +36,8 @@ func findRoute(t *plan.Type, key string) names.Route {
 	return names.FindRoute(t, func(t *plan.Type) []int { return names.MembersCalled(t, squeeze(key), squeezedNames) })
 }
 
-// yieldsToJSONName reports whether a key that is a field's saved name goes to one with that json name, if there is one.
+// yieldsToJSONName reports whether a key that matches the saved name of f should go to another field instead, if that
+// field has the key as its json name. For example, "id" goes to a field tagged `json:"id"`, and not to the entity's ID.
 func yieldsToJSONName(f *plan.Field, key string) bool {
 	return f.OwnID && key != f.Name || f.JSONOmits || !f.In(plan.Saved)
 }
@@ -83,7 +86,8 @@ func explainUnknown(what, name string, known []string) string {
 	return "unknown " + what + names.Suggest(name, known) + "; use one of " + fault.Choices(known)
 }
 
-// unknownDirective lets SkipUnknown pass over a key such as $comment, but not over what looks like a slip of the pen.
+// unknownDirective handles an unknown key that begins with $. The option SkipUnknown may skip a key such as $comment. A
+// key that looks like a typo of a real directive, such as $liek, is always refused.
 func (d dialect) unknownDirective(key string) {
 	const reason = "unknown key; those that begin with $ are " + save.SchemaKey +
 		" and, in an entity, " + likeKey + ", " + withoutKey + ", " + disabledKey + " and " + childrenKey

@@ -16,20 +16,22 @@ import (
 	"github.com/entities/entities/internal/save/read"
 )
 
-// labels has what a file calls its entities. A label may be used before it is given, and IDs are issued last. So a
-// field at first holds a stand-in, an ID that no entity can have, which resolve replaces.
+// labels holds the labels of a file's entities. A label may be used before it is defined, and IDs are issued only after
+// all entities are read. So a field that refers to a label first holds a stand-in: a placeholder ID that no entity can
+// have. resolve replaces the stand-ins with the real IDs.
 type labels struct {
 	given map[string]read.Row
-	// overridden has the labels of prefabs that children have overridden. The file knows each as its own, unless it has
-	// such a one too, or overrides it in several copies. Then it has the zero Row.
+	// overridden has the labels of the prefab members that entries of $children have overridden. The file can use such
+	// a label as its own, unless given has the same label, which takes precedence. A label that is overridden in
+	// several copies of prefabs is ambiguous, and maps to the zero Row.
 	overridden rowsByLabel
-	skipped    map[string]bool // those of entities that are left out, which need not be unique
+	skipped    map[string]bool // the labels of entities that are left out; these need not be unique
 
 	standIns   []standIn
 	standInFor map[string]ids.ID
-	uses       []labelUse // the first of each label in each type of field
+	uses       []labelUse // the first use of each label in each type of field
 	used       map[labelInField]bool
-	sawStandIn bool // the file itself has an ID of that form
+	sawStandIn bool // the file itself spells out an ID that looks like a stand-in
 }
 
 func newLabels() labels {
@@ -42,7 +44,7 @@ func newLabels() labels {
 	}
 }
 
-// A standIn is for a label, or else for a row.
+// A standIn is what a placeholder ID stands for: a label, or a row if the label is empty.
 type standIn struct {
 	label string
 	row   read.Row
@@ -61,7 +63,8 @@ type labelUse struct {
 
 var likeAnID = regexp.MustCompile(`^([0-9]+v[0-9]+)?$`)
 
-// isLabel reports whether a token, where an ID is due, is a name for an entity.
+// isLabel reports whether a token in the place of an ID is a label: a text that is neither empty nor an ID such as
+// 12v3.
 func isLabel(token jsonc.Token) bool { return token.IsText() && !likeAnID.MatchString(token.Text) }
 
 func isStandIn(id ids.ID) bool { return id.Generation() == 0 && id.Index() > ids.MaxSlots }
@@ -101,7 +104,7 @@ func (l *labels) known() rowsByLabel {
 // rowOf returns the entity with a label, or the zero Row.
 func (l *labels) rowOf(label string) read.Row { return cmp.Or(l.given[label], l.overridden[label]) }
 
-// use returns the stand-in for a label in a field.
+// use records that a field of the given type refers to a label, and returns the label's stand-in.
 func (f *file) use(label string, field *plan.Type) ids.ID {
 	key := labelInField{label, field}
 	if !f.used[key] {
@@ -114,7 +117,8 @@ func (f *file) use(label string, field *plan.Type) ids.ID {
 	return f.standInFor[label]
 }
 
-// find returns the entity with a label, or the zero Row if that was left out.
+// find returns the entity with a label, or the zero Row if the entity was left out. It raises a fault if the label is
+// unknown or ambiguous.
 func (l *labels) find(label string) read.Row {
 	row := l.rowOf(label)
 	outer, _, _ := strings.Cut(label, "/")
@@ -131,7 +135,8 @@ func (l *labels) find(label string) read.Row {
 	return row
 }
 
-// nearestLabel returns the label that was likely meant: that very one inside a prefab, or else the most alike.
+// nearestLabel returns the label that was probably meant. It prefers the same label inside a prefab, such as
+// "guard/torch" for "torch", and otherwise returns the label with the least edit distance.
 func (l *labels) nearestLabel(label string) string {
 	for _, known := range slices.Sorted(maps.Keys(l.given)) {
 		if strings.HasSuffix(known, "/"+label) {
@@ -151,8 +156,8 @@ func (f *file) EntityOf(token jsonc.Token) (ids.ID, bool) {
 	return row.ID(), row.Exists()
 }
 
-// Link implements read.Namer. It may put in order what $children and prefabs have linked already. It adds the labels
-// of the two to any fault.
+// Link implements read.Namer. If $children or a prefab has already made the same link, Link only moves the child to the
+// end, so the key "children" can reorder such children. It adds the labels of parent and child to any fault.
 func (f *file) Link(parent, child ids.ID) {
 	isFirstListing := !f.isOrdered[child]
 	f.isOrdered[child] = true
@@ -209,7 +214,8 @@ func (l *labels) replaceStandIn(id ids.ID) ids.ID {
 	return l.standIns[i].row.ID()
 }
 
-// checkUse raises a fault unless the label is known, and a Ref can name its entity at some stage of its migration.
+// checkUse raises a fault if the label is unknown. If the field is a Ref, the entity must also be of the Ref's target
+// type, or embed that type, at some stage of its migration.
 func (f *file) checkUse(use labelUse) {
 	row := f.find(use.label)
 	if !row.Exists() || use.field.Role != plan.StoreRef {

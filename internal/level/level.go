@@ -1,6 +1,6 @@
-// Package level reads the JSON files that people type: those without the key "slots". It is the only lenient reader.
-// It adds labels, prefabs, children in place, looser keys and shorthands to what package save reads, and raises a
-// fault for whatever is wrong.
+// Package level reads hand-written JSON files: levels and prefabs. They differ from saves in having no key "slots".
+// This is the only lenient reader. To what package save reads it adds labels, prefabs, nested children, looser matching
+// of keys, and shorthands for values. It raises a fault for any error.
 package level
 
 import (
@@ -13,25 +13,27 @@ import (
 	"github.com/entities/entities/internal/world"
 )
 
-// A Source says where a level is from. The zero Source is a stream, which can have no prefabs.
+// A Source says where a level comes from. The zero Source is for a plain stream, which cannot use prefabs.
 type Source struct {
-	// Open opens a prefab, by its path from the root.
+	// Open opens a prefab, given its path from the root of the file system.
 	Open func(name string) (io.ReadCloser, error)
 	// Name is the level's own path, if Open can reach it.
 	Name string
 }
 
-// Labels says what a level calls its entities.
+// Labels has the labels of a level: the names that its files give to entities in place of IDs.
 type Labels struct {
 	// Known has the labels that the level itself can use, such as "guard/torch".
 	Known map[string]ids.ID
-	// Inherited has the labels of the prefab that the level is a variant of, if it has just one root.
+	// Inherited has the labels inside the prefab that the level's root names with $like. It is set only if the level
+	// has exactly one root.
 	Inherited map[string]ids.ID
-	// Given has each entity that has a label in any file, even if the level cannot use that.
+	// Given has each entity that has a label in any file, even if the level itself cannot use that label.
 	Given []Label[ids.ID]
 }
 
-// A Label is one as a file gives it to an entity. If the file is a prefab, Scope is the root of its copy.
+// A Label is a label as one file gives it to an entity. If that file is a prefab, Scope is the root of the prefab's
+// copy that contains the entity. Otherwise Scope is zero.
 type Label[E any] struct {
 	Entity, Scope E
 	Text          string
@@ -57,17 +59,17 @@ func Read(l *read.Loader, doc *read.Document, from Source) (*world.Contents, Lab
 type file struct {
 	*read.Document
 	library *library
-	weight  int64         // its length, and the weight of a prefab for each use
-	memory  int64         // about what its entities take, likewise
-	depth   int           // how many files there are in its longest chain of $like, without itself
+	weight  int64         // the file's length in bytes, plus the weight of a prefab for each use of it
+	memory  int64         // the approximate memory of its entities, with each use of a prefab counted
+	depth   int           // the number of files in its longest chain of $like, not counting itself
 	heads   map[int]*head // by the offset of the entity
-	links   []link        // those of $children and of prefabs; an entity without a parent has one too
+	links   []link        // from $children and from prefabs; a root has a link too, with the zero parent
 
 	reading    *entity
 	labelled   []Label[read.Row]
 	disabled   map[read.Row]bool
 	complaints map[read.Row][]complaint
-	inherited  map[read.Row]rowsByLabel // the labels of the prefab that an entity without a parent is like
+	inherited  map[read.Row]rowsByLabel // for each root with $like, the labels inside its prefab
 	isOrdered  map[ids.ID]bool          // the children that the key "children" has listed
 	strict     *bind.Binder             // see readsStrictly
 	labels
@@ -95,10 +97,10 @@ func (l *library) open(doc *read.Document) *file {
 	return f
 }
 
-// build gives a new Builder all that the file has.
+// build reads the whole file into a new Builder.
 func (f *file) build() {
 	f.Begin()
-	if f.IsSave() { // which may serve as a prefab
+	if f.IsSave() { // a save may serve as a prefab
 		f.ReadSave()
 		return
 	}

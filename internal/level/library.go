@@ -12,18 +12,19 @@ import (
 	"github.com/entities/entities/internal/save/read"
 )
 
-// maxDepth is how many files may lie below a level, each the prefab of the one before.
+// maxDepth is the longest chain of prefabs that a level may use, where each file names the next with $like.
 const maxDepth = 64
 
-// A library has the prefabs of one level. All of them are opened and weighed before any is built, so that those which
-// multiply each other are refused before the work is done.
+// A library holds the prefabs of one level. Prefabs that each use the next several times grow exponentially. So all
+// prefabs are opened and their expanded sizes added up (see file.weight) before any is built, and an oversized level is
+// refused before the work is done.
 type library struct {
 	*read.Loader
 	openFile   func(name string) (io.ReadCloser, error)
 	prefabs    map[string]*prefab
-	opening    int   // how many of them are being opened, each by the one before
-	bytesOpen  int64 // of their files
-	labelBytes int64 // of the labels made for what is inside prefabs
+	opening    int   // the length of the chain of prefabs that is being opened
+	bytesOpen  int64 // the total length of the prefab files read so far
+	labelBytes int64 // the total length of the labels made for members of prefabs
 }
 
 func checkDepth(depth int) {
@@ -32,7 +33,7 @@ func checkDepth(depth int) {
 	}
 }
 
-// cleanPath takes a path as people type it on any system.
+// cleanPath normalises a path as typed on any system: it accepts backslashes and a leading slash.
 func cleanPath(name string) string {
 	return strings.TrimPrefix(path.Clean(strings.ReplaceAll(name, `\`, "/")), "/")
 }
@@ -74,7 +75,8 @@ func (l *library) readFile(name string) string {
 	return text
 }
 
-// refuseFile does not wrap the error, since fs.ErrNotExist would say that there is no level.
+// refuseFile raises the fault for a prefab that cannot be read. It does not wrap err, because a caller would take
+// fs.ErrNotExist to mean that the level itself is missing.
 func refuseFile(err error) {
 	fault.Raise("%s; give a file's path from the root of the file system", err.Error())
 }

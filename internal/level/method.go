@@ -10,7 +10,8 @@ import (
 	"github.com/entities/entities/internal/save/bind"
 )
 
-// hasMethodFor reports whether a type has a method that saves do not use, and that could read a token.
+// hasMethodFor reports whether t has an UnmarshalJSON or UnmarshalText method that saves do not use, and that could
+// read the token.
 func hasMethodFor(token jsonc.Token, t *plan.Type) bool {
 	if t.Go == reflect.TypeFor[time.Time]() || t.Role != 0 || t.Standard {
 		return false
@@ -23,8 +24,8 @@ func readsJSON(token jsonc.Token, t *plan.Type) bool {
 	return t.ReadsJSON && token.Form != jsonc.Key || t.ReadsJSONString && token.Form == jsonc.String
 }
 
-// byMethod reads a value as a save would have it if it can, then by the type's own method, and failing that as any
-// other type's.
+// byMethod reads a value for which hasMethodFor is true. It tries three ways in order: the form that a save has, the
+// type's own method, and the way in which a type without the method is read. If all fail, it raises the method's error.
 func (d dialect) byMethod(token jsonc.Token, v plan.Value) {
 	if d.readsStrictly(token, v) {
 		return
@@ -55,7 +56,8 @@ func (d dialect) readsStrictly(token jsonc.Token, v plan.Value) bool {
 	return true
 }
 
-// strictDialect takes only the forms of a save, and of those not the one that a level may not have.
+// strictDialect accepts only the forms that a save has. It refuses one of those, as every level does: a duration that
+// seems to lack its unit (see isVagueDuration).
 type strictDialect struct{ bind.Saved }
 
 // Shorthand implements bind.Dialect.
@@ -66,13 +68,13 @@ func (strictDialect) Shorthand(token jsonc.Token, t *plan.Type) bind.Shorthand {
 	return nil
 }
 
-// callMethod leaves the value as it was if the method fails.
+// callMethod reads a value with its type's UnmarshalJSON or UnmarshalText method. If the method fails, v is unchanged.
 func (d dialect) callMethod(token jsonc.Token, v plan.Value) {
 	as, data := plan.AsText, []byte(token.Text)
 	scratch := v.Type.New()
 	if readsJSON(token, v.Type) {
 		as, data = plan.AsJSON, d.Raw(token)
-		if v.Type.Structure.Kind == plan.Struct { // whose fields the file may give only some of
+		if v.Type.Structure.Kind == plan.Struct { // the file may give only some of the fields
 			scratch = fault.Must(v.Clone())
 		}
 	}

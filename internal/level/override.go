@@ -12,7 +12,8 @@ import (
 	"github.com/entities/entities/internal/save/read"
 )
 
-// A rowsByLabel has the copies of a prefab's members, by their labels there. One that is left out has the zero Row.
+// A rowsByLabel has the copies of a prefab's members, by their labels in the prefab. A member that is left out has the
+// zero Row.
 type rowsByLabel map[string]read.Row
 
 // ids returns the entities that are not left out. The labels are copied, so that they do not keep the file's text alive.
@@ -26,15 +27,18 @@ func (labels rowsByLabel) ids() map[string]ids.ID {
 	return named
 }
 
-// An overriding is the copy of a prefab, as the $children of its root or of an overridden member see it.
+// An overriding is the context for reading $children inside a copy of a prefab. An entry of $children that has the
+// label of one of the prefab's members overrides the copy of that member, and does not add an entity. The copy's root
+// has an overriding, and so does each overridden member.
 type overriding struct {
 	of     *prefab
 	labels rowsByLabel
-	prefix string // the label of that member and a slash, which its own prefab's labels begin with
+	prefix string // the overridden member's label and a slash, which begin the labels inside its own prefab
 	done   map[read.Row]bool
 }
 
-// find returns the copy that a child's label names, if any, and the overriding for that one's children.
+// find returns the copy of the member that a child's label names, and the overriding for that member's own $children.
+// It returns the zero Row and nil if the label names no member.
 func (o *overriding) find(label string) (read.Row, *overriding) {
 	if o == nil {
 		return read.Row{}, nil
@@ -91,7 +95,7 @@ func (f *file) refuseWithout(h *head) {
 	}
 }
 
-// dropped reports for each member of a prefab whether $without names it or an ancestor.
+// dropped reports, for each member of the prefab, whether $without names that member or one of its ancestors.
 func (f *file) dropped(h *head) []bool {
 	p := h.like
 	dropped := make([]bool, len(p.members))

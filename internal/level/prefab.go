@@ -13,16 +13,17 @@ import (
 	"github.com/entities/entities/internal/world"
 )
 
-// A prefab is a file that $like names. It is built once, and then stamped for each use.
+// A prefab is a file that $like names. It is built once, and then stamped (copied) for each use. Its entities are
+// called its members.
 type prefab struct {
 	name string
-	file *file // nil while it is being opened, which is how a cycle shows
+	file *file // nil while the prefab is being opened, which is how a cycle is detected
 
 	members   []prefabEntity    // the root first, and each parent before its children; nil until it is built
-	index     map[ids.ID]int    // the place of each in members
-	labels    map[string]int    // likewise, or leftOut
-	folded    map[string]string // the labels in folded case, once they are needed
-	heldBytes int64             // of all members
+	index     map[ids.ID]int    // the index in members of each ID
+	labels    map[string]int    // the index in members of each label's entity, or leftOut
+	folded    map[string]string // from each case-folded label to the label; built on first use
+	heldBytes int64             // the sum of HeldBytes over all members
 }
 
 // A prefabEntity is one entity of a prefab.
@@ -30,8 +31,8 @@ type prefabEntity struct {
 	id         ids.ID
 	value      plan.Value
 	parent     int
-	label      string // as the file that it is written in gives it
-	scope      int    // the root of that file
+	label      string // the label as given in the file that declares the entity
+	scope      int    // the index in members of the root of the file that declares the entity
 	isDisabled bool
 	complaints []complaint
 }
@@ -75,7 +76,7 @@ func (p *prefab) build() {
 		m.label, m.scope = l.Text, p.index[l.Scope.ID()]
 	}
 	p.labels = map[string]int{}
-	p.addLabels(f.inherited[roots[0]]) // a variant has those of its own prefab too
+	p.addLabels(f.inherited[roots[0]]) // a variant also has the labels of the prefab that it is like
 	for name := range f.skipped {
 		p.labels[name] = leftOut
 	}
@@ -91,7 +92,7 @@ func (p *prefab) addLabels(labels rowsByLabel) {
 	}
 }
 
-// labelLike returns a label of the prefab that differs from the given one in letter case at most, or "".
+// labelLike returns a label of the prefab that equals the given label if letter case is ignored, or "".
 func (p *prefab) labelLike(label string) string {
 	if p.folded == nil {
 		p.folded = map[string]string{}
@@ -102,7 +103,8 @@ func (p *prefab) labelLike(label string) string {
 	return p.folded[names.Fold(label)]
 }
 
-// stamp adds copies of a prefab's members, the root as a t. It returns that, and the copies that have labels.
+// stamp adds copies of the members of the prefab h.like, with the root converted to type t. It returns the copy of the
+// root, and the copies by their labels in the prefab.
 func (f *file) stamp(h *head, t *plan.Type, parent read.Row) (root read.Row, labels rowsByLabel) {
 	p := h.like
 	f.Mark = h.likeAt
@@ -143,7 +145,8 @@ func (f *file) stamp(h *head, t *plan.Type, parent read.Row) (root read.Row, lab
 	return copies[0], labels
 }
 
-// rootAs returns the root of a prefab as a t, which may be a later version of its type, or embed that.
+// rootAs returns the root of a prefab as a value of type t. t may be the root's own type, a type that the root is
+// migrated to, or a type that embeds one of those.
 func (f *file) rootAs(t *plan.Type, p *prefab) plan.Value {
 	root, migrations := p.members[0], &f.library.EntityMigrations
 	stages := migrations.Stages(root.value.Type)
@@ -177,12 +180,13 @@ func title(t *plan.Type) string {
 func (f *file) addCopy(original plan.Value, parent read.Row) read.Row {
 	row := f.Builder.Add(original.Type)
 	fault.Check(row.Value().AssignClone(original))
-	world.HeaderOf(row.Value()).ID = ids.ID{} // which needs no stand-in
+	world.HeaderOf(row.Value()).ID = ids.ID{} // cleared, so that pointAtCopies makes no stand-in for it
 	f.adopt(parent, row)
 	return row
 }
 
-// pointAtCopies makes the references among a prefab's members name their copies, and any others zero.
+// pointAtCopies remaps the references in the copies of a prefab's members. A reference to a member becomes a stand-in
+// for that member's copy. Any other reference, or a reference to a dropped member, becomes zero.
 func (f *file) pointAtCopies(p *prefab, copies []read.Row) {
 	standIns := make([]ids.ID, len(copies))
 	renamer := plan.Renamer{To: func(id ids.ID) ids.ID {
@@ -202,7 +206,8 @@ func (f *file) pointAtCopies(p *prefab, copies []read.Row) {
 	}
 }
 
-// labelMembers gives the copies of a prefab's members their labels, after that of the root's copy and a slash.
+// labelMembers labels the copies of a prefab's members. root is the label of the root's copy. If root is "guard", the
+// member "torch" gets the label "guard/torch".
 func (f *file) labelMembers(root string, copies rowsByLabel) {
 	l := f.library
 	for _, inner := range slices.Sorted(maps.Keys(copies)) {

@@ -10,12 +10,13 @@ import (
 
 // This file has the first pass over a level, which finds its prefabs.
 
-// A head is what has to be known of an entity before its keys are read, which may come in any order.
+// A head is what must be known about an entity before its fields are read. The keys of an object may come in any order,
+// so the first pass collects the head.
 type head struct {
 	like    *prefab
-	likeAt  int // the offset of its name
+	likeAt  int // the offset of the prefab's name
 	without []jsonc.Token
-	label   string // only of a child
+	label   string // recorded only for an entry of $children
 }
 
 func (f *file) headAt(entity int) *head {
@@ -25,8 +26,8 @@ func (f *file) headAt(entity int) *head {
 	return f.heads[entity]
 }
 
-// findPrefabs opens the prefabs in an object of entities, and notes their heads. It passes over what is malformed, for
-// build to report.
+// findPrefabs opens the prefabs that an object of entities uses, and records the heads of the entities. It skips
+// malformed parts, which build reports later.
 func (f *file) findPrefabs(areChildren bool) {
 	if !f.skipUnless(jsonc.Object) {
 		return
@@ -44,7 +45,8 @@ func (f *file) findPrefabs(areChildren bool) {
 	}
 }
 
-// findPrefabsOfEntity is given the BytesOf its type.
+// findPrefabsOfEntity does the work of findPrefabs for one entity. bytes is the result of BytesOf for the entity's
+// type, and so is 0 if the type is unknown.
 func (f *file) findPrefabsOfEntity(bytes int64, isChild bool) {
 	entity := f.Offset()
 	if !f.skipUnless(jsonc.Object) {

@@ -35,7 +35,7 @@ func findShorthand(token jsonc.Token, t *plan.Type) shorthand {
 	return findBuiltIn(token, t)
 }
 
-// findBuiltIn returns the shorthand that a type has without any method of its own, or nil.
+// findBuiltIn returns the shorthand that applies to a token without using the type's own unmarshalling methods, or nil.
 func findBuiltIn(token jsonc.Token, t *plan.Type) shorthand {
 	switch {
 	case t.Kind == plan.ID && isLabel(token):
@@ -86,8 +86,9 @@ func (dialect) duration(token jsonc.Token, v plan.Value) {
 	v.SetInt(int64(d))
 }
 
-// isVagueDuration reports whether a token is a number that nobody would mean as nanoseconds. A larger one is what
-// encoding/json writes.
+// isVagueDuration reports whether a token is a bare number for a duration that, read as nanoseconds, would be nonzero
+// and under a millisecond. The author of 5 or 200 has surely forgotten the unit. Larger numbers are accepted, because
+// encoding/json writes durations as nanoseconds.
 func isVagueDuration(token jsonc.Token, t *plan.Type) bool {
 	if !t.Duration || !token.Is(jsonc.Number) {
 		return false
@@ -100,7 +101,7 @@ func refuseVagueDuration(token jsonc.Token, _ plan.Value) {
 	fault.Raise(`the duration %.40[1]s has no unit; write it in quotes with one, as in "%.40[1]ss" or "%.40[1]sms"`, token.Text)
 }
 
-// time also takes lower case, and a space for the T, as RFC 3339 allows.
+// time reads an RFC 3339 time. It also accepts lower case, and a space in place of the T, as the RFC allows.
 func (dialect) time(token jsonc.Token, v plan.Value) {
 	text := strings.Replace(strings.ToUpper(token.Text), " ", "T", 1)
 	*v.Time() = fault.Must(bind.ParseTime(text).Time())
@@ -124,7 +125,7 @@ func isAllNumbers(t *plan.Type) bool {
 	return len(leaves) > 0 && !slices.ContainsFunc(leaves, func(f plan.Field) bool { return !f.Type.Kind.IsReal() })
 }
 
-// numbers reads a struct of numbers from a list of them all.
+// numbers reads a struct of numbers from a list with one element for each number, such as [1, 2] for {X: 1, Y: 2}.
 func (d dialect) numbers(list jsonc.Token, v plan.Value) {
 	for _, inner := range v.Type.Versioned() {
 		if inner != v.Type {
@@ -137,7 +138,7 @@ func (d dialect) numbers(list jsonc.Token, v plan.Value) {
 	d.More(jsonc.List) // which reads the list's end
 }
 
-// nextNumbers reads the fields of a struct from the list that is open, which began at an offset.
+// nextNumbers reads the fields of a struct from the next elements of the open list. listAt is the offset of that list.
 func (d dialect) nextNumbers(v plan.Value, listAt int) {
 	fields := v.Type.Stored(plan.Saved)
 	for i := range fields {
@@ -156,7 +157,8 @@ func (d dialect) nextNumbers(v plan.Value, listAt int) {
 	}
 }
 
-// checkLength raises a fault unless a list has as many elements as a struct has numbers. It reads nothing.
+// checkLength raises a fault unless the list has one element for each number in the struct t. It leaves the position
+// unchanged.
 func (d dialect) checkLength(list jsonc.Token, t *plan.Type) {
 	n := d.CountItems(list)
 	leaves := t.Leaves(plan.Saved)

@@ -11,12 +11,13 @@ import (
 	"github.com/entities/entities/internal/save/migrate"
 )
 
-// A complaint is what a value's Validate has said. One in a prefab is not yet a fault, since what is like that may
-// complete the value: a prefab may give only the Value of a gauge, and each of its variants the Max.
+// A complaint is an error from a value's Validate method. A complaint in a prefab is not yet a fault, because an entity
+// that uses the prefab may complete the value. For example, a prefab may give only the Value of a gauge, and each of
+// its variants the Max.
 type complaint struct {
 	path   string // the names of the fields that lead to the value, each followed by a dot
 	err    error
-	prefab *prefab // that it is from, unless it is the level's own
+	prefab *prefab // the prefab that the complaint is inherited from, or nil if it arose in this file
 }
 
 // Given implements bind.Dialect.
@@ -54,7 +55,7 @@ func (d dialect) withdrawAll() {
 	}
 }
 
-// withdraw drops inherited complaints about what has been given anew.
+// withdraw drops the inherited complaints that isAbout selects. It is for values that the file has given again.
 func (e *entity) withdraw(isAbout func(complaint) bool) {
 	e.complaints = slices.DeleteFunc(e.complaints, func(c complaint) bool { return c.prefab != nil && isAbout(c) })
 }
@@ -75,7 +76,7 @@ func inherit(complaints []complaint, from *prefab) (inherited []complaint) {
 	return inherited
 }
 
-// refuseComplaints raises the first that is left in a level.
+// refuseComplaints raises the first complaint that remains after the whole level has been read.
 func (f *file) refuseComplaints() {
 	for row := range f.Builder.Rows() {
 		for _, c := range f.complaints[row] {
