@@ -7,16 +7,19 @@ import (
 	"github.com/entities/entities/internal/codec"
 )
 
-// An Ack says which packets have been taken. Any other up to the newest is lost, or too old to be told of.
+// An Ack tells a sender which of its packets the receiver has taken (accepted). Any other packet up to Newest is either
+// lost, or too old for the ack to list.
 type Ack struct {
-	Newest uint64 // that has come, even if it could not be taken
+	Newest uint64 // the highest packet number that has arrived, even if that packet could not be taken
 	Taken  Runs
 }
 
-// lossWindow is how many of the newest packets an ack tells of at least, so that the sender can count the losses.
+// lossWindow is how many of the newest packets a Receiver keeps track of at least, so that the sender can measure the
+// loss rate from an ack.
 const lossWindow = 128
 
-// Append appends the ack in at most so many bytes, which must be 32 or more.
+// Append appends the ack in at most room bytes, which must be 32 or more. If not all runs fit, it leaves out the
+// oldest.
 func (a *Ack) Append(b []byte, room int) []byte {
 	limit := len(b) + room - 1
 	b = binary.AppendUvarint(b, a.Newest)
@@ -34,7 +37,7 @@ func (a *Ack) Append(b []byte, room int) []byte {
 	return append(b, 0)
 }
 
-// Read reads what Append wrote, in the memory that the ack has.
+// Read reads what Append wrote. It reuses the memory of a.Taken.
 func (a *Ack) Read(r *codec.Reader) {
 	a.Newest = Counter(r)
 	a.Taken = a.Taken[:0]
@@ -49,7 +52,7 @@ func (a *Ack) Read(r *codec.Reader) {
 	slices.Reverse(a.Taken)
 }
 
-// loss returns the share of the recent packets that are missing, and false if the ack tells of none.
+// loss returns the fraction of the recent packets that are missing. It returns false if the ack lists no packet.
 func (a *Ack) loss() (share float64, ok bool) {
 	if len(a.Taken) == 0 {
 		return 0, false

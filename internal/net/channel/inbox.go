@@ -6,36 +6,37 @@ import (
 	"github.com/entities/entities/internal/mem"
 )
 
-// A Message is one that has come.
+// A Message is a received message.
 type Message struct {
 	Data []byte
 	Tick uint64
-	// These are for the user of the inbox to set.
+	// IsDecoded and Value are for the user of the inbox to set. The inbox itself ignores them.
 	IsDecoded bool
 	Value     any
 }
 
-// An Inbox puts messages in order. The zero Inbox is empty.
+// An Inbox puts received messages in order. The zero Inbox is empty.
 type Inbox struct {
-	// Reliable has the reliable messages that are next, and Unreliable those that came after no later one. Only Pop
-	// removes any.
+	// Reliable holds the reliable messages that can be read, in order and without gaps. Unreliable holds the unreliable
+	// messages, except any that arrived after a newer one. Remove messages only with Pop.
 	Reliable, Unreliable mem.Queue[Message]
-	// Read is how many reliable ones have been popped.
+	// Read is how many reliable messages have been popped.
 	Read uint64
 
-	early          map[uint64]Message // by number
-	nextUnreliable uint64             // the number after that of the last unreliable one
+	early          map[uint64]Message // reliable messages that wait for an earlier one, by number
+	nextUnreliable uint64             // the number of the last accepted unreliable message, plus 1
 	bytes          int
 }
 
-// Bytes returns what the messages that it holds count for.
+// Bytes returns how much the messages in the inbox count towards MaxBacklog.
 func (in *Inbox) Bytes() int { return in.bytes }
 
-// IsMessage reports whether a parcel is for an Inbox.
+// IsMessage reports whether a parcel holds a message, and so belongs in an Inbox.
 func IsMessage(parcel []byte) bool { return parcel[0] < FirstOwnParcel }
 
-// Add takes such a parcel. It returns the message's data, or nil if that is dropped. It raises a fault if the other
-// end has passed a limit.
+// Add takes a parcel for which IsMessage is true, and returns the message's data. It returns nil if it drops the
+// message: a duplicate, or an unreliable message that is out of date or finds no room. It raises a fault if the other
+// end has exceeded MaxMessage or MaxBacklog.
 func (in *Inbox) Add(parcel []byte) []byte {
 	r := codec.NewReader(parcel[1:])
 	number := Counter(r)
@@ -50,7 +51,7 @@ func (in *Inbox) Add(parcel []byte) []byte {
 		in.Pop(&in.Unreliable)
 	}
 	isFull := in.bytes+cost > MaxBacklog
-	if len(m.Data) > MaxMessage || isFull && isReliable { // for which an Outbox keeps room
+	if len(m.Data) > MaxMessage || isFull && isReliable { // an honest Outbox leaves room for every reliable message
 		fault.RaiseAs(fault.ErrTooLarge, "the other end has sent more messages, or a larger one, than it may")
 	}
 	if isFull {
@@ -66,7 +67,7 @@ func (in *Inbox) Add(parcel []byte) []byte {
 	return m.Data
 }
 
-// Arrived returns how many reliable messages have come with none missing.
+// Arrived returns how many reliable messages have arrived, counting up to the first gap.
 func (in *Inbox) Arrived() uint64 { return in.Read + uint64(in.Reliable.Len()) }
 
 func (in *Inbox) addReliable(number uint64, m Message) {
@@ -83,7 +84,7 @@ func (in *Inbox) addReliable(number uint64, m Message) {
 	}
 }
 
-// Pop removes the first message of one of the two queues.
+// Pop removes and returns the first message of queue, which must be &in.Reliable or &in.Unreliable.
 func (in *Inbox) Pop(queue *mem.Queue[Message]) Message {
 	m := queue.Pop()
 	in.bytes -= len(m.Data) + messageBytes

@@ -1,18 +1,18 @@
 package channel
 
 const (
-	// MaxMessage is the most bytes in a message.
+	// MaxMessage is the largest size of a message, in bytes.
 	MaxMessage = 64 << 10
-	// MaxBacklog bounds the messages that have been sent, but not read.
+	// MaxBacklog bounds the total bytes of the messages that have been sent but not yet read.
 	MaxBacklog = 1 << 20
-	// messageBytes is what a message counts for besides its data.
+	// messageBytes is the overhead that each message counts towards MaxBacklog, on top of its data.
 	messageBytes = 32
 )
 
-// The kinds of parcel that hold a message, which are its first byte. A user of the channel has the others.
+// The first byte of a parcel is its kind. This package uses the first two kinds, for messages.
 const (
 	reliableParcel = iota
 	unreliableParcel
-	// FirstOwnParcel is the first kind that is left to the user.
+	// FirstOwnParcel is the first kind that users of this package may define for themselves.
 	FirstOwnParcel
 )

@@ -9,25 +9,25 @@ import (
 	"github.com/entities/entities/internal/mem"
 )
 
-// An Outbox sends messages. A reliable one counts in its backlog until the other end says that it has been read, so an
-// Inbox always has room for what comes. Unreliable ones have as much room again, until they are sent. The zero Outbox
-// is empty.
+// An Outbox sends messages. A reliable message counts towards the backlog until the other end reports that it has read
+// the message, so the Inbox there always has room for it. Unreliable messages have a separate allowance of MaxBacklog
+// bytes, and count towards it only until they are sent. The zero Outbox is empty.
 type Outbox struct {
 	backlog int
 	read    uint64            // how many reliable messages the other end has read
-	unread  mem.Queue[posted] // the rest of the reliable ones, oldest first
-	arrived int               // so many at the front of unread are known to be acked
+	unread  mem.Queue[posted] // the other reliable messages, oldest first
+	arrived int               // how many messages at the front of unread are known to be acked
 
 	unreliableBytes  int
-	nextUnreliable   uint64   // its number
-	unsentUnreliable []posted // some may have been sent by now
+	nextUnreliable   uint64   // the number that the next unreliable message gets
+	unsentUnreliable []posted // may include messages that have been sent since the last Expire
 }
 
-// A Reservation is the room for one message.
+// A Reservation is the room that Reserve has set aside for one message.
 type Reservation struct {
 	IsReliable bool
 	bytes      int
-	madeAt     uint64 // by the sender's clock
+	madeAt     uint64 // the tick of the reservation, by the Sender's clock
 }
 
 type posted struct {
@@ -36,11 +36,11 @@ type posted struct {
 	tick uint64
 }
 
-// maxWait is within how many ticks an unreliable message must begin to go.
+// maxWait is how many ticks an unreliable message may wait for its first piece to be sent. Then it is dropped.
 const maxWait = 8
 
-// Reserve makes room for a message of up to a size. If there is none, it raises a fault for a reliable message, and
-// reports false for any other.
+// Reserve sets aside room for a message of up to size bytes. If there is no room, it raises ErrBacklog for a reliable
+// message, and reports false for an unreliable one. It raises a fault for any size above MaxMessage.
 func (o *Outbox) Reserve(size int, isReliable bool, now uint64) (r Reservation, ok bool) {
 	r = Reservation{isReliable, size + messageBytes, now}
 	switch {
@@ -58,7 +58,8 @@ func (o *Outbox) Reserve(size int, isReliable bool, now uint64) (r Reservation, 
 	return r, true
 }
 
-// Post sends a message in the room that has been reserved. It belongs to a tick of the server's world.
+// Post queues a message, in the room that Reserve has set aside. tick is the tick of the server's world to which the
+// message belongs.
 func (o *Outbox) Post(s *Sender, data []byte, r Reservation, tick uint64) {
 	if r.IsReliable {
 		parcel := newMessageParcel(reliableParcel, o.Posted(), tick, data)
@@ -70,8 +71,8 @@ func (o *Outbox) Post(s *Sender, data []byte, r Reservation, tick uint64) {
 	o.nextUnreliable++
 }
 
-// Expire frees the room of the unreliable messages that have been sent, and drops those that have waited too long. It is
-// called in each tick, before any packet.
+// Expire frees the room of the unreliable messages that have been sent, and drops the unreliable messages that have
+// waited longer than maxWait. Call it in each tick, before making any packet.
 func (o *Outbox) Expire(s *Sender, now uint64) {
 	o.unsentUnreliable = slices.DeleteFunc(o.unsentUnreliable, func(m posted) bool {
 		if m.sent == 0 && now > m.madeAt+maxWait {
@@ -91,14 +92,15 @@ func newMessageParcel(kind byte, number, tick uint64, data []byte) []byte {
 	return append(parcel, data...)
 }
 
-// Posted returns how many reliable messages there have been.
+// Posted returns how many reliable messages have been posted in all.
 func (o *Outbox) Posted() uint64 { return o.read + uint64(o.unread.Len()) }
 
-// HasUnread reports whether the outbox has yet to hear that some reliable message has been read.
+// HasUnread reports whether some reliable message is not yet known to have been read.
 func (o *Outbox) HasUnread() bool { return o.unread.Len() > 0 }
 
-// TakeRead takes the other end's count of the reliable messages that it has read. A count that is out of date does no
-// harm. A message stays in the backlog until it is acked too, since the sender holds its bytes until then.
+// TakeRead frees the backlog of the first count reliable messages, which the other end reports that it has read. An
+// out-of-date count does no harm. A message also stays in the backlog until it is acked, because the Sender holds its
+// bytes until then.
 func (o *Outbox) TakeRead(count uint64) {
 	for ; o.read < count && o.unread.Len() > 0 && o.unread.First().HasArrived(); o.read++ {
 		o.backlog -= o.unread.Pop().bytes
@@ -106,11 +108,12 @@ func (o *Outbox) TakeRead(count uint64) {
 	}
 }
 
-// Horizon returns the tick of the first reliable message that may not have arrived, or the given one if all have.
+// Horizon returns the tick of the first reliable message that may not have arrived. If all have arrived, it returns
+// otherwise. The result is never greater than otherwise.
 func (o *Outbox) Horizon(otherwise uint64) uint64 {
 	for ; o.arrived < o.unread.Len(); o.arrived++ {
 		if m := o.unread.All()[o.arrived]; !m.HasArrived() {
-			return min(m.tick, otherwise) // it may be later if it is of another world
+			return min(m.tick, otherwise) // m.tick can be the greater if the message was posted in another world
 		}
 	}
 	return otherwise

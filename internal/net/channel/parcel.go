@@ -7,7 +7,8 @@ import (
 	"github.com/entities/entities/internal/mem"
 )
 
-// A Stream is a queue of parcels. The streams take turns, so that a long parcel holds up only those of its own.
+// A Stream is a queue of parcels. The streams take turns to send a piece, so a long parcel delays only the parcels of
+// its own stream.
 type Stream uint8
 
 // The streams.
@@ -15,74 +16,78 @@ const (
 	Urgent Stream = iota
 	Messages
 	Bulk
-	// Casual has the unreliable messages. It gets no turn while Messages has any.
+	// Casual carries the unreliable messages. It gets no turn while the Messages stream has unsent data.
 	Casual
 	streams
 )
 
-// A Care says how hard a Sender tries.
+// A Care says how hard a Sender tries to deliver a parcel.
 type Care uint8
 
 // The kinds of care.
 const (
-	// Reliable pieces are sent again until they are acked.
+	// Reliable means that lost pieces are resent until they are acked.
 	Reliable Care = iota
-	// Replaceable ones are too, but only maxKept bytes of such parcels are kept for that. Any other fails if a piece is
-	// lost, and its owner then sends a newer one.
+	// Replaceable means that lost pieces are resent if the sender still has the parcel's data. The sender keeps only
+	// maxKept bytes for that purpose. A parcel that is not kept fails as soon as a piece is lost, and the caller then
+	// posts a newer parcel in its place.
 	Replaceable
-	// Kept is for a Replaceable parcel that is kept in any case. Its owner asks CanKeep first.
+	// Kept is like Replaceable, but the data is always kept. The caller must check CanKeep first.
 	Kept
-	// Once is for a parcel that ends when it has been sent.
+	// Once means that nothing is resent: the parcel ends when its last piece has been sent.
 	Once
 )
 
 const (
+	// maxKept is how many bytes of Replaceable and Kept parcels a Sender keeps for resending.
 	maxKept = 1 << 20
-	// parcelBytes is about what a parcel takes besides its data.
+	// parcelBytes is the approximate memory of a parcel, not counting its data.
 	parcelBytes = 128
 )
 
-// A Parcel is data that goes in pieces, and arrives whole or not at all.
+// A Parcel is data that is sent in pieces, and is delivered whole or not at all. A parcel has ended once the sender has
+// stopped working on it, because it has arrived, has failed or was cancelled.
 type Parcel struct {
-	data        []byte // nil once it is not kept
+	data        []byte // nil once the sender no longer keeps the data for resending
 	number      uint64
 	size        int
 	sent, acked int // bytes
 	stream      Stream
 	care        Care
-	isKept      bool // it counts in the sender's kept
+	isKept      bool // the parcel counts towards parcels.kept
 	hasEnded    bool
 }
 
-// IsSent reports whether each piece has been sent at least once, or none will be any more.
+// IsSent reports whether every piece has been sent at least once, or the parcel has ended.
 func (p *Parcel) IsSent() bool { return p.sent == p.size || p.hasEnded }
 
 // HasArrived reports whether each piece has been acked.
 func (p *Parcel) HasArrived() bool { return p.acked == p.size }
 
-// HasFailed reports whether the sender has given up.
+// HasFailed reports whether the parcel has ended without being acked in full.
 func (p *Parcel) HasFailed() bool { return p.hasEnded && !p.HasArrived() }
 
+// A piece is the bytes data[from:to] of a parcel.
 type piece struct {
 	*Parcel
 	from, to int
-	packet   uint64 // that it was sent in
+	packet   uint64 // the number of the packet that carried the piece
 }
 
 // parcels is the part of a Sender that cuts parcels into pieces, and sends lost pieces again.
 type parcels struct {
-	posted   uint64             // how many there have been
-	open     mem.Queue[*Parcel] // by number, from the first that has not ended
-	ended    int                // how many of those have
+	posted   uint64             // how many parcels have been posted in all
+	open     mem.Queue[*Parcel] // in order of number, from the first parcel that has not ended
+	ended    int                // how many parcels in open have ended
 	unsent   [streams]mem.Queue[*Parcel]
-	waiting  [streams]int // the bytes in unsent
+	waiting  [streams]int // how many bytes of each stream have never been sent
 	turn     Stream
-	inFlight mem.Queue[piece] // by packet
+	inFlight mem.Queue[piece] // pieces that wait for an ack, in order of packet
 	lost     mem.Queue[piece]
-	kept     int // bytes
+	kept     int // the bytes that count towards maxKept
 }
 
-// Post adds a parcel. It takes over the data, which must not be empty.
+// Post queues a parcel. It takes ownership of data, which must not be empty.
 func (s *parcels) Post(data []byte, stream Stream, care Care) *Parcel {
 	s.posted++
 	p := &Parcel{data: data, number: s.posted, size: len(data), stream: stream, care: care}
@@ -95,7 +100,7 @@ func (s *parcels) Post(data []byte, stream Stream, care Care) *Parcel {
 	return p
 }
 
-// CanKeep reports whether there is room for a parcel that is Kept.
+// CanKeep reports whether there is room to post a parcel with the care Kept.
 func (s *parcels) CanKeep() bool { return s.kept < maxKept }
 
 func (s *parcels) keep(p *Parcel) {
@@ -103,7 +108,7 @@ func (s *parcels) keep(p *Parcel) {
 	s.kept += p.size + parcelBytes
 }
 
-// End stops sending a parcel: it has arrived, or is no longer wanted. In that case it may still arrive.
+// End stops sending a parcel, because it has arrived or is no longer wanted. An unwanted parcel may still arrive.
 func (s *parcels) End(p *Parcel) {
 	if p.hasEnded {
 		return
@@ -115,7 +120,7 @@ func (s *parcels) End(p *Parcel) {
 		s.kept -= p.size + parcelBytes
 	}
 	s.ended++
-	if s.ended > s.open.Len()/2 { // or they would pile up behind one that is never acked
+	if s.ended > s.open.Len()/2 { // or ended parcels would pile up behind a parcel that is never acked
 		hasEnded := func(p *Parcel) bool { return p.hasEnded }
 		s.open.DeleteFunc(hasEnded)
 		s.unsent[Casual].DeleteFunc(hasEnded)
@@ -140,7 +145,7 @@ func (s *parcels) HasLost() bool {
 // HasOpen reports whether any parcel has not ended.
 func (s *parcels) HasOpen() bool { return s.open.Len() > 0 }
 
-// Floor returns the number below which all parcels have ended.
+// Floor returns the number of the first parcel that has not ended. The receiver can forget all parcels below it.
 func (s *parcels) Floor() uint64 {
 	if s.open.Len() == 0 {
 		return s.posted + 1
@@ -148,7 +153,8 @@ func (s *parcels) Floor() uint64 {
 	return (*s.open.First()).number
 }
 
-// AppendPieces appends up to so many bytes of pieces, for the newest packet. Those that were lost go first.
+// AppendPieces appends up to room bytes of pieces, and notes that they travel in the newest packet. Lost pieces go
+// before pieces that have never been sent.
 func (s *Sender) AppendPieces(b []byte, room int) []byte {
 	limit := len(b) + room
 	for fits := true; fits && s.HasPieces(); {
@@ -194,11 +200,12 @@ func (s *Sender) appendUnsent(b []byte, limit int) (_ []byte, fits bool) {
 	return b, true
 }
 
-// appendPiece appends as much of a piece as fits below a limit, and returns how many bytes of data that is.
+// appendPiece appends as much of p as fits without making b longer than limit. It returns how many bytes of the
+// parcel's data it has appended.
 func (s *Sender) appendPiece(b []byte, limit int, p piece) (_ []byte, n int) {
 	const (
-		fewest    = 8 // bytes that are worth a piece
-		maxLength = 3 // bytes for the length of one
+		fewest    = 8 // a piece is not cut shorter than this many bytes
+		maxLength = 3 // the most bytes that the length of a piece takes
 		most      = 1<<(7*maxLength) - 1
 	)
 	start := len(b)
@@ -213,7 +220,8 @@ func (s *Sender) appendPiece(b []byte, limit int, p piece) (_ []byte, n int) {
 	return codec.AppendBytes(b, p.data[p.from:][:n]), n
 }
 
-// keepOrDrop follows the sending of a parcel's last piece. One is always kept, however large, so that some get through.
+// keepOrDrop is called when a parcel's last piece has been sent, and decides whether to keep the data for resending. If
+// nothing else is kept, a Replaceable parcel is kept however large it is, so that some parcels always get through.
 func (s *parcels) keepOrDrop(p *Parcel) {
 	switch cost := p.size + parcelBytes; {
 	case p.care == Once:
@@ -222,7 +230,7 @@ func (s *parcels) keepOrDrop(p *Parcel) {
 	case s.kept == 0 || s.kept+cost <= maxKept:
 		s.keep(p)
 	default:
-		p.data = nil // none of its pieces is in lost, since those go first
+		p.data = nil // safe: no piece of p is in s.lost, because lost pieces are sent before new ones
 	}
 }
 

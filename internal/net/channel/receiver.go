@@ -10,42 +10,44 @@ import (
 )
 
 const (
-	// maxRuns bounds the runs of packets that a Receiver keeps, and so those in an ack. A packet that is forgotten is
-	// harmless if it comes again.
+	// maxRuns bounds the runs of packet numbers that a Receiver keeps, and so the runs in an ack. It is harmless if a
+	// packet that has been forgotten arrives again.
 	maxRuns = 1024
-	// runBytes is the memory of a Run.
+	// runBytes is the size of a Run in memory.
 	runBytes = 16
 )
 
-// A Receiver knows which packets have come, and puts parcels together. The zero Receiver has had none.
+// A Receiver records which packets have arrived, and reassembles parcels from their pieces. The zero Receiver has
+// received nothing.
 type Receiver struct {
 	Ack
 
-	floor      uint64 // the sender has ended all parcels below this one
-	whole      Runs   // the parcels from there on that have been handed out
+	floor      uint64 // the sender has ended all parcels with a lower number
+	whole      Runs   // the numbers of the parcels, from floor on, that Assemble has returned
 	assemblies map[uint64]*assembly
-	bytes      int64 // of those
+	bytes      int64 // the memory of the assemblies
 }
 
-// An assembly is a parcel of which some pieces have come.
+// An assembly is a parcel of which only some pieces have arrived.
 type assembly struct {
 	data    []byte
-	filled  []uint64 // a bit for each byte
+	filled  []uint64 // a bit for each byte of data, set once that byte has arrived
 	missing int
 }
 
 func assemblyBytes(size int) int64 { return int64(size) + int64(size)/8 + parcelBytes }
 
-// Bytes returns about the memory of the parcels that are not yet whole.
+// Bytes returns the approximate memory that the receiver uses to reassemble parcels.
 func (r *Receiver) Bytes() int64 { return r.bytes + runBytes*int64(len(r.whole)) }
 
 // Has reports whether a packet has been taken.
 func (r *Receiver) Has(number uint64) bool { return r.Taken.Has(number, number) }
 
-// Notice notes a packet that has come. Unless it is taken too, the sender will find it lost.
+// Notice records that a packet has arrived. Unless Take is called for it too, the next ack reports the packet as lost.
 func (r *Receiver) Notice(number uint64) { r.Newest = max(r.Newest, number) }
 
-// Take notes a new packet as accepted. Its sender needs no more acks for the packets before oldest.
+// Take records that a new packet has been accepted, so that acks list it. The sender no longer needs acks for the
+// packets before oldest, so the receiver may forget them.
 func (r *Receiver) Take(number, oldest uint64) {
 	r.Newest = max(r.Newest, number)
 	r.Taken = r.Taken.with(number)
@@ -55,14 +57,15 @@ func (r *Receiver) Take(number, oldest uint64) {
 	}
 }
 
-// An arrival is a piece that is being read.
+// An arrival is a piece that has been parsed from a packet. number and size are those of its parcel.
 type arrival struct {
 	number     uint64
 	size, from int
 	data       []byte
 }
 
-// arrivals yields the pieces of a packet that are news.
+// arrivals parses the pieces of a packet, and yields them. It skips the pieces of parcels that are already whole or are
+// below the floor.
 func (r *Receiver) arrivals(pieces []byte) iter.Seq[arrival] {
 	return func(yield func(arrival) bool) {
 		var in codec.Reader
@@ -82,7 +85,7 @@ func (r *Receiver) arrivals(pieces []byte) iter.Seq[arrival] {
 	}
 }
 
-// Needs checks the pieces of a packet, and returns about the memory that it takes to assemble them.
+// Needs validates the pieces of a packet, and returns the approximate memory that Assemble will need for them.
 func (r *Receiver) Needs(pieces []byte) (bytes int64) {
 	var previous arrival
 	for a := range r.arrivals(pieces) {
@@ -98,7 +101,8 @@ func (r *Receiver) Needs(pieces []byte) (bytes int64) {
 	return bytes
 }
 
-// Assemble takes pieces that Needs has checked, with their sender's Floor. It appends each parcel that is now whole.
+// Assemble adds pieces that Needs has validated, and appends to parcels each parcel that they complete. floor is the
+// value of Sender.Floor that came with the pieces.
 func (r *Receiver) Assemble(parcels [][]byte, floor uint64, pieces []byte) [][]byte {
 	r.raiseFloor(floor)
 	for a := range r.arrivals(pieces) {
@@ -123,7 +127,7 @@ func (r *Receiver) raiseFloor(floor uint64) {
 	}
 }
 
-// add returns the piece's parcel if that is now whole.
+// add stores a piece. It returns the parcel's data if the piece completes the parcel, and otherwise nil.
 func (r *Receiver) add(a arrival) []byte {
 	into := r.assemblies[a.number]
 	if into == nil && len(a.data) == a.size {
@@ -132,7 +136,7 @@ func (r *Receiver) add(a arrival) []byte {
 	if into == nil {
 		into = r.begin(a)
 	}
-	if len(into.data) != a.size { // no sender does that
+	if len(into.data) != a.size { // an honest sender never changes the size of a parcel
 		return nil
 	}
 	copy(into.data[a.from:], a.data)

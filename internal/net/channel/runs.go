@@ -5,15 +5,15 @@ import (
 	"slices"
 )
 
-// A Run is the numbers from First to Last.
+// A Run is the numbers from First to Last, inclusive.
 type Run struct{ First, Last uint64 }
 
-// Runs is a set of numbers. It is sorted, and no two runs touch.
+// Runs is a set of numbers, stored as sorted runs. No two runs overlap or are adjacent.
 type Runs []Run
 
 // find returns the position of the first run that ends at n or later.
 func (s Runs) find(n uint64) int {
-	if last := len(s) - 1; last >= 0 && s[last].First <= n && n <= s[last].Last { // nearly always
+	if last := len(s) - 1; last >= 0 && s[last].First <= n && n <= s[last].Last { // the usual case
 		return last
 	}
 	i, _ := slices.BinarySearchFunc(s, n, func(run Run, n uint64) int { return cmp.Compare(run.Last, n) })
@@ -26,7 +26,7 @@ func (s Runs) Has(first, last uint64) bool {
 	return i < len(s) && s[i].First <= first
 }
 
-// with returns the set with a number above zero that it lacks.
+// with adds n to the set in place, and returns the set. n must be above zero, and not yet in the set.
 func (s Runs) with(n uint64) Runs {
 	switch i := s.find(n - 1); {
 	case i == len(s) || s[i].First > n+1:
@@ -42,5 +42,5 @@ func (s Runs) with(n uint64) Runs {
 	return s
 }
 
-// from returns the set without the runs that end below n.
+// from removes the runs that end below n, in place, and returns the set.
 func (s Runs) from(n uint64) Runs { return slices.Delete(s, 0, s.find(n)) }

@@ -15,28 +15,31 @@ const (
 	Lost
 )
 
-// maxFlights bounds the packets that wait for an ack. Any before those count as lost.
+// maxFlights bounds how many packets wait for an ack. Older packets count as lost.
 const maxFlights = 1 << 16
 
-// minPace is the lowest pace of a Sender, and the most packets that an ack may leave out without setting one.
+// minPace is the lowest value of Sender.pace, in packets a tick. Pacing begins when an ack's oldest run starts more
+// than minPace packets after the last resolved packet.
 const minPace = 32
 
-// A Sender numbers packets from 1, and follows their fates. The zero Sender has sent none.
+// A Sender numbers packets from 1, and tracks whether each is acked or lost. A packet is resolved once its fate is no
+// longer Pending. The zero Sender has sent nothing.
 type Sender struct {
-	// RoundTrip is in ticks, and Loss is a share. Both are smoothed.
+	// RoundTrip is the round-trip time in ticks, and Loss is the fraction of packets lost. Both are moving averages.
 	RoundTrip, Loss float64
-	// HeardAt is the last tick at which a packet was found to have arrived.
+	// HeardAt is the last tick at which an ack showed that a pending packet had arrived.
 	HeardAt uint64
 
 	newest   uint64
-	resolved uint64            // all packets up to this one have a fate, and no later one has
-	flights  mem.Queue[flight] // of the newest packets: the pending ones, and those resolved since the last Forget
+	resolved uint64            // the packets up to this number are resolved, and all later ones are pending
+	flights  mem.Queue[flight] // the packets resolved since the last Forget, and then the pending packets
 	parcels
 
-	// An ack has room for only so many gaps, and any packet before those counts as lost. So once an ack has fallen short,
-	// pieces go in no more than pace packets a tick, until all parcels have ended. It is 0 for no limit.
+	// An ack has room for a limited number of gaps, and any older packet that it cannot list counts as lost. So once an
+	// ack has run out of room, the sender puts pieces in at most pace packets a tick, until all parcels have ended. A
+	// pace of 0 means no limit. inTick counts the packets of the current tick.
 	pace, inTick uint64
-	tick         uint64 // of the newest packet, which is the inTick'th of that
+	tick         uint64 // the tick of the newest packet
 }
 
 type flight struct {
@@ -47,10 +50,10 @@ type flight struct {
 // Newest returns the number of the last packet, or 0.
 func (s *Sender) Newest() uint64 { return s.newest }
 
-// Resolved returns the number up to which all packets have a fate.
+// Resolved returns the number up to which every packet is known to be acked or lost.
 func (s *Sender) Resolved() uint64 { return s.resolved }
 
-// Begin returns the number of a new packet, which is sent at a tick.
+// Begin starts a new packet, to be sent at the given tick, and returns its number.
 func (s *Sender) Begin(tick uint64) uint64 {
 	if tick != s.tick {
 		s.tick, s.inTick = tick, 0
@@ -64,7 +67,7 @@ func (s *Sender) Begin(tick uint64) uint64 {
 	return s.newest
 }
 
-// HasPieces reports whether any are waiting that may be sent in this tick.
+// HasPieces reports whether pieces are waiting, and the pace allows sending them in this tick.
 func (s *Sender) HasPieces() bool {
 	return (s.HasLost() || s.waiting != [streams]int{}) && (s.pace == 0 || s.inTick < s.pace)
 }
@@ -74,34 +77,36 @@ func (s *Sender) flight(number uint64) *flight {
 	return &all[len(all)-1-int(s.newest-number)]
 }
 
-// Fate returns the fate of a packet that was pending at the last Forget or is newer, and the tick that it was sent at.
+// Fate returns the fate of a packet, and the tick at which it was sent. Forget must not have dropped the packet.
 func (s *Sender) Fate(number uint64) (Fate, uint64) {
 	f := s.flight(number)
 	return f.fate, f.tick
 }
 
-// Forget drops the packets that have a fate.
+// Forget drops the resolved packets. Fate must not be called for them afterwards.
 func (s *Sender) Forget() {
 	for uint64(s.flights.Len()) > s.newest-s.resolved {
 		s.flights.Pop()
 	}
 }
 
-// Check raises a fault if an ack cannot be for this sender.
+// Check raises a fault if the ack names a packet that this sender has not sent.
 func (s *Sender) Check(ack *Ack) {
 	if ack.Newest > s.newest {
 		fault.Raise("the data is damaged: it acks a packet that has not been sent")
 	}
 }
 
-// Take takes an ack that has passed Check, at a tick. It reports whether it finds any packet to be lost.
+// Take processes an ack that has passed Check, and that arrived at the given tick. It reports whether the ack shows any
+// pending packet to be lost.
 func (s *Sender) Take(ack *Ack, tick uint64) (foundLoss bool) {
 	if ack.Newest <= s.resolved {
 		return false
 	}
 	s.measure(ack, tick)
 	if len(ack.Taken) > 0 && ack.Taken[0].First > s.resolved+minPace {
-		s.pace = max(minPace, (ack.Newest-ack.Taken[0].First)/2) // half, since an ack may be lost too
+		// Half of what one ack covers, because an ack may be lost too.
+		s.pace = max(minPace, (ack.Newest-ack.Taken[0].First)/2)
 	}
 	for s.resolved < ack.Newest {
 		if next := s.resolved + 1; ack.Taken.Has(next, next) {
@@ -116,7 +121,7 @@ func (s *Sender) Take(ack *Ack, tick uint64) (foundLoss bool) {
 }
 
 func (s *Sender) measure(ack *Ack, tick uint64) {
-	share := 1.0 / 8 // of the way to the new figure
+	share := 1.0 / 8 // the weight of the new sample in the moving averages
 	if s.HeardAt == 0 {
 		share = 1
 	}
@@ -127,7 +132,7 @@ func (s *Sender) measure(ack *Ack, tick uint64) {
 	}
 }
 
-// Expire gives up on the packets that have waited too long at a tick.
+// Expire marks as lost the packets that have waited more than MaxTicks for an ack, and any beyond maxFlights.
 func (s *Sender) Expire(tick uint64) {
 	for s.resolved < s.newest && (s.newest-s.resolved > maxFlights || s.flight(s.resolved+1).tick+MaxTicks < tick) {
 		s.resolve(Lost)
