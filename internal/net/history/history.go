@@ -10,7 +10,7 @@ import (
 	"github.com/entities/entities/internal/world"
 )
 
-// A History has the last values of the fragment F, for each entity of one end.
+// A History holds the recent values of the fragment F, for each entity on a server or on a client.
 type History[F any] struct {
 	typ    *plan.Type
 	trails trails[F]
@@ -21,14 +21,14 @@ type History[F any] struct {
 	at, next   *F // working memory
 }
 
-// A model is an entity outside any world, in which the leaves of an F are put together.
+// A model is a scratch entity of one type, outside any world. Record decodes leaves into it, and then copies out the F.
 type model struct {
 	part   *wire.Part
 	body   wire.Body
 	header *world.Header
 }
 
-// New returns a history that keeps so many ticks.
+// New returns a history that keeps the last reach ticks.
 func New[F any](reach int) *History[F] {
 	h := &History[F]{typ: plan.For[F](), at: new(F), next: new(F)}
 	h.trails.reach = uint64(reach)
@@ -77,10 +77,10 @@ func (h *History[F]) Record(news News) {
 		h.trails.pause(news.ID, news.Tick)
 		return
 	}
-	if len(h.typ.Columns) > 0 { // whose values the model will use again
+	if len(h.typ.Columns) > 0 { // copy the columns, because the model will reuse their memory
 		f = mem.As[F](h.typ.At(mem.Of(f)).Standalone().Addr())
 	}
-	moving := max(news.Tick-min(news.StillUntil, news.Tick), 1) // ticks
+	moving := max(news.Tick-min(news.StillUntil, news.Tick), 1) // for how many ticks the value may have been changing
 	h.trails.set(news.ID, news.Tick, uint32(min(moving, math.MaxUint32)), f)
 }
 
@@ -93,7 +93,8 @@ func (h *History[F]) Advance(tick uint64) { h.trails.advance(tick) }
 // Reach implements Recorder.
 func (h *History[F]) Reach() uint64 { return h.trails.reach }
 
-// IDs yields each entity that At may be true for: the living by slot, and then the others as they have ended.
+// IDs yields each entity for which At may find a value: first the living entities in order of slot, and then the ended
+// entities in the order in which they ended.
 func (h *History[F]) IDs(yield func(ids.ID) bool) {
 	for slot := 0; slot < len(h.trails.living); slot++ { //nolint:intrange // the loop's body may have the history cleared
 		if id := h.trails.living[slot].id; !id.IsZero() && !yield(id) {
@@ -125,9 +126,9 @@ func (h *History[F]) At(id ids.ID, moment float64) (value F, ok bool) {
 	return *h.at, true
 }
 
-// isolate has a copy share nothing with its sample.
+// isolate turns *f, a shallow copy of a sample, into a deep copy, so that the caller cannot change the sample.
 func (h *History[F]) isolate(f *F) {
 	if !h.typ.SelfContained() {
-		_ = h.typ.At(mem.Of(f)).Isolate() // it was decoded, so it is a tree
+		_ = h.typ.At(mem.Of(f)).Isolate() // cannot fail: a decoded value is a tree, without cycles
 	}
 }

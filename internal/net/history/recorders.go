@@ -1,5 +1,6 @@
-// Package history keeps the last values of a fragment for each entity, and blends them. Both ends record the values as
-// they are sent, by the same code, so a server can tell just what a client drew.
+// Package history keeps the recent values of a fragment for each entity, and interpolates between them. The server and
+// the client both record the values as they are sent, with the same code, so the server can work out exactly what a
+// client drew.
 package history
 
 import (
@@ -13,7 +14,7 @@ import (
 	"github.com/entities/entities/internal/net/wire"
 )
 
-// A Filler sets leaves to the values that are sent of one entity.
+// A Filler supplies the values of one entity, as they are sent. Fill decodes the given leaves into a body.
 type Filler interface {
 	Fill(leaves []*wire.Leaf, in *wire.Body)
 }
@@ -22,40 +23,43 @@ type Filler interface {
 type News struct {
 	ID      ids.ID
 	Layout  *wire.Layout
-	Changed wire.LeafSet // at most these leaves have
+	Changed wire.LeafSet // the leaves that may have changed; no other leaf has
 	Values  Filler
 	IsOff   bool
-	// The entity had its old values until the tick StillUntil, and may have been moving since.
+	// Tick is the tick of the new values. The entity had its old values until the tick StillUntil, and may have been
+	// moving towards the new values since.
 	Tick, StillUntil uint64
 }
 
-// A Recorder is a History, whatever its type.
+// A Recorder is a History of any fragment type.
 type Recorder interface {
-	// Meet is told of a layout before any of its entities. It panics if the history cannot record those.
+	// Meet announces a layout, before any entity with that layout is recorded. It panics if the history cannot record
+	// such entities.
 	Meet(l *wire.Layout)
 	Record(news News)
-	// End is told that an entity is gone at a tick.
+	// End records that an entity is gone from the given tick on.
 	End(id ids.ID, tick uint64)
-	// Advance is told of the newest tick.
+	// Advance sets the newest tick, and drops the samples that are then out of reach.
 	Advance(tick uint64)
 	Clear()
-	// Reach returns how many ticks it keeps.
+	// Reach returns how many ticks the history keeps.
 	Reach() uint64
 }
 
-// Recorders is all the histories of one end, which it tells as one. The zero Recorders has none.
+// Recorders is all the histories of one server or client. It forwards calls to each of them. The zero Recorders is
+// empty.
 type Recorders struct {
 	all   []*Handle
 	reach atomic.Uint64 // peers read it, each on its own goroutine
 }
 
-// A Handle is an end's hold on a history.
+// A Handle is the reference by which Recorders keeps a history alive. DropWith clears it.
 type Handle struct{ recorder atomic.Pointer[Recorder] }
 
-// DropWith has an end let go of a history once the game can no longer reach its owner.
+// DropWith arranges for the handle's history to be dropped from its Recorders once owner is garbage collected.
 //
-// The cleanup holds the handle weakly. A history refers to its world, whose hooks may well refer to the owner, so a
-// strong hold would keep the owner and all of that world alive for ever.
+// The cleanup holds the handle by a weak pointer. A history refers to its world, and the world's hooks may well refer
+// to the owner. So a strong pointer would keep the owner and the whole world alive for ever.
 func DropWith[T any](owner *T, handle *Handle) {
 	runtime.AddCleanup(owner, func(held weak.Pointer[Handle]) {
 		if h := held.Value(); h != nil {
@@ -74,7 +78,7 @@ func (s *Recorders) Add(r Recorder) *Handle {
 	return h
 }
 
-// Reach returns that of the longest history that was ever added, or 0.
+// Reach returns how many ticks the longest history keeps, counting dropped histories too. It is 0 if none was added.
 func (s *Recorders) Reach() uint64 { return s.reach.Load() }
 
 // All yields the histories that have not been dropped.
@@ -88,14 +92,14 @@ func (s *Recorders) All() iter.Seq[Recorder] {
 	}
 }
 
-// End tells each history.
+// End calls End on each history.
 func (s *Recorders) End(id ids.ID, tick uint64) {
 	for r := range s.All() {
 		r.End(id, tick)
 	}
 }
 
-// Advance tells each history.
+// Advance calls Advance on each history.
 func (s *Recorders) Advance(tick uint64) {
 	for r := range s.All() {
 		r.Advance(tick)

@@ -5,24 +5,25 @@ import (
 	"github.com/entities/entities/internal/mem"
 )
 
-// trails has the samples of each entity, from the newest back.
+// trails holds the samples of each entity, as a linked list from the newest sample back.
 //
-// Every moment from newest-reach on is covered: the last sample at or before it is kept, as is the trail of an entity
-// that ended after it.
+// Every moment from newest-reach on can be looked up. So the last sample at or before that moment is kept, and so is
+// the trail of any entity that ended after that moment.
 type trails[F any] struct {
 	reach, newest uint64 // in ticks
 
 	living  []trail[F]          // by slot
-	past    map[ids.ID]trail[F] // of the entities that are gone
-	endings mem.Queue[ending]   // of those, in order
-	// earlier has the samples that others have followed, in a ring. So recording writes to memory in order, where a
-	// list for each entity would be scattered. Those from first up to next are in use; they are numbered from 1.
+	past    map[ids.ID]trail[F] // the trails of the entities that have ended
+	endings mem.Queue[ending]   // when each entity in past ended, oldest first
+	// earlier is a ring buffer of the samples that a newer sample has replaced. With one ring, recording writes to
+	// memory sequentially, whereas a list for each entity would scatter the writes. Samples are numbered from 1, and
+	// the numbers from first to next-1 are in use.
 	earlier     []sample[F]
 	first, next uint64
 	marks       mem.Queue[mark]
 }
 
-// A trail is the newest sample of one entity.
+// A trail is the newest sample of one entity, which is the head of the entity's list.
 type trail[F any] struct {
 	id ids.ID
 	sample[F]
@@ -30,14 +31,16 @@ type trail[F any] struct {
 
 type sample[F any] struct {
 	tick     uint64
-	previous uint64 // its number in earlier, or 0
-	// span is how many ticks before its own the entity may have begun to move from the previous sample. It is 0 if from
-	// this tick on there is no value.
+	previous uint64 // the number in trails.earlier of the entity's previous sample, or 0
+	// span is for how many ticks the entity may have been moving from the previous sample to this sample. With tick 10
+	// and span 2, the value is interpolated between the ticks 8 and 10. A span of 0 means that the entity has no value
+	// from tick on.
 	span  uint32
 	value F
 }
 
-// A mark says that the samples before one had been followed by the time that a tick came.
+// A mark records what trails.next was when a tick began. Every sample with a lower number had been replaced by then, so
+// those samples can be dropped once the tick is out of reach.
 type mark struct{ tick, next uint64 }
 
 type ending struct {
@@ -57,10 +60,11 @@ func (h *trails[F]) ofLiving(id ids.ID) *trail[F] {
 	return nil
 }
 
-// around sets at to an entity's value as of a moment, and reports whether there is one. If the entity was moving, it
-// also sets next to the value that followed, and returns what share of the way there it had come.
+// around sets *at to the entity's last sample at or before moment, and reports whether the entity had a value then. If
+// the entity was moving, around also sets *next to the following sample, and share is the fraction of the way from *at
+// to *next. Otherwise share is 0 or less.
 func (h *trails[F]) around(id ids.ID, moment float64, at, next *F) (share float64, ok bool) {
-	if !(moment >= max(0, float64(h.newest)-float64(h.reach))) { // which a NaN is not
+	if !(moment >= max(0, float64(h.newest)-float64(h.reach))) { // negated, so that a NaN is refused too
 		return 0, false
 	}
 	var newest sample[F]
@@ -87,19 +91,19 @@ func (h *trails[F]) around(id ids.ID, moment float64, at, next *F) (share float6
 
 func (h *trails[F]) numbered(n uint64) *sample[F] { return &h.earlier[n&uint64(len(h.earlier)-1)] }
 
-// set gives an entity a value from a tick on. It may have been moving there for so many ticks, which are at least 1.
+// set gives an entity a value from tick on. span is as in sample, and must be at least 1.
 func (h *trails[F]) set(id ids.ID, tick uint64, span uint32, value *F) {
 	t := h.ofLiving(id)
 	if t == nil {
 		h.living = mem.Lengthen(h.living, int(id.Index())+1)
 		t = &h.living[id.Index()]
-		h.end(t.id, tick) // which the game has despawned
+		h.end(t.id, tick) // ends the slot's previous entity, if any, which the game has despawned
 		t.id = id
 	}
 	h.add(t, tick, span).value = *value
 }
 
-// pause has an entity be without a value from a tick on.
+// pause records that an entity has no value from tick on.
 func (h *trails[F]) pause(id ids.ID, tick uint64) {
 	if t := h.ofLiving(id); t != nil && t.span > 0 {
 		h.add(t, tick, 0)
@@ -116,12 +120,13 @@ func (h *trails[F]) end(id ids.ID, tick uint64) {
 	}
 }
 
-// isLastOfItsID reports whether no entity has had the ID of an ending since, as one may after a load or a rollback.
+// isLastOfItsID reports whether no entity has had e.id since the ending e. A load or a rollback can reuse an ID.
 func (h *trails[F]) isLastOfItsID(e ending) bool {
 	return h.past[e.id].tick == e.tick && h.ofLiving(e.id) == nil
 }
 
-// add returns the sample of a tick, for its value to be set.
+// add returns the trail's sample for tick, so that the caller can set its value. If the newest sample is of an earlier
+// tick, add first moves it to the ring.
 func (h *trails[F]) add(t *trail[F], tick uint64, span uint32) *sample[F] {
 	s := &t.sample
 	switch {
@@ -155,7 +160,8 @@ func (h *trails[F]) advance(tick uint64) {
 	}
 	h.newest = tick
 	for h.endings.Len() > 0 && h.endings.First().tick+h.reach <= tick {
-		if e := h.endings.Pop(); h.past[e.id].tick == e.tick { // or else a later entity with that ID has ended too
+		// if the ticks differ, a later entity with the same ID has ended too, and must be kept.
+		if e := h.endings.Pop(); h.past[e.id].tick == e.tick {
 			delete(h.past, e.id)
 		}
 	}
