@@ -7,29 +7,31 @@ import (
 	"github.com/entities/entities/internal/net/channel"
 )
 
-// An Ack is what a client sends to its peer. The client writes one in four steps, since each takes what room is left:
-// AppendHead, channel.Ack.Append, an InputWriter, and AppendPieces. It then seals it.
+// An Ack is what a client sends to its peer. The client writes an ack in four steps, because each step uses the room
+// that the earlier steps have left: AppendHead, channel.Ack.Append, an InputWriter, and AppendPieces. Then the client
+// adds the checksum with channel.Seal.
 type Ack struct {
 	Sections Sections
 	Peer     uint32
-	Moves    uint64   // as far as the client has heard; see Header
-	Rivals   []uint32 // other peers that the client has heard since a Reset, of which it will follow one that answers
+	Moves    uint64 // the latest Header.Moves that the client has received
+	// Other peers that the client has heard from since a Reset; it switches to one of them that answers.
+	Rivals   []uint32
 	Requests []uint32 // the checksums of the descriptions that the client needs
 	Read     uint64   // how many of the server's reliable messages the client has read
 
-	// Parse sets these too.
+	// AppendHead does not write the remaining fields, but Parse sets them.
 	Taken         channel.Ack
 	Inputs        Inputs
-	Number, Floor uint64 // of the ack itself, and see channel.Sender.Floor
+	Number, Floor uint64 // the ack's own packet number, and the client's channel.Sender.Floor
 	Pieces        []byte
 }
 
 const (
-	// MaxRequests is how many descriptions one ack asks for.
+	// MaxRequests is the most descriptions that one ack asks for.
 	MaxRequests = 4
-	// MaxRivals is how many other peers one ack names.
+	// MaxRivals is the most other peers that one ack names.
 	MaxRivals = 4
-	// AckPiecesRoom is the most that goes before the pieces of an ack.
+	// AckPiecesRoom is the most bytes that AppendPieces writes before the pieces themselves.
 	AckPiecesRoom = 2 * 8
 )
 
@@ -56,14 +58,15 @@ func (a *Ack) AppendHead(b []byte) []byte {
 	return b
 }
 
-// AppendPieces ends an ack with a number, by which the peer acks it in turn, and with the pieces that fit below a limit.
+// AppendPieces appends the last section of an ack: a packet number, by which the peer acks this ack in turn, the
+// sender's floor, and as many pieces as fit without making b longer than limit.
 func AppendPieces(b []byte, sender *channel.Sender, now uint64, limit int) []byte {
 	b = binary.AppendUvarint(b, sender.Begin(now))
 	b = binary.AppendUvarint(b, sender.Floor())
 	return sender.AppendPieces(b, limit-len(b))
 }
 
-// Parse reads an ack into the memory that a has. It reports false for an empty one.
+// Parse reads an ack into a, and reuses a's memory. It reports false for an ack from AppendEmptyAck.
 func (a *Ack) Parse(data []byte) bool {
 	var r codec.Reader
 	if open(&r, data, ackFlag); r.Left() == 0 {

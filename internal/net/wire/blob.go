@@ -10,7 +10,7 @@ import (
 	"github.com/entities/entities/internal/track"
 )
 
-// A Blob is the encoding of a leaf that is no scalar, with its last changes if it is large.
+// A Blob is the encoding of a leaf that is not a scalar. A large blob also has a log of its recent changes.
 type Blob struct {
 	ChangedAt uint64 // the last tick at which Data changed
 	Data      []byte
@@ -18,25 +18,26 @@ type Blob struct {
 }
 
 const (
-	// LargeBlob is the size above which a blob is sent as edits where it can be.
+	// LargeBlob is the size in bytes above which a blob is sent, if possible, as edits to the client's copy.
 	LargeBlob = 64
 	maxEdits  = 64
 )
 
-// An editLog has the last changes of a blob, so that a small change in a large one is a small record. It is never more
-// than half as large as the blob.
+// An editLog holds the recent changes of a blob, so that a small change in a large blob needs only a small record. The
+// deltas never take more than half the size of the blob.
 type editLog struct {
-	since  uint64 // it has all changes after this tick
+	since  uint64 // the log has every change after this tick
 	edits  []edit
 	deltas []byte
 }
 
 type edit struct {
 	tick uint64
-	size int // in deltas
+	size int // how many bytes of editLog.deltas belong to this edit
 }
 
-// Set replaces the data, which has changed at a tick.
+// Set replaces the data with a copy of data, which changed at the given tick. If logsEdits is set and both the old and
+// the new data are large, Set logs the change. Otherwise it drops the log.
 func (c *Blob) Set(data []byte, tick uint64, logsEdits bool) {
 	if logsEdits && min(len(c.Data), len(data)) > LargeBlob {
 		if c.edits == nil {
@@ -64,7 +65,8 @@ func (l *editLog) add(before, after []byte, tick uint64) {
 	l.deltas = slices.Delete(l.deltas, 0, droppedBytes)
 }
 
-// AppendSince appends the blob for a client that has it as of a base tick or later, in a record of the given tick.
+// AppendSince appends the blob to a record of the given tick, for a client whose copy is from the tick base or later.
+// It appends the edits after base if the log goes back that far, and otherwise the whole blob.
 func (c *Blob) AppendSince(b []byte, base, tick uint64) []byte {
 	if c.edits == nil || base < c.edits.since {
 		return AppendWholeBlob(b, c.Data)
@@ -83,23 +85,23 @@ func (c *Blob) AppendSince(b []byte, base, tick uint64) []byte {
 	return b
 }
 
-// AppendWholeBlob appends a blob for a client that may have none of it.
+// AppendWholeBlob appends a blob in full, for a client that may have no copy of it.
 func AppendWholeBlob(b, data []byte) []byte {
 	b = codec.AppendCount(b, len(data)<<1)
 	return append(b, data...)
 }
 
-// A BlobReader reads blobs. Those that it puts together from edits are good until its Restart.
+// A BlobReader reads blobs. A blob that it rebuilds from edits lies in the reader's buffer, and is valid until Restart.
 type BlobReader struct{ patched []byte }
 
-// Restart takes back the memory of the blobs so far.
+// Restart reuses the buffer, which invalidates the blobs that were rebuilt from edits.
 func (p *BlobReader) Restart() {
-	const spareBytes = 4 << 10 // that are worth keeping for the next packet
+	const spareBytes = 4 << 10 // spare capacity that is worth keeping for the next packet
 	p.patched = track.Fitted(p.patched[:0], len(p.patched)+spareBytes)
 }
 
-// Read reads a blob in a record of some kind and tick. The reader has it as old, as of a tick of its own, and the edits
-// up to then are passed over.
+// Read reads a blob from a record with the given kind and tick. old is the caller's copy of the blob, as of the tick
+// asOf. If the record has edits, Read applies the edits that are newer than asOf to a copy of old.
 func (p *BlobReader) Read(r *codec.Reader, kind RecordKind, tick uint64, old []byte, asOf uint64) []byte {
 	head := r.Below(math.MaxInt32)
 	if head&1 == 0 {

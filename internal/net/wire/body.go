@@ -8,16 +8,17 @@ import (
 	"github.com/entities/entities/internal/world"
 )
 
-// A Body is where the parts of one entity lie, in a world or outside any.
+// A Body holds the addresses of one entity's struct and columns, so that its leaves can be read and written. The entity
+// may be in a world, or outside any world.
 type Body struct {
-	id    ids.ID     // zero outside a world, where the entity's own fields lead to its sidecars
-	lanes []mem.Addr // the struct, and then each column
+	id    ids.ID     // zero outside a world, where sidecars are found through the entity's pointer fields
+	lanes []mem.Addr // the address of the struct, and then of the entity's value in each column
 }
 
-// ID returns that of an entity in a world.
+// ID returns the entity's ID, or zero if the entity is outside a world.
 func (b *Body) ID() ids.ID { return b.id }
 
-// InRow makes b the body of a live row, whose entity has an ID.
+// InRow makes b the body of the entity id, which is in a live row of view.
 func (b *Body) InRow(view *rows.View, row int, id ids.ID) {
 	b.id = id
 	b.lanes = append(b.lanes[:0], view.At(row))
@@ -38,11 +39,13 @@ func (b *Body) Outside(entity plan.Value) {
 	}
 }
 
-// Inline returns a leaf that is no sidecar.
+// Inline returns the value of a leaf, which must not be a sidecar.
 func (b *Body) Inline(f *Leaf) plan.Value { return f.Type.At(mem.Add(b.lanes[f.Lane], f.Offset)) }
 
-// SetBits sets a scalar, unless this end has no such field. The offset and the size are those of this end's own field,
-// whatever the server has described, and a scalar holds no pointer.
+// SetBits sets a scalar leaf. It does nothing if this end has no such field.
+//
+// The unsafe write is sound: the offset and the size come from this end's own field, whatever the server has described,
+// and a scalar holds no pointer.
 func (b *Body) SetBits(f *Leaf, bits uint64) {
 	switch at := b.lanes[f.Lane]; f.Size {
 	case 1:
@@ -56,7 +59,7 @@ func (b *Body) SetBits(f *Leaf, bits uint64) {
 	}
 }
 
-// Value returns any leaf, which for a sidecar may be Absent.
+// Value returns the value of any leaf. For a sidecar that is not attached, the value's Absent method reports true.
 func (b *Body) Value(f *Leaf) plan.Value {
 	switch {
 	case f.Pool == nil:
@@ -67,12 +70,12 @@ func (b *Body) Value(f *Leaf) plan.Value {
 	return f.Type.At(f.Pool.Rows().Find(b.id))
 }
 
-// sidecarField returns the pointer that leads to a leaf, outside a world.
+// sidecarField returns the pointer field of a sidecar leaf, in an entity that is outside a world.
 func (b *Body) sidecarField(f *Leaf) plan.Value {
 	return f.Field.Declared.At(mem.Add(b.lanes[0], f.Offset))
 }
 
-// Part returns where an entity that is in no world has a fragment, or nil.
+// Part returns the address of a fragment in an entity that is outside a world, or nil if the entity lacks the fragment.
 func (b *Body) Part(p *Part) mem.Addr {
 	switch p.Place.Origin {
 	case world.InRow:
@@ -83,7 +86,8 @@ func (b *Body) Part(p *Part) mem.Addr {
 	return nil
 }
 
-// BitsIn returns the bits of a scalar in a live row. It undoes SetBits, and holds for the same reasons.
+// BitsIn returns the bits of a scalar leaf in a live row. It is the inverse of Body.SetBits, and its unsafe read is
+// sound for the same reasons.
 func (f *Leaf) BitsIn(view *rows.View, row int) uint64 {
 	switch at := view.Cell(f.Lane, row); f.Size {
 	case 1:

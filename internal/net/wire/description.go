@@ -12,19 +12,20 @@ import (
 	"github.com/entities/entities/internal/world"
 )
 
-// A Description is what one end tells the other of a type. Records carry only its label. A client whose own type has
-// another checksum asks for the rest.
+// A Description is what one end tells the other about a type: its name and its schema. Records carry only the type's
+// label. If the client's own type has a different checksum, the client asks for the description.
 type Description struct {
 	Name      string
 	Checksums Checksums
-	// Each label is the name and then a checksum: the whole one, or for messages and inputs that of the schema.
+	// A label is the name followed by a 4-byte checksum. Label uses Checksums.Whole. messageLabel, which is for
+	// messages and inputs, uses Checksums.Schema.
 	Label, messageLabel string
 	isEntity            bool
 	schema              *codec.Schema
 }
 
-// Checksums has those of a type: of its schema alone, and with the texts of its enums. Builds whose texts differ may
-// still play together, which it takes the description to tell.
+// Checksums holds the two checksums of a type. Schema covers the schema alone, and Whole also covers the texts of the
+// type's enums. Two builds whose texts differ may still be compatible, but only the full description can tell.
 type Checksums struct{ Schema, Whole uint32 }
 
 func newDescription(name string, isEntity bool, schema *codec.Schema) *Description {
@@ -58,12 +59,13 @@ func splitLabel(label []byte) (name string, checksum uint32) {
 	return string(label[:end]), binary.LittleEndian.Uint32(label[end:])
 }
 
-// NewEncoder returns an encoder of the leaves of entities.
+// NewEncoder returns an encoder for the leaves of entities.
 func NewEncoder() codec.Encoder {
 	return codec.Encoder{Scope: plan.Sent, Label: func(t *plan.Type) string { return Describe(t).Label }}
 }
 
-// NewMessageEncoder returns one of messages and inputs. Their enums are checked apart, before any is sent or yielded.
+// NewMessageEncoder returns an encoder for messages and inputs. Its labels do not cover the texts of enums. The enums
+// are checked separately, before any message or input is sent or yielded.
 func NewMessageEncoder() codec.Encoder {
 	return codec.Encoder{Scope: plan.Sent, Label: func(t *plan.Type) string { return Describe(t).messageLabel }}
 }
@@ -74,16 +76,16 @@ type Catalog struct {
 	Sums  Sums
 }
 
-// Sums has the checksums of a catalog, which do not depend on the order of its types.
+// Sums holds the checksums of a catalog. They do not depend on the order of the catalog's types.
 type Sums struct {
 	Entities uint32
-	Others   uint32 // those of snapshot.Types, which a server needs only for messages
+	Others   uint32 // covers the types given to snapshot.Types, which a server needs only for messages
 }
 
 // Checksum returns the number by which a client asks for the catalog.
 func (s Sums) Checksum() uint32 { return s.Entities + s.Others }
 
-// NewCatalog returns the catalog of an end.
+// NewCatalog returns the catalog of the sendable types that w knows, and that the options name.
 func NewCatalog(w *world.World, options *option.Set) *Catalog {
 	c := new(Catalog)
 	for _, table := range w.Known() {

@@ -7,7 +7,7 @@ import (
 	"github.com/entities/entities/internal/fault"
 )
 
-// Package replica exports these, and says what each means.
+// Package replica exports these errors, and documents what each means.
 var (
 	ErrDamaged   = errors.New("the data is damaged")
 	ErrOtherPeer = errors.New("the data is of another Peer")
@@ -16,7 +16,9 @@ var (
 		"call Client.Reset, and join again")
 )
 
-// Classify returns an error that wraps one of those or fault.ErrTooLarge. If err has none yet, it gets the given one.
+// Classify makes sure that an error wraps one of this package's four connection errors, or fault.ErrTooLarge. It
+// returns err unchanged if err is nil or already wraps one. Otherwise it adds the class otherwise, or ErrMismatch if
+// err is a codec.ErrTypesDiffer.
 func Classify(err, otherwise error) error {
 	for _, class := range [...]error{ErrDamaged, ErrOtherPeer, ErrMismatch, fault.ErrTooLarge, ErrRewound} {
 		if err == nil || errors.Is(err, class) {
@@ -29,20 +31,22 @@ func Classify(err, otherwise error) error {
 	return fault.Classed(otherwise, err)
 }
 
-// Health has the error that has ended a connection, if any has. The zero Health is that of a working one.
+// Health holds the error that has ended a connection, if any. The zero Health means that the connection works.
 type Health struct{ failure error }
 
 // HasFailed reports whether the connection has ended.
 func (h *Health) HasFailed() bool { return h.failure != nil }
 
-// Fail ends the connection, unless err is nil or it has ended already.
+// Fail ends the connection with err. It does nothing if err is nil, or if the connection has already ended.
 func (h *Health) Fail(err error) {
 	if h.failure == nil {
 		h.failure = Classify(err, ErrMismatch)
 	}
 }
 
-// Attempt reads a packet or an ack, unless the connection has ended. It returns what that raises as an error of op.
+// Attempt calls read, which reads a packet or an ack, and returns any fault as an error of the operation op. Every
+// error but ErrDamaged and ErrOtherPeer ends the connection. Once the connection has ended, Attempt does not call read,
+// and returns the error that ended it.
 func (h *Health) Attempt(op string, read func()) error {
 	err := h.failure
 	if err == nil {
@@ -58,6 +62,6 @@ func (h *Health) Attempt(op string, read func()) error {
 	return fault.Attempt(op, func() { fault.Check(err) })
 }
 
-// FatalOnFault is for reading that cannot be undone or tried again, as when its data has been acked. Any fault in it
-// ends the connection.
+// FatalOnFault calls read, and raises an unclassified fault from it as ErrMismatch instead of ErrDamaged, so that
+// Attempt ends the connection. It is for reading that cannot be undone or retried, as when the data has been acked.
 func FatalOnFault(read func()) { fault.Check(Classify(fault.Catch(read), ErrMismatch)) }

@@ -11,23 +11,23 @@ import (
 )
 
 const (
-	// MaxInput is the most bytes in an input.
+	// MaxInput is the largest size of an encoded input, in bytes.
 	MaxInput = 64
-	// MaxInputs is how many either end holds.
+	// MaxInputs is the most inputs that either end holds at a time.
 	MaxInputs = 128
-	// MomentsPerTick is how finely a moment is sent.
+	// MomentsPerTick is the resolution of a moment on the wire: moments are sent in 1,024ths of a tick.
 	MomentsPerTick = 1024
 )
 
-// An Input is one that is encoded. They are numbered from 1.
+// An Input is one encoded input. Inputs are numbered from 1.
 type Input struct {
 	Number uint64
-	Moment uint64 // in those parts of a tick
+	Moment uint64 // the moment that the client was drawing, in units of 1/MomentsPerTick of a tick
 	size   uint8
 	data   [MaxInput]byte
 }
 
-// NewInput returns an input with a copy of some data, which must fit.
+// NewInput returns an input with a copy of data, which must be at most MaxInput bytes long.
 func NewInput(number, moment uint64, data []byte) Input {
 	in := Input{Number: number, Moment: moment}
 	in.size = uint8(copy(in.data[:], data))
@@ -37,7 +37,7 @@ func NewInput(number, moment uint64, data []byte) Input {
 // Data returns the encoding of the input's value.
 func (in *Input) Data() []byte { return in.data[:in.size] }
 
-// InputType returns the plan of I, or panics in the name of op.
+// InputType returns the plan of I. If I cannot be sent, it panics with a message that names the operation op.
 func InputType[I any](op string) *plan.Type {
 	t := plan.Owning(reflect.TypeFor[I]())
 	if err := t.CheckConcrete(plan.Sent); err != nil {
@@ -46,39 +46,43 @@ func InputType[I any](op string) *plan.Type {
 	return t
 }
 
-// RefuseInputType panics, in the name of op, because a connection has had inputs of another type than I.
+// RefuseInputType panics because the connection's inputs are of a type other than I. The message names the operation
+// op.
 func RefuseInputType[I any](op string) {
 	world.Panicf("%s[%v]: this connection's inputs are of another type; use one struct for all", op, reflect.TypeFor[I]())
 }
 
-// Inputs is the section of an ack that has them.
+// Inputs is the section of an ack that carries inputs.
 type Inputs struct {
-	First uint64 // the client has given up on any before this one
-	// Foreign is how many from there on are from before the client's present visit, so that their IDs and moments mean
-	// nothing in it.
+	First uint64 // the number of the first input that the client still offers
+	// Foreign is how many inputs, starting at First, were made before the client's current visit (see Stamp). Their IDs
+	// and moments belong to another world, and mean nothing in the current one.
 	Foreign uint64
-	// Type is sent until the peer has received any input, and is otherwise zero.
+	// Type has the checksums of the inputs' type. It is sent until the peer has received an input, and is zero after
+	// that.
 	Type Checksums
 
 	list []byte
 }
 
-// The flags below the number of the first input.
+// The flags that share a varint with Inputs.First, in its low bits.
 const (
 	typeFlag uint64 = 1 << iota
 	foreignFlag
 	inputFlags = iota
 )
 
-// An InputWriter appends that section.
+// An InputWriter appends the Inputs section to an ack.
 type InputWriter struct {
 	Out           []byte
 	first, moment uint64
-	// The most that Out may grow to. The first input has a limit of its own, so that even the largest gets in.
+	// Both are limits on len(Out). nextLimit applies to the next input. It starts higher, so that even the largest
+	// input fits as the first, and equals limit after that.
 	limit, nextLimit int
 }
 
-// Writer begins the section, which is to take about room bytes. Its first input may exceed that, up to most bytes.
+// Writer appends the head of the section to b, and returns a writer for the inputs. The section should take about room
+// bytes, but may grow to most bytes for the sake of its first input.
 func (s *Inputs) Writer(b []byte, room, most int) InputWriter {
 	const endMark = 1 // byte
 	w := InputWriter{first: s.First, limit: len(b) + room - endMark, nextLimit: len(b) + most - endMark}
@@ -96,7 +100,7 @@ func (s *Inputs) Writer(b []byte, room, most int) InputWriter {
 // Room returns about how many bytes are left.
 func (w *InputWriter) Room() int { return w.limit - len(w.Out) }
 
-// Add appends an input, and reports whether it fits.
+// Add appends an input if it fits, and reports whether it did.
 func (w *InputWriter) Add(in *Input) bool {
 	var room [MaxInput + 3*binary.MaxVarintLen64]byte
 	b := binary.AppendUvarint(room[:0], in.Number-w.first+1)
@@ -111,7 +115,7 @@ func (w *InputWriter) Add(in *Input) bool {
 	return true
 }
 
-// End returns the ack with the whole section.
+// End closes the section, and returns the ack so far.
 func (w *InputWriter) End() []byte { return append(w.Out, 0) }
 
 func (s *Inputs) parse(r *codec.Reader) {
@@ -130,7 +134,7 @@ func (s *Inputs) parse(r *codec.Reader) {
 	s.read(r, func(Input) {})
 }
 
-// Each calls a function with each input of a section that has been parsed.
+// Each calls take with each input of a parsed section.
 func (s *Inputs) Each(take func(Input)) {
 	var r codec.Reader
 	r.Reset(s.list)

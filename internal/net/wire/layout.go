@@ -13,47 +13,49 @@ import (
 )
 
 // A Layout says how the entities of one of the server's types are sent: as a list of leaves, each with a bit in a
-// record's mask. A leaf is a field, with those of nested structs in their place. Both ends work the list out from the
-// server's schema, so it is the same even if their types are not.
+// record's mask. A leaf is a field, after nested structs have been flattened: a field Position with an X and a Y makes
+// two leaves. Both ends derive the list from the server's schema, so they agree on it even if their types differ.
 type Layout struct {
 	Table  *world.Table // nil on a client that skips the type
 	Leaves []Leaf
-	// A scalar leaf is a bool, an integer or a float. Any other is a blob, whose length is sent before it.
+	// The leaves by sort. A scalar is a bool, an integer or a float. Any other leaf is a blob, which is sent with its
+	// length.
 	Scalars, Blobs []*Leaf
 
-	parts map[*plan.Type]*Part // of the fragments that have been asked for
+	parts map[*plan.Type]*Part // caches the results of PartOf
 }
 
-// A Leaf is the unit of change.
+// A Leaf is one field of a Layout. It is the smallest unit whose changes are tracked and sent.
 type Leaf struct {
-	Index    int // among the scalars or the blobs
+	Index    int // the leaf's position in Layout.Scalars or in Layout.Blobs
 	IsScalar bool
 	Scalar   codec.Scalar
 	Step     float64
 
-	// Where it is in an entity of this end.
+	// Where the leaf is in an entity of this end.
 	Type   *plan.Type // nil if this end has no such field
-	Size   uintptr    // 0 likewise
-	Lane   int        // 0 for the struct itself, and then its columns
-	Offset uintptr    // in the lane; of a sidecar, that of its field
+	Size   uintptr    // 0 if this end has no such field
+	Lane   int        // 0 for the entity's struct, and n for its nth column
+	Offset uintptr    // within the lane; for a sidecar, the offset of its pointer field
 	Pool   *world.Pool
 	Field  *plan.Field
 
-	Bit    int32 // in a mask
-	IsText bool  // it is a string, which is sent as it is
-	// IsPersonal is set if the leaf can hold IDs or private parts, so that each peer may get other bytes.
+	Bit    int32 // the leaf's bit in a record's mask
+	IsText bool  // the leaf is a string, whose bytes are sent as they are
+	// IsPersonal is set if the leaf can hold IDs or private fields. Each peer may then get different bytes, because an
+	// ID is sent as zero to a peer that does not see the entity, and private fields go only to their audience.
 	IsPersonal bool
-	// isOptional is set for a sidecar or a private field, whose first byte says whether there is a value.
+	// isOptional is set for a sidecar or a private field. The first byte of its encoding says whether there is a value.
 	isOptional bool
-	stored     *codec.Schema // nil unless the ends differ
-	anchor     uintptr       // the offset in the entity of the leaf, or of the pointer to its column
+	stored     *codec.Schema // the server's schema of the leaf; nil if both ends declare the entity type alike
+	anchor     uintptr       // the offset, in the entity's struct, of the leaf or of the pointer to its column
 	path       string
 }
 
-// A LeafSet has a bit for each leaf of a layout. LastInSet stands for all that follow too.
+// A LeafSet has a bit for each leaf of a layout. The bit LastInSet stands for leaf 31 and for all later leaves.
 type LeafSet uint32
 
-// These are the last leaf that has a bit of its own, and the set of all.
+// LastInSet is the highest bit of a LeafSet, and AllLeaves is the set of all leaves.
 const (
 	LastInSet = 31
 	AllLeaves = ^LeafSet(0)
@@ -80,8 +82,8 @@ func OwnLayout(table *world.Table) *Layout {
 	return newLayout(d, table, adapter)
 }
 
-// newLayout returns the layout of a described type, whose schema an adapter has matched with the table's type if there
-// is one.
+// newLayout returns the layout of a described type. table is nil if the type is skipped. Otherwise adapter must already
+// have matched the description's schema with the table's type.
 func newLayout(d *Description, table *world.Table, adapter *codec.Adapter) *Layout {
 	l := &Layout{Table: table}
 	root := Leaf{path: d.Name}
@@ -106,7 +108,7 @@ func newLayout(d *Description, table *world.Table, adapter *codec.Adapter) *Layo
 	return l
 }
 
-// addFields adds the leaves of a struct, which is described as a leaf would be.
+// addFields adds the leaves of a struct, recursively. outer gives the path and the location of the struct itself.
 func (l *Layout) addFields(stored *codec.Schema, outer Leaf, adapter *codec.Adapter) {
 	for i, s := range stored.Fields {
 		f := Leaf{path: outer.path + "." + s.Name, stored: s.Schema, Step: cmp.Or(s.Step, outer.Step)}
@@ -142,7 +144,7 @@ func (l *Layout) locate(f, outer *Leaf) {
 }
 
 func (l *Layout) add(f Leaf) {
-	const maxLeaves = 1 << 16 // since a small schema can describe a huge struct
+	const maxLeaves = 1 << 16 // a limit is needed because a small schema can describe a huge struct
 	if len(l.Leaves) == maxLeaves {
 		name, _, _ := strings.Cut(f.path, ".")
 		fault.RaiseAs(ErrMismatch, "%s has more than %d fields; put some in an array", fault.Quote(name), maxLeaves)
@@ -166,14 +168,15 @@ func (l *Layout) add(f Leaf) {
 	l.Leaves = append(l.Leaves, f)
 }
 
-// A Part is where the entities of a layout have a fragment, and the leaves that lie in it.
+// A Part says where a fragment is in the entities of one layout, and which leaves make up the fragment.
 type Part struct {
-	Place  world.Place // whose origin is Nowhere if they have none
+	Place  world.Place // its Origin is Nowhere if the entities lack the fragment
 	Leaves []*Leaf
 	Set    LeafSet
 }
 
-// PartOf returns the part of a fragment or an entity type. It panics, in the name of op, if that is ambiguous.
+// PartOf returns the part for t, which is a fragment or an entity type. If t is ambiguous in this layout, PartOf panics
+// with a message that names the operation op.
 func (l *Layout) PartOf(op string, t *plan.Type) *Part {
 	if p := l.parts[t]; p != nil {
 		return p
@@ -196,13 +199,14 @@ func (l *Layout) PartOf(op string, t *plan.Type) *Part {
 	return p
 }
 
-// overlaps reports whether a leaf has anything in common with the part, which has a size.
+// overlaps reports whether any of the leaf f lies in the part, which is size bytes long.
 func (p *Part) overlaps(f *Leaf, size uintptr) bool {
 	from, to := p.Place.Offset, p.Place.Offset+size
 	switch {
 	case p.Place.Origin != world.InRow:
 		return f.Pool != nil && f.Pool == p.Place.Pool
-	case f.Pool != nil || f.Lane > 0 && p.Place.Lane == 0: // the part may have the pointer to it
+	// The part may contain the pointer to the leaf's sidecar or column.
+	case f.Pool != nil || f.Lane > 0 && p.Place.Lane == 0:
 		return p.Place.Lane == 0 && from <= f.anchor && f.anchor < to
 	}
 	return f.Lane == p.Place.Lane && f.Offset < to && from < f.Offset+f.Size

@@ -22,15 +22,17 @@ type Messages struct {
 	values  ValueReader
 }
 
-// NewMessages returns the coder for the types that some options name.
+// NewMessages returns a coder for the message types that the options name.
 func NewMessages(options *option.Reading) *Messages {
 	m := &Messages{options: options, encoder: NewMessageEncoder()}
-	m.values.Init(NewTypes(nil, options)) // whose requests for descriptions go nowhere, since a message is never adapted
+	// Its requests for descriptions are never sent, because a message is never adapted to a different declaration.
+	m.values.Init(NewTypes(nil, options))
 	m.values.Budget = new(plan.Budget)
 	return m
 }
 
-// ValueOf returns a message as a value. That still shares what the message does.
+// ValueOf returns a shallow copy of a message as a plan.Value. It raises a fault unless the message's type was given to
+// snapshot.Types and can be sent.
 func (m *Messages) ValueOf(message any) plan.Value {
 	if message == nil {
 		fault.Raise("the message is nil; pass a struct")
@@ -48,17 +50,17 @@ func (m *Messages) ValueOf(message any) plan.Value {
 	return v
 }
 
-// A Stamp stands for one visit of one peer. A message that has IDs bears the stamp of the visit in which they mean
-// something, and in any other they are zero.
+// A Stamp identifies one visit, which is one peer's stay on one server. A message that holds IDs carries the stamp of
+// the visit to which the IDs belong. If it is decoded in any other visit, its IDs are read as zero.
 type Stamp uint32
 
-// StampOf returns that of a peer after so many moves. It is never 0.
+// StampOf returns the stamp of a peer that has moved between servers the given number of times. It is never 0.
 func StampOf(peer uint32, moves uint64) Stamp {
-	const golden = 0x9e3779b9 // so that the stamps of a server's peers, which are numbered in turn, lie far apart
+	const golden = 0x9e3779b9 // keeps the stamps far apart, although a server numbers its peers consecutively
 	return Stamp(max(1, peer+uint32(moves)*golden))
 }
 
-// Encode returns the data of a message, with each ID as a function translates it.
+// Encode encodes a message, and passes each ID through translate. It also reports whether the message has any IDs.
 func (m *Messages) Encode(v plan.Value, stamp Stamp, translate func(ids.ID) ids.ID) (data []byte, hasIDs bool) {
 	clear(m.encoder.Concretes)
 	m.encoder.TranslateID = func(id ids.ID) ids.ID {
@@ -72,7 +74,7 @@ func (m *Messages) Encode(v plan.Value, stamp Stamp, translate func(ids.ID) ids.
 	return data, hasIDs
 }
 
-// RefusePrivate raises a fault if the message that was last encoded, which has a type, holds a private field.
+// RefusePrivate raises a fault if the message that was last encoded holds a private field. t is that message's type.
 func (m *Messages) RefusePrivate(t *plan.Type) {
 	for _, t := range slices.AppendSeq([]*plan.Type{t}, maps.Values(m.encoder.Concretes)) {
 		if !t.HoldsPrivate() {
@@ -87,7 +89,8 @@ func (m *Messages) RefusePrivate(t *plan.Type) {
 	}
 }
 
-// Decode returns a message, with each ID as a function translates it. It is nil if it is skipped.
+// Decode decodes a message, and passes each ID through translate. If the message's type is unknown or declared
+// differently, Decode returns nil under snapshot.SkipUnknown, and otherwise raises a fault.
 func (m *Messages) Decode(data []byte, stamp Stamp, translate func(ids.ID) ids.ID) any {
 	r := &m.values
 	r.Reset(data)

@@ -1,6 +1,11 @@
-// Package wire has each form that travels between a server and a client, with its writing and its reading side by side.
-// docs/wire.md specifies the bytes. The package keeps nothing of a connection but what it has learnt of the other
-// end's types. Reading trusts nothing, and raises a fault for whatever is wrong.
+// Package wire defines everything that travels between a server and a client, with the code that writes each structure
+// next to the code that reads it. docs/wire.md specifies the bytes.
+//
+// A peer is the server's side of one client. It sends packets, and the client answers with acks. A packet is a [Header]
+// followed by records. Each record has the news of one entity, as values of the leaves in its [Layout].
+//
+// The package keeps little state for a connection: chiefly what it has learnt about the other end's types. Code that
+// reads treats all data as untrusted, and raises a fault for anything invalid.
 package wire
 
 import (
@@ -12,10 +17,10 @@ import (
 	"github.com/entities/entities/internal/net/channel"
 )
 
-// version is the version of the wire format. It is the upper half of the first byte.
+// version is the version of the wire format. It is the high four bits of the first byte of a packet or an ack.
 const version = 3
 
-// The flags in the lower half.
+// The flags in the low four bits of the first byte.
 const (
 	ackFlag = 1 << iota
 	lastFlag
@@ -31,41 +36,43 @@ const (
 	HasSweep
 	HasPieces
 	HasInputs
-	HasUnread // the sender has reliable messages that it does not know to be read
+	HasUnread // the sender has reliable messages that it does not yet know to have been read
 	HasRead
 	HasAck
 	HasMoves
-	// An ack has these two in the places of a packet's first.
+	// In an ack, the first two bits have these meanings instead.
 	HasRequests = HasCatalog
 	HasRivals   = HasSweep
 )
 
-// Has reports whether any of some sections is there.
+// Has reports whether s has at least one of the given sections.
 func (s Sections) Has(some Sections) bool { return s&some != 0 }
 
-// A Header is all of a packet but its records.
+// A Header is everything in a packet except the records.
 type Header struct {
 	Sections Sections
-	// IsLast is set if no more news of entities was waiting, and IsHeard if the peer has had an ack.
+	// IsLast is set if no more news of entities was waiting to be sent after this packet. IsHeard is set if the peer
+	// has received an ack.
 	IsLast, IsHeard bool
 
 	Peer         uint32
-	Moves        uint64 // how often the peer has gone to another server
+	Moves        uint64 // how many times the peer has moved to another server
 	Number, Tick uint64
-	// Oldest is the first packet that the client may still need. If this one IsLast, a client that has all from there
-	// on has everything of this tick.
+	// Oldest is the first packet that the client may still need. If IsLast is set, a client that has every packet from
+	// Oldest to Number has everything of this tick.
 	Oldest uint64
-	// Settled is the last tick of which the client has acked everything.
+	// Settled is the last tick for which the client has acked everything.
 	Settled uint64
 	Catalog Sums
-	// Sweep is a packet before which the peer has forgotten what it sent.
+	// Sweep is a packet number, or 0. The peer has forgotten what it sent before that packet and sends everything
+	// again, so the client must drop the entities that it has only from earlier packets.
 	Sweep uint64
 
 	Inputs  InputReport
 	Horizon uint64       // the tick of the first reliable message that may not have arrived
-	Posted  uint64       // how many reliable messages there have been
+	Posted  uint64       // how many reliable messages the peer has posted in all
 	Read    uint64       // how many of the client's reliable messages the server has read
-	Ack     *channel.Ack // of the client's acks that had pieces
+	Ack     *channel.Ack // acknowledges the client's acks that carried pieces
 
 	Floor  uint64 // see channel.Sender.Floor
 	Pieces []byte
@@ -73,20 +80,21 @@ type Header struct {
 
 // An InputReport says which of its client's inputs a peer has.
 type InputReport struct {
-	// The peer has all up to Received, and had played those up to Played at the packet's tick.
+	// The peer has every input up to the number Received. When the packet's tick began, it had played the inputs up to
+	// the number Played.
 	Received, Played uint64
-	// Ahead has a bit for each that it has from Received+1 on. The last bit stands for any later one.
+	// Bit n of Ahead is set if the peer has the input Received+1+n. Bit 31 stands for that input or any later one.
 	Ahead uint32
 }
 
 const (
 	// ackRoom is the most bytes that a packet spends on Header.Ack.
 	ackRoom = 32
-	// FinishRoom is the most that Finish adds besides the pieces.
+	// FinishRoom is the most bytes that Finish adds, not counting the pieces.
 	FinishRoom = 2*binary.MaxVarintLen32 + channel.SealSize
 )
 
-// Append begins a packet. What is known only once the packet is full is left to Finish.
+// Append begins a packet. Finish adds the parts that are known only once the packet is full.
 func (h *Header) Append(b []byte) []byte {
 	first := byte(version << 4)
 	if h.IsHeard {
@@ -126,8 +134,8 @@ func (h *Header) Append(b []byte) []byte {
 	return b
 }
 
-// Finish adds IsLast, the pieces and the checksum to a packet whose records begin at an offset. The pieces go before
-// the records, so that a client can take them though it cannot read the records yet.
+// Finish adds IsLast, the pieces and the checksum to a packet whose records begin at recordsAt. The pieces go before
+// the records, so that a client can take the pieces even if it cannot read the records yet.
 func (h *Header) Finish(packet []byte, recordsAt int) []byte {
 	if h.IsLast {
 		packet[0] |= lastFlag
@@ -142,7 +150,8 @@ func (h *Header) Finish(packet []byte, recordsAt int) []byte {
 	return channel.Seal(packet, 0)
 }
 
-// Parse reads the header of a packet, and returns the records. It reads into h.Ack, which must not be nil.
+// Parse reads the header of a packet into h, and returns the bytes of the records. h.Ack must not be nil, because Parse
+// reuses it.
 func (h *Header) Parse(packet []byte) (records []byte) {
 	var r codec.Reader
 	flags := open(&r, packet, 0)
@@ -194,7 +203,8 @@ func (h *Header) parseSections(r *codec.Reader) {
 	}
 }
 
-// open begins to read a packet or an ack, and returns its flags. The wanted value of the ackFlag says which.
+// open checks the checksum, the version and the kind of data, sets r to read what follows the first byte, and returns
+// the flags. wanted is ackFlag if data should be an ack, and 0 if it should be a packet.
 func open(r *codec.Reader, data []byte, wanted byte) (flags byte) {
 	r.Reset(channel.Open(data))
 	first := r.Take(1)[0]

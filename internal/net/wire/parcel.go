@@ -9,26 +9,26 @@ import (
 	"github.com/entities/entities/internal/plan"
 )
 
-// The kinds of parcel, besides those of messages. A parcel's kind is its first byte.
+// The kinds of parcel that are not messages. A parcel's kind is its first byte.
 const (
 	TransferParcel = channel.FirstOwnParcel + iota
 	DescriptionParcel
-	// A server whose inputs have the client's schema but other texts describes them in an InputTypeParcel. The client
-	// compares them, and answers with a VerdictParcel.
+	// If the server's input type has the same schema as the client's but different enum texts, the server describes its
+	// type in an InputTypeParcel. The client compares the two types, and answers with a VerdictParcel.
 	InputTypeParcel
 	VerdictParcel
 )
 
-// A Transfer is a record that was too large for its packet, and so goes as a parcel.
+// A Transfer is a record that was too large for its packet, and so is sent as a parcel.
 type Transfer struct {
-	Packet uint64 // that it was made for
-	Needs  uint64 // the packet of the slot's record that it builds on, or 0
+	Packet uint64 // the number of the packet that the record was made for
+	Needs  uint64 // the packet of the earlier record, of the same slot, that must be applied first; or 0
 	Tick   uint64
 	Played uint64 // see InputReport
 	Record []byte
 }
 
-// Parcel returns the start of the transfer's parcel, to which the record is to be appended.
+// Parcel returns the start of the transfer's parcel. The caller appends the record.
 func (t Transfer) Parcel() []byte {
 	b := []byte{TransferParcel}
 	for _, counter := range [...]uint64{t.Packet, t.Needs, t.Tick, t.Played} {
@@ -49,7 +49,8 @@ func ParseTransfer(parcel []byte) (t Transfer, slot uint32) {
 	return t, slot
 }
 
-// DescriptionsParcel returns a parcel of either kind that has descriptions. It answers the request for a checksum.
+// DescriptionsParcel returns a parcel that describes the given types. kind is DescriptionParcel or InputTypeParcel, and
+// checksum names the client's request that the parcel answers.
 func DescriptionsParcel(kind byte, checksum uint32, types []*Description) []byte {
 	b := binary.LittleEndian.AppendUint32([]byte{kind}, checksum)
 	for _, d := range types {
@@ -69,8 +70,9 @@ func parseDescriptions(parcel []byte) (checksum uint32, types []*Description) {
 	return checksum, types
 }
 
-// JudgeInputType returns the VerdictParcel on an InputTypeParcel, for a client whose inputs have a type. That is empty
-// but for its kind if the two agree.
+// JudgeInputType compares the type in an InputTypeParcel with own, the client's input type, and returns the
+// VerdictParcel to send back. The verdict is just its kind byte if the types agree, and has a second byte if they do
+// not.
 func JudgeInputType(parcel []byte, own *plan.Type) []byte {
 	_, types := parseDescriptions(parcel)
 	adapter := codec.Adapter{Differs: func(string, string, bool) {}}

@@ -10,10 +10,11 @@ import (
 	"github.com/entities/entities/internal/net/channel"
 )
 
-// A RecordKind says what news of one of the server's slots a record has.
+// A RecordKind says what a record reports about one of the server's entity slots.
 type RecordKind uint8
 
-// The kinds, which are the low bits of a record's first number.
+// The kinds of record. A Changed record has only the leaves that changed, and a Whole record has all of the entity. The
+// kind is the low two bits of a record's first number.
 const (
 	Changed RecordKind = iota
 	Whole
@@ -22,30 +23,31 @@ const (
 	recordKindBits = 2
 )
 
-// The bits of a record's mask. Those of the leaves follow.
+// The bits of a record's mask. The bit of leaf n is FirstLeafBit+n.
 const (
 	ViewBit = iota
 	TimesBit
 	FirstLeafBit
 )
 
-// A RecordWriter has what the records of one packet have said so far. The zero RecordWriter has written none.
+// A RecordWriter remembers the last slot and the labels of one packet's records, so that later records can be shorter.
+// The zero RecordWriter is ready for a new packet.
 type RecordWriter struct {
 	slot   uint32
 	labels []string
 }
 
-// Restart makes w the writer of another packet.
+// Restart prepares w for a new packet.
 func (w *RecordWriter) Restart() { *w = RecordWriter{labels: w.labels[:0]} }
 
-// AppendHead begins a record, with its kind and the step to its slot.
+// AppendHead begins a record. It appends the kind, and the slot as a difference from the previous record's slot.
 func (w *RecordWriter) AppendHead(b []byte, slot uint32, kind RecordKind) []byte {
 	step := int64(slot) - int64(w.slot)
 	w.slot = slot
 	return binary.AppendVarint(b, step<<recordKindBits+int64(kind))
 }
 
-// AppendLabel appends the label of an entity's type the first time, and after that its number.
+// AppendLabel appends the label of an entity's type. A label that is already in the packet is sent as its number.
 func (w *RecordWriter) AppendLabel(b []byte, label string) []byte {
 	number := slices.Index(w.labels, label) + 1
 	b = codec.AppendCount(b, number)
@@ -63,7 +65,7 @@ type RecordReader struct {
 	labels [][]byte
 }
 
-// Restart makes r the reader of the records of another packet.
+// Restart prepares r to read the records of a new packet.
 func (r *RecordReader) Restart(records []byte) {
 	r.Reset(records)
 	r.slot, r.labels = 0, r.labels[:0]
@@ -88,17 +90,19 @@ func (r *RecordReader) Label() []byte {
 	return r.labels[len(r.labels)-1]
 }
 
-// An Identity is how a whole record says which entity has the slot.
+// An Identity is the part of a Whole record that says which entity is in the slot.
 type Identity struct {
 	Generation uint32
-	// Alias takes the place of the generation in messages and inputs. A load or a rollback can give a generation to
-	// another entity, but a server gives no alias twice in one slot. Without those the two are the same.
+	// Alias replaces the generation in the IDs of messages and inputs. A load or a rollback can give the same
+	// generation to a different entity, but a server never gives the same alias twice in one slot. Without loads and
+	// rollbacks, Alias equals Generation.
 	Alias          uint32
 	IsOwned, IsOff bool
 	Ticket         Ticket
 }
 
-// A Ticket names one of the entities that an input has spawned: the N'th, counted from 1. The zero Ticket is none.
+// A Ticket names the Nth entity, counted from 1, that was spawned for the input with the number Input. It lets a client
+// match an entity that it has predicted with the server's entity. The zero Ticket means no ticket.
 type Ticket struct{ Input, N uint64 }
 
 // Next returns the ticket that follows t, for an entity of the given input.
@@ -109,7 +113,7 @@ func (t Ticket) Next(input uint64) Ticket {
 	return Ticket{input, t.N + 1}
 }
 
-// The flags below the generation.
+// The flags that share a varint with the generation, in its low bits.
 const (
 	ownedFlag uint64 = 1 << iota
 	aliasFlag
@@ -161,12 +165,13 @@ func ReadIdentity(r *codec.Reader) Identity {
 // A TreePlace is an entity's place in the tree. The zero TreePlace is that of an entity without a parent.
 type TreePlace struct {
 	Parent ids.ID
-	// Rank grows from one sibling to the next. Unlike a position, it stays as it is when another sibling comes, goes or
-	// moves.
+	// Rank increases from one sibling to the next. Unlike an index, it need not change when another sibling is added,
+	// removed or moved.
 	Rank int64
 }
 
-// Append appends 0 for no parent. Otherwise the rank comes first, and those from 0 on as one more.
+// Append appends 0 if there is no parent, and otherwise the rank and then the parent. Since 0 is taken, a rank of 0 or
+// more is sent as rank+1.
 func (p TreePlace) Append(b []byte) []byte {
 	switch {
 	case p.Parent.IsZero():
@@ -177,11 +182,12 @@ func (p TreePlace) Append(b []byte) []byte {
 	return codec.AppendID(binary.AppendVarint(b, p.Rank), p.Parent)
 }
 
-// A View comes with those small leaves of a record that may differ from peer to peer.
+// A View is an entity's place in the tree as one peer sees it, with a revision. A record that has the view also has all
+// the small personal leaves (see Leaf.IsPersonal).
 type View struct {
 	TreePlace
-	// Revision counts the changes of the entity itself, as opposed to those of what is in sight. Only the first kind
-	// undoes a client's own writes.
+	// Revision goes up when the entity itself changes, but not when an entity that it refers to enters or leaves sight.
+	// Only a change of the entity itself overwrites what the client's game has written to the entity.
 	Revision uint32
 }
 
@@ -202,18 +208,18 @@ func ReadView(r *codec.Reader) (v View) {
 	return v
 }
 
-// Times says when an entity moved, in ticks of the server. A record has them only if either is not 0.
+// Times says when an entity moved, in ticks of the server. A record includes Times only if either field is not 0.
 type Times struct {
 	// Rested is the last tick at which the entity stood still, if it has begun to change again since. It is 0 if the
-	// client knows that already.
+	// client already knows that tick.
 	Rested uint64
-	// Changed is the last tick at which one of the record's leaves changed, other than a personal one. So a client can
-	// tell a change that it has missed from one that is repeated, even if the values are as they were. For a changed
-	// record that has leaves and no view, 0 stands for the record's own tick.
+	// Changed is the last tick at which one of the record's leaves changed, not counting personal leaves. It lets a
+	// client tell a change that it has missed from a repeated record, even if the values are back to what they were. In
+	// a record of the kind Changed that has leaves and no view, 0 stands for the record's own tick.
 	Changed uint64
 }
 
-// Append appends the times, in a record of a tick.
+// Append appends the times, relative to tick, which is the tick of the record.
 func (t Times) Append(b []byte, tick uint64) []byte {
 	b = binary.AppendUvarint(b, flagIf(t.Rested > 0, tick-t.Rested)<<1|flagIf(t.Changed > 0, uint64(1)))
 	if t.Changed > 0 {
@@ -238,7 +244,7 @@ func ReadTimes(r *codec.Reader, tick uint64) (t Times) {
 // BitsPerMaskByte is how many bits of a mask go into a byte. The eighth says that another byte follows.
 const BitsPerMaskByte = 7
 
-// AppendMask appends the given bits, which are in order.
+// AppendMask appends a mask in which the given bits are set. They must be in ascending order.
 func AppendMask(b []byte, bits []int32) []byte {
 	start := len(b)
 	b = append(b, 0)

@@ -11,7 +11,7 @@ import (
 	"github.com/entities/entities/internal/world"
 )
 
-// Types matches the types that packets name with those of this end, which may be another build.
+// Types matches the types that packets name with this end's own types. The two ends may be different builds.
 type Types struct {
 	w       *world.World // may be nil
 	options *option.Reading
@@ -19,11 +19,12 @@ type Types struct {
 
 	described map[string]*Description // by label
 	requests  []uint32                // the checksums of the descriptions that are needed
-	doubtful  []uint32                // that of the catalog, while messages wait for it
+	// The checksum of the server's catalog while messages wait for it, and otherwise empty.
+	doubtful []uint32
 
 	concretes map[heldLabel]concrete
-	tables    map[string][]*world.Table // by their names, present and former
-	known     int                       // how many types the world knew when those were listed
+	tables    map[string][]*world.Table // by each current or former name of the table's type
+	known     int                       // how many types the world knew when tables was built
 }
 
 type heldLabel struct {
@@ -33,14 +34,16 @@ type heldLabel struct {
 
 // A concrete is a type that an interface may hold.
 type concrete struct {
-	typ    *plan.Type    // nil if it is skipped
-	stored *codec.Schema // nil unless the ends differ
+	typ    *plan.Type    // nil if the type is skipped
+	stored *codec.Schema // the other end's schema; nil if both ends declare the type alike
 }
 
-// ErrNotYet is raised for a record that cannot be read now. Its packet is not acked, and so it will be replaced.
+// ErrNotYet is raised for a record that cannot be read now, for example because its type has not been described. The
+// client does not ack the packet, so the peer will send a newer record instead.
 var ErrNotYet = errors.New("a record cannot be read yet")
 
-// NewTypes returns the types of an end that has been told of none. Without a world it serves only for values.
+// NewTypes returns a Types that has received no descriptions. If w is nil, the result can be used to read values, but
+// not to look up entity types.
 func NewTypes(w *world.World, options *option.Reading) *Types {
 	r := &Types{
 		w:         w,
@@ -63,16 +66,17 @@ func (r *Types) differs(path, how string, isSkipped bool) {
 }
 
 func (r *Types) request(checksum uint32) {
-	const most = 64 // a server answers each, so there is no need to keep more
+	const most = 64 // the server answers every request, so there is no need to queue more
 	if len(r.requests) < most && !slices.Contains(r.requests, checksum) {
 		r.requests = append(r.requests, checksum)
 	}
 }
 
-// Requests returns the checksums of some of the descriptions that are needed.
+// Requests returns the checksums of up to MaxRequests descriptions that this end still needs.
 func (r *Types) Requests() []uint32 { return r.requests[:min(len(r.requests), MaxRequests)] }
 
-// CheckCatalog asks for the server's catalog, unless that is sure to agree with this end's.
+// CheckCatalog requests the server's catalog, unless the server's checksums show that it agrees with this end's
+// catalog.
 func (r *Types) CheckCatalog(servers Sums) {
 	own := NewCatalog(r.w, r.options.Set).Sums
 	if servers.Entities != own.Entities || servers.Others != 0 && servers.Others != own.Others {
@@ -83,10 +87,11 @@ func (r *Types) CheckCatalog(servers Sums) {
 	}
 }
 
-// DoubtsMessages reports whether messages have to wait for the catalog, which may show that an enum in them differs.
+// DoubtsMessages reports whether messages must wait for the server's catalog, because the catalog may show that the two
+// ends number an enum differently.
 func (r *Types) DoubtsMessages() bool { return len(r.doubtful) > 0 }
 
-// Learn reads a parcel of descriptions, and holds each against the type of that name here, if there is one.
+// Learn reads a parcel of descriptions, and checks each against this end's type of the same name, if there is one.
 func (r *Types) Learn(parcel []byte) {
 	checksum, types := parseDescriptions(parcel)
 	for _, d := range types {
@@ -98,7 +103,8 @@ func (r *Types) Learn(parcel []byte) {
 			if d.isEntity || t.SavedName() != d.Name || t.CheckConcrete(plan.Sent) != nil {
 				continue
 			}
-			// With SkipUnknown a message that differs is skipped, so such a type is judged only once an interface holds it.
+			// With SkipUnknown, a message whose type differs is simply skipped. So such a type is checked only when it
+			// turns up inside an interface.
 			if !r.options.SkipUnknown || Describe(t).messageLabel == d.messageLabel {
 				r.match(d, t)
 			}
@@ -110,7 +116,7 @@ func (r *Types) Learn(parcel []byte) {
 
 func (r *Types) match(d *Description, t *plan.Type) { r.adapter.Match(d.Name, d.schema, t) }
 
-// tableNamed returns the table for the entities that are sent under a name, or nil.
+// tableNamed returns this end's table for the entity type that is sent under name, or nil.
 func (r *Types) tableNamed(name string) *world.Table {
 	if r.w.NumKnown() != r.known {
 		known := r.w.Known()
@@ -135,8 +141,8 @@ func (r *Types) tableNamed(name string) *world.Table {
 	return found[0]
 }
 
-// descriptionOf returns what a label stands for, given this end's type of that name. If it has to ask the server first,
-// it returns nil.
+// descriptionOf returns the description that a label stands for. t is this end's type of the same name, or nil. If the
+// description is not known yet, descriptionOf requests it from the server, and returns nil.
 func (r *Types) descriptionOf(label []byte, t *plan.Type) *Description {
 	_, checksum := splitLabel(label)
 	if t != nil && (Describe(t).Checksums.Whole == checksum || Describe(t).Checksums.Schema == checksum) {
@@ -149,7 +155,8 @@ func (r *Types) descriptionOf(label []byte, t *plan.Type) *Description {
 	return d
 }
 
-// LayoutOf returns the layout of an entity type. It is nil for one that is skipped, and has not been described yet.
+// LayoutOf returns the layout of the entity type with the given label. If the server has yet to describe the type,
+// LayoutOf returns nil for a type that this end skips, and raises ErrNotYet for any other.
 func (r *Types) LayoutOf(label []byte) *Layout {
 	name, _ := splitLabel(label)
 	table := r.tableNamed(name)
@@ -168,12 +175,13 @@ func (r *Types) LayoutOf(label []byte) *Layout {
 	return newLayout(d, table, &r.adapter)
 }
 
-// SkippedLayoutOf returns a layout by which the records of a type are read and dropped, given its LayoutOf.
+// SkippedLayoutOf returns a layout without a table, with which records of the type are read and discarded. shown is the
+// result of LayoutOf for the same label.
 func (r *Types) SkippedLayoutOf(label []byte, shown *Layout) *Layout {
 	return newLayout(r.descriptionOf(label, shown.Table.Plan()), nil, nil)
 }
 
-// RefuseNamesakes raises the fault for two entity types with one saved name.
+// RefuseNamesakes raises a fault because two entity types have the same saved name.
 func RefuseNamesakes(a, b *world.Table) {
 	fault.RaiseAs(ErrMismatch, "%v and %v are sent under one name; tag the base of one `entity:\"name=…\"`", a.Type(), b.Type())
 }
@@ -185,7 +193,8 @@ func (r *Types) skipUnknown(path, reason string) {
 	r.options.NoteSkipped(path)
 }
 
-// concreteOf returns the type that a label stands for in an interface, which is in the field with a path.
+// concreteOf returns the concrete type that a label stands for, inside an interface of the type in. path names the
+// field, for error messages and reports of skipped data.
 func (r *Types) concreteOf(label []byte, in *plan.Type, path string) concrete {
 	c, isKnown := r.concretes[heldLabel{in, string(label)}]
 	if isKnown {

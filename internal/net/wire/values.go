@@ -8,10 +8,10 @@ import (
 	"github.com/entities/entities/internal/plan"
 )
 
-// Absent is the encoding of a sidecar that is not attached, or of a private field that is kept back.
+// Absent is the encoding of a sidecar that is not attached, or of a private field that is withheld from the peer.
 var Absent = []byte{0}
 
-// AppendBlob appends the encoding of a leaf that is no scalar. A sidecar's value may be Absent.
+// AppendBlob appends the encoding of v, the value of a leaf that is not a scalar. For a sidecar, v may be absent.
 func (f *Leaf) AppendBlob(b []byte, encoder *codec.Encoder, v plan.Value) []byte {
 	if f.IsText {
 		return append(b, *v.Text()...)
@@ -25,7 +25,7 @@ func (f *Leaf) AppendBlob(b []byte, encoder *codec.Encoder, v plan.Value) []byte
 	return encoder.RoundedValue(b, v, f.Step)
 }
 
-// HasValue reports whether the encoding of a blob has one.
+// HasValue reports whether data, an encoding of this leaf, holds a value and is not Absent.
 func (f *Leaf) HasValue(data []byte) bool { return !f.isOptional || !bytes.Equal(data, Absent) }
 
 // IsAdapted reports whether the other end declares the leaf's entity type differently.
@@ -35,10 +35,10 @@ func (f *Leaf) IsAdapted() bool { return f.stored != nil }
 type ValueReader struct {
 	codec.Decoder
 	types *Types
-	path  string // of what is being read
+	path  string // the path of the field or the message that is being read
 }
 
-// Init must come first, and the reader must not be copied after it.
+// Init must be called before any other method. The reader must not be copied afterwards.
 func (r *ValueReader) Init(types *Types) {
 	r.types = types
 	r.Scope = plan.Sent
@@ -61,7 +61,7 @@ func (r *ValueReader) held(label []byte, into plan.Value, depth int) {
 	}
 }
 
-// Blob reads a blob that has a value over v.
+// Blob decodes data into v. The data must have a value (see Leaf.HasValue).
 func (r *ValueReader) Blob(f *Leaf, data []byte, v plan.Value) {
 	r.Reset(data)
 	r.path = f.path
@@ -74,8 +74,9 @@ func (r *ValueReader) Blob(f *Leaf, data []byte, v plan.Value) {
 	}
 }
 
-// Set sets a leaf from a blob that has been decoded once already. So nothing fails but a type's own unmarshalling that
-// answers differently the second time, and then the leaf is left as it is.
+// Set decodes data into v, the value of the leaf f. The data must have been decoded successfully once before. So the
+// only possible failure is a type's own unmarshal method that behaves differently the second time. Set ignores that
+// failure, and leaves v as it is.
 func (r *ValueReader) Set(f *Leaf, data []byte, v plan.Value) {
 	switch {
 	case f.IsText:
@@ -89,7 +90,8 @@ func (r *ValueReader) Set(f *Leaf, data []byte, v plan.Value) {
 	}
 }
 
-// SetOutside is Set for an entity that is in no world. It gives a sidecar new memory, or takes it away.
+// SetOutside is Set for an entity that is outside a world. For a sidecar it allocates a new value, or sets the pointer
+// to nil if data is Absent.
 func (r *ValueReader) SetOutside(f *Leaf, data []byte, in *Body) {
 	v := in.Value(f)
 	if f.Pool != nil {
@@ -100,7 +102,7 @@ func (r *ValueReader) SetOutside(f *Leaf, data []byte, in *Body) {
 		wasAbsent := v.Absent()
 		v = v.Copy()
 		if wasAbsent {
-			_ = r.Defaults.Start(v) // snapshot.Default has copied each once already
+			_ = r.Defaults.Start(v) // cannot fail: snapshot.Default has already copied each default once
 		}
 		in.sidecarField(f).Point(v)
 	}
