@@ -10,21 +10,21 @@ import (
 	"github.com/entities/entities/internal/world"
 )
 
-// A family follows the tree of a server's world.
+// A family tracks each entity's parent and rank in the server's world. Each call of update is one round.
 type family struct {
 	places           []place // by slot
 	round            uint64
 	families         []ids.Family
-	children, former []ids.ID // all that have a parent, in this round and in the last
+	children, former []ids.ID // the entities that have a parent, in this round and in the previous round
 	moved            []ids.ID
-	ranks            []int64 // of the children in hand
+	ranks            []int64 // working memory: the ranks of one parent's children
 	ranking          ranking
 }
 
 type place struct {
 	wire.TreePlace
 	child ids.ID
-	round uint64 // the last in which it had a parent
+	round uint64 // the last round in which child had a parent
 }
 
 func (f *family) of(id ids.ID) wire.TreePlace {
@@ -34,7 +34,7 @@ func (f *family) of(id ids.ID) wire.TreePlace {
 	return wire.TreePlace{}
 }
 
-// update returns the entities whose places have changed. Some may be dead.
+// update reads the tree of w, and returns the entities whose parent or rank has changed. Some of them may be dead.
 func (f *family) update(w *world.World) []ids.ID {
 	f.round++
 	f.moved = f.moved[:0]
@@ -54,7 +54,7 @@ func (f *family) update(w *world.World) []ids.ID {
 	return f.moved
 }
 
-// rank gives new ranks to as few of the children as it can.
+// rank makes the ranks of a parent's children increase in their current order, and changes as few ranks as it can.
 func (f *family) rank(parent ids.ID, children []ids.ID) {
 	f.ranks = f.ranks[:0]
 	for _, child := range children {
@@ -77,16 +77,16 @@ func (f *family) rank(parent ids.ID, children []ids.ID) {
 
 const (
 	unranked = math.MinInt64
-	rankStep = 1024 // the gap that is left between siblings, for others to be moved into
+	rankStep = 1024 // the gap between the ranks of new siblings, so that other children can be moved in between
 )
 
 // A ranking is the working memory of repair.
 type ranking struct {
-	ends   []int // ends[n] is where the best rising sequence of n+1 ranks ends so far
-	before []int // beside the ranks: the one before in its sequence, or -1
+	ends   []int // ends[n] is the index of the lowest rank so far that ends an increasing subsequence of length n+1
+	before []int // before[i] is the index of the rank before ranks[i] in its subsequence, or -1
 }
 
-// repair makes a list of ranks rise, and changes few of them. Some may be unranked.
+// repair makes ranks strictly increasing, and changes few of them. It also gives a rank to every unranked entry.
 func (r *ranking) repair(ranks []int64) {
 	if !rises(ranks) {
 		r.keepLongestRise(ranks)
@@ -98,7 +98,7 @@ func (r *ranking) repair(ranks []int64) {
 	}
 }
 
-// rises reports whether those do that are ranked.
+// rises reports whether ranks is strictly increasing, ignoring unranked entries.
 func rises(ranks []int64) bool {
 	last := int64(unranked)
 	for _, rank := range ranks {
@@ -110,7 +110,7 @@ func rises(ranks []int64) bool {
 	return true
 }
 
-// keepLongestRise makes all others unranked.
+// keepLongestRise keeps the longest increasing subsequence of ranks, and sets every other entry to unranked.
 func (r *ranking) keepLongestRise(ranks []int64) {
 	r.ends, r.before = r.ends[:0], r.before[:0]
 	for i, rank := range ranks {
@@ -137,8 +137,9 @@ func (r *ranking) keepLongestRise(ranks []int64) {
 	}
 }
 
-// fillRanks ranks the unranked from one on, and returns where it has stopped. If they have no room, it takes in those
-// that follow. The more it has taken, the wider the gaps that it asks for, so that this is rare.
+// fillRanks gives ranks to the run of unranked entries that starts at from, and returns the index after the last entry
+// that it has set. If the run does not fit between its neighbours, fillRanks renumbers the following entries too. The
+// more entries it renumbers, the wider the gaps that it insists on, so that renumbering stays rare.
 func fillRanks(ranks []int64, from int) (to int) {
 	var floor int64
 	if from > 0 {

@@ -14,20 +14,23 @@ import (
 type Kind struct {
 	*wire.Layout
 	Label    string
-	Personal []*wire.Leaf // those of its blobs that are
-	Gated    Audiences    // who gets any of its private blobs
+	Personal []*wire.Leaf // the blobs for which IsPersonal is set
+	Gated    Audiences    // the audiences that receive at least one of the kind's private blobs
 
 	blobSet wire.LeafSet
 	scalars mem.Slab[Scalar] // a row for each entity
-	// audiences has the names that its private fields have been found to give, each at the place of its bit.
+	// audiences has the audience names found so far in the tags of the kind's private fields. The name at index n has
+	// bit n in Audiences.
 	audiences []string
-	gates     []Audiences // beside the blobs: who gets a private one, and otherwise 0
+	// Parallel to Blobs: the audiences that receive a private blob, or 0 if the blob is not private.
+	gates []Audiences
 }
 
-// Audiences has a bit for the owners of an entity, and one for each audience of its kind.
+// Audiences is a set of audiences, which are the groups of peers that may see private fields. It has one bit for the
+// owners of an entity, and one for each audience that the entity's kind names in a private= tag.
 type Audiences uint16
 
-// Owners is the audience of every private field.
+// Owners is the audience of the peers that own an entity. They receive all of its private fields.
 const Owners Audiences = 1
 
 const maxAudiences = 15
@@ -57,7 +60,7 @@ func newKind(table *world.Table) *Kind {
 	return k
 }
 
-// addAudience reports whether the name is new.
+// addAudience gives an audience name a bit unless it has one, and reports whether the name is new.
 func (k *Kind) addAudience(name string) bool {
 	if slices.Contains(k.audiences, name) {
 		return false
@@ -69,7 +72,7 @@ func (k *Kind) addAudience(name string) bool {
 	return true
 }
 
-// Audience returns the bit of a name, or 0 if no field is for that. The empty name is that of the Owners.
+// Audience returns the bit of the named audience, or 0 if no field of the kind names it. The empty name means Owners.
 func (k *Kind) Audience(name string) Audiences {
 	if i := slices.Index(k.audiences, name); i >= 0 {
 		return 1 << i
@@ -80,7 +83,7 @@ func (k *Kind) Audience(name string) Audiences {
 // WhoGets returns the audiences of a private field.
 func (k *Kind) WhoGets(f *plan.Field) Audiences { return Owners | k.Audience(f.Audience) }
 
-// Withholds reports whether a blob is kept from a peer that is in some audiences.
+// Withholds reports whether the blob f must be withheld from a peer that belongs to the audiences in from.
 func (k *Kind) Withholds(f *wire.Leaf, from Audiences) bool {
 	gate := k.gates[f.Index]
 	return gate != 0 && gate&from == 0

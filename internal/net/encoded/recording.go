@@ -6,18 +6,19 @@ import (
 	"github.com/entities/entities/internal/save/option"
 )
 
-// A recording feeds a server's histories. It decodes each entity as a client would that sees and owns all.
+// A recording feeds the server's histories. It decodes each entity exactly as a client would, if that client saw and
+// owned every entity.
 type recording struct {
 	all history.Recorders
 
 	world     *World
-	entity    *Entity // the one in hand
+	entity    *Entity // the entity that Fill decodes
 	options   *option.Reading
 	values    wire.ValueReader
-	concretes int // how many of the types that interfaces have held are in the options
+	concretes int // how many of the concrete types found in interfaces have been added to options
 }
 
-// Remember has a history record from now on.
+// Remember records the current entities in r, and adds r to the histories that each Update feeds.
 func (ew *World) Remember(r history.Recorder) *history.Handle {
 	if rec := &ew.recording; rec.world == nil {
 		rec.world, rec.options = ew, option.NewReading(new(option.Set))

@@ -14,22 +14,25 @@ import (
 	"github.com/entities/entities/internal/world"
 )
 
-// A scanner takes the first step of an Update: it finds the leaves that may have changed, and stages them.
+// A scanner does the first step of an Update: it finds the leaves that may have changed (the suspects), and stages
+// them.
 type scanner struct {
 	world   *World
 	shadows []*shadow // by table number; nil for a type that is not replicated
 	met     int       // how many tables have a shadow, or need none
 	names   map[string]*world.Table
-	// isAhead is set from a scan until the encoded world has taken it in. If an Update fails, the shadows thus have
-	// changes that the encoded world lacks, and the next scan trusts none of them.
+	// isAhead is set from the start of a scan until the encoded world has applied the scan's results. If an Update
+	// fails, isAhead stays set: the shadows then have changes that the encoded world lacks, so the next scan treats
+	// every leaf as a suspect.
 	isAhead bool
 
 	staged    staging
-	displaced []ids.ID // they are no longer in the rows where they were
+	displaced []ids.ID // entities that have left the rows where the last scan found them
 	body      wire.Body
 }
 
-// batch is how many rows are compared at a time. They stay in the cache from one strip to the next.
+// batch is how many rows are compared at a time. It is small enough that the rows stay in the CPU cache from one strip
+// to the next.
 const batch = 128
 
 func (s *scanner) init(ew *World) {
@@ -38,7 +41,7 @@ func (s *scanner) init(ew *World) {
 	s.staged.init()
 }
 
-// scan raises a fault, with the name of the entity, for a value that cannot be sent.
+// scan stages the changes of all tables. For a value that cannot be sent, it raises a fault that names the entity.
 func (s *scanner) scan() {
 	s.meetTables()
 	isDistrusted := s.isAhead
@@ -57,7 +60,7 @@ func (s *scanner) scan() {
 	})
 }
 
-// finish follows the second step.
+// finish resets the scanner, once the second step of the Update has applied the staged changes.
 func (s *scanner) finish() {
 	s.isAhead = false
 	s.staged.metAudience = false
@@ -65,7 +68,8 @@ func (s *scanner) finish() {
 	s.displaced = track.Fitted(s.displaced[:0], len(s.displaced))
 }
 
-// meetTables makes the shadows of new types. One that cannot be replicated is an error only while it has entities.
+// meetTables makes a shadow for each new table. It waits until the table has entities, so a type that cannot be
+// replicated is an error only while entities of that type exist.
 func (s *scanner) meetTables() {
 	tables := s.world.source.Tables()
 	if s.met == len(tables) {
@@ -144,7 +148,8 @@ func (s *scanner) scanBatch(shadow *shadow, first, n int, isDistrusted bool) {
 	}
 }
 
-// stageBlobs encodes the suspect blobs of an entity, and returns for how many the encoding is new.
+// stageBlobs encodes the suspect blobs of an entity. It stages the blobs whose encoding has changed, and returns their
+// count.
 func (s *scanner) stageBlobs(shadow *shadow, row stagedRow) (count int32) {
 	s.body.InRow(row.kind.Table.Rows(), int(row.row), shadow.owners[row.row])
 	for _, f := range row.kind.Blobs {

@@ -11,18 +11,19 @@ import (
 	"github.com/entities/entities/internal/track"
 )
 
-// A shadow has a copy of each leaf of each row of a table, as it was at the last scan. To compare with that is many
-// times as fast as to encode. It compares as a watcher does: by bytes, and where those differ by plan.Equal.
+// A shadow holds a copy of each leaf of each row of a table, as of the last scan. Comparing a leaf with its copy is
+// many times faster than encoding the leaf. Like a watcher, the shadow compares bytes first, and calls plan.Equal only
+// where the bytes differ.
 type shadow struct {
 	kind    *Kind
-	owners  []ids.ID // by row; zero for a dead one
+	owners  []ids.ID // the entity in each row; zero for a dead row
 	strips  []strip
-	stripOf []int // beside the blobs
-	room    int   // for how many rows the strips have memory
+	stripOf []int // parallel to kind.Blobs: the index in strips of each blob's strip
+	room    int   // how many rows the strips have memory for
 }
 
-// A strip has the copies of one leaf, or of several that lie side by side and hold no pointer. The copy of a sidecar is
-// a pointer, which is nil if there is none.
+// A strip is an array with one element for each row. An element is the copy of one leaf, or of several adjacent leaves
+// that hold no pointers. For a sidecar, the element is a pointer to the copy, or nil if the sidecar is not attached.
 type strip struct {
 	leaves []*wire.Leaf
 	typ    *mem.Type
@@ -65,10 +66,10 @@ func (s *strip) typeOfCopy() reflect.Type {
 	}
 }
 
-// at returns the copy of a row, which must be below the shadow's room.
+// at returns the address of a row's copy. row must be less than shadow.room.
 func (s *strip) at(row int) mem.Addr { return mem.Add(s.copies, uintptr(row)*s.typ.Size) }
 
-// resize makes the shadow one of n rows. Any past those must have been vacated.
+// resize sets the number of rows to n. Any rows from n on must have been vacated.
 func (s *shadow) resize(n int) {
 	const alwaysKept = 64
 	s.owners = track.Fitted(mem.Lengthen(s.owners, n)[:n], n)
@@ -87,7 +88,7 @@ func (s *shadow) resize(n int) {
 	}
 }
 
-// vacate forgets the entities of some rows, and appends them to a list.
+// vacate clears the rows in [from, to), and appends the entities that were in them to displaced.
 func (s *shadow) vacate(displaced []ids.ID, from, to int) []ids.ID {
 	for row := from; row < to; row++ {
 		if s.owners[row].IsZero() {
@@ -102,8 +103,9 @@ func (s *shadow) vacate(displaced []ids.ID, from, to int) []ids.ID {
 	return displaced
 }
 
-// compare adds to each of suspects the leaves that differ from their copies, for live rows that lie side by side. The
-// copies that are just bytes are then up to date, and any other is once it has been given to keep.
+// compare checks len(suspects) consecutive live rows, starting at first. It adds to suspects[i] the leaves of row
+// first+i that differ from their copies. It also updates the copies of the leaves for which isJustBytes is true. The
+// caller updates the other copies, by calling keep.
 func (s *shadow) compare(first int, suspects []wire.LeafSet) {
 	view, n := s.kind.Table.Rows(), len(suspects)
 	for k := range s.strips {
@@ -128,13 +130,14 @@ func (s *shadow) compare(first int, suspects []wire.LeafSet) {
 	}
 }
 
-// updateBytes brings one copy up to date, and returns the leaves in which it differed.
+// updateBytes overwrites one row's copy with the current bytes, and returns the leaves that differed.
 func (s *strip) updateBytes(copied, now mem.Addr) (differing wire.LeafSet) {
 	before, after := mem.Slice[byte](copied, int(s.typ.Size)), mem.Slice[byte](now, int(s.typ.Size))
 	for _, f := range s.leaves {
 		at := f.Offset - s.leaves[0].Offset
 		a, b := before[at:][:f.Size], after[at:][:f.Size]
-		if f.Size == 4 && [4]byte(a) != [4]byte(b) || f.Size != 4 && string(a) != string(b) { // the first needs no call
+		// Comparing as [4]byte avoids a function call.
+		if f.Size == 4 && [4]byte(a) != [4]byte(b) || f.Size != 4 && string(a) != string(b) {
 			differing |= f.Set()
 		}
 	}
@@ -142,7 +145,8 @@ func (s *strip) updateBytes(copied, now mem.Addr) (differing wire.LeafSet) {
 	return differing
 }
 
-// compareSidecars asks the pool, and does not trust the entities' fields.
+// compareSidecars is compare for the strip of a sidecar. It looks each value up in the pool, and does not trust the
+// pointer fields of the entities.
 func (s *strip) compareSidecars(first int, owners []ids.ID, suspects []wire.LeafSet) {
 	f := s.leaves[0]
 	pool := f.Pool.Rows()
@@ -154,8 +158,9 @@ func (s *strip) compareSidecars(first int, owners []ids.ID, suspects []wire.Leaf
 	}
 }
 
-// keep brings the copy of a blob up to date with its value. It returns a value like that, which the game cannot change
-// before the Update ends, and which points at nothing that anybody will change.
+// keep updates the shadow's copy of a blob from its current value v, and returns an equal value for use as a Secret.
+// The game cannot change the returned value before the Update ends, and nothing that the value points to is ever
+// changed.
 func (s *shadow) keep(f *wire.Leaf, row int, v plan.Value) plan.Value {
 	if isJustBytes(f) {
 		return v

@@ -8,42 +8,42 @@ import (
 	"github.com/entities/entities/internal/track"
 )
 
-// A staging has the rows that may have changed and the new encodings of their blobs, from the first step of an Update to
-// the second. Scalars are left to the second, since encoding those cannot fail.
+// A staging carries results from the first step of an Update to the second: the rows that may have changed, and the new
+// encodings of their blobs. Scalars are encoded in the second step, because encoding a scalar cannot fail.
 type staging struct {
 	rows  []stagedRow
 	blobs []stagedBlob
-	// What those point into.
+	// The staged blobs and secrets hold indexes into these slices.
 	data       []byte
 	secrets    []stagedSecret
 	references []ids.ID
 
 	encoder codec.Encoder
-	// What the encoder has met in the last blob.
+	// The kind of the blob that was encoded last, and the IDs and private fields that the encoder found in that blob.
 	kind       *Kind
 	met        []ids.ID
 	metPrivate bool
-	// metAudience is set if an interface has brought an audience that its kind did not have.
+	// metAudience is set if a value inside an interface has named an audience that was new to the entity's kind.
 	metAudience bool
 }
 
 type stagedRow struct {
 	kind     *Kind
 	row      int32
-	blobs    int32 // how many of the staged ones are its own, which follow those of the row before
+	blobs    int32 // how many of staging.blobs belong to this row; they follow the previous row's blobs
 	suspects wire.LeafSet
 	isNew    bool // the encoded world lacks the entity, or has it as another type
 }
 
 type stagedBlob struct {
 	leaf     *wire.Leaf
-	from, to int // in data
-	secret   int // its place in secrets, counted from 1, or 0
+	from, to int // a range of staging.data
+	secret   int // the index in staging.secrets plus 1, or 0 if the blob has no secret
 }
 
 type stagedSecret struct {
 	value    plan.Value
-	from, to int // in references
+	from, to int // a range of staging.references
 }
 
 func (s *staging) init() {
@@ -60,7 +60,7 @@ func (s *staging) init() {
 }
 
 func (s *staging) clear() {
-	const spare = 1 << 10 // items that are worth keeping for the next tick
+	const spare = 1 << 10 // spare capacity, in items, that is worth keeping for the next tick
 	clear(s.secrets)
 	s.rows = track.Fitted(s.rows[:0], len(s.rows)+spare)
 	s.blobs = track.Fitted(s.blobs[:0], len(s.blobs)+spare)
@@ -69,7 +69,8 @@ func (s *staging) clear() {
 	s.references = track.Fitted(s.references[:0], len(s.references)+spare)
 }
 
-// encodeBlob returns a blob with all of its IDs and private parts. It is good until the next call of any method.
+// encodeBlob encodes a blob in full, with all of its IDs and private fields. The result is valid until the next call of
+// any method of s.
 func (s *staging) encodeBlob(k *Kind, f *wire.Leaf, v plan.Value) []byte {
 	s.kind, s.met, s.metPrivate = k, s.met[:0], false
 	extended := f.AppendBlob(s.data, &s.encoder, v)
@@ -77,7 +78,8 @@ func (s *staging) encodeBlob(k *Kind, f *wire.Leaf, v plan.Value) []byte {
 	return extended[len(s.data):]
 }
 
-// addBlob adds what encodeBlob has just returned, with a value that will do for its secret.
+// addBlob stages data, which encodeBlob must just have returned. If the blob holds IDs or private fields, value becomes
+// the value of its Secret.
 func (s *staging) addBlob(f *wire.Leaf, data []byte, value plan.Value) {
 	blob := stagedBlob{leaf: f, from: len(s.data), to: len(s.data) + len(data)}
 	s.data = s.data[:blob.to]

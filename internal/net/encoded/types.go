@@ -13,15 +13,16 @@ import (
 // Types has the description of every type that a packet may have named.
 type Types struct {
 	catalog    *wire.Catalog
-	catalogued int                            // how many types the world knew when that was made
-	byChecksum map[uint32][]*wire.Description // those of all catalogs so far, and those that interfaces have held
-	concretes  int                            // how many there are of the latter
+	catalogued int // how many types the world knew when catalog was made
+	// The types of every catalog so far, and the concrete types found in interfaces.
+	byChecksum map[uint32][]*wire.Description
+	concretes  int // how many concrete types have been found in interfaces
 }
 
-// Catalog returns the types that the world knew at the last Update, and those of the options.
+// Catalog returns the types that the world knew at the last Update, and the types that the options name.
 func (t *Types) Catalog() *wire.Catalog { return t.catalog }
 
-// With returns the types that have a checksum.
+// With returns the types whose Checksums.Whole equals checksum.
 func (t *Types) With(checksum uint32) []*wire.Description { return t.byChecksum[checksum] }
 
 func (t *Types) update(w *world.World, options *option.Set, held map[string]*plan.Type) {

@@ -1,9 +1,11 @@
-// Package encoded keeps a server's world as it is sent: the encoding of every leaf of every replicated entity, and the
-// tick at which each last changed. It is made once for all peers. Between two Updates any number of goroutines may read
-// it, while the game goes on changing the world itself.
+// Package encoded keeps a server's world in the form in which it is sent: the encoding of every leaf of every
+// replicated entity, and the tick at which each leaf last changed. The encoding is done once, and shared by all peers.
+// Between two Updates, any number of goroutines may read the encoded world while the game goes on changing its own
+// world, the source.
 //
-// An Update has two steps. First the shadows find what has changed, and the staging encodes it. That can fail, and
-// touches nothing that a peer reads. Then the World takes it in, which cannot fail.
+// An Update has two steps. The first step finds what has changed, by comparing the source with copies (see shadow), and
+// encodes the changed blobs into a buffer (see staging). That step can fail, but touches nothing that a peer reads. The
+// second step applies the changes to the World, and cannot fail.
 package encoded
 
 import (
@@ -18,18 +20,18 @@ import (
 	"github.com/entities/entities/internal/world"
 )
 
-// A World is the encoded world. What its methods return is to be read only.
+// A World is the encoded world. Callers must not modify anything that its methods return.
 type World struct {
 	source  *world.World
 	options *option.Reading
 
 	tick      uint64
-	era       world.Era // of the source, at that tick
+	era       world.Era // the source's era at the last Update
 	entities  []Entity  // by slot
-	summaries []Summary // likewise
-	changedAt []uint64  // likewise; it lies apart, since every peer scans it
+	summaries []Summary // by slot
+	changedAt []uint64  // by slot; a slice of its own, because every peer scans it
 	family    family
-	switches  uint64 // of the source, when it was last asked which entities are off
+	switches  uint64 // source.Switches() when noteSwitches last looked for entities that are off
 	hasOff    bool
 	widenedAt uint64
 
@@ -43,26 +45,27 @@ type World struct {
 type Entity struct {
 	ID    ids.ID
 	Kind  *Kind
-	Cells []Cell // beside the blobs of its kind
-	// SecretAt is the last tick at which its parent changed, or a leaf that is private or personal.
+	Cells []Cell // parallel to Kind.Blobs
+	// SecretAt is the last tick at which the entity's place in the tree changed, or a private or personal leaf did.
 	SecretAt uint64
 
 	IsOff     bool
-	BornAt    uint64 // the tick at which it came
+	BornAt    uint64 // the tick at which the entity entered the encoded world
 	birth     world.Birth
-	Alias     uint32    // see wire.Identity; an empty slot keeps its last
+	Alias     uint32    // see wire.Identity; an empty slot keeps the alias of its last entity
 	HeldSince world.Era // see world.World.HeldSince
 }
 
 // A Cell is a blob of an entity.
 type Cell struct {
 	wire.Blob
-	Secret *Secret // only if it holds an ID or a private part
+	Secret *Secret // nil unless the blob holds an ID or a private field
 }
 
-// A Secret is what it takes to encode a blob for one peer. The game's world cannot be asked, since it may be changing.
+// A Secret has what is needed to encode a blob again for one peer, without the IDs and the private fields that the peer
+// may not see. A peer cannot read the value from the game's world, because the game may be changing it.
 type Secret struct {
-	Value      plan.Value // a copy
+	Value      plan.Value // a copy of the leaf's value
 	References []ids.ID
 }
 
@@ -73,10 +76,10 @@ func New(w *world.World, options *option.Reading) *World {
 	return ew
 }
 
-// Source returns the game's world. A peer may ask it for nothing but its Era.
+// Source returns the game's world. A peer may call only its Era method.
 func (ew *World) Source() *world.World { return ew.source }
 
-// Options returns those of the server.
+// Options returns the server's options.
 func (ew *World) Options() *option.Reading { return ew.options }
 
 // Types returns the descriptions of the types.
@@ -85,7 +88,7 @@ func (ew *World) Types() *Types { return &ew.types }
 // Tick returns how many Updates have succeeded.
 func (ew *World) Tick() uint64 { return ew.tick }
 
-// Era returns the era that the source was in at the last of those.
+// Era returns the era that the source was in at the last successful Update.
 func (ew *World) Era() world.Era { return ew.era }
 
 // Entities returns all slots.
@@ -94,10 +97,10 @@ func (ew *World) Entities() []Entity { return ew.entities }
 // ChangedAt returns for each slot the last tick at which anything about it changed.
 func (ew *World) ChangedAt() []uint64 { return ew.changedAt }
 
-// Summary returns that of a slot.
+// Summary returns the summary of the entity in a slot.
 func (ew *World) Summary(slot uint32) *Summary { return &ew.summaries[slot] }
 
-// Scalars returns those of the entity in a slot, beside the scalars of its kind.
+// Scalars returns the encoded scalars of the entity in a slot, parallel to Kind.Scalars.
 func (ew *World) Scalars(slot uint32) []Scalar {
 	return ew.entities[slot].Kind.scalars.Row(ew.summaries[slot].row)
 }
@@ -105,8 +108,8 @@ func (ew *World) Scalars(slot uint32) []Scalar {
 // PlaceOf returns an entity's place in the tree.
 func (ew *World) PlaceOf(id ids.ID) wire.TreePlace { return ew.family.of(id) }
 
-// WidenedAt returns the last tick at which a list of IDs may have come to cover more: an entity came or was switched, or
-// an audience was found.
+// WidenedAt returns the last tick at which an unchanged list of IDs may have come to show a peer more than before: an
+// entity appeared or went off or on, or a new audience was found.
 func (ew *World) WidenedAt() uint64 { return ew.widenedAt }
 
 // Find returns the entity that an ID names, or nil.
@@ -117,8 +120,8 @@ func (ew *World) Find(id ids.ID) *Entity {
 	return nil
 }
 
-// NextAlias returns the alias that an entity would get if the next Update found it. None that has had its slot has a
-// higher one.
+// NextAlias returns the alias that the entity id would get if the next Update found it as a new entity. No entity that
+// has been in the same slot has a higher alias.
 func (ew *World) NextAlias(id ids.ID) uint32 {
 	if uint(id.Index()) < uint(len(ew.entities)) {
 		return max(id.Generation(), ew.entities[id.Index()].Alias+1)
@@ -126,19 +129,20 @@ func (ew *World) NextAlias(id ids.ID) uint32 {
 	return id.Generation()
 }
 
-// Reach returns that of the server's histories.
+// Reach returns how many ticks the server's longest history keeps, or 0 if there is no history.
 func (ew *World) Reach() uint64 { return ew.recording.all.Reach() }
 
-// IsOff reports whether an entity is there, and off.
+// IsOff reports whether the entity is in the encoded world and is off.
 func (ew *World) IsOff(id ids.ID) bool {
-	if !ew.hasOff { // then the entity need not be fetched
+	if !ew.hasOff { // saves looking the entity up
 		return false
 	}
 	e := ew.Find(id)
 	return e != nil && e.IsOff
 }
 
-// Update begins a tick. It only reads the source. After a fault the encoded world is as it was.
+// Update begins a new tick, and brings the encoded world up to date. It does not modify the source. If it raises a
+// fault, the encoded world is unchanged.
 func (ew *World) Update() {
 	ew.scanner.scan()
 
@@ -171,7 +175,8 @@ func (ew *World) Update() {
 	ew.types.update(ew.source, ew.options.Set, staged.encoder.Concretes)
 }
 
-// holds reports whether the encoded world has the live entity that has an ID now, with its present type.
+// holds reports whether the encoded world already has the entity that id currently names in the source, and has it as
+// the kind k.
 func (ew *World) holds(id ids.ID, k *Kind) bool {
 	e := ew.Find(id)
 	return e != nil && e.Kind == k && e.birth == ew.source.BirthOf(id)
@@ -185,7 +190,7 @@ func (ew *World) take(row stagedRow, blobs []stagedBlob) {
 	if row.isNew {
 		ew.identify(id, k)
 	}
-	var changed wire.LeafSet // of the public leaves
+	var changed wire.LeafSet // only public leaves
 	scalars := k.scalars.Row(ew.summaries[slot].row)
 	for f := range k.In(row.suspects) {
 		if f.IsScalar && scalars[f.Index].set(f, f.BitsIn(view, int(row.row)), ew.tick) {
@@ -205,7 +210,7 @@ func (ew *World) take(row stagedRow, blobs []stagedBlob) {
 	}
 }
 
-// identify makes the slot of an ID its entity's, with the type that it has now.
+// identify sets up the slot of id for an entity that is new, or whose type has changed to k.
 func (ew *World) identify(id ids.ID, k *Kind) {
 	e, s := &ew.entities[id.Index()], &ew.summaries[id.Index()]
 	if e.Kind != nil {
@@ -224,7 +229,7 @@ func (ew *World) identify(id ids.ID, k *Kind) {
 	ew.changedAt[id.Index()] = ew.tick
 }
 
-// setBlob returns the leaf if it is a public one.
+// setBlob stores the new encoding of a blob. It returns f.Set() if the leaf is public, and otherwise the empty set.
 func (ew *World) setBlob(slot uint32, f *wire.Leaf, data []byte, secret Secret) wire.LeafSet {
 	e := &ew.entities[slot]
 	cell := &e.Cells[f.Index]
@@ -237,7 +242,7 @@ func (ew *World) setBlob(slot uint32, f *wire.Leaf, data []byte, secret Secret) 
 	return 0
 }
 
-// keep copies a secret, which is Absent if the cell needs none. The copy shares what its value points at.
+// keep stores a shallow copy of secret in the cell. If secret.Value is absent, the cell needs no secret.
 func (c *Cell) keep(secret Secret) {
 	switch {
 	case secret.Value.Absent():
@@ -269,7 +274,7 @@ func (ew *World) noteSwitches() {
 	}
 }
 
-// noteSwitch reports whether the entity has gone off or come on.
+// noteSwitch updates e.IsOff from the source, and reports whether it has changed.
 func (ew *World) noteSwitch(e *Entity) bool {
 	if e.IsOff == ew.source.IsOff(e.ID) {
 		return false
