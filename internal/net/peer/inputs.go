@@ -13,31 +13,34 @@ import (
 )
 
 const (
-	// maxCredit is how many inputs a peer may save up.
+	// maxCredit bounds the credit that a peer can save up. Each call of Inputs earns one credit, and playing an input
+	// costs one.
 	maxCredit = 16
-	// If more than usualWait inputs are left after each of maxWaits calls in a row, the older ones are dropped.
+	// A lasting backlog would be lasting lag. So if more than usualWait inputs are left after each of maxWaits calls of
+	// Inputs in a row, all but the newest usualWait inputs are dropped.
 	usualWait = 2
 	maxWaits  = 16
-	// longestGap is how many inputs may wait behind a missing one before they count as left, too.
+	// longestGap is how many inputs may wait behind a missing input before they count as a backlog too.
 	longestGap = 2 * maxCredit
 )
 
-// An inputQueue has the inputs that a peer has yet to play. Always played <= received <= newest, and the ring has all
-// that have come after played.
+// An inputQueue holds the inputs that a peer has yet to play, which means to yield to the game.
+//
+// Always played <= received <= newest. The ring holds every input that has arrived and whose number is above played.
 type inputQueue struct {
 	ring     [wire.MaxInputs]queuedInput
-	played   uint64 // or dropped
-	received uint64 // it has all up to this one, or has played them
+	played   uint64 // the inputs up to this number have been played or dropped
+	received uint64 // the inputs up to this number are in the ring, or count as played
 	newest   uint64
 	dropped  uint64
 
 	clientsType wire.Checksums
-	isDescribed bool // the client has been sent the server's type, to compare
+	isDescribed bool // the server's input type has been sent to the client, for comparison
 
 	credit, waits int
-	moment        float64     // of the last that was yielded and is of this visit
-	ticket        wire.Ticket // of that, and its last Confirm
-	// playedBefore is what played was when the tick began that the connection's clock calls notedAt.
+	moment        float64     // the moment of the last yielded input that belongs to this visit
+	ticket        wire.Ticket // the last yielded input, and how many times Confirm was called for it
+	// playedBefore is the value that played had at the start of the tick notedAt, by the connection's clock.
 	notedAt, playedBefore uint64
 
 	value  any // an *I, to decode into
@@ -47,13 +50,14 @@ type inputQueue struct {
 
 type queuedInput struct {
 	sent wire.Input
-	// visit is how many moves the client had heard of when it sent the input, or foreign if that is not known.
+	// visit is the client's count of moves when it sent the input. It is foreign if the client made the input in some
+	// earlier visit.
 	visit uint64
 }
 
 const foreign = math.MaxUint64
 
-// take takes the inputs of an ack from a client that has heard of so many moves.
+// take adds the inputs of an ack. moves is the ack's Moves.
 func (q *inputQueue) take(inputs *wire.Inputs, moves, now uint64) {
 	q.noteTick(now)
 	if q.newest == 0 {
@@ -79,7 +83,7 @@ func (q *inputQueue) take(inputs *wire.Inputs, moves, now uint64) {
 	})
 }
 
-// dropUpTo counts the inputs up to a number as played.
+// dropUpTo drops the unplayed inputs up to and including number. From then on they count as played.
 func (q *inputQueue) dropUpTo(number uint64) {
 	if number > q.played {
 		q.dropped += number - q.played
@@ -100,7 +104,7 @@ func (q *inputQueue) advance() {
 	}
 }
 
-// noteTick comes before anything that may change played.
+// noteTick updates playedBefore. Call it before anything that may change played.
 func (q *inputQueue) noteTick(now uint64) {
 	if q.notedAt != now {
 		q.notedAt = now
@@ -135,8 +139,9 @@ func (q *inputQueue) next(now uint64) *queuedInput {
 	return &q.ring[q.played%wire.MaxInputs]
 }
 
-// dropBacklog keeps an outage or a fast clock from leaving a lasting lag. Inputs that wait behind a lost one are no
-// backlog: the calls that they miss earn the credit to play them when it comes, unless that takes too long.
+// dropBacklog keeps an outage, or a client whose clock runs fast, from causing lasting lag. Inputs that wait behind a
+// lost input are not a backlog: each call that finds nothing to play earns credit, with which the peer catches up when
+// the lost input arrives. That exception ends once more than longestGap inputs are waiting.
 func (q *inputQueue) dropBacklog() {
 	q.waits++
 	isWorthWaiting := q.newest-q.played <= longestGap
@@ -185,8 +190,9 @@ func Inputs[I any](p *Peer, yield func(I, float64) bool) {
 	q.dropBacklog()
 }
 
-// agreesOnInputs reports whether the client's inputs are known to mean what the server's do. If only the texts of their
-// enums differ, it asks the client to compare those.
+// agreesOnInputs reports whether the client's input type is known to match the server's. If the schemas differ, it ends
+// the connection. If only the texts of enums differ, it asks the client to compare them, and reports false until the
+// client has agreed.
 func (c *connection) agreesOnInputs() bool {
 	q := c.inputs
 	switch own := wire.Describe(q.typ); {
@@ -201,9 +207,9 @@ func (c *connection) agreesOnInputs() bool {
 	return c.mail != nil && c.mail.hasVerdict
 }
 
-// playInput decodes the next input into a value, and reports whether there is one that may be played.
+// playInput decodes the next input into the given value. It reports false if no input can be played now.
 func (p *Peer) playInput(q *inputQueue, into plan.Value) (moment float64, ok bool) {
-	if p.visit == nil || p.conn.health.HasFailed() { // the loop's body may have had the peer leave
+	if p.visit == nil || p.conn.health.HasFailed() { // the body of the game's loop may have made the peer leave
 		return 0, false
 	}
 	in := q.next(p.visit.now())

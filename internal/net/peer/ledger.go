@@ -7,14 +7,15 @@ import (
 	"github.com/entities/entities/internal/net/wire"
 )
 
-// A ledger knows what the client has of each link, and has a record sent of whatever it may lack.
+// A ledger tracks what the client has of each link, and queues a record for whatever the client may lack.
 //
-// The leaves that a client may lack are those that have changed since the link's baseline. Each record has the present
-// values of all of them, so any one that arrives brings the whole entity to its tick. A link follows only two packets,
-// however many are under way: when the probe has its fate, the last takes its place.
+// The client may lack the leaves that have changed since the link's baseline. Each record has the current values of all
+// those leaves, so any one record that arrives brings the whole entity up to the record's tick. A link therefore tracks
+// only two packets, however many are in flight: probe, whose ack it waits for, and last, the newest. Once probe is
+// acked or lost, last becomes the new probe.
 //
-// A link that is unacked is due in the queue, or has a probe or a transfer under way. The ledger counts ticks from the
-// visit's epoch, so that they fit a link.
+// An unacked link is always due in the queue, or has a probe or a transfer in flight. The ledger counts ticks from the
+// visit's epoch, so that they fit in the 32 bits of a link's baseline.
 type ledger struct {
 	links     *links
 	queue     *queue
@@ -22,28 +23,28 @@ type ledger struct {
 	sender    *channel.Sender
 	epoch     uint64
 
-	cleanAt uint32            // the client has each entity as of this tick, unless its link is unacked
+	cleanAt uint32            // the client has an entity as of this tick, unless the entity's link is unacked
 	settled uint32            // the client has every entity as of this tick
-	oldest  uint64            // the first packet of the visit whose fate the links have not been told
-	hasLoss bool              // an ack has shown a loss that the links have not been told of
-	viewAt  sideTable[uint32] // of the links that need their view sent: the first packet that has it as it is
+	oldest  uint64            // the first packet of the visit whose fate settle has not yet applied to the links
+	hasLoss bool              // an ack has shown a loss that settle has not yet applied to the links
+	viewAt  sideTable[uint32] // for a link with needsView: the first packet that can have the current view
 	leavers int               // how many links are hidden or dead
-	sweep   uint64            // see wire.Header; 0 once it is acked
+	sweep   uint64            // see wire.Header.Sweep; 0 again once the client has acked it
 }
 
-// A linkState says why there is a link, and what the client may lack of it. That of a free link is 0.
+// A linkState says why a link exists, and what the client may lack of its entity. A free link has the state 0.
 type linkState uint8
 
 const (
 	seen   linkState = 1 << iota
-	hidden           // it has left sight, and the client may still have it
-	dead             // likewise, because it has died
+	hidden           // the entity has left sight, and the client may still have it
+	dead             // the entity has died, and the client may still have it
 
 	unacked
-	needsWhole // all of the entity, or its leaving
-	needsView  // the parent and the small personal blobs, which go together
+	needsWhole // the client needs a whole record, or the news that the entity has left
+	needsView  // the client needs the parent and the small personal blobs, which are sent together
 	everSent   // a record of the slot has been sent
-	fresh      // none has been since the entity came into sight
+	fresh      // no record has been sent since the entity came into sight
 )
 
 // enter brings an entity into sight, and returns its link.
@@ -61,7 +62,7 @@ func (g *ledger) enter(id ids.ID) linkID {
 	return i
 }
 
-// leave takes an entity out of sight, as hidden or dead.
+// leave takes an entity out of sight. reason is hidden or dead.
 func (g *ledger) leave(i linkID, reason linkState) {
 	l := &g.links.all[i]
 	l.state = l.state&^(seen|fresh|needsView) | reason
@@ -73,7 +74,7 @@ func (g *ledger) leave(i linkID, reason linkState) {
 	}
 }
 
-// markDirty has a record sent.
+// markDirty marks a link as unacked, and queues a record for it.
 func (g *ledger) markDirty(i linkID) {
 	l := &g.links.all[i]
 	if l.state&unacked == 0 {
@@ -85,14 +86,15 @@ func (g *ledger) markDirty(i linkID) {
 	g.queue.add(i)
 }
 
-// markView has a record sent, and the link's view with each until one from now on is acked.
+// markView queues a record for a link. Each record of the link then includes the view, until one of them is acked.
 func (g *ledger) markView(i linkID) {
 	*g.viewAt.at(i) = uint32(g.sender.Newest() + 1)
 	g.links.all[i].state |= needsView
 	g.markDirty(i)
 }
 
-// restart has an entity sent whole, or its leaving, whatever becomes of the records that are under way.
+// restart queues a whole record for a link, or the news that its entity has left. Acks for the link's records that are
+// already in flight are ignored.
 func (g *ledger) restart(i linkID) {
 	g.transfers.cancel(i, 0)
 	l := &g.links.all[i]
@@ -101,7 +103,7 @@ func (g *ledger) restart(i linkID) {
 	g.markDirty(i)
 }
 
-// baselineOf returns a link's, as a tick of the world.
+// baselineOf returns a link's baseline as a tick of the world.
 func (g *ledger) baselineOf(l *link) uint64 { return g.epoch + uint64(l.baseline) }
 
 // noteSent notes that the newest packet has a link's record.
@@ -132,7 +134,7 @@ func (g *ledger) addTo(h *wire.Header) {
 	}
 }
 
-// takeAck tells the sender. The links hear of it at the next settle.
+// takeAck passes an ack to the sender. The links are updated at the next settle.
 func (g *ledger) takeAck(ack *channel.Ack, now uint64) {
 	g.hasLoss = g.sender.Take(ack, now) || g.hasLoss
 	if n := len(ack.Taken); n > 0 && ack.Taken[n-1].Last >= g.sweep {
@@ -140,9 +142,10 @@ func (g *ledger) takeAck(ack *channel.Ack, now uint64) {
 	}
 }
 
-// settle tells each link what has become of its records. The sender's clock showed origin at the epoch. So as to go
-// through the links only once, settle also appends to a list those that are seen, and whose slots have changed since the
-// tick at which they were synced.
+// settle applies the acks and losses so far to every link. origin is the time on the sender's clock at the epoch.
+//
+// To save a second pass over the links, settle also appends to changed each seen link whose slot has changed after the
+// tick synced, and returns that list.
 func (g *ledger) settle(changed []linkID, w *encoded.World, synced, origin uint64) []linkID {
 	tick, changedAt := w.Tick(), w.ChangedAt()
 	g.sender.Expire(origin + tick - g.epoch)
@@ -202,7 +205,7 @@ func (g *ledger) settleTransfers(i linkID) {
 	}
 }
 
-// noteAcked notes that the client has a record, which was made for a packet at a tick.
+// noteAcked notes that the client has the link's record that was made for the given packet and tick.
 func (g *ledger) noteAcked(i linkID, packet, tick uint32) {
 	l := &g.links.all[i]
 	l.baseline = max(l.baseline, tick)
@@ -215,7 +218,8 @@ func (g *ledger) noteAcked(i linkID, packet, tick uint32) {
 	}
 }
 
-// cleanUp is for a link that has no record under way.
+// cleanUp is called for a link that has no record in flight. Unless the link is due, the client is up to date: cleanUp
+// then clears unacked, or frees the link if its entity has left sight.
 func (g *ledger) cleanUp(i linkID) {
 	switch l := &g.links.all[i]; {
 	case l.turn&due != 0:
@@ -234,10 +238,12 @@ func (g *ledger) release(i linkID) {
 	g.links.remove(i)
 }
 
-// maxLeavers is how many entities that have left sight a peer remembers for a client that has fallen silent.
+// maxLeavers is how many hidden or dead links a peer keeps for a client that has stopped acking.
 const maxLeavers = 4096
 
-// forgetLeavers bounds the memory for such a client. In place of each leaving, it will hear that all is sent anew.
+// forgetLeavers bounds the memory for a client that has been silent for more than channel.MaxTicks. If there are more
+// than maxLeavers hidden or dead links, it frees them all and starts a sweep: the client is told to drop what it has,
+// and every entity in sight is sent whole again.
 func (g *ledger) forgetLeavers(silentFor uint64) {
 	if g.leavers <= maxLeavers || silentFor <= channel.MaxTicks {
 		return

@@ -6,23 +6,27 @@ import (
 	"github.com/entities/entities/internal/net/encoded"
 )
 
-// A link is what a peer knows of one slot that it sees, or that its client has yet to hear that it no longer does.
-// A server has very many, so the parts of a visit that every link concerns share one of 24 bytes. Each field is written
-// by one part only.
+// A link is a peer's state for one slot of the world. It exists while the peer sees the slot's entity, and afterwards
+// until the client has heard that the entity is gone.
+//
+// A server has very many links. So the parts of a visit that need state for every link share this one struct of 24
+// bytes. Each field is written by only one part.
 type link struct {
-	// The ledger's.
-	id          ids.ID
-	baseline    uint32 // the tick as of which the client is known to have the entity; it means nothing unless the link is unacked
-	probe, last uint32 // packets that had a record of it, or 0
+	// Written by the ledger.
+	id ids.ID
+	// The tick as of which the client is known to have the entity; meaningful only while the link is unacked.
+	baseline    uint32
+	probe, last uint32 // the numbers of two packets that had a record of the link, or 0; see ledger
 	state       linkState
 
-	turn      turn              // the queue's
-	audiences encoded.Audiences // the visit's
+	turn      turn              // written by the queue
+	audiences encoded.Audiences // written by the visit
 }
 
 func (l *link) isSeen() bool { return l.state&seen != 0 }
 
-// A sideTable has a value for each link, for a part that concerns only some. It grows as far as any is set.
+// A sideTable holds a value for each link, for state that only some links need. It grows only as far as the highest
+// link that has been set, and other links have the zero value.
 type sideTable[T any] []T
 
 func (t sideTable[T]) get(i linkID) (value T) {
@@ -32,7 +36,7 @@ func (t sideTable[T]) get(i linkID) (value T) {
 	return value
 }
 
-// at returns where to set the value of a link.
+// at returns a pointer to a link's value, and grows the table if necessary.
 func (t *sideTable[T]) at(i linkID) *T {
 	*t = mem.Lengthen(*t, int(i)+1)
 	return &(*t)[i]
@@ -44,26 +48,28 @@ func (t sideTable[T]) clear(i linkID) {
 	}
 }
 
-// A linkID is the place of a link among those of its peer.
+// A linkID is the index of a link in links.all.
 type linkID = int32
 
 // none is the linkID of no link.
 const none linkID = -1
 
-// links has all the links of one visit, and finds them by slot. No slot has two.
+// links holds all the links of one visit, and finds them by slot. A slot has at most one link.
 type links struct {
-	all    []link
-	free   []linkID
-	bySlot []linkID // an open hash table of places in all, plus one. Its length is a power of two
+	all  []link
+	free []linkID
+	// bySlot is a hash table with linear probing, whose length is a power of two. An entry is a linkID plus 1, or 0 if
+	// empty.
+	bySlot []linkID
 }
 
-// home returns the place in bySlot where the search for a slot begins.
+// home returns the index in bySlot at which the search for a slot begins.
 func (s *links) home(slot uint32) int {
 	const golden = 0x9e3779b9
 	return int(uint64(slot*golden) * uint64(len(s.bySlot)) >> 32)
 }
 
-// placeOf returns the place in bySlot that has the link of a slot, or the empty one where it would go.
+// placeOf returns the index in bySlot of the slot's entry, or of the empty entry where it would go.
 func (s *links) placeOf(slot uint32) int {
 	at := s.home(slot)
 	for s.bySlot[at] != 0 && s.all[s.bySlot[at]-1].id.Index() != slot {
@@ -111,12 +117,12 @@ func (s *links) grow() {
 		return
 	}
 	s.bySlot = make([]linkID, max(8, 2*len(s.bySlot)))
-	for i := range len(s.all) - 1 { // none of those is free
+	for i := range len(s.all) - 1 { // all of these links are in use, since grow is called only when none is free
 		s.bySlot[s.placeOf(s.all[i].id.Index())] = linkID(i + 1)
 	}
 }
 
-// remove frees a link. Any later ones in the table that have been pushed past its place move up.
+// remove frees a link. Later entries of the hash table move back into the hole, so that a search still finds them.
 func (s *links) remove(i linkID) {
 	mask := len(s.bySlot) - 1
 	hole := s.placeOf(s.all[i].id.Index())
@@ -128,6 +134,6 @@ func (s *links) remove(i linkID) {
 		}
 	}
 	s.bySlot[hole] = 0
-	s.all[i] = link{turn: s.all[i].turn & listed} // since the queue may still have its number
+	s.all[i] = link{turn: s.all[i].turn & listed} // keep listed, because the queue may still hold this linkID
 	s.free = append(s.free, i)
 }

@@ -12,30 +12,32 @@ import (
 	"github.com/entities/entities/internal/world"
 )
 
-// mail is the messages of a connection, in both directions.
+// mail handles the messages of a connection, in both directions.
 type mail struct {
 	coder *wire.Messages
 
 	letters []letter
 	outbox  channel.Outbox
 
-	receiver channel.Receiver // of the acks that have pieces
+	receiver channel.Receiver // receives the client's acks that carry pieces
 	inbox    channel.Inbox
-	// The next packet is to say which of those have come, and how many messages have been read.
+	// owesAck is set if the next packet must say which of the acks with pieces have arrived. owesCount is set if it
+	// must say how many reliable messages have been read.
 	owesAck, owesCount bool
 	// hasVerdict is set once the client has found that the enums in its inputs agree with the server's.
 	hasVerdict bool
 }
 
-// A letter is a message that waits for the next tick, at which it is known what the peer sees.
+// A letter is an outgoing message that waits for the next tick. Its IDs can be translated only then, when it is known
+// which entities the peer sees.
 type letter struct {
 	data  []byte
 	room  channel.Reservation
-	value plan.Value // a copy, if it has IDs
-	era   world.Era  // in which the game gave those
+	value plan.Value // a copy of the message, if it has IDs
+	era   world.Era  // the era in which the game supplied the IDs
 }
 
-// add takes a message from the game, or raises a fault.
+// add queues a message from the game, or raises a fault. It drops an unreliable message for which there is no room.
 func (m *mail) add(message any, isReliable bool, v *visit) {
 	value := m.coder.ValueOf(message)
 	longest := func(id ids.ID) ids.ID { return ids.New(id.Index(), v.world.NextAlias(id)) }
@@ -52,7 +54,7 @@ func (m *mail) add(message any, isReliable bool, v *visit) {
 	}
 }
 
-// post is called once in each tick, when the sight is settled.
+// post moves the letters to the outbox. It is called once in each tick, after the links have caught up with the sight.
 func (m *mail) post(v *visit) {
 	for _, l := range m.letters {
 		if !l.value.Absent() {
@@ -82,10 +84,12 @@ func (m *mail) addTo(h *wire.Header) {
 	m.owesAck, m.owesCount = false, false
 }
 
-// maxAssembling bounds the messages of which a peer has only some pieces. A client sends them one after the other.
+// maxAssembling bounds the memory of the inbox plus the messages of which only some pieces have arrived. A client sends
+// its messages one after another, so few are incomplete at a time.
 const maxAssembling = channel.MaxBacklog + channel.MaxBacklog/4
 
-// takeAck takes what an ack says of messages. Its pieces have been checked, and need so much memory.
+// takeAck processes the parts of an ack that concern messages. The ack's pieces must have passed
+// channel.Receiver.Needs, and needed is the result of that call.
 func (m *mail) takeAck(a *wire.Ack, needed int64, stamp wire.Stamp) {
 	m.outbox.TakeRead(a.Read)
 	m.owesCount = m.owesCount || a.Sections.Has(wire.HasUnread)
@@ -108,7 +112,8 @@ func (m *mail) takeAck(a *wire.Ack, needed int64, stamp wire.Stamp) {
 		case !channel.IsMessage(parcel):
 			fault.Raise("the data is damaged: a parcel is of no known kind")
 		default:
-			// Decoding finds any fault now. It is the bytes that are kept, since their size is bounded.
+			// Decode the message now, only to find any fault. The inbox keeps the bytes and not the decoded value,
+			// because the size of the bytes is bounded.
 			if data := m.inbox.Add(parcel); data != nil {
 				m.coder.Decode(data, stamp, func(id ids.ID) ids.ID { return id })
 			}
@@ -118,7 +123,7 @@ func (m *mail) takeAck(a *wire.Ack, needed int64, stamp wire.Stamp) {
 
 func (m *mail) hasMessage() bool { return m.inbox.Reliable.Len()+m.inbox.Unreliable.Len() > 0 }
 
-// pop returns the next message, with its IDs translated. The reliable ones come first.
+// pop removes and returns the next message, with its IDs translated. Reliable messages come first.
 func (m *mail) pop(v *visit) any {
 	queue := &m.inbox.Reliable
 	if queue.Len() == 0 {

@@ -10,15 +10,16 @@ import (
 	"github.com/entities/entities/internal/world"
 )
 
-// mentions translates the IDs in messages and inputs. There an entity goes by its alias, so that no ID can come to name a
-// newcomer on its way. Only those can be named that the peer sees, or has seen in the last channel.MaxTicks.
+// mentions translates the IDs in messages and inputs. A mention is an ID with the entity's alias in place of its
+// generation (see wire.Identity), so that an ID in transit cannot come to name a different entity. An entity can be
+// mentioned only if the peer sees it, or has seen it in the last channel.MaxTicks ticks.
 type mentions struct {
 	links   *links
-	era     world.Era         // in which the IDs of the links and of the leavings name their entities
-	aliases map[linkID]uint32 // of the seen links whose alias is not their generation
+	era     world.Era         // the era to which the IDs in links and leavings belong
+	aliases map[linkID]uint32 // only for the seen links whose alias differs from their generation
 
 	leavings mem.Queue[leaving]
-	// These have the latest leaving of each entity. They are made when they are first needed.
+	// These index the latest leaving of each entity. They are built when they are first needed.
 	byID, byMention map[ids.ID]leaving
 }
 
@@ -26,7 +27,7 @@ type mentions struct {
 type leaving struct {
 	id    ids.ID
 	alias uint32
-	tick  uint32 // its low bits
+	tick  uint32 // the low 32 bits of the tick at which the entity left
 }
 
 func (l leaving) mention() ids.ID { return ids.New(l.id.Index(), l.alias) }
@@ -42,13 +43,13 @@ func (m *mentions) enter(i linkID, e *encoded.Entity) {
 	m.aliases[i] = e.Alias
 }
 
-// leaving returns what a seen link would be if it left at a tick.
+// leaving returns the leaving that a seen link would have if it left sight at tick.
 func (m *mentions) leaving(i linkID, tick uint64) leaving {
 	id := m.links.all[i].id
 	return leaving{id, cmp.Or(m.aliases[i], id.Generation()), uint32(tick)}
 }
 
-// leave comes before a link leaves sight, in a sync with a world.
+// leave remembers the entity of a link. Call it during a sync with w, just before the link leaves sight.
 func (m *mentions) leave(i linkID, w *encoded.World) {
 	l := m.leaving(i, w.Tick())
 	delete(m.aliases, i)
@@ -61,7 +62,8 @@ func (m *mentions) leave(i linkID, w *encoded.World) {
 	}
 }
 
-// follow ends a sync. It forgets the leavings that are too old, and those whose IDs may have passed to others.
+// follow is called at the end of a sync. It forgets the leavings that are too old, and the leavings whose IDs a load or
+// a rollback may have given to other entities.
 func (m *mentions) follow(w *encoded.World) {
 	tick := w.Tick()
 	if m.era != w.Era() {
@@ -89,7 +91,8 @@ func (m *mentions) index() {
 	}
 }
 
-// of returns what to send for an ID that the game gave in an era, or zero. It also returns the link, if that is seen.
+// of returns the mention to send for an ID that the game supplied in the given era, or zero if the entity cannot be
+// mentioned. It also returns the entity's link if the entity is in sight, and otherwise none.
 func (m *mentions) of(id ids.ID, era world.Era) (ids.ID, linkID) {
 	if !era.Agrees(m.era, id) {
 		return ids.ID{}, none
@@ -101,7 +104,8 @@ func (m *mentions) of(id ids.ID, era world.Era) (ids.ID, linkID) {
 	return m.byID[id].mention(), none
 }
 
-// meant returns the ID of the entity that the client has mentioned. It is zero if that may by now be another's.
+// meant returns the ID of the entity that the client has mentioned. It returns zero if the mention is unknown, or if
+// the ID may by now name a different entity.
 func (m *mentions) meant(mention ids.ID) ids.ID {
 	var l leaving
 	if i := m.links.inSlot(mention.Index()); i != none && m.links.all[i].isSeen() {

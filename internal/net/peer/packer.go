@@ -7,21 +7,22 @@ import (
 	"github.com/entities/entities/internal/net/wire"
 )
 
-// A packer fills one packet. It decides how the room is shared between urgent links, the others, and pieces.
+// A packer fills one packet. It decides how to share the room between urgent links, other links (see queue), and the
+// pieces of parcels.
 type packer struct {
 	visit  *visit
 	played uint64 // see wire.InputReport
 	out    []byte // the header, and then the records
 	pieces []byte
-	limit  int // for the two together
-	half   int // of the room that there was after the header
+	limit  int // the most bytes for out and pieces together
+	half   int // half of the room that was left after the header
 	writer wire.RecordWriter
 
 	records records
 	record  []byte // working memory
 }
 
-// pack fills a packet after a header, and returns its length.
+// pack writes the header, records and pieces into packet, and returns the packet's length.
 func (k *packer) pack(v *visit, h wire.Header, packet []byte) int {
 	v.sentTick = h.Tick
 	k.visit, k.played = v, h.Inputs.Played
@@ -48,7 +49,7 @@ func (k *packer) pack(v *visit, h wire.Header, packet []byte) int {
 
 func (k *packer) room() int { return k.limit - len(k.out) - len(k.pieces) }
 
-// sendUrgent reports whether all of the urgent links fit.
+// sendUrgent sends the urgent links, and reports whether they all fit.
 func (k *packer) sendUrgent() bool {
 	v := k.visit
 	for i := v.queue.firstUrgent(); i != none; i = v.queue.firstUrgent() {
@@ -62,16 +63,18 @@ func (k *packer) sendUrgent() bool {
 	return true
 }
 
-// sendReferentsThatFit sends the referents of an urgent link, but leaves room for that.
+// sendReferentsThatFit sends as many referents (see path) of the urgent link i as fit, while leaving room for the
+// record of i itself.
 func (k *packer) sendReferentsThatFit(i linkID) {
 	const minWholeRecord = 6 // bytes
 	v, path := k.visit, &k.visit.path
 	k.record = k.records.append(k.record[:0], v, i, new(wire.RecordWriter))
-	kept := len(k.record) + binary.MaxVarintLen32 // the step to its slot may be longer
-	if kept > k.room() && kept <= k.half {        // it waits for the next packet
+	// With a margin, because the difference from the previous slot may take more bytes.
+	kept := len(k.record) + binary.MaxVarintLen32
+	if kept > k.room() && kept <= k.half { // the record waits for the next packet
 		return
 	}
-	if kept > k.room() { // it goes in pieces
+	if kept > k.room() { // the record becomes a transfer, so it needs no room here
 		kept = 0
 	}
 	path.cut(0)
@@ -89,19 +92,19 @@ func (k *packer) sendReferentsThatFit(i linkID) {
 		case v.queue.isReady(next) && !v.transfers.isSending(next):
 			k.step(next)
 		default:
-			path.skip() // that one goes in pieces, and is not waited for
+			path.skip() // this referent is sent in pieces, and an urgent link does not wait for it
 		}
 	}
 	k.limit += kept
-	path.markDeep(k.limit / minWholeRecord) // or each entity of a long chain would go down all of it again
+	path.markDeep(k.limit / minWholeRecord) // or each entity of a long chain would walk the whole chain again
 	path.cut(0)
 }
 
-// step puts a link on the path.
+// step pushes a link and its list of referents onto the path.
 func (k *packer) step(i linkID) { k.visit.path.push(i, k.records.referentsOf(k.visit, i)) }
 
-// sendOthers shares the rest of the packet between pieces and the links that are not urgent. The first of those goes
-// before any piece, or a long one might never find room.
+// sendOthers shares the rest of the packet between pieces and the links that are not urgent. The first such link goes
+// before any piece, because otherwise a long record might never find room.
 func (k *packer) sendOthers() {
 	v := k.visit
 	if v.queue.firstOther() != none && !k.sendOther() {
@@ -117,7 +120,8 @@ func (k *packer) sendOthers() {
 			}
 		}
 		k.sendPieces(k.room())
-		isAllSent := v.queue.firstOther() == none && v.queue.firstUrgent() == none // unless those pieces have let parked links go on
+		// False if sending the pieces has unparked some links.
+		isAllSent := v.queue.firstOther() == none && v.queue.firstUrgent() == none
 		if isAllSent || !k.sendUrgent() {
 			break
 		}
@@ -127,7 +131,8 @@ func (k *packer) sendOthers() {
 	}
 }
 
-// sendPrepared is sendOther for as long as the encoded world has the records ready, as it has nearly all.
+// sendPrepared is the fast path of sendOther. It sends links for as long as the encoded world has their records
+// prepared, which is true of nearly all records.
 func (k *packer) sendPrepared() {
 	v, out := k.visit, k.out
 	end, tick := k.limit-len(k.pieces)-encoded.MaxPreparedRecord, v.world.Tick()
@@ -152,7 +157,8 @@ func (k *packer) sendPieces(room int) {
 	}
 }
 
-// sendOther takes the first of the others one step on. It returns false if there is no room for that.
+// sendOther makes one step of progress with the first link that is not urgent: it sends the link or one of the link's
+// referents, or parks the links on the path. It returns false if the packet has no room for the record.
 func (k *packer) sendOther() bool {
 	v, path := k.visit, &k.visit.path
 	if path.len() == 0 {
@@ -163,7 +169,7 @@ func (k *packer) sendOther() bool {
 		k.step(first)
 	}
 	for next := path.awaited(); next != none; next = path.awaited() {
-		if !v.queue.isReady(next) || v.transfers.isSending(next) { // its pieces have to be sent first
+		if !v.queue.isReady(next) || v.transfers.isSending(next) { // the referent's pieces must be sent first
 			for ; path.len() > 0; path.pop() {
 				v.queue.park(path.last())
 			}
@@ -186,8 +192,8 @@ func (k *packer) sendInTurn(i linkID) bool {
 	return fits
 }
 
-// send puts the record of a link that is ready into the packet, or makes a transfer of it, or parks the link. It
-// returns false if the record has to wait for another packet.
+// send handles a link that is ready, in one of three ways: it puts the link's record into the packet, turns the record
+// into a transfer, or parks the link. It returns false if the record has to wait for another packet instead.
 func (k *packer) send(i linkID) bool {
 	v := k.visit
 	if v.transfers.last(i) == nil && !v.transfers.mustWait(i) {

@@ -4,17 +4,21 @@ import (
 	"github.com/entities/entities/internal/track"
 )
 
-// A path puts an entity that is new to a client after its referents: its parent, and the entities that it names. So
-// its OnAdd hooks find those set. It is a depth-first search that may outlast a packet: each step waits for the next.
+// A path orders records so that an entity that is new to the client is sent after its referents: its parent, and the
+// entities whose IDs it holds. The entity's OnAdd hooks then find those references set.
+//
+// The path is the stack of a depth-first search, which may continue over several packets. Each step on the stack waits
+// for the step above it to be sent.
 type path struct {
 	links     *links
 	transfers *transfers
 	steps     []step
-	referents []linkID // of all steps
+	referents []linkID // the referents of all steps, one list after another
 	marks     sideTable[walkState]
 }
 
-// A step is a link on the path. Its referents are those from a position on.
+// A step is a link on the path. Its referents begin at path.referents[first], and next is the index of the referent to
+// look at next.
 type step struct {
 	link        linkID
 	first, next int
@@ -25,7 +29,7 @@ type walkState uint8
 
 const (
 	onPath walkState = 1 << iota
-	isDeep           // in this tick it was found to wait for a chain that no packet could hold
+	isDeep           // in this tick, the link was found to wait for a chain of referents too long for any packet
 )
 
 func (p *path) isDeep(i linkID) bool { return p.marks.get(i)&isDeep != 0 }
@@ -47,14 +51,14 @@ func (p *path) pop() {
 	p.referents = p.referents[:s.first]
 }
 
-// cut drops all but the first few steps.
+// cut pops steps until at most kept steps are left.
 func (p *path) cut(kept int) {
 	for len(p.steps) > kept {
 		p.pop()
 	}
 }
 
-// awaited returns a referent of the last step that the client has to get first, or none.
+// awaited returns the next referent of the last step that must be sent before that step, or none.
 func (p *path) awaited() linkID {
 	s := &p.steps[len(p.steps)-1]
 	for ; s.next < len(p.referents); s.next++ {
@@ -66,17 +70,17 @@ func (p *path) awaited() linkID {
 	return none
 }
 
-// skip has the last step no longer wait for the referent that is awaited.
+// skip makes the last step stop waiting for the referent that awaited has returned.
 func (p *path) skip() { p.steps[len(p.steps)-1].next++ }
 
-// markDeep marks all steps but the last few.
+// markDeep sets isDeep on every step except the last spared steps.
 func (p *path) markDeep(spared int) {
 	for _, s := range p.steps[:max(0, len(p.steps)-spared)] {
 		p.marks[s.link] |= isDeep
 	}
 }
 
-// restart comes before the links change.
+// restart empties the path. Call it before the links change.
 func (p *path) restart() {
 	p.steps, p.referents, p.marks = track.Fitted(p.steps[:0], 0), track.Fitted(p.referents[:0], 0), p.marks[:0]
 }

@@ -1,8 +1,12 @@
 // Package peer is the server's side of one client.
 //
-// A Peer has two halves. The connection lasts as long as the client is there: it numbers packets, and carries messages
-// and inputs. The visit is all that concerns one encoded world: what the client may see there, and what it is known to
-// have. Each part of either is a type of its own, which says what it keeps true.
+// A Peer has two halves. The connection lasts as long as the client is connected: it numbers packets, and carries
+// messages and inputs. The visit lasts while the peer is on one server, and holds everything that concerns that
+// server's encoded world: what the client may see, and what the client is known to have.
+//
+// Each part of the two halves is a type that documents its own invariants. Start with link, the state for one entity.
+// The Sight decides which links exist, the ledger tracks what the client lacks of them, the queue orders them, and the
+// packer writes their records into packets.
 package peer
 
 import (
@@ -19,28 +23,28 @@ import (
 	"github.com/entities/entities/internal/world"
 )
 
-// A Peer is replica.Peer, which says what its methods do. Once it has left, it is the zero Peer.
+// A Peer implements replica.Peer, which documents the methods. A peer that has left is the zero Peer.
 type Peer struct {
 	conn  connection
 	visit *visit
 }
 
-// A connection is the part of a peer that knows of no world.
+// A connection is the part of a peer that does not depend on any world, and so survives MoveTo.
 type connection struct {
 	id      uint32
-	moves   uint64 // to another server
+	moves   uint64 // how many times the peer has moved to another server
 	options *option.Reading
 	health  wire.Health
 	sender  channel.Sender
-	isHeard bool   // an ack has come
+	isHeard bool   // an ack has arrived
 	sent    uint64 // bytes
 
-	mail   *mail       // nil until there is a message
-	inputs *inputQueue // likewise
+	mail   *mail       // nil until the first message
+	inputs *inputQueue // nil until inputs are first used
 	ack    wire.Ack    // working memory
 }
 
-// Init makes p a peer with a number, which sees nothing of a world yet.
+// Init makes p a peer of w, with the given id. The peer sees no entities yet.
 func (p *Peer) Init(id uint32, w *encoded.World) {
 	p.conn = connection{id: id, options: w.Options()}
 	p.visit = newVisit(w, &p.conn, 0)
@@ -48,7 +52,7 @@ func (p *Peer) Init(id uint32, w *encoded.World) {
 
 var errLeft = errors.New("the peer has left; have the client Reset, and Join again")
 
-// MoveTo begins a visit to another world, or raises a fault and changes nothing.
+// MoveTo begins a visit to another world. If it raises a fault, the peer is unchanged.
 func (p *Peer) MoveTo(w *encoded.World) {
 	c := &p.conn
 	switch {
@@ -84,7 +88,7 @@ func (p *Peer) Sight() *Sight {
 	return &p.visit.sight
 }
 
-// Prioritize sets the function that weighs the entities that wait.
+// Prioritize sets the function that gives a weight to each entity that waits to be sent.
 func (p *Peer) Prioritize(weight func(ids.ID) float32) {
 	if p.visit != nil {
 		p.visit.queue.weight = weight
@@ -116,7 +120,8 @@ func (p *Peer) Next(packet []byte) int {
 	if v == nil || v.world.Tick() == 0 || v.isWornOut() || !v.needsSync() && v.isDone() {
 		return 0
 	}
-	w := workspaces.Get().(*workspace) // which a panic in the game's code leaves to the collector
+	// Not released by defer: if the game's code panics, the workspace is left to the garbage collector.
+	w := workspaces.Get().(*workspace)
 	if v.needsSync() {
 		v.sync(w, p.conn.mail)
 	}
@@ -150,7 +155,7 @@ func (p *Peer) newHeader() wire.Header {
 	return h
 }
 
-// Ack takes an ack. It checks all of that before anything changes.
+// Ack processes an ack from the client. It validates the whole ack before it changes anything.
 func (p *Peer) Ack(data []byte) error {
 	if p.visit == nil {
 		return nil
@@ -164,7 +169,7 @@ func (p *Peer) Ack(data []byte) error {
 			return
 		}
 		if a.Peer != c.id && slices.Contains(a.Rivals, c.id) {
-			c.isHeard = true // which has the client turn to this peer
+			c.isHeard = true // the next packet then has IsHeard, which makes the client switch to this peer
 			return
 		}
 		if a.Peer != c.id {
@@ -211,7 +216,7 @@ func (c *connection) ensureInputs() *inputQueue {
 	return c.inputs
 }
 
-// Send has a message sent with the next tick.
+// Send queues a message, to be sent with the next tick.
 func (p *Peer) Send(op string, message any, isReliable bool) error {
 	return fault.Attempt(op, func() {
 		if p.visit == nil {
@@ -221,7 +226,7 @@ func (p *Peer) Send(op string, message any, isReliable bool) error {
 	})
 }
 
-// Messages yields the client's.
+// Messages yields the messages that have arrived from the client.
 func (p *Peer) Messages(yield func(any) bool) {
 	for p.conn.mail != nil && !p.conn.health.HasFailed() && p.conn.mail.hasMessage() {
 		var message any

@@ -9,11 +9,14 @@ import (
 	"github.com/entities/entities/internal/net/encoded"
 )
 
-// A queue has the links that are due to be sent, in order: the urgent ones, and then the others.
+// A queue holds the links that are due, which means that a record of them must be sent. The urgent links go first, and
+// then the others.
 //
-// A link is urgent while the peer owns it, and after that until the client has heard so. Otherwise the client would own
-// both its dead player and its new one. Each link that is due is parked, or is in one of the two lists. Those may also
-// have links that are not due, which are dropped when they come first.
+// A link is urgent while the peer owns its entity, and afterwards until the client has heard that the ownership has
+// ended. Otherwise the client could own both its dead player and its new player at once.
+//
+// Each due link is either parked, or in the list urgent or others. The two lists may also hold links that are not due.
+// Such a link is dropped when it reaches the front.
 type queue struct {
 	links          *links
 	due            int
@@ -21,10 +24,10 @@ type queue struct {
 	parked         []linkID
 
 	weight  func(ids.ID) float32
-	credits sideTable[float32] // the weights that each link has gathered while it waited
+	credits sideTable[float32] // the sum of the weights that each link has gathered while it waited
 
-	neglected int  // ticks for which the others have waited without a turn
-	hadTurn   bool // in this tick
+	neglected int  // for how many ticks in a row the others have had no room
+	hadTurn   bool // the others have had room in this tick
 }
 
 // A turn is a link's state in the queue.
@@ -32,12 +35,12 @@ type turn uint8
 
 const (
 	due      turn = 1 << iota
-	listed        // among the others
-	parked        // it waits for pieces to be sent or acked
-	disowned      // the client may still take the entity for its own
+	listed        // the link is in queue.others
+	parked        // the link waits for pieces to be sent or acked
+	disowned      // the client may still believe that it owns the entity
 )
 
-// maxNeglect is for how many ticks urgent links may take all the room.
+// maxNeglect is for how many ticks in a row the urgent links may take all the room. Then the others go first.
 const maxNeglect = 5
 
 // add makes a link due.
@@ -68,7 +71,7 @@ func (q *queue) remove(i linkID) {
 	q.credits.clear(i)
 }
 
-// noteOwner follows a change in whether the peer owns a link.
+// noteOwner is called when the peer gains or loses ownership of a link's entity. It makes the link urgent.
 func (q *queue) noteOwner(i linkID, isOwned bool) {
 	if !isOwned {
 		q.links.all[i].turn |= disowned
@@ -76,10 +79,10 @@ func (q *queue) noteOwner(i linkID, isOwned bool) {
 	q.urgent.Push(i)
 }
 
-// endUrgency notes that the client knows whether it owns a link.
+// endUrgency notes that the client has heard whether it owns the link's entity.
 func (q *queue) endUrgency(i linkID) { q.links.all[i].turn &^= disowned }
 
-// park puts a link that is due aside, until unpark.
+// park sets a due link aside until the next unpark.
 func (q *queue) park(i linkID) {
 	q.links.all[i].turn |= parked
 	q.parked = append(q.parked, i)
@@ -107,7 +110,7 @@ func (q *queue) firstUrgent() linkID {
 	return none
 }
 
-// firstOther returns the link that is to be sent next of the others, or none.
+// firstOther returns the next link to send that is not urgent, or none.
 func (q *queue) firstOther() linkID {
 	for q.others.Len() > 0 {
 		if i := *q.others.First(); q.isReady(i) {
@@ -118,7 +121,8 @@ func (q *queue) firstOther() linkID {
 	return none
 }
 
-// eachOther offers the others that are ready to a function, in order, until that declines to send one.
+// eachOther calls send for each ready link in q.others, in order, until send returns false. It removes the links that
+// it has passed from the list.
 func (q *queue) eachOther(send func(i linkID, l *link) bool) {
 	done := 0
 	for _, i := range q.others.All() {
@@ -132,13 +136,13 @@ func (q *queue) eachOther(send func(i linkID, l *link) bool) {
 	q.others.Drop(done)
 }
 
-// noteTurn notes that the others have had room in this tick.
+// noteTurn notes that the links that are not urgent have had room in this tick.
 func (q *queue) noteTurn() { q.hadTurn = true }
 
-// areOthersStarving reports whether they are to go before the urgent links.
+// areOthersStarving reports whether the links that are not urgent have waited so long that they must go first.
 func (q *queue) areOthersStarving() bool { return q.neglected >= maxNeglect && !q.hadTurn }
 
-// beginTick is called once in each, when all that is due has been added.
+// beginTick is called once in each tick, after all due links have been added.
 func (q *queue) beginTick(w *workspace) {
 	q.neglected++
 	if q.hadTurn {
@@ -150,7 +154,8 @@ func (q *queue) beginTick(w *workspace) {
 	}
 }
 
-// sortByCredit adds each link's weight to its credit, and puts those with the most first.
+// sortByCredit adds the weight of each link in q.others to its credit, and sorts the list with the highest credit
+// first.
 func (q *queue) sortByCredit(w *workspace) {
 	q.others.DeleteFunc(func(i linkID) bool {
 		if !q.isReady(i) {
@@ -167,16 +172,18 @@ func (q *queue) sortByCredit(w *workspace) {
 	slices.SortStableFunc(waiting, func(a, b linkID) int { return cmp.Compare(q.credits[b], q.credits[a]) })
 }
 
-// appendWeights appends the weights of some links, within bounds that let none starve.
+// appendWeights appends the weight of each link. It limits how far the weights can differ, so that no link starves. For
+// example, if the highest weight is 1024, a weight of 0.5 counts as 1, and a weight of 0 then counts as 1/8.
 func (q *queue) appendWeights(weights []float32, links []linkID) []float32 {
 	const (
 		heaviest    = 1e30 // so that credits stay finite
-		widestRatio = 1024 // between two weights above 0
-		zeroRatio   = 8    // between the lightest of those and 0
+		widestRatio = 1024 // the largest ratio between two positive weights
+		zeroRatio   = 8    // a weight of 0 counts as the lightest positive weight divided by this
 	)
 	lightest, most := float32(heaviest), float32(0)
 	for _, i := range links {
-		weight := float32(-1) // for one that is leaving, whose record is tiny
+		// Marks a link that is leaving sight; it gets the highest weight, because its record is tiny.
+		weight := float32(-1)
 		if q.links.all[i].isSeen() {
 			weight = q.weight(q.links.all[i].id)
 			if weight > 0 {

@@ -8,14 +8,15 @@ import (
 	"github.com/entities/entities/internal/plan"
 )
 
-// A viewer encodes the blobs of one link at a time, without the IDs and the private parts that its peer may not see.
+// A viewer encodes the blobs of one link at a time, as the link's peer may see them. It replaces the IDs of entities
+// that are out of sight with zero, and leaves out the private fields that are not for the peer.
 type viewer struct {
 	encoder   codec.Encoder
 	world     *encoded.World
 	links     *links
 	link      *link
 	entity    *encoded.Entity
-	referents []linkID // those of the IDs that it has kept
+	referents []linkID // the links of the entities in sight whose IDs the viewer has met since turnTo
 	blob, all []byte
 }
 
@@ -25,7 +26,7 @@ func (v *viewer) init() {
 	v.encoder.Withholds = func(f *plan.Field) bool { return v.entity.Kind.WhoGets(f)&v.link.audiences == 0 }
 }
 
-// turnTo makes v the viewer of a link that is in sight.
+// turnTo points v at the link i, which must be in sight.
 func (v *viewer) turnTo(w *encoded.World, links *links, i linkID) {
 	v.world, v.links, v.link = w, links, &links.all[i]
 	v.entity = &w.Entities()[v.link.id.Index()]
@@ -52,7 +53,7 @@ func (v *viewer) treePlace() wire.TreePlace {
 	return place
 }
 
-// changedAt returns the last tick at which a leaf changed that the peer gets, other than a personal one.
+// changedAt returns the last tick at which a leaf that the peer receives changed, not counting personal leaves.
 func (v *viewer) changedAt() uint64 {
 	e := v.entity
 	tick := v.world.Summary(e.ID.Index()).PublicAt
@@ -64,7 +65,7 @@ func (v *viewer) changedAt() uint64 {
 	return tick
 }
 
-// bytes returns the encoding of any blob, which is good until the next call.
+// bytes returns the encoding of a blob for this peer. The result is valid until the next call.
 func (v *viewer) bytes(f *wire.Leaf) []byte {
 	c := &v.entity.Cells[f.Index]
 	switch {
@@ -74,21 +75,21 @@ func (v *viewer) bytes(f *wire.Leaf) []byte {
 		return c.Data
 	}
 	if len(v.encoder.Concretes) > 0 {
-		clear(v.encoder.Concretes) // which has the names of any server
+		clear(v.encoder.Concretes) // viewers are shared by all servers, so the map may hold another server's type names
 	}
 	v.blob = f.AppendBlob(v.blob[:0], &v.encoder, c.Secret.Value)
 	return v.blob
 }
 
-// records makes the records of a visit. It only reads that.
+// records writes the records of a visit. It does not modify the visit.
 type records struct {
 	viewer *viewer
 	values []byte
 	bits   []int32
 }
 
-// referentsOf returns the links of a new entity's parent and of those that it names. The list is good until the next
-// call.
+// referentsOf returns the referents (see path) of a link that is new to the client, and nil for any other link. The
+// list is valid until the next call.
 func (r *records) referentsOf(v *visit, i linkID) []linkID {
 	if !v.views.mayWait(i) {
 		return nil
@@ -101,7 +102,8 @@ func (r *records) referentsOf(v *visit, i linkID) []linkID {
 	return r.viewer.referents
 }
 
-// prepared returns the summary whose prepared bytes are all the news of a link, as is usual, or nil.
+// prepared returns the entity's summary if the summary's prepared bytes are all that the client needs, which is the
+// usual case. Otherwise it returns nil.
 func prepared(v *visit, i linkID, l *link) *encoded.Summary {
 	if l.state&(seen|needsWhole|needsView) != seen || v.transfers.states.get(i) != 0 || v.views.hasLargeBlobs(i) {
 		return nil
@@ -113,7 +115,7 @@ func prepared(v *visit, i linkID, l *link) *encoded.Summary {
 	return s
 }
 
-// append appends the news of a link.
+// append appends the record of a link.
 func (r *records) append(b []byte, v *visit, i linkID, out *wire.RecordWriter) []byte {
 	l := &v.links.all[i]
 	slot := l.id.Index()
@@ -142,7 +144,8 @@ func (r *records) append(b []byte, v *visit, i linkID, out *wire.RecordWriter) [
 	return codec.InsertLength(b, start)
 }
 
-// appendLeaves appends a mask and the values, for a client that has the entity as of a baseline, or lacks it.
+// appendLeaves appends a mask and the values of the leaves that have changed since the tick baseline. If isWhole is
+// set, it appends all leaves.
 func (r *records) appendLeaves(b []byte, v *visit, i linkID, baseline uint64, isWhole bool) []byte {
 	viewer := r.viewer
 	viewer.turnTo(v.world, &v.links, i)
@@ -189,7 +192,7 @@ func (r *records) appendLeaves(b []byte, v *visit, i linkID, baseline uint64, is
 	return append(wire.AppendMask(b, bits), values...)
 }
 
-// appendChangedBlob appends nothing if the client has the blob.
+// appendChangedBlob appends a blob, whole or as edits. It appends nothing if the client already has the blob.
 func (r *records) appendChangedBlob(b []byte, v *visit, i linkID, f *wire.Leaf, baseline uint64) []byte {
 	e, l := r.viewer.entity, r.viewer.link
 	blob := &e.Cells[f.Index].Blob

@@ -10,7 +10,8 @@ import (
 	"github.com/entities/entities/internal/world"
 )
 
-// A Sight is what the game has asked a peer to see. It works out which links there should be, and their audiences.
+// A Sight is what the game has asked a peer to see. From that, a survey works out which links should exist, and which
+// audiences the peer belongs to for each.
 type Sight struct {
 	world                *encoded.World
 	links                *links
@@ -18,25 +19,25 @@ type Sight struct {
 	revealed             []grant
 	seesAll              bool
 
-	isNew     bool // it has changed since the last survey
-	isMissing bool // it names an entity that the encoded world lacks, or one that is off
-	isAhead   bool // it is from after a load or a rollback that the encoded world has not seen
+	isNew     bool // the sight has changed since the last survey
+	isMissing bool // the sight names an entity that the encoded world lacks, or that is off
+	isAhead   bool // a list was given after a load or a rollback that the encoded world has not yet seen
 }
 
-// A grant is one list of entities.
+// A grant is one list of entities that the game has given to See, SeeDisabled, Own or Reveal.
 type grant struct {
 	ids      []ids.ID
-	era      world.Era // in which it was given
+	era      world.Era // the era in which the game gave the list
 	audience string
 }
 
-// A wish is what a sight says of one link.
+// A wish is the state that the sight wants one link to have.
 type wish struct {
 	isSeen    bool
 	audiences encoded.Audiences
 }
 
-// See is replica.Peer.See. Like those that follow, it does nothing for a nil Sight.
+// See is replica.Peer.See. Like the other exported methods, it does nothing if s is nil.
 func (s *Sight) See(list []ids.ID) {
 	if s != nil {
 		s.isNew = s.isNew || s.seesAll
@@ -88,21 +89,21 @@ func (s *Sight) give(g *grant, list []ids.ID) {
 	}
 }
 
-// needsSurvey reports whether links that agreed with the sight at a tick may no longer do so.
+// needsSurvey reports whether the links, which agreed with the sight at the tick synced, may no longer agree with it.
 func (s *Sight) needsSurvey(synced uint64) bool {
 	hasCaughtUp := s.isAhead && s.world.Tick() != synced
 	mayCoverMore := s.world.WidenedAt() > synced && (s.isMissing || s.revealed != nil)
 	return s.isNew || hasCaughtUp || mayCoverMore
 }
 
-// noteReshaped notes that an entity in sight has been switched or become another type. If it has died, e is nil.
+// noteReshaped notes that an entity in sight has gone off or on, or has changed type. e is nil if the entity has died.
 func (s *Sight) noteReshaped(e *encoded.Entity) {
 	s.isMissing = s.isMissing || e == nil
 	s.isNew = s.isNew || e != nil && (s.revealed != nil || e.IsOff)
 }
 
-// survey returns a wish for each link, in the memory of the given ones. It calls enter for each entity that is to be
-// seen and has no link yet.
+// survey returns a wish for each link, indexed by linkID, and reuses the memory of wishes. It calls enter for each
+// entity that should be seen and is not in sight yet.
 func (s *Sight) survey(wishes []wish, enter func(ids.ID) linkID) []wish {
 	s.isNew, s.isMissing, s.isAhead = false, s.seesAll, false
 	wishes = mem.Lengthen(wishes[:0], len(s.links.all))
@@ -120,10 +121,11 @@ func (s *Sight) survey(wishes []wish, enter func(ids.ID) linkID) []wish {
 	return wishes
 }
 
-// covers reports whether a grant names the entity that has an ID in the encoded world.
+// covers reports whether id, as listed in the grant, means the entity that has this ID in the encoded world. After a
+// load or a rollback, the same ID may mean two different entities.
 func (s *Sight) covers(g *grant, id ids.ID) bool {
 	switch e := s.world.Find(id); {
-	case s.world.Era().Before(g.era): // the ID may mean an entity that the encoded world has yet to find in this one's place
+	case s.world.Era().Before(g.era): // the ID may mean an entity that the next Update will find in e's place
 		s.isAhead = true
 	case e == nil:
 		s.isMissing = true
@@ -134,7 +136,7 @@ func (s *Sight) covers(g *grant, id ids.ID) bool {
 }
 
 func (s *Sight) mark(wishes []wish, g *grant, enter func(ids.ID) linkID) []wish {
-	next := 0 // lists change little, so the link after the last is a good guess
+	next := 0 // lists change little between ticks, so the link after the previous one is a good guess
 	for _, id := range g.ids {
 		if g == &s.seen && s.world.IsOff(id) {
 			s.isMissing = true
@@ -172,7 +174,7 @@ func (s *Sight) markAll(wishes []wish, enter func(ids.ID) linkID) []wish {
 	return wishes
 }
 
-// admit adds the audience of a grant to the wishes for those of its entities that are seen.
+// admit adds the grant's audience to the wish of each entity that is in the grant and is to be seen.
 func (s *Sight) admit(wishes []wish, g *grant) {
 	for _, id := range g.ids {
 		i := s.links.ofSeen(id)

@@ -10,7 +10,7 @@ import (
 	"github.com/entities/entities/internal/world"
 )
 
-// tickets has the confirmations that a peer has yet to get to its client. The zero tickets has none.
+// tickets holds the tickets from Confirm that have yet to reach the client. The zero value is empty.
 type tickets struct{ byID map[ids.ID]confirmation }
 
 type confirmation struct {
@@ -35,8 +35,9 @@ func (t *tickets) of(e *encoded.Entity) wire.Ticket {
 	return wire.Ticket{}
 }
 
-// expire drops the tickets that have arrived, and those of entities that have stayed out of sight. A living one's is
-// kept until the client has had all of a much later tick, since until then it may still have the entity that it expects.
+// expire drops the tickets that the client has received, and the tickets of entities that have stayed out of sight for
+// channel.MaxTicks. If such an entity is alive, its ticket is kept until the client has acked all of a tick that much
+// later, because until then the client may still have the entity that it predicted.
 func (t *tickets) expire(links *links, w *encoded.World, settled uint64) {
 	maps.DeleteFunc(t.byID, func(id ids.ID, c confirmation) bool {
 		if i := links.ofSeen(id); i != none {

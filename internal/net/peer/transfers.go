@@ -8,35 +8,38 @@ import (
 	"github.com/entities/entities/internal/net/encoded"
 )
 
-// transfers has the records that were too large for a packet, and all of the same link after those, until they are
-// acked. Each has what has changed since the one before, and the client applies them in turn.
+// transfers holds the records that were too large for a packet, until they are acked. While a link has a transfer, its
+// later records become transfers too. Each has the changes since the previous transfer, and the client applies them in
+// order.
 //
-// A first try is sent at once, so that without loss a client is up to date in that tick. If the sender has no room to
-// keep it, one lost piece fails it. The next try then waits for room, and is sure to get through.
+// The first attempt is sent at once, so that the client is up to date in the same tick if nothing is lost. If the
+// sender has no room to keep the data, one lost piece makes that attempt fail. The next attempt then waits until there
+// is room to keep it, and so is sure to get through.
 type transfers struct {
 	links  *links
 	sender *channel.Sender
-	byLink map[linkID][]transfer // never empty
+	byLink map[linkID][]transfer // oldest first; no slice in the map is empty
 	states sideTable[bulk]
 }
 
-// A transfer is a record that is frozen at one tick, and goes in pieces.
+// A transfer is a record that is encoded once, at one tick, and then sent in pieces.
 type transfer struct {
 	parcel *channel.Parcel
 	tick   uint64
-	packet uint32 // the packet that it was made for
+	packet uint32 // the packet that the record was made for
 }
 
-// A bulk is a link's state among the transfers.
+// A bulk holds the flags that transfers keeps for a link.
 type bulk uint8
 
 const (
 	hasTransfers bulk = 1 << iota
-	isLarge           // its last record was too large for a packet
-	hasFailed         // so has its last transfer
+	isLarge           // the link's last record was too large for a packet
+	hasFailed         // the link's last transfer has failed
 )
 
-// maxUnsent is how many bytes of transfers may wait before no more are made. They would only grow stale.
+// maxUnsent is how many bytes of transfers may wait to be sent. Beyond that, only entities that the peer owns get new
+// transfers, because the data would just go stale in the queue.
 const maxUnsent = 256 << 10
 
 func (s *transfers) has(i linkID) bool { return s.states.get(i)&hasTransfers != 0 }
@@ -56,12 +59,12 @@ func (s *transfers) isSending(i linkID) bool {
 	return last != nil && !last.parcel.IsSent()
 }
 
-// hasSentAny reports whether all pieces of some transfer of a link have been sent.
+// hasSentAny reports whether at least one transfer of a link has had all its pieces sent.
 func (s *transfers) hasSentAny(i linkID) bool {
 	return s.last(i) != nil && s.byLink[i][0].parcel.IsSent()
 }
 
-// countSending returns for how many links that holds which are not due.
+// countSending returns how many links have a transfer with unsent pieces, not counting the links that are due.
 func (s *transfers) countSending() (n int) {
 	for i := range s.byLink {
 		if s.links.all[i].turn&due == 0 && s.isSending(i) {
@@ -71,7 +74,7 @@ func (s *transfers) countSending() (n int) {
 	return n
 }
 
-// areAllSent reports whether each piece of the transfers, and of descriptions, has been sent once.
+// areAllSent reports whether every piece of every transfer and description has been sent at least once.
 func (s *transfers) areAllSent() bool {
 	return s.sender.Unsent(channel.Urgent)+s.sender.Unsent(channel.Bulk) == 0
 }
@@ -86,13 +89,13 @@ func (s *transfers) mustWait(i linkID) bool {
 // noteLarge notes that a link's record is too large for a packet.
 func (s *transfers) noteLarge(i linkID) { *s.states.at(i) |= isLarge }
 
-// forget drops all that is known of a link.
+// forget cancels the transfers of a link, and clears its flags.
 func (s *transfers) forget(i linkID) {
 	s.cancel(i, 0)
 	s.states.clear(i)
 }
 
-// add sends the parcel of a transfer for the newest packet.
+// add posts the parcel of a link's new transfer, whose record was made for the newest packet.
 func (s *transfers) add(i linkID, parcel []byte, tick uint64) {
 	state := s.states.at(i)
 	stream, care := channel.Bulk, channel.Replaceable
@@ -109,7 +112,7 @@ func (s *transfers) add(i linkID, parcel []byte, tick uint64) {
 	*state = *state&^hasFailed | hasTransfers
 }
 
-// arrived yields the first transfers of a link as far as they have arrived, and drops them.
+// arrived yields and drops the transfers of a link, oldest first. It stops at the first transfer that has not arrived.
 func (s *transfers) arrived(i linkID) iter.Seq[transfer] {
 	return func(yield func(transfer) bool) {
 		all := s.byLink[i]
@@ -120,7 +123,8 @@ func (s *transfers) arrived(i linkID) iter.Seq[transfer] {
 	}
 }
 
-// dropFailed drops a transfer that has failed and those that build on it, and reports whether there was one.
+// dropFailed drops a link's first failed transfer and all later transfers, which build on it. It reports whether any
+// transfer had failed.
 func (s *transfers) dropFailed(i linkID) bool {
 	failed := slices.IndexFunc(s.byLink[i], func(t transfer) bool { return t.parcel.HasFailed() })
 	if failed >= 0 {
@@ -130,7 +134,7 @@ func (s *transfers) dropFailed(i linkID) bool {
 	return failed >= 0
 }
 
-// cancel drops all but the first few of a link's.
+// cancel stops and drops the transfers of a link, except for the oldest kept transfers.
 func (s *transfers) cancel(i linkID, kept int) {
 	if !s.has(i) {
 		return
@@ -149,7 +153,7 @@ func (s *transfers) set(i linkID, all []transfer) {
 	}
 }
 
-// cancelAll is for the end of a visit.
+// cancelAll cancels every transfer. It is called when the visit ends.
 func (s *transfers) cancelAll() {
 	for i := range s.byLink {
 		s.cancel(i, 0)

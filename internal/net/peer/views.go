@@ -10,32 +10,35 @@ import (
 	"github.com/entities/entities/internal/net/wire"
 )
 
-// views follows each entity's parent and personal blobs, as one peer may see them, and has them sent when that changes.
-// Of the small ones it keeps only a hash. A record has them all or none, so that nothing in it depends on what the peer
-// may not see.
+// views tracks each entity's view, which is its parent and its personal blobs as one peer may see them, and queues a
+// record when the view changes.
+//
+// For the parent and the small blobs, views keeps only one hash. A record has either all of them or none, so that
+// nothing in the record depends on what the peer may not see.
 type views struct {
 	world  *encoded.World
 	links  *links
 	ledger *ledger
 	all    sideTable[view]
-	large  map[linkID]map[*wire.Leaf]*wire.Blob // so that they can be sent as edits
+	large  map[linkID]map[*wire.Leaf]*wire.Blob // copies of the large personal blobs, so that they can be sent as edits
 }
 
 type view struct {
 	hash     uint64 // 0 for an entity with no parent in sight and no personal blob
 	revision uint32 // see wire.View
-	refers   bool   // the link has been reviewed, and may name other entities
+	refers   bool   // the link has been reviewed, and its entity may refer to other entities
 }
 
 var viewSeed = maphash.MakeSeed()
 
-// hasLargeBlobs reports whether any are kept for a link.
+// hasLargeBlobs reports whether copies of large personal blobs are kept for a link.
 func (s *views) hasLargeBlobs(i linkID) bool { return len(s.large) > 0 && s.large[i] != nil }
 
 // mayWait reports whether a link is new to the client, and could have referents that must go first.
 func (s *views) mayWait(i linkID) bool { return s.links.all[i].state&fresh != 0 && s.all.get(i).refers }
 
-// review works out the view of a link, and has it sent if it differs. The cause may be a change of the entity itself.
+// review recomputes the view of a link, and queues a record if the view has changed. isOwnChange says that the cause is
+// a change of the entity itself, and not of which entities are in sight. Only then does the revision go up.
 func (s *views) review(w *workspace, i linkID, isOwnChange bool) {
 	v := &w.viewer
 	v.turnTo(s.world, s.links, i)
@@ -65,10 +68,12 @@ func (s *views) review(w *workspace, i linkID, isOwnChange bool) {
 	s.ledger.markView(i)
 }
 
-// noteOwnChange has the next whole record of a link undo the client's own writes, whatever values it has.
+// noteOwnChange raises the revision of a link. The next whole record then overwrites what the client's game has written
+// to the entity, even if the record's values are unchanged.
 func (s *views) noteOwnChange(i linkID) { s.all.at(i).revision++ }
 
-// keepIfLarge keeps a personal blob if it is large, and reports whether such a one has changed.
+// keepIfLarge keeps a copy of a personal blob if the blob is large. It reports whether the blob is large and differs
+// from the previous copy.
 func (s *views) keepIfLarge(i linkID, f *wire.Leaf, data []byte, isNewTick bool) bool {
 	kept := s.large[i][f]
 	switch {
@@ -82,7 +87,7 @@ func (s *views) keepIfLarge(i linkID, f *wire.Leaf, data []byte, isNewTick bool)
 	case bytes.Equal(kept.Data, data):
 		return false
 	}
-	// Edits go by ticks. Where one tick has two values, the second goes whole.
+	// Edits are identified by their tick. So if a blob has two values in one tick, the second value is sent whole.
 	tick := s.world.Tick()
 	kept.Set(data, tick, isNewTick && kept.ChangedAt != tick)
 	if !isNewTick {
@@ -102,7 +107,7 @@ func (s *views) addLargeBlob(i linkID, f *wire.Leaf) *wire.Blob {
 	return s.large[i][f]
 }
 
-// drop forgets what a link has kept of its entity, which is about to be sent whole.
+// drop forgets the view of a link whose entity is about to be sent whole. It keeps the revision.
 func (s *views) drop(i linkID) {
 	revision := s.all.get(i).revision
 	s.forget(i)
@@ -111,20 +116,20 @@ func (s *views) drop(i linkID) {
 	}
 }
 
-// forget is drop for an entity that leaves sight.
+// forget forgets the view of a link whose entity leaves sight, including the revision.
 func (s *views) forget(i linkID) {
 	delete(s.large, i)
 	s.all.clear(i)
 }
 
-// noteFlip notes that an entity has entered or left sight, so that the references to it change.
+// noteFlip notes that an entity has entered or left sight, so that reviewAll reviews the links that refer to it.
 func (s *views) noteFlip(w *workspace, id ids.ID) {
 	if len(s.all) > 0 {
 		w.flipped[id] = true
 	}
 }
 
-// reviewLater has a link reviewed once the sight is settled.
+// reviewLater schedules a link for reviewAll, which runs once the links agree with the sight.
 func (s *views) reviewLater(w *workspace, i linkID) {
 	if s.hasSecrets(i) {
 		w.unreviewed = append(w.unreviewed, i)
@@ -135,7 +140,8 @@ func (s *views) hasSecrets(i linkID) bool {
 	return s.world.Summary(s.links.all[i].id.Index()).HasSecrets
 }
 
-// reviewAll follows a change of sight.
+// reviewAll reviews the links that a change of sight may have affected: links that refer to an entity that has entered
+// or left sight, links whose audiences have changed, and links given to reviewLater.
 func (s *views) reviewAll(w *workspace) {
 	const quickToClear = 1024
 	for i := 0; len(w.flipped) > 0 && i < len(s.all); i++ {

@@ -12,15 +12,16 @@ import (
 	"github.com/entities/entities/internal/world"
 )
 
-// A visit is all that a peer knows of one world. It ties the parts together, and keeps them in step with that world:
-// after a sync there is a seen link for just the entities that the sight covers, and each link with news is due.
+// A visit is a peer's state for one world. It ties the parts together, and keeps them in step with the world. After a
+// sync, exactly the entities that the sight covers have a seen link, and every link with news for the client is due.
 type visit struct {
 	world *encoded.World
 	stamp wire.Stamp
-	// The epoch is a tick of the world from before the visit, and origin what the sender's clock showed then.
+	// epoch is a tick of the world from just before the visit, and origin is the time on the sender's clock at that
+	// tick.
 	epoch, origin uint64
-	synced        uint64 // the tick as of which the links are
-	sentTick      uint64 // of the last packet
+	synced        uint64 // the tick of the world up to which the links are up to date
+	sentTick      uint64 // the tick of the last packet
 
 	sight     Sight
 	links     links
@@ -33,12 +34,12 @@ type visit struct {
 	tickets   tickets
 
 	sender    *channel.Sender
-	isAcked   bool            // by a client that has heard of this visit
-	catalog   *wire.Catalog   // as it was at the first packet
-	described map[uint32]bool // the checksums that the client has asked for
+	isAcked   bool            // an ack has arrived that the client wrote during this visit
+	catalog   *wire.Catalog   // the world's catalog at the time of the first packet
+	described map[uint32]bool // the checksums whose descriptions have been posted
 }
 
-// newVisit begins one at a time by the sender's clock.
+// newVisit begins a visit to w. now is the current time on the sender's clock.
 func newVisit(w *encoded.World, c *connection, now uint64) *visit {
 	sender := &c.sender
 	epoch := max(w.Tick(), 1) - 1
@@ -57,7 +58,7 @@ func newVisit(w *encoded.World, c *connection, now uint64) *visit {
 // now returns the time by the sender's clock, which counts the ticks of the connection.
 func (v *visit) now() uint64 { return v.origin + v.world.Tick() - v.epoch }
 
-// isWornOut reports whether the counters no longer fit a link.
+// isWornOut reports whether ticks or packet numbers have outgrown the 32-bit fields of a link.
 func (v *visit) isWornOut() bool {
 	return max(v.world.Tick()-v.epoch, v.sender.Newest()) >= math.MaxUint32-1
 }
@@ -72,11 +73,11 @@ func (v *visit) needsSync() bool {
 	return v.synced != v.world.Tick() || v.sight.isNew || v.ledger.hasLoss
 }
 
-// sync brings the links up to date with the acks, the encoded world and the sight. In a new tick it then posts the mail,
-// unless that is nil.
+// sync brings the links up to date with the acks, the encoded world and the sight. On the first sync of a tick it also
+// posts the outgoing messages, unless mail is nil.
 //
-// Changes are judged by the old sight before the new one is applied. So a client cannot tell from a record that a
-// reference has gone from one hidden entity to another.
+// Changes are judged by the old sight, before the new sight is applied. That way a client cannot tell from a record
+// that a reference has changed from one hidden entity to another.
 func (v *visit) sync(w *workspace, mail *mail) {
 	tick := v.world.Tick()
 	w.isNewTick = v.synced != tick
@@ -129,7 +130,7 @@ func (v *visit) noticeChanges(w *workspace) {
 	}
 }
 
-// noticeSecrets is for a link whose entity has a change that not every peer may see.
+// noticeSecrets handles a link whose entity has a change that not every peer may see.
 func (v *visit) noticeSecrets(w *workspace, i linkID) {
 	l := &v.links.all[i]
 	e := v.world.Find(l.id)
@@ -141,7 +142,7 @@ func (v *visit) noticeSecrets(w *workspace, i linkID) {
 	v.views.review(w, i, true)
 }
 
-// reshape is for a link whose entity has died, been switched or become another type.
+// reshape handles a link whose entity has died, gone off or on, or changed type.
 func (v *visit) reshape(w *workspace, i linkID) {
 	l := &v.links.all[i]
 	e := v.world.Find(l.id)
@@ -151,7 +152,7 @@ func (v *visit) reshape(w *workspace, i linkID) {
 		return
 	}
 	v.sight.noteReshaped(e)
-	l.audiences &= encoded.Owners // the other bits are those of its former kind
+	l.audiences &= encoded.Owners // the other bits stood for audiences of the entity's former kind
 	v.views.drop(i)
 	v.views.noteOwnChange(i)
 	v.ledger.restart(i)
@@ -193,7 +194,7 @@ func (v *visit) setAudiences(w *workspace, i linkID, to encoded.Audiences) {
 	l := &v.links.all[i]
 	changed := l.audiences ^ to
 	l.audiences = to
-	// Edits and pieces that are under way may tell of what is no longer the peer's to know.
+	// Edits and pieces that are in flight may reveal data that the peer may no longer see.
 	hasLargeParts := v.transfers.has(i) || v.views.hasLargeBlobs(i)
 	if changed&(encoded.Owners|v.world.Find(l.id).Kind.Gated) != 0 || hasLargeParts {
 		v.views.drop(i)
@@ -205,16 +206,17 @@ func (v *visit) setAudiences(w *workspace, i linkID, to encoded.Audiences) {
 	w.newAudiences = append(w.newAudiences, i)
 }
 
-// mention translates an ID in a message to the client, which the game gave in an era.
+// mention translates an ID for a message to the client. era is the era in which the game supplied the ID.
 func (v *visit) mention(id ids.ID, era world.Era, isReliable bool) ids.ID {
 	mention, i := v.mentions.of(id, era)
 	if i != none && isReliable {
-		v.ledger.markDirty(i) // a record of this tick, even an empty one, is what the client waits for
+		v.ledger.markDirty(i) // the client holds the message until it has a record of this tick, even an empty one
 	}
 	return mention
 }
 
-// describe sends the types that have a checksum, or the catalog that has it, once.
+// describe answers a request from the client. It sends the descriptions of the types with the given checksum, and of
+// the whole catalog if that has the checksum. Each checksum is answered only once.
 func (v *visit) describe(checksum uint32) {
 	types := v.world.Types().With(checksum)
 	isCatalog := v.catalog != nil && checksum == v.catalog.Sums.Checksum()
@@ -231,13 +233,14 @@ func (v *visit) describe(checksum uint32) {
 	v.sender.Post(wire.DescriptionsParcel(wire.DescriptionParcel, checksum, types), channel.Urgent, channel.Reliable)
 }
 
-// A workspace is the working memory of one call of Next. Peers share a few, rather than keep one each.
+// A workspace is the working memory of one call of Next. Peers share a pool of workspaces, to save memory.
 type workspace struct {
-	isNewTick                      bool     // this is the peer's first sync at the tick
-	changed, reshaped, withSecrets []linkID // by what the encoded world has found
+	isNewTick                      bool     // this is the peer's first sync in the tick
+	changed, reshaped, withSecrets []linkID // links, by the sort of change in the encoded world
 	wishes                         []wish
 	weights                        []float32
-	// The views of these links, and of any that refer to an entity that has entered or left sight, are yet to be reviewed.
+	// The views of these links have yet to be reviewed. So have the views that refer to an entity in flipped, which
+	// holds the entities that have entered or left sight.
 	unreviewed, newAudiences []linkID
 	flipped                  map[ids.ID]bool
 
@@ -252,7 +255,8 @@ var workspaces = sync.Pool{New: func() any {
 	return w
 }}
 
-// release gives the workspace back, and has it keep no peer alive.
+// release returns the workspace to the pool. It first clears the viewer's pointers, so that the pool keeps no peer
+// alive.
 func (w *workspace) release() {
 	w.viewer.turnAway()
 	workspaces.Put(w)
