@@ -8,8 +8,8 @@ import (
 	"github.com/entities/entities/internal/track"
 )
 
-// An adopter makes parsed records part of the mirrors, and tells the updater what that leaves to do in the world. It
-// cannot fail, and runs none of the game's code.
+// An adopter applies parsed records to the mirrors, and schedules the resulting changes to the world with the updater.
+// It cannot fail, and runs none of the game's code.
 type adopter struct {
 	parser      *parser
 	mirrors     *mirrors
@@ -17,10 +17,11 @@ type adopter struct {
 	despawner   *despawner
 	predictions *predictions
 	histories   *history.Recorders
-	stillUntil  uint64 // any entity was as its mirror has it until this tick
+	stillUntil  uint64 // every entity is known to have had its mirror's values until this tick
 }
 
-// adopt takes a record that was made for a packet at a tick, unless a later one of its slot has been taken.
+// adopt applies a record that was made for the given packet and tick. It ignores the record if the slot already has a
+// record from the same packet or a later one.
 func (a *adopter) adopt(r *record, packet, tick uint64) {
 	m := r.mirror
 	if m == nil {
@@ -103,7 +104,7 @@ func (a *adopter) adoptBlob(m *mirror, news *newBlob) task {
 		return restoreAll
 	}
 	a.mirrors.references.set(m, b, a.parser.references[news.firstReference:news.endReference])
-	return refresh // unless the revision of its view says that there is more to it
+	return refresh // adoptView adds restoreAll if the revision shows that the entity itself has changed
 }
 
 func (a *adopter) adoptView(m *mirror, view *wire.View) (todo task) {
@@ -119,7 +120,7 @@ func (a *adopter) adoptView(m *mirror, view *wire.View) (todo task) {
 	return todo
 }
 
-// vacate empties a mirror at a tick, and has its entity despawned.
+// vacate empties a mirror whose entity is gone at tick, and schedules the despawn of its local entity.
 func (a *adopter) vacate(m *mirror, hasDied bool, tick uint64) {
 	remote := m.remote()
 	a.despawner.dismiss(a.mirrors.departureOf(m, hasDied))
@@ -128,7 +129,7 @@ func (a *adopter) vacate(m *mirror, hasDied bool, tick uint64) {
 	a.updater.refreshReferrers(remote)
 }
 
-// sweep drops all that the client has from before a packet.
+// sweep vacates every mirror whose last record is from before the given packet. See wire.Header.Sweep.
 func (a *adopter) sweep(packet, tick uint64) {
 	for _, m := range a.mirrors.bySlot.sorted() {
 		if m.packet < packet && m.generation != 0 {

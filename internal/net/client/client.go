@@ -1,9 +1,13 @@
-// Package client makes a world follow what one peer sees.
+// Package client keeps a local world in step with what one peer on a server sees.
 //
-// A Client has two halves. The connection lasts until Reset: it carries acks, messages and inputs. The visit is all that
-// concerns one world of one peer. There a packet goes three steps. The parser reads and checks all of it, and changes
-// nothing. The adopter makes it part of the mirrors, which are what the server last sent. The updater then makes the
-// game's world agree with those, and only that step runs the game's hooks.
+// A Client has two halves. The connection lasts until Reset, and carries acks, messages and inputs. The visit holds
+// everything that concerns one world of one peer, and ends when the peer moves to another server.
+//
+// A packet goes through three steps in the visit. The parser reads and checks the whole packet, and changes nothing.
+// The adopter applies it to the mirrors, which hold each entity as the server last sent it. The updater then makes the
+// game's world agree with the mirrors. Only this last step runs the game's hooks.
+//
+// A remote ID is an entity's ID on the server, and a local ID is its ID in the client's world.
 package client
 
 import (
@@ -19,12 +23,12 @@ import (
 	"github.com/entities/entities/internal/world"
 )
 
-// A Client is replica.Client, which says what its methods do.
+// A Client implements replica.Client, which documents the methods.
 type Client struct {
 	world   *world.World
 	options *option.Reading
-	told    int  // how many of the skipped paths have been reported
-	isBusy  bool // it is running hooks
+	told    int  // how many of options.Skipped have been passed to options.Report
+	isBusy  bool // a call that may run hooks is in progress
 	ackSize int
 
 	follower    follower
@@ -45,7 +49,7 @@ func (c *Client) Init(w *world.World, options *option.Reading) {
 	c.visit = newVisit(c)
 }
 
-// enter begins a call that runs hooks.
+// enter begins a call that may run hooks. It panics if one of those hooks has called back into the client.
 func (c *Client) enter(op string) {
 	if c.isBusy {
 		world.Panicf("%s: it is called from a hook that the client has run; call it from the main loop", op)
@@ -55,7 +59,7 @@ func (c *Client) enter(op string) {
 
 func (c *Client) leave() { c.isBusy = false }
 
-// Receive takes a packet.
+// Receive processes a packet from the peer.
 func (c *Client) Receive(packet []byte) error {
 	const op = "replica.Client.Receive"
 	c.enter(op)
@@ -77,7 +81,7 @@ func (c *Client) Receive(packet []byte) error {
 	return err
 }
 
-// read takes a packet into the mirrors. It reports whether that begins or ends a tick.
+// read applies a packet to the mirrors. It reports whether the packet is the first or the last of a tick.
 func (c *Client) read(packet []byte) (atTickBoundary bool) {
 	if c.visit.isRewound() {
 		fault.Check(wire.ErrRewound)
@@ -90,7 +94,7 @@ func (c *Client) read(packet []byte) (atTickBoundary bool) {
 		c.conn.dropIncoming()
 	case h.Moves > c.visit.moves:
 		c.predictions.giveUpAll(&c.despawner)
-	case h.Moves < c.visit.moves: // it is late, and of a world that the peer has left
+	case h.Moves < c.visit.moves: // a late packet, from a world that the peer has left
 		return false
 	default:
 		return c.readBody(h, records)
@@ -111,7 +115,7 @@ func (c *Client) readBody(h *wire.Header, records []byte) (atTickBoundary bool) 
 	}
 	isParsed := v.parse(h, records)
 
-	// From here on the packet is believed.
+	// The packet has passed its checks. From here on it changes the client's state.
 	c.follower.follow(h)
 	atTickBoundary = h.IsLast || h.Tick > v.progress.latest
 	c.predictions.noteDespawns(v, conn.inputs.newest)
@@ -122,7 +126,7 @@ func (c *Client) readBody(h *wire.Header, records []byte) (atTickBoundary bool) 
 	return atTickBoundary
 }
 
-// endVisit begins a new one, and leaves the despawning of the old one's entities to its updater.
+// endVisit replaces the visit with a new one. The old visit's entities are despawned when the new visit's updater runs.
 func (c *Client) endVisit() {
 	c.visit.mirrors.dismissAll(&c.despawner)
 	for r := range c.histories.All() {
@@ -143,7 +147,7 @@ func (c *Client) Reset() {
 	c.visit.updater.apply(true)
 }
 
-// Revert makes one entity what the server last sent.
+// Revert resets one entity to what the server last sent.
 func (c *Client) Revert(local ids.ID) {
 	c.enter("replica.Client.Revert")
 	defer c.leave()
@@ -153,7 +157,7 @@ func (c *Client) Revert(local ids.ID) {
 	}
 }
 
-// RevertAll is Revert for all of them.
+// RevertAll is Revert for every replicated entity.
 func (c *Client) RevertAll() {
 	c.enter("replica.Client.RevertAll")
 	defer c.leave()
@@ -166,10 +170,10 @@ func (c *Client) RevertAll() {
 	c.visit.updater.apply(true)
 }
 
-// Local returns the ID that an entity of the server has here, or zero.
+// Local returns the local ID of the entity that has the given ID on the server, or zero.
 func (c *Client) Local(remote ids.ID) ids.ID { return c.visit.mirrors.localOf(remote) }
 
-// Remote returns the server's ID for an entity here, or zero.
+// Remote returns the server's ID for a local entity, or zero.
 func (c *Client) Remote(local ids.ID) ids.ID {
 	if d, isDeparting := c.despawner.departing[local]; isDeparting {
 		return d.remote
@@ -207,16 +211,16 @@ func (c *Client) Tick(local ids.ID) uint64 {
 // Complete returns the latest tick of which everything has arrived.
 func (c *Client) Complete() uint64 { return c.visit.progress.complete }
 
-// Latest returns the newest tick of which anything has.
+// Latest returns the newest tick of which any packet has arrived.
 func (c *Client) Latest() uint64 { return c.visit.progress.latest }
 
-// Advance moves the clock on, and returns the moment to draw.
+// Advance moves the clock forward by the given number of ticks, and returns the moment to draw.
 func (c *Client) Advance(ticks float64) float64 {
 	c.visit.clock.advance(ticks, c.Latest(), c.histories.Reach())
 	return c.visit.clock.shown()
 }
 
-// Remember has a history record from now on.
+// Remember records the current entities in r, and adds r to the histories that the client feeds.
 func (c *Client) Remember(r history.Recorder) *history.Handle {
 	r.Advance(c.Latest())
 	c.visit.budget.lift()
@@ -228,9 +232,9 @@ func (c *Client) Remember(r history.Recorder) *history.Handle {
 	return c.histories.Add(r)
 }
 
-// SetAckSize sets the most that AppendAck appends.
+// SetAckSize sets the most bytes that AppendAck appends.
 func (c *Client) SetAckSize(n int) {
-	const most = 1 << 30 // which is more than an ack ever has, and small enough to add to without overflow
+	const most = 1 << 30 // larger than any ack, but small enough that adding to it cannot overflow
 	c.ackSize = min(max(n, channel.MinPacket), most)
 }
 
@@ -249,7 +253,7 @@ func (c *Client) Send(op string, message any, isReliable bool) error {
 	return fault.Attempt(op, func() { c.conn.mail.send(c.conn, message, c.visit, isReliable) })
 }
 
-// Messages yields the server's.
+// Messages yields the messages that have arrived from the server.
 func (c *Client) Messages(yield func(any) bool) {
 	for message, ok := c.conn.mail.pop(); ok; message, ok = c.conn.mail.pop() {
 		if message != nil && !yield(message) {

@@ -8,47 +8,50 @@ import (
 	"github.com/entities/entities/internal/net/wire"
 )
 
-// A clock is the moment that a client draws, in the server's ticks.
+// A clock chooses the moment that a client draws, in the server's ticks. It trails the server by enough that nearly
+// every tick arrives before it is drawn.
 //
-// It keeps the client's own time, and how far ahead of that the latest tick was just before each of the last ticks
-// came. A moment that is nearly as far behind as the least of those leads will nearly always have its next tick.
+// The clock keeps the client's own time, in own. A lead is the latest tick received minus the own time. The clock
+// records the lead just before each new tick arrives, when the lead is at its lowest, and steers towards own plus one
+// of the lowest recent leads.
 type clock struct {
 	moment, own float64
 
 	latest    uint64
-	arrivedAt float64 // the own time at which that was first seen
-	lead      float64 // at the last call
+	arrivedAt float64 // the own time at which the tick in latest was first seen
+	lead      float64 // the lead at the last call of advance
 	leads     []float64
-	oldest    int     // of those, once there are enough
-	usualLead float64 // the low one that the clock steers by
+	oldest    int     // the index of the oldest entry in leads, once leads is full
+	usualLead float64 // the low lead that the clock steers by
 }
 
 const (
 	leadsKept = 128
-	// lateShare is one in how many ticks may come too late.
+	// lateShare sets how many ticks may arrive too late to be drawn: one in 48.
 	lateShare = 48
-	// outage is how many ticks of silence, or of error, are no longer taken for jitter.
+	// outage is the limit of jitter, in ticks. A longer silence counts as an outage, and a larger error makes the clock
+	// jump forward or measure afresh.
 	outage = 10
-	// maxSlew is how much faster or slower than the client's own time the clock may run.
+	// maxSlew is the fraction by which the clock may run faster or slower than the client's own time.
 	maxSlew = 0.1
-	// margin is how many ticks further back it stays.
+	// margin is how many ticks the clock stays further behind than the leads require, for safety.
 	margin = 0.25
 	// defaultMaxLag is how far the clock of a client without a history may fall behind the latest tick.
 	defaultMaxLag = 16
 )
 
-// shown returns the moment as an input carries it.
+// shown returns the moment, rounded down to the resolution with which an input carries it.
 func (k *clock) shown() float64 {
 	return math.Floor(k.moment*wire.MomentsPerTick) / wire.MomentsPerTick
 }
 
-// advance moves the clock on by so many of the client's ticks. The latest tick is 0 before the first packet, and
-// reach is that of the client's histories.
+// advance moves the clock forward by ticks of the client's own time. latest is the newest tick received, or 0 before
+// the first packet. reach is how many ticks the client's longest history keeps, or 0.
 func (k *clock) advance(ticks float64, latest, reach uint64) {
 	if latest == 0 {
 		return
 	}
-	if !(ticks >= 0 && ticks < math.MaxInt32) { // which a NaN is not
+	if !(ticks >= 0 && ticks < math.MaxInt32) { // negated, so that a NaN is caught too
 		ticks = 0
 	}
 	k.own += ticks
@@ -72,7 +75,7 @@ func (k *clock) noteArrival(latest uint64) {
 	now := float64(latest) - k.own
 	switch {
 	case k.latest == 0 || math.Abs(now-k.usualLead) > outage+k.spread():
-		// The line has become another, or one of the ends has stood still.
+		// This is the first tick, the latency has changed sharply, or one end has paused. So start measuring afresh.
 		k.leads = append(k.leads[:0], now-1)
 		k.oldest = 0
 	case k.own-k.arrivedAt > outage:
@@ -90,7 +93,7 @@ func (k *clock) noteArrival(latest uint64) {
 // spread returns how much the leads have varied.
 func (k *clock) spread() float64 { return slices.Max(k.leads) - k.usualLead }
 
-// lowest returns the number in a list that has n others below it.
+// lowest returns the number that would be at index n if numbers were sorted. With n = 0 that is the minimum.
 func lowest(numbers []float64, n int) float64 {
 	var low [leadsKept/lateShare + 1]float64
 	for i := range low {

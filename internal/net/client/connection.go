@@ -6,42 +6,43 @@ import (
 	"github.com/entities/entities/internal/save/option"
 )
 
-// A connection is the part of a client that knows of no world. It writes the acks, and shares their room.
+// A connection is the part of a client that does not depend on any world. It writes the acks, and divides their room
+// between the list of received packets, the inputs and the messages.
 type connection struct {
 	health   wire.Health
-	receiver channel.Receiver // of the peer's packets
-	sender   channel.Sender   // of the acks that have pieces
-	acks     uint64           // how many there have been, which is the sender's clock
+	receiver channel.Receiver // receives the peer's packets
+	sender   channel.Sender   // sends the acks that carry pieces
+	acks     uint64           // how many acks have been written; this serves as the sender's clock
 	mail     mail
 	inputs   inputLog
 }
 
 // How an ack's room is divided when there is too little.
 const (
-	gapShare     = 4 // the packets that have come take at most one part in so many
-	messageTurn  = 4 // messages get room in at least one ack in so many,
-	messageShare = 4 // and then one part in so many
+	gapShare     = 4 // the list of received packets takes at most 1/4 of the ack
+	messageTurn  = 4 // messages get room in at least every 4th ack,
+	messageShare = 4 // and then get 1/4 of that ack
 )
 
 func newConnection(options *option.Reading) *connection {
 	return &connection{mail: mail{coder: wire.NewMessages(options)}}
 }
 
-// dropIncoming forgets all that has come from a peer that never heard of this client. What the client has sent is
-// still to be delivered.
+// dropIncoming forgets everything that has arrived from a peer that never received an ack from this client. The
+// client's outgoing messages and inputs are kept, and will be delivered to the next peer.
 func (c *connection) dropIncoming() {
 	c.receiver = channel.Receiver{}
 	c.mail.dropIncoming()
 }
 
-// endVisit notes that the IDs and the moments in what has been sent or has come so far are of another world.
+// endVisit notes that the IDs and the moments in all inputs and messages so far belong to a previous world.
 func (c *connection) endVisit() {
 	c.inputs.foreign = c.inputs.newest
 	c.mail.isParsed = false
 }
 
-// takeHeader takes what a packet says of acks, inputs and messages. It returns the earliest tick to which a message may
-// belong that is yet to be decoded.
+// takeHeader processes what a packet says about acks, inputs and messages. It returns the earliest tick that a message
+// which is not yet decoded can belong to.
 func (c *connection) takeHeader(h *wire.Header) (horizon uint64) {
 	if h.Sections.Has(wire.HasAck) {
 		c.sender.Take(h.Ack, c.acks)
@@ -51,7 +52,7 @@ func (c *connection) takeHeader(h *wire.Header) (horizon uint64) {
 	return c.mail.takeHeader(h)
 }
 
-// beginAck moves the sender's clock on.
+// beginAck advances the sender's clock, and expires the packets and the messages that have waited too long.
 func (c *connection) beginAck() {
 	c.acks++
 	c.sender.Expire(c.acks)
@@ -59,7 +60,8 @@ func (c *connection) beginAck() {
 	c.mail.outbox.Expire(&c.sender, c.acks)
 }
 
-// appendAck completes an ack, and appends it in at most so many bytes. Messages may have to wait.
+// appendAck fills in the rest of a, and appends it in at most size bytes. If holdsMessages is set, the ack carries no
+// pieces, so outgoing messages wait.
 func (c *connection) appendAck(b []byte, a wire.Ack, size int, holdsMessages bool) []byte {
 	start := len(b)
 	limit := start + size - channel.SealSize
@@ -67,7 +69,8 @@ func (c *connection) appendAck(b []byte, a wire.Ack, size int, holdsMessages boo
 	if c.inputs.received < c.inputs.newest {
 		a.Sections |= wire.HasInputs
 	}
-	if c.sender.HasOpen() && !holdsMessages { // even without pieces, since the answer to a later ack is how a loss shows
+	// Even if no piece is waiting, because a loss shows only when the peer answers a later numbered ack.
+	if c.sender.HasOpen() && !holdsMessages {
 		a.Sections |= wire.HasPieces
 	}
 

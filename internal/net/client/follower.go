@@ -7,26 +7,29 @@ import (
 	"github.com/entities/entities/internal/net/wire"
 )
 
-// A follower decides which peer a client listens to. The zero follower has met none.
+// A follower decides which peer a client listens to. The zero follower has no peer yet.
 //
-// After a Reset, the first packet to come may be a late one, of a peer that will never answer. So until the peer that
-// it follows has answered, the client names in its acks the others that it has heard, and turns to one that answers.
+// After a Reset, the first packet to arrive may be a late packet from an old peer that will never answer. So until the
+// current peer has answered, the client lists in its acks the other peers that it has heard from (the rivals), and
+// switches to a rival that answers.
 type follower struct {
 	peer       uint32
 	hasPeer    bool
-	isAnswered bool     // the peer has had one of the client's acks
-	wasReset   bool     // at least once
-	rivals     []uint32 // those others
+	isAnswered bool     // the peer has received one of the client's acks
+	wasReset   bool     // Reset has been called at least once
+	rivals     []uint32 // the other peers that the client has heard from
 	former     []uint32 // the last few peers, whose packets may still be on their way
 }
 
-// replacesPeer raises a fault for a packet that the client is not to take. It reports whether the packet's peer takes
-// the place of the one that has been followed so far.
+// replacesPeer reports whether the client should switch from its current peer to the packet's peer. It raises a fault
+// for a packet that the client must refuse.
 func (f *follower) replacesPeer(h *wire.Header) bool {
 	if f.hasPeer && h.Peer == f.peer {
 		return false
 	}
-	const nearby = 256 // The peers of one server are numbered in turn, so a later one need not be asked.
+	// A server numbers its peers consecutively, so a slightly higher number is a newer peer, which the client follows
+	// without waiting for an answer.
+	const nearby = 256
 	isUnsure, isRival := f.wasReset && !f.isAnswered, slices.Contains(f.rivals, h.Peer)
 	switch {
 	case slices.Contains(f.former, h.Peer):
@@ -43,12 +46,12 @@ func (f *follower) replacesPeer(h *wire.Header) bool {
 	return f.hasPeer
 }
 
-// appendToLast returns the last few of a list and one more peer.
+// appendToLast appends peer to list, and returns at most the last few entries.
 func appendToLast(few int, list []uint32, peer uint32) []uint32 {
 	return append(list[max(0, len(list)+1-few):], peer)
 }
 
-// follow notes a packet that has been believed.
+// follow notes the peer of a packet that has been accepted.
 func (f *follower) follow(h *wire.Header) {
 	f.peer, f.hasPeer = h.Peer, true
 	if h.IsHeard {
@@ -56,7 +59,7 @@ func (f *follower) follow(h *wire.Header) {
 	}
 }
 
-// dropPeer has the packets of the present peer refused from now on.
+// dropPeer stops following the current peer, and refuses its packets from now on.
 func (f *follower) dropPeer() {
 	const remembered = 16
 	if f.hasPeer {

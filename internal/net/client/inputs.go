@@ -12,18 +12,19 @@ import (
 	"github.com/entities/entities/internal/world"
 )
 
-// An inputLog has the last inputs of a client, and chooses those that an ack carries. Always received <= newest.
+// An inputLog holds a client's recent inputs, and chooses which of them each ack carries. Always received <= newest.
 type inputLog struct {
 	newest   uint64
-	offered  uint64 // all up to this one have been in an ack
-	received uint64 // the peer has all up to this one, or has dropped them
-	ahead    uint32 // and it has these after that; see wire.InputReport
-	foreign  uint64 // all up to this one are from before the present visit
+	offered  uint64 // the inputs up to this number have been in an ack
+	received uint64 // the peer has received or dropped the inputs up to this number
+	ahead    uint32 // which later inputs the peer has; see wire.InputReport.Ahead
+	foreign  uint64 // the inputs up to this number are from before the current visit
 	typ      *plan.Type
 	encoded  *[wire.MaxInputs]wire.Input
 	values   any // a *typedInputs
 
-	// The last that have been repeated in turn, of those that the peer misses and of those that it has not told of.
+	// Where the two round robins of repeatInTurn have stopped: lastMissing among the inputs that the peer is known to
+	// miss, and lastUnknown among the inputs that the peer has not reported on.
 	lastMissing, lastUnknown uint64
 }
 
@@ -32,11 +33,11 @@ func (l *inputLog) numbered(n uint64) *wire.Input { return &l.encoded[n%wire.Max
 // oldest returns the number of the first input that the log holds.
 func (l *inputLog) oldest() uint64 { return max(l.newest, wire.MaxInputs) - wire.MaxInputs + 1 }
 
-// append appends inputs that the peer lacks, in about room bytes. The first of them may exceed that, up to most bytes.
+// append appends inputs that the peer lacks, in about room bytes. The first input may exceed that, up to most bytes.
 //
-// Those never sent go first, and then those that the peer is known to miss. Next comes the last one of the ack
-// before, so that one lost ack delays it by only a tick. The room that is left repeats the others in turn, which makes
-// up for an outage before the peer can tell of it.
+// Inputs that have never been sent go first, and then inputs that the peer is known to miss. Next comes the newest
+// input of the previous ack, so that one lost ack delays that input by only a tick. Any room that is left repeats the
+// other inputs, round robin. That makes up for an outage before the peer can report it.
 func (l *inputLog) append(b []byte, room, most int) []byte {
 	first := max(l.received+1, l.oldest())
 	section := wire.Inputs{First: first, Foreign: max(l.foreign+1, first) - first}
@@ -59,8 +60,8 @@ func (l *inputLog) append(b []byte, room, most int) []byte {
 	return w.End()
 }
 
-// repeatInTurn adds the inputs from first to last that the peer is not known to have, until only so much room is left.
-// It goes on after the input at which it stopped before.
+// repeatInTurn adds the inputs from first to last that the peer is not known to have, until only spared bytes of room
+// are left. It works round robin: it starts after the input *stoppedAt, and updates *stoppedAt.
 func (l *inputLog) repeatInTurn(w *wire.InputWriter, stoppedAt *uint64, first, last uint64, spared int) {
 	for range last + 1 - first {
 		next := *stoppedAt + 1
@@ -88,7 +89,8 @@ func (l *inputLog) takeReport(report wire.InputReport) {
 	}
 }
 
-// typedInputs has the inputs of a log as the server will decode them, but with the client's IDs.
+// typedInputs holds the values of an inputLog's inputs, for Predict. Each has been encoded and decoded, so it is
+// exactly what the server will see, except that its IDs are local.
 type typedInputs[I any] struct {
 	ring    [wire.MaxInputs]I
 	scratch I // the input that is being sent, which may yet be refused
@@ -97,7 +99,8 @@ type typedInputs[I any] struct {
 	encoded []byte
 }
 
-// inputsOf returns the inputs of a client, and begins them if there are none. It panics if they are of another type.
+// inputsOf returns the client's typedInputs, which it creates on first use. It panics if the client's inputs are of a
+// type other than I.
 func inputsOf[I any](op string, c *Client) *typedInputs[I] {
 	log := &c.conn.inputs
 	if log.values == nil {
@@ -105,7 +108,7 @@ func inputsOf[I any](op string, c *Client) *typedInputs[I] {
 		typed := &typedInputs[I]{encoder: wire.NewMessageEncoder()}
 		typed.encoder.TranslateID = func(local ids.ID) ids.ID { return c.visit.mirrors.mentionOf(local) }
 		typed.reader.Init(wire.NewTypes(nil, c.options))
-		typed.reader.Defaults = nil // which the server lacks
+		typed.reader.Defaults = nil // the server decodes inputs without defaults too
 		typed.reader.TranslateID = func(sent ids.ID) ids.ID { return c.visit.mirrors.mentioned(sent) }
 		log.values = typed
 		log.encoded = new([wire.MaxInputs]wire.Input)
@@ -158,7 +161,8 @@ func Predict[F, I any](c *Client, local ids.ID, step func(*F, I)) {
 	v.writer.writeLeaves(m, row, part.Leaves)
 	typed, log := inputsOf[I](op, c), &c.conn.inputs
 	for n, newest := max(v.played.by(c.Tick(local))+1, log.oldest()), log.newest; n <= newest; n++ {
-		now, row := c.world.Find(local) // anew, since a hook or a step may have despawned the entity, or detached its F
+		// Look it up each time, because a hook or a step may have despawned the entity or detached its F.
+		now, row := c.world.Find(local)
 		if now != table || table.At(&part.Place, row) == nil {
 			return
 		}

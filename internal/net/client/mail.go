@@ -6,22 +6,23 @@ import (
 	"github.com/entities/entities/internal/net/wire"
 )
 
-// mail is the messages of a connection, in both directions. One that has come is decoded as soon as it has nothing more
-// to wait for, since the client forgets in time what the server's IDs stood for.
+// mail handles the messages of a connection, in both directions. An incoming message is decoded (released) as soon as
+// it has nothing more to wait for, and not when the game reads it. The reason is that the client eventually forgets
+// which entities the server's IDs stood for.
 type mail struct {
 	coder     *wire.Messages
 	outbox    channel.Outbox
 	inbox     channel.Inbox
 	owesCount bool // the peer is waiting to hear how many messages have been read
 
-	released int      // how many of the reliable ones have been decoded
-	awaited  []ids.ID // what the next names, and is not known to have arrived
-	isParsed bool     // the next has been read for that
+	released int      // how many messages at the front of inbox.Reliable have been decoded
+	awaited  []ids.ID // the IDs in the next reliable message whose entities may not have arrived
+	isParsed bool     // awaited has been filled in for the next reliable message
 }
 
 func (m *mail) dropIncoming() { *m = mail{coder: m.coder, outbox: m.outbox} }
 
-// send takes a message from the game, or raises a fault.
+// send queues a message from the game, or raises a fault. It drops an unreliable message for which there is no room.
 func (m *mail) send(c *connection, message any, v *visit, isReliable bool) {
 	data, _ := m.coder.Encode(m.coder.ValueOf(message), v.stamp, v.mirrors.mentionOf)
 	if room, hasRoom := m.outbox.Reserve(len(data), isReliable, c.acks); hasRoom {
@@ -45,7 +46,7 @@ func (m *mail) takeHeader(h *wire.Header) (horizon uint64) {
 	m.outbox.TakeRead(h.Read)
 	m.owesCount = m.owesCount || h.Sections.Has(wire.HasUnread)
 	horizon = h.Horizon
-	if m.inbox.Arrived() >= h.Posted { // though the peer has not heard so
+	if m.inbox.Arrived() >= h.Posted { // every message has arrived, although the peer does not know that yet
 		horizon = h.Tick
 	}
 	if waiting := m.inbox.Reliable.All()[m.released:]; len(waiting) > 0 {
@@ -93,7 +94,7 @@ func (m *mail) isReady(next *channel.Message, v *visit) bool {
 	return true
 }
 
-// pop removes the next message that has been decoded, if there is one. Its value is nil if it is skipped.
+// pop removes and returns the next decoded message, if there is one. The value is nil for a skipped message.
 func (m *mail) pop() (value any, ok bool) {
 	switch in := &m.inbox; {
 	case m.released > 0:

@@ -10,39 +10,41 @@ import (
 	"github.com/entities/entities/internal/net/wire"
 )
 
-// A mirror is what a client knows of one of the server's slots: the entity there, as it was last sent. Only the adopter
-// changes that. The field local is the updater's, and pending has the work that the updater and its placer have left to
-// do. The predictions set isPredicted, and a revert clears it. The field parsedIn is the parser's.
+// A mirror is what a client knows of one of the server's slots: the entity in that slot, as it was last sent.
+//
+// Only the adopter changes the data from the server. Four fields have other writers: the updater sets local, the
+// updater and its placer keep their remaining work in pending, the predictions set isPredicted and a revert clears it,
+// and the parser sets parsedIn.
 type mirror struct {
-	// What most records need fits one cache line.
+	// The fields that most records need are here, and fit in one cache line. The others are in rest.
 	slot        uint32
 	generation  uint32 // 0 if the slot is empty
-	shape       *shape // nil too for a skipped type that has not been described yet
+	shape       *shape // nil if the slot is empty, or if its type is skipped and not yet described
 	packet      uint64 // the packet that the last record was made for
-	tick        uint64 // of that record
-	local       ids.ID // may be dead, if the game has despawned it
-	row         int32  // in the slabs of its shape
-	parsedIn    uint32 // the last packet with a record of it, by the parser's count
+	tick        uint64 // the tick of the last record
+	local       ids.ID // the entity in the client's world; dead if the game has despawned it
+	row         int32  // the mirror's row in shape.words and shape.strings
+	parsedIn    uint32 // parser.count when the parser last read a record of this slot
 	pending     task
 	hasParent   bool
 	isOff       bool
-	isPredicted bool  // the game gave its entity to Expect, and so may keep it despawned for a while
-	span        uint8 // for how many ticks before its own the entity may have been changing
+	isPredicted bool  // the game gave the entity to Expect, and so may keep it despawned for a while
+	span        uint8 // for how many ticks before tick the entity may have been changing
 	rest        *details
 }
 
-// details is the rest of a mirror.
+// details holds the fields of a mirror that most records do not need.
 type details struct {
 	blobs    []blob
-	shapedAt uint64 // the packet from which it has had its shape
+	shapedAt uint64 // the number of the packet since which the mirror has had its shape
 
 	alias    uint32 // see wire.Identity
-	revision uint32 // of its view
-	label    string // while it has no shape
+	revision uint32 // the last wire.View.Revision
+	label    string // the label of the entity's type, kept only while the mirror has no shape
 
-	parent reference // whose id is zero for none
+	parent reference // parent.id is zero if there is no parent
 	rank   int64
-	// These are the placer's. No child in the world has a rank outside them.
+	// The placer keeps these bounds. Every child of this entity in the world has a rank between them.
 	bottomRank, topRank int64
 }
 
@@ -50,17 +52,19 @@ type details struct {
 type blob struct {
 	data       []byte
 	references []reference
-	cost       int64 // about what it takes, here and in the world
-	isStale    bool  // it has changed since it was last written to the world, or an entity that it names has come or gone
+	cost       int64 // the approximate memory of the blob, in the mirror and in the world
+	// Since the blob was last written to the world, it has changed, or an entity that it refers to has come or gone.
+	isStale bool
 }
 
-// A shape is one of the server's entity types. It has the scalars and the strings of its mirrors, a row for each.
+// A shape is one of the server's entity types. It stores the scalars and the strings of all mirrors of that type, in
+// one row for each mirror.
 type shape struct {
 	layout        *wire.Layout
 	words         mem.Slab[uint64] // the bits of the scalars
-	strings       mem.Slab[string] // beside texts
-	texts, others []*wire.Leaf     // the blobs that this end has: those that are strings, and the rest
-	textIndex     []int            // beside the blobs: the place of one in texts
+	strings       mem.Slab[string] // each row is parallel to texts
+	texts, others []*wire.Leaf     // the blobs that this end has a field for: the strings, and the rest
+	textIndex     []int            // parallel to layout.Blobs: the index of each string in texts
 }
 
 func newShape(layout *wire.Layout) *shape {
@@ -79,10 +83,10 @@ func newShape(layout *wire.Layout) *shape {
 	return s
 }
 
-// isShown reports whether entities of the shape, which may be nil, belong in the world.
+// isShown reports whether entities of this shape are spawned in the world, and not skipped. s may be nil.
 func (s *shape) isShown() bool { return s != nil && s.layout.Table != nil }
 
-// bytes returns about what an entity takes besides its mirror and the contents of its blobs.
+// bytes returns the approximate memory of one entity, not counting its mirror and the contents of its blobs.
 func (s *shape) bytes() int64 {
 	if !s.isShown() {
 		return 0
@@ -106,20 +110,21 @@ func (m *mirror) remote() ids.ID {
 	return ids.New(m.slot, m.generation)
 }
 
-// mention returns what messages and inputs call the entity.
+// mention returns the ID by which messages and inputs refer to the entity: its slot and its alias.
 func (m *mirror) mention() ids.ID { return ids.New(m.slot, m.rest.alias) }
 
-// is reports whether a whole record is of the entity that the mirror has.
+// is reports whether the identity from a whole record names the entity that the mirror already has.
 func (m *mirror) is(e *wire.Identity) bool {
 	return m.generation == e.Generation && m.rest.alias == e.Alias
 }
 
-// A directory finds mirrors by the server's slots. Those can be anywhere below two billion, so it has to be a map. In
-// front of that is a plain table, which nearly always has the answer, and takes half as many cache misses.
+// A directory finds mirrors by the server's slot numbers. A slot can be any number below two billion, so the directory
+// needs a map. In front of the map is a direct-mapped cache, which nearly always hits, and costs half as many CPU cache
+// misses.
 type directory struct {
 	all    map[uint32]*mirror
-	recent []*mirror // by the low bits of the slot; its length is a power of two
-	// Mirrors are made in blocks and used again, so that those of one client stay close together.
+	recent []*mirror // the cache, indexed by the low bits of the slot; its length is a power of two
+	// Mirrors are allocated in blocks and reused, so that one client's mirrors stay close together in memory.
 	spare mem.Queue[*mirror]
 }
 

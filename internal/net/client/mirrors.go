@@ -7,13 +7,13 @@ import (
 	"github.com/entities/entities/internal/world"
 )
 
-// mirrors has the mirrors of a visit, and says which entity an ID of either end means.
+// mirrors holds the mirrors of a visit, and translates IDs between the server and the client.
 //
-// Each mirror that has a local ID is in byLocal, even if the game has despawned the entity. A mirror that has been
+// Each mirror that has a local ID is in byLocal, even if the game has despawned the entity. Each mirror that has been
 // emptied has a tombstone.
 type mirrors struct {
 	world  *world.World
-	era    world.Era // in which all of their entities were spawned or taken over
+	era    world.Era // the era in which the mirrors' entities were all spawned or taken over
 	budget *budget
 
 	bySlot     directory
@@ -24,7 +24,8 @@ type mirrors struct {
 	departed   departed
 }
 
-// A tombstone keeps an empty mirror for as long as a packet could come that is older than the news of that.
+// A tombstone keeps an empty mirror for as long as an older packet could still arrive. Without the mirror, such a
+// packet would bring the entity back.
 type tombstone struct {
 	mirror       *mirror
 	packet, tick uint64
@@ -39,7 +40,8 @@ func (s *mirrors) init(w *world.World, budget *budget, hasMessages bool) {
 	}
 }
 
-// isAlive reports whether the entity that was spawned for a mirror is, and not another that has been given its ID.
+// isAlive reports whether the mirror's local entity is alive. It is false if a load or a rollback has given the ID to a
+// different entity.
 func (s *mirrors) isAlive(m *mirror) bool { return s.era.Finds(m.local) }
 
 // ofLiving returns the mirror of a live entity, or nil.
@@ -50,7 +52,8 @@ func (s *mirrors) ofLiving(local ids.ID) *mirror {
 	return nil
 }
 
-// localOf translates an ID in a field. It is zero unless the entity is here.
+// localOf translates a remote ID from a field into a local ID. It returns zero unless the entity is alive on the
+// client.
 func (s *mirrors) localOf(remote ids.ID) ids.ID {
 	if m := s.bySlot.get(remote.Index()); m != nil && m.remote() == remote && s.isAlive(m) {
 		return m.local
@@ -58,7 +61,8 @@ func (s *mirrors) localOf(remote ids.ID) ids.ID {
 	return ids.ID{}
 }
 
-// mentioned translates an ID in a message. One whose entity has gone is the ID that it had.
+// mentioned translates an ID from a message into a local ID. For an entity that has recently gone, it returns the local
+// ID that the entity had.
 func (s *mirrors) mentioned(sent ids.ID) ids.ID {
 	if m := s.bySlot.get(sent.Index()); m != nil && m.mention() == sent {
 		return m.local
@@ -66,7 +70,7 @@ func (s *mirrors) mentioned(sent ids.ID) ids.ID {
 	return s.departed.locals[sent]
 }
 
-// mentionOf undoes mentioned.
+// mentionOf is the inverse of mentioned: it translates a local ID for a message or an input.
 func (s *mirrors) mentionOf(local ids.ID) ids.ID {
 	if !s.era.StillNames(local) {
 		return ids.ID{}
@@ -87,14 +91,14 @@ func (s *mirrors) ensure(slot uint32) *mirror {
 	return m
 }
 
-// bind makes an entity a mirror's, in place of any that it had.
+// bind makes local the entity of a mirror, in place of any entity that the mirror had.
 func (s *mirrors) bind(m *mirror, local ids.ID) {
 	delete(s.byLocal, m.local)
 	m.local = local
 	s.byLocal[local] = m
 }
 
-// reshape drops the values of a mirror, and gives it the zero ones of a shape, which may be nil.
+// reshape drops the values of a mirror, and gives it the shape to, with zero values. to may be nil.
 func (s *mirrors) reshape(m *mirror, to *shape) {
 	s.budget.hold(to.bytes() - m.shape.bytes())
 	for i := range m.rest.blobs {
@@ -113,7 +117,7 @@ func (s *mirrors) reshape(m *mirror, to *shape) {
 	}
 }
 
-// empty forgets the entity of a mirror, which is gone at a tick.
+// empty forgets the entity of a mirror, which is gone at tick, and leaves a tombstone.
 func (s *mirrors) empty(m *mirror, tick uint64) {
 	s.tombstones.Push(tombstone{m, m.packet, tick, m.local})
 	s.budget.hold(tombstoneBytes - int64(len(m.rest.label)))
@@ -126,7 +130,8 @@ func (s *mirrors) empty(m *mirror, tick uint64) {
 	*m = mirror{slot: m.slot, packet: m.packet, tick: m.tick, pending: m.pending & inAnyList, rest: m.rest}
 }
 
-// bury drops the empty mirrors that no packet can overtake any more.
+// bury drops the tombstones and empty mirrors that are more than channel.MaxTicks old. Any packet from before them is
+// ignored as late.
 func (s *mirrors) bury(latest uint64) {
 	for s.tombstones.Len() > 0 && s.tombstones.First().tick+channel.MaxTicks < latest {
 		t := s.tombstones.Pop()
@@ -142,9 +147,10 @@ func (s *mirrors) departureOf(m *mirror, hasDied bool) departure {
 	return departure{local: m.local, remote: m.remote(), era: s.era, hasDied: hasDied}
 }
 
-// dismissAll has every entity despawned, in order, for the sake of the IDs that the world issues next.
+// dismissAll schedules the despawn of every entity. It goes in a fixed order, because the order decides which IDs the
+// world issues next.
 func (s *mirrors) dismissAll(d *despawner) {
-	for _, t := range s.tombstones.All() { // whose entities a rollback may have brought back
+	for _, t := range s.tombstones.All() { // a rollback may have brought their entities back
 		d.dismiss(departure{local: t.local, era: s.era})
 	}
 	for _, m := range s.bySlot.sorted() {
@@ -152,11 +158,11 @@ func (s *mirrors) dismissAll(d *despawner) {
 	}
 }
 
-// departed has the entities that a client has had, for as long as a message may name them. If its maps are nil, there
-// are no messages, and it keeps nothing.
+// departed remembers the entities that have left the client, for as long as a message may still name them. If the
+// client has no message types, the maps are nil and departed keeps nothing.
 type departed struct {
 	queue            mem.Queue[formerEntity]
-	locals, mentions map[ids.ID]ids.ID // by the other
+	locals, mentions map[ids.ID]ids.ID // the local ID for each mention, and the mention for each local ID
 }
 
 type formerEntity struct {
@@ -172,7 +178,8 @@ func (d *departed) add(local, mention ids.ID, tick uint64) {
 	}
 }
 
-// expire is told the earliest tick to which a message that is still to be translated may belong.
+// expire forgets the entities that left more than channel.MaxTicks before horizon, which is the earliest tick that a
+// message still to be translated can belong to.
 func (d *departed) expire(horizon uint64) {
 	for d.queue.Len() > 0 && d.queue.First().tick+channel.MaxTicks < horizon {
 		f := d.queue.Pop()

@@ -12,8 +12,8 @@ import (
 	"github.com/entities/entities/internal/track"
 )
 
-// A parser reads the records of one packet, and checks them in full. It reads the mirrors, but changes nothing that the
-// server has sent. So after a fault the client is as it was.
+// A parser reads the records of one packet, and validates them in full. It reads the mirrors, but changes none of their
+// data from the server. So after a fault the client is as it was.
 type parser struct {
 	types     *wire.Types
 	shapes    map[string]*shape // by label
@@ -22,23 +22,23 @@ type parser struct {
 	budget    *budget
 
 	in           wire.RecordReader
-	packet, tick uint64 // that the records were made for
-	count        uint32 // of the packets and transfers that have been read
+	packet, tick uint64 // the packet and the tick that the records were made for
+	count        uint32 // how many times parse has been called
 
 	records []record
-	// What those point into.
+	// The records hold indexes into these slices.
 	words      []newWord
 	blobs      []newBlob
 	identities []identity
-	views      []wire.View // the first is zero
+	views      []wire.View // views[0] is the zero View, for the records without a view
 	references []ids.ID
 
 	blobReader wire.BlobReader
 	values     wire.ValueReader
-	scratch    map[*wire.Leaf]plan.Value // to decode into, for the check
+	scratch    map[*wire.Leaf]plan.Value // values that checkBlob decodes into
 }
 
-// A record is one that has been parsed. Its parts are in the lists of its parser.
+// A record is a parsed record. Its values are in the parser's slices, at the indexes given here.
 type record struct {
 	mirror             *mirror // nil if the slot has none yet
 	slot               uint32
@@ -54,7 +54,7 @@ type newWord struct {
 	bits  uint64
 }
 
-// A newBlob differs from what its mirror has.
+// A newBlob is a received blob that differs from the mirror's blob.
 type newBlob struct {
 	leaf                         *wire.Leaf
 	data                         []byte
@@ -62,11 +62,11 @@ type newBlob struct {
 	firstReference, endReference int
 }
 
-// An identity is what a whole record says of its entity besides the leaves.
+// An identity is what a whole record says about its entity, apart from the leaves.
 type identity struct {
 	sent  wire.Identity
 	shape *shape
-	label string // if there is no shape
+	label string // the type's label, set only if shape is nil
 }
 
 func (p *parser) init(types *wire.Types, mirrors *mirrors, transfers *transfers, budget *budget) {
@@ -81,7 +81,8 @@ func (p *parser) init(types *wire.Types, mirrors *mirrors, transfers *transfers,
 	}
 }
 
-// parse reads the records that were made for a packet at a tick. It reports false if they cannot be read yet.
+// parse reads the records that were made for the given packet and tick. It reports false if they cannot be read yet
+// (see wire.ErrNotYet), and raises a fault if they are invalid.
 func (p *parser) parse(data []byte, packet, tick uint64) bool {
 	p.in.Restart(data)
 	p.blobReader.Restart()
@@ -125,11 +126,11 @@ func (p *parser) readRecord(r *record) {
 	}
 }
 
-// ensureShape is for a changed record whose mirror may not have the shape that it was written by. It raises a fault
-// unless that can be put right.
+// ensureShape is called for a Changed record whose mirror may not have the shape that the record was written with. It
+// gives the mirror a missing shape if it can, and raises a fault if the record cannot be read.
 func (p *parser) ensureShape(r *record) {
 	switch m := r.mirror; {
-	case m != nil && p.packet < m.rest.shapedAt: // the record is late, and of an entity that has gone
+	case m != nil && p.packet < m.rest.shapedAt: // a late record, of an entity that has gone since
 		fault.Check(wire.ErrNotYet)
 	case p.transfers.holdsUp(r.slot, p.packet):
 		fault.Check(wire.ErrNotYet)
@@ -140,14 +141,14 @@ func (p *parser) ensureShape(r *record) {
 		if s == nil {
 			fault.Check(wire.ErrNotYet)
 		}
-		if s.isShown() { // the world has come to know the type since, but this entity stays skipped
+		if s.isShown() { // the world has learnt the type in the meantime, but this entity stays skipped
 			s = newShape(p.types.SkippedLayoutOf([]byte(m.rest.label), s.layout))
 		}
 		m.shape = s
 	}
 }
 
-// shapeOf returns nil for a type that is skipped, and has not been described yet.
+// shapeOf returns the shape for a label, or nil for a type that is skipped and has not been described yet.
 func (p *parser) shapeOf(label []byte) *shape {
 	s := p.shapes[string(label)]
 	if s != nil {
@@ -187,7 +188,8 @@ func (p *parser) readWhole(r *record) {
 	p.identities = append(p.identities, e)
 }
 
-// readLeaves reads a mask and the values, and returns how many those are. The mirror is nil unless it has earlier ones.
+// readLeaves reads a mask and the values, and returns how many leaves it has read. m is the mirror that has the
+// entity's earlier values, or nil if there are none.
 func (p *parser) readLeaves(r *record, l *wire.Layout, m *mirror) (count int) {
 	in := &p.in.Reader
 	mask := wire.ReadMask(in)
@@ -237,7 +239,8 @@ func (p *parser) readBlob(f *wire.Leaf, m *mirror, kind wire.RecordKind) {
 	}
 }
 
-// checkBlob decodes one aside, to find its faults, its references and its cost.
+// checkBlob decodes a blob into a scratch value, to find any fault, the IDs that it holds and its cost in memory. It
+// then adds the blob to p.blobs.
 func (p *parser) checkBlob(f *wire.Leaf, data []byte) {
 	news := newBlob{leaf: f, data: data, firstReference: len(p.references)}
 	before := p.values.Budget.Spent()

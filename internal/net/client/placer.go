@@ -9,13 +9,13 @@ import (
 	"github.com/entities/entities/internal/world"
 )
 
-// A placer gives entities their parents, and keeps children in the order of their ranks. Those that the game has put
-// among them stay in their places.
+// A placer sets the parents of entities, and keeps children in the order of their ranks. Children that the client's
+// game has added itself keep their positions.
 type placer struct {
 	world    *world.World
 	mirrors  *mirrors
-	unsorted []*mirror // their children have come out of turn
-	unplaced []*mirror // their parents are their own descendants, until more news of those comes
+	unsorted []*mirror // parents whose children need sorting
+	unplaced []*mirror // entities whose new parent is still their descendant; they wait for more records
 
 	// Working memory.
 	children []ids.ID
@@ -23,15 +23,15 @@ type placer struct {
 	ranked   []*mirror
 }
 
-// place gives a live entity the parent that it has on the server, if that is here. If its rank is new, or its parent
-// is, it also gets its place among the children.
+// place gives a live entity the parent that it has on the server, or no parent if the client lacks that entity. If the
+// parent is new or hasMoved is set, place also puts the entity in order among its siblings.
 func (p *placer) place(m *mirror, hasMoved bool) {
 	parent := p.mirrors.localOf(m.rest.parent.id)
 	if p.world.Parent(m.local) == parent && (!hasMoved || parent.IsZero()) {
 		return
 	}
 	if p.world.SetParent(m.local, parent) != nil {
-		_ = p.world.SetParent(m.local, ids.ID{}) // which cannot fail
+		_ = p.world.SetParent(m.local, ids.ID{}) // removing the parent cannot fail
 		if m.pending&inUnplaced == 0 {
 			m.pending |= inUnplaced
 			p.unplaced = append(p.unplaced, m)
@@ -46,7 +46,7 @@ func (p *placer) place(m *mirror, hasMoved bool) {
 	case m.rest.rank > above.rest.topRank:
 		p.world.MoveBefore(m.local, ids.ID{})
 	case m.rest.rank < above.rest.bottomRank:
-		_ = p.world.MoveChild(m.local, 0) // which cannot fail
+		_ = p.world.MoveChild(m.local, 0) // cannot fail
 	case above.pending&reorder == 0:
 		above.pending |= reorder
 		p.sortLater(above)
@@ -63,10 +63,11 @@ func noteRank(parent, child *mirror) {
 	parent.rest.topRank = max(parent.rest.topRank, child.rest.rank)
 }
 
-// sortLater has finish sort the children of an entity.
+// sortLater schedules the children of parent to be sorted by finish.
 func (p *placer) sortLater(parent *mirror) { p.unsorted = append(p.unsorted, parent) }
 
-// finish follows the placing of a packet's entities. Within a tick it postpones the sorting of a large family.
+// finish is called after a packet's entities have been placed. It retries the unplaced entities, and sorts children.
+// Sorting manyReferences children or more is postponed to a tick boundary.
 func (p *placer) finish(atTickBoundary bool, postpone func(*mirror, task)) {
 	waiting := p.unplaced
 	p.unplaced = nil

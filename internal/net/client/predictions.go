@@ -10,11 +10,12 @@ import (
 	"github.com/entities/entities/internal/world"
 )
 
-// predictions follows the entities that the game has given to Expect. Each waits for the server's to take it over. If the
-// game despawns it, before or after that, it is kept from coming back until the server has had time to do the same.
+// predictions tracks the entities that the game has given to Expect. Each waits to be taken over by the mirror of the
+// server's entity with the same ticket. If the game despawns a predicted entity, before or after the takeover, the
+// client does not respawn it until the server has had time to despawn it too.
 type predictions struct {
 	world    *world.World
-	all      []*prediction // in order
+	all      []*prediction // in the order of the calls of Expect
 	expected map[wire.Ticket]*prediction
 	last     wire.Ticket
 }
@@ -22,18 +23,20 @@ type predictions struct {
 type prediction struct {
 	ticket wire.Ticket
 	local  ids.ID
-	era    world.Era // in which local named it
+	era    world.Era // the era to which local belongs
 	table  *world.Table
-	mirror *mirror // that has taken it over, or nil
-	// If the game has despawned it, these are the latest input and the latest tick then.
+	mirror *mirror // the mirror that has taken the entity over, or nil
+	// isSpent is set once the game has despawned the entity. spentInput and spentTick are the latest input and the
+	// latest tick at that time.
 	isSpent               bool
 	spentInput, spentTick uint64
 }
 
-// graceTicks is how long the server has to despawn an entity, once it has played the input by which the client did.
+// graceTicks is how many ticks the server has to despawn a predicted entity. They count from when the server plays the
+// input at which the client despawned the entity.
 const graceTicks = 8
 
-// expect adds the next entity of an input.
+// expect adds a prediction for local, with the next ticket of the given input.
 func (p *predictions) expect(local ids.ID, input uint64) {
 	p.last = p.last.Next(input)
 	table, _ := p.world.Find(local)
@@ -47,8 +50,8 @@ func (p *predictions) expect(local ids.ID, input uint64) {
 	p.all = append(p.all, p.expected[p.last])
 }
 
-// meet is for a mirror whose entity has just come with a ticket. It returns the entity that the mirror is to take over,
-// which may be dead, or zero.
+// meet is called when a mirror's entity arrives with a ticket. It returns the predicted entity that the mirror should
+// take over, which may be dead, or zero if there is none.
 func (p *predictions) meet(m *mirror, t wire.Ticket, all *mirrors, d *despawner) ids.ID {
 	e := p.expected[t]
 	delete(p.expected, t)
@@ -64,7 +67,8 @@ func (p *predictions) meet(m *mirror, t wire.Ticket, all *mirrors, d *despawner)
 	return e.local
 }
 
-// noteDespawns is called before the latest input or the latest tick gives way to another.
+// noteDespawns marks the predictions that the game has despawned. Call it just before the latest input or the latest
+// tick changes.
 func (p *predictions) noteDespawns(v *visit, latestInput uint64) {
 	for _, e := range p.all {
 		if !e.isSpent && !p.world.Alive(e.local) {
@@ -76,7 +80,8 @@ func (p *predictions) noteDespawns(v *visit, latestInput uint64) {
 	}
 }
 
-// review follows a packet. It despawns what the server has not confirmed, and brings back what the server has kept.
+// review is called after each packet. It despawns the predicted entities that the server has not confirmed, and
+// respawns the entities that the game despawned but the server has kept.
 func (p *predictions) review(v *visit) {
 	p.all = slices.DeleteFunc(p.all, func(e *prediction) bool {
 		m, complete := e.mirror, v.progress.complete
@@ -100,7 +105,7 @@ func (p *predictions) review(v *visit) {
 	})
 }
 
-// giveUpAll despawns all that is expected.
+// giveUpAll schedules the despawn of every entity that still waits for its ticket, and forgets all predictions.
 func (p *predictions) giveUpAll(d *despawner) {
 	for _, e := range p.all {
 		if p.expected[e.ticket] != nil {
@@ -110,10 +115,10 @@ func (p *predictions) giveUpAll(d *despawner) {
 	*p = predictions{world: p.world}
 }
 
-// A playedLog has for some of the last ticks how many inputs the server had played. The zero playedLog has none.
+// A playedLog records, for some recent ticks, how many inputs the server had played. The zero playedLog is empty.
 type playedLog struct {
-	counts  []playedAt // by tick
-	earlier uint64     // the count before the first of those
+	counts  []playedAt // sorted by tick
+	earlier uint64     // the count for the ticks before counts[0]
 }
 
 type playedAt struct{ tick, count uint64 }
@@ -133,13 +138,14 @@ func (l *playedLog) note(tick, count uint64) {
 }
 
 func (l *playedLog) search(tick uint64) (at int, isKnown bool) {
-	if n := len(l.counts); n == 0 || l.counts[n-1].tick < tick { // nearly always
+	if n := len(l.counts); n == 0 || l.counts[n-1].tick < tick { // the usual case
 		return n, false
 	}
 	return slices.BinarySearchFunc(l.counts, tick, func(p playedAt, tick uint64) int { return cmp.Compare(p.tick, tick) })
 }
 
-// by returns that count for a tick, or for the last one before it that is known.
+// by returns how many inputs the server had played at tick. If that tick is not in the log, it uses the last earlier
+// tick that is.
 func (l *playedLog) by(tick uint64) uint64 {
 	if at, _ := l.search(tick + 1); at > 0 {
 		return l.counts[at-1].count

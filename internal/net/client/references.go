@@ -6,16 +6,16 @@ import (
 	"github.com/entities/entities/internal/ids"
 )
 
-// references has the IDs in what the server has sent, by the entity that they name. So they can be set when that comes
-// or goes. Each entry is the first of a doubly linked list.
+// references indexes the IDs in the data from the server, by the remote entity that they name. When that entity comes
+// or goes, the index finds the fields that must be updated. Each map entry is the head of a doubly linked list.
 type references map[ids.ID]*reference
 
-// A reference is one such ID.
+// A reference is one occurrence of an ID in a mirror: in a blob, or as the mirror's parent.
 type reference struct {
 	id             ids.ID // remote
 	previous, next *reference
 	owner          *mirror
-	blob           *blob // nil for the owner's parent
+	blob           *blob // nil if the reference is the owner's parent
 }
 
 func (all references) add(r *reference) {

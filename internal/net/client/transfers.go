@@ -9,19 +9,19 @@ import (
 	"github.com/entities/entities/internal/net/wire"
 )
 
-// transfers has the records that have come in pieces, until each can be applied: after the one that it builds on, and
-// once its type is described.
+// transfers holds the records that have arrived in pieces, until they can be applied. A transfer must wait for the
+// record that it builds on, and for the description of its type.
 type transfers struct {
 	adopter   *adopter
 	progress  *progress
 	budget    *budget
-	bySlot    map[uint32][]wire.Transfer // in the order of their packets, and never empty
-	isStalled bool                       // one of them waits for a description
+	bySlot    map[uint32][]wire.Transfer // sorted by packet; no slice in the map is empty
+	isStalled bool                       // some transfer waits for a description
 }
 
 func (s *transfers) has(slot uint32) bool { return len(s.bySlot) > 0 && s.bySlot[slot] != nil }
 
-// holdsUp reports whether a slot has a stalled transfer from before a packet.
+// holdsUp reports whether transfers are stalled, and the slot has a waiting transfer from before the given packet.
 func (s *transfers) holdsUp(slot uint32, packet uint64) bool {
 	return s.isStalled && s.has(slot) && s.bySlot[slot][0].Packet < packet
 }
@@ -41,7 +41,8 @@ func (s *transfers) applyAll() {
 	}
 }
 
-// apply applies the transfers of a slot that have what they need, and drops those that have been overtaken.
+// apply applies each transfer of a slot that no longer has to wait, and drops the transfers that a newer record or a
+// sweep has made obsolete.
 func (s *transfers) apply(slot uint32) {
 	for {
 		var newest uint64 // the packet of the slot's last record
@@ -66,7 +67,7 @@ func (s *transfers) apply(slot uint32) {
 	}
 }
 
-// adopt reports whether the record can be read yet.
+// adopt parses and applies the record of a transfer. It reports false if the record cannot be read yet.
 func (s *transfers) adopt(t wire.Transfer) bool {
 	parser := s.adopter.parser
 	s.budget.renew()

@@ -7,9 +7,11 @@ import (
 	"github.com/entities/entities/internal/world"
 )
 
-// An updater makes the world agree with the mirrors. Hooks may do anything meanwhile, so each step asks whether its
-// entity is still alive. Apart from those of despawns they run last, when all that came in a packet is filled in and
-// linked. If one panics, the next call of apply goes on with what is left.
+// An updater makes the world agree with the mirrors.
+//
+// The game's hooks may do anything while the updater works, so each step checks that its entity is still alive. The
+// hooks of despawns run first. All other hooks run last, once every entity of the packet has its values and its parent.
+// If a hook panics, the next call of apply continues with the remaining work.
 type updater struct {
 	world     *world.World
 	mirrors   *mirrors
@@ -20,30 +22,30 @@ type updater struct {
 	placer    placer
 
 	due         mem.Queue[*mirror]
-	postponed   []*mirror          // until the end of a tick
-	reshaping   mem.Queue[*mirror] // they need sidecars attached or detached, or another type
+	postponed   []*mirror          // mirrors with work that waits for a tick boundary
+	reshaping   mem.Queue[*mirror] // mirrors whose entities need a sidecar attached or detached, or a new type
 	unannounced mem.Queue[ids.ID]
 }
 
-// A task is something that is to be done in the world for a mirror.
+// A task is a set of flags for the work that is pending in the world for a mirror.
 type task uint16
 
 const (
-	restoreAll task = 1 << iota // make its entity what the server last sent, and spawn that if need be
-	refresh                     // set its stale blobs
-	move                        // set its parent and its place among the children
-	reorder                     // sort its children
-	newborn                     // its hooks are held back
+	restoreAll task = 1 << iota // reset the entity to what the server last sent, and spawn it if necessary
+	refresh                     // write the stale blobs to the entity
+	move                        // set the entity's parent, and its position among its siblings
+	reorder                     // sort the entity's children
+	newborn                     // the entity has just been spawned, and its hooks have not run yet
 
-	// It is in the list of that name.
+	// The mirror is in updater.due, updater.postponed or placer.unplaced.
 	inDue
 	inPostponed
 	inUnplaced
 	inAnyList = inDue | inPostponed | inUnplaced
 )
 
-// manyReferences is the length above which a list of references, or of children, is put right once in a tick. To do
-// that after each packet would be quadratic.
+// manyReferences is the length above which a list of references or of children is updated only at tick boundaries.
+// Updating a long list after each packet would take quadratic time.
 const manyReferences = 256
 
 func (u *updater) init(w *world.World, all *mirrors, writer *writer, d *despawner, histories *history.Recorders, b *budget) {
@@ -51,7 +53,7 @@ func (u *updater) init(w *world.World, all *mirrors, writer *writer, d *despawne
 	u.placer = placer{world: w, mirrors: all}
 }
 
-// schedule has apply do something for a mirror.
+// schedule adds tasks for a mirror, which the next apply carries out.
 func (u *updater) schedule(m *mirror, todo task) {
 	if m.pending&inDue == 0 {
 		u.due.Push(m)
@@ -59,13 +61,13 @@ func (u *updater) schedule(m *mirror, todo task) {
 	m.pending |= todo | inDue
 }
 
-// revert is schedule, for an entity that is to come back even if its despawning was a prediction.
+// revert is like schedule, but lets the entity be respawned even if the game despawned it as a prediction.
 func (u *updater) revert(m *mirror, todo task) {
 	m.isPredicted = m.isPredicted && u.world.Alive(m.local)
 	u.schedule(m, todo)
 }
 
-// postpone has the stale blobs of a mirror set at the end of the tick, and any other task that is given.
+// postpone schedules a refresh of the mirror, and the tasks in todo, for the next tick boundary.
 func (u *updater) postpone(m *mirror, todo task) {
 	if m.pending&inPostponed == 0 {
 		u.postponed = append(u.postponed, m)
@@ -73,7 +75,7 @@ func (u *updater) postpone(m *mirror, todo task) {
 	m.pending |= todo | inPostponed
 }
 
-// refreshReferrers follows the coming or going of an entity.
+// refreshReferrers schedules an update of each mirror that refers to remote. Call it when that entity comes or goes.
 func (u *updater) refreshReferrers(remote ids.ID) {
 	for r := u.mirrors.references[remote]; r != nil; r = r.next {
 		switch {
@@ -89,7 +91,8 @@ func (u *updater) refreshReferrers(remote ids.ID) {
 	}
 }
 
-// apply does all that has been scheduled. At the start or the end of a tick it also does what has been postponed.
+// apply carries out all scheduled tasks. At a tick boundary, which is the first or the last packet of a tick, it also
+// carries out the postponed tasks.
 func (u *updater) apply(atTickBoundary bool) {
 	u.budget.lift()
 	if atTickBoundary {
@@ -111,7 +114,7 @@ func (u *updater) apply(atTickBoundary bool) {
 	}
 	u.due.Drop(u.due.Len())
 	u.placer.finish(atTickBoundary, u.postpone)
-	for ; u.reshaping.Len() > 0; u.reshaping.Pop() { // which a panic thus leaves for the next call
+	for ; u.reshaping.Len() > 0; u.reshaping.Pop() { // pop last, so that after a panic the next call retries the mirror
 		if m := *u.reshaping.First(); u.world.Alive(m.local) {
 			u.writer.writeWithHooks(m)
 		}
@@ -125,12 +128,12 @@ func (u *updater) apply(atTickBoundary bool) {
 }
 
 func (u *updater) spawn(m *mirror) {
-	if !m.local.IsZero() { // the game has despawned it, and with it its children
+	if !m.local.IsZero() { // the game has despawned the entity, and its children with it, so respawn the children too
 		u.histories.End(m.local, m.tick)
 		for r := u.mirrors.references[m.remote()]; r != nil; r = r.next {
 			if r.blob == nil && !u.world.Alive(r.owner.local) {
 				r.owner.pending |= restoreAll | inDue
-				u.due.Push(r.owner) // even if apply has passed it already
+				u.due.Push(r.owner) // even if the loop in apply has already passed this child
 			}
 		}
 	}
@@ -139,7 +142,7 @@ func (u *updater) spawn(m *mirror) {
 	u.unannounced.Push(m.local)
 }
 
-// bind makes a live entity the mirror's.
+// bind makes local the entity of a mirror, and marks everything that depends on that ID as needing an update.
 func (u *updater) bind(m *mirror, local ids.ID) {
 	u.mirrors.bind(m, local)
 	forgetRanks(m)
@@ -149,8 +152,9 @@ func (u *updater) bind(m *mirror, local ids.ID) {
 	u.refreshReferrers(m.remote())
 }
 
-// update does all for a mirror that runs no hook. With restoreAll it is the one place that makes an entity what the
-// server last sent, whether for a change there, a Revert, or the taking over of an expected entity.
+// update carries out the tasks of a mirror that run no hooks, and queues the rest in reshaping. With restoreAll it is
+// the only code that resets an entity to what the server last sent, whether the cause is a change on the server, a
+// Revert, or the takeover of a predicted entity.
 func (u *updater) update(m *mirror) {
 	todo := m.pending
 	m.pending &= inPostponed | inUnplaced
@@ -183,17 +187,17 @@ func (u *updater) update(m *mirror) {
 	}
 }
 
-// A despawner has the entities that a client is to despawn. It outlasts the visit that they came from.
+// A despawner holds the entities that the client has yet to despawn. It outlives the visit that they came from.
 type despawner struct {
 	world     *world.World
 	queue     mem.Queue[ids.ID]
-	departing map[ids.ID]departure // of those, until their hooks have run
+	departing map[ids.ID]departure // the entities in queue, kept until their despawn hooks have run
 	children  []ids.ID             // working memory
 }
 
 type departure struct {
 	local, remote ids.ID
-	era           world.Era // in which local named it
+	era           world.Era // the era to which local belongs
 	hasDied       bool
 }
 
@@ -204,7 +208,8 @@ func (d *despawner) dismiss(leaving departure) {
 	}
 }
 
-// despawn despawns those that have been dismissed. Their children outlive them if they are among the given mirrors.
+// despawn despawns the entities that have been dismissed. A child that has a mirror in staying is detached first, so
+// that it outlives its parent.
 func (d *despawner) despawn(staying *mirrors) {
 	for _, local := range d.queue.All() {
 		if !d.departing[local].era.Finds(local) {

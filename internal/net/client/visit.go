@@ -9,11 +9,11 @@ import (
 	"github.com/entities/entities/internal/save/option"
 )
 
-// A visit is all that a client knows of one world of one peer. It ties the parts together, and takes each packet's
-// records and parcels through them.
+// A visit is a client's state for one world of one peer. It ties the parts together, and passes each packet's records
+// and parcels through them.
 type visit struct {
 	client *Client
-	moves  uint64 // that the peer had made before it
+	moves  uint64 // how many times the peer had moved before this visit
 	stamp  wire.Stamp
 	types  *wire.Types
 
@@ -47,7 +47,7 @@ func newVisit(c *Client) *visit {
 
 func (v *visit) hasBegun() bool { return v.progress.latest > 0 }
 
-// isRewound reports whether the world has been replaced under the mirrors.
+// isRewound reports whether the game has loaded or restored the client's world since the visit's first packet.
 func (v *visit) isRewound() bool { return v.hasBegun() && v.mirrors.era.IsOver() }
 
 // parse checks the pieces and the records of a packet, and reports whether the records can be read yet.
@@ -59,7 +59,7 @@ func (v *visit) parse(h *wire.Header, records []byte) bool {
 	return v.parser.parse(records, h.Number, h.Tick)
 }
 
-// take takes a packet that has passed parse.
+// take applies a packet for which parse has raised no fault. isParsed is the result of parse.
 func (v *visit) take(h *wire.Header, records []byte, isParsed bool) {
 	receiver := &v.client.conn.receiver
 	if !v.hasBegun() {
@@ -84,14 +84,14 @@ func (v *visit) take(h *wire.Header, records []byte, isParsed bool) {
 		wire.FatalOnFault(v.transfers.applyAll)
 	}
 	v.progress.note(h, isParsed)
-	if !v.transfers.isStalled { // or else what has been acked is not all applied
+	if !v.transfers.isStalled { // while a transfer is stalled, some acked data has not been applied
 		v.progress.settle(h, receiver.Taken)
 	}
 	v.mirrors.bury(v.progress.latest)
 	v.client.histories.Advance(v.progress.latest)
 }
 
-// takeRecords adopts those that have been parsed, and applies the transfers that have waited for them.
+// takeRecords adopts the parsed records, and applies the transfers that were waiting for them.
 func (v *visit) takeRecords(h *wire.Header) {
 	var waiting []uint32
 	for i := range v.parser.records {
@@ -107,7 +107,8 @@ func (v *visit) takeRecords(h *wire.Header) {
 	}
 }
 
-// retryRecords is for records that may have waited for a description in their own packet.
+// retryRecords parses a packet's records again, because the description that they needed may have come in the same
+// packet. It takes the records if they can now be read.
 func (v *visit) retryRecords(h *wire.Header, records []byte) (isParsed bool) {
 	v.budget.renew()
 	if isParsed = v.parser.parse(records, h.Number, h.Tick); isParsed {
@@ -141,14 +142,14 @@ func (v *visit) takeParcels(h *wire.Header) {
 	}
 }
 
-// A budget holds what a server can make its client keep to snapshot.MaxBytes.
+// A budget limits the memory that a server can make its client use to snapshot.MaxBytes.
 type budget struct {
 	options  *option.Reading
 	receiver *channel.Receiver
-	held     int64 // about how many bytes the visit takes, with its entities
+	held     int64 // the approximate memory of the visit, including its entities
 }
 
-// About what each of these takes.
+// The approximate memory of each of these structures, in bytes.
 const (
 	mirrorBytes    = 320
 	blobBytes      = 64
@@ -157,24 +158,26 @@ const (
 	transferBytes  = 128
 )
 
-// renew allows the parser what is left.
+// renew resets the parser's allowance to MaxBytes minus the memory that is already in use.
 func (b *budget) renew() {
 	b.options.Budget.Reset(b.options.MaxBytes)
 	b.spend(b.held + b.receiver.Bytes())
 }
 
-// hold counts memory that lasts beyond the packet, and release ends that.
+// hold counts memory that stays in use after the current packet, and release stops counting it.
 func (b *budget) hold(bytes int64)    { b.held += bytes }
 func (b *budget) release(bytes int64) { b.held -= bytes }
 
 func (b *budget) spend(bytes int64) { b.options.Spend(bytes) }
 
-// lift comes before mirrors are decoded into the world. Their memory was paid for when they were parsed.
+// lift removes the limit. Call it before decoding mirrors into the world: that memory was already counted when the
+// records were parsed.
 func (b *budget) lift() { b.options.Budget.Reset(math.MaxInt64) }
 
-// payForDescriptions raises a fault if so many bytes of them could take too much memory once they are parsed.
+// payForDescriptions counts the memory for size bytes of descriptions. It raises a fault if, once parsed, they could
+// exceed the budget.
 func (b *budget) payForDescriptions(size int) {
-	const worstBytes, usualBytes = 64, 8 // for each of those bytes
+	const worstBytes, usualBytes = 64, 8 // bytes of memory for each byte of the descriptions
 	b.renew()
 	fault.Check(b.options.Budget.Check(int64(size), worstBytes))
 	b.held += usualBytes * int64(size)

@@ -19,9 +19,9 @@ type writer struct {
 	world  *world.World
 	values wire.ValueReader
 	body   wire.Body
-	filled *mirror // see Fill
+	filled *mirror // the mirror that Fill reads
 
-	// To see whether the game has changed a blob, which is cheaper than to make it anew.
+	// For isIntact. Encoding a blob to see whether the game has changed it is cheaper than decoding the blob again.
 	encoder codec.Encoder
 	encoded []byte
 }
@@ -35,18 +35,18 @@ func (w *writer) init(into *world.World, all *mirrors, types *wire.Types) {
 		if m := all.byLocal[local]; m != nil {
 			return m.remote()
 		}
-		return ids.New(math.MaxUint32, 0) // which no server sends
+		return ids.New(math.MaxUint32, 0) // an ID that no server sends, so the blob counts as changed
 	}
 }
 
-// start returns what a new entity is before anything is read, outside the world.
+// start returns a new entity of the layout's type, outside the world, with its default values.
 func (w *writer) start(l *wire.Layout) plan.Value {
 	v := l.Table.Plan().New()
-	_ = w.values.Defaults.Start(v) // snapshot.Default has copied each once already
+	_ = w.values.Defaults.Start(v) // cannot fail: snapshot.Default has already copied each default once
 	return v
 }
 
-// spawn adds an entity for writeWithHooks to fill. Its hooks wait for the world's Announce.
+// spawn adds an entity for writeWithHooks to fill in. The entity's hooks do not run until World.Announce is called.
 func (w *writer) spawn(l *wire.Layout) ids.ID {
 	var template mem.Addr
 	if w.values.Defaults != nil {
@@ -55,8 +55,8 @@ func (w *writer) spawn(l *wire.Layout) ids.ID {
 	return w.world.SpawnUnannounced(l.Table, template)
 }
 
-// write sets all the leaves of the entity in a row, or only the stale blobs. It leaves out what would run hooks, and
-// reports whether there is any such thing.
+// write sets the leaves of the entity in a row: every leaf if all is set, and otherwise only the stale blobs. It does
+// not attach or detach sidecars, because that would run hooks. It reports whether any sidecar needs that.
 func (w *writer) write(m *mirror, row int, all bool) (reshapes bool) {
 	s := m.shape
 	w.body.InRow(s.layout.Table.Rows(), row, m.local)
@@ -77,7 +77,7 @@ func (w *writer) write(m *mirror, row int, all bool) (reshapes bool) {
 	return reshapes
 }
 
-// writeLeaves sets some leaves of the entity in a row. It attaches and detaches the sidecars among them.
+// writeLeaves sets the given leaves of the entity in a row. It attaches and detaches sidecars among them as needed.
 func (w *writer) writeLeaves(m *mirror, row int, leaves []*wire.Leaf) {
 	w.body.InRow(m.shape.layout.Table.Rows(), row, m.local)
 	for _, f := range leaves {
@@ -93,7 +93,8 @@ func (w *writer) writeLeaves(m *mirror, row int, leaves []*wire.Leaf) {
 	w.changeSidecars(m, leaves)
 }
 
-// writeBlob reports whether a sidecar has to be attached or detached for that.
+// writeBlob writes a blob to the entity in w.body. If a sidecar would have to be attached or detached first, writeBlob
+// instead marks the blob as stale, and reports true.
 func (w *writer) writeBlob(f *wire.Leaf, b *blob) (reshapes bool) {
 	v := w.body.Value(f)
 	switch {
@@ -109,7 +110,8 @@ func (w *writer) writeBlob(f *wire.Leaf, b *blob) (reshapes bool) {
 	return false
 }
 
-// isIntact reports whether a value that takes memory to decode is still what its encoding says.
+// isIntact reports whether v still encodes to data, so that decoding, which would allocate, can be skipped. It always
+// reports false for a value without pointers, and for a type that the two ends declare differently.
 func (w *writer) isIntact(f *wire.Leaf, data []byte, v plan.Value) bool {
 	if f.Type.PointerFree || f.IsAdapted() {
 		return false
@@ -118,8 +120,8 @@ func (w *writer) isIntact(f *wire.Leaf, data []byte, v plan.Value) bool {
 	return err == nil && bytes.Equal(w.encoded, data)
 }
 
-// writeWithHooks sets all of a live entity. It attaches and detaches sidecars, or has the entity become its mirror's
-// type.
+// writeWithHooks sets every leaf of a live entity, including the changes that run hooks: it attaches and detaches
+// sidecars, or changes the entity's type to the mirror's type.
 func (w *writer) writeWithHooks(m *mirror) {
 	l := m.shape.layout
 	table, row := w.world.Find(m.local)
@@ -135,10 +137,11 @@ func (w *writer) writeWithHooks(m *mirror) {
 	}
 }
 
-// changeSidecars attaches and detaches those of some leaves that writeBlob has left stale.
+// changeSidecars attaches or detaches each sidecar among leaves that writeBlob has left stale.
 func (w *writer) changeSidecars(m *mirror, leaves []*wire.Leaf) {
 	for _, f := range leaves {
-		table, _ := w.world.Find(m.local) // anew, since a hook may have despawned it or changed its type
+		// Look it up each time, because a hook may have despawned the entity or changed its type.
+		table, _ := w.world.Find(m.local)
 		if table == m.shape.layout.Table && f.Pool != nil && m.rest.blobs[f.Index].isStale {
 			m.rest.blobs[f.Index].isStale = false
 			w.changeSidecar(m.local, f, m.rest.blobs[f.Index].data)
@@ -170,7 +173,7 @@ func (w *writer) newsOf(m *mirror) history.News {
 	}
 }
 
-// Fill implements history.Filler, with the mirror that is to be filled in.
+// Fill implements history.Filler. It takes the values from the mirror w.filled.
 func (w *writer) Fill(leaves []*wire.Leaf, in *wire.Body) {
 	for _, f := range leaves {
 		switch {
