@@ -69,7 +69,8 @@ func (c *connection) appendAck(b []byte, a wire.Ack, size int, holdsMessages boo
 	if c.inputs.received < c.inputs.newest {
 		a.Sections |= wire.HasInputs
 	}
-	// Even if no piece is waiting, because a loss shows only when the peer answers a later numbered ack.
+	// The section is sent even if no piece is waiting, because a loss shows only when the peer answers a later numbered
+	// ack.
 	if c.sender.HasOpen() && !holdsMessages {
 		a.Sections |= wire.HasPieces
 	}

@@ -155,7 +155,8 @@ func (p *Peer) newHeader() wire.Header {
 	return h
 }
 
-// Ack processes an ack from the client. It validates the whole ack before it changes anything.
+// Ack processes an ack from the client. It validates the ack before it changes anything. Only the messages in the ack
+// are checked later, as they are reassembled, and a fault in one of them ends the connection.
 func (p *Peer) Ack(data []byte) error {
 	if p.visit == nil {
 		return nil

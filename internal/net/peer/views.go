@@ -38,7 +38,8 @@ func (s *views) hasLargeBlobs(i linkID) bool { return len(s.large) > 0 && s.larg
 func (s *views) mayWait(i linkID) bool { return s.links.all[i].state&fresh != 0 && s.all.get(i).refers }
 
 // review recomputes the view of a link, and queues a record if the view has changed. isOwnChange says that the cause is
-// a change of the entity itself, and not of which entities are in sight. Only then does the revision go up.
+// a change of the entity itself or of the peer's audiences for it, and not of which entities are in sight. Only then
+// does the revision go up.
 func (s *views) review(w *workspace, i linkID, isOwnChange bool) {
 	v := &w.viewer
 	v.turnTo(s.world, s.links, i)

@@ -205,8 +205,8 @@ func (p *Part) overlaps(f *Leaf, size uintptr) bool {
 	switch {
 	case p.Place.Origin != world.InRow:
 		return f.Pool != nil && f.Pool == p.Place.Pool
-	// The part may contain the pointer to the leaf's sidecar or column.
 	case f.Pool != nil || f.Lane > 0 && p.Place.Lane == 0:
+		// The part may contain the pointer to the leaf's sidecar or column.
 		return p.Place.Lane == 0 && from <= f.anchor && f.anchor < to
 	}
 	return f.Lane == p.Place.Lane && f.Offset < to && from < f.Offset+f.Size

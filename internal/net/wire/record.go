@@ -186,8 +186,9 @@ func (p TreePlace) Append(b []byte) []byte {
 // the small personal leaves (see Leaf.IsPersonal).
 type View struct {
 	TreePlace
-	// Revision goes up when the entity itself changes, but not when an entity that it refers to enters or leaves sight.
-	// Only a change of the entity itself overwrites what the client's game has written to the entity.
+	// Revision goes up when the view or the personal leaves change because of the entity itself, but not when an entity
+	// that they refer to enters or leaves sight. Only the first kind of change overwrites what the client's game has
+	// written to the entity.
 	Revision uint32
 }
 
