@@ -8,19 +8,20 @@ import (
 // Map is a cache from Key to V that only grows. The zero Map is empty, and all
 // methods are safe for concurrent use.
 type Map[V any] struct {
-	entries atomic.Pointer[[]entry[V]] // open addressing; a power of two long, at most half full
-	mu      sync.Mutex                 // held to add
+	// entries is a hash table with open addressing. Its length is a power of two, and it is at most half full.
+	entries atomic.Pointer[[]entry[V]]
+	mu      sync.Mutex // held while adding an entry; Get takes no lock
 	n       int
 }
 
 type entry[V any] struct {
-	key   uintptr // accessed atomically, and stored after value
+	key   uintptr // accessed atomically; stored after value, so a reader that sees the key sees the value too
 	value V
 }
 
 // Get returns the value of key, or the zero V.
 func (m *Map[V]) Get(key Key) V {
-	return Inline(func() (value V) { // a call would take as long as all the rest of reflectq.Get
+	return Inline(func() (value V) { // inlined, as a call would take as long as all the rest of reflectq.Get
 		if entries := m.entries.Load(); entries != nil {
 			if e, found := probe(*entries, key); found {
 				return e.value
@@ -64,7 +65,7 @@ func (m *Map[V]) withRoom() []entry[V] {
 	return grown
 }
 
-// probe returns the entry that holds key, or else the empty one where it belongs.
+// probe returns the entry that holds key, or else the empty entry where key belongs.
 func probe[V any](entries []entry[V], key Key) (e *entry[V], found bool) {
 	const fibonacci = 0x9e3779b97f4a7c15
 	for i := uint(uint64(key) * fibonacci >> 40); ; i++ {

@@ -11,7 +11,7 @@ type Queue[T any] struct {
 // Len returns the number of items.
 func (q *Queue[T]) Len() int { return len(q.items) - q.head }
 
-// All returns the items, oldest first. The list is good until the queue changes.
+// All returns the items, oldest first. The slice is valid until the queue changes.
 func (q *Queue[T]) All() []T { return q.items[q.head:] }
 
 // First returns the oldest item. There must be one.
@@ -28,7 +28,8 @@ func (q *Queue[T]) Push(item T) {
 	q.items = append(q.items, item)
 }
 
-// makeRoom moves the items to the front. It leaves less spare room than append would, since there are many queues.
+// makeRoom makes room for a Push, by moving the items to the front of the slice or into a larger slice. It leaves less
+// spare capacity than append would, since a program has many queues.
 func (q *Queue[T]) makeRoom() {
 	if n := q.Len(); q.head > n/8 {
 		q.items = slices.Delete(q.items, 0, q.head)
@@ -57,7 +58,8 @@ func (q *Queue[T]) Drop(n int) {
 	}
 }
 
-// restart follows the last Pop. It gives back the memory of a burst, once the queue has been far shorter.
+// restart resets the queue after its last item is removed. If the capacity is far more than was just used, as after a
+// burst that is long over, restart frees the memory.
 func (q *Queue[T]) restart() {
 	const alwaysKept = 64
 	if cap(q.items) > alwaysKept+8*len(q.items) {

@@ -10,7 +10,7 @@ import (
 // garbage collections, so a warm frame never allocates. A value that is not
 // put back, say after a panic, is merely collected. The zero Shelf is empty.
 type Shelf[T any] struct {
-	top   atomic.Pointer[T] // serves the usual one user at a time without the lock
+	top   atomic.Pointer[T] // one spare value, so that the usual single user needs no lock
 	mu    sync.Mutex
 	spare []*T
 }
@@ -49,10 +49,10 @@ func (s *Shelf[T]) Drop() {
 	s.spare = nil
 }
 
-// Lengthen returns list with zero values added until it has at least n.
+// Lengthen returns list with zero values appended until its length is at least n.
 func Lengthen[T any](list []T, n int) []T {
 	if had := len(list); n > had {
-		list = slices.Grow(list, n-had)[:n] // to append a new slice would allocate that in a race build
+		list = slices.Grow(list, n-had)[:n] // append(list, make(...)...) would allocate a temporary in a race build
 		clear(list[had:])
 	}
 	return list

@@ -1,7 +1,7 @@
 package mem
 
-// A Slab hands out rows of a fixed width that lie side by side, where as many small slices would be scattered. Rows are
-// known by their numbers, and may move when one is taken.
+// A Slab hands out rows of Width values each. The rows lie side by side in one slice, whereas separate small slices
+// would be scattered over the heap. A row is known by its number, because any Take may move all the rows.
 type Slab[T any] struct {
 	Width int
 	cells []T
@@ -9,7 +9,8 @@ type Slab[T any] struct {
 	free  []int32
 }
 
-// Take returns a row of zero values. Two slabs that get the same calls give the same numbers.
+// Take returns the number of a row of zero values. Two slabs that get the same sequence of calls return the same
+// numbers.
 func (s *Slab[T]) Take() (row int32) {
 	if last := len(s.free) - 1; last >= 0 {
 		row, s.free = s.free[last], s.free[:last]
@@ -20,7 +21,7 @@ func (s *Slab[T]) Take() (row int32) {
 	return s.rows - 1
 }
 
-// Row returns the values of one.
+// Row returns the values of a row. The slice is valid until the next Take.
 func (s *Slab[T]) Row(row int32) []T { return s.cells[int(row)*s.Width:][:s.Width] }
 
 // Put gives a row back.

@@ -12,10 +12,10 @@ type Type struct {
 
 	slice       reflect.Type
 	pointerFree bool
-	pointers    []uintptr // the offsets of a value's pointers, if they are few
+	pointers    []uintptr // the offsets of a value's pointers; nil if there are more than fewPointers
 
-	// Package reflect allocates to make a slice from an address, so two are
-	// made once and aimed anew for each use.
+	// Package reflect allocates each time that it makes a slice from an address. So dstValue and srcValue are made
+	// once, as views of the headers dst and src, and each use only sets those headers.
 	dst, src           Header
 	dstValue, srcValue reflect.Value
 }
@@ -33,8 +33,8 @@ func NewType(t reflect.Type) *Type {
 
 const fewPointers = 16
 
-// appendPointers appends the offsets of the words of a t that the collector follows, but stops once they are more than
-// few.
+// appendPointers appends the offsets of the pointer words in a value of type t that lies at offset. The list may be
+// incomplete once it is longer than fewPointers.
 func appendPointers(list []uintptr, t reflect.Type, offset uintptr) []uintptr {
 	switch {
 	case PointerFree(t):
@@ -54,14 +54,14 @@ func appendPointers(list []uintptr, t reflect.Type, offset uintptr) []uintptr {
 	return list
 }
 
-// Alloc returns the first of n new zero values.
+// Alloc allocates n adjacent zero values, and returns the address of the first.
 func (m *Type) Alloc(n int) Addr { return reflect.MakeSlice(m.slice, n, n).UnsafePointer() }
 
 // Copy assigns n values.
 func (m *Type) Copy(dst, src Addr, n int) {
 	if m.pointerFree || n == 1 && m.pointers != nil {
-		// Once its pointers are assigned as such, the bytes of a value change none of them. That is several times
-		// faster than package reflect.
+		// Assign the pointers first, as pointers, so that they get their write barriers. Copying the bytes is then
+		// safe, because it changes no pointer. This is several times faster than package reflect.
 		for _, offset := range m.pointers {
 			*Field[Addr](dst, offset) = *Field[Addr](src, offset)
 		}
@@ -89,13 +89,16 @@ func (m *Type) IsZero(p Addr) bool {
 	return !slices.ContainsFunc(m.bytes(p, 1), func(b byte) bool { return b != 0 })
 }
 
-// Any memory may be read as bytes, but no pointer changed so.
+// bytes returns the memory of n values at p. Any of the bytes may be read, but a pointer must never be changed through
+// them, since that would skip the write barrier.
 func (m *Type) bytes(p Addr, n int) []byte { return Slice[byte](p, n*int(m.Size)) }
 
-// Value returns the t at p as a settable value, even if it is an unexported field.
+// Value returns the value of type t at p as a reflect.Value. The result is settable, even if p is the address of an
+// unexported field.
 func Value(t reflect.Type, p Addr) reflect.Value { return reflect.NewAt(t, p).Elem() }
 
-// Copy returns a new t that is assigned from the one at p, or is zero if p is nil.
+// Copy allocates a value of type t, assigns the value at p to it, and returns its address. If p is nil, the new value
+// is zero.
 func Copy(t reflect.Type, p Addr) Addr {
 	value := reflect.New(t)
 	if p != nil {
@@ -104,13 +107,14 @@ func Copy(t reflect.Type, p Addr) Addr {
 	return value.UnsafePointer()
 }
 
-// CloneSlice replaces the slice of type t at p with a copy that has the given capacity. The last two arguments are
-// about its elements.
+// CloneSlice replaces the slice of type t at p with a copy that has the given capacity. The arguments elementSize and
+// pointerFree describe the slice's element type.
 func CloneSlice(t reflect.Type, p Addr, capacity int, elementSize uintptr, pointerFree bool) {
 	h := As[Header](p)
 	var fresh Addr
 	if size := capacity * int(elementSize); pointerFree && size > 0 {
-		// Any aligned memory will do for these, which spares the second allocation of reflect.MakeSlice.
+		// Elements without pointers can lie in any aligned memory. That saves the second allocation that
+		// reflect.MakeSlice makes.
 		fresh = Of(&make([]uint64, (size+7)/8)[0])
 		copy(Slice[byte](fresh, size), Slice[byte](h.Addr, h.Len*int(elementSize)))
 	} else {
@@ -121,8 +125,8 @@ func CloneSlice(t reflect.Type, p Addr, capacity int, elementSize uintptr, point
 	*h = Header{fresh, h.Len, capacity}
 }
 
-// PointerFree reports whether a t holds nothing that the garbage collector
-// follows. It lists the safe kinds, so that any other counts as a pointer.
+// PointerFree reports whether a value of type t holds nothing that the garbage collector follows. It lists the kinds
+// that are known to be safe, so that any other kind counts as a pointer.
 func PointerFree(t reflect.Type) bool {
 	switch t.Kind() {
 	case reflect.Bool,
