@@ -1,4 +1,5 @@
-// Package ids issues generational IDs, records where each live one's row is, and links them into a forest.
+// Package ids issues generational IDs, records the table and row of each live ID, and links IDs into a forest of
+// parents and children.
 package ids
 
 import (
@@ -8,8 +9,9 @@ import (
 	"strings"
 )
 
-// ID names one use of a slot. Generations begin at 1, so the zero ID is never
-// issued. The fields are unexported because store.ID shares them.
+// ID names one use of a slot: it is the slot's index, and a generation that rises each time the slot is reused.
+// Generations begin at 1, so the zero ID is never issued. The fields are unexported because store.ID has the same
+// fields, and must not expose them.
 type ID struct{ index, generation uint32 }
 
 // New returns the ID with the given parts.

@@ -1,11 +1,12 @@
 package ids
 
-// Pairs maps originals to their copies, and keeps the order in which they were added.
-// Its memory follows their number, and not their slots.
+// Pairs maps original entities to their copies, and keeps the order in which the originals were added. Its memory is
+// proportional to the number of pairs, however high their slot indexes are.
 type Pairs struct {
 	List []Pair
-	// A short list is searched. A longer one has one of these, which hold positions plus one.
-	bySlot []int32 // if the originals take up a good part of their world's slots
+	// A short List is searched linearly. A longer List is indexed by either bySlot or sparse. Both map the slot of an
+	// original to its position in List plus one.
+	bySlot []int32 // used if the originals take up at least an eighth of their world's slots
 	sparse map[uint32]int32
 }
 
@@ -14,7 +15,8 @@ type Pair struct{ From, To ID }
 
 const shortList = 16
 
-// Expect makes space in an empty list for about n originals, from a world with so many slots.
+// Expect makes space in an empty Pairs for about n originals. The argument slots is the number of slots in the world
+// that the originals come from.
 func (p *Pairs) Expect(n, slots int) {
 	p.List = make([]Pair, 0, n)
 	if n > shortList && slots/8 <= n {
@@ -24,7 +26,7 @@ func (p *Pairs) Expect(n, slots int) {
 	}
 }
 
-// Add adds an original that is not there yet.
+// Add appends a pair for an original that has none yet. The caller sets the pair's To.
 func (p *Pairs) Add(from ID) {
 	p.List = append(p.List, Pair{From: from})
 	switch {

@@ -2,13 +2,14 @@ package ids
 
 import "github.com/entities/entities/internal/mem"
 
-// Positions finds IDs in a list. It is made once and reused, as it has an entry for every slot.
+// Positions finds the position of an ID in a list, in constant time. It has an entry for every slot, so it is meant to
+// be made once and reused.
 type Positions struct {
 	list []ID
-	at   []int32 // by slot; stale entries are harmless, since Of checks them
+	at   []int32 // positions in list, by slot; stale entries are harmless, since Of checks them against list
 }
 
-// Index makes list, whose IDs are of different slots, the one that Of looks in.
+// Index sets the list that Of looks in. No two IDs in the list may have the same slot.
 func (p *Positions) Index(list []ID) {
 	p.list = list
 	for i, id := range list {
@@ -46,7 +47,8 @@ func (p *Positions) Of(id ID) int {
 // A SlotSet is the working memory of AreDistinct.
 type SlotSet []uint64 // a bit for each slot, and zero between calls
 
-// AreDistinct reports whether the IDs of a list have different slots. It may say no for a slot that is past a limit.
+// AreDistinct reports whether no two IDs in list have the same slot. If a slot's index is above limit, the result may
+// be false even though the slots are distinct.
 func (s *SlotSet) AreDistinct(list []ID, limit int) bool {
 	*s = mem.Lengthen(*s, limit/64+1)
 	words, seen := (*s)[:limit/64+1], 0

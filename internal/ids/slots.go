@@ -17,18 +17,19 @@ const (
 // collector skips the slots and a table can move without touching them.
 type Slot struct {
 	Generation uint32
-	Place      uint32 // the table's number, perhaps plus Far; 0 while the slot is not alive
+	Place      uint32 // the table's number, with the bit Far if that applies; 0 while the slot is not alive
 	Row        uint32
-	Offset     uint32 // of the row in the table's first block, in bytes, unless it is Far
+	Offset     uint32 // the row's offset in bytes in the table's first block; meaningless if Place has Far
 }
 
-// Far marks a row that has overflowed, or lies too deep in its block for an Offset.
+// Far is a bit in Slot.Place. It is set if the row cannot be found by Slot.Offset: either the row is in an overflow
+// block, or its offset in the first block does not fit in 32 bits.
 const Far = 1 << 31
 
-// Table returns the number of the entity's table, or 0.
+// Table returns the number of the entity's table, or 0 if the slot is not alive.
 func (s *Slot) Table() uint32 { return s.Place &^ Far }
 
-// Key returns the generation and the place, which one load can fetch and one comparison test.
+// Key returns Generation and Place as one word, so that a lookup can check both with one load and one comparison.
 func (s *Slot) Key() uint64 { return uint64(s.Generation) | uint64(s.Place)<<32 }
 
 // Slots allocates IDs.
@@ -42,14 +43,16 @@ type Slots struct {
 
 // Unused lists the slots that hold no entity.
 type Unused struct {
-	Free    []ID // the next ID of each free slot; the last is issued first
+	Free []ID // for each free slot, the ID that it will issue next; the last entry is issued first
+	// Retired has the slots that have used up their generations, and are never reused.
 	Retired []uint32
-	// Compacted is set once Compact has been called. Only then may a file have ranges, which older programs cannot
-	// read.
+	// Compacted is set once Compact has been called. Only then may a file store Free as ranges (see Ranges), a form
+	// that older programs cannot read.
 	Compacted bool
 }
 
-// Compact gives all free slots the highest of their generations, and has the lowest slot issued first.
+// Compact raises every free slot to the highest generation among the free slots, and sorts them so that the lowest slot
+// is issued first. Adjacent free slots then form the runs that Ranges yields.
 func (s *Slots) Compact() {
 	generation := uint32(0)
 	for _, next := range s.Free {
@@ -62,10 +65,10 @@ func (s *Slots) Compact() {
 	s.Compacted = true
 }
 
-// SortFree has the free slots issued in ascending order, which is how a new world issues its slots.
+// SortFree sorts Free so that the slots are issued in ascending order, as they are in a new world.
 func (s *Slots) SortFree() {
 	// A free slot has no use for its fields, so the slots themselves serve as the buckets of a bucket sort.
-	const isFree = math.MaxUint32 // as a Row, which no entity can have
+	const isFree = math.MaxUint32 // marks a free slot; no entity can have this Row
 	for _, next := range s.Free {
 		s.All[next.index] = Slot{Generation: next.generation, Row: isFree}
 	}
@@ -78,7 +81,8 @@ func (s *Slots) SortFree() {
 	}
 }
 
-// Ranges yields a list as runs that go down slot by slot at one generation: the first ID of each, and its length.
+// Ranges splits list into runs of IDs that have the same generation and consecutive, descending slots. It yields the
+// first ID and the length of each run. For 9v2 8v2 7v2 4v1 it yields (9v2, 3) and (4v1, 1).
 func Ranges(list []ID) iter.Seq2[ID, int] {
 	return func(yield func(ID, int) bool) {
 		for rest := list; len(rest) > 0; {
@@ -121,7 +125,7 @@ func (s *Slots) Issue() ID {
 	return ID{uint32(len(s.All) - 1), 1}
 }
 
-// Reuse takes the next of the free IDs, of which there must be one.
+// Reuse removes and returns the next free ID. Free must not be empty.
 func (u *Unused) Reuse() (id ID) {
 	id, u.Free = u.Free[len(u.Free)-1], u.Free[:len(u.Free)-1]
 	return id

@@ -2,7 +2,8 @@ package ids
 
 import "slices"
 
-// Sort sorts IDs of different slots. It works in spare, and returns it for the next call.
+// Sort sorts list, in which no two IDs may have the same slot. It uses spare as scratch space, and returns spare, grown
+// if need be, for the next call.
 func Sort(list, spare []ID) []ID {
 	if len(list) < 48 || slices.IsSortedFunc(list, ID.Compare) {
 		slices.SortFunc(list, ID.Compare)

@@ -1,7 +1,8 @@
 package ids
 
-// Splice returns a tree, as AppendFamilies lists it, without some of its members. Each of those is replaced among its
-// siblings by its own children, so what lay below it stays below its nearest ancestor that is kept.
+// Splice returns a forest without the members for which isLeftOut is true. The arguments and the results are in the
+// form that AppendFamilies gives. A member that is left out is replaced among its siblings by its own children, so its
+// descendants stay below their nearest ancestor that is kept.
 func Splice(families []Family, children []ID, isLeftOut func(ID) bool) (keptFamilies []Family, kept []ID) {
 	below := map[ID][]ID{} // the children of each parent that is left out
 	rest := children

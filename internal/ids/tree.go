@@ -6,10 +6,11 @@ import (
 	"github.com/entities/entities/internal/mem"
 )
 
-// A Tree is a forest of IDs. The zero Tree is empty, and takes no memory. No operation recurses, so depth is no danger.
+// A Tree is a forest of IDs. The zero Tree is empty, and takes no memory. No operation recurses, so a deep tree cannot
+// overflow the stack.
 //
-// The children of a node form a ring through next and prev, which begins at its
-// first. The node of an ID that was never linked, or was forgotten, is zero.
+// The children of a node form a circular list through next and prev, and the node's field first links to the first
+// child. The node of an ID that was never linked, or was forgotten, is zero.
 type Tree struct {
 	nodes   []node // by slot
 	changes uint64
@@ -21,7 +22,7 @@ type node struct {
 	first, next, prev link
 }
 
-// A link is a slot plus one, or 0 for none.
+// A link refers to a node. It is the index of the node's slot plus one, or 0 for no node.
 type link uint32
 
 func linkTo(id ID) link { return link(id.Index() + 1) }
@@ -30,10 +31,10 @@ func (t *Tree) at(l link) *node { return &t.nodes[l-1] }
 
 func (t *Tree) id(l link) ID { return New(uint32(l-1), t.at(l).generation) }
 
-// Changes moves whenever a link does.
+// Changes returns a counter that increases whenever a link changes.
 func (t *Tree) Changes() uint64 { return t.changes }
 
-// InUse reports whether anything may be linked.
+// InUse reports whether the tree may have any links. If it is false, there are none.
 func (t *Tree) InUse() bool { return len(t.nodes) > 0 }
 
 // Has reports whether id has been linked, and not forgotten.
@@ -66,11 +67,12 @@ func (t *Tree) Link(child, parent ID) {
 	t.at(c.prev).next, t.at(c.next).prev = l, l
 }
 
-// LinkBefore makes child, which has no parent, the sibling before next, which has one.
+// LinkBefore inserts child among the siblings of next, just before next. The child must have no parent, and next must
+// have a parent.
 func (t *Tree) LinkBefore(child, next ID) {
 	parent := t.Parent(next)
 	first := t.at(linkTo(parent)).first
-	t.at(linkTo(parent)).first = linkTo(next) // in a ring, the last is the one before the first
+	t.at(linkTo(parent)).first = linkTo(next) // Link appends just before the first child, so make next the first for now
 	t.Link(child, parent)
 	if first == linkTo(next) {
 		first = linkTo(child)
@@ -78,7 +80,7 @@ func (t *Tree) LinkBefore(child, next ID) {
 	t.at(linkTo(parent)).first = first
 }
 
-// Cut takes id out of its parent's children. Parent still answers for it until Unlink or Forget.
+// Cut removes id from its parent's children. Parent(id) still returns that parent until Unlink or Forget.
 func (t *Tree) Cut(id ID) {
 	if t.Parent(id).IsZero() {
 		return
@@ -103,7 +105,8 @@ func (t *Tree) Unlink(id ID) {
 	}
 }
 
-// Forget drops the node of id. Whatever links to it must be forgotten too.
+// Forget zeroes the node of id. It does not update other nodes, so the caller must also forget every node that links to
+// id.
 func (t *Tree) Forget(id ID) {
 	if t.Has(id) {
 		*t.at(linkTo(id)) = node{}
@@ -139,7 +142,8 @@ type Family struct {
 	Len    int
 }
 
-// AppendFamilies appends each ID that has children and is wanted, by slot, and the children of each in turn.
+// AppendFamilies lists the forest. For each ID that has children and for which wanted is true, in slot order, it
+// appends a Family to families, and that ID's children to children.
 func (t *Tree) AppendFamilies(families []Family, children []ID, wanted func(ID) bool) ([]Family, []ID) {
 	for i := range t.nodes {
 		if parent := t.id(link(i + 1)); t.nodes[i].first != 0 && wanted(parent) {
@@ -168,7 +172,7 @@ func (t *Tree) firstChild(id ID) link {
 	return t.at(linkTo(id)).first
 }
 
-// Child returns the child of id that has n before it, or the zero ID.
+// Child returns the n'th child of id, counting from 0, or the zero ID if there is no such child.
 func (t *Tree) Child(id ID, n int) ID {
 	for l := t.firstChild(id); l != 0; l, n = t.sibling(l), n-1 {
 		if n == 0 {
@@ -194,6 +198,7 @@ func (t *Tree) AppendDescendants(list []ID, id ID) []ID {
 	return list
 }
 
+// after returns the node that follows l in a pre-order walk of the descendants of root, or 0 at the end.
 func (t *Tree) after(l, root link) link {
 	if first := t.at(l).first; first != 0 {
 		return first
@@ -228,10 +233,10 @@ func (t *Tree) leaf(l link) link {
 	return l
 }
 
-// Contains reports whether id is root or lies below it.
+// Contains reports whether id is root or a descendant of root.
 //
-// It climbs from id, but no further than root has descendants. The cost is the
-// smaller of the two, so a chain is built in linear time from either end.
+// It climbs from id, but takes no more steps than root has descendants. So the cost is the smaller of id's depth and
+// the size of root's subtree, and a long chain can be built in linear time from either end.
 func (t *Tree) Contains(root, id ID) bool {
 	for l := t.firstChild(root); l != 0 && id != root && id != (ID{}); l = t.after(l, linkTo(root)) {
 		id = t.Parent(id)
