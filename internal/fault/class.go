@@ -12,7 +12,7 @@ var (
 	ErrTooLarge = errors.New("larger than the limit; raise that with snapshot.MaxBytes")
 )
 
-// A classed error also passes for its class, whose text it does not repeat.
+// A classed is an error for which errors.Is also matches class. Its message does not include the text of class.
 type classed struct {
 	error
 	class error
@@ -20,10 +20,10 @@ type classed struct {
 
 func (e classed) Unwrap() []error { return []error{e.error, e.class} }
 
-// Classed returns an error that reads as err does, and wraps both err and class.
+// Classed returns an error that has the message of err, and wraps both err and class.
 func Classed(class, err error) error { return classed{err, class} }
 
-// RaiseAs is Raise for an error of a class.
+// RaiseAs is Raise for an error that also wraps class, such as ErrNewer.
 func RaiseAs(class error, format string, args ...any) {
 	Check(Classed(class, fmt.Errorf(format, args...)))
 }
@@ -31,7 +31,8 @@ func RaiseAs(class error, format string, args ...any) {
 // Damaged is Raise for data that is cut short or corrupt.
 func Damaged(format string, args ...any) { RaiseAs(ErrDamaged, format, args...) }
 
-// AsDamage calls f, and gives whatever f raises the class ErrDamaged, unless that has one of the classes already.
+// AsDamage calls f. If f raises a fault, AsDamage raises it again with the class ErrDamaged, unless the fault already
+// has one of the three classes.
 func AsDamage(f func()) {
 	err := Catch(f)
 	if err != nil && !errors.Is(err, ErrDamaged) && !errors.Is(err, ErrNewer) && !errors.Is(err, ErrTooLarge) {

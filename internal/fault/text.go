@@ -7,7 +7,8 @@ import (
 	"unicode/utf8"
 )
 
-// A shown error is fit for a terminal or a log, even if a type's own method has put a whole file into it.
+// A shown is an error whose message is safe for a terminal or a log: a long message loses its middle, and characters
+// that are not graphic are replaced. This matters because a type's own method may put a whole file into its error.
 type shown struct{ error }
 
 func (s shown) Unwrap() error { return s.error }
@@ -26,7 +27,8 @@ func (s shown) Error() string {
 	}, text)
 }
 
-// Quote makes a name from a file safe to show: as it is if it is short and plain, and otherwise quoted.
+// Quote makes a name from a file safe to show in a message. A name of 1 to 200 bytes that is printable and has no
+// spaces is returned as it is. Any other name is cut to 40 characters, and quoted.
 func Quote(name string) string {
 	isOdd := func(r rune) bool { return !unicode.IsPrint(r) || r == ' ' || r == utf8.RuneError }
 	if name == "" || len(name) > 200 || strings.ContainsFunc(name, isOdd) {
@@ -35,7 +37,7 @@ func Quote(name string) string {
 	return name
 }
 
-// Choices lists names for a message.
+// Choices formats names for a message, as in "(a, b, c)". It lists at most 20.
 func Choices(names []string) string {
 	const most = 20
 	if len(names) > most {
