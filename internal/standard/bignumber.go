@@ -9,18 +9,19 @@ import (
 )
 
 const (
-	// maxDecimalBits bounds the precision and the exponent of a big.Float in decimal digits, which take
-	// quadratic time to work out. Any other is written in hexadecimal.
+	// maxDecimalBits is the largest precision and binary exponent of a big.Float that is written in decimal. Decimal
+	// digits take quadratic time to work out, so a float beyond this limit is written in hexadecimal.
 	maxDecimalBits = 1 << 12
-	// maxGuessedBits bounds the precision of a big.Float that is read from digits alone.
+	// maxGuessedBits bounds the precision that is guessed for a big.Float that has no note.
 	maxGuessedBits = 1 << 14
 	// digitsIn64Bits is the most digits that a big.Float of 64 bits is written with.
 	digitsIn64Bits = 21
-	// maxRatExponent bounds the exponent of a big.Rat, which is never written with one, and which stores every digit.
+	// maxRatExponent bounds the exponent in the text of a big.Rat. A Rat keeps every digit in memory, so a short text
+	// with a huge exponent would be costly to read. A Rat is never written with an exponent.
 	maxRatExponent = 1000
 )
 
-// IsHuge reports whether the precision or the exponent of f is above so many bits.
+// IsHuge reports whether the precision of f, or the magnitude of its binary exponent, is greater than bits.
 func IsHuge(f *big.Float, bits int) bool {
 	exponent := f.MantExp(nil)
 	return f.Prec() > uint(bits) || exponent > bits || exponent < -bits
@@ -39,7 +40,7 @@ func noteOnFloat(f *big.Float) (note, text string) {
 	if read := new(big.Float); !readFloat(read, "*"+note, decimal) || read.Cmp(f) != 0 {
 		return note, text
 	}
-	if note == "64 bits" { // which is what its own form is read with
+	if note == "64 bits" { // UnmarshalText reads with 64 bits too, so no note is needed
 		return "", ""
 	}
 	return note, decimal
@@ -61,7 +62,8 @@ func readFloat(f *big.Float, note, text string) bool {
 	return true
 }
 
-// guessPrecision returns enough bits for a number without a note to lose none of its digits.
+// guessPrecision returns the precision for a number that has no note: enough bits to keep all of its digits, up to
+// maxGuessedBits.
 func guessPrecision(text string) uint {
 	mantissa, _, _ := strings.Cut(strings.ToLower(text), "e")
 	digits := len(strings.TrimLeft(strings.ReplaceAll(mantissa, ".", ""), "+-0"))

@@ -1,8 +1,10 @@
-// Package standard stores the standard library's types exactly. Some of them lose something in their own marshalling:
-// a big.Float its precision, a regexp.Regexp whether it is POSIX. Such a value is stored as "*note: text", which none of
-// those types takes for its own form. A value that comes back exact without a note has none.
+// Package standard stores values of the standard library's types exactly. The marshalling methods of some of those
+// types lose information: a big.Float loses its precision, and a regexp.Regexp whether it is POSIX. Such a value is
+// stored as "*note: text", where the note has what would be lost, as in "*200 bits: 1.5". None of those types accepts
+// that form as its own, so the two cannot be confused. A value that its own methods restore exactly gets no note.
 //
-// This is apart from package plan so that a game which never saves or sends anything does not link those types.
+// This package is separate from package plan so that a game which never saves or sends anything does not link those
+// types.
 package standard
 
 import (
@@ -21,7 +23,8 @@ import (
 	"github.com/entities/entities/internal/plan"
 )
 
-// Marshal returns the stored form of a value that marshals itself, whatever its type.
+// Marshal returns the stored form of a value of any type that marshals itself. That is the result of the value's own
+// method, unless the value needs a note.
 func Marshal(v plan.Value, as plan.Marshalling) ([]byte, error) {
 	if v.Type.Standard {
 		if note, text := qualifierOf(v.Pointer(), as); note != "" {
@@ -31,7 +34,7 @@ func Marshal(v plan.Value, as plan.Marshalling) ([]byte, error) {
 	return v.Marshal(as)
 }
 
-// Unmarshal replaces a value with what its stored form says.
+// Unmarshal sets v from data, which is a stored form as Marshal returns it.
 func Unmarshal(v plan.Value, as plan.Marshalling, data []byte) error {
 	if v.Type.Standard {
 		v.SetZero()
@@ -42,11 +45,13 @@ func Unmarshal(v plan.Value, as plan.Marshalling, data []byte) error {
 	return v.Unmarshal(as, data)
 }
 
-// These two are known by name: importing their packages would make every game larger, and need cgo.
+// isNetIP and isOID recognize their types by name, because importing net and crypto/x509 would make every game larger,
+// and would need cgo.
 func isNetIP(v any) bool { return reflect.TypeOf(v).String() == "*net.IP" }
 func isOID(v any) bool   { return reflect.TypeOf(v).String() == "*x509.OID" }
 
-// qualifierOf returns the note and the text for a pointer to a value that needs them.
+// qualifierOf returns the note and the text to store for the value that v points at. The note is empty if the value's
+// own marshalling is exact.
 func qualifierOf(v any, as plan.Marshalling) (note, text string) {
 	switch v := v.(type) {
 	case *big.Float:
@@ -86,7 +91,8 @@ func noteOnIP(ip []byte) (note, text string) {
 	return "", ""
 }
 
-// readStandard reads into a zero value what its own method would refuse, or get wrong, and reports whether it did.
+// readStandard reads data into the zero value that v points at, in the cases that the value's own method would refuse
+// or get wrong. It reports whether it has read the value. If not, the caller uses the value's own method.
 func readStandard(v any, data string) (done bool, err error) {
 	note, text, noted := strings.Cut(data, ": ")
 	if !noted || !strings.HasPrefix(note, "*") {
@@ -104,14 +110,14 @@ func readStandard(v any, data string) (done bool, err error) {
 	case *netip.Prefix:
 		addr, err := netip.ParseAddr(text)
 		*v = netip.PrefixFrom(addr, -1)
-		done = note == "*invalid" && err == nil || data == "invalid Prefix" // which is all that version 1 kept
+		done = note == "*invalid" && err == nil || data == "invalid Prefix" // all that version 1 stored
 	case *rand.ChaCha8:
 		done = note == "*zero"
 	case *regexp.Regexp:
 		done = readRegexp(v, note, text)
 	case *url.URL:
 		done = note == "*fields" && readURL(v, text)
-	case *sha3.SHA3: // the state can be read only into a hash of its own kind
+	case *sha3.SHA3: // a state can be read only into a hash of the same variant, so try each variant
 		done = readHash(v, data, sha3.New224(), sha3.New256(), sha3.New384(), sha3.New512())
 	case *sha3.SHAKE:
 		custom := []byte{0}
@@ -176,7 +182,8 @@ func readRegexp(v *regexp.Regexp, note, text string) bool {
 	return true
 }
 
-// urlFields spells the strings of a URL, its user and password, and then whether it has those two, and its switches.
+// urlFields is the format of a URL that is stored field by field: its eight string fields, the user name, the password,
+// whether it has a user, whether it has a password, OmitHost and ForceQuery.
 const urlFields = "%q %q %q %q %q %q %q %q %q %q %t %t %t %t"
 
 func spellURL(u *url.URL) []any {
