@@ -1,6 +1,8 @@
-// Package kernel does arithmetic on fragments that lie a fixed stride apart. It has a portable
-// version, one in NEON, one in SSE2, and one in AVX2 for fragments without gaps between them. All
-// give the same bits. The build tag purego picks the portable one, and so does a race build, as the race
+// Package kernel does arithmetic on fragments of floats that lie a fixed stride apart. Each float of a fragment is
+// called a lane, as in SIMD.
+//
+// There are four implementations: portable Go, NEON, SSE2, and AVX2 for fragments without gaps between them. All give
+// the same bits. The build tag purego selects the portable implementation. So does a race build, because the race
 // detector cannot see into assembly.
 package kernel
 
@@ -12,8 +14,8 @@ import (
 	"github.com/entities/entities/internal/mem"
 )
 
-// Rows is Len pairs of fragments. The i'th pair is i strides after Dst and
-// Src. Two fragments are either the same or do not overlap.
+// Rows describes Len pairs of fragments. Pair i is at Dst+i*DstStride and Src+i*SrcStride. Any two fragments must
+// either be the same or not overlap.
 type Rows struct {
 	Dst, Src             mem.Addr
 	DstStride, SrcStride uintptr
@@ -36,9 +38,9 @@ func portable[F float32 | float64](r Rows, lanes int, k F) {
 	}
 }
 
-// AddScaledOne does that for one pair.
+// AddScaledOne does dst += src*k on one pair of fragments, each of the given number of floats.
 func AddScaledOne[F float32 | float64](dst, src mem.Addr, lanes int, k F) {
-	mem.Inline(func() bool { // a call would take as long as the work
+	mem.Inline(func() bool { // inlined, as a call would take as long as the work
 		d, s := mem.Slice[F](dst, lanes), mem.Slice[F](src, lanes)
 		for lane := range d {
 			sum := d[lane] + F(s[lane]*k) //nolint:unconvert // the conversion forbids a fused multiply-add
@@ -51,8 +53,9 @@ func AddScaledOne[F float32 | float64](dst, src mem.Addr, lanes int, k F) {
 	})
 }
 
-// chooseNaN returns the NaN that amd64 makes of d + s*k: the first of them that is one, made
-// quiet, or else the default of amd64. Go leaves that choice to the compiler and the processor.
+// chooseNaN returns the NaN that amd64 produces for d + s*k: the first of d, s and k that is a NaN, made quiet, or
+// amd64's default NaN if none of them is. Go leaves that choice to the compiler and the processor, so it is made here
+// to give the same bits everywhere.
 func chooseNaN[F float32 | float64](d, s, k F) (nan F) {
 	first := slices.IndexFunc([]F{d, s, k}, func(f F) bool { return math.IsNaN(float64(f)) })
 	nan = []F{F(math.Inf(-1)), d, s, k}[first+1]

@@ -5,9 +5,10 @@ package kernel
 import "github.com/entities/entities/internal/mem"
 
 const (
-	// maxLanes is the widest fragment that the SSE2 code takes; a wider one is done in strips.
+	// maxLanes is the most floats of a fragment that the SSE2 code takes. A wider fragment is done in strips of that
+	// many floats.
 	maxLanes = 4
-	// These bound one call, since assembly cannot be preempted.
+	// maxRows and maxBytes bound the work of one call into assembly, since assembly cannot be preempted.
 	maxRows  = 4096
 	maxBytes = 1 << 17
 	// step is how many bytes the AVX2 code takes at a time.
@@ -26,7 +27,8 @@ func hasAVX2() bool {
 	if top, _, _ := cpuid(0); top < 7 {
 		return false
 	}
-	if _, _, features := cpuid(1); features&osSavesRegisters == 0 || features&avx == 0 { // without the first, XGETBV faults
+	// XGETBV faults unless the OS saves the registers.
+	if _, _, features := cpuid(1); features&osSavesRegisters == 0 || features&avx == 0 {
 		return false
 	}
 	_, features, _ := cpuid(7)
@@ -49,7 +51,9 @@ func AddScaled64(r Rows, lanes int, k float64) {
 	})
 }
 
-// inSteps does as much as AVX2 can, which takes fragments without gaps for one row of floats. It returns what is left.
+// inSteps does as much of the work as the AVX2 code can. That code needs fragments without gaps between them, which it
+// treats as one long array of floats, step bytes at a time. The results are the rows and the lanes that are left to do:
+// all of them if AVX2 does not apply, and otherwise a tail of less than one step.
 func inSteps(r Rows, lanes int, laneSize uintptr, do func(dst, src mem.Addr, bytes uintptr)) (Rows, int) {
 	size := uintptr(lanes) * laneSize
 	if !useAVX2 || r.DstStride != size || r.SrcStride != size {
@@ -66,6 +70,7 @@ func inSteps(r Rows, lanes int, laneSize uintptr, do func(dst, src mem.Addr, byt
 	return Rows{Dst: mem.Add(r.Dst, whole), Src: mem.Add(r.Src, whole), Len: 1}, int((total - whole) / laneSize)
 }
 
+// inStrips splits r into pieces of at most maxRows rows and maxLanes floats, and calls do for each piece.
 func inStrips(r Rows, lanes int, laneSize uintptr, do func(dst, src mem.Addr, rows, lanes int)) {
 	for row := 0; row < r.Len; row += maxRows {
 		for lane := 0; lane < lanes; lane += maxLanes {

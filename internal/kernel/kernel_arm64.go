@@ -19,7 +19,8 @@ func AddScaled64(r Rows, lanes int, k float64) {
 	addScaled(r, lanes, k, 8)
 }
 
-// addScaled cuts the fragments into strips: so many bytes of each row as make a vector, or half of one.
+// addScaled cuts the fragments into strips, and does one strip at a time. A strip is the same bytes of every row: as
+// many as fill a vector, or half a vector. A float that is left over is done in portable Go.
 func addScaled[F float32 | float64](r Rows, lanes int, k F, laneSize uintptr) {
 	if size := uintptr(lanes) * laneSize; r.DstStride == size && r.SrcStride == size && size != vectorSize {
 		total := size * uintptr(r.Len) // with no gaps, it is all one row of floats
@@ -68,8 +69,8 @@ func addStrip[F float32 | float64](r Rows, lanes int, k F, laneSize uintptr) {
 	}
 }
 
-// These do n rows, and return how many they have done. They stop before one whose result has a NaN, since arm64 chooses
-// another NaN than amd64 does.
+// The addVectors functions do up to n rows, and return how many they have done. They stop before a row whose result has
+// a NaN, because arm64 would choose a different NaN than amd64 does.
 
 //go:noescape
 func addVectors2x64(dst, src mem.Addr, dstStride, srcStride uintptr, n int, k float64) int

@@ -2,11 +2,13 @@
 
 #include "textflag.h"
 
-// Go's assembler has only the fused vector multiply, which rounds differently, so the arithmetic is given as words:
-// FMUL V1 = V1 * V0, FADD V2 = V2 + V1, and FMAXP or FMAXV from the lanes of V2 into F3, each for its shape of vector.
+// Go's assembler has only the fused vector multiply, which rounds differently, so the arithmetic is given as raw
+// instruction words: FMUL V1 = V1 * V0, FADD V2 = V2 + V1, and FMAXP or FMAXV from the lanes of V2 into F3. Each shape
+// of vector has its own encoding of those.
 //
-// The maximum of a vector's lanes is a NaN if any of them is, and a NaN compared with itself sets the flag V. n is at least 1.
-// V0 has k in each lane, and R5 gets the number of rows done.
+// The maximum detects a NaN: it is a NaN if any lane is, and comparing a NaN with itself sets the flag V.
+//
+// n is at least 1. V0 has k in each lane, and R5 gets the number of rows done.
 #define ADD_ROWS(MOVE, MULTIPLY, SUM, MAXIMUM, COMPARE) \
 	MOVD dst+0(FP), R0;        \
 	MOVD src+8(FP), R1;        \
