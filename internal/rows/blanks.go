@@ -5,25 +5,28 @@ import (
 	"github.com/entities/entities/internal/mem"
 )
 
-// blanks are spare rows that have been made ready for the user's code to fill in place: they are zero, and their column
-// fields are set. To do that for many rows at once is several times faster than row by row.
+// blanks describes the spare rows that have been prepared for the user's code to fill in place. Such a row, a blank, is
+// zero except that its column fields point at its cells. Preparing many rows at once is several times faster than
+// preparing them one by one.
 type blanks struct {
-	end      int    // the rows from Len up to here are blanks
-	block    *block // which holds them all
+	end      int    // the rows from Len up to end are blanks
+	block    *block // the block that holds all the blanks
 	pointers []blankPointer
 }
 
-// A blankPointer is a column or sidecar field. In the list's n'th row, counting from 1, a blank has the address
-// first+n*stride there. These are numbers, since first lies outside the block.
+// A blankPointer says what a column or sidecar field holds in a blank. In the list's n'th row, counting from 1, the
+// field at the offset field holds the address first+n*stride. For a sidecar both first and stride are 0, which gives
+// nil. The address first is kept as a number because it lies outside the block, where no pointer may point.
 type blankPointer struct{ field, first, stride uintptr }
 
-// blankBytes is about how much memory is made ready at a time, so that it is still in the cache when it is filled.
+// blankBytes is about how many bytes of blanks are prepared at a time. It is small enough that the rows are still in
+// the CPU cache when they are filled.
 const blankBytes = 8 << 10
 
 func (b *blanks) forget() { b.end, b.block = 0, nil }
 
-// MakeBlanks makes blanks of the next rows, and returns how many: at least one, and at most n. The list must not be
-// Full.
+// MakeBlanks prepares the next spare rows as blanks, and returns how many are ready: at least one, and at most n. The
+// list must not be Full.
 func (l *List) MakeBlanks(n int) int {
 	row := len(l.owners)
 	if row < l.blanks.end {
@@ -53,8 +56,8 @@ func (l *List) PushBlank(owner ids.ID) {
 	l.blanks.block.Len++
 }
 
-// KeepsPointers reports whether the last row, which is at the given address, still has the column and sidecar fields of
-// a blank.
+// KeepsPointers reports whether the column and sidecar fields of the last row are still as MakeBlanks set them. The
+// argument is the address of that row.
 func (l *List) KeepsPointers(row mem.Addr) bool {
 	for _, p := range l.blanks.pointers {
 		if uintptr(*mem.Field[mem.Addr](row, p.field)) != p.first+uintptr(len(l.owners))*p.stride {

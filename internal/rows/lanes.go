@@ -2,7 +2,7 @@ package rows
 
 import "github.com/entities/entities/internal/mem"
 
-// link points the column fields of n rows of a block, from its i'th on, at their cells.
+// link points the column fields of rows [i, i+n) of a block at their cells. The rows count from the start of the block.
 func (l *List) link(b *block, i, n int) {
 	for lane := 1; lane < len(l.lanes); lane++ {
 		fields, rowSize := mem.Add(b.Addr, l.lanes[lane].field), l.size
@@ -13,8 +13,8 @@ func (l *List) link(b *block, i, n int) {
 	}
 }
 
-// Adopt copies what each column field of a row points at into its cell, or zeroes that for nil, and then points the
-// field there.
+// Adopt moves the column values of a row into the list. For each column field, it copies the value that the field
+// points at into the row's cell, or zeroes the cell if the field is nil. Then it points the field at the cell.
 func (l *List) Adopt(row int) {
 	b := l.block(row)
 	i, firsts := uintptr(row-b.start), b.lanes
@@ -29,7 +29,7 @@ func (l *List) Adopt(row int) {
 		if from == nil {
 			from = lane.zero
 		}
-		switch lane.plainSize { // the usual vectors are worth sparing two calls (benchmark CreateColumns)
+		switch lane.plainSize { // the usual sizes of vectors save two calls (benchmark CreateColumns)
 		case 8:
 			*mem.As[[8]byte](cell) = *mem.As[[8]byte](from)
 		case 16:
@@ -58,13 +58,14 @@ func (l *List) Linked(row int) bool {
 	return true
 }
 
-// CopyRow makes one of l's rows a copy of one of src's, in every lane.
+// CopyRow copies the row of src numbered from to the given row of l, in every lane.
 func (l *List) CopyRow(row int, src *View, from int) {
 	a, b := l.block(row), src.block(from)
 	l.copyRun(a, row-a.start, b, from-b.start, 1)
 }
 
-// copyRun copies n rows between blocks of the list's type, which may be other lists'.
+// copyRun copies n rows from the block src to the block dst, and points the column fields of the copies at their own
+// cells. The blocks may belong to other lists of the same type.
 func (l *List) copyRun(dst *block, to int, src *block, from, n int) {
 	for lane, typ := range l.types {
 		typ.Copy(l.cell(dst, lane, to), l.cell(src, lane, from), n)

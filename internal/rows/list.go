@@ -20,10 +20,11 @@ type List struct {
 	blanks    blanks
 	widest    uintptr // the size of the largest cell
 	deadWords []int   // the indexes of the non-zero words of dead
-	vacated   []block // what the last Move left behind, for StaleWrite
+	vacated   []block // the blocks that the last Pack with Move left behind, for StaleWrite
+	// vacatedBy has the owner of each row of vacated.
 	vacatedBy []ids.ID
-	aside     *block      // one row, for swapping two
-	abandoned []abandoned // the blocks that it has left behind
+	aside     *block      // space for one row, used while rows change places
+	abandoned []abandoned // the former blocks that stale pointers may still point into
 }
 
 // Init gives an empty list its type.
@@ -41,7 +42,7 @@ func (l *List) Init(s *plan.Type) {
 	l.firsts = make([]mem.Addr, len(l.lanes))
 }
 
-// Full reports whether a Push must wait for a Grow.
+// Full reports whether the list has no spare capacity, so that Grow must be called before Push.
 func (l *List) Full() bool { return len(l.owners) == cap(l.owners) }
 
 // Push appends a zero row, with its column fields set, and returns its address. The list must not be Full.
@@ -57,23 +58,24 @@ func (l *List) Push(owner ids.ID) mem.Addr {
 	return mem.Add(b.Addr, uintptr(row-b.start)*l.size)
 }
 
-// PushFirst is Push for a list that has room in its first block. It leaves the column fields to Adopt.
+// PushFirst is Push for a list that has room in its first block. It does not set the column fields: the caller must
+// call Adopt for that.
 func (l *List) PushFirst(owner ids.ID) {
 	row := l.head.Len
 	l.owners, l.head.Len = l.owners[:row+1], row+1
 	l.owners[row] = owner
 }
 
-// SetOwner names the owner of a row that was pushed before that was known.
+// SetOwner sets the owner of a row that was pushed before its owner was known.
 func (l *List) SetOwner(row int, owner ids.ID) { l.owners[row] = owner }
 
-// Assign copies one value of the list's type, as Go does.
+// Assign copies one value of the list's type, as a Go assignment does.
 func (l *List) Assign(dst, src mem.Addr) { l.types[0].Copy(dst, src, 1) }
 
-// Room returns how many more rows the list can ever take before a Pack.
+// Room returns how many more rows the list can grow to take. Dead rows count against that limit until the next Pack.
 func (l *List) Room() int { return int(min(Max, math.MaxInt/l.widest)) - len(l.owners) }
 
-// Grow makes space for n more rows, at most Room, without moving any.
+// Grow makes space for n more rows, where n is at most Room. No row moves: a list that has rows gets an overflow block.
 func (l *List) Grow(n int) {
 	rows, capacity := len(l.owners), cap(l.owners)
 	if n <= capacity-rows {
@@ -123,7 +125,7 @@ func (l *List) Kill(row int) {
 	l.holes++
 }
 
-// KillRun is Kill for n rows in a row.
+// KillRun is Kill for n consecutive rows.
 func (l *List) KillRun(from, n int) {
 	for row, end := uint(from), uint(from+n); row < end; row = row&^63 + 64 {
 		l.markDead(row/64, everyRow>>(64-min(64, end-row))<<(row%64))
@@ -138,8 +140,9 @@ func (l *List) markDead(word uint, rows uint64) {
 	l.dead[word] |= rows
 }
 
-// Restart has a list whose rows are all dead go on as an empty one would. The dead rows stay readable until the next
-// Pack, which drops them rather than filling them with later rows.
+// Restart makes a list whose rows are all dead behave like an empty list from here on; see Start. The dead rows stay
+// readable until the next Pack. That Pack drops them and shifts the later rows down, instead of filling them as it
+// fills other holes.
 func (l *List) Restart() {
 	l.forgetSwitches(0)
 	l.resetSwitches(false, 0)

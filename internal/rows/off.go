@@ -7,23 +7,25 @@ import (
 	"github.com/entities/entities/internal/mem"
 )
 
-// A row that is off is alive, but most loops leave it out. Pack moves such rows behind the others, so that a loop need
-// not step over them.
+// switches records which rows are off. A row that is off is alive, but most loops skip it: it belongs to a disabled
+// entity, or to a descendant of one. Pack moves such rows behind the others, where they form the tail, so that a loop
+// need not step over them one by one. Rows can be switched and appended after a Pack, so in general the layout is:
 //
 //	rows:  0 ... all on ... firstOff ... any ... tailFrom ... all off or dead ... tailTo ... any ... Len
 type switches struct {
-	hasOff bool     // some row may be off; without that, the rest means nothing
-	off    []uint64 // one bit per row of capacity, once a row has been off
+	hasOff bool     // some row may be off; if false, the other fields mean nothing
+	off    []uint64 // one bit per row of capacity; allocated when a row is first switched off
 
 	firstOff, tailFrom, tailTo int
 
-	// Random must not search the tail, so the rows that have come on in it since the last Pack are listed.
-	packedOn int      // where the tail began then
-	woken    []uint32 // each such row once
-	isWoken  []uint64 // one bit for each row in woken
+	// Random must not have to search the tail, so woken lists the rows of the tail that have been switched on since the
+	// last Pack.
+	packedOn int      // where the tail began after the last Pack
+	woken    []uint32 // has each row at most once
+	isWoken  []uint64 // one bit per row, set if the row is in woken
 }
 
-// Which says what rows a loop is over.
+// Which selects the rows that a loop visits: only the live rows that are on, or all live rows.
 type Which bool
 
 // The choices.
@@ -32,10 +34,10 @@ const (
 	AllLive Which = true
 )
 
-// IsOff reports whether a row is.
+// IsOff reports whether a row is switched off.
 func (v *View) IsOff(row int) bool { return v.hasOff && v.off[uint(row)/64]&(1<<(uint(row)%64)) != 0 }
 
-// FirstOff returns a number of rows, of which none is off.
+// FirstOff returns a bound below which no row is off. The row at the bound need not be off.
 func (v *View) FirstOff() int {
 	if v.hasOff {
 		return v.firstOff
@@ -43,7 +45,7 @@ func (v *View) FirstOff() int {
 	return len(v.owners)
 }
 
-// Extent returns a number of rows, past which none is on.
+// Extent returns a bound at and above which no row is on, so a loop over the rows that are on can stop there.
 func (v *View) Extent() int {
 	if v.hasOff && v.tailTo == len(v.owners) {
 		return v.tailFrom
@@ -51,7 +53,7 @@ func (v *View) Extent() int {
 	return len(v.owners)
 }
 
-// RunOf is Run for some of the rows.
+// RunOf is Run for the rows that which selects.
 func (v *View) RunOf(which Which, from, limit, reach int) (start, end int) {
 	if !v.hasOff || which == AllLive {
 		return v.Run(from, limit, reach)
@@ -67,7 +69,7 @@ func (v *View) RunOf(which Which, from, limit, reach int) (start, end int) {
 // MeanRun returns a lower bound on the mean length of the runs between dead rows and rows that are off.
 func (v *View) MeanRun() int { return v.Extent() / (1 + v.holes + max(0, v.Extent()-v.FirstOff())) }
 
-// AppendRows appends the rows in [from, to) that a loop is over, each counted from the first.
+// AppendRows appends the rows in [from, to) that which selects. It appends each as a number relative to from.
 func (v *View) AppendRows(list []uint32, which Which, from, to int) []uint32 {
 	for row := from; row < to; row = row&^63 + 64 {
 		for wanted := v.Wanted(which, row, to); wanted != 0; wanted &= wanted - 1 {
@@ -77,7 +79,7 @@ func (v *View) AppendRows(list []uint32, which Which, from, to int) []uint32 {
 	return list
 }
 
-// Wanted returns a bit for each row in [from, to) that a loop is over, with the lowest bit for the row from. It covers
+// Wanted returns a bit for each row in [from, to) that which selects, with the lowest bit for the row from. It covers
 // only the rows before the next multiple of 64.
 func (v *View) Wanted(which Which, from, to int) uint64 {
 	row := uint(from)
@@ -88,7 +90,7 @@ func (v *View) Wanted(which Which, from, to int) uint64 {
 	return ^left >> (row % 64) & (everyRow >> (64 - min(64, uint(to)-row)))
 }
 
-// NextOf is NextLive for some of the rows.
+// NextOf is NextLive for the rows that which selects.
 func (v *View) NextOf(which Which, from, limit int) int {
 	for from < limit {
 		from = v.NextLive(from, limit)
@@ -123,7 +125,7 @@ func (l *List) Switch(row int, off bool) bool {
 	return true
 }
 
-// wake notes that a row of the tail has come on.
+// wake records that a row of the tail has been switched on.
 func (l *List) wake(row int) {
 	l.tailFrom = max(l.tailFrom, row+1)
 	l.isWoken = mem.Lengthen(l.isWoken, len(l.off))
@@ -133,7 +135,7 @@ func (l *List) wake(row int) {
 	}
 }
 
-// resetSwitches leaves the list without a tail. It keeps the bits of off, and all memory.
+// resetSwitches forgets the tail and the woken rows. It keeps the bits of off, and the memory of all the slices.
 func (l *List) resetSwitches(hasOff bool, firstOff int) {
 	for _, row := range l.woken {
 		l.isWoken[row/64] = 0
@@ -148,7 +150,7 @@ func (l *List) beginSwitches(firstOff int) {
 	l.resetSwitches(true, firstOff)
 }
 
-// forgetSwitches clears the bits of the rows from n on.
+// forgetSwitches clears the bits of off for row n and all later rows.
 func (l *List) forgetSwitches(n int) {
 	if l.hasOff {
 		l.off[n/64] &= 1<<(n%64) - 1
@@ -156,7 +158,7 @@ func (l *List) forgetSwitches(n int) {
 	}
 }
 
-// copySwitches is for a list that has just copied the first rows of src.
+// copySwitches gives l the bits of off from src. It is called when l has just copied the first rows of src.
 func (l *List) copySwitches(src *View) {
 	l.forgetSwitches(0)
 	l.resetSwitches(false, 0)
@@ -175,7 +177,7 @@ func (v *View) countOff() (n int) {
 	return n
 }
 
-// isParted reports whether, in a list without holes, no row that is on comes after one that is off.
+// isParted reports whether all rows that are on come before all rows that are off. The list must have no holes.
 func (v *View) isParted() bool {
 	if !v.hasOff {
 		return true
@@ -184,8 +186,8 @@ func (v *View) isParted() bool {
 	return seek(v.off, v.firstOff, on, noRows) == on
 }
 
-// part moves the rows that are off behind the others, in a list without holes. Each of them that is too early changes
-// places with one that is on and too late, both in ascending order.
+// part partitions a list without holes, so that the rows that are off come last. It swaps the first misplaced row that
+// is off with the first misplaced row that is on, then the second with the second, and so on.
 func (l *List) part(moved func(ids.ID, int)) {
 	n := len(l.owners)
 	on := n - l.countOff()

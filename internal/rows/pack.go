@@ -11,15 +11,16 @@ import (
 // Mode says where Pack leaves the rows.
 type Mode uint8
 
-// The modes, which combine. With neither, rows change block only if the list has overflowed.
+// The modes are bits, and can be combined. With neither, the rows move to a new block only if the list has overflow
+// blocks.
 const (
 	Shrink Mode = 1 << iota // leave no spare capacity
-	Move                    // always change block, and keep the old one for StaleWrite
+	Move                    // always move to a new block, and keep the old blocks for StaleWrite
 )
 
-// Pack makes the list one block without holes, with the rows that are off last, and
-// zeroes what it vacates. It calls moved for each row that gets a new number, and
-// reports whether all rows have a new address.
+// Pack makes the list one block without holes, with the rows that are off last, and zeroes the memory that rows leave.
+// It calls moved for each row that gets a new number. It reports whether the list has moved to a new block, which gives
+// every row a new address.
 func (l *List) Pack(mode Mode, moved func(owner ids.ID, row int)) (relocated bool) {
 	l.blanks.forget()
 	if mode&Move != 0 {
@@ -49,7 +50,8 @@ func (l *List) Pack(mode Mode, moved func(owner ids.ID, row int)) (relocated boo
 	return relocated
 }
 
-// dropStart moves the rows of src that keep their order to the front, over those from before its last Restart.
+// dropStart shifts the rows of src down by src.start, over the dead rows from before the last Restart. It moves only
+// the live rows that then lie within the packed length. The rest are left to fillHoles.
 func (l *List) dropStart(src *View, moved func(ids.ID, int)) {
 	if src.start == 0 {
 		return
@@ -61,8 +63,9 @@ func (l *List) dropStart(src *View, moved func(ids.ID, int)) {
 	}
 }
 
-// fillHoles decides the order of packed rows. The live rows of src that lie past its packed length go into the
-// holes before it, both in ascending order. It fills the holes of one word of dead, and returns the next row to take.
+// fillHoles decides the order of packed rows. The live rows of src that lie past its packed length move into the holes
+// before that length: the first such row into the first hole, and so on. One call fills the holes in one word of
+// src.dead. It looks for rows to move starting at from, and returns the from for the next call.
 func (l *List) fillHoles(src *View, word, from int, moved func(ids.ID, int)) int {
 	if (word+1)*64 <= src.start {
 		return from
@@ -81,7 +84,7 @@ func (l *List) fillHoles(src *View, word, from int, moved func(ids.ID, int)) int
 	return from
 }
 
-// takeRow gives a row the value, the owner and the switch of a row of src.
+// takeRow copies a row of src to a row of l, with its owner and whether it is off, and calls moved.
 func (l *List) takeRow(row int, src *View, from int, moved func(ids.ID, int)) {
 	l.CopyRow(row, src, from)
 	l.owners[row] = src.owners[from]
@@ -126,9 +129,9 @@ func (l *List) relocate(capacity int, mode Mode) {
 	}
 }
 
-// CopyFrom makes l one block that holds the live rows of src, in the order that
-// packing src would give, and zeroes what it vacates. Sidecar fields become nil,
-// since they point into the pools beside src. It allocates only if l is too small.
+// CopyFrom makes l one block that holds the live rows of src, in the order that packing src would give. It zeroes the
+// rows of l that are left over. The sidecar fields of the copies are set to nil, since they would point into the pools
+// that go with src. CopyFrom allocates only if l is too small, or has overflow blocks.
 func (l *List) CopyFrom(src *View) {
 	l.blanks.forget()
 	live := src.Live()
@@ -166,8 +169,8 @@ func (l *List) CopyFrom(src *View) {
 // Empty is the view of no rows.
 var Empty = new(View)
 
-// Packed returns rows in the order that Pack gives, whose column fields can be trusted: v itself if it is so, and
-// otherwise a copy.
+// Packed returns a view that has the rows in the order that Pack would give, and in which every column field points at
+// its own cell. That is v itself if v already qualifies, and otherwise a copy.
 func (v *View) Packed() *View {
 	sound := v.holes == 0 && v.isParted()
 	for row := 0; sound && len(v.lanes) > 1 && row < v.Len(); row++ {

@@ -7,10 +7,11 @@ import (
 	"github.com/entities/entities/internal/plan"
 )
 
-// Pools finds the sets of sidecars by the type of their values.
+// Pools maps each sidecar type to the Set that holds its values.
 type Pools map[*plan.Type]*View
 
-// Link points the sidecar fields of a copy of an entity at its values in the pools.
+// Link points each sidecar field of entity at the value that id has in the pools, or sets the field to nil if id has
+// none. It is for a copy of an entity, outside the world.
 func (p Pools) Link(entity plan.Value, id ids.ID) {
 	for i := range entity.Type.Sidecars {
 		f := &entity.Type.Sidecars[i]

@@ -2,8 +2,9 @@ package rows
 
 import "github.com/entities/entities/internal/ids"
 
-// Reorder moves the rows of a packed list, so that row i is the one that was at order[i]. A row that is off must change
-// places only with others that are. Reorder calls moved for each row that gets a new number, and overwrites order.
+// Reorder permutes the rows of a packed list, so that the row that was at order[i] becomes row i. A row that is off may
+// change places only with other rows that are off. Reorder calls moved for each row that gets a new number, and
+// overwrites order.
 func (l *List) Reorder(order []uint32, moved func(owner ids.ID, row int)) {
 	// A permutation is a set of cycles. Going round each one copies every row once, and needs no second block.
 	for first := range order {
@@ -41,7 +42,7 @@ func (l *List) putAside(row int) ids.ID {
 	return l.owners[row]
 }
 
-// takeBack puts what was put aside into a row.
+// takeBack copies the row that putAside saved into the given row.
 func (l *List) takeBack(row int, owner ids.ID) {
 	b := l.block(row)
 	l.copyRun(b, row-b.start, l.aside, 0, 1)

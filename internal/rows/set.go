@@ -7,10 +7,10 @@ import (
 	"github.com/entities/entities/internal/mem"
 )
 
-// A Set is a sparse set: a list with at most one value per ID slot, found by its owner.
+// A Set is a sparse set: a List with at most one value per ID slot, and an index that finds a value by its owner.
 //
-// For every live row r, bySlot[owners[r].Index()] == r+1. A row is removed in two
-// steps, Kill and Forget: in between, loops skip it but Find still sees it.
+// For every live row r, bySlot[owners[r].Index()] == r+1. A row is removed in two steps, Kill and then Forget. Between
+// the two, loops skip the row but Find still returns it.
 type Set struct{ List }
 
 // Push returns a new zero value for id, which must have none. The set must not be Full.
@@ -26,7 +26,7 @@ func (s *Set) index(id ids.ID, row int) {
 	s.bySlot[id.Index()] = uint32(row) + 1
 }
 
-// Forget drops the entry of id, whose row, if it has one, is dead.
+// Forget removes id from the index. If id has a row, that row must already be dead.
 func (s *Set) Forget(id ids.ID) {
 	if uint(id.Index()) < uint(len(s.bySlot)) {
 		s.bySlot[id.Index()] = 0
@@ -73,12 +73,12 @@ func (s *Set) Put(id ids.ID, value mem.Addr) {
 	s.Assign(s.Push(id), value)
 }
 
-// CanPushFirst reports whether the first block has room, and the index reaches id.
+// CanPushFirst reports whether PushFirst may be used: the first block has room, and the index covers the slot of id.
 func (s *Set) CanPushFirst(id ids.ID) bool {
 	return s.head.Len < s.head.Cap && uint(id.Index()) < uint(len(s.bySlot))
 }
 
-// PushFirst is a quicker Push, for when it can be used.
+// PushFirst is a quicker Push. It may be called only if CanPushFirst(id) is true.
 func (s *Set) PushFirst(id ids.ID) mem.Addr {
 	row := s.head.Len
 	s.List.PushFirst(id)
@@ -86,12 +86,12 @@ func (s *Set) PushFirst(id ids.ID) mem.Addr {
 	return mem.Add(s.head.Addr, uintptr(row)*s.size)
 }
 
-// Reach lengthens the index to cover a slot. That takes one step, where growing by degrees would allocate several times
-// as much.
+// Reach lengthens the index to cover a slot. Calling it before many pushes grows the index in one step, where growing
+// it push by push would allocate several times as much.
 func (s *Set) Reach(slot uint32) { s.bySlot = mem.Lengthen(s.bySlot, int(slot)+1) }
 
-// PushMissing is Push for each of the IDs that has no value. There must be space for those, and the index must Reach
-// them all.
+// PushMissing is Push for each ID in list that has no value yet. The caller must first Grow the set for the new values,
+// and call Reach for the highest slot in list.
 func (s *Set) PushMissing(list []ids.ID) {
 	owners, bySlot := s.owners, s.bySlot
 	for _, id := range list {
@@ -106,7 +106,7 @@ func (s *Set) PushMissing(list []ids.ID) {
 	}
 }
 
-// RemoveRun is Kill and Forget for n live rows in a row.
+// RemoveRun is Kill and Forget for n consecutive live rows.
 func (s *Set) RemoveRun(from, n int) {
 	s.KillRun(from, n)
 	bySlot := s.bySlot

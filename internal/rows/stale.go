@@ -9,13 +9,15 @@ import (
 	"github.com/entities/entities/internal/plan"
 )
 
-// An abandoned block is remembered for as long as some pointer into it keeps it from the collector.
+// An abandoned is the address range of one lane of a block that the list has moved out of. It lets the list recognize a
+// stale pointer. The weak pointer held says whether some pointer still keeps that memory from the garbage collector.
+// Once none does, the addresses may be reused, and the entry does not count.
 type abandoned struct {
 	start, size uintptr
 	held        weak.Pointer[byte]
 }
 
-// abandon notes a block that the list leaves behind.
+// abandon records the lanes of a block that the list is moving out of, if the fields of entities may point into them.
 func (l *List) abandon(b *block) {
 	if len(l.abandoned)+len(b.lanes) > cap(l.abandoned) {
 		l.abandoned = slices.DeleteFunc(l.abandoned, func(a abandoned) bool { return a.held.Value() == nil })
@@ -28,7 +30,8 @@ func (l *List) abandon(b *block) {
 	}
 }
 
-// isPointedAt reports whether the fields of entities point into a lane. They do into a column, and into a pool.
+// isPointedAt reports whether the fields of entities point into a lane. That is true of every column, and of lane 0 in
+// a sidecar pool.
 func (l *List) isPointedAt(lane int) bool { return lane > 0 || l.plan.Bases == 0 }
 
 func (l *List) isAbandoned(p mem.Addr) bool {
@@ -36,18 +39,20 @@ func (l *List) isAbandoned(p mem.Addr) bool {
 	return slices.ContainsFunc(l.abandoned, holds)
 }
 
-// Stale reports whether p, a value of a lane's type, is where a row was before it changed block. Such a row is zero.
+// Stale reports whether p, the address of a value of the lane's type, points into a block that the list has moved out
+// of. The list zeroes the rows that it leaves, so only a zero value counts as stale.
 func (l *List) Stale(lane int, p mem.Addr) bool { return l.types[lane].IsZero(p) && l.isAbandoned(p) }
 
-// OwnerOf reports whether p, a value of type t, is in the list's columns or sidecars, or was. If it is in a row, dead
-// or alive, it also returns that row's owner.
+// OwnerOf reports whether p, the address of a value of type t, points into the list's column cells or sidecar values,
+// in a current block or an abandoned one. If p points into a current row, dead or alive, OwnerOf also returns the owner
+// of that row.
 func (l *List) OwnerOf(t *plan.Type, p mem.Addr) (owner ids.ID, inList bool) {
 	for lane := range l.lanes {
 		if !l.isPointedAt(lane) || l.lanes[lane].size != t.Size {
 			continue
 		}
 		for b := &l.head; b != nil && b.Cap > 0; b = b.next {
-			switch i := (uintptr(p) - uintptr(b.lanes[lane])) / t.Size; { // which wraps round if p lies before
+			switch i := (uintptr(p) - uintptr(b.lanes[lane])) / t.Size; { // wraps round if p lies before
 			case i < uintptr(b.Len):
 				return l.owners[b.start+int(i)], true
 			case i < uintptr(b.Cap):
@@ -58,8 +63,9 @@ func (l *List) OwnerOf(t *plan.Type, p mem.Addr) (owner ids.ID, inList bool) {
 	return ids.ID{}, l.isAbandoned(p)
 }
 
-// StaleWrite returns the former owner of a row that the last Move vacated and
-// that has been written to since. It zeroes the row, so each write is found once.
+// StaleWrite looks for a write through a stale pointer. The last Pack with the mode Move zeroed the old rows, so an old
+// row that is not zero has been written to since. StaleWrite returns the former owner of such a row. It zeroes the row
+// again, so each write is found once.
 func (l *List) StaleWrite() (owner ids.ID, found bool) {
 	for _, b := range l.vacated {
 		for i := range min(b.Cap, len(l.vacatedBy)-b.start) {

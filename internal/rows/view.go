@@ -1,6 +1,5 @@
-// Package rows stores values of one type, each with the ID that owns it. They
-// stay where they are until they are packed. Entity tables and sidecar pools are
-// both built on it.
+// Package rows stores values of one type, each in a row together with the ID that owns it. A row keeps its address
+// until the list is packed. Entity tables and sidecar pools are both built on this package.
 package rows
 
 import (
@@ -13,49 +12,55 @@ import (
 	"github.com/entities/entities/internal/plan"
 )
 
-// A View is the side of a List or a Set that only reads. Their owner hands it out, and keeps the changes to itself.
+// A View is the read-only part of a List or a Set. The code that owns the list hands out the View, and so stays the
+// only code that can change the list.
+//
+// Rows lie in blocks. A list that outgrows its first block, head, adds overflow blocks, so that no row has to move:
 //
 //	rows:  0 ... head.Cap-1 | ... overflow blocks ... | capacity
 //
-// A row lies in lanes, which are numbered as in plan.Field: lane 0 has the struct, and each
-// other has one of its columns. A row's column fields point at its cells in those lanes.
+// A row is split across parallel arrays, called lanes, which are numbered as in plan.Field. Lane 0 holds the struct,
+// and each further lane holds one of its columns. A row's element in a lane is a cell. The column fields of the struct
+// point at the row's cells.
 //
-// Between two Packs rows are only appended, marked dead or switched. Memory past the last
-// row is zero, unless a stale pointer has written there.
+// Between two Packs, rows are only appended, marked dead, or switched off and on. A dead row is also called a hole.
+// Memory past the last row is zero, unless a stale pointer has written there.
 type View struct {
 	head  block
 	size  uintptr // of a row in lane 0
 	lanes []lane
-	// firsts has the first cell of each lane. Unlike head.lanes it is never replaced, so queries can keep pointers into it.
+	// firsts has the address of the first cell of each lane. Unlike head.lanes this slice is never replaced, so queries
+	// can keep pointers to its elements.
 	firsts []mem.Addr
-	// owners has the owner of every row, dead or alive, and the capacity of all
-	// blocks together. It is the truth about a row, whatever the row itself says.
+	// owners has the owner of every row, dead or alive. Its capacity is that of all blocks together. It is the
+	// authority on who owns a row, even if the ID inside the row has been overwritten.
 	owners []ids.ID
 	holes  int      // the number of dead rows
 	start  int      // see Start
-	dead   []uint64 // one bit per row of capacity
-	// leaps has, for a word of dead that is all dead rows, a later word before which all are so, or 0. Readers
-	// fill it in as they search, so that taking the first live row again and again is not quadratic.
+	dead   []uint64 // one bit per row of capacity, set if the row is dead
+	// leaps lets a search skip a long stretch of dead rows. If leaps[i] is not 0, then the words of dead from i up to
+	// leaps[i] have only dead rows. Readers fill it in as they search, so that taking the first live row again and
+	// again is not quadratic.
 	leaps  []atomic.Int32
-	bySlot []uint32 // only of a Set: the row plus one, or 0 for none
+	bySlot []uint32 // only in a Set: for each ID slot, its row plus one, or 0 for none
 	plan   *plan.Type
 	switches
 }
 
 type lane struct {
 	size uintptr // of a cell
-	// The rest is for a column.
-	field     uintptr  // the offset of its field
+	// The other fields are set only for a column.
+	field     uintptr  // the offset of the column's pointer field in the struct
 	plainSize uintptr  // size, if a cell is free of pointers, and otherwise 0
-	zero      mem.Addr // a zero value
+	zero      mem.Addr // a zero value of the column's type
 }
 
-// A block is one allocation of rows in each lane.
+// A block is a range of consecutive rows, with one allocation for each lane.
 type block struct {
 	mem.Header // of lane 0
 	lanes      []mem.Addr
 	start      int    // the number of its first row
-	next       *block // the head links to the newest block, and each other to the one before
+	next       *block // the head links to the newest overflow block, and each of those to the next older one
 }
 
 // Plan returns the plan of a row.
@@ -64,26 +69,28 @@ func (v *View) Plan() *plan.Type { return v.plan }
 // Size returns the size of a row.
 func (v *View) Size() uintptr { return v.size }
 
-// HasColumns reports whether there is more than lane 0.
+// HasColumns reports whether the type has columns, and so has lanes besides lane 0.
 func (v *View) HasColumns() bool { return len(v.lanes) > 1 }
 
 // Len returns the number of rows, dead ones included.
 func (v *View) Len() int { return len(v.owners) }
 
-// Start returns the number of rows that came before the last Restart. They are all dead, and whatever depends on the
-// position of a row must count from here. It is 0 after a Pack.
+// Start returns the number of rows that the list had at the last Restart. Those rows are all dead, and whatever depends
+// on the position of a row must count from Start. It is 0 after a Pack.
 func (v *View) Start() int { return v.start }
 
 // Live returns the number of live rows.
 func (v *View) Live() int { return len(v.owners) - v.holes }
 
-// Owners returns the owner of every row, to be read only. Its capacity is that of the rows.
+// Owners returns the owner of every row, dead or alive. The caller must not change the slice. Its capacity is the
+// capacity of the list.
 func (v *View) Owners() []ids.ID { return v.owners }
 
-// FirstIn returns a variable that always holds the first cell of a lane, or nil while the list has no memory.
+// FirstIn returns a pointer to a variable that the list keeps up to date. The variable holds the address of the first
+// cell of a lane, or nil while the list has no memory.
 func (v *View) FirstIn(lane int) *mem.Addr { return &v.firsts[lane] }
 
-// FirstOwner is FirstIn for the owners.
+// FirstOwner is like FirstIn, but its variable holds the address of the first element of Owners.
 func (v *View) FirstOwner() *mem.Addr { return &mem.As[mem.Header](mem.Of(&v.owners)).Addr }
 
 // First returns the first block of lane 0.
@@ -94,10 +101,11 @@ func (v *View) Slice() any {
 	return reflect.NewAt(reflect.SliceOf(v.plan.Go), mem.Of(&v.head.Header)).Interface()
 }
 
-// Pending returns how many rows are dead or have overflowed. With none, the rows are one slice.
+// Pending returns the number of dead rows plus the number of rows in overflow blocks. If it is 0, the rows are one
+// slice without holes.
 func (v *View) Pending() int { return v.holes + len(v.owners) - v.head.Len }
 
-// IsSolid reports whether there are rows, and they are one slice in which all are alive and on.
+// IsSolid reports whether the list is not empty, and all its rows are alive, on, and in the first block.
 func (v *View) IsSolid() bool { return v.head.Len > 0 && v.Pending() == 0 && !v.hasOff }
 
 // Bytes returns the memory held, spare capacity included.
@@ -117,7 +125,7 @@ func (v *View) block(row int) *block {
 	return b
 }
 
-// BlockEnd returns the row that follows the block of the given one.
+// BlockEnd returns the number of the first row past the block that holds the given row.
 func (v *View) BlockEnd(row int) int {
 	b := v.block(row)
 	return b.start + b.Cap
@@ -142,7 +150,8 @@ func (v *View) cell(b *block, lane, i int) mem.Addr {
 	return mem.Add(b.lanes[lane], uintptr(i)*v.lanes[lane].size)
 }
 
-// Misled returns the lane of a column field in a row that does not point at its cell, or 0.
+// Misled looks for a column field of a row that does not point at its own cell, as after the program has assigned to
+// the pointer. It returns the lane of the first such field, or 0 if there is none.
 func (v *View) Misled(row int) int {
 	for lane := 1; lane < len(v.lanes); lane++ {
 		if *mem.Field[mem.Addr](v.At(row), v.lanes[lane].field) != v.Cell(lane, row) {
@@ -152,7 +161,8 @@ func (v *View) Misled(row int) int {
 	return 0
 }
 
-// Row returns a Set's row for whichever ID last used the slot of id, or -1.
+// Row returns the row that a Set has for the slot of id, or -1. Unlike Find it ignores the generation, so the row may
+// belong to another ID of the same slot.
 func (v *View) Row(id ids.ID) int {
 	if slot := uint(id.Index()); slot < uint(len(v.bySlot)) {
 		return int(v.bySlot[slot]) - 1
@@ -160,14 +170,17 @@ func (v *View) Row(id ids.ID) int {
 	return -1
 }
 
-// Filter copies to kept those of some rows of a table whose owners have a value in a Set, or those whose owners have
-// none. It returns how many they are. Kept must be as long as the list, and may be the list itself. Owners must have
-// every row of the list. Those two promises stand in for bounds checks, which would take a third of the time.
+// Filter selects rows of a table by whether their owners have a value in v, which is a Set. The argument list has the
+// row numbers, and owners is the table's Owners. If holders is true, Filter copies to kept the rows whose owners have a
+// value, and otherwise the rows whose owners have none. It returns how many rows it has kept.
+//
+// The slice kept must be at least as long as list, and may be list itself. Every row in list must be an index of
+// owners. Filter relies on those two promises instead of bounds checks, which would take a third of the time.
 //
 //go:noinline
 func (v *View) Filter(kept, list []uint32, owners []ids.ID, holders bool) int {
-	// Which entities have a sidecar is anyone's guess, so there is no branch on it for the processor to mispredict.
-	// Every row is written, and the count moves on only if it is to stay.
+	// Which entities have a sidecar is unpredictable, so the loop has no branch on it for the processor to mispredict.
+	// Every row is written to kept, but n advances only if the row is to be kept.
 	var n, lackers uint64
 	if !holders {
 		lackers = 1
@@ -195,9 +208,9 @@ func (v *View) Find(id ids.ID) mem.Addr {
 // IsDead reports whether a row was killed.
 func (v *View) IsDead(row int) bool { return v.dead[uint(row)/64]&(1<<(uint(row)%64)) != 0 }
 
-// Run returns the first run of live, adjacent rows in [from, limit), as
-// [start, end), or start == limit if there is none. It looks no more than reach
-// rows ahead for a hole, so that a caller who asks again after each Kill stays linear.
+// Run returns the first run of rows in [from, limit) that are alive and adjacent in memory, as [start, end). If there
+// is none, start == limit. In a list with holes a run has at most reach rows, so that a caller who asks again after
+// each Kill takes linear time overall.
 func (v *View) Run(from, limit, reach int) (start, end int) {
 	start, end = from, limit
 	if v.holes > 0 {
@@ -218,7 +231,7 @@ func (v *View) NextLive(from, limit int) int {
 		return row
 	}
 	word := first
-	for v.dead[word] == everyRow { // the last word never is
+	for v.dead[word] == everyRow { // ends, since the last word always has spare bits
 		word = max(word+1, int(v.leaps[word].Load()))
 	}
 	if word > max(first+1, int(v.leaps[first].Load())) {
@@ -227,10 +240,11 @@ func (v *View) NextLive(from, limit int) int {
 	return seek(v.dead, word*64, limit, everyRow)
 }
 
-// The words of a set of rows that have all their bits alike.
+// noRows and everyRow are the words of a bit set in which no row, or every row, is set.
 const noRows, everyRow = uint64(0), ^uint64(0)
 
-// seek returns the first row in [from, limit) whose bit in a set differs from those of skip, or limit.
+// seek returns the first row in [from, limit) whose bit in set differs from the bits of skip, or limit if there is
+// none. So skip == noRows finds the first bit that is set, and skip == everyRow the first bit that is clear.
 func seek(set []uint64, from, limit int, skip uint64) int {
 	for row := uint(from); row < uint(limit); row = row&^63 + 64 {
 		if word := (set[row/64] ^ skip) >> (row % 64); word != 0 {
