@@ -7,19 +7,19 @@ import (
 	"github.com/entities/entities/internal/ids"
 )
 
-// Groups holds sorted lists of IDs by key. Moves are noted first and then applied together,
-// so that a large group is gone through once however many leave and join it.
+// Groups maps each key to a sorted list of IDs. A move is an ID leaving or joining a group. Moves are recorded by Note
+// and then made together by Apply, so that a large group is rewritten once, however many IDs leave and join it.
 //
-// Its memory follows the number of members. The zero Groups is empty.
+// Its memory is proportional to the number of members. The zero Groups is empty.
 type Groups[K comparable] struct {
-	byKey   map[K]*group[K] // none is empty
-	peak    int             // of its length since it was made
+	byKey   map[K]*group[K] // has no empty group
+	peak    int             // the greatest length of byKey since that map was made
 	members int
 
 	moves   []move[K]
 	touched []*group[K]
-	spare   []*group[K] // emptied ones, so that a grid in motion does not allocate
-	sorted  []*group[K] // by first ID; empty until it is asked for
+	spare   []*group[K] // emptied groups, kept so that entities that move between grid cells cause no allocation
+	sorted  []*group[K] // the groups in the order of their first IDs; empty until At needs it
 
 	moved, sorting []ids.ID // working memory
 }
@@ -27,7 +27,8 @@ type Groups[K comparable] struct {
 type group[K comparable] struct {
 	key K
 	ids []ids.ID
-	// During Apply, how many leave and join; and then where each of those ends in moved.
+	// count is indexed by Way, and is zero outside Apply. At first it has the number of IDs that leave and that join.
+	// After sortMovesByGroup it has the positions in Groups.moved at which those two lists end.
 	count [2]int32
 }
 
@@ -58,7 +59,7 @@ func (g *Groups[K]) Get(key K) []ids.ID {
 // Len returns the number of groups.
 func (g *Groups[K]) Len() int { return len(g.byKey) }
 
-// At returns the i'th group in the order of their first IDs.
+// At returns the key and the members of the i'th group. Groups are ordered by their first IDs.
 func (g *Groups[K]) At(i int) (K, []ids.ID) {
 	if len(g.sorted) == 0 {
 		for _, each := range g.byKey {
@@ -69,15 +70,15 @@ func (g *Groups[K]) At(i int) (K, []ids.ID) {
 	return g.sorted[i].key, slices.Clip(g.sorted[i].ids)
 }
 
-// Note notes a move for Apply. A key that is not equal to itself is in no group.
-// One that cannot be compared panics here, and so never in Apply.
+// Note records a move for Apply. It ignores a key that is not equal to itself, such as NaN, so that key has no group. A
+// key that cannot be compared, such as an interface that holds a slice, panics here rather than in Apply.
 func (g *Groups[K]) Note(id ids.ID, way Way, key K) {
 	if key == key { //nolint:gocritic,staticcheck // false for NaN
 		g.moves = append(g.moves, move[K]{key: key, id: id, way: way})
 	}
 }
 
-// NoteAllLeave replaces the moves noted so far with one for each member to leave.
+// NoteAllLeave discards the moves noted so far, and notes that every member leaves its group.
 func (g *Groups[K]) NoteAllLeave() {
 	clear(g.moves)
 	g.moves = g.moves[:0]
@@ -88,7 +89,7 @@ func (g *Groups[K]) NoteAllLeave() {
 	}
 }
 
-// Apply makes the moves that were noted: first those that leave.
+// Apply makes the moves that were noted. In each group, IDs leave before any join.
 func (g *Groups[K]) Apply() {
 	if len(g.moves) == 0 {
 		return
@@ -111,7 +112,8 @@ func (g *Groups[K]) Apply() {
 	g.giveBack()
 }
 
-// sortMovesByGroup is a counting sort into moved.
+// sortMovesByGroup fills moved with the IDs of the moves, by a counting sort. The IDs of each group lie together, with
+// those that leave before those that join.
 func (g *Groups[K]) sortMovesByGroup() {
 	for i := range g.moves {
 		m := &g.moves[i]
@@ -150,7 +152,7 @@ func (g *Groups[K]) ensure(key K) *group[K] {
 	return found
 }
 
-// giveBack empties the working memory, and drops what is far more than the members need.
+// giveBack empties the working memory, and frees any buffer that is far larger than the members need.
 func (g *Groups[K]) giveBack() {
 	clear(g.moves)
 	clear(g.touched)
@@ -162,12 +164,12 @@ func (g *Groups[K]) giveBack() {
 	if tooLarge(len(g.spare), len(g.byKey)) {
 		g.spare = nil
 	}
-	if tooLarge(g.peak, len(g.byKey)) { // a map keeps its memory, and maps.Clone its size
+	if tooLarge(g.peak, len(g.byKey)) { // rebuild, since a map never shrinks, and maps.Clone keeps its size
 		g.byKey, g.peak = maps.Collect(maps.All(g.byKey)), len(g.byKey)
 	}
 }
 
-// remove takes some of the IDs of a list out of it. Both are sorted.
+// remove deletes the IDs in leaving from list, which must have them all. Both slices are sorted.
 func remove(list, leaving []ids.ID) []ids.ID {
 	kept, rest := list[:0], list
 	for _, id := range leaving {
@@ -180,9 +182,9 @@ func remove(list, leaving []ids.ID) []ids.ID {
 	return append(kept, rest...)
 }
 
-// merge adds IDs to a list, from its end. Both are sorted.
+// merge inserts the IDs in joining into list, working backwards from the end. Both slices are sorted.
 func merge(list, joining []ids.ID) []ids.ID {
-	end := len(list) // of those that have not moved yet
+	end := len(list) // the IDs in list[:end] have not moved yet
 	list = append(list, joining...)
 	for i, id := range slices.Backward(joining) {
 		at := end

@@ -1,4 +1,5 @@
-// Package track finds what has changed by comparing the world with a copy. Nothing has to tell it of a write.
+// Package track finds what has changed by comparing the world with a copy. So it sees plain writes, and nothing has to
+// report them.
 package track
 
 import (
@@ -9,26 +10,30 @@ import (
 	"github.com/entities/entities/internal/world"
 )
 
-// A Shadow has a value for each entity that a query matched, in the query's order. To bring it up to
-// date come Begin, an Add for each run of matches, and Compare; and if that finds a difference, Commit.
+// A Shadow keeps a value for each entity that a query matched, in the query's order. To bring it up to date, call
+// Begin, then Add for each run of matches, and then Compare. If Compare finds a difference, call Commit. The value of a
+// new match is blank until Set fills it in.
 //
-// Its memory follows the number of matches. The zero Shadow is empty.
+// Its memory is proportional to the number of matches. The zero Shadow is empty.
 type Shadow[T any] struct {
 	IDs    []ids.ID
-	Values []T // beside IDs
-	// Gone has, after Compare, the positions of the entities that no longer match, unless their values are blank.
+	Values []T // parallel to IDs
+	// Gone is set by Compare. It has the positions in IDs of the entities that have stopped matching, except those
+	// whose values are blank.
 	Gone []int32
 
-	blank  []byte // beside IDs: 1 where the value is not filled in yet
-	blanks int    // how many those are
-	// births is beside IDs, or nil for as long as all of them are zero, as they are until the world is rewound.
+	blank  []byte // parallel to IDs: 1 where the value is not filled in yet
+	blanks int    // the number of 1s in blank
+	// births is parallel to IDs. It is nil as long as every birth is zero, which is so until the world is first
+	// rewound.
 	births, spareBirths []world.Birth
 
-	// While the matches agree with IDs they are only counted. From the first that does not, next has them all.
+	// As long as the new matches repeat the start of IDs, they are only counted, in agreed. At the first difference
+	// diverged is set, and from then on next has the whole new list.
 	agreed   int
 	diverged bool
 	next     []ids.ID
-	from     []int32 // beside next: the position in IDs, or -1
+	from     []int32 // parallel to next, from agreed on: the entity's position in IDs, or -1 if it is new
 
 	spareValues []T
 	spareBlank  []byte
@@ -53,7 +58,8 @@ func (s *Shadow[T]) diverge() {
 	}
 }
 
-// Compare ends the new list, and reports whether it differs. It works in one of the world's spare lists.
+// Compare ends the new list of matches, and reports whether it differs from IDs. It borrows its working memory from
+// w.Lists.
 func (s *Shadow[T]) Compare(w *world.World) bool {
 	if !s.diverged && s.agreed == len(s.IDs) {
 		return false
@@ -80,7 +86,8 @@ func (s *Shadow[T]) Compare(w *world.World) bool {
 	return true
 }
 
-// Commit makes the new list the shadow's. Each entity keeps its value, and a new one has a blank.
+// Commit replaces IDs with the new list of matches. An entity that is in both lists keeps its value, and the value of a
+// new entity is blank.
 func (s *Shadow[T]) Commit() {
 	n := len(s.next)
 	values, blank := Resized(s.spareValues, n), Resized(s.spareBlank, n)
@@ -95,7 +102,7 @@ func (s *Shadow[T]) Commit() {
 	if s.births != nil {
 		s.commitBirths()
 	}
-	clear(s.Values) // so the spare values are zero, and keep nothing from the collector
+	clear(s.Values) // the spare values must be zero, and must not keep garbage alive
 	s.Values, s.spareValues = values, Fitted(s.Values[:0], n)
 	s.blank, s.spareBlank, s.blanks = blank, Fitted(s.blank[:0], n), bytes.Count(blank, []byte{1})
 	s.IDs, s.next = Fitted(s.next, n), Fitted(s.IDs[:0], n)
@@ -122,7 +129,8 @@ func (s *Shadow[T]) Birth(i int) world.Birth {
 	return s.births[i]
 }
 
-// SetBirth notes which entity the value at a position is of.
+// SetBirth records the birth of the entity that the value at position i belongs to. After a rewind, that tells the
+// entity apart from another with the same ID.
 func (s *Shadow[T]) SetBirth(i int, birth world.Birth) {
 	if birth != s.Birth(i) {
 		s.births = mem.Lengthen(s.births, len(s.IDs))
@@ -133,7 +141,7 @@ func (s *Shadow[T]) SetBirth(i int, birth world.Birth) {
 // Blank reports whether the value at a position is not filled in yet.
 func (s *Shadow[T]) Blank(i int) bool { return s.blanks > 0 && s.blank[i] == 1 }
 
-// Filled returns how many of the n values from a position on come before the first blank.
+// Filled returns how many consecutive values, starting at position i, are filled in. It looks at no more than n.
 func (s *Shadow[T]) Filled(i, n int) int {
 	if s.blanks > 0 {
 		if at := bytes.IndexByte(s.blank[i:i+n], 1); at >= 0 {
@@ -153,10 +161,11 @@ func (s *Shadow[T]) Unset(i int) {
 	s.Values[i], s.blanks, s.blank[i] = *new(T), s.blanks+1-int(s.blank[i]), 1
 }
 
-// tooLarge reports whether memory for so many things should be given back, now that n are in use.
+// tooLarge reports whether a buffer of the given capacity should be freed when only n elements are in use.
 func tooLarge(capacity, n int) bool { return capacity > 4*n+64 }
 
-// Resized returns a list of n values, which it does not zero, in the memory of list if that is about the right size.
+// Resized returns a slice of length n. It reuses the memory of list, without zeroing it, unless that is too small or
+// far too large.
 func Resized[T any](list []T, n int) []T {
 	if cap(list) < n || tooLarge(cap(list), n) {
 		return make([]T, n, n+n/8)
@@ -164,7 +173,7 @@ func Resized[T any](list []T, n int) []T {
 	return list[:n]
 }
 
-// Fitted returns list, or a copy without its spare capacity if that is far more than n things need.
+// Fitted returns list, unless its capacity is far more than n elements need. Then it returns a smaller copy.
 func Fitted[T any](list []T, n int) []T {
 	if tooLarge(cap(list), n) {
 		return append([]T(nil), list...)

@@ -9,18 +9,20 @@ import (
 	"github.com/entities/entities/internal/world"
 )
 
-// maxSpan bounds a span, so that a caller who asks again after each change to the world stays linear.
+// maxSpan bounds the length of a span, so that a caller who asks again after each change to the world takes linear time
+// overall.
 const maxSpan = 1024
 
-// A Span is values of several entities that lie a stride apart.
+// A Span is the values of Len entities that lie Stride bytes apart in memory.
 type Span struct {
 	First  mem.Addr // nil if the first entity has no such value, and then Len is 1
 	Stride uintptr
 	Len    int
 }
 
-// SpanOf returns the values of as many entities at the start of a list as lie in a row. The first
-// is in the given row of t, which has them at the given place. It is good until the epoch moves.
+// SpanOf returns the span of values for the first entities of list: as many as lie in consecutive rows, up to maxSpan.
+// The entity list[0] must be in the given row of t, and place says where the entities of t have the value. The span is
+// valid until the world's epoch changes.
 func SpanOf(which rows.Which, t *world.Table, row int, place *world.Place, list []ids.ID) Span {
 	span, view := Span{t.At(place, row), place.Stride, 1}, t.Rows()
 	if span.First != nil && place.Origin == world.InPool {
@@ -44,8 +46,9 @@ func SpanOf(which rows.Which, t *world.Table, row int, place *world.Place, list 
 // At returns the span's i'th value.
 func (s Span) At(i int) mem.Addr { return mem.Add(s.First, uintptr(i)*s.Stride) }
 
-// Alike returns the position of the first value in [from, to) whose bytes differ from those of its copy, or to.
-// The copies have the given size, and lie side by side, from that of the span's first value on.
+// Alike compares the values in [from, to) with their copies, byte by byte. It returns the position of the first value
+// that differs, or to if none does. The argument copies is an array of values of the given size, whose element 0 is the
+// copy of the span's value 0.
 func (s Span) Alike(copies mem.Addr, size uintptr, from, to int) int {
 	switch size { // the usual sizes are compared as whole words, without a call
 	case 0:
