@@ -9,11 +9,12 @@ import (
 	"github.com/entities/entities/internal/world"
 )
 
-// A Capture is a deep copy of a world, in memory that the next one uses again. The zero Capture is of an empty world.
+// A Capture is a deep copy of a world. Each Take reuses the memory of the previous copy. The zero Capture is a copy of
+// an empty world.
 type Capture struct {
-	copied shallowCopy // its slices and maps lie in the arena, so it is read only through Open and Read
+	copied shallowCopy // its slices and maps lie in arena, so it may be read only through Open and Read
 	arena  plan.Arena
-	shared bool           // some of its slices or maps are the same
+	shared bool           // some slices, maps or owning pointers in the copy share memory
 	view   world.Contents // working memory
 }
 
@@ -35,7 +36,7 @@ func (c *Capture) Take(w *world.World) {
 	defer u.release()
 	shared := u.survey()
 	arena := &c.arena
-	if u.copier.MayFail { // the old copy has to outlast a failure
+	if u.copier.MayFail { // use a new arena, as the old copy must survive a failure
 		arena = new(plan.Arena)
 	}
 	arena.Reset()
@@ -63,7 +64,8 @@ func (c *Capture) Open(use func(*world.Contents)) {
 	use(&u.result)
 }
 
-// Read is Open for a use that only reads, which spares the copy unless there are maps.
+// Read is like Open, but use must not change or keep the contents. That saves making a copy, unless the capture has
+// maps, which the arena stores in a form that only a plan.Copier can read.
 func (c *Capture) Read(use func(*world.Contents)) {
 	if c.arena.HasMaps() {
 		c.Open(use)

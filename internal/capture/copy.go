@@ -8,10 +8,11 @@ import (
 	"github.com/entities/entities/internal/world"
 )
 
-// A shallowCopy is contents in rows of their own. The zero shallowCopy is empty.
+// A shallowCopy is a world.Contents that has its own rows. The rows are copied by assignment, so they share their
+// slices and maps with the originals. The zero shallowCopy is empty.
 type shallowCopy struct {
 	world.Contents
-	// The rows are kept by type for the next copy.
+	// tables and pools keep the rows of each type, so that the next copy can reuse their memory.
 	tables map[*plan.Type]*rows.List
 	pools  map[*plan.Type]*rows.Set
 }
@@ -55,8 +56,8 @@ func ensure[R any](byType *map[*plan.Type]*R, t *plan.Type, init func(*R, *plan.
 	return made
 }
 
-// copyAll returns the copies of src, in the memory of old. It empties those of old that src lacks, so that what they
-// hold can be collected.
+// copyAll copies each view in src with copyOne, and returns the copies in the memory of old, the previous result. If
+// the types have changed, it first empties the old copies, so that a type which src lacks keeps no garbage alive.
 func copyAll(old, src []*rows.View, copyOne func(*plan.Type, *rows.View) *rows.View) []*rows.View {
 	if !slices.EqualFunc(old, src, func(a, b *rows.View) bool { return a.Plan() == b.Plan() }) {
 		for _, v := range old {

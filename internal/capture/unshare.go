@@ -9,28 +9,31 @@ import (
 	"github.com/entities/entities/internal/world"
 )
 
-// An unsharer makes contents that have slices and maps of their own. What was shared within the original is so again,
-// and fields tagged nosave stay as they are. It is pooled, as a pool's index is as long as the world has ever been
-// large.
+// An unsharer makes a copy of a world.Contents that shares no slices or maps with the original. Values that shared
+// memory with each other in the original also do so in the copy. Fields tagged nosave are only assigned.
+//
+// Unsharers are reused through a sync.Pool because they are costly to make: the index of a sidecar pool has an entry
+// for each slot, up to the most that the world has ever had.
 type unsharer struct {
-	deep   shallowCopy    // copies of the rows that have something to unshare
-	result world.Contents // the original, with those in their place
-	pools  rows.Pools     // those of result
+	deep   shallowCopy    // copies of the tables and pools that have something to unshare
+	result world.Contents // the original contents, with the copies in deep substituted
+	pools  rows.Pools     // the pools of result, by type
 	copier plan.Copier
 
-	tableList, poolList []*rows.View // the memory of result's
+	tableList, poolList []*rows.View // the memory of result.Tables and result.Pools
 }
 
 var unsharers = sync.Pool{New: func() any {
 	return &unsharer{pools: rows.Pools{}, copier: plan.Copier{Scope: plan.Saved, Meet: checkSavable}}
 }}
 
-// checkSavable refuses what a rollback would silently share.
+// checkSavable returns an error if an owning interface holds a type that cannot be saved. Otherwise the capture would
+// silently share part of such a value with the world.
 func checkSavable(concrete *plan.Type) error { return concrete.CheckConcrete(plan.Saved) }
 
 func isDeep(v *rows.View) bool { return v.Plan().Deep(plan.Saved) }
 
-// newUnsharer returns an unsharer whose result is a copy of src by assignment.
+// newUnsharer returns an unsharer whose result is a shallow copy of src, ready for survey and unshare.
 func newUnsharer(src *world.Contents) *unsharer {
 	u := unsharers.Get().(*unsharer)
 	for _, pool := range src.Pools {
@@ -64,7 +67,8 @@ func (u *unsharer) linkSidecars(table *rows.View) {
 	}
 }
 
-// survey reports whether anything is shared, or raises a fault.
+// survey reports whether any values in the result share memory with each other. It raises a fault if a value cannot be
+// copied.
 func (u *unsharer) survey() bool {
 	u.eachEntity(u.copier.Survey)
 	return u.copier.EndSurvey()
