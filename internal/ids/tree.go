@@ -72,7 +72,7 @@ func (t *Tree) Link(child, parent ID) {
 func (t *Tree) LinkBefore(child, next ID) {
 	parent := t.Parent(next)
 	first := t.at(linkTo(parent)).first
-	t.at(linkTo(parent)).first = linkTo(next) // Link appends just before the first child, so make next the first for now
+	t.at(linkTo(parent)).first = linkTo(next) // for the moment, as Link inserts just before the first
 	t.Link(child, parent)
 	if first == linkTo(next) {
 		first = linkTo(child)
