@@ -2,26 +2,28 @@ package plan
 
 import "github.com/entities/entities/internal/mem"
 
-// An Arena is the memory of one deep copy at a time, used again for the next. The zero Arena is empty.
+// An Arena holds the memory of one deep copy at a time, and reuses that memory for the next copy. The zero Arena is
+// empty.
 //
-// In a copy that lives in an arena, the word of each map points at a flatMap, which is several times cheaper to fill
-// and to read than a map. So only a Copier with FromArena set may look at a copy that HasMaps.
+// A copy in an arena has no real maps. Each map variable points at a flatMap instead, which is several times cheaper to
+// fill and to read. So if HasMaps is true, only a Copier with FromArena set may look at the copy.
 type Arena struct {
-	supplies []supply // by the number of a type
+	supplies []supply // indexed by Type.number
 	maps     []*flatMap
 	usedMaps int
 }
 
-// A supply hands out the values of one type.
+// A supply is a bump allocator for the values of one type. When its chunk is full, it allocates a new chunk.
 type supply struct {
 	values     *mem.Type
 	chunk      mem.Addr
-	used, room int // values of chunk
-	usedBefore int // values of chunk, by the copy before
-	taken      int // values of all chunks, by this copy
+	used, room int // how many values of chunk are in use, and how many it has
+	usedBefore int // how many values of chunk the previous copy used
+	taken      int // how many values this copy has taken, from all chunks together
 }
 
-// Reset ends the copy. Its values stay in memory until they are overwritten, or until Trim.
+// Reset discards the current copy, so that the next copy can reuse its memory. The old values stay in memory until they
+// are overwritten, or until Trim.
 func (a *Arena) Reset() {
 	for i := range a.supplies {
 		s := &a.supplies[i]
@@ -32,10 +34,11 @@ func (a *Arena) Reset() {
 	a.usedMaps = 0
 }
 
-// Trim follows a copy. It lets go of what the one before has left behind, and of memory that is far more than needed.
+// Trim is called after a copy is complete. It zeroes what remains of the previous copy, so that no garbage is kept
+// alive, and drops chunks that are far larger than needed.
 func (a *Arena) Trim() {
 	for i := range a.supplies {
-		const wasteRatio, neverTooLarge = 8, 64 // a chunk is let go once the values have shrunk that much
+		const wasteRatio, neverTooLarge = 8, 64 // a chunk is dropped once it is that much too large
 		switch s := &a.supplies[i]; {
 		case s.room > wasteRatio*s.taken+neverTooLarge:
 			*s = supply{values: s.values}
@@ -50,7 +53,7 @@ func (a *Arena) Trim() {
 	}
 }
 
-// HasMaps reports whether the copy has any. Without them it is an ordinary value.
+// HasMaps reports whether the current copy has any maps. If not, the copy can be read as an ordinary value.
 func (a *Arena) HasMaps() bool { return a.usedMaps > 0 }
 
 func (s *supply) grow(room int) {
@@ -83,7 +86,7 @@ func (a *Arena) take(t *Type, n int) List {
 	return List{t, n, first}
 }
 
-// clone returns the first of the copies, by assignment, of some values.
+// clone copies the elements of list into the arena by assignment, and returns the address of the first copy.
 func (a *Arena) clone(list List) mem.Addr {
 	fresh := a.take(list.Elem, list.Len)
 	if list.Elem.PointerFree {

@@ -10,17 +10,19 @@ import (
 	"github.com/entities/entities/internal/mem"
 )
 
-// Of returns the plan of a Go type. An entity type is always a Struct: its own marshalling plays no part.
+// Of returns the plan of a Go type. The plan of an entity type always has the kind Struct, even if the type has
+// marshalling methods.
 func Of(t reflect.Type) *Type { return lookUp(t, false) }
 
-// For is Of for a type that is known when compiling.
+// For is Of for a type that is known at compile time.
 func For[T any]() *Type { return Of(reflect.TypeFor[T]()) }
 
-// Owning returns the plan of a field of type t that is tagged own. In it, the pointers and interfaces that the field
-// is, or has as elements, own what they hold. The tag does not reach into a struct, whose fields have their own tags.
+// Owning returns the plan of a field of type t that is tagged own. In that plan, a pointer or an interface owns what it
+// holds, whether it is the field itself or an element of a slice, an array or a map. The tag does not reach into a
+// struct, whose fields have their own tags.
 func Owning(t reflect.Type) *Type { return lookUp(t, true) }
 
-// finished has the results of lookUp, from reflect.Type to *Type: first those of Of, and then those of Owning.
+// finished caches the results of lookUp, from reflect.Type to *Type. Element 0 is for Of, and element 1 for Owning.
 var finished [2]sync.Map
 
 func lookUp(t reflect.Type, owning bool) *Type {
@@ -42,7 +44,8 @@ func lookUp(t reflect.Type, owning bool) *Type {
 	return planned
 }
 
-// A builder makes plans in two steps, since types may refer to each other: build, and then finish.
+// A builder makes plans in two steps, since types may refer to each other. First build creates the plans of a type and
+// of all its parts. Then finish works out what depends on those parts.
 type builder struct {
 	sync.Mutex
 	built      map[typeKey]*Type
@@ -79,14 +82,16 @@ func (b *builder) build(goType reflect.Type, owning bool) *Type {
 	return t
 }
 
-// noteIfBuilding follows a reference to t. If t is not complete, that reference is from inside it.
+// noteIfBuilding is called when build meets t again. If t is still being built, the reference comes from inside t, so t
+// is recursive.
 func (t *Type) noteIfBuilding() {
 	if t.building {
 		t.holdsItself = true
 	}
 }
 
-// marshalsItself is false for the library's own IDs and for times, whose methods say less than the library stores.
+// marshalsItself reports whether values of t are stored through their own marshalling methods. It is false for the
+// library's own types, such as IDs, and for times, because their methods keep less than the library stores.
 func marshalsItself(t *Type) bool { return (t.HasBinary || t.HasText) && t.Role == 0 && t.Kind != Time }
 
 func (b *builder) newType(goType reflect.Type, kind Kind) *Type {
@@ -134,7 +139,7 @@ func (b *builder) addParts(t *Type, owning bool) {
 	}
 }
 
-// finish works out what needs the parts of a type to be complete.
+// finish completes the new plans, with all that can be worked out only once every part has been built.
 func (b *builder) finish() {
 	for _, t := range b.unfinished {
 		t.listFields()
@@ -157,7 +162,7 @@ var basicKinds = map[reflect.Kind]Kind{
 	reflect.Array: Array, reflect.Slice: Slice, reflect.Map: Map, reflect.Struct: Struct,
 }
 
-// kindOf returns the kind that a type has by its structure.
+// kindOf returns the kind of t by its structure alone, ignoring any marshalling methods.
 func kindOf(t reflect.Type, owning bool) Kind {
 	switch {
 	case isID(t):
@@ -197,7 +202,7 @@ func roleOf(t reflect.Type) Role {
 	return roles[BareName(t)]
 }
 
-// isID reports whether t is store.ID, a store.Ref, or a type declared from either, which has the same fields.
+// isID reports whether t is store.ID, a store.Ref, or a type defined from either, as in "type Target store.ID".
 func isID(t reflect.Type) bool {
 	if t.Kind() != reflect.Struct {
 		return false

@@ -6,25 +6,30 @@ import (
 	"github.com/entities/entities/internal/mem"
 )
 
-// A Copier unshares many values from their originals, but not from each other: if it has surveyed them all first,
-// those that had memory in common do so again.
+// A Copier turns shallow copies into deep copies. To unshare a shallow copy is to give it its own slices, maps and
+// owned values, in place of those that it shares with its original.
+//
+// A Copier can preserve sharing between the values. If Survey is called for all of them first, then values that shared
+// memory with each other before Unshare also do so after it.
 type Copier struct {
 	Scope Scope
-	// Meet, if set, is told by Survey of each type that an owning interface holds.
+	// Meet, if set, is called by Survey with the concrete type in each owning interface. An error from Meet ends
+	// Survey.
 	Meet func(*Type) error
-	// Into, if set, is where the copies go. FromArena says that the originals are such copies. At most one is set.
+	// Into, if set, is the arena that the copies are allocated in. FromArena says that the originals lie in an arena.
+	// At most one of the two is set.
 	Into      *Arena
 	FromArena bool
 	// MayFail is set by Survey if it meets a value that only its own methods can copy.
 	MayFail bool
 
-	keepSpare bool // see Unshare
+	keepSpare bool // see Value.Unshare
 	sharing
-	mappers []*mapper // by the number of a map's type
-	scrap   []uint64  // see copySlice
+	mappers []*mapper // indexed by the Type.number of a map type
+	scrap   []uint64  // see scrapSize
 }
 
-// Reset forgets the values, and keeps the working memory.
+// Reset makes c ready for another set of values. It keeps Scope, Meet and the working memory.
 func (c *Copier) Reset() {
 	c.forgetSharing()
 	c.Into = nil
@@ -46,9 +51,9 @@ type container struct {
 
 func (c container) in(v Value) Value { return c.typ.At(mem.Add(v.at, c.offset)) }
 
-// listContainers appends the slices and maps in a type. It reports whether the type is shallow: whether those are all
-// that is Deep in it, and hold nothing Deep themselves. A Copier then needs no walk, which would take as long as the
-// copy.
+// listContainers appends the slices and maps in t, which lies at offset. It also reports whether t is shallow, which
+// means that those slices and maps are the only Deep parts of t, and their elements are not Deep. For a shallow type a
+// Copier only goes through the list. That saves a walk, which would take as long as the copy itself.
 func (t *Type) listContainers(list []container, scope Scope, offset uintptr) (_ []container, shallow bool) {
 	switch {
 	case !t.Deep(scope):
@@ -83,7 +88,7 @@ func (c *Copier) Unshare(v Value) error {
 		case inner.Type.Kind == Slice:
 			c.copySlice(inner)
 		default:
-			_ = c.copyMap(w, inner) // which fails only for what is deep in its values
+			_ = c.copyMap(w, inner) // can fail only if the map's values are Deep
 		}
 	}
 	return nil
@@ -120,11 +125,12 @@ func (c *Copier) visit(w walk, v, _ Value) (descend bool, err error) {
 	return v.Type.Elem.Deep(w.scope), nil
 }
 
-// scrapSize is the bytes that small slices are cut from, when a whole world is copied. That spares most of their
-// allocations. One slice that outlives the others keeps all of its scrap.
+// scrapSize is the size in bytes of a scrap: a buffer that small slices without pointers are cut from when a whole
+// world is copied out of an arena. That saves most of their allocations. The price is that one slice which outlives the
+// others keeps its whole scrap alive.
 const scrapSize = 4096
 
-// copySlice gives a slice that is not nil a copy of its elements by assignment.
+// copySlice gives a non-nil slice a new backing array, and copies the elements by assignment.
 func (c *Copier) copySlice(v Value) {
 	list := v.List()
 	size := len(list.Bytes())
@@ -149,7 +155,8 @@ func (c *Copier) capacityFor(slice Value) int {
 	return h.Len + min(h.Cap-h.Len, most)
 }
 
-// cutScrap returns memory for elements that hold no pointer. No Go type needs more alignment than its words have.
+// cutScrap returns size bytes of the scrap, for elements that hold no pointer. The scrap is a []uint64, which is
+// aligned enough for any Go type.
 func (c *Copier) cutScrap(size int) mem.Addr {
 	words := (size + 7) / 8
 	if len(c.scrap) < words {
@@ -160,12 +167,12 @@ func (c *Copier) cutScrap(size int) mem.Addr {
 	return first
 }
 
-// copyHeld gives an owning pointer or interface that is not nil a copy of what it holds by assignment.
+// copyHeld makes a non-nil owning pointer or interface hold a shallow copy of its value.
 func (c *Copier) copyHeld(v Value) {
 	held := v.Held()
 	word := v.word()
 	if v.Type.Kind == Interface {
-		if held.Type.unboxed || !held.Type.holds(Whole, deep|anID) { // nothing ever writes to such a box
+		if held.Type.unboxed || !held.Type.holds(Whole, deep|anID) { // never written to, so it can stay shared
 			return
 		}
 		word = dataWord(v.at)
@@ -196,7 +203,8 @@ func (c *Copier) copyMap(w walk, m Value) error {
 	return nil
 }
 
-// copyOpaque replaces a value with what it marshals to. Its fields that are not saved stay, as in any other copy.
+// copyOpaque deep-copies an opaque value by marshalling it and unmarshalling the result. The fields that are not saved
+// keep their values, and are unshared if they are in the walk's scope, as in any other copy.
 func (c *Copier) copyOpaque(w walk, v Value) error {
 	if v.isZeroOpaque() { // it points at nothing
 		return nil

@@ -4,9 +4,9 @@ import (
 	"sync"
 )
 
-// Unshare turns a copy that was made by assignment into one that shares nothing that is in a scope. A slice keeps its
-// spare capacity, up to its length or maxSpare bytes, whichever is more. After an error the value is still valid, but
-// partly shared.
+// Unshare turns v, a copy that was made by assignment, into a deep copy: afterwards no part of v that is in the scope
+// shares memory with the original. A slice keeps its spare capacity, up to its length or maxSpare bytes, whichever is
+// more. After an error v is still valid, but is partly shared.
 func (v Value) Unshare(scope Scope) error { return v.unshare(scope, true) }
 
 const maxSpare = 4096
@@ -28,8 +28,9 @@ func (v Value) unshare(scope Scope, keepSpare bool) error {
 
 var copiers = sync.Pool{New: func() any { return new(Copier) }}
 
-// Adopt is Unshare for what a spawn takes from its template. It leaves alone the values that the template's sidecar and
-// column fields point at, and refuses own values that are no tree.
+// Adopt is Unshare for the template of a spawn, in the scope Spawned. It does not write to the values that the
+// template's sidecar and column fields point at: if such a value needs unsharing, the field is first pointed at a copy.
+// Adopt returns an error if the values in a field tagged own do not form a tree.
 func (v Value) Adopt() error {
 	if v.Type.Owns() {
 		if err := v.checkTree(); err != nil {
@@ -40,16 +41,17 @@ func (v Value) Adopt() error {
 	return v.Unshare(Spawned)
 }
 
-// Isolate has a copy that was made by assignment share only what is behind references, and keep no spare capacity.
+// Isolate turns v, a copy that was made by assignment, into a deep copy with its own sidecar and column values.
+// Afterwards v shares only what is behind fields of the kind Reference. Its slices keep no spare capacity.
 func (v Value) Isolate() error { return v.IsolateIn(Whole) }
 
-// IsolateIn is Isolate for the slices, maps and own values that are in a scope.
+// IsolateIn is like Isolate, but copies only the slices, maps and owned values that are in the scope.
 func (v Value) IsolateIn(scope Scope) error {
 	v.copyIndirect(func(*Field) bool { return true })
 	return v.unshare(scope, false)
 }
 
-// copyIndirect points some of the sidecar and column fields at copies, by assignment, of their values.
+// copyIndirect points each non-nil sidecar or column field for which isWanted is true at a shallow copy of its value.
 func (v Value) copyIndirect(isWanted func(*Field) bool) {
 	for _, fields := range [...][]Field{v.Type.Sidecars, v.Type.Columns} {
 		for i := range fields {
@@ -61,7 +63,7 @@ func (v Value) copyIndirect(isWanted func(*Field) bool) {
 	}
 }
 
-// Clone returns a copy that is isolated.
+// Clone returns a deep copy of v: a Copy on which Isolate has been called.
 func (v Value) Clone() (Value, error) {
 	clone := v.Copy()
 	return clone, clone.Isolate()

@@ -2,22 +2,25 @@ package plan
 
 import "reflect"
 
-// Defaults has the values that types start as, before a file or a packet is read into them. A nil one has none.
+// Defaults has the default values of types: what a value starts as, before a file or a packet is read into it. A nil
+// *Defaults has no defaults.
 type Defaults struct {
-	Budget *Budget // pays for the copies
+	Budget *Budget // is charged for the memory that the copies of the defaults take
 
 	given  map[reflect.Type]Value
 	starts map[*Type]start
 	filled bool // the walk in progress has given some part its default
 }
 
-// A start is what a type starts as. It is Absent for a type that starts as zero.
+// A start is the initial value of a type, with the defaults of all its parts filled in. It is Absent if no part has a
+// default, so that the type starts as zero.
 type start struct {
 	Value
 	heldBytes int64
 }
 
-// With adds a default, or replaces that of the same type. The value must never change.
+// With makes v the default for its type, replacing any earlier default. It returns d, or a new Defaults if d is nil.
+// The value v must never change afterwards.
 func (d *Defaults) With(v Value) *Defaults {
 	if d == nil {
 		d = &Defaults{given: map[reflect.Type]Value{}, starts: map[*Type]start{}}
@@ -26,7 +29,7 @@ func (d *Defaults) With(v Value) *Defaults {
 	return d
 }
 
-// Start turns a zero value into what its type starts as.
+// Start fills in v, which must be zero, with the defaults of its type and of its parts.
 func (d *Defaults) Start(v Value) error {
 	if d == nil {
 		return nil
@@ -56,7 +59,7 @@ func (d *Defaults) start(v Value) error {
 	return v.AssignClone(s.Value)
 }
 
-// AssignClone is Assign from a Clone.
+// AssignClone assigns a deep copy of from to v, as Assign does with the result of Clone.
 func (v Value) AssignClone(from Value) (err error) {
 	if !v.Type.SelfContained() {
 		from, err = v.Type.At(from.at).Clone()
@@ -65,7 +68,7 @@ func (v Value) AssignClone(from Value) (err error) {
 	return err
 }
 
-// visit gives each part of a value that is zero its default, outermost first.
+// visit gives each part of a value its default, if that part is still zero. Outer parts come first.
 func (d *Defaults) visit(_ walk, v, _ Value) (descend bool, err error) {
 	if given, ok := d.given[v.Type.Go]; ok && Equal(Whole, v, v.Type.New()) {
 		d.filled = true

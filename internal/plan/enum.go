@@ -4,8 +4,8 @@ import (
 	"fmt"
 )
 
-// Name returns the result of the value's String method, and whether there is one. A method that panics, as one does
-// that indexes a list of names, gives none.
+// Name returns the result of the value's String method. The result ok is false if there is no such method, or if the
+// method panics, as one that indexes a list of names does for a value out of range.
 func (v Value) Name() (name string, ok bool) {
 	if !v.Type.HasString {
 		return "", false
@@ -25,11 +25,11 @@ type Named struct {
 	Name   string
 }
 
-// NamesTried is how many numbers Names asks for their name, from 0 on.
+// NamesTried is how many numbers Names tries: those from 0 to NamesTried-1.
 const NamesTried = 1024
 
-// Names returns the small values of an integer type that have a name, in order. It asks the type anew on each call,
-// since what a String method says may change.
+// Names returns the values of an integer type that are below NamesTried and have a Name, in ascending order. It calls
+// the String method again on each call, since the method's results may change.
 func (t *Type) Names() (names []Named) {
 	if !t.HasString || !t.Structure.Kind.IsInteger() {
 		return nil

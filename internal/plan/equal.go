@@ -2,9 +2,10 @@ package plan
 
 import "bytes"
 
-// Equal reports whether two values of one type agree in a scope. Floats are compared by their bits, times by their
-// Moment, types that marshal themselves by what they marshal, and references by identity. A value that is nested too
-// deeply, or fails to marshal, equals no other. Once warm, Equal allocates only to marshal.
+// Equal reports whether two values of one type are equal in all their fields that are in the scope. It compares floats
+// by their bits, times by their Moment, types that marshal themselves by what they marshal to, and references by
+// identity. A value that is nested too deeply, or fails to marshal, equals only a value with the very same bytes. Once
+// its working memory has grown, Equal allocates only to marshal.
 func Equal(scope Scope, a, b Value) bool {
 	return walk{scope: scope, job: comparer{}}.value(a, b) == nil
 }
@@ -20,7 +21,7 @@ func (comparer) visit(w walk, a, b Value) (descend bool, err error) {
 	}
 	equal := false
 	switch a.Type.Kind {
-	case Struct, Array: // which may differ only in padding
+	case Struct, Array: // the difference may be only in padding, so compare the parts
 		return true, nil
 	case Slice:
 		equal = a.IsNil() == b.IsNil() && a.List().Len == b.List().Len
@@ -36,7 +37,7 @@ func (comparer) visit(w walk, a, b Value) (descend bool, err error) {
 		equal = MomentOf(*a.Time()) == MomentOf(*b.Time())
 	case Marshalled:
 		equal = marshalAlike(a, b)
-	case Reference: // two interfaces may have equal values in different places
+	case Reference: // two interfaces may hold equal values at different addresses
 		equal = a.Reflect().Comparable() && a.Reflect().Equal(b.Reflect())
 	}
 	if !equal {
@@ -56,8 +57,9 @@ func marshalAlike(a, b Value) bool {
 	return okA && okB && bytes.Equal(dataA, dataB)
 }
 
-// marshalledForm returns what a value marshals to, for comparing. A zero value that only its methods can copy is not
-// asked: it was never made by its type's constructor, and its methods may well follow a nil pointer.
+// marshalledForm returns what v marshals to, for comparing. It does not call the method of a zero opaque value, and
+// reports false instead. Such a value was not made by its type's constructor, so its methods may well dereference a nil
+// pointer.
 func (v Value) marshalledForm() (data []byte, ok bool) {
 	if v.isZeroOpaque() {
 		return nil, false

@@ -19,38 +19,42 @@ const (
 
 // A Field is one field of a struct.
 type Field struct {
-	Type    *Type // of what it holds, which for a sidecar or a column is behind the pointer
+	Type    *Type // the type of the field's value; for a sidecar or a column, what the pointer points at
 	Offset  uintptr
 	Storage Storage
-	// Private, ByNumber and Step are those of its tags, or else of a struct that it is embedded through.
+	// Private, ByNumber and Step come from the field's own tags, or else are inherited from a struct that the field is
+	// embedded through.
 	Private  bool
 	ByNumber bool
 	Step     float64
-	// Plain is set, in the lists of Stored and Leaves, if none of those tags applies and the field is no sidecar.
-	// Most fields are so, and an encoder can go straight to their values.
+	// Plain is set if the field is not a sidecar, is not ByNumber and, in the scope Sent, is not Private and has no
+	// Step. Most fields are plain, and an encoder can go straight to their values. Only the results of Stored and
+	// Leaves have Plain set.
 	Plain bool
 
-	// Audience says who gets a Private field besides the entity's owners. It is empty for nobody.
+	// Audience says who gets a Private field besides the entity's owners. If it is empty, only the owners do.
 	Audience              string
 	Name                  string
 	Path                  string // such as Actor.Position
 	JSONName              string // in its json tag, if any
-	JSONOmits, JSONQuotes bool   // encoding/json leaves it out; or writes it inside a string
-	Declared              *Type  // of the field itself
+	JSONOmits, JSONQuotes bool   // whether encoding/json leaves the field out, or writes it inside a string
+	Declared              *Type  // the type as declared; for a sidecar or a column, the pointer type
 	Embedded              bool
-	// Lane is the place in Columns, counted from 1, of the column that the field is, or is embedded in. It is 0 for
-	// any other. Inside a column, Offset counts from the column's value. Only All and Columns have it.
+	// Lane is set for a column, and for a field inside an embedded column. It is the column's position in Type.Columns,
+	// counted from 1. It is 0 for any other field. For a field inside a column, Offset counts from the start of the
+	// column's value. Only the fields in Type.All and Type.Columns have Lane set.
 	Lane   int
 	Tags   Tags
 	TagErr error
-	Hidden bool // from queries, by noquery here or on a struct that it is embedded through
+	Hidden bool // hidden from queries, by noquery on the field or on a struct that it is embedded through
 	OwnID  bool // the field is the ID in store.Entity
 
 	narrowest   Scope // the narrowest scope that has the field
 	isFromStore bool  // it is declared in package store
 }
 
-// HoldsBase reports whether f is the embedded field that is or holds store.Entity.
+// HoldsBase reports whether f is a base: an embedded field that is store.Entity, or through which its struct gets
+// store.Entity.
 func (f *Field) HoldsBase() bool { return f.Embedded && f.Declared.Bases > 0 }
 
 // IsFragment reports whether queries see the field: it is not hidden, padding or a plain pointer.
@@ -59,7 +63,8 @@ func (f *Field) IsFragment() bool {
 	return !f.Hidden && !isPadding && f.Type.Go.Kind() != reflect.Pointer
 }
 
-// buildField also gives the struct, outer, the tag words that are about all of it.
+// buildField returns the plan of a field of the struct outer. If the field's tag has words that describe the whole
+// struct, such as name=, it stores those in outer.Tags.
 func (b *builder) buildField(outer *Type, declared reflect.StructField) Field {
 	tags, tagErr := parseTags(declared.Tag)
 	t := b.build(declared.Type, tags.Own)
@@ -130,7 +135,7 @@ func (t *Type) addColumn(f Field) {
 	t.Columns = append(t.Columns, f)
 	t.All = append(t.All, f)
 
-	value := f // which is looked into as an embedded struct is
+	value := f // list the fields of the column's value, as for an embedded struct
 	value.Declared = f.Type
 	value.Offset = 0
 	for _, inner := range appendAll(nil, value.contents()) {
@@ -139,7 +144,8 @@ func (t *Type) addColumn(f Field) {
 	}
 }
 
-// contents returns the fields of the struct that f embeds, if any, as seen from outside f.
+// contents returns the fields of the struct that f embeds, with their paths, offsets and tags as seen from the struct
+// that has f. It returns nil if f is not embedded.
 func (f *Field) contents() []Field {
 	if !f.Embedded {
 		return nil
@@ -151,14 +157,15 @@ func (f *Field) contents() []Field {
 	return fields
 }
 
-// moveInto makes f, a field of the struct in outer, one of the struct that has outer.
+// moveInto rewrites f, a field of the struct in the field outer, as a field of the struct that has outer. It extends
+// the path and the offset of f, and has f inherit the tags of outer.
 func (f *Field) moveInto(outer *Field) {
 	f.Path = outer.Path + "." + f.Path
 	f.Offset += outer.Offset
 	f.Hidden = f.Hidden || outer.Hidden
 	if !f.Private {
 		f.Audience = outer.Audience
-	} else if outer.Private && outer.Audience != f.Audience { // only the owners are in both
+	} else if outer.Private && outer.Audience != f.Audience { // only the owners are in both audiences
 		f.Audience = ""
 	}
 	f.Private = f.Private || outer.Private
@@ -175,8 +182,8 @@ func appendAll(all, fields []Field) []Field {
 	return all
 }
 
-// listMembers adds fields to Members. It leaves out blank ones, and puts the contents of an embedded struct in its
-// place if that holds the base or a sidecar.
+// listMembers adds fields to Members, except those named _. An embedded struct that holds store.Entity or a sidecar is
+// flattened: its fields are added in its place.
 func (t *Type) listMembers(fields []Field) {
 	isSidecar := func(f Field) bool { return f.Storage == Sidecar }
 	for _, f := range fields {
@@ -192,9 +199,9 @@ func (t *Type) listMembers(fields []Field) {
 	}
 }
 
-// nameMembersApart names all members that share a name by their paths, as in "Enemy.Speed" and ".Speed". So one that
-// is added never takes over what was saved for another. A field of package store keeps its name, since it was always
-// there first.
+// nameMembersApart renames the members that share a name to their paths, as in "Enemy.Speed" and ".Speed". That way a
+// field that is added to a type never loads what was saved for another field of the same name. A field of package store
+// keeps its name, since it was always there first.
 func (t *Type) nameMembersApart() {
 	uses := map[string]int{}
 	for _, f := range t.Members {

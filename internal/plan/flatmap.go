@@ -6,11 +6,12 @@ import (
 	"github.com/entities/entities/internal/mem"
 )
 
-// A flatMap is the entries of a map, in any order.
+// A flatMap holds the entries of a map as two parallel lists, in any order.
 type flatMap struct{ keys, values List }
 
-// flat returns what a map in an arena is. The word of such a map points at a flatMap. The collector follows any pointer
-// by the type of its target, and only inflate and the walks over an arena read that word.
+// flat returns the flatMap that stands in for a map in an arena. The map variable holds a pointer to the flatMap. That
+// is safe because the garbage collector scans an object by the type that it was allocated with, and only inflate and
+// the walks over an arena read the variable.
 func (v Value) flat() *flatMap { return *mem.As[*flatMap](v.at) }
 
 // flatten replaces a map with a copy in the arena.
@@ -36,7 +37,7 @@ func (c *Copier) flatten(w walk, v Value) error {
 func (c *Copier) inflate(w walk, v Value) (err error) {
 	flat := v.flat()
 	values := flat.values
-	if v.Type.Elem.Deep(w.scope) { // the arena is only read
+	if v.Type.Elem.Deep(w.scope) { // unshare a copy, as the arena must not change
 		values = c.newList(values.Elem, values.Len)
 		c.assign(values, flat.values)
 		err = w.elements(values, values)
@@ -51,13 +52,14 @@ func (c *Copier) inflate(w walk, v Value) (err error) {
 	return err
 }
 
-// A mapper shows the maps of one type, and their flat entries, to package reflect. That is slow to make a value from
-// an address, so its values are made once and aimed anew.
+// A mapper gives package reflect access to the maps of one type, and to their flat entries. Making a reflect.Value from
+// an address is slow. So a mapper makes its reflect.Values once, as views of its own fields, and each use only sets
+// those fields.
 type mapper struct {
 	word               mem.Addr
 	keyList, valueList mem.Header
-	whole              reflect.Value // word
-	keys, values       reflect.Value // the two lists
+	whole              reflect.Value // a view of word, as a map
+	keys, values       reflect.Value // views of keyList and valueList, as slices
 	each               reflect.MapIter
 }
 
@@ -79,7 +81,7 @@ func (m *mapper) aim(keys, values List) {
 	m.valueList = mem.Header{Addr: values.first, Len: values.Len, Cap: values.Len}
 }
 
-// forget keeps the mapper from holding anything alive.
+// forget drops the mapper's pointers, so that it keeps no garbage alive.
 func (m *mapper) forget() {
 	m.word = nil
 	m.aim(List{}, List{})

@@ -39,8 +39,8 @@ func (w walk) entries(m Value) error {
 	return nil
 }
 
-// References returns the offsets of the IDs in a struct, but for an entity's own.
-// It reports whether that is all of them, with none in an array, slice, map, sidecar or column.
+// References returns the offsets of the IDs in a struct, except an entity's own ID. If the struct can also hold an ID
+// that has no fixed offset, as in an array, a slice, a map, a sidecar or a column, the results are nil and false.
 func (t *Type) References() (offsets []uintptr, all bool) {
 	for _, f := range t.Leaves(Whole) {
 		if f.OwnID || !f.Type.HoldsIDs(Whole) {
@@ -54,17 +54,17 @@ func (t *Type) References() (offsets []uintptr, all bool) {
 	return offsets, true
 }
 
-// A Renamer replaces the IDs in values that share no slice or map with any other.
+// A Renamer replaces the IDs in values, in place. So the values must not share a slice or a map with any other value.
 type Renamer struct {
-	// To is called for each ID but the zero one.
+	// To returns the replacement for an ID. It is not called for the zero ID.
 	To func(ids.ID) ids.ID
-	// Collided is set once two keys of a map have become one.
+	// Collided is set once two keys of a map have been renamed to the same key.
 	Collided bool
 
 	lost int // how many IDs have become zero
 }
 
-// ErrCollided is the reason to give for Renamer.Collided.
+// ErrCollided is the error for a caller to report when Renamer.Collided is set.
 var ErrCollided = errors.New("two keys of a map name the same entity; keep one of the two")
 
 // Rename replaces every ID in a value. It drops a map's entry if an ID in its key becomes zero.

@@ -6,7 +6,7 @@ import (
 	"github.com/entities/entities/internal/mem"
 )
 
-// A List is values of one type that lie side by side.
+// A List is Len values of one type that lie side by side in memory.
 type List struct {
 	Elem  *Type
 	Len   int

@@ -7,8 +7,8 @@ import (
 	"slices"
 )
 
-// A listing has the entries of a map, to be found by the hash of a key. A lookup in the map itself would allocate,
-// miss a NaN, and take 0 for -0.
+// A listing is a copy of a map's entries, sorted by the hash of their keys, for Equal to look keys up in. A lookup in
+// the map itself would allocate, would never find a NaN, and would treat 0 and -0 as the same key.
 type listing struct {
 	keys, values Value // slices
 	byHash       []hashedEntry
@@ -20,7 +20,7 @@ type hashedEntry struct {
 	index int // -1 once it is paired
 }
 
-// sameEntries reports whether each entry of the map a has an equal one of its own in b.
+// sameEntries reports whether each entry of the map a can be paired with a different, equal entry of the map b.
 func (w walk) sameEntries(a, b Value) bool {
 	l := w.list(b)
 	defer l.release(b.Type)
@@ -80,7 +80,7 @@ func (l *listing) pair(w walk, key, value Value) bool {
 	return false
 }
 
-// hashOf returns the same for two keys that are Equal.
+// hashOf returns the hash of a key. Keys that are Equal have the same hash.
 func (l *listing) hashOf(scope Scope, key Value) uint64 {
 	l.hash.Reset()
 	_ = walk{scope: scope, job: l}.value(key, key) // a key that is too deep equals no other anyway

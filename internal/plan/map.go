@@ -8,7 +8,8 @@ import (
 // MapLen returns the number of entries in a map.
 func (v Value) MapLen() int { return v.Reflect().Len() }
 
-// Entries yields a copy of each key and value of a map, good for that turn. Once warm it does not allocate.
+// Entries yields a copy of each key and value of a map. The copies are valid only during that iteration. Entries reuses
+// its working memory, so it usually does not allocate.
 func (v Value) Entries() iter.Seq2[Value, Value] {
 	return func(yield func(key, value Value) bool) {
 		c := v.Type.takeCursor()
@@ -49,7 +50,7 @@ func (t *Type) putCursor(c *cursor) {
 // MakeMap replaces a map with an empty one that has room for about n entries. A map is one pointer, which this sets.
 func (v Value) MakeMap(n int) { *v.word() = reflect.MakeMapWithSize(v.Type.Go, n).UnsafePointer() }
 
-// Get copies what a map has under a key into a value, and reports whether it has anything.
+// Get copies the map's value for key to into, and reports whether the map has that key.
 func (v Value) Get(key, into Value) bool {
 	found := v.Reflect().MapIndex(key.Reflect())
 	if found.IsValid() {
@@ -66,7 +67,8 @@ func (v Value) Put(key, value Value) bool {
 	return m.Len() > before
 }
 
-// IsUnequalKey reports whether a key equals no key, not even itself, as NaN does. A map may have many such.
+// IsUnequalKey reports whether v, a map key, is not equal to itself, as with a NaN. A map can hold any number of such
+// keys.
 func (v Value) IsUnequalKey() bool {
 	key := v.Reflect()
 	return v.Type.HoldsFloats() && !key.Equal(key) //nolint:gocritic // the comparison with itself is the point

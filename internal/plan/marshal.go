@@ -12,15 +12,16 @@ import (
 	"slices"
 )
 
-// Methods says which ways a type has to marshal itself.
+// Methods says which of the methods that the library calls a type has.
 type Methods struct {
-	HasBinary, HasText bool // it marshals and unmarshals itself in that form
-	Standard           bool // it does, and is one of the standard library's types that package standard knows
-	ReadsJSON          bool // it has UnmarshalJSON, with or without the counterpart
-	// These may be from an embedded field, or override one that is. They are used only for a JSON string,
-	// so no other field of the struct can be lost to them.
+	HasBinary, HasText bool // has the methods both to marshal and to unmarshal that form
+	Standard           bool // HasBinary or HasText, and is a standard library type that package standard knows
+	ReadsJSON          bool // has UnmarshalJSON, with or without MarshalJSON
+	// ReadsText and ReadsJSONString say that the type has UnmarshalText and UnmarshalJSON. Unlike above, the method may
+	// be promoted from an embedded field, or override such a method. That is safe because it is used only to read a
+	// JSON string, which cannot hold other fields of the struct for the method to drop.
 	ReadsText, ReadsJSONString bool
-	Validates                  bool // it has Validate() error, likewise
+	Validates                  bool // has Validate() error, which may be promoted too
 	HasString                  bool // it is a fmt.Stringer
 }
 
@@ -31,10 +32,10 @@ type Marshalling uint8
 const (
 	AsBinary Marshalling = iota
 	AsText
-	AsJSON // which is only ever read
+	AsJSON // only for unmarshalling
 )
 
-// Marshalling returns the preferred one if the type has it, and otherwise the one that it has.
+// Marshalling returns preferred if the type has the methods for that form, and otherwise the form that it has.
 func (m Methods) Marshalling(preferred Marshalling) Marshalling {
 	if m.HasText && (preferred == AsText || !m.HasBinary) {
 		return AsText
@@ -69,8 +70,8 @@ func methodsOf(t reflect.Type) Methods {
 	return m
 }
 
-// declares reports whether t has the methods of I. Those that it may have from an embedded field do not count: they
-// would drop the other fields.
+// declares reports whether *t has the methods of I as its own. It is false if an embedded field has the methods,
+// because they may then be promoted, and a promoted method would drop the struct's other fields.
 func declares[I any](t reflect.Type) bool {
 	methods := reflect.TypeFor[I]()
 	if t.Kind() == reflect.Struct {
@@ -83,7 +84,8 @@ func declares[I any](t reflect.Type) bool {
 	return reflect.PointerTo(t).Implements(methods)
 }
 
-// offers reports whether t has the methods of I, other than through an embedded pointer or interface, which may be nil.
+// offers reports whether *t has the methods of I, as its own or promoted. It is false if an embedded pointer or
+// interface has the methods, because that field may be nil.
 func offers[I any](t reflect.Type) bool {
 	methods := reflect.TypeFor[I]()
 	if t.Kind() == reflect.Struct {
@@ -97,7 +99,7 @@ func offers[I any](t reflect.Type) bool {
 	return reflect.PointerTo(t).Implements(methods)
 }
 
-// Validate returns what the value's own method says, or nil if it has none.
+// Validate calls the value's own Validate method, if it has one, and returns its error with the type's name added.
 func (v Value) Validate() error {
 	if !v.Type.Validates {
 		return nil
@@ -108,10 +110,11 @@ func (v Value) Validate() error {
 	return nil
 }
 
-// Pointer returns a pointer to the value, which has all of its methods.
+// Pointer returns a pointer to the value, as an interface. The pointer has all of the type's methods.
 func (v Value) Pointer() any { return reflect.NewAt(v.Type.Go, v.at).Interface() }
 
-// Marshal calls the value's own method. To store a value, use package standard.
+// Marshal calls the value's own MarshalText or MarshalBinary. To store a value, use standard.Marshal instead, which is
+// exact for the standard library's types.
 func (v Value) Marshal(as Marshalling) (data []byte, err error) {
 	if as == AsText {
 		data, err = v.Pointer().(textMarshaler).MarshalText()
@@ -124,20 +127,21 @@ func (v Value) Marshal(as Marshalling) (data []byte, err error) {
 	return data, nil
 }
 
-// Unmarshal zeroes a value, and gives data to its own method. To read a stored value, use package standard.
+// Unmarshal zeroes v, and then calls its own unmarshalling method with data. To read a stored value, use
+// standard.Unmarshal instead.
 func (v Value) Unmarshal(as Marshalling, data []byte) error {
 	v.SetZero()
 	return v.UnmarshalOver(as, data)
 }
 
-// UnmarshalOver gives data to the value's own method, which finds the value as it is.
+// UnmarshalOver is like Unmarshal, but does not zero v first.
 func (v Value) UnmarshalOver(as Marshalling, data []byte) (err error) {
-	if len(v.Type.Columns) > 0 { // the method may do anything to their pointers
+	if len(v.Type.Columns) > 0 { // work on a copy, since the method may change the column pointers
 		stored := v
 		v = v.Standalone()
 		defer stored.Assign(v)
 	}
-	data = bytes.Clone(data) // a careless method keeps it
+	data = bytes.Clone(data) // in case the method keeps the slice
 	switch as {
 	case AsBinary:
 		err = v.Pointer().(encoding.BinaryUnmarshaler).UnmarshalBinary(data)
@@ -152,7 +156,7 @@ func (v Value) UnmarshalOver(as Marshalling, data []byte) (err error) {
 	return nil
 }
 
-// UnmarshalKeeping is Unmarshal, but leaves those of the value's fields that are outside a scope as they are.
+// UnmarshalKeeping is like Unmarshal, but the members of v that are outside the scope keep their values.
 func (v Value) UnmarshalKeeping(scope Scope, as Marshalling, data []byte) error {
 	if len(v.Type.Stored(scope)) == len(v.Type.Members) {
 		return v.Unmarshal(as, data)
@@ -171,8 +175,8 @@ func (v Value) UnmarshalKeeping(scope Scope, as Marshalling, data []byte) error 
 	return err
 }
 
-// A methodError is the error of a type's own method. It does not pass for the errors by which a caller tells the end
-// of a stream, or that there is no save yet.
+// A methodError wraps an error from a type's own method. With errors.Is it matches whatever the wrapped error matches,
+// except io.EOF and fs.ErrNotExist. Callers take those two to mean the end of a stream, and that there is no save yet.
 type methodError struct{ error }
 
 func (e methodError) As(target any) bool { return errors.As(e.error, target) }

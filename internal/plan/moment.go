@@ -10,11 +10,11 @@ import (
 // Time returns a time, to be read or set.
 func (v Value) Time() *time.Time { return mem.As[time.Time](v.at) }
 
-// A Moment is what counts of a time.Time: the instant and the offset of its zone. The zone's name and the monotonic
-// reading do not, since they differ between machines.
+// A Moment is the part of a time.Time that the library stores and compares: the instant, and the offset of the zone in
+// seconds. The zone's name and the monotonic clock reading are left out, since they differ between machines.
 type Moment struct{ Unix, Nanos, Offset int64 }
 
-// MomentOf returns what counts of t.
+// MomentOf returns the Moment of t.
 func MomentOf(t time.Time) Moment {
 	_, offset := t.Zone()
 	return Moment{t.Unix(), int64(t.Nanosecond()), int64(offset)}

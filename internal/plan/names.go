@@ -11,12 +11,12 @@ func BareName(t reflect.Type) string {
 	return name
 }
 
-// SavedName returns what files and packets call a type: what its tag name= says, or else its Go name without any
-// package. The name of a pointer begins with a *.
+// SavedName returns the name of the type in files and packets. That is the value of its tag name=, or else its Go name
+// without any package. The name of an unnamed pointer type begins with a *.
 func (t *Type) SavedName() string { return t.savedName() }
 
-// withoutPackages drops what the name of a type says of where it, or its type arguments, were declared. So
-// "Pair[example.com/game.Key,game.local·1]" becomes "Pair[Key,local]".
+// withoutPackages removes the package paths from the name of a type and from its type arguments, and the numbers that
+// mark local types. So "Pair[example.com/game.Key,game.local·1]" becomes "Pair[Key,local]".
 func withoutPackages(name string) string {
 	var bare strings.Builder
 	for name != "" {
@@ -49,7 +49,7 @@ func (t *Type) isUnnamedPointer() bool { return t.Kind == Pointer && t.Go.Name()
 // AllNames returns the SavedName, and then the FormerNames.
 func (t *Type) AllNames() []string { return append([]string{t.SavedName()}, t.FormerNames()...) }
 
-// FormerNames returns what older files may call a type.
+// FormerNames returns the names that older files may have for the type, from its tags was=.
 func (t *Type) FormerNames() (names []string) {
 	if !t.isUnnamedPointer() {
 		return t.Tags.Was
@@ -60,10 +60,10 @@ func (t *Type) FormerNames() (names []string) {
 	return names
 }
 
-// Version returns the version of a type in files.
+// Version returns the version of the type in files: the value of its tag v=, or else 1.
 func (t *Type) Version() int { return max(1, t.Tags.Version) }
 
-// Versioned returns the types other than entities, in a save of a value of t, that are above version 1.
+// Versioned returns the types that a saved value of t can hold whose Version is above 1. Entity types are left out.
 func (t *Type) Versioned() []*Type { return t.versioned() }
 
 func (t *Type) findVersioned() (found []*Type) {
@@ -75,7 +75,8 @@ func (t *Type) findVersioned() (found []*Type) {
 	return found
 }
 
-// Reachable returns t, and each type that a stored value of it can hold, but for those in interfaces.
+// Reachable returns t, and each type that a value of t can hold when it is stored in the scope. It does not look inside
+// interfaces, or inside types that marshal themselves.
 func (t *Type) Reachable(scope Scope) []*Type {
 	all, seen := []*Type{t}, map[*Type]bool{t: true}
 	add := func(inner *Type) {

@@ -62,7 +62,7 @@ func (v Value) Digits() string {
 	return strconv.FormatUint(v.Uint(), 10)
 }
 
-// SetDigits sets an integer from its decimal digits, and reports whether they are those of one that fits.
+// SetDigits sets an integer from decimal text. It reports whether the text is a valid integer that fits the type.
 func (v Value) SetDigits(digits string) bool {
 	if v.Type.Structure.Kind == Int {
 		n, err := strconv.ParseInt(digits, 10, 64)
@@ -108,9 +108,9 @@ func (v Value) Halves() List {
 	return List{For[float64](), 2, v.at}
 }
 
-// The rule for floats: a float is its bits, so 0 and -0 differ and a NaN equals itself. In memory those are the bits
-// that it has. Processors disagree on the bits of the NaNs that they make, so whatever leaves memory, for a file, a
-// hash or a packet, has one NaN for them all.
+// The library compares floats by their bits, so 0 and -0 differ, and a NaN equals itself. In memory a NaN keeps the
+// bits that it has. But processors disagree on the bits of the NaNs that they produce, so in a file, a hash or a packet
+// every NaN is replaced by storedNaN32 or storedNaN64.
 const (
 	storedNaN32 = 0x7fc00000
 	storedNaN64 = 0x7ff8000000000001
@@ -119,7 +119,7 @@ const (
 	infinity64 = 0x7ff << 52
 )
 
-// StoredBits32 returns the bits that stand for a float32 outside memory.
+// StoredBits32 returns the bits of f for a file, a hash or a packet. Every NaN gives the same bits.
 func StoredBits32(f float32) uint32 {
 	bits := math.Float32bits(f)
 	if bits&^(1<<31) > infinity32 {
@@ -128,7 +128,7 @@ func StoredBits32(f float32) uint32 {
 	return bits
 }
 
-// StoredBits64 returns the bits that stand for a float64 outside memory.
+// StoredBits64 returns the bits of f for a file, a hash or a packet. Every NaN gives the same bits.
 func StoredBits64(f float64) uint64 {
 	bits := math.Float64bits(f)
 	if bits&^(1<<63) > infinity64 {

@@ -6,8 +6,8 @@ import (
 	"github.com/entities/entities/internal/mem"
 )
 
-// Held returns what an owning pointer or interface holds, which is Absent for nil.
-// Other interfaces may share an interface's value, so that may be written only after Unshare.
+// Held returns the value that an owning pointer or interface holds. The result is Absent if v is nil. Copies of an
+// interface share the value that it holds, so that value may be written only after Unshare.
 func (v Value) Held() Value {
 	first := *v.word()
 	if v.Type.Kind == Pointer || first == nil {
@@ -24,14 +24,16 @@ func (v Value) Held() Value {
 	return Value{concrete, *dataWord(v.at)}
 }
 
-// Hold makes an interface hold a copy of a value by assignment.
+// Hold makes the interface v hold a shallow copy of concrete.
 func (v Value) Hold(concrete Value) { v.Reflect().Set(concrete.Reflect()) }
 
-// dataWord returns the second word of an interface. The first depends only on the type that it holds.
+// dataWord returns the second word of an interface, which has the value or its address. The first word identifies the
+// concrete type.
 func dataWord(anInterface mem.Addr) *mem.Addr { return &mem.As[[2]mem.Addr](anInterface)[1] }
 
-// isUnboxed reports whether an interface holds a t in its second word, and not behind it. A zero value shows
-// which: if it is boxed that word points at it, and otherwise it is the nil that the value consists of.
+// isUnboxed reports whether an interface stores a value of type t directly in its data word, as it does a pointer or a
+// map, instead of pointing at a boxed copy. Storing a zero value shows which: the data word of a boxed value is not
+// nil, while an unboxed zero value is itself nil.
 func isUnboxed(t reflect.Type) bool {
 	if t.Size() != mem.WordSize || t.Kind() == reflect.Interface {
 		return false

@@ -1,16 +1,17 @@
 package plan
 
-// A Scope is how much of a value counts for some purpose. Each has the fields of the one before, or fewer.
+// A Scope selects the fields of a value that count for some purpose, such as saving or sending. Each scope has the same
+// fields as the scope before it, or fewer.
 type Scope uint8
 
 // The scopes.
 const (
-	Whole   Scope = iota // what is cloned and watched
-	Spawned              // what a spawn copies: without what is tagged nosave, unless it is or holds an own field
-	Saved                // without what is tagged nosave
-	Synced               // and without what is tagged nosync: what a diff holds
-	Sent                 // the same fields in a packet, where IDs are translated, and private and step= take effect
-	Public               // without what is tagged private: what a diff for a spectator holds
+	Whole   Scope = iota // every field: what is cloned and watched
+	Spawned              // what a spawn deep-copies: all but nosave fields, unless they are or hold an own field
+	Saved                // what a save holds: all but nosave fields
+	Synced               // what a diff holds: all but nosave and nosync fields
+	Sent                 // what a packet holds: as Synced, but IDs are translated, and private and step= apply
+	Public               // what a diff for a spectator holds: as Synced, but without private fields
 	scopes
 )
 
@@ -31,8 +32,8 @@ func (f *Field) In(scope Scope) bool {
 	return scope <= f.narrowest || scope == Spawned && f.Type.Owns()
 }
 
-// In reports whether the entities of a type count in a scope. Each type says for itself whether it is saved, but one
-// that embeds a type which is not sent is not sent either.
+// In reports whether the entities of type t count in a scope. Whether a type is saved depends only on its own tags. But
+// from Synced on, the scope is inherited: a type is not sent if its base is a type that is not sent.
 func (t *Type) In(scope Scope) bool {
 	for i := 0; i < len(t.Fields) && scope >= Synced; i++ {
 		if f := &t.Fields[i]; f.HoldsBase() && !f.Type.In(scope) {
@@ -42,11 +43,12 @@ func (t *Type) In(scope Scope) bool {
 	return t.TaggedFor(scope)
 }
 
-// TaggedFor is In by the type's own tags alone.
+// TaggedFor is like In, but looks only at the type's own tags, and not at those of its base.
 func (t *Type) TaggedFor(scope Scope) bool { return scope <= t.Tags.narrowest() }
 
-// As returns what a type is taken for in a scope. That is the type itself, with one exception: marshalling would hide
-// the IDs, private fields and steps that a packet acts on, so there a type that has any goes by its structure.
+// As returns the plan to use for t in a scope. That is t itself, with one exception. A packet has to act on IDs,
+// private fields and steps, which a type's own marshalling would hide. So in the scope Sent, a type that holds any of
+// those is treated as its Structure.
 func (t *Type) As(scope Scope) *Type {
 	if scope == Sent && t.Structure.holds(scope, anID|aPrivate|aStep) {
 		return t.Structure
@@ -57,10 +59,11 @@ func (t *Type) As(scope Scope) *Type {
 // Stored returns those of a struct's Members that are in a scope.
 func (t *Type) Stored(scope Scope) []Field { return t.scoped[scope].stored }
 
-// Leaves is Stored, with the fields of inline structs in place of those structs. Going through it takes no recursion.
+// Leaves is like Stored, but replaces each inline struct by its fields, at any depth, so that a caller needs no
+// recursion to go through them.
 func (t *Type) Leaves(scope Scope) []Field { return t.scoped[scope].leaves }
 
-// EntityFields is Stored for an entity, without the entity's own ID. The result is the caller's.
+// EntityFields is Stored for an entity type, without the entity's own ID. It returns a new slice on each call.
 func (t *Type) EntityFields(scope Scope) (fields []*Field) {
 	stored := t.Stored(scope)
 	for i := range stored {
@@ -94,7 +97,7 @@ func (t *Type) appendLeaves(leaves []Field, scope Scope) []Field {
 			continue
 		}
 		var inner []Field
-		mayBeWithheld := scope == Sent && f.Private // as a whole
+		mayBeWithheld := scope == Sent && f.Private // such a struct is withheld as a whole, so it stays one leaf
 		if f.Storage == Inline && f.Type.Kind == Struct && !mayBeWithheld {
 			inner = f.Type.appendLeaves(nil, scope)
 		}

@@ -9,14 +9,15 @@ import (
 
 // This file copies what a survey has found to be shared, so that the copies share it too.
 
-// A block is memory that more than one extent is in.
+// A block is a range of memory that several values share: the union of two or more extents that overlap.
 type block struct {
 	extent
-	fresh mem.Addr // its copy, once that is made
-	done  []byte   // of slices: 1 for each element that is copied
+	fresh mem.Addr // the copy of the block; nil until it is made
+	done  []byte   // for a block of slices: 1 for each element that has been copied
 }
 
-// copyShared points a slice, a map or an owning pointer at the copy of its block, and makes that if need be.
+// copyShared points a slice, a map or an owning pointer at the copy of its block. It makes that copy if v is the first
+// value to need it.
 func (c *Copier) copyShared(w walk, v Value, b *block) (err error) {
 	switch {
 	case v.Type.Kind == Slice:
@@ -34,7 +35,8 @@ func (c *Copier) copyShared(w walk, v Value, b *block) (err error) {
 	return err
 }
 
-// copySharedSlice copies those of a slice's elements that no other slice of the block has.
+// copySharedSlice points a slice at its part of the block's copy. It copies only the elements that no earlier slice of
+// the block has copied.
 func (c *Copier) copySharedSlice(w walk, v Value, b *block) error {
 	old, e, size := v.List(), extentOf(v), v.Type.Elem.Size
 	if b.fresh == nil {
@@ -58,7 +60,8 @@ func (c *Copier) copySharedSlice(w walk, v Value, b *block) error {
 	return nil
 }
 
-// claimRun finds the next run of elements that are not done, and marks them. The run is empty if there is none.
+// claimRun finds the next run of elements, from start on, that are not done, and marks them done. If there is none,
+// from == to.
 func claimRun(done []byte, start int) (from, to int) {
 	skipped := bytes.IndexByte(done[start:], 0)
 	if skipped < 0 {
@@ -91,13 +94,15 @@ func (c *Copier) assign(dst, src List) {
 	c.Into.supplyOf(dst.Elem).values.Copy(dst.first, src.first, dst.Len)
 }
 
-// An opaqueValue is a value that only its methods can copy. Two with the same bytes have the same pointers.
+// An opaqueValue identifies an opaque value by its type and its bytes. Two opaque values with the same bytes have the
+// same pointers, so they share memory, and their copies should too.
 type opaqueValue struct {
 	typ   *Type
 	bytes string
 }
 
-// reuseRemade gives a value the copy that one with the same bytes has got, and reports whether there was one.
+// reuseRemade looks for an opaque value with the same bytes as v that has already been copied. If there is one, it
+// assigns that copy to v and reports true.
 func (s *sharing) reuseRemade(v Value) bool {
 	remade, found := s.remade[opaqueValue{v.Type, string(v.bytes())}]
 	if found {

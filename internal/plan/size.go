@@ -1,6 +1,6 @@
 package plan
 
-// Bytes returns the memory of a value of t and its columns, without what is behind its other pointers.
+// Bytes returns the size of a value of t plus the sizes of its columns. It does not count what other pointers point at.
 func (t *Type) Bytes() int64 {
 	bytes := int64(t.Size)
 	for i := range t.Columns {
@@ -9,16 +9,17 @@ func (t *Type) Bytes() int64 {
 	return bytes
 }
 
-// EntryBytes returns about the memory of one entry of a map.
+// EntryBytes estimates the memory of one entry of the map type t.
 func (t *Type) EntryBytes() int64 { return t.Key.Bytes() + t.Elem.Bytes() + 1 }
 
-// MapBytes returns about the memory that a map takes to hold any entry at all, since those lie in groups.
+// MapBytes estimates the least memory that a map of type t takes once it has an entry. A Go map allocates its entries
+// in groups of 8.
 func (t *Type) MapBytes() int64 {
 	const header, group, largestInline = 48, 8, 2 * 128
 	return header + group*min(t.EntryBytes(), largestInline)
 }
 
-// HeldBytes returns about the memory that a Clone of a value takes, beyond the Bytes of its type.
+// HeldBytes estimates the memory that a Clone of v takes, beyond v.Type.Bytes().
 func (v Value) HeldBytes() int64 {
 	var total byteCounter
 	for i := range v.Type.Sidecars {
@@ -26,7 +27,7 @@ func (v Value) HeldBytes() int64 {
 			total.bytes += sidecar.Type.Bytes()
 		}
 	}
-	_ = walk{wants: aContainer, job: &total}.value(v, v) // what is too deep is refused when it is cloned
+	_ = walk{wants: aContainer, job: &total}.value(v, v) // a value that is too deep fails later, in Clone
 	return total.bytes
 }
 

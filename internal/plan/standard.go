@@ -2,19 +2,21 @@ package plan
 
 import "reflect"
 
-// standardPackages are those whose types package standard, and this file, have been checked against.
+// standardPackages lists the packages of the standard library whose types are known to be handled exactly, by package
+// standard and by this file.
 var standardPackages = []string{
 	"crypto/sha3", "crypto/x509", "math/big", "math/rand/v2", "net", "net/netip", "net/url", "regexp",
 }
 
-// bigFloat is the part of a *big.Float that equalStandard needs. To name the type would link its package.
+// bigFloat has the methods of *big.Float that equalStandard needs. Naming the type itself would link math/big into
+// every game.
 type bigFloat interface {
 	Prec() uint
 	Text(format byte, digits int) string
 }
 
-// equalStandard compares two values of a Standard type whose own marshalling loses something. It reports false for any
-// other type.
+// equalStandard compares two values of a Standard type whose own marshalling loses information. For any other type
+// isDecided is false, and the caller must compare the marshalled forms.
 func equalStandard(a, b Value) (equal, isDecided bool) {
 	switch a.Type.Go.PkgPath() {
 	case "net", "net/url", "regexp":

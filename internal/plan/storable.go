@@ -10,7 +10,7 @@ import (
 // MaxInline bounds how deeply structs, arrays and sidecars nest with no slice or map between them.
 const MaxInline = 64
 
-// Check returns why the values of t cannot be stored in a scope, or nil if they can. The error names the field.
+// Check returns an error if the values of t cannot be stored in a scope. The error names the field at fault.
 func (t *Type) Check(scope Scope) error {
 	cached := &t.scoped[scope].refusal
 	if cached.Load() == nil {
@@ -44,7 +44,7 @@ func misplacedStorage(path string) error {
 	return fmt.Errorf("%s: the sidecar and column tags work only in an entity; tag the field `entity:\"own\"`", path)
 }
 
-// A checker keeps the first reason that it finds.
+// A checker goes through the parts of a type for Check, and keeps the first error that it finds.
 type checker struct {
 	scope  Scope
 	seen   map[*Type]bool
@@ -89,7 +89,8 @@ func (c *checker) check(t *Type, path string) {
 	}
 }
 
-// isGenerator reports whether t is or points at the Rand of math/rand or its successor, for which no tag would help.
+// isGenerator reports whether t is the Rand of math/rand or math/rand/v2, or a pointer to it. Such a field gets an
+// error message of its own, because no tag would make its state savable.
 func isGenerator(t reflect.Type) bool {
 	if t.Kind() == reflect.Pointer {
 		t = t.Elem()
@@ -97,7 +98,8 @@ func isGenerator(t reflect.Type) bool {
 	return t.Name() == "Rand" && strings.HasPrefix(t.PkgPath(), "math/rand")
 }
 
-// checkElement is check for a value inside another. Only an entity has the store's memory for sidecars and columns.
+// checkElement is check for a value inside another value. Such a value may have no sidecars or columns, because the
+// store provides their memory only for an entity.
 func (c *checker) checkElement(t *Type, path string) {
 	if len(t.Sidecars)+len(t.Columns) > 0 {
 		c.err = cmp.Or(c.err, misplacedStorage(path))

@@ -6,12 +6,12 @@ import (
 	"sort"
 )
 
-// sharing is what a Copier knows of the memory that its values have in common.
+// sharing is a Copier's record of which memory its values share with each other.
 type sharing struct {
 	surveyed              bool
 	extents, spareExtents []extent              // what the survey has found
-	blocks                []block               // by type and address
-	doneFlags             []byte                // the memory of each block's done
+	blocks                []block               // sorted by type and address
+	doneFlags             []byte                // the memory for the field done of all blocks
 	remade                map[opaqueValue]Value // the copy of each opaque value
 }
 
@@ -25,11 +25,12 @@ func (s *sharing) forgetSharing() {
 	}
 }
 
-// An extent is the memory of a slice, or the first byte of a map or of what a pointer owns. Addresses can be compared
-// as numbers, since the collector does not move what is on the heap.
+// An extent is a range of addresses that is used to detect sharing. For a slice it covers the elements. For a map or an
+// owning pointer it is the one byte pointed at. The addresses can be kept as numbers, since the garbage collector does
+// not move objects on the heap.
 type extent struct {
 	start, end uintptr
-	typ        int // the number of a slice's element type, or of a pointer's own; -1 for a map
+	typ        int // the Type.number of a slice's element type, or of a pointer type; -1 for a map
 }
 
 // extentOf returns the extent of a slice, a map or an owning pointer.
@@ -45,8 +46,9 @@ func extentOf(v Value) extent {
 	case Pointer:
 		return extent{start, end, v.Type.number}
 	}
-	// Spare capacity decides whether an append ends the sharing, so it counts, unless it is so large that the slice is
-	// likely cut from a big buffer. Even a part of that would join it to its neighbours there.
+	// The extent includes the spare capacity, because that decides whether an append ends the sharing. But a slice with
+	// a very large spare capacity is probably cut from a big buffer. Counting even part of that capacity would make the
+	// slice overlap its neighbours in the buffer, so none is counted.
 	h := v.header()
 	used := uintptr(h.Len) * v.Type.Elem.Size
 	spare := uintptr(h.Cap-h.Len) * v.Type.Elem.Size
@@ -63,8 +65,8 @@ func (e extent) compare(other extent) int {
 	return cmp.Compare(e.start, other.start)
 }
 
-// Survey notes the slices, maps and owning pointers in a value. EndSurvey must follow the last call.
-// Unless MayFail is then set, Unshare cannot fail for a value that Survey has passed.
+// Survey records the slices, maps and owning pointers in v. Call it for every value, and then call EndSurvey. If Survey
+// has returned no error for a value and MayFail is not set, Unshare cannot fail for that value.
 func (c *Copier) Survey(v Value) error {
 	in := &v.Type.scoped[c.Scope]
 	if !in.shallow {
@@ -79,7 +81,8 @@ func (c *Copier) Survey(v Value) error {
 	return nil
 }
 
-// checkPaths passes a copy in an arena, which has been checked already, and whose maps only a Copier can read.
+// checkPaths is Value.CheckPaths, except that it skips a copy in an arena. Such a copy was checked when it was made,
+// and only a Copier can read its maps.
 func (c *Copier) checkPaths(v Value) error {
 	if c.FromArena {
 		return nil
@@ -93,7 +96,7 @@ func (c *Copier) note(e extent) {
 	}
 }
 
-// A surveyor is a Copier as the job of its survey.
+// A surveyor is a Copier with the visit method for the walk of Survey.
 type surveyor Copier
 
 func (s *surveyor) visit(w walk, v, _ Value) (descend bool, err error) {
@@ -130,7 +133,7 @@ func (w walk) mapValues(m Value) error {
 	return nil
 }
 
-// EndSurvey works out what is shared, and reports whether anything is.
+// EndSurvey works out which memory the surveyed values share, and reports whether they share any.
 func (s *sharing) EndSurvey() bool {
 	s.surveyed = true
 	if s.apartInRuns() {
@@ -152,10 +155,11 @@ func (s *sharing) EndSurvey() bool {
 	return len(s.blocks) > 0
 }
 
-// apartInRuns is a quick way to show that nothing is shared. What is allocated together, as by a Restore, lies in
-// ascending runs, and if no two of those overlap, nor does anything in them. It gives up if the runs are short.
+// apartInRuns is a quick test that nothing is shared, which avoids sorting all the extents. Values that were allocated
+// together, as by a Restore, lie in runs of ascending addresses. If no two runs overlap, then no two extents do. The
+// result false proves nothing: the test also gives up if the runs are too short to save time.
 func (s *sharing) apartInRuns() bool {
-	const shortestRun, fewRuns = 8, 64 // the first on average
+	const shortestRun, fewRuns = 8, 64 // shortestRun is an average length
 	maxRuns := len(s.extents)/shortestRun + fewRuns
 	s.spareExtents = slices.Grow(s.spareExtents[:0], maxRuns)
 	runs := s.spareExtents
@@ -177,7 +181,8 @@ func (s *sharing) apartInRuns() bool {
 	return true
 }
 
-// continueRun adds an extent to one of the last few runs, if it lies shortly after one, and reports whether it did.
+// continueRun extends one of the last few runs to cover e, if e begins shortly after the end of that run. It reports
+// whether it did.
 func continueRun(runs []extent, e extent) bool {
 	const maxGap, openRuns = 256, 8
 	for i := len(runs) - 1; i >= max(0, len(runs)-openRuns); i-- {
@@ -204,7 +209,7 @@ func (s *sharing) blockOf(v Value) *block {
 	if b.typ != e.typ || e.end > b.end {
 		return nil
 	}
-	if v.Type.Kind == Slice && (e.start-b.start)%v.Type.Elem.Size != 0 { // slices of arrays can overlap out of step
+	if v.Type.Kind == Slice && (e.start-b.start)%v.Type.Elem.Size != 0 { // slices of arrays can be misaligned
 		return nil
 	}
 	return b

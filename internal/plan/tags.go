@@ -11,8 +11,8 @@ import (
 // TagKey is the key of the library's struct tags.
 const TagKey = "entity"
 
-// Tags holds the words of one struct tag. fragment.Tags documents them. The vet check has a parser of its own, which
-// the cases in testdata/tags.txt hold to the same grammar.
+// Tags holds the words of one struct tag. fragment.Tags documents them. The vet check has a parser of its own, and both
+// parsers are tested against the cases in testdata/tags.txt, so that they accept the same grammar.
 type Tags struct {
 	Sidecar, NoQuery, Extern, NoSave, NoSync bool
 
@@ -92,7 +92,9 @@ func parseStep(word, value string) (float64, error) {
 	return step, nil
 }
 
-// splitAtBase divides the words on the field that holds store.Entity. Most are about the type that has the field.
+// splitAtBase divides the tag words of a base, the embedded field that holds store.Entity. Most of those words describe
+// the entity type that has the field, and are returned in ofType. The words for the field itself are returned in
+// ofField.
 func (t Tags) splitAtBase() (ofType, ofField Tags) {
 	ofField = Tags{
 		Sidecar: t.Sidecar, Column: t.Column, NoQuery: t.NoQuery, Extern: t.Extern,

@@ -1,12 +1,13 @@
 package plan
 
-// A trait is something that a value may hold at some depth. A walk passes over the values that lack what it is after.
+// A trait is something that a value of a type may hold, at any depth. Traits are bits, and can be combined. A walk
+// skips the values whose type lacks the traits that it wants.
 type trait uint16
 
 const (
 	aContainer      trait = 1 << iota // a slice, a map, or an owning pointer or interface
 	aReference                        // something of the kind Reference
-	anOpaque                          // a type that marshals itself and holds a reference, so only its methods can copy it
+	anOpaque                          // a type that marshals itself and holds a reference; see isOpaque
 	comparedByValue                   // a time or a type that marshals itself: two may be equal though their bytes differ
 	anID
 	anOwner  // an owning pointer or interface
@@ -23,10 +24,10 @@ const (
 	deep = aContainer | anOpaque // what assignment does not copy
 )
 
-// holds reports whether a value of t can hold any of some traits in a scope.
+// holds reports whether a value of t can hold any of the given traits in a scope.
 func (t *Type) holds(scope Scope, traits trait) bool { return t.scoped[scope].holds&traits != 0 }
 
-// findTraits goes round until nothing is added, since types may refer to each other.
+// findTraits works out the traits of the types. Types may refer to each other, so it repeats until nothing changes.
 func findTraits(types []*Type) {
 	for changed := true; changed; {
 		changed = false
@@ -91,7 +92,8 @@ func (t *Type) marshalledTraits(ofStructure trait) trait {
 	return comparedByValue | ofStructure
 }
 
-// isOpaque is false for the standard library's types, which never change what is behind their pointers.
+// isOpaque reports whether t is opaque: it marshals itself and holds a Reference, so only its own methods can make a
+// deep copy. The standard library's types are not opaque, because they never change what is behind their pointers.
 func (t *Type) isOpaque() bool {
 	return t.Kind == Marshalled && !t.Standard && t.Structure.holds(Saved, aReference)
 }
@@ -124,13 +126,16 @@ func (t *Type) structTraits(scope Scope) (found trait) {
 	return found
 }
 
-// SelfContained reports whether two values with the same bytes are Equal, even if one is a copy made long ago.
+// SelfContained reports whether assignment copies all of a value of t: it has no slice, map, owned value, opaque value,
+// sidecar or column. Two such values with the same bytes are Equal, even if one is a copy made long ago.
 func (t *Type) SelfContained() bool { return !t.holds(Whole, deep|indirect) }
 
-// Dense reports whether two values are Equal only if they have the same bytes.
+// Dense reports whether values of t can be compared as plain bytes: t has no pointers, no padding, and no part that can
+// be Equal with different bytes.
 func (t *Type) Dense() bool { return t.PointerFree && !t.holds(Whole, gaps|comparedByValue) }
 
-// Deep reports whether assignment leaves a copy of a value sharing some of what is in a scope.
+// Deep reports whether t needs a deep copy in a scope: whether a copy made by assignment can still share a slice, a
+// map, an owned value or an opaque value with the original.
 func (t *Type) Deep(scope Scope) bool { return t.holds(scope, deep) }
 
 // Owns reports whether a value of t can hold a field that is tagged own.

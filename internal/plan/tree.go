@@ -6,21 +6,23 @@ import (
 	"sync"
 )
 
-// Copying or encoding a value follows every path through it. If its pointers or slices meet again, as in a grid of
-// cells that each point at two neighbours, there can be exponentially many. The checks here come first, and cost no
-// more than a multiple of the value's own size.
+// Copying or encoding a value follows every path through it. If several pointers or slices lead to the same part, as in
+// a grid of cells that each point at two neighbours, the number of paths can be exponential. The checks in this file
+// run first and refuse such a value. Their cost is at most a constant multiple of the value's size.
 
 var errNoTree = errors.New("is reached by more than one way, or contains itself; what an entity owns must be a tree, " +
 	"so link such data by IDs or indexes")
 
 const (
-	// unwatchedWork is how many elements are walked before any are remembered. That spares small values the cost.
+	// unwatchedWork is how many elements are walked before the check begins to remember which it has seen. So small
+	// values do not pay for that.
 	unwatchedWork = 1024
-	// maxRepeats is how many times over the elements of a value may be walked.
+	// maxRepeats bounds the elements walked, as a multiple of the number of distinct elements.
 	maxRepeats = 64
 )
 
-// CheckPaths returns an error if a value has far more paths through it than it has parts.
+// CheckPaths returns an error if following every path through v would visit its parts far too often: more than
+// maxRepeats times each, on average. Only recursive types are checked.
 func (v Value) CheckPaths(scope Scope) error {
 	if !v.Type.holds(scope, recursive) {
 		return nil
@@ -28,7 +30,7 @@ func (v Value) CheckPaths(scope Scope) error {
 	return v.countPaths(walk{scope: scope, wants: recursive}, false)
 }
 
-// checkTree returns an error if any member of a value has an owning pointer twice.
+// checkTree returns an error if, within any one member of v, the same owning pointer is reached twice.
 func (v Value) checkTree() error {
 	w := walk{scope: Spawned, wants: anOwner}
 	if v.Type.Kind != Struct {
@@ -45,11 +47,11 @@ func (v Value) checkTree() error {
 	return nil
 }
 
-// A pathCounter is the job of those checks.
+// A pathCounter is the job of CheckPaths and checkTree.
 type pathCounter struct {
 	onlyTrees  bool // an owning pointer may not be met twice
 	seen       map[extent]bool
-	work, size int // the elements that have been walked, and how many of those were different ones
+	work, size int // how many elements have been walked, and how many of those were distinct
 }
 
 var pathCounters = sync.Pool{New: func() any { return &pathCounter{seen: map[extent]bool{}} }}
@@ -92,7 +94,7 @@ func (c *pathCounter) visit(w walk, v, _ Value) (descend bool, err error) {
 func (c *pathCounter) count(v Value) bool {
 	isPointer := v.Type.Kind == Pointer
 	elements := 1
-	if !isPointer && v.Type.Elem.holds(Whole, recursive|anOwner) { // only those can lead to more
+	if !isPointer && v.Type.Elem.holds(Whole, recursive|anOwner) { // other elements cannot lead to more paths
 		elements += v.Reflect().Len()
 	}
 	c.work += elements

@@ -6,14 +6,14 @@ import (
 	"sync/atomic"
 )
 
-// A Kind says what the library takes a type for.
+// A Kind says how the library treats a type.
 type Kind uint8
 
 // The kinds.
 const (
 	Bool Kind = iota + 1
 	Int
-	Uint // of more than a byte
+	Uint // an unsigned integer wider than a byte
 	Byte
 	Float32
 	Float64
@@ -22,14 +22,14 @@ const (
 	String
 	ID         // a reference to an entity, laid out as an ids.ID
 	Time       // laid out as a time.Time
-	Marshalled // one leaf, whose value is what its own methods marshal
+	Marshalled // stored as whatever its own methods marshal, and not field by field
 	Array
 	Slice
 	Map
 	Struct
-	Pointer   // that owns what it points at
-	Interface // that owns what it holds
-	Reference // any other pointer or interface, a func or a channel: what is behind it is not the entity's
+	Pointer   // a pointer that owns what it points at, by the tag own
+	Interface // an interface that owns what it holds, by the tag own
+	Reference // any other pointer or interface, a func or a channel; its target is not part of the entity
 )
 
 // IsInteger reports whether k is a signed or an unsigned integer.
@@ -41,16 +41,17 @@ func (k Kind) IsReal() bool { return k >= Int && k <= Float64 }
 // IsBasic reports whether k is a bool, a number or a string.
 func (k Kind) IsBasic() bool { return k <= String }
 
-// MayHaveVersion reports whether a type of the kind can be a struct of the user's.
+// MayHaveVersion reports whether a type of this kind can be one of the user's structs, and so can have the tag v=.
 func (k Kind) MayHaveVersion() bool { return k == Struct || k == Marshalled }
 
 // IsOwner reports whether k is a pointer or an interface that owns what it holds.
 func (k Kind) IsOwner() bool { return k == Pointer || k == Interface }
 
-// CanBeNil reports whether a value of the kind can.
+// CanBeNil reports whether a value of this kind can be nil.
 func (k Kind) CanBeNil() bool { return k == Slice || k == Map || k.IsOwner() || k == Reference }
 
-// Role marks the types of package store, which this package cannot import.
+// Role identifies the types Entity, ID and Ref of package store, which this package cannot import. It is 0 for any
+// other type.
 type Role uint8
 
 // The roles.
@@ -71,8 +72,8 @@ type Type struct {
 	Go          reflect.Type
 	Bases       int // how many store.Entity values the type is or embeds
 
-	// Structure is what the type would be without its marshalling. For any other kind than Marshalled it is the type
-	// itself.
+	// Structure is the plan that the type would have if it did not marshal itself. Unless Kind is Marshalled, it is
+	// this same Type.
 	Structure *Type
 	Methods
 
@@ -81,28 +82,29 @@ type Type struct {
 	Elem   *Type   // of an array, a slice, a map or an owning pointer
 	Fields []Field // of a struct, as declared; of a type with a Role, only the exported ones
 
-	// The rest is about a struct together with those that it embeds. Paths and offsets count from this struct.
-	Tags       Tags     // the words that describe the whole type: on its base, or if it has none on a blank field
+	// The following fields describe a struct together with the structs that it embeds. Their paths and offsets count
+	// from this struct.
+	Tags       Tags     // the words for the whole type: from its base, or from a field named _ if it has no base
 	All        []Field  // every field, each embedded struct before its contents
 	Members    []Field  // the fields as people and saves see them; see listMembers
-	Flattened  []string // the names, present and former, of the structs whose fields Members has in their place
+	Flattened  []string // the names and former names of the embedded structs that Members has flattened
 	Sidecars   []Field
 	Columns    []Field
 	BaseOffset uintptr // the offset of store.Entity
 
-	number      int // counts the types from 0, so that a slice can stand in for a map of them
+	number      int // unique, counted from 0, so that a slice can serve as a map from types
 	scoped      [scopes]scoped
 	savedName   func() string
 	versioned   func() []*Type
 	holdsItself bool
 	building    bool
-	unboxed     bool      // an interface holds such a value in its second word, and not behind it
-	concretes   sync.Map  // of an Interface: the plan that goes with an interface's first word
+	unboxed     bool      // see isUnboxed
+	concretes   sync.Map  // of an Interface: the plan of each concrete type, by the interface's first word
 	cursors     sync.Pool // of a Map: working memory for Entries
 	listings    sync.Pool // of a Map: working memory for Equal
 }
 
-// scoped is what depends on the scope.
+// scoped has the parts of a Type that depend on the scope.
 type scoped struct {
 	holds          trait
 	stored, leaves []Field
@@ -133,8 +135,8 @@ func (t *Type) walkFields(prefix string, seen map[*Type]bool, visit func(string,
 	}
 }
 
-// Find returns the first type for which match is true among t and the keys and elements that it holds, or nil.
-// It does not look into the fields of a struct.
+// Find returns the first type for which match is true, or nil. It tries t, and then the key and element types of t, at
+// any depth. It does not look into the fields of a struct.
 func (t *Type) Find(match func(*Type) bool) *Type {
 	// Only elements can lead back to t: a map's key cannot hold a map or a slice.
 	for seen := map[*Type]bool{}; t != nil && !seen[t]; t = t.Elem {
@@ -157,7 +159,7 @@ func (t *Type) IsID() bool { return t.Structure.Kind == ID }
 
 // Target returns the T of a store.Ref[T].
 func (t *Type) Target() reflect.Type {
-	get, _ := t.Go.MethodByName("Get") // its result is the only trace of the type argument
+	get, _ := t.Go.MethodByName("Get") // reflect shows the type argument only in this method's result
 	return get.Type.Out(0).Elem()
 }
 

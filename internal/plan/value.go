@@ -7,10 +7,11 @@ import (
 	"github.com/entities/entities/internal/mem"
 )
 
-// A Value is a value in memory, with its plan. It can be read and set, even if it is an unexported field.
+// A Value is the address of a value, together with its plan. The value can be read and set, even if it is an unexported
+// field.
 //
-// Its methods do not check its kind: each is for the kinds that its name suggests, taken by their Structure. They are
-// what keeps raw addresses out of the packages that read and write values.
+// The methods do not check the value's kind. Each may be called only for the kinds that its name suggests, going by the
+// kind of the type's Structure. They let other packages read and write values without handling raw addresses.
 type Value struct {
 	Type *Type
 	at   mem.Addr
@@ -40,7 +41,8 @@ func (v Value) Structure() Value { return Value{v.Type.Structure, v.at} }
 // IsNil reports whether a slice, a map, a pointer, an interface, a func or a channel is nil.
 func (v Value) IsNil() bool { return *v.word() == nil }
 
-// word returns the first word of a value that can be nil, which is nil exactly if the value is.
+// word returns the first word of a slice, a map, a pointer, an interface, a func or a channel. That word is nil exactly
+// if the value is nil.
 func (v Value) word() *mem.Addr { return mem.As[mem.Addr](v.at) }
 
 // Bool returns a bool, to be read or set.
@@ -61,10 +63,11 @@ func (v Value) Field(f *Field) Value {
 	return Value{f.Type, p}
 }
 
-// Declared returns a field itself. For a sidecar or a column that is the pointer.
+// Declared returns a field as it is declared. For a sidecar or a column that is the pointer, whereas Field returns what
+// the pointer points at.
 func (v Value) Declared(f *Field) Value { return Value{f.Declared, mem.Add(v.at, f.Offset)} }
 
-// Point makes a pointer point at a value, or be nil if that is Absent.
+// Point makes the pointer v point at the given value, or sets v to nil if that value is Absent.
 func (v Value) Point(at Value) { *v.word() = at.at }
 
 // Copy returns a new value that is assigned from v, or is zero if v is Absent.
@@ -80,7 +83,8 @@ func (v Value) Standalone() Value {
 	return copied
 }
 
-// Assign is assignment as it would be if the columns were inline: their values are copied, and v's pointers stay.
+// Assign assigns from to v, as if their columns were inline fields. The column values are copied, and the column fields
+// of v keep pointing where they did.
 func (v Value) Assign(from Value) {
 	if len(v.Type.Columns) > 0 {
 		from = from.Standalone()
@@ -102,21 +106,21 @@ func (v Value) SetZero() {
 	v.Reflect().SetZero()
 }
 
-// Clear zeroes what is in a scope, and leaves the fields of structs that are outside it.
+// Clear zeroes the parts of v that are in a scope. Struct fields that are outside the scope keep their values.
 func (v Value) Clear(scope Scope) {
-	_ = walk{scope: scope, job: clearer{}}.value(v, v) // which follows nothing that could be too deep
+	_ = walk{scope: scope, job: clearer{}}.value(v, v) // cannot fail, as it follows no slice, map or owned value
 }
 
 type clearer struct{}
 
 func (clearer) visit(w walk, v, _ Value) (descend bool, err error) {
 	t := v.Type.As(w.scope)
-	if t.Kind == Struct || t.Kind == Array && !t.Elem.Kind.IsBasic() { // an array of numbers is cleared at one go
+	if t.Kind == Struct || t.Kind == Array && !t.Elem.Kind.IsBasic() { // an array of numbers is cleared at once
 		return true, nil
 	}
 	v.SetZero()
 	return false, nil
 }
 
-// bytes returns the value's memory. Any may be read so, but no pointer changed.
+// bytes returns the value's memory. Any of the bytes may be read, but a pointer must never be changed through them.
 func (v Value) bytes() []byte { return mem.Slice[byte](v.at, int(v.Type.Size)) }

@@ -5,8 +5,8 @@ import (
 	"fmt"
 )
 
-// MaxDepth bounds how deeply slices, maps, and owning pointers and interfaces may nest, wherever the library follows
-// them all.
+// MaxDepth bounds how deeply slices, maps, and owning pointers and interfaces may nest. It applies to every operation
+// that follows all of them.
 const MaxDepth = 1000
 
 // TooDeep returns the error for a value of type t that passes MaxDepth.
@@ -18,21 +18,22 @@ var ErrTooDeep = fmt.Errorf(
 
 var errDiffer = errors.New("the values differ")
 
-// A walk goes through two values of one type side by side: through the fields that are in its scope, arrays, slices,
-// sidecars, columns, and owning pointers and interfaces. A job about one value passes it twice.
-// Sidecar and column fields are followed, so they must be ones that the store has set.
+// A walk traverses two values of one type in step, and calls its job for each pair of parts. It goes through the fields
+// that are in its scope, arrays, slices, sidecars, columns, and owning pointers and interfaces. A job that needs only
+// one value passes that value as both. The walk follows sidecar and column fields, so they must hold pointers that the
+// store has set.
 type walk struct {
 	scope Scope
-	wants trait // if set, fields that hold none of these are passed over
+	wants trait // if not 0, fields that hold none of these traits are skipped
 	depth int
 	job   job
 }
 
-// A job is what a walk is for.
+// A job is the operation that a walk carries out, such as comparing or copying.
 type job interface {
-	// visit is called for each pair of values, and reports whether to descend into their parts. For a type that
-	// marshals itself those are the parts of its Structure. The entries of two maps do not lie side by side, so they
-	// are left to the job.
+	// visit is called for each pair of values, and reports whether the walk should descend into their parts. For a type
+	// that marshals itself, those are the parts of its Structure. The walk never descends into a map, since the entries
+	// of two maps cannot be paired by position. The job has to do that itself.
 	visit(w walk, a, b Value) (descend bool, err error)
 }
 
@@ -58,7 +59,7 @@ func (w walk) value(a, b Value) error {
 	case Slice:
 		return w.deeper().elements(a.List(), b.List())
 	case Pointer, Interface:
-		if !a.IsNil() { // a job descends into two only if they hold one type
+		if !a.IsNil() { // a job asks to descend only if a and b hold the same type
 			return w.deeper().value(a.Held(), b.Held())
 		}
 	}
