@@ -5,8 +5,9 @@ import (
 	"github.com/entities/entities/internal/mem"
 )
 
-// SpawnN spawns n entities of t, and lends each to init, which fills it in place and may change the world meanwhile.
-// While it is lent, an entity is alive and has its ID and its columns, but no hook has heard of it.
+// SpawnN spawns a batch of n entities of t. It lends each entity to init, which fills it in place, and may also change
+// the world. During that loan the entity is alive and has its ID and its columns, but is unborn: no hook has run for
+// it.
 func (w *World) SpawnN(t *Table, n int, init func(i int, entity mem.Addr)) {
 	w.Reserve("store.SpawnN", t, n)
 	outer := w.beginBatch()
@@ -21,10 +22,12 @@ func (w *World) SpawnN(t *Table, n int, init func(i int, entity mem.Addr)) {
 	}
 }
 
-// lendBlanks spawns the entities of a batch from the i'th up to end, in blank rows. It returns the number of the next.
+// lendBlanks spawns the entities of a batch that are numbered [i, end), in rows that MakeBlanks has prepared. It
+// returns the number of the next entity to spawn.
 //
-// Usually init only writes to its entity, and then there is nothing left to do. If it has changed the world, begun a
-// loop or set a column or sidecar field, that entity is finished as any spawn is, and this returns early.
+// Usually init only writes to its entity, and then there is nothing left to do. But init may change the world, begin a
+// loop, or set a column or sidecar field, and the type may need a deep copy or have hooks. In those cases the entity
+// goes through Finish, as in any other spawn, and lendBlanks returns early.
 func (w *World) lendBlanks(t *Table, i, end int, init func(int, mem.Addr)) int {
 	revision := w.revision
 	needsFinish := t.deep || t.hooked(Added)
@@ -54,7 +57,8 @@ func (w *World) lendBlanks(t *Table, i, end int, init func(int, mem.Addr)) int {
 	}
 }
 
-// beginBatch returns the entity that a batch around this one has lent, or the zero ID.
+// beginBatch begins a SpawnN. If that is inside the init of another SpawnN, it returns the entity that the outer call
+// has lent, which stays unborn. Otherwise it returns the zero ID.
 func (w *World) beginBatch() (outer ids.ID) {
 	outer, w.unborn = w.unborn, ids.ID{}
 	if !outer.IsZero() {
@@ -64,7 +68,8 @@ func (w *World) beginBatch() (outer ids.ID) {
 	return outer
 }
 
-// endLoan reports whether the entity that was lent is still alive, and of its type.
+// endLoan ends the loan of an entity to init. It reports whether the entity is still alive, and has not become another
+// type.
 func (w *World) endLoan(t *Table, entity mem.Addr) (alive bool) {
 	alive = w.Alive(w.unborn)
 	if (t.deep || t.indirect) && alive {
@@ -74,9 +79,12 @@ func (w *World) endLoan(t *Table, entity mem.Addr) (alive bool) {
 	return alive
 }
 
-// vetLoan looks at the pointers that the user's code has left in an entity.
+// vetLoan does for a lent entity what Prepare does for a template: it refuses stale pointers that init has left in the
+// entity, and unshares its slices and maps.
 func (w *World) vetLoan(t *Table, entity mem.Addr) {
-	if w.strict || t.Header(entity).ID != w.unborn { // else its pointers are its own, or were set one by one
+	// Unless the world is strict, check only if init has assigned a whole other entity. Otherwise the pointers are the
+	// entity's own, or were set one by one.
+	if w.strict || t.Header(entity).ID != w.unborn {
 		w.refuseStale("store.SpawnN", t, entity)
 	}
 	t.unshare("store.SpawnN", entity)
@@ -84,7 +92,8 @@ func (w *World) vetLoan(t *Table, entity mem.Addr) {
 	if !t.list.HasColumns() || t.list.Linked(row) {
 		return
 	}
-	// One column may now point at another's cell, which Finish could overwrite before it has read it.
+	// A column field may point at the cell of an earlier column, which Finish could overwrite before it has read it.
+	// Point such a field at a copy.
 	columns := t.Plan().Columns
 	for i := range columns {
 		f, v := &columns[i], t.Plan().At(entity)
@@ -96,7 +105,8 @@ func (w *World) vetLoan(t *Table, entity mem.Addr) {
 	}
 }
 
-// endBatch drops an entity that is still lent, as after a panic, and lends the outer batch's again.
+// endBatch ends a SpawnN. It despawns an entity that is still lent, as after a panic in init. Then it makes outer, the
+// result of beginBatch, the lent entity again.
 func (w *World) endBatch(outer ids.ID) {
 	defer func() {
 		w.unborn = ids.ID{}

@@ -5,14 +5,14 @@ import (
 	"github.com/entities/entities/internal/mem"
 )
 
-// A farewell is a hook that is due for a fragment which an entity no longer has.
+// A farewell is a pending call of an OnRemove hook, for a fragment that an entity has lost by Become.
 type farewell struct {
 	hook  *hook
 	value mem.Addr
 }
 
-// Become gives a live entity a new row, in t, that holds the template, which it may change. It reports whether the
-// entity was alive.
+// Become changes the type of a live entity, and keeps its ID. It gives the entity a new row in t, which holds the value
+// at template. It may modify the template. It reports whether the entity was alive.
 func (w *World) Become(t *Table, id ids.ID, template mem.Addr) bool {
 	w.guard("store.Become", t.Plan(), id)
 	if !w.Alive(id) {
@@ -38,7 +38,7 @@ func (w *World) Become(t *Table, id ids.ID, template mem.Addr) bool {
 	t.list.Adopt(row)
 	w.adoptSidecars(t, id, entity)
 	w.switchRows(id, w.shouldBeOff(id))
-	if w.callbacks > 0 { // so that an attach in progress runs no hook for the new entity's sidecar
+	if w.callbacks > 0 { // so that an event in progress does not also run hooks for these sidecars
 		for _, sidecar := range t.sidecars {
 			w.attached.add(attachment{id, sidecar.Pool})
 		}
@@ -53,7 +53,8 @@ func (w *World) Become(t *Table, id ids.ID, template mem.Addr) bool {
 	return true
 }
 
-// farewells returns the OnRemove hooks that are due for all that an entity has, and that hooks have heard of.
+// farewells returns the OnRemove hook calls for all the fragments of an entity. It leaves out the fragments that hooks
+// have not been told of: all of them if the entity is unborn, and those that a removal in progress covers.
 func (w *World) farewells(id ids.ID, t *Table, row int) (due []farewell) {
 	if w.claimHooks(id) {
 		return nil

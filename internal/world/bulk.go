@@ -8,16 +8,17 @@ import (
 	"github.com/entities/entities/internal/rows"
 )
 
-// Hooked reports whether any hook waits for the values of p. If so, they must be attached and detached one by one.
+// Hooked reports whether any hook is registered for the sidecar type of p. If so, its values must be attached and
+// detached one by one.
 func (w *World) Hooked(p *Pool) bool {
 	return slices.ContainsFunc(w.hooks.all, func(h boundHook) bool { return h.call != nil && h.fragment == p.Type() })
 }
 
-// ReadyToAttach makes space in p for the live entities of a list, or panics and changes nothing
-// if any cannot have such a sidecar. It reports whether all of them are alive.
+// ReadyToAttach prepares for AttachAll: it makes space in p for the live entities in list. If the type of any of them
+// has no field for this sidecar, it panics and changes nothing. It reports whether all the entities are alive.
 func (w *World) ReadyToAttach(p *Pool, list []ids.ID) (allAlive bool) {
 	w.guard("sidecar.AttachAll", p.set.Plan())
-	var fitting, highest uint32 // the place last found to fit, and slot
+	var fitting, highest uint32 // the last Slot.Place that was found to fit p, and the highest slot
 	slots, dead := w.slots.All, 0
 	for _, id := range list {
 		i := uint(id.Index())
@@ -44,10 +45,11 @@ func (w *World) ReadyToAttach(p *Pool, list []ids.ID) (allAlive bool) {
 	return dead == 0
 }
 
-// point sets the sidecar fields of the owners of n live rows of p, to addresses a stride apart.
+// point sets the sidecar field of the owner of each row in [row, row+n) of p. The i'th owner's field gets the address
+// first+i*stride. The rows must all be live.
 func (w *World) point(p *Pool, row, n int, first mem.Addr, stride uintptr) {
 	var t *Table
-	var field mem.Addr // in the first row of t
+	var field mem.Addr // the sidecar field in the first row of t
 	tables, ownerRows := p.OwnerPlaces(row, row+n)
 	for i, ownerRow := range ownerRows {
 		if t == nil || t.number != tables[i] {
@@ -63,7 +65,7 @@ func (w *World) point(p *Pool, row, n int, first mem.Addr, stride uintptr) {
 	}
 }
 
-// noteOwners is noteOwner for the rows of p from one on, which must all be live.
+// noteOwners calls noteOwner, in effect, for each row of p starting at from. Those rows must all be live.
 func (w *World) noteOwners(p *Pool, from int) {
 	slots, owners := w.slots.All, p.set.Owners()[from:]
 	tables, ownerRows := p.OwnerPlaces(from, p.set.Len())
@@ -73,8 +75,9 @@ func (w *World) noteOwners(p *Pool, from int) {
 	}
 }
 
-// AttachAll follows ReadyToAttach, with only live entities, and runs no hooks. It assigns v to the value of each entity
-// that has one. To the others it gives zero values, and returns a walk over those for the caller to fill.
+// AttachAll gives a sidecar to every entity in list, and runs no hooks. ReadyToAttach must be called first, and list
+// must have only live entities. An entity that already has a value gets v assigned to it. The other entities get zero
+// values, and the result is a walk over those new values, for the caller to fill.
 func (w *World) AttachAll(p *Pool, list []ids.ID, v mem.Addr) Walk {
 	if p.set.Live() > 0 {
 		for _, id := range list {

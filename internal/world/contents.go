@@ -8,17 +8,18 @@ import (
 	"github.com/entities/entities/internal/rows"
 )
 
-// Contents is every live entity of a world, and all that decides what happens next.
+// Contents is the whole state of a world: every live entity, and all else that decides what happens next, such as the
+// order of the free slots.
 //
-// Each slot below Slots is in exactly one of the tables' live rows, Free and
-// Retired. The pools say which sidecars there are; the rows' sidecar fields mean nothing.
+// Each slot below Slots is in exactly one place: a live row of one of the tables, Free, or Retired. Only the pools say
+// which sidecars exist. The sidecar fields in the rows of the tables mean nothing.
 type Contents struct {
 	Slots int
 	ids.Unused
 	Tables, Pools []*rows.View // none is empty, but they may have holes
-	Families      []ids.Family // by parent
-	Children      []ids.ID     // of all families in turn
-	Disabled      []ids.ID     // by slot
+	Families      []ids.Family // in the order of the parents' slots
+	Children      []ids.ID     // the children of each family in turn
+	Disabled      []ids.ID     // in slot order
 	Lineage       Lineage
 }
 
@@ -30,7 +31,7 @@ func (c *Contents) Drop() {
 	c.Tables, c.Pools = c.Tables[:0], c.Pools[:0]
 }
 
-// View makes c show w as it is now. Rows are not copied, so c is good only until w changes.
+// View fills c with the current state of w. Rows are not copied, so c is valid only until w changes.
 func (w *World) View(c *Contents) {
 	c.Slots = len(w.slots.All)
 	c.CopyFrom(&w.slots.Unused)
@@ -53,7 +54,7 @@ func (w *World) View(c *Contents) {
 	c.Disabled = w.appendDisabled(c.Disabled[:0])
 }
 
-// Replace makes w hold a copy of c by assignment, in the name of op. It runs no hooks.
+// Replace replaces the contents of w with a shallow copy of c, and begins a new Era. It runs no hooks.
 func (w *World) Replace(op string, c *Contents) {
 	w.MustBeIdle(op)
 	w.slots.All = slices.Grow(w.slots.All[:0], c.Slots)[:c.Slots]
@@ -85,7 +86,7 @@ func (w *World) Replace(op string, c *Contents) {
 	w.tree.Clear()
 	w.tree.LinkFamilies(c.Families, c.Children)
 	w.replaceDisabled(c.Disabled)
-	if len(w.dirtyTables) > 0 { // the rows of a file do not say that they are off
+	if len(w.dirtyTables) > 0 { // rows that came from a file have only now been switched off
 		w.pack(0, false)
 	}
 }

@@ -13,17 +13,18 @@ type copier struct {
 	pairs    ids.Pairs
 	renamer  plan.Renamer
 	children []ids.ID
-	kinds    []copiedKind // by the number of src's table
-	used     []*Table     // src's tables that have an entry there
-	deep     []mem.Addr   // the copies of entities that hold slices or maps, in order
+	kinds    []copiedKind // indexed by the number of a table of src
+	used     []*Table     // the tables of src that have an entry in kinds
+	deep     []mem.Addr   // deep copies of the entities that hold slices or maps, in the order of pairs
 }
 
 type copiedKind struct {
-	table *Table // dst's
+	table *Table // the table of the same type in dst
 	count int
 }
 
-// Copy copies entities of src, which it only reads, with their descendants.
+// Copy copies the roots and their descendants from src into w, and returns each original with its copy. It only reads
+// src, which may be w.
 func (w *World) Copy(src *World, roots []ids.ID) ids.Pairs {
 	return w.copy("store.Copy", src, func(c *copier) {
 		c.pairs.Expect(len(roots)+9, len(src.slots.All)) // a typical prefab
@@ -43,7 +44,7 @@ func (w *World) Copy(src *World, roots []ids.ID) ids.Pairs {
 	})
 }
 
-// Merge copies all of src, which it only reads, and keeps the order of its rows.
+// Merge copies every entity of src into w, in the order of the rows of src. It only reads src.
 func (w *World) Merge(src *World) ids.Pairs {
 	return w.copy("store.Merge", src, func(c *copier) {
 		total := 0
@@ -68,7 +69,7 @@ func (w *World) copy(op string, src *World, choose func(*copier)) ids.Pairs {
 		c = &copier{dst: w}
 		c.renamer.To = c.rename
 	}
-	w.copier, c.op, c.src = nil, op, src // after a panic it is dropped
+	w.copier, c.op, c.src = nil, op, src // take c out of w, so that a panic drops it
 	choose(c)
 	c.prepare()
 	c.place()
@@ -131,7 +132,7 @@ func (c *copier) prepare() {
 	}
 }
 
-// place adds the copies, and then makes the IDs in them name each other.
+// place adds the copies to dst. Then it rewrites the IDs in them, so that an ID of an original names its copy.
 func (c *copier) place() {
 	deep := c.deep
 	for i := range c.pairs.List {
@@ -184,7 +185,7 @@ func (c *copier) link() {
 	}
 }
 
-// disable disables the copies of those that are so. A copy below another that is off goes off with it.
+// disable disables the copies of the disabled originals, and switches off each copy whose parent is off.
 func (c *copier) disable() {
 	if len(c.src.disabled) == 0 {
 		return

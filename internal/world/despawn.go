@@ -36,7 +36,8 @@ func (w *World) Clear(t *Table) {
 		w.removeAll(t)
 		return
 	}
-	// Both ways go by the live rows, or the IDs that are issued next would depend on whether the tree was ever used.
+	// Take the entities in row order, as removeAll does. Otherwise the IDs that are issued next would depend on whether
+	// the tree was ever used.
 	list := w.lists.Take()
 	defer w.lists.Put(list)
 	list.IDs = list.IDs[:0]
@@ -56,7 +57,7 @@ func (w *World) Reset() {
 	for _, t := range w.sorted {
 		if w.tree.InUse() {
 			for _, id := range t.ownersFromFirstLive() {
-				if w.Alive(id) { // one that is dying keeps its parent for its hooks
+				if w.Alive(id) { // a dying entity keeps its parent until its hooks have run
 					w.tree.Forget(id)
 				}
 			}
@@ -75,7 +76,7 @@ func (w *World) Reset() {
 func (w *World) despawnWithHooks(roots []ids.ID) {
 	first, resets := len(w.dying), w.resets
 	for _, root := range roots {
-		if !w.Alive(root) { // it was below an earlier one
+		if !w.Alive(root) { // it was a descendant of an earlier root
 			continue
 		}
 		w.tree.Cut(root)
@@ -135,7 +136,7 @@ func (w *World) kill(t *Table, id ids.ID, row int) {
 	}
 }
 
-// release is the second half: nothing remembers the ID, and its slot can be reused.
+// release is the second half of a despawn: the pools forget the ID, and its slot can be reused.
 func (w *World) release(t *Table, id ids.ID) {
 	for _, sidecar := range t.sidecars {
 		sidecar.Pool.set.Forget(id)

@@ -7,10 +7,10 @@ import (
 	"github.com/entities/entities/internal/mem"
 )
 
-// An entity is disabled if the game has said so of it. It is off while it or an ancestor is disabled, and then its row
-// and those of its sidecars are off.
+// An entity is disabled if the game has called Disable for that very entity. An entity is off while it or any of its
+// ancestors is disabled. Its row and the rows of its sidecars are then switched off.
 
-// SetDisabled disables an entity or undoes that, in the name of op. It ignores a dead one.
+// SetDisabled disables an entity, or enables it again. It ignores a dead entity.
 func (w *World) SetDisabled(op string, id ids.ID, disabled bool) {
 	w.guard(op, nil, id)
 	switch {
@@ -29,7 +29,7 @@ func (w *World) noteDisabled(id ids.ID) {
 	w.disabled[id.Index()] = id.Generation()
 }
 
-// IsDisabled reports whether a live entity is so itself.
+// IsDisabled reports whether a live entity is itself disabled, whatever its ancestors are.
 func (w *World) IsDisabled(id ids.ID) bool {
 	return uint(id.Index()) < uint(len(w.disabled)) && w.disabled[id.Index()] == id.Generation()
 }
@@ -43,7 +43,7 @@ func (w *World) IsOff(id ids.ID) bool {
 	return t != nil && t.list.IsOff(row)
 }
 
-// Switches moves whenever an entity goes off or comes on.
+// Switches returns a counter that increases whenever an entity is switched off or on.
 func (w *World) Switches() uint64 { return w.switches }
 
 // appendDisabled appends the live entities that are disabled, by slot.
@@ -56,11 +56,12 @@ func (w *World) appendDisabled(list []ids.ID) []ids.ID {
 	return list
 }
 
-// replaceDisabled makes the entities of a list the only ones. Any row that is off must be due to stay so.
+// replaceDisabled makes the entities in list the only disabled ones. It does not look for rows to switch on, so every
+// row that is off already must also be off according to list.
 func (w *World) replaceDisabled(list []ids.ID) {
 	w.disabled = w.disabled[:0]
 	w.switches++
-	for _, id := range slices.Backward(list) { // the highest slot first, which lengthens the list once
+	for _, id := range slices.Backward(list) { // highest slot first, so that w.disabled grows only once
 		w.noteDisabled(id)
 	}
 	for _, id := range list {
@@ -68,8 +69,9 @@ func (w *World) replaceDisabled(list []ids.ID) {
 	}
 }
 
-// spreadSwitch follows a change to a live entity's parent, row or being disabled. It descends only below those that
-// switch.
+// spreadSwitch switches a live entity and its descendants off or on, as they should be. It must be called after the
+// entity has got a new parent or a new row, or has been disabled or enabled. It descends only below the entities whose
+// state changes.
 func (w *World) spreadSwitch(root ids.ID) {
 	if len(w.disabled) == 0 {
 		return
@@ -88,7 +90,8 @@ func (w *World) spreadSwitch(root ids.ID) {
 
 func (w *World) shouldBeOff(id ids.ID) bool { return w.IsDisabled(id) || w.IsOff(w.Parent(id)) }
 
-// switchRows reports whether that is a change.
+// switchRows switches the row of an entity, and the rows of its sidecars, off or on. It reports whether that is a
+// change.
 func (w *World) switchRows(id ids.ID, off bool) bool {
 	t, row := w.Find(id)
 	if !t.list.Switch(row, off) {
@@ -106,9 +109,10 @@ func (w *World) switchRows(id ids.ID, off bool) bool {
 func (w *World) switchSidecar(p *Pool, id ids.ID, off bool) {
 	if row := p.set.Row(id); row >= 0 {
 		p.set.Switch(row, off)
-		w.touchPool(p) // even for a new value that is on, which may lie behind some that are off
+		w.touchPool(p) // even for a new value that is on, which Pack may have to move before those that are off
 	}
 }
 
-// noteAttached must follow the adding of a value to a pool, in a world where anything has been disabled.
+// noteAttached switches a new sidecar off if its owner is off. Once anything in the world has been disabled, it must be
+// called for every value that is added to a pool.
 func (w *World) noteAttached(p *Pool, id ids.ID) { w.switchSidecar(p, id, w.IsOff(id)) }

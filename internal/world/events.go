@@ -8,7 +8,8 @@ import (
 	"github.com/entities/entities/internal/mem"
 )
 
-// attachments remembers which sidecars the user's callbacks have attached, and in which order.
+// attachments records which sidecars the user's callbacks have attached, and in which order. Attaching a sidecar runs
+// its hooks, so an event in progress looks here to avoid running them a second time.
 type attachments struct {
 	list   []attachment
 	latest map[attachment]int // the length of list after each was last added
@@ -32,18 +33,20 @@ func (a *attachments) since(length int, made attachment) bool {
 	return len(a.list) > length && a.latest[made] > length
 }
 
-// leave undoes the callbacks++ that comes before the user's code is called in the middle of a change.
+// leave decrements w.callbacks, which is incremented before the user's code is called in the middle of a change. After
+// the outermost callback, it forgets the attachments.
 func (w *World) leave() {
 	w.callbacks--
 	if w.callbacks == 0 {
-		for _, made := range w.attached.list { // clear would take as long as the map has ever been large
+		for _, made := range w.attached.list { // clear would take time in proportion to the map's peak size
 			delete(w.attached.latest, made)
 		}
 		w.attached.list = w.attached.list[:0]
 	}
 }
 
-// isUnborn reports whether an entity is alive but has not had its hooks run. Until then, no hook hears of it.
+// isUnborn reports whether an entity is unborn: it has been spawned, but its OnAdd hooks are being held back. No hook
+// runs for an unborn entity, whatever is done to it.
 func (w *World) isUnborn(id ids.ID) bool { return id == w.unborn || w.heldBack[id] }
 
 // holdBack makes an entity unborn, until claimHooks.
@@ -54,7 +57,8 @@ func (w *World) holdBack(id ids.ID) {
 	w.heldBack[id] = true
 }
 
-// claimHooks reports whether an entity was unborn, and ends that. Whoever gets true is the one to run its hooks.
+// claimHooks ends an entity's unborn state, and reports whether it was unborn. The caller that gets true is responsible
+// for running the entity's hooks.
 func (w *World) claimHooks(id ids.ID) bool {
 	was := w.isUnborn(id)
 	if id == w.unborn {
@@ -64,10 +68,12 @@ func (w *World) claimHooks(id ids.ID) bool {
 	return was
 }
 
-// A removal is a fragment of a live entity whose OnRemove hooks are running, or all of its fragments if that is nil.
+// A removal is a fragment of a live entity whose OnRemove hooks are running. A nil fragment stands for all of the
+// entity's fragments.
 //
-// Until it ends, no hook hears of whatever takes the fragment's place, neither coming nor going. Then the hooks hear of
-// what is there. So each hears of a value's removal before any hears of its successor, whatever the hooks do.
+// Those hooks may give the entity a new value of the fragment, and may remove it again. No hooks run for such changes
+// until the removal ends. Then the OnAdd hooks run for whatever value the entity has. So every hook hears of a value's
+// removal before any hook hears of its successor, whatever the hooks do.
 type removal struct {
 	id       ids.ID
 	fragment reflect.Type
@@ -87,7 +93,8 @@ func (w *World) isBeingRemoved(id ids.ID, fragment reflect.Type) bool {
 	return false
 }
 
-// runRemoval calls tell, which runs the OnRemove hooks, and then runs the OnAdd hooks of what has taken the place.
+// runRemoval calls tell, which runs the OnRemove hooks for r. Then it runs the OnAdd hooks for whatever has replaced
+// the removed fragments.
 func (w *World) runRemoval(r removal, tell func()) {
 	w.callbacks++
 	depth := len(w.removals)
@@ -101,8 +108,8 @@ func (w *World) runRemoval(r removal, tell func()) {
 	w.runAdded(r.id, func(h *boundHook) bool { return r.covers(r.id, h.fragment) })
 }
 
-// RunAttached runs the hooks of a sidecar that a live entity has just been given.
-// If it replaced one, old is a copy of that.
+// RunAttached runs the hooks for a sidecar that a live entity has just been given. If the sidecar replaced an earlier
+// value, old is a copy of that value. Otherwise old is nil.
 func (w *World) RunAttached(id ids.ID, p *Pool, old mem.Addr) {
 	if w.callbacks > 0 { // only an event in progress needs to know
 		w.attached.add(attachment{id, p})
@@ -114,7 +121,8 @@ func (w *World) RunAttached(id ids.ID, p *Pool, old mem.Addr) {
 
 func everyHook(*boundHook) bool { return true }
 
-// runAdded runs some of the OnAdd hooks of an entity. A sidecar that they attach again has its own hooks run.
+// runAdded runs the OnAdd hooks of an entity for which isDue is true. If one of the hooks attaches a sidecar anew, that
+// attach runs the sidecar's hooks itself, so runAdded skips them.
 func (w *World) runAdded(id ids.ID, isDue func(*boundHook) bool) {
 	t, row := w.Find(id)
 	if t == nil || w.isUnborn(id) {
@@ -131,8 +139,8 @@ func (w *World) runAdded(id ids.ID, isDue func(*boundHook) bool) {
 	}
 }
 
-// runDetached runs the hooks of a sidecar that a live entity has just lost, and then those of any that it has in its
-// place. It reports whether any were due.
+// runDetached runs the OnRemove hooks for a sidecar that a live entity has just lost, and then the OnAdd hooks for any
+// value that has replaced it. If no OnRemove hook is due, it runs nothing and reports false.
 func (w *World) runDetached(id ids.ID, p *Pool, value mem.Addr) bool {
 	t, _ := w.Find(id)
 	hooks := t.hooks[Removed].all
@@ -150,7 +158,7 @@ func (w *World) runDetached(id ids.ID, p *Pool, value mem.Addr) bool {
 	return true
 }
 
-// runDespawned runs the hooks of an entity that is dying. The caller has counted the callback.
+// runDespawned runs the OnRemove hooks of a dying entity. The caller must have incremented w.callbacks.
 func (w *World) runDespawned(d dying) {
 	if w.isUnborn(d.id) {
 		return
@@ -167,12 +175,12 @@ func (w *World) runHook(h *boundHook, id ids.ID, t *Table, row int) {
 	}
 }
 
-// AnnounceAfter calls first, which may run hooks, and then runs the hooks of some unborn copies. One that an earlier
-// hook despawns has none run, neither for coming nor for going.
+// AnnounceAfter calls first, which may run hooks, and then calls Announce for each of the copies, which are unborn. If
+// a hook despawns a copy before its turn, neither OnAdd nor OnRemove hooks run for that copy.
 func (w *World) AnnounceAfter(copies []ids.Pair, first func()) {
 	w.callbacks++
 	defer func() {
-		for _, pair := range copies { // which only a panic leaves
+		for _, pair := range copies { // only after a panic are any still unborn
 			w.claimHooks(pair.To)
 		}
 		w.leave()

@@ -19,8 +19,9 @@ func (w *World) flush(op string) {
 	w.pack(mode, false)
 }
 
-// pack packs the dirty tables and pools, and points slots and sidecar fields at the
-// rows that move: at all of their rows, if those were replaced. It ends every loop.
+// pack packs the dirty tables and pools, and updates the slots and sidecar fields that refer to the rows that move. The
+// argument replaced says that all the rows are new, as in Replace, so that every slot and field needs updating. No
+// running loop may continue afterwards.
 func (w *World) pack(mode rows.Mode, replaced bool) {
 	w.endRuns()
 	w.flushes++
@@ -28,7 +29,7 @@ func (w *World) pack(mode rows.Mode, replaced bool) {
 		mode |= rows.Move
 	}
 	for _, t := range w.dirtyTables {
-		unrecorded := t.list.First().Cap // the rows from here on are Far, but will not be
+		unrecorded := t.list.First().Cap // overflow rows are Far, so their slots need rewriting after Pack
 		if replaced {
 			unrecorded = 0
 		}
@@ -53,7 +54,7 @@ func (w *World) pack(mode rows.Mode, replaced bool) {
 	w.dirtyTables, w.dirtyPools = w.dirtyTables[:0], w.dirtyPools[:0]
 }
 
-// entityMoved tells the slot of an entity, and the pools of its sidecars, of its new row.
+// entityMoved records the new row of an entity, in its slot and in the pools of its sidecars.
 func (w *World) entityMoved(t *Table, id ids.ID, row int) {
 	w.slots.All[id.Index()] = t.slotOf(id, row)
 	for i := range t.sidecars {
@@ -77,13 +78,13 @@ func (w *World) Shrink() {
 	w.shrink = true
 }
 
-// Compact puts the free slots in order.
+// Compact sorts the free slots and gives them one generation; see ids.Slots.Compact.
 func (w *World) Compact() {
 	w.guard("store.Compact", nil)
 	w.slots.Compact()
 }
 
-// prepareFullFlush does what a strict or shrinking Flush adds to a plain one.
+// prepareFullFlush does the extra work of a Flush in a strict world, or after Shrink. It returns the mode to pack with.
 func (w *World) prepareFullFlush() rows.Mode {
 	if w.strict {
 		if err := w.Check(); err != nil {

@@ -33,7 +33,8 @@ type boundHook struct {
 	Place
 }
 
-// A hookList is hooks in order. Removed ones stay in it until they are half, so that a removal is cheap.
+// A hookList has hooks in the order of registration. A removed hook stays in the list until more than half of the list
+// is removed hooks, so that a removal is cheap.
 type hookList struct {
 	all  []boundHook // its elements never change, since an event in progress may be reading them
 	live int
@@ -54,8 +55,8 @@ func (l *hookList) remove(h *hook) {
 	}
 }
 
-// AddHook registers a hook in the name of op, unless an entity type has its fragment more
-// than once. After remove it is not called again, even by an event in progress.
+// AddHook registers a hook. It panics if an active entity type has the fragment more than once. Once remove has been
+// called, the hook is never called again, even by an event in progress.
 func (w *World) AddHook(op string, event Event, fragment reflect.Type, call func(ids.ID, mem.Addr)) (remove func()) {
 	w.guard(op, plan.Of(fragment))
 	for _, t := range w.sorted {
@@ -64,7 +65,7 @@ func (w *World) AddHook(op string, event Event, fragment reflect.Type, call func
 		}
 	}
 	w.hooksMade++
-	w.revision++ // for a SpawnN in progress
+	w.revision++ // so that a SpawnN in progress notices the hook
 	h := &hook{w.hooksMade, event, fragment, call}
 	w.hooks.add(boundHook{hook: h})
 	for _, t := range w.sorted {

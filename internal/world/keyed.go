@@ -14,10 +14,11 @@ type Keyed struct {
 	ID  ids.ID
 }
 
-// SortKeyed sorts entries by their keys, and is stable, working in spare, which is at least as long.
+// SortKeyed sorts entries by their keys. The sort is stable. It uses spare, which must be at least as long as entries,
+// as scratch space.
 //
-// It is a three-way quicksort. slices.SortStableFunc works in place, which makes
-// it several times slower, and gains nothing from the equal keys of a draw order.
+// It is a three-way quicksort. slices.SortStableFunc is several times slower because it works in place, and it gains
+// nothing from many equal keys, which are common in a draw order.
 func SortKeyed(entries, spare []Keyed, compare func(a, b mem.Addr) int) {
 	byKey := func(a, b Keyed) int { return compare(a.Key, b.Key) }
 	if !slices.IsSortedFunc(entries, byKey) {
@@ -61,7 +62,7 @@ func quicksort(entries, spare []Keyed, compare func(a, b mem.Addr) int, splitsLe
 	}
 }
 
-// choosePivot returns the median of three samples, which in a long list are such medians themselves.
+// choosePivot returns the median of three sampled keys. In a long list, each sample is itself such a median.
 func choosePivot(entries []Keyed, compare func(a, b mem.Addr) int) mem.Addr {
 	n := len(entries)
 	a, b, c := entries[n/6].Key, entries[n/2].Key, entries[n-1-n/6].Key

@@ -20,8 +20,9 @@ func (w *World) Find(id ids.ID) (*Table, int) {
 	return nil, 0
 }
 
-// Places is Find for a list. It writes the table number and the row of each entity, with the number 0 for a dead one.
-// The loads for different entities overlap, which makes that faster than finding each when it is needed.
+// Places is Find for a list of IDs. It writes the table number and the row of each entity to tables and rows. A dead
+// entity gets the table number 0. The processor overlaps the loads for different entities, which makes this faster than
+// finding each entity when it is needed.
 func (w *World) Places(list []ids.ID, tables, rows []uint32) {
 	slots := w.slots.All
 	tables, rows = tables[:len(list)], rows[:len(list)]
@@ -35,7 +36,7 @@ func (w *World) Places(list []ids.ID, tables, rows []uint32) {
 
 // Get returns the entity of t that id names, or nil.
 func (w *World) Get(t *Table, id ids.ID) mem.Addr {
-	return mem.Inline(func() mem.Addr { // a lookup that is called takes half as long again
+	return mem.Inline(func() mem.Addr { // inlined, as a call would add half to the time of a lookup
 		if i := uint(id.Index()); i < uint(len(w.slots.All)) {
 			slot, key := &w.slots.All[i], uint64(id.Generation())|t.key
 			if slot.Key() == key {
@@ -49,7 +50,8 @@ func (w *World) Get(t *Table, id ids.ID) mem.Addr {
 	})
 }
 
-// A Head says where the first block of a table is. Lookups keep these side by side, which spares them a load.
+// A Head says where the first block of a table is. The world keeps the heads of all tables in one slice, which saves a
+// lookup the load of the Table.
 type Head struct {
 	Key   mem.Key // of the entity type
 	First mem.Addr
@@ -57,14 +59,16 @@ type Head struct {
 	_     uintptr // makes the size a power of two, which is quicker to index by
 }
 
-// Heads returns them by table number, to be read only.
+// Heads returns the heads, indexed by table number. The caller must not change them.
 func (w *World) Heads() []Head { return w.heads }
 
-// GetAs returns the entity that id names as the type with the given key, which may be one that it embeds, or nil.
+// GetAs returns the entity that id names, as the type with the given key. That may be the entity's own type or one of
+// its bases. It returns nil if the entity is dead, or is not of that type.
 func (w *World) GetAs(key mem.Key, id ids.ID) mem.Addr {
 	return mem.Inline(func() mem.Addr { // as in Get
 		if slots, i := w.slots.All, uint(id.Index()); i < uint(len(slots)) && slots[i].Generation == id.Generation() {
-			// The Place of a Far row is past the end of heads, and that of a dead slot has no key there.
+			// Both unusual cases fail this test: the Place of a Far row is past the end of heads, and the Place of a
+			// dead slot is 0, whose head has no key.
 			if place := uint(slots[i].Place); place < uint(len(w.heads)) && w.heads[place].Key == key {
 				return mem.Add(w.heads[place].First, uintptr(slots[i].Offset))
 			}
@@ -84,17 +88,20 @@ func (w *World) findBase(key mem.Key, id ids.ID) mem.Addr {
 	return nil
 }
 
-// An Index finds one fragment in entities of any type. Its lists are by table number, and cover every active table.
+// An Index finds one fragment in entities of any type. Its lists are indexed by table number, and cover every active
+// table.
 type Index struct {
 	w     *World
 	first []firstRow
-	// inline is first for the tables that have the fragment in the entity itself. It needs
-	// no multiplication, and as an array no length, which shows in a lookup (benchmark RandomAccess).
+	// inline is a faster form of first, for the tables that have the fragment in the entity struct itself. A lookup
+	// adds Slot.Offset instead of multiplying by a stride, and an array has no length to load. The gain is measurable
+	// (benchmark RandomAccess).
 	inline  [64]mem.Addr
 	entries []indexEntry
 }
 
-// A firstRow has the fragment in a table's first row, if the table has it in every row.
+// A firstRow has the address of the fragment in a table's first row, and the distance from row to row. It is zero
+// unless every row of the table has the fragment, inline or in a column.
 type firstRow struct {
 	at     mem.Addr
 	stride uintptr
@@ -105,7 +112,8 @@ type indexEntry struct {
 	ambiguity error
 }
 
-// Index returns the index of the fragment with a key, or panics in the name of op. A reader may call it.
+// Index returns the index of the fragment type with the given key. It panics if that type cannot be a fragment. A
+// reader may call it.
 func (w *World) Index(op string, key mem.Key) *Index {
 	if x := w.indexOf.Get(key); x != nil {
 		return x
@@ -143,7 +151,8 @@ func (x *Index) follow(t *Table) {
 	}
 }
 
-// noteFirstBlock must follow whatever may replace the first block of t, and come before its rows are recorded anew.
+// noteFirstBlock updates t.near, the head of t and the indexes. It must be called after anything that may replace the
+// first block of t, and before the slots of its rows are rewritten.
 func (w *World) noteFirstBlock(t *Table) {
 	first := t.list.First()
 	t.near = int(min(uint64(first.Cap), math.MaxUint32/uint64(t.list.Size())))
@@ -160,7 +169,8 @@ func (w *World) noteFirstBlock(t *Table) {
 func (x *Index) Get(id ids.ID) mem.Addr {
 	return mem.Inline(func() mem.Addr { // as in World.Get
 		if slots, i := x.w.slots.All, uint(id.Index()); i < uint(len(slots)) && slots[i].Generation == id.Generation() {
-			// The Place of a Far row is past the end of both lists, and that of a dead slot has nil there.
+			// Both unusual cases fail these tests: the Place of a Far row is past the end of both lists, and the Place
+			// of a dead slot is 0, where the lists have nil.
 			slot := &slots[i]
 			place := uint(slot.Place)
 			if place < uint(len(x.inline)) && x.inline[place] != nil {
@@ -188,7 +198,8 @@ func (w *World) findFragment(key mem.Key, id ids.ID) mem.Addr {
 	return w.Index("reflectq.Get", key).Get(id)
 }
 
-// inlineOuter is mem.Inline for code that uses that in turn, which the compiler would take for recursion.
+// inlineOuter is a second mem.Inline, for a body that itself uses mem.Inline. The compiler would take nested calls of
+// mem.Inline for recursion, and not inline them.
 func inlineOuter(f func() mem.Addr) mem.Addr { return f() }
 
 func (x *Index) findElsewhere(id ids.ID) mem.Addr {
@@ -213,13 +224,13 @@ func (w *World) InSlot(index int) (ids.ID, *Table, int) {
 	return ids.New(uint32(index), slot.Generation), w.tables[slot.Table()], int(slot.Row)
 }
 
-// Slots returns how many there are.
+// Slots returns the number of slots, whether or not they are in use.
 func (w *World) Slots() int { return len(w.slots.All) }
 
-// AllSlots returns them, to be read only until the next spawn.
+// AllSlots returns the slots. The caller must not change them, and the slice is valid only until the next spawn.
 func (w *World) AllSlots() []ids.Slot { return w.slots.All }
 
-// Value returns an entity, which is Absent if that is dead.
+// Value returns the entity that id names. The result is Absent if the entity is dead.
 func (w *World) Value(id ids.ID) plan.Value {
 	t, row := w.Find(id)
 	if t == nil {

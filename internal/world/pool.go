@@ -16,11 +16,11 @@ type Pool struct {
 	set    rows.Set
 	fields []uintptr // by table number: the sidecar field's offset plus one, or 0 for none
 	users  int       // how many active tables have such a field
-	// Row for row, these say where each live value's owner is, so that a query need not go through the owner's slot.
-	// They are as long as the set's capacity.
+	// ownerTables and ownerRows are parallel to the rows of set, and are as long as its capacity. They have the table
+	// number and the row of each live value's owner, so that a query need not look up the owner's slot.
 	ownerTables, ownerRows []uint32
 	dirty                  bool
-	incoming               *rows.View // during Replace
+	incoming               *rows.View // during Replace, the rows to copy in
 }
 
 // Rows returns the values.
@@ -46,7 +46,8 @@ func (p *Pool) noteOwner(row int, slot *ids.Slot) {
 	p.ownerRows[row] = slot.Row
 }
 
-// fitOwnerPlaces must follow whatever may change the capacity of the set.
+// fitOwnerPlaces resizes ownerTables and ownerRows. It must be called after anything that may change the capacity of
+// the set.
 func (p *Pool) fitOwnerPlaces() {
 	if capacity := cap(p.set.Owners()); capacity != len(p.ownerRows) {
 		tables, rows := make([]uint32, capacity), make([]uint32, capacity)
@@ -61,7 +62,8 @@ func (p *Pool) Fits(t *Table) bool {
 	return t != nil && uint(t.number) < uint(len(p.fields)) && p.fields[t.number] != 0
 }
 
-// field returns the field of a live entity that points into p. The pool must Fit the entity.
+// field returns the sidecar field for p in the live entity that has the given slot. The entity's table must have such a
+// field; see Fits.
 func (w *World) field(p *Pool, slot *ids.Slot) *mem.Addr {
 	return mem.Inline(func() *mem.Addr { // every attach and detach comes here (benchmark AddRemove)
 		if slot.Place&ids.Far == 0 {
@@ -103,8 +105,8 @@ func (w *World) addSidecar(p *Pool, id ids.ID) mem.Addr {
 	return p.set.Push(id)
 }
 
-// killSidecar hides the value of a live entity from loops, and returns its row,
-// or -1 if there is none. The caller is left to Forget the entity.
+// killSidecar marks the value that id has in p dead, which hides it from loops. It returns the value's row, or -1 if
+// there is none. The caller must also call Forget on the set, now or later.
 func (w *World) killSidecar(p *Pool, id ids.ID) int {
 	row := p.set.Row(id)
 	if row >= 0 {
@@ -115,8 +117,8 @@ func (w *World) killSidecar(p *Pool, id ids.ID) int {
 	return row
 }
 
-// Attach returns the value of id in p for the caller to fill, or nil if id is dead. It adds
-// one, unless the entity had one. If hooks are due, the caller must then call RunAttached.
+// Attach returns the value of id in p, for the caller to fill, or nil if id is dead. It adds a zero value unless the
+// entity had a value already. If hooksDue is true, the caller must call RunAttached once it has filled the value.
 func (w *World) Attach(p *Pool, id ids.ID) (value mem.Addr, had, hooksDue bool) {
 	w.guard("sidecar.Attach", p.set.Plan(), id)
 	slot := w.slots.Find(id)
@@ -187,8 +189,8 @@ func (w *World) Detach(p *Pool, id ids.ID) bool {
 	return true
 }
 
-// SetSidecar attaches a value by assignment, with hooks, or detaches the sidecar of its type if the value is Absent. It
-// ignores an entity that is dead, or has no such field.
+// SetSidecar attaches a shallow copy of v to an entity. If v is Absent, it detaches the sidecar of that type instead.
+// Either way it runs the hooks. It ignores an entity that is dead, or has no field for such a sidecar.
 func (w *World) SetSidecar(id ids.ID, v plan.Value) {
 	p := w.Pool(v.Type.Go)
 	if t, _ := w.Find(id); v.Absent() || !p.Fits(t) {

@@ -11,8 +11,8 @@ import (
 	"github.com/entities/entities/internal/plan"
 )
 
-// Table returns the table of an entity type, and so makes the type known. It panics,
-// in the name of op, for any other type. A reader may call it: loops see only active tables.
+// Table returns the table of an entity type, and creates it if the type is not known yet. It panics if typ is not a
+// valid entity type. A reader may call it, because a new table is inactive, and loops see only active tables.
 func (w *World) Table(op string, typ reflect.Type) *Table {
 	w.mu.Lock()
 	defer w.mu.Unlock()
@@ -66,14 +66,14 @@ func (w *World) pool(typ reflect.Type) *Pool {
 	return w.pools[typ]
 }
 
-// NumKnown returns the length of Known, and spares the sorting.
+// NumKnown returns len(w.Known()), without sorting the tables.
 func (w *World) NumKnown() int {
 	w.mu.Lock()
 	defer w.mu.Unlock()
 	return len(w.known)
 }
 
-// Known returns every table, active or not, in query order. The list never changes.
+// Known returns every table, active or not, in query order. A slice that it has returned never changes.
 func (w *World) Known() []*Table {
 	w.mu.Lock()
 	defer w.mu.Unlock()
@@ -93,8 +93,9 @@ func (w *World) Pools() []*Pool {
 	return w.poolList
 }
 
-// activate numbers t, unless it has a number, and shows it to the watchers. It
-// is a change, so that readers never need to ask whether their plans are stale.
+// activate makes t active, unless it is already: it gives t a number, and calls the watchers. Only a change to the
+// world activates a table, and the watchers update their query plans at once. So readers never need to check whether a
+// plan is stale.
 func (w *World) activate(t *Table) {
 	if t.number != inactive {
 		return
@@ -102,7 +103,7 @@ func (w *World) activate(t *Table) {
 	w.tables = append(mem.Lengthen(w.tables, 1), t)
 	w.heads = append(mem.Lengthen(w.heads, 1), Head{Key: t.Key(), First: t.list.First().Addr, Size: t.list.Size()})
 	t.number = uint32(len(w.tables) - 1)
-	t.key, w.knownList = uint64(t.number)<<32, nil // the number can decide the order
+	t.key, w.knownList = uint64(t.number)<<32, nil // the number can affect the order of knownList
 	w.sorted = InsertSorted(w.sorted, t, func(t *Table) *Table { return t })
 	for _, sidecar := range t.sidecars {
 		p := sidecar.Pool
@@ -118,7 +119,7 @@ func (w *World) activate(t *Table) {
 	}
 }
 
-// Watch calls watch for each active table now, and for each other when it is activated.
+// Watch calls watch for each active table now, and later for each table that becomes active.
 func (w *World) Watch(watch func(*Table)) {
 	for _, t := range w.sorted {
 		watch(t)
@@ -128,8 +129,8 @@ func (w *World) Watch(watch func(*Table)) {
 	w.watchers = append(w.watchers, watch)
 }
 
-// InsertSorted adds v to a list in query order. It leaves the elements of the
-// list as they were, since a running loop may be reading them.
+// InsertSorted inserts v into list, which is in the query order of the tables that the function table returns. It never
+// changes the existing elements of list, since a running loop may be reading them.
 func InsertSorted[T any](list []T, v T, table func(T) *Table) []T {
 	i, _ := slices.BinarySearchFunc(list, table(v), func(e T, t *Table) int { return compareTables(table(e), t) })
 	if i == len(list) {

@@ -8,13 +8,13 @@ import (
 	"github.com/entities/entities/internal/rows"
 )
 
-// Sort and Group flush first. Each list is then one block with the rows that are on before those that are off, and
-// the two parts are put in order separately.
+// Sort and Group flush first. Each table and pool is then one block, in which the rows that are on come before the rows
+// that are off. Those two parts are ordered separately.
 
-// A rowRange is the rows from one up to another.
+// A rowRange is the rows in [from, to).
 type rowRange struct{ from, to int }
 
-// onAndOff returns the two parts of a packed list.
+// onAndOff returns the rows of a packed list that are on, and then the rows that are off.
 func onAndOff(v *rows.View) [2]rowRange { return [2]rowRange{{0, v.Extent()}, {v.Extent(), v.Len()}} }
 
 // Sort flushes, and then puts the rows of t in the order of compare. Equal rows keep their order.
@@ -25,7 +25,7 @@ func (w *World) Sort(t *Table, compare func(a, b mem.Addr) int) {
 	n := t.list.Len()
 	work.Keyed = slices.Grow(work.Keyed[:0], 2*n)
 	entries, spare := work.Keyed[:n], work.Keyed[n:2*n]
-	defer clear(work.Keyed[:2*n]) // or the keys would keep old blocks from the collector
+	defer clear(work.Keyed[:2*n]) // or the keys would keep old blocks alive
 	for row, id := range t.list.Owners() {
 		entries[row] = Keyed{t.list.At(row), id}
 	}
@@ -72,7 +72,8 @@ func (w *World) Group(p *Pool) {
 	p.set.Reorder(work.order, func(owner ids.ID, row int) { w.sidecarMoved(p, owner, row) })
 }
 
-// appendHoldersFirst appends the rows of t in the order that Group gives them.
+// appendHoldersFirst appends the rows of t in the order that Group gives them. In each part, on and off, the holders
+// come first: the entities that have a value in p.
 func (p *Pool) appendHoldersFirst(order []uint32, t *Table) []uint32 {
 	owners := t.list.Owners()
 	for _, part := range onAndOff(t.Rows()) {
@@ -87,7 +88,8 @@ func (p *Pool) appendHoldersFirst(order []uint32, t *Table) []uint32 {
 	return order
 }
 
-// appendLeadingValues appends the rows in p of the holders at the start of a part of t.
+// appendLeadingValues appends the row in p of each holder at the start of a part of t. It stops at the first entity
+// that has no value in p.
 func (p *Pool) appendLeadingValues(order []uint32, t *Table, part rowRange) []uint32 {
 	for _, id := range t.list.Owners()[part.from:part.to] {
 		row := p.set.Row(id)

@@ -8,9 +8,10 @@ import (
 	"github.com/entities/entities/internal/plan"
 )
 
-// A spawn has four steps: Prepare if need be, NewRow, then the caller assigns the entity with its own type, and Finish.
+// A spawn has four steps. The caller calls Prepare if NeedsPreparing says so, calls NewRow, assigns the entity to the
+// new row as a value of its Go type, and calls Finish.
 
-// SpawnTable is Table for a spawn, by the key of the type.
+// SpawnTable is Table for a spawn. It takes the key of the entity type, and is fastest for the same type as last time.
 func (w *World) SpawnTable(key mem.Key) *Table {
 	if w.lastKey == key {
 		return w.lastType
@@ -87,7 +88,8 @@ func (w *World) newRowAnywhere(t *Table) ids.ID {
 	return id
 }
 
-// Finish gives a new entity its ID, takes in the values behind its column and sidecar fields, and runs its hooks.
+// Finish completes a spawn. It writes the ID into the entity, copies the values that its column and sidecar fields
+// point at into the store, and runs its OnAdd hooks. It returns id.
 func (w *World) Finish(t *Table, id ids.ID, entity mem.Addr) ids.ID {
 	return mem.Inline(func() ids.ID { // as in NewRow
 		t.Header(entity).Set(id)
@@ -103,7 +105,7 @@ func (w *World) Finish(t *Table, id ids.ID, entity mem.Addr) ids.ID {
 	})
 }
 
-// Set makes h the base of the live entity id.
+// Set marks h as the header of the live entity id.
 func (h *Header) Set(id ids.ID) { h.ID, h.Alive = id, true }
 
 func (w *World) adopt(t *Table, id ids.ID, entity mem.Addr) {
@@ -113,8 +115,8 @@ func (w *World) adopt(t *Table, id ids.ID, entity mem.Addr) {
 	}
 }
 
-// adoptSidecars makes the pools agree with a new entity's sidecar fields.
-// The pools can have a value for it already, if SpawnN's init attached one.
+// adoptSidecars makes the pools agree with a new entity's sidecar fields: it copies each value into its pool, and
+// points the field there. A pool may have a value for the entity already, if the init of SpawnN attached one.
 func (w *World) adoptSidecars(t *Table, id ids.ID, entity mem.Addr) {
 	for _, sidecar := range t.sidecars {
 		pool, field := sidecar.Pool, sidecar.pointer(entity)

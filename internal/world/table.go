@@ -12,38 +12,39 @@ import (
 	"github.com/entities/entities/internal/rows"
 )
 
-// inactive is the number of a table that is known but has never held an entity. No slot has it.
+// inactive is the number of a table that is known but has never held an entity. Once a table has held an entity it is
+// active, and has a real number. No slot refers to an inactive table.
 const inactive = math.MaxUint32
 
 // A Table holds the entities of one type.
 type Table struct {
 	list   rows.List
 	number uint32
-	key    uint64 // the number, as it is in the Key of a slot that is not Far
+	key    uint64 // number<<32, as it appears in the Key of a slot that is not Far
 
-	near     int      // rows from this one on are ids.Far
-	indirect bool     // it has sidecars or columns
-	deep     bool     // a spawn has more to copy than assignment does
+	near     int      // the rows from near on are ids.Far
+	indirect bool     // the type has sidecars or columns
+	deep     bool     // a spawn needs a deep copy of its template
 	spare    mem.Addr // see Lend
 	base     uintptr  // the offset of store.Entity
 	sidecars []Place
 	bases    []base // the entity type itself comes first
 	layout   *fragment.Layout
 
-	references     []uintptr // the offsets of its IDs, but for its own
-	onlyReferences bool      // it has no others, which would have to be searched for
+	references     []uintptr // the offsets of the IDs in an entity, except its own ID
+	onlyReferences bool      // references lists every ID, so no walk is needed to find others
 
 	hooks        [2]hookList // by Event
 	hookConflict error
 
 	indexed  mem.Addr // the first block when the indexes were last brought up to date
 	dirty    bool
-	incoming *rows.View // during Replace
+	incoming *rows.View // during Replace, the rows to copy in
 	stamp    uint64     // the time of the last mark, or 0 if there is none
 	marks    []mark
 }
 
-// A base is an entity's own type, or an embedded one on the way to store.Entity.
+// A base is a type that an entity can be viewed as: its own type, or an embedded type that is or holds store.Entity.
 type base struct {
 	key    mem.Key
 	offset uintptr
@@ -51,12 +52,12 @@ type base struct {
 
 // A Place says where an entity type has a fragment, or any other term.
 type Place struct {
-	Lane   int     // of the table's rows
-	Offset uintptr // in the lane's cell; of a sidecar, that of its field
+	Lane   int     // which lane of the table's rows; see rows.View
+	Offset uintptr // within the lane's cell; for a sidecar, the offset of its pointer field
 	Stride uintptr // from one row's cell to the next
 	Pool   *Pool   // if the field is a sidecar
 	Origin Origin
-	Itab   mem.Addr // of an interface term: the first word of its value
+	Itab   mem.Addr // for an interface term: the first word of the interface value
 }
 
 // Header has the layout of store.Entity.
@@ -78,13 +79,13 @@ func (t *Table) Type() reflect.Type { return t.Plan().Go }
 // Layout returns the layout of the entity type.
 func (t *Table) Layout() *fragment.Layout { return t.layout }
 
-// Number returns the number that the table was given at its first spawn, from 1 on.
+// Number returns the number that the table was given at its first spawn. Numbers begin at 1.
 func (t *Table) Number() int { return int(t.number) }
 
 // Key returns the key of the entity type.
 func (t *Table) Key() mem.Key { return t.bases[0].key }
 
-// Header returns the base of the entity at the given address.
+// Header returns the store.Entity within the entity at the given address.
 func (t *Table) Header(entity mem.Addr) *Header { return mem.Field[Header](entity, t.base) }
 
 // FlagsPlace returns where the entities have their Flags.
@@ -129,7 +130,8 @@ func (t *Table) PlaceOf(f *plan.Field) Place {
 	return Place{Origin: InRow, Offset: f.Offset, Stride: s.Size}
 }
 
-// Standalone returns a copy of the entity in a row, with copies of its columns and sidecars, as the store has them.
+// Standalone returns a shallow copy of the entity in a row, whose column and sidecar fields point at copies of their
+// values. It takes those values from the table and the pools, whatever the entity's own fields point at.
 func (t *Table) Standalone(row int) mem.Addr {
 	value := mem.Copy(t.Type(), t.list.At(row))
 	for _, f := range slices.Concat(t.Plan().Columns, t.Plan().Sidecars) {
@@ -150,12 +152,12 @@ func (w *World) touch(t *Table) {
 	}
 }
 
-// Sidecar returns the place of the sidecar field at the given offset, which must be one.
+// Sidecar returns the place of the sidecar field at the given offset. There must be such a field.
 func (t *Table) Sidecar(offset uintptr) Place {
 	return t.sidecars[slices.IndexFunc(t.sidecars, func(p Place) bool { return p.Offset == offset })]
 }
 
-// HeaderOf returns the base of an entity, in a world or outside any.
+// HeaderOf returns the store.Entity within an entity, which need not be in a world.
 func HeaderOf(entity plan.Value) *Header {
 	return mem.Field[Header](entity.Addr(), entity.Type.BaseOffset)
 }

@@ -8,18 +8,20 @@ import (
 	"github.com/entities/entities/internal/plan"
 )
 
-// A template is the value that an entity is spawned from. This file refuses those that cannot be, and gives the others
-// copies of what they hold. Both happen before the world changes, so a refusal changes nothing.
+// A template is the value that an entity is spawned from. This file refuses invalid templates, and gives valid ones
+// their own copies of the slices, maps and owned values that they hold. Both happen before the world changes, so a
+// refusal changes nothing.
 
 // NeedsPreparing reports whether a template of t must go through Prepare.
 func (w *World) NeedsPreparing(t *Table, template mem.Addr) bool {
 	return t.deep || t.indirect && (w.strict || t.Header(template).Alive)
 }
 
-// Lend returns zeroed memory for one template, until Reclaim. With that, the caller's own need not move to the heap.
+// Lend returns zeroed memory for one template, which the caller gives back with Reclaim. By copying its template there,
+// the caller keeps its own variable from escaping to the heap.
 func (t *Table) Lend() mem.Addr {
 	spare := t.spare
-	t.spare = nil // since marshalling runs the user's code, which may spawn
+	t.spare = nil // marshalling runs the user's code, which may spawn and so call Lend again
 	if spare == nil {
 		spare = mem.Copy(t.Type(), nil)
 	}
@@ -29,7 +31,8 @@ func (t *Table) Lend() mem.Addr {
 // Reclaim takes back what Lend has returned, which must be zero again.
 func (t *Table) Reclaim(spare mem.Addr) { t.spare = spare }
 
-// Prepare has a template share nothing that a save would hold, or panics in the name of op.
+// Prepare makes a template ready to be spawned. It unshares the template, so that nothing which a save would hold is
+// shared with the caller. It panics if the template has a stale pointer, or cannot be copied.
 func (w *World) Prepare(op string, t *Table, template mem.Addr) {
 	w.guard(op, t.Plan())
 	w.refuseStale(op, t, template)
@@ -61,17 +64,18 @@ func (w *World) refuseStale(op string, t *Table, template mem.Addr) {
 	}
 }
 
-// isStale reports whether the value that a field of a template points at is no longer what it was.
+// isStale reports whether p, the pointer in the column or sidecar field f of a template, is stale: it points into the
+// store, at memory that its value has left. The argument header is the template's.
 func (w *World) isStale(t *Table, f *plan.Field, p mem.Addr, header *Header) bool {
 	list := &t.list
 	if f.Storage == plan.Sidecar {
 		list = &t.Sidecar(f.Offset).Pool.set.List
 	}
-	if !header.Alive { // then it is no copy of an entity, and may point at the value of any
+	if !header.Alive { // the template is not a copy of an entity, so it may point at any entity's value
 		return w.strict && list.Stale(f.Lane, p)
 	}
 	owner, inStore := list.OwnerOf(f.Type, p)
-	if !inStore { // it may be from a type that t embeds, or the other way round
+	if !inStore { // the template may be from a type that t embeds, or a type that embeds t
 		owner, inStore = w.columnOwner(f.Type, p)
 	}
 	return inStore && owner != header.ID

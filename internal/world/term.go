@@ -13,7 +13,7 @@ import (
 // A Term is one thing that a query asks of an entity.
 type Term struct {
 	Form     Form
-	Fragment reflect.Type // or the interface
+	Fragment reflect.Type // for the form AsInterface, the interface type
 	Optional bool
 }
 
@@ -71,7 +71,8 @@ func ParseChunk(t reflect.Type) (terms []Term, err error) {
 	return terms, nil
 }
 
-// Adjacent reports whether a term's values, in the given place, make a slice for each run of rows.
+// Adjacent reports whether the term's values at the given place lie side by side, so that each run of rows can be
+// handed out as a slice. It is also true if the term is found nowhere.
 func (m Term) Adjacent(p Place) bool {
 	return p.Origin == Nowhere || p.Origin != InPool && (p.Stride == m.Fragment.Size() || m.Fragment.Size() == 0)
 }
@@ -82,12 +83,13 @@ type Origin uint8
 // The origins.
 const (
 	Nowhere Origin = iota
-	InRow          // in any of its lanes
+	InRow          // in the struct or in a column
 	InPool
 	InOwners
 )
 
-// Locate finds the term in t. The error means that t has it more than once.
+// Locate returns the place of the term in t. Its Origin is Nowhere if t lacks the term. An error means that t has the
+// term more than once.
 func (m Term) Locate(t *Table) (Place, error) {
 	switch m.Form {
 	case OwnID:
@@ -105,7 +107,7 @@ func (m Term) Locate(t *Table) (Place, error) {
 	return t.Find(m.Fragment)
 }
 
-// At returns where the entity in a row has the fragment with the given place, or nil.
+// At returns the address of the fragment at place p for the entity in a row, or nil if the entity has none.
 func (t *Table) At(p *Place, row int) mem.Addr {
 	switch p.Origin {
 	case InRow:
@@ -118,7 +120,8 @@ func (t *Table) At(p *Place, row int) mem.Addr {
 	return nil
 }
 
-// RefuseView returns an error for a struct that can only be meant as a view: no fragment may have the tag optional.
+// RefuseView returns an error if t is a struct with a field tagged optional. Such a struct can only be meant as a view,
+// for reflectq.EachView, since no fragment may have that tag.
 func RefuseView(t reflect.Type) error {
 	if t.Kind() == reflect.Struct {
 		for f := range t.Fields() {
@@ -130,7 +133,8 @@ func RefuseView(t reflect.Type) error {
 	return nil
 }
 
-// Find is Locate for a fragment. The base and its ID are always found, whatever the tags and other fields are.
+// Find is Locate for a fragment type. It always finds store.Entity and store.ID, as the entity's own, whatever the tags
+// and the other fields are.
 func (t *Table) Find(fragment reflect.Type) (Place, error) {
 	if role := plan.Of(fragment).Role; role == plan.StoreEntity || role == plan.StoreID {
 		return t.PlaceOf(&plan.Field{Offset: t.base}), nil // the ID is the base's first field

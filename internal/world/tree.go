@@ -27,7 +27,7 @@ func (w *World) SetParent(child, parent ids.ID) error {
 	return nil
 }
 
-// MoveChild puts a child at a position among its siblings, or last if that is past the end.
+// MoveChild moves a child to the given index among its siblings, or to the end if the index is past the end.
 func (w *World) MoveChild(child ids.ID, index int) error {
 	w.guard("store.MoveChild", nil, child)
 	parent := w.tree.Parent(child)
@@ -59,12 +59,12 @@ func (w *World) link(child, parent, next ids.ID) {
 	}
 }
 
-// AppendFamilies appends each entity that has children, by slot, and the children of each in turn.
+// AppendFamilies is ids.Tree.AppendFamilies for the live entities.
 func (w *World) AppendFamilies(families []ids.Family, children []ids.ID) ([]ids.Family, []ids.ID) {
 	return w.tree.AppendFamilies(families, children, w.Alive)
 }
 
-// Links moves whenever the tree changes.
+// Links returns a counter that increases whenever the tree changes.
 func (w *World) Links() uint64 { return w.tree.Changes() }
 
 // Parent returns the parent of id, or the zero ID. An entity keeps its links until the hooks of its despawn have run.
@@ -89,7 +89,8 @@ func (w *World) EachChild(id ids.ID, yield func(ids.ID) bool) {
 	defer w.lists.Put(list)
 	list.IDs = w.tree.AppendChildren(list.IDs[:0], id, ids.MaxSlots)
 	for _, child := range list.IDs {
-		if t, row := w.Find(child); t != nil && row < t.RowsAt(began) && !yield(child) { // a newer row is from Become
+		// A child whose row is newer than the loop has changed type by Become, and is skipped.
+		if t, row := w.Find(child); t != nil && row < t.RowsAt(began) && !yield(child) {
 			return
 		}
 		if w.flushes != flushes {

@@ -6,11 +6,12 @@ import (
 	"github.com/entities/entities/internal/rows"
 )
 
-// Reach is how far a loop that may be interrupted looks ahead for holes.
+// Reach is how many rows ahead a loop looks for holes, if the loop may be interrupted. It bounds the work that an
+// interruption wastes.
 const Reach = 512
 
-// A Walk hands out the live rows of a table or pool in runs. Whoever consumes a run
-// stops early if the world's Epoch moves, and adds the rows it used to Row.
+// A Walk hands out the live rows of a table or pool in runs of adjacent rows. The caller must stop using a run as soon
+// as the world's Epoch changes. Before it calls Next again, it must add the number of rows that it has used to Row.
 type Walk struct {
 	Row   int      // the first row of the run
 	Len   int      // of the run
@@ -26,12 +27,13 @@ type Walk struct {
 // Walk begins a walk over the live rows that v has now.
 func (w *World) Walk(v *rows.View) Walk { return w.WalkOf(rows.AllLive, v) }
 
-// WalkOf is Walk for some of those.
+// WalkOf is Walk for the rows that which selects.
 func (w *World) WalkOf(which rows.Which, v *rows.View) Walk {
 	return Walk{world: w, rows: v, which: which, Limit: v.Len(), flushes: w.flushes}
 }
 
-// Next finds the next run of at most about reach rows, and reports whether there is one.
+// Next finds the next run, and reports whether there is one. It looks at most reach rows ahead for a row that is dead
+// or off. Where there can be no such row, the run may be longer than reach.
 func (k *Walk) Next(reach int) bool {
 	if k.world.flushes != k.flushes {
 		RefuseFlushed(k.rows.Plan().Go.String())

@@ -1,12 +1,21 @@
-// Package world is the inside of a store.World, and makes every structural change
-// to it. Other packages only read, and fill the rows that they are handed. It keeps these true:
+// Package world implements store.World, and makes every structural change to it. Other packages only read, and fill the
+// rows that they are handed.
+//
+// These terms are used throughout:
+//
+//   - A reader is code that only reads the world, and so may run at the same time as other readers.
+//   - A table is known once its type has been mentioned, and active once it has held an entity.
+//   - Query order is the order in which queries visit tables: by the name of the type, and then by its package.
+//   - An argument op is the name of the public operation, such as "store.Spawn", for the message of a panic.
+//
+// The package maintains these invariants:
 //
 //   - A slot and its row agree: for every live row r of a table t, the slot of r's owner is t.slotOf(owner, r).
 //   - A sidecar field and its pool agree: the owner of each live value is alive, and its field points at the value.
 //   - A pool knows the table and the row of each live value's owner.
 //   - A column field points at its row's cell.
-//   - A row is off, and so are those of its owner's sidecars, exactly if the owner or an ancestor is disabled.
-//   - The death of a row moves the epoch, and so does whatever moves or switches rows.
+//   - An entity's row and the rows of its sidecars are off exactly if the entity or an ancestor is disabled.
+//   - The epoch increases whenever a row dies, moves, or is switched off or on.
 //   - Nothing changes while the world is frozen.
 package world
 
@@ -30,14 +39,15 @@ type World struct {
 	resets   uint64
 
 	slots       ids.Slots
-	tables      []*Table // the active ones by number; entry 0 is nil
-	heads       []Head   // beside tables
-	sorted      []*Table // the active ones in query order; replaced, never changed, for the sake of running loops
-	activePools []*Pool  // those that an active table has a field for
+	tables      []*Table // the active tables, by number; entry 0 is nil
+	heads       []Head   // parallel to tables
+	sorted      []*Table // the active tables in query order; see InsertSorted
+	activePools []*Pool  // the pools that an active table has a field for
 	tree        ids.Tree
 	lineage     lineage
-	disabled    []uint32 // by slot: the generation of an entity there that is disabled, or was when it died
-	switches    uint64
+	// disabled has, for each slot, the generation of the entity there if it is disabled, or was when it died.
+	disabled []uint32
+	switches uint64
 
 	dirtyTables    []*Table // changed since the last Flush
 	dirtyPools     []*Pool
@@ -49,12 +59,12 @@ type World struct {
 
 	hooks     hookList
 	hooksMade uint64
-	callbacks int             // hooks and batches in progress
-	attached  attachments     // made since the outermost of them began
+	callbacks int             // how many hooks and SpawnN batches are in progress
+	attached  attachments     // made since the outermost of those callbacks began
 	dying     []dying         // a stack, since a hook may despawn
-	removals  []removal       // likewise
-	unborn    ids.ID          // the entity that the innermost SpawnN has lent; it has no hooks yet
-	heldBack  map[ids.ID]bool // the others that have none yet: those of outer batches and of a Copy
+	removals  []removal       // a stack, since a hook may remove a fragment
+	unborn    ids.ID          // the entity that the innermost SpawnN has lent to init; see isUnborn
+	heldBack  map[ids.ID]bool // the other unborn entities, as of outer batches and of a Copy
 	copier    *copier
 	subtree   []ids.ID // working memory
 
@@ -65,12 +75,12 @@ type World struct {
 	lastKey  mem.Key         // of the type last spawned, which spares the next spawn a lookup
 	lastType *Table
 
-	// Readers may meet a type or a query for the first time, so mu guards these.
+	// Concurrent readers may meet a type or a query for the first time, so mu guards the fields below.
 	mu        sync.Mutex
 	known     map[reflect.Type]*Table
 	pools     map[reflect.Type]*Pool
 	knownList []*Table // known, in query order; nil until it is asked for
-	poolList  []*Pool  // likewise
+	poolList  []*Pool  // pools, sorted in the same way; nil until it is asked for
 	indexes   []*Index
 	watchers  []func(*Table)
 	rows      map[string]any // only for debuggers: each type's rows as a *[]T, by the type's name
@@ -82,11 +92,12 @@ func Panicf(format string, args ...any) { panic(fmt.Errorf(format, args...)) }
 // SetStrict makes every Flush check the world and move all rows.
 func (w *World) SetStrict() { w.strict = true }
 
-// Epoch moves whenever a run of rows that a loop holds may have become wrong.
+// Epoch returns a counter that increases whenever a run of rows that a loop holds may have become invalid.
 func (w *World) Epoch() uint64 { return w.epoch }
 
-// Counter returns the variable that a loop must watch between entities. That is the epoch, unless the loop has looked
-// ahead at which sidecars its entities have. Then it is the revision, which also moves when a sidecar is attached.
+// Counter returns the counter that a loop must check between entities, to learn that its run may be invalid. Usually
+// that is the epoch. A loop that has looked ahead at which sidecars its entities have passes withSidecars, and gets the
+// revision. The revision increases with the epoch, and also when a sidecar is attached.
 func (w *World) Counter(withSidecars bool) *uint64 {
 	if withSidecars {
 		return &w.revision
@@ -94,16 +105,17 @@ func (w *World) Counter(withSidecars bool) *uint64 {
 	return &w.epoch
 }
 
-// endRuns has every running loop look for its next entity afresh.
+// endRuns invalidates the run of every running loop, so that the loop looks up its next entity afresh.
 func (w *World) endRuns() {
 	w.epoch++
 	w.revision++
 }
 
-// Flushes counts how often pointers and loops have been ended.
+// Flushes returns how often the rows have been packed, as by Flush or Replace. Each time invalidates all pointers into
+// the world, and all running loops.
 func (w *World) Flushes() uint64 { return w.flushes }
 
-// Tables returns, in query order, the tables that have held an entity. The list never changes.
+// Tables returns the active tables, in query order. A slice that it has returned never changes.
 func (w *World) Tables() []*Table { return w.sorted }
 
 // Freeze forbids changes until Thaw. Readers may call it, and calls nest.
@@ -121,7 +133,8 @@ func (w *World) Pin() { w.pins.Add(1) }
 // Unpin undoes Pin.
 func (w *World) Unpin() { w.pins.Add(-1) }
 
-// guard begins every change. The arguments say what was called, as in op[typ](args).
+// guard panics if the world is frozen. It is called at the start of a change. The arguments describe the call for the
+// message, as in op[typ](args).
 func (w *World) guard(op string, typ *plan.Type, args ...ids.ID) {
 	if w.freezes.Load() != 0 {
 		refuseFrozen(op, typ, args)
@@ -143,7 +156,7 @@ func refuseFrozen(op string, typ *plan.Type, args []ids.ID) {
 		"make the change in part.Defer, or after the Sort", op)
 }
 
-// MustBeIdle panics unless op, which moves rows, may run now.
+// MustBeIdle panics if rows may not move now: the world is frozen or pinned, or a hook or a SpawnN is in progress.
 func (w *World) MustBeIdle(op string) {
 	if w.freezes.Load() != 0 || w.pins.Load() != 0 || w.callbacks > 0 {
 		Panicf("%s: rows cannot move inside a hook, SpawnN or reflectq.Parallel, or in the comparison of a Sort; "+
@@ -151,10 +164,11 @@ func (w *World) MustBeIdle(op string) {
 	}
 }
 
-// Cache returns what the world keeps per type parameter.
+// Cache returns the world's cache of values that are made once per type parameter. See Cached.
 func (w *World) Cache() *mem.Map[any] { return &w.cache }
 
-// Cached returns the world's one *T, which build makes on first use. Build must not call Cached.
+// Cached returns the world's single value of type *T, and calls build to make it on first use. The function build must
+// not call Cached.
 func Cached[T any](w *World, build func() *T) *T {
 	key := mem.KeyOf[T]()
 	if v, ok := w.cache.Get(key).(*T); ok {
