@@ -8,8 +8,8 @@ import (
 	"syscall"
 )
 
-// Linux keeps a file's access control list in an extended attribute: a header, and then entries of a 16-bit tag, 16 bits
-// of permissions and a 32-bit user or group. See acl(5).
+// Linux keeps a file's access control list (ACL) in an extended attribute. The attribute is a header followed by
+// entries. Each entry has a 16-bit tag, 16 bits of permissions and a 32-bit user or group ID. See acl(5).
 const (
 	aclAttribute  = "system.posix_acl_access"
 	aclHeaderSize = 4
@@ -22,14 +22,15 @@ const (
 	aclOthers      = 0x20
 )
 
-// keepACL gives a new file the access control list of the one at path, which sets its mode too. It reports whether
-// neither file has a list now. Only then is the old mode safe to copy, since with a list its group bits are the mask.
+// keepACL copies the ACL of the old file at path to the new file, which also sets the new file's mode. It returns true
+// if neither file ends up with an ACL, in which case the caller must copy the old mode. Only then is the old mode safe
+// to copy: on a file with an ACL, the group bits of the mode are the ACL's mask, not the group's permissions.
 func keepACL(file *os.File, path string, hasSameGroup bool) (needsMode bool) {
 	list := make([]byte, aclMaxSize)
 	n, err := syscall.Getxattr(path, aclAttribute, list)
 	switch {
 	case meansNoACL(err):
-		err = syscall.Removexattr(file.Name(), aclAttribute) // which the new file may have from its folder
+		err = syscall.Removexattr(file.Name(), aclAttribute) // it may have inherited its folder's ACL
 		return err == nil || meansNoACL(err)
 	case err != nil || n < aclHeaderSize:
 		return false
@@ -44,8 +45,9 @@ func meansNoACL(err error) bool {
 	return errors.Is(err, syscall.ENODATA) || errors.Is(err, errors.ErrUnsupported)
 }
 
-// narrowForAnotherGroup leaves the owning group and the others only what every group and the others had, since anyone
-// without an entry of their own may now count as either.
+// narrowForAnotherGroup edits an ACL for a new file that could not get the old file's group. A user without a personal
+// entry may then move into or out of the owning group, and must not gain access by that. So the entries for the owning
+// group and for "others" keep only the permissions that every group, the mask and "others" all had.
 func narrowForAnotherGroup(entries []byte) {
 	shared := byte(0o7)
 	for entry := range slices.Chunk(entries, aclEntrySize) {

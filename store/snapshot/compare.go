@@ -11,12 +11,20 @@ import (
 	"github.com/entities/entities/store"
 )
 
-// A Difference is one thing in which two worlds disagree, with what each has as text.
+// A Difference is one thing in which two worlds disagree. ID is the entity concerned, and Path says what differs. A and
+// B show, as text, what the first and the second world have there; "none" means that the world lacks it.
 //
-// For a value, Path reads as Knight.Saddle.Bags[1], and for a whole entity it is the type's name. "none" stands for
-// what one side lacks. The other paths are "children" and, with the zero ID, "order of Knight", "order of the Saddle
-// pool", "next IDs", "retired slots", "compacted", "version of Knight", "fields of Knight", "hash" and "error".
-// "nosave types that use up IDs" comes first, with the names of those, if they are the likely cause of the rest.
+// For a difference in one entity, Path is one of these:
+//
+//   - the path of a value, such as Knight.Saddle.Bags[1];
+//   - the name of the entity's type, if one world lacks the entity or gives it another type;
+//   - "children" or "disabled".
+//
+// For any other difference ID is zero, and Path is like one of these: "order of Knight", "order of the Saddle pool",
+// "next IDs", "retired slots", "compacted", "version of Knight", "fields of Knight", "hash" and "error".
+//
+// Entities of a type tagged nosave are not compared, but they do use up IDs. If that is the likely cause of the other
+// differences, the first difference has the Path "nosave types that use up IDs", and A and B list those types.
 type Difference struct {
 	ID         store.ID
 	Path, A, B string
@@ -31,13 +39,15 @@ func (d Difference) String() string {
 	return text
 }
 
-// Compare yields the differences between two worlds: nothing exactly if their hashes are equal. It yields one for each
-// leaf that differs, by type and row, and then those outside the entities. If a world cannot be hashed, it yields one
-// difference whose Path is "error", with the error as that world's text. It only reads the worlds, when the loop
-// begins.
+// Compare yields the differences between two worlds. It yields nothing if and only if their hashes are equal. It yields
+// one Difference for each leaf value (such as a number or a string) that differs, ordered by entity type and row. The
+// differences that lie outside the entities follow.
+//
+// If a world cannot be hashed, Compare yields a single Difference whose Path is "error", with that world's error
+// message in A or B. Compare only reads the worlds, and does all its reading when the loop begins.
 func Compare(a, b *store.World) iter.Seq[Difference] {
 	return func(yield func(Difference) bool) {
-		var found []write.Difference // all at once, so that the loop's body may change the worlds
+		var found []write.Difference // collected up front, so that the loop's body may change the worlds
 		err := fault.Catch(func() { found = write.Compare((*world.World)(a), (*world.World)(b)) })
 		if err != nil {
 			found = []write.Difference{{Path: "error", A: whyNoHash(a), B: whyNoHash(b)}}
@@ -61,9 +71,12 @@ func whyNoHash(w *store.World) string {
 	return ""
 }
 
-// CheckReplay finds what keeps a game from rolling back: state outside the world, the order of a map, the time of day.
-// It flushes w, runs step, rolls back, and runs step again. If the two outcomes differ, the error names the first few
-// differences. It leaves w one step on, unless w cannot be captured to begin with. It panics where Flush would.
+// CheckReplay tests whether a step of the game gives the same result after a rollback. It catches a step that depends
+// on state outside the world, on the iteration order of a map, or on the time of day.
+//
+// CheckReplay flushes w, runs step, rolls back, and runs step again. If the two outcomes differ, the error lists the
+// first few differences. Afterwards w has advanced by one step, unless w could not be captured at the start.
+// CheckReplay panics wherever Flush would.
 func CheckReplay(w *store.World, step func()) error {
 	const op, listed = "snapshot.CheckReplay", 10
 	(*world.World)(w).MustBeIdle(op)

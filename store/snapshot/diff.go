@@ -13,14 +13,16 @@ import (
 	"github.com/entities/entities/store"
 )
 
-// Diff writes what turns a replica that holds from into one that holds to, without
-// the types and fields tagged nosync or nosave. Its size follows what changed, field
-// by field; its cost follows the size of the states. If from is nil, or was never
-// captured, the diff is full and applies to any replica. Diff only reads the states.
+// Diff writes the changes between two states. [Apply] uses them to turn a replica (a world that is a copy of the
+// sender's) from the state from into the state to. Types and fields tagged nosync or nosave are left out. If from is
+// nil, or was never captured, the result is a full diff, which applies to any replica. Diff only reads the states.
 //
-// The copy is exact, and step= rounds nothing. If a type there has a field tagged private, Diff fails unless it is
-// given [Private], which is the one option that it acts on. For clients that may not know everything, use package
-// replica.
+// The size of a diff is proportional to what has changed, field by field. The time to make it is proportional to the
+// size of the states.
+//
+// The copy is exact: the tag step= rounds nothing here. If a type in the diff has a field tagged private, Diff fails
+// unless the option [Private] says what to do with it. Diff ignores all other options. For clients that must not know
+// everything, use package replica.
 func Diff(dst io.Writer, from, to *State, options ...Option) error {
 	privacy := option.Gather("snapshot.Diff", options).Privacy
 	return fault.Attempt("snapshot.Diff", func() {
@@ -36,8 +38,8 @@ func Diff(dst io.Writer, from, to *State, options ...Option) error {
 	})
 }
 
-// Private says whether [Diff] includes the fields tagged private: yes for a standby server, and no for a spectator,
-// whose copy has zero there. After a change of that choice, send a full diff.
+// Private says whether [Diff] includes the fields tagged private. Pass true for a standby server, and false for a
+// spectator, in whose copy those fields are then zero. After changing this choice, send a full diff.
 func Private(include bool) Option {
 	return newOption("Private", func(set *option.Set) {
 		set.Privacy = option.OmitPrivate
@@ -47,13 +49,15 @@ func Private(include bool) Option {
 	})
 }
 
-// Apply reads one diff, and nothing past it, so that diffs can follow each other
-// on a connection. At the very end of src its error wraps [io.EOF].
+// Apply reads one diff from src and applies it to replica. It reads no byte past the diff, so diffs can follow each
+// other on one connection. If src ends before a diff begins, the error wraps [io.EOF].
 //
-// The replica then has the sender's entities, with the same IDs and in the same order. Its own nosync fields and
-// sidecars stay, except in a slice or map that has changed, and a full diff zeroes them all. Any other change to it, a
-// spawn included, puts it out of step, and so do types that differ from the sender's: such a replica takes only full
-// diffs.
+// The replica then has the sender's entities, with the same IDs and in the same order. Fields and sidecars tagged
+// nosync belong to the replica, and keep their values. There are two exceptions: nosync fields inside a slice or a map
+// that has changed are lost, and a full diff zeroes everything tagged nosync.
+//
+// Any other change to the replica, including a spawn, puts it out of step (see [ErrOutOfStep]). A replica whose types
+// differ from the sender's is also out of step. A replica that is out of step accepts only full diffs.
 func Apply(src io.Reader, replica *store.World, options ...Option) error {
 	inside := (*world.World)(replica)
 	return replace("snapshot.Apply", inside, inside, options, func(l *read.Loader) (*world.Contents, level.Labels) {

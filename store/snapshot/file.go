@@ -15,19 +15,21 @@ import (
 	"github.com/entities/entities/store"
 )
 
-// SaveFile saves w to a file: in JSON if the name ends in .json or .jsonc, and otherwise in
-// the binary format. It is atomic and synced. Whatever happens, be it a kill or a
-// full disk, the file is afterwards the old save or the new one, whole. A kill can
-// leave a temporary file beside it, whose name ends in .tmp.
+// SaveFile saves w to a file: in JSON if the name ends in .json or .jsonc, and otherwise in the binary format. The
+// write is atomic and is synced to disk. Even if the process is killed or the disk is full, the file afterwards holds
+// either the complete old save or the complete new save. A killed process can leave a temporary file in the same
+// folder, with a name that ends in .tmp.
 //
-// As [os.WriteFile] does, it follows symbolic links, also to a file that is not there
-// yet, and fails if it may not write the file. Unlike that, it makes a new file: so it must be able to write the folder
-// too, and other hard links keep the old save. On Unix the new file has the old one's permissions, on Linux with its
-// ACL, and where the system allows its owner and group. If it cannot have that group, nobody gains access by it.
+// Like [os.WriteFile], SaveFile follows symbolic links, even to a file that does not exist yet, and fails if it has no
+// permission to write the file. Unlike os.WriteFile, it creates a new file and renames it over the old file. So it also
+// needs permission to write the folder, and other hard links to the old file keep the old save.
 //
-// On Windows the old save is untouched until the new one is whole and synced, but the system
-// does not promise that the last step is atomic, and that step fails while the file is open: in another program, or in
-// this one, as for a [Peek].
+// On Unix the new file gets the old file's permissions, and on Linux also its ACL. It gets the old file's owner and
+// group where the system allows. If the group cannot be kept, the permissions are narrowed so that nobody gains access.
+//
+// On Windows the old save is untouched until the new save is complete and synced, but the system does not promise that
+// the final rename is atomic. The rename also fails while the file is open, whether in another program or in this one,
+// for example for a [Peek].
 func SaveFile(path string, w *store.World) error {
 	return saveFile("snapshot.SaveFile", path, ofWorld(w))
 }
@@ -40,8 +42,9 @@ func saveFile(op, path string, from source) error {
 	return writeSave(fmt.Sprintf("%s(%q)", op, path), from, encode, func(data []byte) { fault.Check(replaceFile(path, data)) })
 }
 
-// followLinks returns the path that is no link, of the file that path leads to. It leaves each ".." to
-// the system: filepath.Join and Dir would cancel it against the name before, which may be a link to elsewhere.
+// followLinks follows symbolic links from path, and returns the first path that is not a link. It leaves each ".." for
+// the system to resolve. filepath.Join and filepath.Dir would cancel a ".." against the name before it, which is wrong
+// if that name is a link to another folder.
 func followLinks(path string) string {
 	for range 255 { // the caller's Stat refuses a longer chain
 		target, err := os.Readlink(path)
@@ -56,7 +59,8 @@ func followLinks(path string) string {
 	return path
 }
 
-// mayReplace returns what there is at path, or nil, unless that is not a file that may be written.
+// mayReplace checks that a save may replace what is at path. It returns the old file's information, or nil if there is
+// no file. It returns an error if path is not a regular file, or is not writable.
 func mayReplace(path string) (fs.FileInfo, error) {
 	old, err := os.Stat(path)
 	switch {
@@ -67,7 +71,7 @@ func mayReplace(path string) (fs.FileInfo, error) {
 	case !old.Mode().IsRegular():
 		return nil, errors.New("the path is not a regular file; give the name of one, or use Save")
 	}
-	file, err := os.OpenFile(path, os.O_WRONLY, 0) // a rename would not ask the file's own permissions
+	file, err := os.OpenFile(path, os.O_WRONLY, 0) // a rename alone would ignore the file's own permissions
 	if err != nil {
 		return nil, err
 	}
@@ -101,22 +105,23 @@ func replaceFile(path string, data []byte) error {
 	if err != nil {
 		return errors.Join(err, os.Remove(temporary.Name()))
 	}
-	// This makes the new name durable. Where a folder cannot be synced, as on Windows, the file is still whole.
+	// Syncing the folder makes the rename durable. Where a folder cannot be synced, as on Windows, the file is still
+	// complete.
 	if folder, err := os.Open(dir); err == nil {
 		_, _ = folder.Sync(), folder.Close()
 	}
 	return nil
 }
 
-// keepAccess opens a new file to those who may use the one at path. Some file systems have no permissions, so it
-// reports no error. Whatever fails leaves the file to its owner alone.
+// keepAccess gives the new file the owner, group and permissions of the old file at path. Some file systems have no
+// permissions, so it reports no error. If the permissions cannot be set, only the new file's owner has access.
 func keepAccess(file *os.File, path string, old fs.FileInfo) {
 	hasSameGroup := keepOwner(file, old)
 	if needsMode := keepACL(file, path, hasSameGroup); !needsMode {
 		return
 	}
 	mode := old.Mode().Perm()
-	if !hasSameGroup { // so anyone may have changed places between the group and the others
+	if !hasSameGroup { // a user may have moved between "group" and "others", so give both only what both had
 		shared := mode >> 3 & mode & 0o7
 		mode = mode&0o700 | shared<<3 | shared
 	}

@@ -16,18 +16,18 @@ import (
 	"github.com/entities/entities/store"
 )
 
-// Load replaces the contents of w with a save in either format, or with a level, read to its end.
-// A type or field that w does not know is an error, unless [SkipUnknown] is given.
-// Fields that the file lacks, and those tagged nosave, are zero, or as [Default] says.
+// Load reads src to its end, and replaces the contents of w with what it has read: a binary save, a JSON save or a
+// level. A type or field that w does not know is an error, unless [SkipUnknown] is given. Fields that the file lacks,
+// and fields tagged nosave, are zero unless [Default] gives them a value.
 //
-// A JSON file with the key "slots" is a save, and is read as strictly as a binary one. Any other is a level, which may
-// have labels, prefabs and shorthands.
+// A JSON file with the key "slots" is a save, and is read as strictly as a binary save. Any other JSON file is a level,
+// which may use labels, prefabs and shorthands.
 func Load(src io.Reader, w *store.World, options ...Option) error {
 	return load("snapshot.Load", src, level.Source{}, w, options)
 }
 
-// LoadFile is [Load] from a file, in either format whatever its name. If there is
-// no such file, the error wraps [fs.ErrNotExist].
+// LoadFile is [Load] from a file. The format is detected from the file's contents, not from its name. If there is no
+// such file, the error wraps [fs.ErrNotExist].
 func LoadFile(path string, w *store.World, options ...Option) error {
 	op := fmt.Sprintf("snapshot.LoadFile(%q)", path)
 	file, err := os.Open(path)
@@ -38,8 +38,9 @@ func LoadFile(path string, w *store.World, options ...Option) error {
 	return load(op, file, level.Source{}, w, options)
 }
 
-// LoadFS is [LoadFile] from a file system, such as an embed.FS. It follows a level's "$like" by a path from the
-// root of fsys. The error wraps [fs.ErrNotExist] if there is no such level, but not for a missing prefab.
+// LoadFS is [LoadFile] from a file system, such as an embed.FS. A level names a prefab with the key "$like", and LoadFS
+// takes that name as a path from the root of fsys. The error wraps [fs.ErrNotExist] if the named file does not exist,
+// but not if a prefab is missing.
 func LoadFS(fsys fs.FS, name string, w *store.World, options ...Option) error {
 	op := fmt.Sprintf("snapshot.LoadFS(%q)", name)
 	file, err := fsys.Open(name)
@@ -50,11 +51,12 @@ func LoadFS(fsys fs.FS, name string, w *store.World, options ...Option) error {
 	return load(op, file, level.Source{Open: opener(fsys), Name: name}, w, options)
 }
 
-// Peek returns the first T of a save in either format, such as the title of a slot, and makes none of the other
-// entities. Their types need not be known. The options are those of [Load], so migrations and [Default] apply.
+// Peek returns the first entity of type T in a binary or JSON save, without building any other entity. Use it to read
+// the title of a save slot, for example. The other entities' types need not be known. The options are those of [Load],
+// so migrations and [Default] apply.
 //
-// A damaged file is an error, and so is one without a T. JSON has no checksum, so there Peek finds only damage to the
-// syntax, or to that T.
+// Peek returns an error if the file is damaged or contains no T. JSON has no checksum, so in a JSON save Peek detects
+// only syntax errors and damage to the T that it returns.
 func Peek[T store.AnyEntity](src io.Reader, options ...Option) (T, error) {
 	op, w := fmt.Sprintf("snapshot.Peek[%v]", reflect.TypeFor[T]()), store.NewWorld()
 	store.Of[T](w)
@@ -97,11 +99,11 @@ func readAny(l *read.Loader, src io.Reader, from level.Source) (*world.Contents,
 	return doc.Builder.Finish(), level.Labels{}
 }
 
-// A filler makes the contents of a world, and says what their labels are.
+// A filler reads the new contents of a world, and returns them with their labels.
 type filler func(*read.Loader) (*world.Contents, level.Labels)
 
-// replace installs in w the contents that fill makes of the types that another world knows, which is usually w itself.
-// Until the contents are complete, w is only read.
+// replace calls fill, and installs the resulting contents in w. The contents may use the types that the world knowing
+// knows; knowing is usually w itself. Until the contents are complete, w is only read, so an error leaves w unchanged.
 func replace(op string, w, knowing *world.World, options []Option, fill filler) error {
 	w.MustBeIdle(op)
 	l := read.NewLoader(knowing, option.Gather(op, options))

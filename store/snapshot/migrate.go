@@ -13,22 +13,30 @@ import (
 	"github.com/entities/entities/internal/world"
 )
 
-// Migrate loads what was saved as an Old into a New. Migrations chain, in whatever order they are passed.
+// Migrate returns an option that loads a saved Old as a New, by calling convert. Migrations chain, so A to B and B to C
+// load an A as a C. The order in which they are passed does not matter.
 //
-// If both are entity types, it reads the entities saved under Old's name and version, which the tags name= and
-// v= on its base give. It stores what the function returns, with the same ID, place in the tree and order, and with
-// the same flags if the result's Entity is zero. Old does not become a type of the world.
+// If Old and New are both entity types, the migration reads the entities that were saved under Old's name and version.
+// The tags name= and v= on Old's base (the embedded field that is or holds store.Entity) give that name and version.
+// The entity that convert returns is stored with the old entity's ID, place in the tree and order. It also keeps the
+// old flags, if the store.Entity in the result is zero. Old does not become a type of the world.
 //
-// If neither is, it applies wherever a New is due: in a field, an element, a map's value, a sidecar. If New is a struct
-// with a higher version than Old, as the tag v= on a blank field gives, it runs where Old's version was stored.
-// Otherwise it runs where the stored value has the form of an Old. The two must then be stored in forms that differ,
-// such as a number and a struct, arrays of two lengths, or two structs of which Old has a field that New lacks.
+// If neither is an entity type, the migration applies wherever the program expects a New: in a field, an element, a
+// map's value or a sidecar. A load recognizes a saved Old in one of two ways:
 //
-// It also runs where an own interface holds a type with Old's name that [Types] does not know. One from string to an
-// enum, which is an integer with a String method, also gets the saved texts that a load cannot place by itself.
+//   - By version, if New is a struct with a higher version than Old. The tag v= on a blank (_) field gives a struct its
+//     version. convert runs wherever the save has Old's version.
+//   - Otherwise by form. convert runs wherever the stored value has the form of an Old. Old and New must then be stored
+//     in different forms: a number and a struct, say, or arrays of different lengths, or two structs of which Old has a
+//     field that New lacks.
 //
-// If the function panics, the world stays as it was. Migrate panics if a saved Old could be taken for a New, as an int
-// can for a float64, or if two entity types have the same name and New's version is not the higher.
+// A migration also runs where an own interface holds a type that was saved under Old's name, if [Types] does not list
+// that type. And a migration from string to an enum (an integer type with a String method) also receives the saved
+// names of values that the load cannot match to a constant, such as a constant that has been renamed.
+//
+// If convert panics, the world is unchanged. Migrate itself panics if a saved Old could be mistaken for a New, as an
+// int can for a float64. It also panics if two entity types have the same saved name and New's version is not higher
+// than Old's.
 func Migrate[Old, New any](convert func(Old) New) Option {
 	m := &migrate.Migration{Old: plan.Owning(reflect.TypeFor[Old]()), New: plan.Owning(reflect.TypeFor[New]())}
 	m.Call = func(old plan.Value) plan.Value {
@@ -82,9 +90,9 @@ func checkEntityMigration(m *migrate.Migration) error {
 	return errors.Join(oldErr, newErr)
 }
 
-// Types names the concrete types that interfaces in own fields may hold, by a value of each: Types(Wander{}, &Chase{}).
-// A type is saved under its Go name, or as the tags name= and was= on a blank field say.
-// Types panics on one that cannot be saved.
+// Types lists the concrete types that interfaces in own fields may hold. Pass one value of each type, as in
+// Types(Wander{}, &Chase{}). A type is saved under its Go name. To change that, give the type a blank (_) field with
+// the tag name=, or was= for a former name. Types panics on a type that cannot be saved.
 func Types(values ...any) Option {
 	var types []*plan.Type
 	for _, v := range values {

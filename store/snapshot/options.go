@@ -13,17 +13,20 @@ import (
 	"github.com/entities/entities/store"
 )
 
-// An Option configures [Load], [LoadFile], [LoadFS], [NewAssets], [Diff], [Apply] and the two ends in package replica.
+// An Option configures [Load], [LoadFile], [LoadFS], [Peek], [NewAssets], [Diff] and [Apply], and the Server and the
+// Client of package replica.
 type Option option.Option
 
 func newOption(name string, configure func(*option.Set)) Option {
 	return Option(option.New(name, configure))
 }
 
-// SkipUnknown leaves out the types and fields that the world does not know, rather
-// than failing. Once the load has succeeded, report, unless nil, is called for each,
-// with a path such as "Ghost" or "Player.Health.Regen". A skipped entity's ID is dead, and its children take
-// its place in the tree. An own interface that holds an unknown type is nil.
+// SkipUnknown makes a load skip the types and fields that the world does not know, instead of failing. Once the load
+// has succeeded, report is called for each skipped type or field, with a path such as "Ghost" or "Player.Health.Regen".
+// report may be nil.
+//
+// A skipped entity's ID is dead, and its children take its place in the tree. An own interface that holds an unknown
+// type loads as nil.
 func SkipUnknown(report func(path string)) Option {
 	return newOption("SkipUnknown", func(set *option.Set) {
 		set.SkipUnknown = true
@@ -31,8 +34,9 @@ func SkipUnknown(report func(path string)) Option {
 	})
 }
 
-// MaxBytes refuses input of more than n bytes, with each use of a prefab counted, and input that would take more than
-// about eight times n in memory. The default is 1 GiB. It panics if n is negative.
+// MaxBytes makes a load refuse input of more than n bytes. A prefab's bytes count again each time that the prefab is
+// used. The load also refuses input that would take more than about 8*n bytes of memory. The default is 1 GiB. MaxBytes
+// panics if n is negative.
 func MaxBytes(n int64) Option {
 	if n < 0 {
 		world.Panicf("snapshot.MaxBytes(%d): the limit is negative; pass the most bytes to read", n)
@@ -40,8 +44,8 @@ func MaxBytes(n int64) Option {
 	return newOption("MaxBytes", func(set *option.Set) { set.MaxBytes = min(n, math.MaxInt-bytes.MinRead) })
 }
 
-// Labels replaces the contents of a map, once the load has succeeded, with the level's labels and the
-// entities that they name. Those inside a labelled prefab are there too, as "guard/torch". It panics if the map is nil.
+// Labels makes a successful load replace the contents of into with the level's labels and the entities that they name.
+// The labels inside a labelled prefab are included, in the form "guard/torch". Labels panics if into is nil.
 func Labels(into map[string]store.ID) Option {
 	if into == nil {
 		world.Panicf("snapshot.Labels: the map is nil; make one")
@@ -55,9 +59,9 @@ func Labels(into map[string]store.ID) Option {
 	return newOption("Labels", func(set *option.Set) { set.TakeLabels = append(set.TakeLabels, take) })
 }
 
-// Prefabs says where the files are that a level's "$like" names, by their paths from the root of fsys. Without it,
-// [Load] and [LoadFile] refuse such a level, and [LoadFS] and [Assets] look in their own file system. It panics if fsys
-// is nil.
+// Prefabs gives the file system that holds the prefabs. A level names a prefab with the key "$like", as a path from the
+// root of fsys. Without this option, [Load] and [LoadFile] refuse a level that uses "$like", and [LoadFS] and [Assets]
+// look for prefabs in their own file system. Prefabs panics if fsys is nil.
 func Prefabs(fsys fs.FS) Option {
 	if fsys == nil {
 		world.Panicf("snapshot.Prefabs: the file system is nil; pass an embed.FS, or os.DirFS(folder)")
@@ -65,11 +69,14 @@ func Prefabs(fsys fs.FS) Option {
 	return newOption("Prefabs", func(set *option.Set) { set.Prefabs = fsys })
 }
 
-// Default has a T start as a deep copy of v wherever one is read, so the fields that the file lacks are v's.
-// A field of type T that the file lacks altogether is v. T may be an entity type or any other. If there is
-// also a default for a type that has a T in it, v fills in that T only where it is zero, and not behind an own field.
+// Default makes every T that is read start as a deep copy of v, so the fields that the file lacks get their values from
+// v. If the file lacks a whole field of type T, that field becomes v. T may be an entity type or any other type.
 //
-// It panics if T is a pointer or any, or if v contains itself.
+// Defaults can nest. Say that Player has a field of type Health, and that both types have a default. The default for
+// Player is applied first. The default for Health then fills in that field only if the Player default left it zero. It
+// does not fill in a Health that the Player default holds behind an own field.
+//
+// Default panics if T is a pointer type or the type any, or if v contains itself.
 func Default[T any](v T) Option {
 	t := reflect.TypeFor[T]()
 	if t.Kind() == reflect.Pointer || t.Kind() == reflect.Interface && t.NumMethod() == 0 {

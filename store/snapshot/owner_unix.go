@@ -8,7 +8,8 @@ import (
 	"syscall"
 )
 
-// keepOwner gives a new file the group and the owner of the one that it replaces, as far as this process may.
+// keepOwner gives a new file the group and the owner of the file that it replaces, as far as this process is permitted
+// to. It reports whether the group was kept.
 func keepOwner(file *os.File, old fs.FileInfo) (hasSameGroup bool) {
 	const unchanged = -1
 	stat, ok := old.Sys().(*syscall.Stat_t)

@@ -1,22 +1,24 @@
-// Package snapshot saves and loads worlds, rolls them back, and keeps exact copies in step by diffs.
-// To feed many clients, each with a part of a world, use package replica instead.
+// Package snapshot saves and loads worlds, rolls them back, and keeps exact copies of a world up to date by sending
+// diffs. To serve many clients that each see only a part of a world, use package replica instead.
 //
-// It needs no code per type. The world that loads must only know the types, which
-// [store.Of] sees to. Every field is kept, unexported ones too, with sidecars, the
-// tree, and IDs, dead ones staying dead. An interface or a pointer is saved if its field is
-// tagged `entity:"own"`. Any other, and a func or channel, is an error unless it is tagged `entity:"nosave"`.
+// The package needs no code per type. The only requirement is that the loading world knows the entity types; calling
+// [store.Of] makes a type known. A save keeps every field, including unexported fields, and also the sidecars, the tree
+// and the IDs. An ID that was dead is still dead after a load.
 //
-// Taken right after a Flush, a snapshot resumes exactly: given the same inputs, the
-// world goes on as the original does. Taken at another time, it is that of the
-// world as a Flush would leave it. Saving, capturing and hashing only read the world.
+// An interface or a pointer is saved if its field is tagged `entity:"own"`; comments here call that an "own field". Any
+// other interface or pointer, and any func or channel, is an error unless its field is tagged `entity:"nosave"`.
 //
-// Loading, restoring and applying end pointers and loops as Flush does, and panic
-// where it would. They run no hooks, and after an error the world is as it was.
+// A snapshot that is taken right after a Flush resumes exactly: given the same inputs, the loaded world behaves just as
+// the original does. A snapshot that is taken at any other time shows the world as a Flush would leave it. Saving,
+// capturing and hashing only read the world.
 //
-// Types may change between a save and its load. Fields are matched by name, so they
-// can be added, reordered, widened, or moved into or out of a sidecar or a column, and the tag
-// was=Old renames a field or a type. For any other change there is [Migrate]. Both formats are specified in
-// docs/formats.md, and what one release writes, every later one reads.
+// Loading, restoring and applying a diff invalidate pointers into the world and running loops, as Flush does. They also
+// panic wherever Flush would, such as inside a hook. They run no hooks, and after an error the world is unchanged.
+//
+// Types may change between a save and its load. Fields are matched by name, so they can be added, reordered, widened,
+// or moved into or out of a sidecar or a column. The tag was=Old renames a field or a type. For any other change, use
+// [Migrate]. The binary and JSON formats are specified in docs/formats.md. A file that one release of the library
+// writes can be read by every later release.
 package snapshot
 
 import (
@@ -40,13 +42,14 @@ func SaveJSON(dst io.Writer, w *store.World) error {
 	return writeSave("snapshot.SaveJSON", ofWorld(w), write.JSON, func(data []byte) { writeAll(dst, data) })
 }
 
-// buffers hold whole files. Getting such memory afresh takes as long as filling it.
+// buffers is a pool of buffers that each hold a whole encoded file. They are reused because allocating that much memory
+// takes as long as filling it.
 var buffers = sync.Pool{New: func() any { return new([]byte) }}
 
-// An encoder returns a save in one format, in the memory of spare if that is enough.
+// An encoder returns a save in one format. It reuses the memory of spare if spare is large enough.
 type encoder func(of write.Source, spare []byte) []byte
 
-// A source calls a function with what is to be saved.
+// A source calls use with the data to save, which is either a live world or the contents of a State.
 type source func(use func(write.Source))
 
 func ofWorld(w *store.World) source {
@@ -62,8 +65,8 @@ func writeSave(op string, from source, encode encoder, put func(data []byte)) er
 	})
 }
 
-// Hash returns a hash of all that [Save] would write, but for the zones of times and the names of enums. Compare hashes
-// only between programs with the same types and the same release of this library.
+// Hash returns a hash of everything that [Save] would write, except the time zones of times and the names of enum
+// values. Compare hashes only between programs with the same types and the same release of this library.
 func Hash(w *store.World) (hash uint64, err error) {
 	err = fault.Attempt("snapshot.Hash", func() { hash = write.Hash((*world.World)(w)) })
 	return hash, err

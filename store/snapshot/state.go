@@ -11,19 +11,20 @@ import (
 	"github.com/entities/entities/store"
 )
 
-// A State is a copy of a world in memory, for rollback and for [Diff]. The zero
-// State is ready to Capture, and one State can be reused for ever. It must not be copied.
+// A State is a copy of a world in memory, for rollback and for [Diff]. The zero State is ready for Capture, and a State
+// can be reused any number of times. A State must not be copied.
 //
-// It shares no slice, map, column, sidecar or own value with the world, except that fields tagged
-// nosave are copied as they are, so a shared image survives a rollback. Types
-// tagged nosave are kept too.
+// The copy is deep: a State shares no slice, map, column, sidecar or own value with the world. The exception is fields
+// tagged nosave, which are copied shallowly, so that a pointer to a shared image survives a rollback. Unlike a save, a
+// State also keeps the entities of types tagged nosave.
 //
-// If two fields shared a map, an own pointer or part of a slice at the capture, they share the restored one. A shared
-// slice keeps its spare capacity, up to its length or 4 KB, whichever is more, since that decides whether an append ends
-// the sharing. Any other slice comes back without spare capacity.
+// If two fields shared a map, an own pointer or part of a slice at the capture, they share it again after Restore. A
+// shared slice also keeps its spare capacity, because the capacity decides whether an append ends the sharing. The
+// spare capacity that is kept is at most the slice's length or 4 KB, whichever is more. A slice that was not shared is
+// restored without spare capacity.
 //
-// Once warm, Capture does not allocate, unless a type marshals itself and holds pointers. Restore allocates only the
-// slices, maps and own values, which are new each time.
+// Once a reused State has grown to fit the world, Capture does not allocate, unless a type marshals itself and holds
+// pointers. Restore allocates only the slices, maps and own values, which it makes anew each time.
 type State struct {
 	capture  capture.Capture
 	captured bool
@@ -31,7 +32,7 @@ type State struct {
 
 var errEmptyState = errors.New("the State holds nothing; call Capture first")
 
-// Capture makes s a copy of w. It fails if w holds a value that cannot be saved, and then s is as it was.
+// Capture makes s a copy of w. If w holds a value that cannot be saved, Capture fails and leaves s unchanged.
 func (s *State) Capture(w *store.World) error {
 	return fault.Attempt("snapshot.State.Capture", func() {
 		s.capture.Take((*world.World)(w))
@@ -50,7 +51,7 @@ func (s *State) Restore(w *store.World) error {
 	})
 }
 
-// Hash returns what [Hash] would have for the world when it was captured. It only reads s.
+// Hash returns what the function [Hash] would have returned for the world at the time of the capture. It only reads s.
 func (s *State) Hash() (hash uint64, err error) {
 	err = fault.Attempt("snapshot.State.Hash", func() {
 		s.mustBeCaptured()
@@ -59,13 +60,14 @@ func (s *State) Hash() (hash uint64, err error) {
 	return hash, err
 }
 
-// Save writes what [Save] would have when s was captured. It only reads s, so it may run on another goroutine while the
-// game goes on. Until it returns, s must not capture again.
+// Save writes what the function [Save] would have written at the time of the capture. It only reads s, so it may run on
+// another goroutine while the game goes on. Do not call Capture on s until Save has returned.
 func (s *State) Save(dst io.Writer) error {
 	return writeSave("snapshot.State.Save", s.read, write.Binary, func(data []byte) { writeAll(dst, data) })
 }
 
-// SaveFile is [SaveFile] for what s has captured, and may run beside the game as [State.Save] may.
+// SaveFile is like the function [SaveFile], but saves the world that s has captured. Like [State.Save], it may run on
+// another goroutine while the game goes on.
 func (s *State) SaveFile(path string) error { return saveFile("snapshot.State.SaveFile", path, s.read) }
 
 func (s *State) read(use func(write.Source)) {
