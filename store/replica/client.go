@@ -11,26 +11,28 @@ import (
 	"github.com/entities/entities/store/snapshot"
 )
 
-// A Client makes a world follow what one [Peer] sees. It is for one goroutine at a time.
+// A Client keeps a world up to date with what one [Peer] sees. Only one goroutine may use a Client at a time. The
+// entities that a Client has spawned on behalf of the server are called its replicated entities.
 //
-// The world has IDs of its own, so the game may spawn in it, and several clients may feed it. References and parents
-// are translated. One to an entity that the client does not have is zero, and a map's entry with such a key is left
-// out, until that entity arrives. Entities and sidecars come and go in the ordinary way, so hooks run and watchers see
-// them.
+// The client's world issues its own IDs, so the game may spawn entities in it, and several Clients may feed the same
+// world. References and parents are translated from the server's IDs to these local IDs. While the client does not have
+// an entity, a reference to that entity is zero, and a map entry with that entity as its key is left out. Entities and
+// sidecars are added and removed in the ordinary way, so hooks run and watchers see the changes.
 //
-// The game may write to, reparent, disable or despawn an entity that the client has brought. That lasts until the entity
-// next changes on the server, or until [Client.Revert]. Either makes the whole entity what the server last sent: its
-// replicated fields, which sidecars it has, its parent, and whether it is off. Fields tagged nosync are the game's own.
+// The game may write to, reparent, disable or despawn a replicated entity. Such a change lasts until the entity next
+// changes on the server, or until [Client.Revert]. Either event resets the whole entity to what the server last sent:
+// its replicated fields, which sidecars it has, its parent, and whether it is off (see [store.World.Disable]). Fields
+// tagged nosync belong to the game, and are not reset.
 type Client struct{ in client.Client }
 
-// NewClient returns a client that spawns into w. The world must know the types that will come, which [store.Of] or
-// [store.Like] sees to. It panics on any option but these:
+// NewClient returns a client that spawns into w. The world must know the entity types that the server will send;
+// [store.Of] or [store.Like] makes them known. NewClient panics on any option other than these:
 //
-//   - [snapshot.Types] names what own interfaces may hold, and the types of messages.
-//   - [snapshot.MaxBytes] bounds the memory that the server can make the client take.
-//   - [snapshot.Default] gives new values the fields that are not sent.
-//   - [snapshot.SkipUnknown] lets the server be another build. Its types and fields that this one lacks are left out and
-//     reported, and fields match by their names, or by was=.
+//   - [snapshot.Types] lists the types that own interfaces may hold, and the types of messages.
+//   - [snapshot.MaxBytes] limits the memory that the server can make the client use.
+//   - [snapshot.Default] gives the starting values of the fields that are not sent.
+//   - [snapshot.SkipUnknown] allows the server to be a different build. The server's types and fields that this build
+//     lacks are skipped and reported. Fields are matched by name, or by the tag was=.
 func NewClient(w *store.World, options ...snapshot.Option) *Client {
 	const op = "replica.NewClient"
 	option.MustBeAmong(op, options, "Types", "MaxBytes", "Default", "SkipUnknown")
@@ -39,30 +41,33 @@ func NewClient(w *store.World, options ...snapshot.Option) *Client {
 	return c
 }
 
-// Receive takes a packet of [Peer.Next], and brings the world up to date with it. Packets may be lost, repeated or out
-// of order. The world needs a Flush afterwards, as after any spawn or despawn.
+// Receive applies a packet that [Peer.Next] has filled to the client's world. Packets may be lost, repeated or out of
+// order. The world needs a Flush afterwards, as after any spawn or despawn.
 //
-// After an error that wraps [ErrDamaged] or [ErrOtherPeer] nothing has changed, and any other ends the connection.
-// Receive panics inside a hook that the client has called.
+// After an error that wraps [ErrDamaged] or [ErrOtherPeer], nothing has changed. Any other error ends the connection.
+// Receive panics if it is called from a hook that the client has triggered.
 func (c *Client) Receive(packet []byte) error { return c.in.Receive(packet) }
 
-// AppendAck appends an ack for [Peer.Ack]: what has arrived so far, and the client's inputs and messages. Send one in
-// each tick, even if nothing has come. It appends at most 200 bytes, or as SetAckSize says.
+// AppendAck appends an ack to buf, for the server to pass to [Peer.Ack]. The ack says which packets have arrived so
+// far, and carries the client's inputs and messages. Send an ack in each tick, even if no packet has arrived. An ack
+// takes at most 200 bytes, unless [Client.SetAckSize] has raised that limit.
 func (c *Client) AppendAck(buf []byte) []byte { return c.in.AppendAck(buf) }
 
-// SetAckSize sets the most that AppendAck appends. That is 200 at first, and never less. A larger size gets messages to
-// the server sooner, and on a bad line large inputs too.
+// SetAckSize sets the maximum size of an ack, in bytes. The default is 200, and a smaller n counts as 200. Larger acks
+// get messages to the server sooner. On a lossy connection they also get large inputs there sooner.
 func (c *Client) SetAckSize(n int) { c.in.SetAckSize(n) }
 
-// Local returns the ID that an entity of the server has in the client's world, or zero if it is not there.
+// Local translates a server's ID into the entity's ID in the client's world. It returns the zero ID if the client does
+// not have the entity.
 func (c *Client) Local(remote store.ID) store.ID { return store.ID(c.in.Local(ids.ID(remote))) }
 
-// Remote returns the server's ID for an entity of the client's world, or zero if this client did not bring it, or it is
-// dead. In the OnRemove hooks of an entity that Receive despawns, it still answers.
+// Remote translates an ID of the client's world into the server's ID. It returns the zero ID if the entity is dead, or
+// was not replicated by this client. Remote still works inside the OnRemove hooks of an entity that Receive is
+// despawning.
 func (c *Client) Remote(local store.ID) store.ID { return store.ID(c.in.Remote(ids.ID(local))) }
 
-// Died reports, in the OnRemove hooks of an entity that Receive despawns, whether it has died on the server. Otherwise
-// it has only left sight. At any other time the result is false.
+// Died tells an OnRemove hook why Receive is despawning an entity: true means that the entity died on the server, and
+// false that it only left the peer's sight. Outside the OnRemove hooks of that entity, Died returns false.
 func (c *Client) Died(local store.ID) bool { return c.in.Died(ids.ID(local)) }
 
 // Owned yields the entities of the client's world that its peer owns, in the order of their slots on the server.
@@ -72,48 +77,53 @@ func (c *Client) Owned() iter.Seq[store.ID] {
 	}
 }
 
-// Tick says how fresh an entity of the client's world is: the server's entity had the values that were last received at
-// this tick, and may have changed since. It never falls, and is never below Complete. It is 0 for an entity that this
-// client did not bring.
+// Tick says how fresh a replicated entity is. It returns the latest tick at which the server's entity is known to have
+// had the values that the client last received. The server's entity may have changed since. The result never decreases,
+// and is never below [Client.Complete]. It is 0 for an entity that this client did not replicate.
 func (c *Client) Tick(local store.ID) uint64 { return c.in.Tick(ids.ID(local)) }
 
-// Complete returns the latest tick of which everything has arrived, or been overtaken by news of a later one. It is 0
-// until there is one.
+// Complete returns the latest tick for which every change has either arrived or been superseded by a change from a
+// later tick. It returns 0 until there is such a tick.
 func (c *Client) Complete() uint64 { return c.in.Complete() }
 
-// Latest returns the newest tick of which anything has arrived, or 0.
+// Latest returns the newest tick from which anything has arrived, or 0 if nothing has.
 func (c *Client) Latest() uint64 { return c.in.Latest() }
 
-// Advance moves the client's clock on by the ticks that have passed since the last call, and returns the moment to
-// draw, in the server's ticks. Call it once in a frame, after the packets have been received.
+// Advance moves the client's clock forward, and returns the moment to draw: a time in the server's ticks, for
+// [History.At]. Pass the number of ticks that have elapsed since the last call, which may be a fraction. Call Advance
+// once a frame, after the packets have been received.
 //
-// The clock never goes back, or past Latest. It runs a little faster or slower, to stay just far enough behind Latest
-// that the next tick has nearly always arrived. It is 0 before the first packet.
+// The clock never goes backwards, and never passes [Client.Latest]. It runs a little faster or slower to trail Latest
+// by just enough that nearly every tick arrives before it is drawn. The clock is 0 before the first packet.
 //
-// The clock jumps forward rather than fall out of the histories. It is never further behind Latest than half the length
-// of the longest [History] that was made for the client, or than 16 ticks if none was.
+// If the clock falls too far behind, it jumps forward, so that the histories still hold the moment to draw. It never
+// trails Latest by more than half the length of the client's longest [History]: 32 ticks for a history of 64. If the
+// client has no History, the limit is 16 ticks.
 func (c *Client) Advance(ticks float64) float64 { return c.in.Advance(ticks) }
 
-// Revert makes an entity what the server last sent: its replicated fields, its sidecars, its parent, and whether it is
-// off. If the game has despawned the entity, it comes back under a new ID, with its replicated descendants. Revert does
-// nothing for an entity that this client did not bring. It panics inside a hook that the client has called.
+// Revert resets an entity to what the server last sent: its replicated fields, its sidecars, its parent, and whether it
+// is off. If the game has despawned the entity, the entity comes back under a new ID, with its replicated descendants.
+// Revert does nothing for an entity that this client did not replicate. It panics if it is called from a hook that the
+// client has triggered.
 func (c *Client) Revert(local store.ID) { c.in.Revert(ids.ID(local)) }
 
-// RevertAll is Revert for every entity that the client has brought.
+// RevertAll is Revert for every entity that the client has replicated.
 func (c *Client) RevertAll() { c.in.RevertAll() }
 
-// Reset despawns the entities that the client has brought or expects, and makes it ready for another Peer. It clears
-// the clock, the histories, the inputs and the messages. Packets of the old peer are an error from then on.
+// Reset makes the client ready for another Peer, which may belong to any Server. It despawns the client's replicated
+// entities and those passed to [Client.Expect]. It clears the clock, the histories, the inputs and the messages.
+// Packets from the old peer are an error from then on.
 //
-// The client then follows the peer that answers its acks, of whichever Server. Until one has answered, it shows the
-// entities and yields the messages of the first that it hears. Reset panics inside a hook that the client has called.
+// After a Reset, the client settles on the peer that answers its acks. Until a peer has answered, the client shows the
+// entities and yields the messages of the first peer that it hears from. Reset panics if it is called from a hook that
+// the client has triggered.
 func (c *Client) Reset() { c.in.Reset() }
 
-// Send has a copy of a message yielded by [Peer.Messages] once, in the order sent. Both ends name its type with
-// [snapshot.Types]. It travels in the acks. Its IDs are those of the client's world, and one that this client did not
-// bring is sent as zero.
+// Send sends a copy of a message to the server, where [Peer.Messages] yields it exactly once, in the order sent. Both
+// ends must list the message's type in [snapshot.Types]. Messages travel in the acks. Use the IDs of the client's world
+// in a message; they are translated. The ID of an entity that this client did not replicate is sent as zero.
 //
-// The error wraps [ErrBacklog] if there is no room, and [ErrTooLarge] for a message of over 64 KiB.
+// The error wraps [ErrBacklog] if too many messages are waiting, and [ErrTooLarge] for a message of over 64 KiB.
 func (c *Client) Send(message any) error { return c.in.Send("replica.Client.Send", message, true) }
 
 // SendUnreliable is Send for a message that may be lost, as [Peer.SendUnreliable] describes.
@@ -121,39 +131,48 @@ func (c *Client) SendUnreliable(message any) error {
 	return c.in.Send("replica.Client.SendUnreliable", message, false)
 }
 
-// Messages yields those that the peer has sent, and removes them: the reliable ones, and then the others. What a break
-// leaves comes next time. An ID in one is that of the client's world, even if the entity has since died or left sight.
-// It is zero for one that the client has never had.
+// Messages yields the messages that the peer has sent, and removes each from the queue. The reliable messages come
+// first, and then the unreliable messages. If the loop breaks early, the next call yields the rest.
+//
+// IDs in a message are translated to those of the client's world, even if the entity has since died or left sight. The
+// ID of an entity that the client has never had is zero.
 func (c *Client) Messages() iter.Seq[any] { return c.in.Messages }
 
-// SendInput sends the input of one step of the simulation, for [Inputs] to yield. It travels in the acks, and is
-// repeated until the peer has it, as their room allows. A client holds the last 128 inputs, and drops any before those.
+// SendInput sends the player's input for one step of the simulation, for [Inputs] to yield on the server. Inputs travel
+// in the acks. Each input is repeated until the peer has it, as far as the acks have room. A client keeps its last 128
+// inputs, and drops older inputs.
 //
-// An input that is over 16 ticks late makes the server drop some. That is rare for inputs of up to 32 bytes at 20% loss.
-// For larger ones, call SetAckSize(1200).
+// If an input arrives more than 16 ticks late, the server drops some inputs. That is rare for inputs of up to 32 bytes,
+// even at 20% packet loss. For larger inputs, call SetAckSize(1200).
 //
-// It panics if the input takes more than 64 bytes, cannot be sent, or is of another type than the one before.
+// SendInput panics if the input takes more than 64 bytes, cannot be sent, or has a different type than the previous
+// input.
 func SendInput[I any](c *Client, in I) { client.SendInput(&c.in, in) }
 
-// Predict sets the F of an entity to what the server last sent, and calls step for each input that the server had not
-// played by then. F is a fragment or an entity type, and any sidecars that lie in it are restored too. Predict does
-// nothing for an entity that the client did not bring, or that lacks an F.
+// Predict shows the effect of the player's inputs before the server has confirmed it. It resets an entity's F to what
+// the server last sent, and then calls step for each input that the server had not yet played in that state. F is a
+// fragment or an entity type, and any sidecars inside F are reset too. Predict does nothing for an entity that this
+// client did not replicate, or that has no F.
 //
-// Inputs are played again in each frame, so step should write only fields that are replicated. With the same step on
-// both sides, no other force, no dropped input and no step=, the result is just what the server will have.
+// The same inputs are replayed in each frame, and only replicated fields are reset, so step should write only
+// replicated fields. The prediction is exactly what the server will have if both sides use the same step function,
+// nothing else changes the F, no input is dropped, and no field is rounded by the tag step=.
 func Predict[F, I any](c *Client, local store.ID, step func(*F, I)) {
 	client.Predict(&c.in, ids.ID(local), step)
 }
 
-// Expect says that the game has spawned an entity for its latest input, as the server will. The n'th Expect of an input
-// matches its n'th [Peer.Confirm]. When that entity arrives it takes over the local one: no OnAdd hook runs again, and
-// the nosync fields stay. If their types differ, or the server has played the input and confirmed nothing that the peer
-// sees, the local one is despawned. So the client never has both.
+// Expect predicts a spawn. It says that the game has spawned the entity local because of its latest input, and that the
+// server will spawn a matching entity when it plays that input. If one input spawns several entities, the client's
+// first Expect for that input matches the server's first [Peer.Confirm], the second matches the second, and so on.
 //
-// If the game despawns an expected entity, before or after it is taken over, that is a prediction too. The entity stays
-// gone until the server has played the input that was the latest then, and 8 more ticks have passed. If the server's
-// entity is still in sight by then, it comes back.
+// When the server's entity arrives, it takes over the local entity: no OnAdd hook runs again, and the nosync fields
+// keep their values. The local entity is despawned instead if the two types differ, or if the server has played the
+// input without confirming an entity that the peer sees. So the client never has both entities.
 //
-// Expect does nothing for an entity that is dead, but that counts as a call. It panics if no input has been sent, or
-// the client has brought the entity.
+// If the game despawns an expected entity, before or after the takeover, that counts as a prediction too. The entity
+// stays gone until the server has played the input that was the latest at the time of the despawn, and 8 more ticks
+// have passed. If the server's entity is still in sight then, it comes back.
+//
+// Expect does nothing for a dead entity, but the call still counts when calls are matched with Confirm. Expect panics
+// if no input has been sent, or if local is an entity that the client has replicated.
 func (c *Client) Expect(local store.ID) { c.in.Expect(ids.ID(local)) }

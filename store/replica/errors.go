@@ -6,22 +6,22 @@ import (
 	"github.com/entities/entities/internal/net/wire"
 )
 
-// The errors of [Client.Receive] and [Peer.Ack] each wrap one of these.
+// Every error of [Client.Receive] and [Peer.Ack] wraps one of these errors.
 var (
-	// ErrDamaged is for data that no peer or client has written so. Drop the packet, and go on.
+	// ErrDamaged says that the data is corrupt, or was not written by a Peer or a Client. Drop the packet, and go on.
 	ErrDamaged = wire.ErrDamaged
-	// ErrOtherPeer is for a packet or an ack of another connection. Drop it, and go on.
+	// ErrOtherPeer says that the packet or the ack belongs to another connection. Drop it, and go on.
 	ErrOtherPeer = wire.ErrOtherPeer
 
-	// ErrMismatch says that the two ends are builds which cannot play together. The connection cannot go on.
+	// ErrMismatch says that the two ends are incompatible builds. The connection cannot go on.
 	ErrMismatch = wire.ErrMismatch
-	// ErrTooLarge says that the other end has passed a limit. The connection cannot go on.
+	// ErrTooLarge says that the other end has exceeded a limit. The connection cannot go on.
 	ErrTooLarge = fault.ErrTooLarge
-	// ErrRewound says that the client's world has been loaded, restored or given a diff. Call [Client.Reset], and join
-	// again.
+	// ErrRewound says that the contents of the client's world have been replaced by a load, a restore or a diff. Call
+	// [Client.Reset], and join again.
 	ErrRewound = wire.ErrRewound
 )
 
-// ErrBacklog is wrapped by the error of a Send for which there is no room: 1 MiB of messages is under way, or has not
-// been read at the other end. The message has not been sent, and can be tried again.
+// ErrBacklog is wrapped by the error of a Send when the message queue is full: 1 MiB of messages is in transit, or is
+// still unread at the other end. The message has not been sent, and the Send can be tried again later.
 var ErrBacklog = channel.ErrBacklog

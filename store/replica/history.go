@@ -10,7 +10,7 @@ import (
 	"github.com/entities/entities/store"
 )
 
-// An End is a [*Server] or a [*Client].
+// An End is one end of a connection: a [*Server] or a [*Client].
 type End interface {
 	remember(history.Recorder) *history.Handle
 }
@@ -18,16 +18,20 @@ type End interface {
 func (s *Server) remember(r history.Recorder) *history.Handle { return s.world.Remember(r) }
 func (c *Client) remember(r history.Recorder) *history.Handle { return c.in.Remember(r) }
 
-// A History has the last values of one fragment, for each entity, as they are sent. A client draws by it, and a server
-// finds by it what a client saw. It is read as a watcher is, by one goroutine at a time, and not during an Update or a
-// Receive.
+// A History holds the recent values of the fragment F for each entity, in the form in which they are sent. A client
+// uses a History to draw entities between two ticks. A server uses one for lag compensation, to find out what a client
+// saw.
+//
+// As with a watcher, only one goroutine may read a History at a time. It must not be read during [Server.Update] or
+// [Client.Receive].
 type History[F any] struct{ in *history.History[F] }
 
-// Remember returns a history that keeps so many ticks. It records by itself from now on, in the server's Update or the
-// client's Receive, until the game drops it. F is a fragment or an entity type.
+// Remember returns a history of F that covers the given number of ticks. F is a fragment or an entity type. The history
+// records automatically, in the server's Update or the client's Receive, for as long as the game keeps a reference to
+// it.
 //
-// Remember panics unless ticks is above 0, or if F is a pointer or an interface. Update and Receive panic at an entity
-// that has F more than once.
+// Remember panics if ticks is less than 1, or if F is a pointer or an interface. Update and Receive panic if they meet
+// an entity that has F more than once.
 func Remember[F any](end End, ticks int) *History[F] {
 	if ticks < 1 {
 		world.Panicf("replica.Remember[%v](%d): pass the number of ticks to keep, such as 64", reflect.TypeFor[F](), ticks)
@@ -38,20 +42,21 @@ func Remember[F any](end End, ticks int) *History[F] {
 	return h
 }
 
-// At returns an entity's F at a moment, which is in the server's ticks. The ID is of the history's own end. At reports
-// false for a moment at which that end did not have the entity or its F, at which the entity was off, or which is
-// no longer kept.
+// At returns an entity's F at a moment, which is a time in the server's ticks. Pass a server's ID to a server's
+// history, and a local ID to a client's history. At reports false if, at that moment, the history's end did not have
+// the entity or its F, or the entity was off. It also reports false for a moment that is older than the history keeps.
 //
-// Between two ticks, floats are blended in a straight line, and all else is as at the earlier tick. If F has a method
-// Lerp(to F, t float64) F, that is used instead: for angles and teleports. An entity that stood still is not shown
-// moving before it did. After the newest tick, At gives that tick's value.
+// Between two ticks, floats are interpolated linearly, and everything else has its value from the earlier tick. If F
+// has a method Lerp(to F, t float64) F, At calls that method instead, which suits angles and teleports. If an entity
+// stood still and then moved, the interpolation does not show it moving any earlier than it did. For a moment after the
+// newest tick, At returns the value at the newest tick.
 func (h *History[F]) At(id store.ID, moment float64) (value F, ok bool) {
 	return h.in.At(ids.ID(id), moment)
 }
 
-// All yields each entity for which At is true at a moment, with its F. That includes those that have died or left sight
-// since, which no query would find. The order is reproducible: the living by their slots, and then the others as they
-// went.
+// All yields each entity for which At reports true at the moment, with its F. That includes entities that have since
+// died or left sight, which no query would find. The order is reproducible: first the living entities in the order of
+// their slots, and then the others in the order in which they died or left.
 func (h *History[F]) All(moment float64) iter.Seq2[store.ID, F] {
 	return func(yield func(store.ID, F) bool) {
 		for id := range h.in.IDs {

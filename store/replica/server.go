@@ -12,19 +12,20 @@ import (
 	"github.com/entities/entities/store/snapshot"
 )
 
-// A Server finds what has changed in a world, once for all of its peers. Neither the world nor the server refers to a
-// peer, so there is nothing to close.
+// A Server finds what has changed in a world, and does that work once for all of its peers. Neither the world nor the
+// server holds a reference to a peer, so there is nothing to close.
 //
-// Between two Updates the world may change freely, and each peer may be served on a goroutine of its own, even while
-// the next tick's systems run. But Next calls the function given to [Peer.Prioritize], so if that reads the world, the
-// systems have to wait. No peer may be in use during an Update.
+// Between two Updates the world may change freely. Each peer may be served on a goroutine of its own, even while the
+// next tick's systems run. The exception is a peer whose [Peer.Prioritize] function reads the world: Next calls that
+// function, so the systems must wait for Next. No peer may be in use during an Update.
 type Server struct {
 	world    *encoded.World
 	lastPeer atomic.Uint32
 }
 
-// NewServer returns a server of w, at tick 0. [snapshot.Types] names the types of messages, and [snapshot.MaxBytes]
-// bounds the memory that one from a client may take once it is decoded. It panics on any other option.
+// NewServer returns a server for w, at tick 0. The option [snapshot.Types] lists the types of messages, and
+// [snapshot.MaxBytes] limits the memory that a client's message may take once it is decoded. NewServer panics on any
+// other option.
 func NewServer(w *store.World, options ...snapshot.Option) *Server {
 	const op = "replica.NewServer"
 	option.MustBeAmong(op, options, "Types", "MaxBytes")
@@ -33,15 +34,15 @@ func NewServer(w *store.World, options ...snapshot.Option) *Server {
 	return s
 }
 
-// Update begins a tick, in which the peers send the world as it is now. It only reads the world, which need not be
-// flushed, and costs one scan of it. It fails if the world holds a value that cannot be saved, and then the tick has
-// not begun.
+// Update begins a tick. During that tick the peers send the world as it was at this call. Update only reads the world,
+// which need not be flushed, and costs one scan of the world. If the world holds a value that cannot be saved, Update
+// fails and does not begin a tick.
 func (s *Server) Update() error { return fault.Attempt("replica.Server.Update", s.world.Update) }
 
 // Tick returns how many Updates have succeeded.
 func (s *Server) Tick() uint64 { return s.world.Tick() }
 
-// Join returns the server's side of a new client. It sees nothing at first.
+// Join returns the Peer for a new client. The peer sees nothing at first.
 func (s *Server) Join() *Peer {
 	p := new(Peer)
 	p.in.Init(s.lastPeer.Add(1), s.world)
