@@ -13,9 +13,9 @@ import (
 	"github.com/entities/entities/store"
 )
 
-// Explain says, for each entity type known to the world, whether the query term
-// A matches it: through which field if so, and why not if not. If A is a struct of
-// slices for reflectq.EachChunk, it says how long the chunks of each type are, and what keeps them short.
+// Explain helps to debug a query. For each entity type that the world knows, it says whether the query term A matches:
+// through which field if it does, and why not if it does not. If A is a struct of slices for reflectq.EachChunk,
+// Explain says whether each type comes in long chunks or one entity at a time, and which fields keep the chunks short.
 func Explain[A any](w *store.World) string {
 	typ := reflect.TypeFor[A]()
 	if terms, err := world.ParseChunk(typ); err == nil && !matchesAny(typ, (*world.World)(w).Known()) {
@@ -38,7 +38,8 @@ func Explain[A any](w *store.World) string {
 	return strings.Join(lines, "\n")
 }
 
-// population says how many entities a type has, and how many of those a query leaves out for being off.
+// population returns, as text, how many entities of a type are enabled, and how many a query skips because they are
+// off.
 func population(t *world.Table) string {
 	all, off := t.Rows().Live(), 0
 	for row := range t.Rows().Len() {
@@ -52,10 +53,12 @@ func population(t *world.Table) string {
 	return fmt.Sprintf("%d, and %d off", all-off, off)
 }
 
-// looksLikeView reports whether no type has a struct as a fragment, though some have a field of it as a term.
+// looksLikeView reports whether the struct typ was probably meant as a view: typ itself matches no entity type, but one
+// of its fields does.
 func looksLikeView(typ reflect.Type, tables []*world.Table) bool {
 	return !matchesAny(typ, tables) && slices.ContainsFunc(plan.Of(typ).Fields, func(f plan.Field) bool {
-		predeclared := f.Declared.Go.Name() != "" && f.Declared.Go.PkgPath() == "" // an int is a field of anything
+		// Almost every entity type has a field of a type such as int, so that match proves nothing.
+		predeclared := f.Declared.Go.Name() != "" && f.Declared.Go.PkgPath() == ""
 		return !predeclared && matchesAny(f.Declared.Go, tables)
 	})
 }
@@ -126,8 +129,9 @@ func verdict[A any](asked world.Term, t *world.Table) string {
 	}
 }
 
-// missingMethod goes by the runtime's own report. Asking reflect for methods
-// would keep the linker from dropping unused ones from the whole program.
+// missingMethod names a method of the interface A that the table's type lacks. It takes the name from the panic message
+// of a failed type assertion. Asking reflect for methods would keep the linker from dropping unused methods from the
+// whole program.
 func missingMethod[A any](t *world.Table) (reason string) {
 	defer func() {
 		_, method, _ := strings.Cut(fmt.Sprint(recover()), "missing method ")
@@ -137,7 +141,8 @@ func missingMethod[A any](t *world.Table) (reason string) {
 	return ""
 }
 
-// nearMiss looks for the field that the caller may have expected to be the fragment.
+// nearMiss explains why the table's type lacks the wanted fragment. It looks for a field that the caller may have
+// expected to match, and says why that field does not.
 func nearMiss(t *world.Table, wanted reflect.Type) (reason string) {
 	t.Plan().WalkFields(func(path string, f *plan.Field) bool {
 		switch isWanted := f.Declared.Go == wanted || f.Type.Go == wanted; {

@@ -1,8 +1,8 @@
 // Package inspect shows a world as text, for logs, tests and debugging.
 //
-// The text is for people, and its layout may change between releases. It is
-// deterministic, survives cyclic data, says where it shortens a huge value, and
-// escapes control characters. Every function only reads the world.
+// The text is for people, and its layout may change between releases. The text is deterministic, marks where a huge
+// value has been shortened, and escapes control characters. Cyclic data is safe to show. Every function only reads the
+// world.
 package inspect
 
 import (
@@ -22,9 +22,9 @@ const (
 	lineWidth       = 100
 )
 
-// Entity returns the whole of an entity: every field, exported or not, with
-// sidecars followed, references by type, ID and name, and its parent and children.
-// For a dead ID it says so.
+// Entity returns a description of a whole entity: every field, exported or not, the values of its sidecars, and its
+// parent and children. A reference to another entity is shown as that entity's type, ID and name. If id is dead, the
+// text says so.
 func Entity(w *store.World, id store.ID) string { return text(w, id, valuesPerEntity) }
 
 func text(w *store.World, id store.ID, budget int) string {
@@ -60,12 +60,14 @@ func appendLines(lines []string, nodes []describe.Node, indent string) []string 
 	return lines
 }
 
-// Dump writes the number of entities of each type, and then every entity as
-// [Entity] returns it: types by name, each in slice order. Unlike Entity it does not shorten
-// what an entity holds, so that a diff of two dumps shows every difference. Only what
-// lies behind a plain pointer, or contains itself, is still cut.
+// Dump writes the number of entities of each type, and then every entity in the format of [Entity]. The types are
+// sorted by name, and the entities of a type are in the order of its slice.
+//
+// Unlike Entity, Dump does not shorten the values that an entity holds, so a diff of two dumps shows every difference.
+// Dump shortens only data that contains itself, and data behind a plain pointer (one that is not tagged sidecar, column
+// or own).
 func Dump(dst io.Writer, w *store.World) error {
-	out := bufio.NewWriter(dst) // keeps the first error
+	out := bufio.NewWriter(dst) // remembers the first error, which Flush returns
 	stats := w.Stats()
 	_, _ = fmt.Fprintf(out, "%d entities\n", stats.Entities)
 	for _, t := range stats.Types {
