@@ -10,24 +10,27 @@ import (
 	"github.com/entities/entities/internal/world"
 )
 
-// A catalog is what the page has worked out about the world's types, so that no Poll does it for all of them.
+// A catalog caches what the inspector has worked out about the world's entity types, so that no single Poll has to do
+// that work for all the types.
 type catalog struct {
 	byTable map[*world.Table]*entityType
 	byName  map[string]*entityType
 	list    []*entityType  // in the order of Stats
-	known   []*world.Table // what list is, or is being, made from
+	known   []*world.Table // the tables that list describes; list may still be incomplete
 }
 
+// An entityType is the catalog's entry for one table.
 type entityType struct {
 	*world.Table
-	name      string             // differs from all others, even where Go's does not
+	name      string             // unique, even if two types have the same Go name
 	color     int                // stays the same for as long as the game runs
-	position  *position          // nil if it has none
-	names     *describe.Reader   // likewise
-	referring []*describe.Reader // nil until it is asked for
+	position  *position          // nil if the type has no position
+	names     *describe.Reader   // reads an entity's name; nil if the type has no name field
+	referring []*describe.Reader // the result of references; nil until its first call
 }
 
-// types returns the world's types, or false if the deadline came first. The next call then goes on.
+// types returns the world's entity types. It returns false if the budget ran out first, and the next call then
+// continues the work.
 func (in *Inspector) types(deadline *budget) ([]*entityType, bool) {
 	c := &in.catalog
 	if known := in.inside().Known(); !slices.Equal(known, c.known) {
@@ -43,7 +46,7 @@ func (in *Inspector) types(deadline *budget) ([]*entityType, bool) {
 	return c.list, true
 }
 
-// of returns the entry of a table, which it makes if need be.
+// of returns the entry for a table, and creates the entry if there is none.
 func (c *catalog) of(t *world.Table) *entityType {
 	if known := c.byTable[t]; known != nil {
 		return known
@@ -62,7 +65,7 @@ func (c *catalog) of(t *world.Table) *entityType {
 	return e
 }
 
-// references returns the readers of all that can hold an ID.
+// references returns a reader for each part of the type that can hold an ID.
 func (t *entityType) references() []*describe.Reader {
 	if t.referring == nil {
 		t.referring = []*describe.Reader{}
@@ -73,7 +76,7 @@ func (t *entityType) references() []*describe.Reader {
 	return t.referring
 }
 
-// referringFields returns the names of the fields of a row that hold an ID, or "".
+// referringFields returns the names of the fields in a row that refer to target, or "" if there are none.
 func (t *entityType) referringFields(row int, target ids.ID) string {
 	var fields []string
 	for _, r := range t.references() {

@@ -16,7 +16,9 @@ import (
 	"github.com/entities/entities/internal/plan"
 )
 
-// criteria say which entities a table is to list. Each may be empty.
+// criteria say which entities a table on the page is to list, and in which order. Each field may be empty. typ names an
+// entity type, text is a name or an ID to search for, has names a required fragment, and refers is an entity that the
+// listed entities must refer to.
 type criteria struct {
 	typ, text, has string
 	filter         []condition
@@ -40,11 +42,11 @@ func parseCriteria(query url.Values) (c criteria, err error) {
 // A test says whether the entity in a row of one type is to be listed.
 type test func(row int) bool
 
-// A matcher is criteria as they apply to one type.
+// A matcher is the criteria, compiled for one entity type.
 type matcher struct {
 	*entityType
 	tests []test
-	sort  *describe.Reader // nil to go by ID, or if the type lacks the field
+	sort  *describe.Reader // nil if the list is not sorted by a field, or if this type lacks the field
 }
 
 func (p *matcher) matches(row int) bool {
@@ -60,7 +62,8 @@ func errNoType(name string) error {
 	return failure{http.StatusNotFound, fmt.Sprintf("the world has no type %.80q", name)}
 }
 
-// matcherFor returns nil if no entity of the type can match. An error says that the criteria make no sense for it.
+// matcherFor compiles the criteria for one type. It returns nil if no entity of the type can match. An error means that
+// the criteria make no sense for the type, for example because they name a field that it lacks.
 func (c *criteria) matcherFor(t *entityType) (*matcher, error) {
 	p := &matcher{entityType: t}
 	if c.has != "" {
@@ -102,8 +105,8 @@ func (m missingFragment) Error() string {
 	return fmt.Sprintf("no type here has the fragment %.80q", m.fragment)
 }
 
-// moreTelling returns the better of two errors to show when no type makes sense of a request: that of the type that
-// came closest.
+// moreTelling picks the more helpful of two errors, for a request that makes sense for no type. It prefers the error of
+// the type that came closest to fitting the request.
 func moreTelling(a, b error) error {
 	closeness := func(err error) int {
 		if missing, ok := errors.AsType[describe.MissingField](err); ok {
@@ -117,7 +120,8 @@ func moreTelling(a, b error) error {
 	if a == nil || closeness(b) > closeness(a) {
 		return b
 	}
-	if x, ok := errors.AsType[describe.MissingField](a); ok && closeness(a) == closeness(b) { // then either's fields would do
+	// On a tie, suggest the fields of both types.
+	if x, ok := errors.AsType[describe.MissingField](a); ok && closeness(a) == closeness(b) {
 		y, _ := errors.AsType[describe.MissingField](b)
 		for _, name := range y.Choices {
 			if len(x.Choices) < 30 && !slices.Contains(x.Choices, name) {
@@ -139,13 +143,13 @@ func unquote(text string) string {
 
 var idInText = regexp.MustCompile(`\b\d+v\d+\b`)
 
-// hasText matches an ID anywhere in the text, as in a heading that was pasted, the slot of an ID, or a part of a name in
-// any letter case.
+// hasText returns the test for a search by text. An entity passes if the text contains its ID (as a pasted heading
+// does), or is the number of its slot, or is a part of its name in any letter case.
 func hasText(t *entityType, text string) test {
 	id, _ := ids.Parse(idInText.FindString(strings.ToLower(text)))
 	slot, err := strconv.ParseUint(text, 10, 32)
 	isSlot, part := err == nil, foldText(text)
-	bare := foldText(unquote(text)) // as the page shows a name, and so as it is copied
+	bare := foldText(unquote(text)) // the page shows names in quotation marks, so a copied name may have them
 	return func(row int) bool {
 		owner := t.Rows().Owners()[row]
 		if owner == id || isSlot && uint64(owner.Index()) == slot {

@@ -25,7 +25,7 @@ var (
 	conjunction = regexp.MustCompile(`^(?i:\s*,\s*|\s*&&\s*|\s+and\s+)`)
 )
 
-// parseFilter reads conditions that must all hold.
+// parseFilter parses a filter into its conditions, all of which must hold.
 func parseFilter(text string) (all []condition, err error) {
 	for rest := strings.TrimSpace(text); rest != ""; {
 		if len(all) > 0 {
@@ -48,7 +48,8 @@ func parseFilter(text string) (all []condition, err error) {
 	return all, nil
 }
 
-// holds reports whether the condition does for a value that is in the given order to the operand.
+// holds reports whether the condition is true for a value, given how the value compares with the operand: order is
+// negative if the value is less, zero if it is equal, and positive if it is greater.
 func (c condition) holds(order int) bool {
 	switch c.operator {
 	case "<":
@@ -119,8 +120,8 @@ func hasTextKey(t *plan.Type) bool {
 	return isText || t.Go.Kind() == reflect.Interface
 }
 
-// operandKey reads the operand as a value of the path's type. It is loose if it is a number that the type cannot hold,
-// such as 2.5 for an integer.
+// operandKey parses the operand as a value of the type at the end of the path. loose is true if the operand is a number
+// that the type cannot hold, such as 2.5 for an integer. The comparison is then made between float64s.
 func (c condition) operandKey(p *describe.Path) (k describe.Key, loose bool, err error) {
 	s := p.End
 	switch {
@@ -131,7 +132,7 @@ func (c condition) operandKey(p *describe.Path) (k describe.Key, loose bool, err
 		}
 		return describe.KeyOf(plan.ValueOf(reflect.ValueOf(&t).Elem())), false, err
 	case s.Kind == plan.Slice || s.Kind == plan.Map || s.Kind == plan.Array:
-		s = plan.For[int]() // its length
+		s = plan.For[int]() // a list or a map is compared by its length
 	case len(p.Parts()) > 0:
 		return k, false, fmt.Errorf("it has parts; compare one of %s", strings.Join(p.Parts(), ", "))
 	case !describe.CanParse(s):

@@ -15,28 +15,29 @@ import (
 )
 
 const (
-	// listLength is how many entities a list has at most. The page keeps that list while the user pages through it, so
-	// that nothing is skipped or repeated.
+	// listLength is the most entities that a search lists. The browser keeps the list while the user pages through it,
+	// so that no entity is skipped or repeated.
 	listLength = 1000
-	// sortedBytes is how much of a text decides the order.
+	// sortedBytes is how many leading bytes of a text count for sorting.
 	sortedBytes = 128
 )
 
-// A finder lists the first entities that meet some criteria, and counts all. It may be spread over several polls. It
-// goes by slot, and not by row, so it meets each entity that lives throughout exactly once, whatever Flush moves
-// meanwhile.
+// A finder runs one search. It lists the first listLength entities that meet the criteria, and counts all that do. The
+// search may be spread over several polls. It scans by ID slot and not by row, because a Flush between two polls can
+// move rows. So it meets each entity that is alive throughout the search exactly once.
 type finder struct {
 	in *Inspector
 	criteria
 
 	isPlanned         map[*world.Table]bool
-	byNumber          []*matcher // by the numbers of their tables; nil where nothing can match
-	senseless, noSort error      // why the criteria, or the order, make no sense for any type so far
-	sensible, sorts   bool
+	byNumber          []*matcher // indexed by table number; nil where no entity can match
+	senseless, noSort error      // the best error so far about the criteria, and about the sort field
+	// sensible is set once the criteria make sense for some type, and sorts once some type has the sort field.
+	sensible, sorts bool
 
-	blocks, scanned int     // of slots
-	best            []entry // the first so far, and then some that have come since they were sorted
-	last            *entry  // of those first, once there are enough
+	blocks, scanned int     // how many blocks of slots there are, and how many have been scanned
+	best            []entry // the entries that keepBest kept, followed by the unsorted entries found since
+	last            *entry  // the last entry that keepBest kept; nil until the list is full
 	listing
 }
 
@@ -45,11 +46,11 @@ type listing struct {
 	Total int        `json:"total"`
 	Frame uint64     `json:"frame"`
 	IDs   []store.ID `json:"ids"`
-	// Table has the first page. It is filled right after the scan, before short-lived entities can die.
+	// Table holds the first page of rows. It is filled right after the scan, before short-lived entities can die.
 	Table *table `json:"table"`
 }
 
-// An entry is an entity with what it is sorted by.
+// An entry is an entity with its sort key.
 type entry struct {
 	describe.Key
 	ID store.ID
@@ -68,9 +69,11 @@ func (f *finder) advance(deadline *budget) (any, error) {
 		}
 		f.blocks = f.in.inside().Slots()/blockSize + 1
 	}
+	// A sorted search visits the blocks in a scattered order. Values often rise with the slot, and in slot order each
+	// new entry could then push an earlier entry out of the list.
 	stride := uint64(1)
-	if f.sort != "" { // values often rise with the slot, and in that order each would push another out of the list
-		stride = 2654435761 // a prime, so every block has its turn
+	if f.sort != "" {
+		stride = 2654435761 // a prime, so every block is visited exactly once
 	}
 	for pace := (pacer{deadline: deadline}); f.scanned < f.blocks; f.scanned++ {
 		if pace.isLate(0) {
@@ -102,7 +105,7 @@ func (f *finder) keepBest() {
 
 const blockSize = 64
 
-// scan goes through one block of slots, and returns how much work that was.
+// scan examines one block of slots, and returns the work that it did, in the units of readCost.
 func (f *finder) scan(block int) (work int) {
 	for slot := block * blockSize; slot < (block+1)*blockSize; slot++ {
 		work++
@@ -123,7 +126,7 @@ func (f *finder) scan(block int) (work int) {
 	return work
 }
 
-// plan looks at the types, and reports whether it has seen all.
+// plan compiles the criteria for each type. It reports whether it got through all the types within the budget.
 func (f *finder) plan(deadline *budget) (ready bool, err error) {
 	types, ready := f.in.types(deadline)
 	if !ready {
@@ -207,7 +210,8 @@ func sortable(text string) string {
 	})
 }
 
-// relevance orders what a search by text finds: an exact name or the ID first, and then the others by name.
+// relevance returns the sort text for a result of a search by text. Matches of the exact name or of the ID come first,
+// and the other matches follow by name.
 func (f *finder) relevance(p *matcher, row int) string {
 	var name string
 	if p.names != nil {
@@ -219,7 +223,7 @@ func (f *finder) relevance(p *matcher, row int) string {
 	return sortable(name)
 }
 
-// order puts what is missing last in either direction.
+// order compares two entries. Entries with a missing key come last, whether the sort is ascending or descending.
 func (f *finder) order(a, b *entry) int {
 	switch order := a.Compare(&b.Key); {
 	case a.Missing && !b.Missing:

@@ -13,7 +13,8 @@ import (
 	"github.com/entities/entities/store"
 )
 
-// isUnissued reports whether no entity can have had an ID. After a load that is not known of every slot.
+// isUnissued reports whether it is certain that no entity has ever had the ID. After a load, the history of some slots
+// is unknown, and the result for them is false.
 func (in *Inspector) isUnissued(id ids.ID) bool {
 	slots := in.inside().AllSlots()
 	if id.Generation() == 0 || uint(id.Index()) >= uint(len(slots)) {
@@ -29,10 +30,10 @@ type historyAnswer struct {
 	Replaced bool        `json:"replaced"`
 	Unissued bool        `json:"unissued"`
 	Moments  []*moment   `json:"moments"`
-	Lost     []store.ID  `json:"lost"` // the entities that its moments refer to, and that have died unrecorded
+	Lost     []store.ID  `json:"lost"` // entities that the moments refer to, and that died with no record
 }
 
-// history selects an entity, and answers with its moments from a frame on.
+// history selects an entity, and answers with its recorded moments, starting at the frame in the parameter "from".
 func (in *Inspector) history(r *http.Request) (task, error) {
 	id, err := ids.Parse(r.URL.Query().Get("id"))
 	if err != nil {
@@ -60,7 +61,8 @@ func (in *Inspector) history(r *http.Request) (task, error) {
 	}, nil
 }
 
-// lostLinks also keeps the records of the other dead from being crowded out, since the page has links to them.
+// lostLinks returns the dead entities that a record refers to and that have no record of their own. As a side effect it
+// refreshes the records of the other dead entities, so that they are not evicted while the page has links to them.
 func (in *Inspector) lostLinks(r *record) (lost []store.ID) {
 	isSeen := map[ids.ID]bool{}
 	for _, m := range r.moments {
@@ -74,7 +76,7 @@ func (in *Inspector) lostLinks(r *record) (lost []store.ID) {
 	return lost
 }
 
-// entity answers with an entity as it is now, and follows it in case it is selected next.
+// entity answers with an entity's present state. It also starts recording the entity, in case the user selects it next.
 func (in *Inspector) entity(r *http.Request) (task, error) {
 	id, err := ids.Parse(r.URL.Query().Get("id"))
 	return func(*budget) (any, error) {

@@ -35,7 +35,8 @@ func (in *Inspector) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 	w.Header().Set("Cache-Control", "no-store")
 	w.Header().Set("Entities-Run", in.run)
 	switch {
-	case !isLoopback((&url.URL{Host: r.Host}).Hostname()): // or another site could point its own name at this machine
+	// This stops DNS rebinding, in which another site points its own name at this machine.
+	case !isLoopback((&url.URL{Host: r.Host}).Hostname()):
 		http.Error(w, "this page answers only to localhost", http.StatusForbidden)
 	case len(r.URL.RawQuery) > maxQueryBytes:
 		http.Error(w, "the query is too long", http.StatusRequestURITooLong)

@@ -1,5 +1,5 @@
-// Package live serves a web page that is a debugger for a running game's world. It has tables to sort and filter,
-// any entity in full with its recent history, a map, and the means to pause the game and step it.
+// Package live serves a web page that is a debugger for a running game's world. The page has tables of entities to sort
+// and filter, a full view of any entity with its recent history, a map, and controls to pause and step the game.
 //
 //	inspector, err := live.Listen(w, "localhost:8080")
 //	...
@@ -10,10 +10,9 @@
 //		inspector.Poll()
 //	}
 //
-// The world is touched only inside [Inspector.Poll]. The page is embedded in the
-// program and loads nothing from elsewhere. It has no login, so it is for this
-// machine only: requests whose Host is not a loopback name or address are refused,
-// and so are writes from another origin.
+// The inspector touches the world only inside [Inspector.Poll]. The page is embedded in the program and loads nothing
+// from elsewhere. The page has no login, so it is for the local machine only: the inspector refuses requests whose Host
+// is not a loopback name or address, and refuses writes from another origin.
 package live
 
 import (
@@ -30,13 +29,13 @@ import (
 	"github.com/entities/entities/store"
 )
 
-// An Inspector is the page of one world, as an [http.Handler]. To serve it below
-// a path, mount it with [http.StripPrefix] at a path that ends in a slash.
+// An Inspector serves the debugging page for one world. It is an [http.Handler]. To serve the page below a path, mount
+// the Inspector with [http.StripPrefix] at a path that ends in a slash.
 type Inspector struct {
 	world    *store.World
 	editable bool
 	noWait   bool
-	run      string // tells this inspector from any other that has had its address
+	run      string // a random token, by which a page notices that the game has been restarted
 	started  time.Time
 	handler  http.Handler
 	server   *http.Server
@@ -44,15 +43,15 @@ type Inspector struct {
 	url      string
 
 	queue chan *job
-	polls atomic.Uint64 // also counts the turns of a Poll that holds the game
+	polls atomic.Uint64 // calls of Poll, plus the iterations of hold while the game is paused
 	pause pause
 
 	// Only Poll touches these.
 	running   []*job
 	catalog   catalog
 	recorder  recorder
-	flushes   uint64 // the world's count, when last seen to change
-	flushedAt uint64 // the frame then
+	flushes   uint64 // the world's count of flushes, as of the last Poll
+	flushedAt uint64 // the frame in which that count last changed
 }
 
 // An Option configures [New] and [Listen].
@@ -61,11 +60,11 @@ type Option struct{ editable, noWait bool }
 // Editable lets the page set fields, despawn entities and pause the game. Without it the page only reads.
 func Editable() Option { return Option{editable: true} }
 
-// NoWait keeps [Inspector.Poll] from blocking while the game is paused. The game must then ask
-// [Inspector.Paused] and skip its systems itself, so a window can go on drawing.
+// NoWait keeps [Inspector.Poll] from blocking while the game is paused, so that a window can go on drawing. The game
+// must then check [Inspector.Paused] and skip its systems itself.
 func NoWait() Option { return Option{noWait: true} }
 
-// New returns an inspector of w, for the caller to serve.
+// New returns an inspector of w. It starts no server: the caller must serve the inspector as an [http.Handler].
 func New(w *store.World, options ...Option) *Inspector {
 	in := &Inspector{world: w, queue: make(chan *job, maxJobs), run: rand.Text()[:8], started: time.Now()}
 	for _, option := range options {
@@ -76,8 +75,8 @@ func New(w *store.World, options ...Option) *Inspector {
 	return in
 }
 
-// Listen returns an inspector of w that serves itself at addr, such as
-// "localhost:8080". Port 0 picks a free one. An address that is not loopback is an error.
+// Listen returns an inspector of w, and starts an HTTP server for it at addr, such as "localhost:8080". Port 0 picks a
+// free port. An address that is not loopback is an error.
 func Listen(w *store.World, addr string, options ...Option) (*Inspector, error) {
 	host, port, err := net.SplitHostPort(addr)
 	if err != nil || !isLoopback(host) {
@@ -99,7 +98,8 @@ func Listen(w *store.World, addr string, options ...Option) (*Inspector, error) 
 	in.served = make(chan struct{})
 	go func() {
 		defer close(in.served)
-		_ = in.server.Serve(listener) // ends at Close, and closes the listener even if that came first
+		// Serve returns at Close. It closes the listener even if Close was called before Serve.
+		_ = in.server.Serve(listener)
 	}()
 	return in, nil
 }
@@ -112,8 +112,8 @@ func isLoopback(host string) bool {
 // URL returns the address of the page, or "" if the inspector was made by [New].
 func (in *Inspector) URL() string { return in.url }
 
-// Close lets a paused game go on, for good. It stops the server that [Listen] started, if any, and frees
-// its port. Any goroutine may call it, and Poll may still be called afterwards.
+// Close resumes a paused game, and keeps the page from pausing it again. It stops the server that [Listen] started, if
+// any, and frees its port. Any goroutine may call Close, and Poll may still be called afterwards.
 func (in *Inspector) Close() error {
 	in.pause.closed.Store(true)
 	if in.server == nil {

@@ -16,12 +16,12 @@ const maxPoints = 6000
 // A worldMap is the positions of the entities, gathered over one poll or a few.
 type worldMap struct {
 	in                       *Inspector
-	left, top, right, bottom float32 // of what is in view
+	left, top, right, bottom float32 // the bounds of the visible area
 	zoom                     float64 // how many times the view fits the world's area
 
-	pending []*entityType // those of the last layers
-	row     int           // in pending[0]
-	below   uint64        // an entity is in the sample if its ID is scrambled to less
+	pending []*entityType // the types still to scan, which belong to the last len(pending) Layers
+	row     int           // the next row to scan in pending[0]
+	below   uint64        // an entity is in the sample if scramble(id) < below
 	points  int
 
 	Total  int     `json:"total"`
@@ -46,8 +46,8 @@ func (in *Inspector) sample(r *http.Request) (task, error) {
 	return m.advance, nil
 }
 
-// scramble gives 32 bits that have nothing to do with the order of spawning. Taking every nth row would show one team
-// of two that take turns.
+// scramble hashes an ID to 32 bits that are unrelated to the order of spawning. The map samples by this hash and not by
+// taking every nth row, which could show only one of two teams that spawn alternately.
 func scramble(id ids.ID) uint64 {
 	x := (uint64(id.Index())<<32 | uint64(id.Generation())) * 0x9e3779b97f4a7c15
 	return (x ^ x>>29) * 0xbf58476d1ce4e5b9 >> 32
@@ -69,7 +69,7 @@ func (m *worldMap) advance(deadline *budget) (any, error) {
 	}
 	for pace := (pacer{deadline: deadline}); len(m.pending) > 0; m.pending, m.row = m.pending[1:], 0 {
 		t, below := m.pending[0], m.below
-		if t.Rows().Live() <= 100 { // the few, such as the players, are the most interesting
+		if t.Rows().Live() <= 100 { // show all of a rare type, such as the players, since those matter most
 			below = 1 << 32
 		}
 		for owners := t.Rows().Owners(); m.row < len(owners) && m.points < 4*maxPoints; m.row++ {

@@ -10,33 +10,34 @@ import (
 )
 
 const (
-	// grace is how long the game stays paused with no sign of a page, which covers a reload.
+	// grace is how long the game stays paused with no sign of an open page. It is long enough to reload the page.
 	grace    = 2 * time.Second
 	maxSteps = 100_000
 )
 
-// A pause is whether the game may go on.
+// A pause holds the state that decides whether the game may play its next frame.
 type pause struct {
 	holding atomic.Bool // the next frame is not to be played
 	closed  atomic.Bool
 
-	// A page shows that it is open by its requests. A hidden tab makes hardly any, so it also keeps one open while it
-	// matters.
+	// An open page normally shows that it is there by making requests. A hidden tab makes hardly any, so while the game
+	// is paused or has traps, the page also keeps one request open (see stay). pages counts those requests.
 	pages    atomic.Int32
 	lastSeen atomic.Int64 // on the inspector's clock
 
 	// Only Poll touches these.
 	paused bool
-	steps  int // frames to play first
+	steps  int // frames left to play before the pause takes effect
 	reason string
 	traps  []*trap
 }
 
-// Paused reports whether the game is to skip its systems in this frame. It is false for one frame after each step.
-// A game needs it only with [NoWait]. Any goroutine may call it.
+// Paused reports whether the game should skip its systems in this frame. Each time that the page steps the game, Paused
+// is false for one frame. A game needs Paused only with [NoWait]. Any goroutine may call it.
 func (in *Inspector) Paused() bool { return in.pause.holding.Load() && !in.pause.closed.Load() }
 
-// clock is never 0, even where time moves in steps.
+// clock returns the time since the inspector was made. The result is never 0, even where the system's clock is coarse,
+// because the time 0 stands for "never".
 func (in *Inspector) clock() time.Duration { return time.Since(in.started) + 1 }
 
 func (in *Inspector) sawPage() { in.pause.lastSeen.Store(int64(in.clock())) }
@@ -51,7 +52,7 @@ func (in *Inspector) unseenFor() time.Duration {
 
 func (p *pause) inUse() bool { return p.paused || len(p.traps) > 0 }
 
-// afterFrame counts a step, and springs the traps.
+// afterFrame counts off one step, and pauses the game if a trap has fired.
 func (in *Inspector) afterFrame() {
 	p := &in.pause
 	p.steps = max(0, p.steps-1)
@@ -60,7 +61,8 @@ func (in *Inspector) afterFrame() {
 	}
 }
 
-// settlePause decides about the next frame, and reports whether that has to wait.
+// settlePause decides whether the next frame has to wait, and returns that decision. It lifts the pause and the traps
+// if the inspector is closed or no page is open.
 func (in *Inspector) settlePause() bool {
 	p := &in.pause
 	if p.inUse() && (p.closed.Load() || in.unseenFor() > grace) {
@@ -75,7 +77,7 @@ func (in *Inspector) settlePause() bool {
 type command struct {
 	intent
 	Paused bool `json:"paused"`
-	Steps  int  `json:"steps"` // frames to play before the pause, after any that are due
+	Steps  int  `json:"steps"` // frames to play before pausing, in addition to any that are pending
 }
 
 func (in *Inspector) control(r *http.Request) (task, error) {
@@ -99,13 +101,13 @@ func (in *Inspector) control(r *http.Request) (task, error) {
 	}), nil
 }
 
-// stay holds a request for as long as its page is open.
+// stay keeps a request open for as long as its page is open, which tells the inspector that the page is there.
 func (in *Inspector) stay(w http.ResponseWriter, r *http.Request) {
 	in.pause.pages.Add(1)
 	defer in.pause.pages.Add(-1)
 	defer in.sawPage()
 	control := http.NewResponseController(w)
-	_ = control.SetWriteDeadline(time.Time{}) // if the server has no such thing, there is none to lift
+	_ = control.SetWriteDeadline(time.Time{}) // an error means that there is no deadline to lift
 	_ = control.Flush()
 	for tick := time.Tick(grace); !in.pause.closed.Load(); {
 		select {
@@ -116,7 +118,8 @@ func (in *Inspector) stay(w http.ResponseWriter, r *http.Request) {
 	}
 }
 
-// pulse answers without Poll, so the page can tell a game that does not poll from a process that is stopped.
+// pulse answers without waiting for Poll, so that the page can tell a game that does not poll from a process that is
+// stopped.
 func (in *Inspector) pulse(w http.ResponseWriter, _ *http.Request) {
 	w.Header().Set("Content-Type", "application/json")
 	_ = json.NewEncoder(w).Encode(struct { // which fails only if the client has gone

@@ -15,42 +15,43 @@ import (
 const (
 	pollBudget = 500 * time.Microsecond // after which Poll starts no more work
 	maxJobs    = 32
-	patience   = 2 * time.Second // with a game that does not poll
+	patience   = 2 * time.Second // how long a request waits for a game that does not poll
 	maxWait    = time.Minute
 	// forgetAfter is how long the records are kept once no page is open.
 	forgetAfter = 5 * time.Minute
 )
 
-// A budget is what one Poll may spend. It counts steps as well, since on some systems the clock moves only once a
-// frame.
+// A budget is the time that one Poll may spend. It also limits the number of steps, because on some systems the clock
+// advances only once a frame.
 type budget struct {
 	until time.Time
 	steps int
 }
 
-// maxStepsPerPoll is a few times what fits the time, for steps of the usual size.
+// maxStepsPerPoll is a few times the number of typical steps that fit in pollBudget.
 const maxStepsPerPoll = 128
 
 func newBudget() *budget { return &budget{until: time.Now().Add(pollBudget)} }
 
-// isSpent is called after each step.
+// isSpent counts one step, and reports whether the budget is used up. Call it after each step.
 func (b *budget) isSpent() bool {
 	b.steps++
 	return b.steps > maxStepsPerPoll || time.Now().After(b.until)
 }
 
-// A task is the part of a request that touches the world. It works until about
-// the deadline, and returns a result or an error, or neither to be called again.
-// The result must share no memory that the game writes.
+// A task is the part of a request that touches the world, and so must run inside Poll. A task works until about the
+// deadline. It returns a result or an error when it is done, and (nil, nil) if it needs to be called again. The result
+// must share no memory that the game writes.
 type task func(deadline *budget) (result any, err error)
 
+// A job is a task that an HTTP handler has queued for Poll, with its outcome.
 type job struct {
 	task task
-	// urgent is set for a write, which has a deadline. Behind long reads it would wait a frame for each, and in a slow
-	// game miss that.
+	// urgent is set for a write, which goes ahead of the reads because it has a deadline. Behind long reads a write
+	// would wait one frame for each read, and in a slow game it would miss its deadline.
 	urgent bool
-	// owned is set while Poll runs the task, and for good once the request has given up.
-	// So a write that was reported as failed is never made later.
+	// owned is set while Poll runs the task, and is set permanently once the request has given up. So a write that was
+	// reported as failed is never made later.
 	owned atomic.Bool
 	done  chan struct{}
 
@@ -61,9 +62,11 @@ type job struct {
 // Poll answers the page's requests. Call it once a frame, from the goroutine that
 // runs the game, at a time when the world may be changed.
 //
-// With no page open it does next to nothing. Otherwise it starts no more work after half a millisecond, and
-// leaves the rest of a long search to later calls. It never waits for the network. But while the page has
-// the game paused, Poll does not return, unless the inspector has [NoWait]. It goes on answering the page.
+// With no page open, Poll does next to nothing. Otherwise it starts no new work after half a millisecond, and leaves
+// the rest of a long search to later calls. It never waits for the network.
+//
+// While the page has the game paused, Poll blocks and keeps answering the page, unless the inspector was made with
+// [NoWait].
 func (in *Inspector) Poll() {
 	in.polls.Add(1)
 	played := !in.pause.holding.Load()
@@ -93,7 +96,7 @@ func (in *Inspector) Poll() {
 
 func (in *Inspector) inside() *world.World { return (*world.World)(in.world) }
 
-// hold answers the page until the game may go on.
+// hold blocks, and answers the page's requests, until the game may go on.
 func (in *Inspector) hold() {
 	check := time.NewTicker(20 * time.Millisecond)
 	defer check.Stop()
@@ -108,11 +111,11 @@ func (in *Inspector) hold() {
 		in.polls.Add(1)
 		in.recorder.now = in.clock()
 		in.work(newBudget())
-		runtime.Gosched() // where there is one thread, a long search would otherwise keep the server from it
+		runtime.Gosched() // with only one thread, a long search would otherwise starve the HTTP server
 	}
 }
 
-// work advances the requests that are waiting, and always at least one.
+// work advances the waiting jobs until the budget is spent. It advances at least one job, if there is any.
 func (in *Inspector) work(deadline *budget) {
 	for len(in.queue) > 0 && len(in.running) < maxJobs {
 		in.admit(<-in.queue)
@@ -120,7 +123,7 @@ func (in *Inspector) work(deadline *budget) {
 	for range len(in.running) {
 		j := in.running[0]
 		if in.running = slices.Delete(in.running, 0, 1); !j.advance(deadline) {
-			in.running = append(in.running, j) // behind the others, so that a search starves none
+			in.running = append(in.running, j) // go to the back, so that a long search starves no other job
 		}
 		if deadline.isSpent() {
 			break
@@ -128,7 +131,7 @@ func (in *Inspector) work(deadline *budget) {
 	}
 }
 
-// admit puts a job last, or if it is urgent, after the others that are.
+// admit adds a job to the end of the running list. An urgent job goes ahead of all the jobs that are not urgent.
 func (in *Inspector) admit(j *job) {
 	at := len(in.running)
 	for j.urgent && at > 0 && !in.running[at-1].urgent {
@@ -160,7 +163,8 @@ var (
 	errTooSlow       = failure{http.StatusServiceUnavailable, "the game is not responding in time: it calls Poll too rarely for this search"}
 )
 
-// await has Poll run a task, and waits for as long as the game keeps polling.
+// await queues a task for Poll and waits for its result. It gives up if the game stops polling, if the request is
+// cancelled, or after maxWait.
 func (in *Inspector) await(r *http.Request, t task) (any, error) {
 	j, queue := &job{task: t, urgent: r.Method == http.MethodPost, done: make(chan struct{})}, in.queue
 	ctx, cancel := context.WithTimeoutCause(r.Context(), maxWait, errTooSlow)
@@ -184,7 +188,8 @@ func (in *Inspector) await(r *http.Request, t task) (any, error) {
 	}
 }
 
-// abandon takes the job from Poll. If Poll is at work on it, that is given time to finish.
+// abandon withdraws the job, so that Poll will not run it. If Poll is running the job at this moment, abandon gives it
+// time to finish, and returns the job's result if it does.
 func (j *job) abandon(reason error) (any, error) {
 	for giveUp := time.Now().Add(patience); !j.owned.CompareAndSwap(false, true) && time.Now().Before(giveUp); {
 		select {
@@ -196,13 +201,13 @@ func (j *job) abandon(reason error) (any, error) {
 	return nil, reason
 }
 
-// A pacer looks at the clock only now and then, since that takes longer than most steps of a scan.
+// A pacer checks the budget only now and then, because reading the clock takes longer than most steps of a scan.
 type pacer struct {
 	deadline *budget
 	work     int
 }
 
-// readCost is the work of reading a value of an entity, against 1 for passing it over.
+// readCost is the work of reading one value of an entity, in units where skipping an entity costs 1.
 const readCost = 64
 
 // isLate counts some work, and reports whether the deadline is known to have passed.

@@ -12,7 +12,7 @@ import (
 
 // A position says where an entity type keeps its two coordinates.
 type position struct {
-	path []plan.Field // from the entity to the value that has them; there may be none
+	path []plan.Field // the fields that lead from the entity to the value with the coordinates; may be empty
 	x, y plan.Field
 }
 
@@ -59,7 +59,7 @@ func findPosition(s *plan.Type) *position {
 	return found
 }
 
-// inside returns p, which may be nil, as seen from the struct that has the field f.
+// inside prepends the field f to the path of p, so that p starts from the struct that has f. p may be nil.
 func (p *position) inside(f plan.Field) *position {
 	if p != nil {
 		p.path = slices.Insert(p.path, 0, f)
@@ -69,7 +69,9 @@ func (p *position) inside(f plan.Field) *position {
 
 func isNumber(s *plan.Type) bool { return s.Structure.Kind.IsReal() }
 
-// coordinates finds two numbers in s, outside sidecars: its own if it is a place, or else those of a place in it.
+// coordinates finds a pair of coordinates in the type s, without looking into sidecars. If isPlace is set, s may itself
+// be a position, and its own X and Y (or first two elements) count. Otherwise, or if s has none, the coordinates come
+// from a field inside s whose name or type suggests a position.
 func coordinates(s *plan.Type, isPlace bool) (found *position) {
 	if isPlace && s.Structure.Kind == plan.Array && s.Len >= 2 && isNumber(s.Elem) {
 		return &position{x: plan.Field{Type: s.Elem}, y: plan.Field{Type: s.Elem, Offset: s.Elem.Size}}
@@ -81,7 +83,7 @@ func coordinates(s *plan.Type, isPlace bool) (found *position) {
 	if x, y := number("x"), number("y"); isPlace && x >= 0 && y >= 0 {
 		return &position{x: fields[x], y: fields[y]}
 	}
-	// A field's own name counts first, so that Position beats Target Position.
+	// A field's name counts before its type's name, so that the field `Position` wins over the field `Target Position`.
 	for _, f := range fields {
 		if found == nil && positionLike.MatchString(f.Name) {
 			found = coordinates(f.Type, true).inside(f)

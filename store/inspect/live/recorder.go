@@ -15,10 +15,10 @@ const (
 	valuesPerEntity = 600
 	keptFrames      = 300
 	maxRecords      = 2048
-	maxHistories    = 16 // of entities that were selected, besides those that have traps
-	maxSelected     = 4  // by all pages together, likewise
-	maxGlimpses     = 32 // in one frame, whatever the clock says
-	maxLinks        = 32 // how many of the entities that one refers to are recorded with it
+	maxHistories    = 16 // histories kept of once-selected entities, not counting entities with traps
+	maxSelected     = 4  // entities recorded in every frame, over all pages, not counting entities with traps
+	maxGlimpses     = 32 // unselected entities recorded in one frame, even if there is time for more
+	maxLinks        = 32 // how many of the entities that an entity refers to are recorded with it
 
 	// attention is how long a record is kept up to date after a page last asked about it.
 	attention = 5 * time.Second
@@ -26,21 +26,23 @@ const (
 	glimpseBudget = pollBudget / 5
 )
 
-// A recorder keeps the values of each entity that a page offers, so that one which dies before it is clicked can still
-// be opened. A selected entity is recorded in every frame. The others take turns, and only their last values are kept.
-// A record outlasts its entity and the page's attention, until newer ones crowd it out.
+// A recorder keeps the values of each entity that a page shows or links to, so that the user can still open an entity
+// that dies before it is clicked. A selected entity is recorded in every frame. The other entities are recorded in
+// rotation, and only their latest values are kept. A record stays after its entity has died and after the page has
+// stopped asking about it, until newer records evict it.
 type recorder struct {
 	world   *world.World
 	catalog *catalog
-	frame   uint64        // how many the game has played
-	now     time.Duration // on the inspector's clock, as of the work at hand; above 0
+	frame   uint64        // how many frames the game has played
+	now     time.Duration // the inspector's clock when the current work began; above 0
 
 	byID      map[ids.ID]*record
-	attended  []*record // those that take turns, next first
-	histories []*record // those that have been selected
+	attended  []*record // the records that are updated in rotation, with the next one first
+	histories []*record // the records of entities that have been selected
 }
 
-// An identity says which entity is meant. A load or a rollback may give its ID to another.
+// An identity names one particular entity. An ID alone is not enough, because a load or a rollback may give the ID to a
+// different entity.
 type identity struct {
 	id    ids.ID
 	birth world.Birth
@@ -51,6 +53,7 @@ func (e identity) isAlive(w *world.World) bool { return w.Alive(e.id) && w.Birth
 // isReplaced reports whether another entity has the ID now.
 func (e identity) isReplaced(w *world.World) bool { return w.Alive(e.id) && !e.isAlive(w) }
 
+// A record is what the recorder has kept of one entity.
 type record struct {
 	identity
 	askedAt, selectedAt time.Duration
@@ -60,7 +63,7 @@ type record struct {
 	moments             []*moment // oldest first, and at most one for each frame
 }
 
-// A moment is an entity after one frame. It never changes.
+// A moment is the state of an entity after one frame. A moment never changes once it is made.
 type moment struct {
 	Frame uint64 `json:"frame"`
 	describe.Whole
@@ -69,7 +72,8 @@ type moment struct {
 	links []ids.ID
 }
 
-// identify returns the entity that has an ID now, or had it when it was recorded, unless a request says which is meant.
+// identify returns the entity that a request means by an ID. If the request gave a birth, that decides. Otherwise it
+// means the entity that has the ID now or, if the ID is dead, the entity that was recorded under it.
 func (rec *recorder) identify(id ids.ID, birth *world.Birth) identity {
 	switch r := rec.byID[id]; {
 	case birth != nil:
@@ -80,13 +84,13 @@ func (rec *recorder) identify(id ids.ID, birth *world.Birth) identity {
 	return identity{id, rec.world.BirthOf(id)}
 }
 
-// follow returns the record of an entity, which it begins if need be.
+// follow returns an entity's record, creating it if needed, and adds the record to the rotation.
 func (rec *recorder) follow(e identity) *record {
 	r := rec.byID[e.id]
 	if r == nil || r.identity != e {
 		r = &record{identity: e}
 		if !e.isAlive(rec.world) {
-			return r // which will stay empty
+			return r // the entity is dead, so this record stays empty and is not kept
 		}
 		rec.makeRoom()
 		rec.byID[e.id] = r
@@ -99,7 +103,8 @@ func (rec *recorder) follow(e identity) *record {
 	return r
 }
 
-// makeRoom forgets the half of the records that were asked about longest ago, once there are too many.
+// makeRoom does nothing until there are maxRecords records. Then it evicts the half that were asked about longest ago,
+// except for records with a history.
 func (rec *recorder) makeRoom() {
 	if len(rec.byID) < maxRecords {
 		return
@@ -113,7 +118,7 @@ func (rec *recorder) makeRoom() {
 	rec.attended = slices.DeleteFunc(rec.attended, func(r *record) bool { return rec.byID[r.id] != r })
 }
 
-// offer records an entity whose values a page shows, and those that it refers to.
+// offer records an entity whose values a page shows, and the entities that it refers to.
 func (rec *recorder) offer(id ids.ID) {
 	r := rec.follow(rec.identify(id, nil))
 	wasOffered := rec.isRecent(r.offeredAt)
@@ -132,10 +137,10 @@ func (rec *recorder) glimpse(id ids.ID) *record {
 	return r
 }
 
-// isRecent is false for the time 0, which stands for never.
+// isRecent reports whether a time is within the period attention. The time 0 stands for never, and is not recent.
 func (rec *recorder) isRecent(then time.Duration) bool { return then > 0 && rec.now-then < attention }
 
-// choose has an entity recorded in every frame.
+// choose marks an entity as selected, so that it is recorded in every frame.
 func (rec *recorder) choose(e identity) *record {
 	r := rec.follow(e)
 	r.selectedAt, r.offeredAt = rec.now, rec.now
@@ -169,7 +174,8 @@ func (rec *recorder) take(r *record) {
 	}
 }
 
-// record follows a frame. An entity with a trap counts as selected, since its page may be hidden and ask nothing.
+// record updates the records after a frame. An entity with a trap counts as selected, because its page may be a hidden
+// tab that makes no requests.
 func (rec *recorder) record(traps []*trap) {
 	for _, t := range traps {
 		rec.choose(t.entity)

@@ -24,8 +24,8 @@ type summary struct {
 
 	Frame  uint64 `json:"frame"`
 	Paused bool   `json:"paused"`
-	Steps  int    `json:"steps"`  // left to play before it
-	Reason string `json:"reason"` // for the pause, if it was a trap
+	Steps  int    `json:"steps"`  // frames left to play before the pause
+	Reason string `json:"reason"` // why the game paused, if a trap paused it
 	Traps  []trap `json:"traps"`
 }
 
@@ -39,7 +39,8 @@ type typeSummary struct {
 	Layout layout `json:"layout,omitzero"`
 }
 
-// A layout never changes, so it is spelled out while the response is written, and not in Poll.
+// A layout marshals a type's layout. Layouts never change, so the work can be done while the response is written,
+// outside Poll.
 type layout struct{ *fragment.Layout }
 
 func (l layout) MarshalJSON() ([]byte, error) {

@@ -16,13 +16,14 @@ const (
 	valuesPerCell = 8
 	maxColumns    = 64
 
-	// These columns are not fields, which their names could not be.
+	// These columns do not show fields. The parentheses keep their names from clashing with a field's name.
 	typeColumn    = "(type)"
 	nameColumn    = "(name)"
 	throughColumn = "(through)"
 )
 
-// column returns the reader of one, which for a struct is that of its first field if leaf is set.
+// column returns the reader for the named column. If leaf is set and the column is a struct, the reader reads the
+// struct's first leaf field.
 func (t *entityType) column(name string, leaf bool) (*describe.Reader, error) {
 	if name == nameColumn && t.names != nil {
 		return t.names, nil
@@ -37,13 +38,13 @@ func (t *entityType) column(name string, leaf bool) (*describe.Reader, error) {
 	return p.In(t.Table), nil
 }
 
-// A table is some entities, as rows under the columns that suit the criteria which found them.
+// A table is one page of search results: a row for each entity, under columns that are chosen to suit the criteria.
 type table struct {
 	in *Inspector
 	criteria
 	pending  []ids.ID
 	matchers map[*entityType]*matcher
-	readers  map[*entityType][]*describe.Reader // beside Columns; nil where a type lacks one
+	readers  map[*entityType][]*describe.Reader // parallel to Columns; nil where a type lacks the column
 
 	Columns []string   `json:"columns"`
 	Rows    []tableRow `json:"rows"`
@@ -102,7 +103,8 @@ func (t *table) advance(deadline *budget) (any, error) {
 	return t, nil
 }
 
-// chooseColumns takes all the fields of one type. Across types it takes what the criteria name, and the position.
+// chooseColumns sets Columns. A table of one type shows all of that type's fields. A table across types shows the type,
+// the name, the position, and the fields that the criteria mention.
 func (t *table) chooseColumns(types []*entityType) {
 	t.Columns = []string{}
 	if only := t.in.catalog.byName[t.typ]; only != nil {
@@ -130,7 +132,7 @@ func (t *table) chooseColumns(types []*entityType) {
 	t.addColumns(types, t.sort, true)
 }
 
-// typesAsked is how many types are looked through for a column. More would hold up the game.
+// typesAsked is how many types are searched for a column. Searching more would hold up the game.
 const typesAsked = 200
 
 // firstField returns the first field of any type for which match is true, or nil.
@@ -143,8 +145,8 @@ func firstField(types []*entityType, match func(plan.Field) bool) *plan.Field {
 	return nil
 }
 
-// addColumns adds the columns for a path, as the first type that has it spreads it out. One that the user has typed may
-// be in any letter case.
+// addColumns adds the columns for a path, such as Position.X and Position.Y for Position. The first type that has the
+// path decides how it splits into columns. isTyped says that the user typed the path, so it may be in any letter case.
 func (t *table) addColumns(types []*entityType, name string, isTyped bool) {
 	if name == "" || name == "ID" {
 		return

@@ -7,7 +7,8 @@ import (
 	"github.com/entities/entities/internal/describe"
 )
 
-// A foldedText is something to search for, as the page shows it and in any letter case.
+// A foldedText is a search text, normalized so that it matches in any letter case, and matches characters as the page
+// displays them.
 type foldedText []rune
 
 func fold(r rune) rune {
@@ -22,7 +23,7 @@ func fold(r rune) rune {
 
 func foldRare(r rune) rune {
 	r = describe.Visible(r)
-	if unicode.IsSpace(r) { // they look alike, and a browser copies a no-break space as a plain one
+	if unicode.IsSpace(r) { // all spaces look alike, and a browser copies a no-break space as a plain space
 		return ' '
 	}
 	return unicode.ToLower(unicode.ToUpper(r))
@@ -38,7 +39,7 @@ func foldText(text string) (folded foldedText) {
 // searchedBytes is how much of a text is searched, so that a huge one cannot hold up the game.
 const searchedBytes = 1024
 
-// isIn makes no garbage, unlike strings.ToLower.
+// isIn reports whether text contains part. It does not allocate, as a search with strings.ToLower would.
 func (part foldedText) isIn(text string) bool {
 	text = text[:min(len(text), searchedBytes)]
 	for start, first := range text {

@@ -15,12 +15,13 @@ import (
 
 const maxTraps = 32
 
-// A trap pauses the game after the frame in which an entity dies, or before that one of its values changes.
+// A trap is a watchpoint on an entity. It pauses the game after the frame in which the entity dies or, if the trap has
+// a Key, after a frame in which that value of the entity changes.
 type trap struct {
 	ID     store.ID `json:"id"`
-	Key    string   `json:"key"` // of the value; empty for the entity's death
+	Key    string   `json:"key"` // the describe.Node.Key of the watched value; empty to watch only for death
 	entity identity
-	last   describe.Node // with the Text "gone" while the entity has no such value
+	last   describe.Node // the value as last seen; its Text is "gone" while the entity has no such value
 }
 
 func (in *Inspector) setTrap(r *http.Request) (task, error) {
@@ -65,7 +66,8 @@ func (in *Inspector) valueOf(t *trap) describe.Node {
 	return describe.Node{Text: "gone"}
 }
 
-// springTraps returns why the game is to pause, if it is. The traps of a dead entity end.
+// springTraps checks the traps, and returns the reason to pause the game, or "" if no trap has fired. It removes the
+// traps of dead entities.
 func (in *Inspector) springTraps() string {
 	var reasons []string
 	in.pause.traps = slices.DeleteFunc(in.pause.traps, func(t *trap) bool {
@@ -86,7 +88,8 @@ func (in *Inspector) springTraps() string {
 	return strings.Join(reasons, "; ")
 }
 
-// fromDifference cuts the start off two texts, if they differ only far behind that.
+// fromDifference shortens two texts that have a long common prefix, so that both start shortly before their first
+// difference.
 func fromDifference(a, b string) (string, string) {
 	const context = 20
 	x, y, alike := []rune(a), []rune(b), 0

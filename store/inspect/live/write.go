@@ -11,12 +11,12 @@ import (
 	"github.com/entities/entities/store"
 )
 
-// An intent is what a page adds to a write, so that it is made only when and where it was meant. Each part may be left
-// out.
+// An intent holds the conditions that a page attaches to a write, so that the write is not applied to a restarted game
+// (Run) or too late (Deadline). Each field may be left out.
 type intent struct {
 	Run string `json:"run"`
-	// Deadline is on the inspector's clock, in milliseconds. That runs on while the process is stopped, as at a
-	// breakpoint, and the request waits in a socket.
+	// Deadline is a time on the inspector's clock, in milliseconds. That clock keeps running while the process is
+	// stopped, as at a breakpoint, so a request that has waited in a socket meanwhile expires.
 	Deadline int64 `json:"deadline"`
 }
 
@@ -48,8 +48,8 @@ func (in *Inspector) write(meant intent, apply func() error) task {
 type change struct {
 	intent
 	ID     store.ID     `json:"id"`
-	Birth  *world.Birth `json:"birth"` // as the history has said, if the page says
-	Type   string       `json:"type"`  // that the page shows the entity as, if it says
+	Birth  *world.Birth `json:"birth"` // optional: the birth that the entity's history reported
+	Type   string       `json:"type"`  // optional: the type that the page shows the entity as
 	Path   string       `json:"path"`
 	Value  string       `json:"value"`
 	Quoted bool         `json:"quoted"`
