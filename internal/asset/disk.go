@@ -8,12 +8,12 @@ import (
 	"io/fs"
 )
 
-// A Disk is where the files are.
+// A Disk says where the files are, and how much of each to read.
 type Disk struct {
 	Files fs.FS
-	// Prefabs, unless nil, has the files that $like names.
+	// Prefabs holds the files that $like names. If it is nil, they are in Files.
 	Prefabs fs.FS
-	// MaxBytes is how much of a file a Loader accepts.
+	// MaxBytes is the size of the largest file that a Loader accepts.
 	MaxBytes int64
 }
 
@@ -43,10 +43,11 @@ func (d Disk) read(p path) content {
 	return content{data, err}
 }
 
-// contents has files that have been read.
+// contents holds the files that have been read.
 type contents map[path]content
 
-// includes reports whether c has some files with the same contents. It first reads any that it lacks.
+// includes reports whether c has every file in files, with the same bytes and the same error. A file that c lacks is
+// first read from disk and added to c.
 func (c contents) includes(files contents, disk Disk) bool {
 	for p, wanted := range files {
 		if _, isRead := c[p]; !isRead {

@@ -10,23 +10,23 @@ import (
 	"github.com/entities/entities/internal/world"
 )
 
-// An edition is a file as it was read once, with its prefabs. If that has failed, it has only the name, the files and
-// the error.
+// An edition is one version of a file, parsed together with its prefabs. If reading or parsing failed, only name, files
+// and err are set.
 type edition struct {
 	name       string
 	files      contents
 	err        error
 	isOutdated bool // a Reload has replaced it
 
-	// world has the entities, with no reference to any other. Merge copies them in the order of members, and each has the
-	// slot that is its place there.
+	// world holds the edition's entities, which refer to no entity outside it. Merge copies them in the order of
+	// members, and the slot of each entity's ID equals its index in members.
 	world   *world.World
 	members []member
 	roots   []place
-	labels  map[string]place // those that Instance.ID takes
+	labels  map[string]place // the labels that Instance.ID accepts, such as "guard/torch"
 }
 
-// A place is the number of a member in its edition, or none.
+// A place is an index into the members of an edition, or none.
 type place int
 
 const none place = -1
@@ -38,17 +38,19 @@ type member struct {
 	name       name
 	parent     place
 	children   []place
-	rank       int // among its siblings
+	rank       int // its index among its siblings
 	isDisabled bool
 }
 
-// A name is a member's label in the file that it is written in. The label is empty if it has none.
+// A name identifies a member by its label in the file that defines it, which may be a prefab. The label is empty if the
+// member has none.
 type name struct {
-	scope place // the root of that file's copy, if it is a prefab
+	scope place // if that file is a prefab, the root of this use of the prefab; otherwise none
 	label string
 }
 
-// readEdition reads only those files from the disk that are not known already.
+// readEdition reads and parses a file and its prefabs. It takes a file's bytes from known if they are there, and
+// otherwise from the disk.
 func readEdition(fileName string, disk Disk, known contents, load Loader) *edition {
 	e := &edition{name: fileName, files: contents{}}
 	open := func(p path) (io.ReadCloser, error) {
@@ -110,7 +112,7 @@ func (e *edition) take(loaded *world.World, labels level.Labels) {
 	}
 }
 
-// placeOf returns the place of the member with an ID in its edition's world.
+// placeOf returns a member's place, given its ID in the edition's world.
 func placeOf(id ids.ID) place {
 	if id.IsZero() {
 		return none

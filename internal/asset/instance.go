@@ -7,17 +7,19 @@ import (
 	"github.com/entities/entities/internal/world"
 )
 
-// An Instance is snapshot.Instance, which says what its methods do. A nil one has no entities.
+// An Instance implements snapshot.Instance. See that type for what the methods do. A nil Instance has no entities.
 type Instance struct {
 	world   *world.World
 	edition *edition
-	// members has in To the game's entity for each member of the edition. That may be dead, or zero if it was never
-	// spawned. It is the list that Merge returned, so that a spawn need not copy it.
+	// members[p].To is the game's entity for the member at place p. That ID may be dead, or zero if the member was
+	// never spawned. The slice has this type because it is the list that Merge returned, which saves a copy in each
+	// spawn.
 	members []ids.Pair
-	era     world.Era // in which those IDs were good
+	era     world.Era // the era in which the IDs in members were valid
 }
 
-// at returns the entity for a place, or the zero ID if there is none or a newcomer has its ID.
+// at returns the game's entity for a place. It returns the zero ID if there is none, or if a load or a rollback may
+// have given the ID to a different entity.
 func (i *Instance) at(p place) ids.ID {
 	if p == none || !i.era.StillNames(i.members[p].To) {
 		return ids.ID{}
@@ -25,7 +27,7 @@ func (i *Instance) at(p place) ids.ID {
 	return i.members[p].To
 }
 
-// Root returns the entity for the only root.
+// Root returns the game's entity for the edition's root, or the zero ID unless there is exactly one root.
 func (i *Instance) Root() ids.ID {
 	if i == nil || len(i.edition.roots) != 1 {
 		return ids.ID{}
@@ -60,5 +62,6 @@ func (i *Instance) hasLiving() bool {
 	return slices.ContainsFunc(i.members, func(m ids.Pair) bool { return i.era.Finds(m.To) })
 }
 
-// isDead is false for an instance of an empty file, which the designer may yet fill.
+// isDead reports whether all the instance's entities are dead. It is false for an instance of an empty file, since the
+// designer may still add entities to the file.
 func (i *Instance) isDead() bool { return len(i.members) > 0 && !i.hasLiving() }

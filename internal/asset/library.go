@@ -1,8 +1,10 @@
-// Package asset spawns files into a world, and brings what it has spawned up to date when the files change.
+// Package asset implements snapshot.Assets. It spawns files into a world, and updates the spawned entities when the
+// files change.
 //
-// An edition is a file as it was read once, with its prefabs. An Instance is a copy of an edition in the game's world.
-// When a file has a new edition, a match says which of the old entities are which of the new, and a patch made from that
-// is applied to each instance.
+// An edition is one version of a file, parsed together with its prefabs. The entities of an edition are its members,
+// and a member's place is its index. An Instance is a copy of an edition in the game's world. When a file gets a new
+// edition, a match pairs the old members with the new members, a patch lists the differences between them, and an
+// update applies the patch to each instance.
 package asset
 
 import (
@@ -17,25 +19,26 @@ import (
 // A Loader reads a file into an empty world.
 type Loader func(name string, src io.Reader, from level.Source, into *world.World) (level.Labels, error)
 
-// A Library is snapshot.Assets, which says what its methods do.
+// A Library implements snapshot.Assets. See that type for what the methods do.
 type Library struct {
 	world *world.World
 	disk  Disk
 	load  Loader
 
 	current map[string]*edition // by the file's name
-	// tried has the editions that a failed Reload has read, so that the next need not parse the same bytes again.
+	// tried holds the editions that a failed Reload has read, so that the next Reload need not parse the same bytes
+	// again.
 	tried map[string]*edition
-	read  contents // of all the files of the current editions
+	read  contents // the bytes of all the files that the current editions were read from
 
 	instances   []*Instance // in the order of their spawning; some may be dead
-	swept       int         // the length of that list after the last sweep
-	excess      int         // by how much that passed the number of entities, as instances of empty files can
+	swept       int         // len(instances) after the last sweep
+	excess      int         // how far swept exceeded the world's entity count; empty files can cause this
 	isBehind    bool        // some instance may be of an edition that is not current
 	isReloading bool
 }
 
-// NewLibrary returns one that has read nothing.
+// NewLibrary returns a Library that has read no file yet.
 func NewLibrary(w *world.World, disk Disk, load Loader) *Library {
 	return &Library{world: w, disk: disk, load: load, current: map[string]*edition{}, read: contents{}}
 }
@@ -54,15 +57,15 @@ func (l *Library) Spawn(name string) (*Instance, error) {
 	}
 	l.sweepIfDue()
 	instance := &Instance{world: l.world, edition: e, era: l.world.Era(), members: l.world.Merge(e.world).List}
-	if len(e.members) > 0 || isFirstUse { // the instances of an empty file never die, so they must not pile up
+	if len(e.members) > 0 || isFirstUse { // instances of an empty file never die, so only the first is tracked
 		l.instances = append(l.instances, instance)
 	}
-	l.isBehind = l.isBehind || e.isOutdated // by a Reload in a hook
+	l.isBehind = l.isBehind || e.isOutdated // a hook may have called Reload during the Merge
 	return instance, nil
 }
 
-// sweepIfDue forgets the dead instances, in constant time on average. It does so when the list has doubled, or when the
-// world has so few entities that most of the list must be dead.
+// sweepIfDue forgets the dead instances, in amortized constant time. It sweeps when the list has doubled since the last
+// sweep, or when the world has so few entities that most of the list must be dead.
 func (l *Library) sweepIfDue() {
 	const slack = 64
 	if len(l.instances) <= slack+2*min(l.swept, l.world.Len()+l.excess) {
@@ -103,7 +106,8 @@ func (l *Library) Reload() error {
 	return nil
 }
 
-// readAgain returns the latest edition of each file that is still wanted, and the first mistake.
+// readAgain returns the latest edition of each file, and the first error. It leaves out a file that is missing, or
+// whose prefab is missing, if no living instance uses the file.
 func (l *Library) readAgain() (latest map[string]*edition, err error) {
 	latest = make(map[string]*edition, len(l.current))
 	onDisk := contents{}
@@ -131,7 +135,8 @@ func (l *Library) isInUse(name string) bool {
 	return slices.ContainsFunc(l.instances, func(i *Instance) bool { return i.edition.name == name && i.hasLiving() })
 }
 
-// patchInstances goes through a copy of the list, since hooks may spawn.
+// patchInstances updates every living instance of an outdated edition. It loops over a copy of the list, because hooks
+// may spawn more instances.
 func (l *Library) patchInstances() {
 	updates := map[*edition]*update{}
 	for _, instance := range slices.Clone(l.instances) {

@@ -10,9 +10,9 @@ import (
 	"github.com/entities/entities/internal/plan"
 )
 
-// A match says which member of an old edition is which of a new one. Each has at most one counterpart.
+// A match pairs the members of an old edition with those of a new edition. Each member has at most one counterpart.
 type match struct {
-	oldOf, newOf []place // by the place in the other edition
+	oldOf, newOf []place // oldOf[new place] is the old place, newOf[old place] is the new place; or none
 }
 
 // A matcher makes a match.
@@ -27,10 +27,11 @@ type side struct {
 	prints []fingerprint
 }
 
-// A fingerprint tells whether a member is unchanged. Two that are equal by chance cost nothing but a worse match.
+// A fingerprint is a pair of hashes that tell whether a member is unchanged. A hash collision only makes the match
+// worse.
 type fingerprint struct {
 	own  uint64 // of the member's fields
-	tree uint64 // of those and of its descendants
+	tree uint64 // of the member's fields and of its descendants
 }
 
 func newMatch(before, after *edition) match {
@@ -46,7 +47,7 @@ func newMatch(before, after *edition) match {
 		m.pair(before.roots[0], after.roots[0])
 	}
 	m.pairUnlabelled(before.roots, after.roots)
-	for _, p := range after.topDown() { // so that its scope and its parent have been paired
+	for _, p := range after.topDown() { // top down, so that a member's scope and parent are paired before it is
 		if oldName, ok := m.oldName(after.members[p].name); ok {
 			if old, isFound := named[oldName]; isFound {
 				m.pair(old, p)
@@ -59,7 +60,8 @@ func newMatch(before, after *edition) match {
 	return m.match
 }
 
-// oldName returns what a name of the new edition would be in the old one, if it is a label and can be said there.
+// oldName translates a name from the new edition to the old edition. It returns false if the name has no label, or if
+// its scope has no counterpart.
 func (m *matcher) oldName(n name) (name, bool) {
 	if n.label == "" || n.scope == none {
 		return n, n.label != ""
@@ -67,7 +69,7 @@ func (m *matcher) oldName(n name) (name, bool) {
 	return name{m.oldOf[n.scope], n.label}, m.oldOf[n.scope] != none
 }
 
-// pair makes two members counterparts, unless either has one.
+// pair makes two members counterparts, unless either already has a counterpart.
 func (m *matcher) pair(before, after place) {
 	if m.newOf[before] == none && m.oldOf[after] == none {
 		m.newOf[before], m.oldOf[after] = after, before
@@ -93,7 +95,9 @@ func (s side) unlabelledByType(siblings []place) map[*plan.Type][]place {
 }
 
 func (m *matcher) pairOfOneType(olds, news []place) {
-	if len(olds) == len(news) { // Of three equal siblings, an edit of the second is not to shift the third.
+	// First pair the siblings that are unchanged and at the same index. Otherwise, with three equal siblings, an edit
+	// of the second would pair the old second with the new third.
+	if len(olds) == len(news) {
 		for i := range olds {
 			if m.before.prints[olds[i]] == m.after.prints[news[i]] {
 				m.pair(olds[i], news[i])
@@ -110,7 +114,7 @@ func (m *matcher) pairOfOneType(olds, news []place) {
 	}
 }
 
-// pairAlike pairs, in order, those that have no counterpart yet and are alike by a part of their fingerprints.
+// pairAlike pairs, in order, the members that have no counterpart yet and for which part returns the same hash.
 func (m *matcher) pairAlike(olds, news []place, part func(fingerprint) uint64) {
 	waiting := map[uint64][]place{}
 	for _, p := range unpaired(olds, m.newOf) {
@@ -130,8 +134,8 @@ func unpaired(some, counterparts []place) []place {
 	return slices.DeleteFunc(slices.Clone(some), func(p place) bool { return counterparts[p] != none })
 }
 
-// fingerprints returns those of all members. A reference counts as the labels of its target, since IDs shift from one
-// edition to the next.
+// fingerprints returns the fingerprint of each member. A reference is hashed as the path of labels of its target,
+// because IDs shift from one edition to the next.
 func fingerprints(e *edition, seed maphash.Seed) []fingerprint {
 	order := e.topDown()
 	paths := make([]uint64, len(order))
@@ -152,7 +156,7 @@ func fingerprints(e *edition, seed maphash.Seed) []fingerprint {
 	for _, p := range slices.Backward(order) {
 		m := &e.members[p]
 		encoded = codec.AppendBool(append(encoded[:0], m.value.Type.SavedName()...), m.isDisabled)
-		_ = fault.Catch(func() { // a value that fails to marshal makes a weaker fingerprint, and that is all
+		_ = fault.Catch(func() { // a value that fails to marshal only makes the fingerprint weaker
 			for _, f := range m.value.Type.EntityFields(plan.Saved) {
 				encoded = encoder.Field(encoded, f, m.value.Field(f))
 			}

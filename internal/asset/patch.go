@@ -13,18 +13,19 @@ type patch struct {
 	before, after *edition
 	match
 	changes []change // each parent before its children
-	gone    []place  // of the old edition: those without a counterpart
+	gone    []place  // the members of the old edition that have no counterpart
 }
 
 // A change is what has happened to one member of the new edition.
 type change struct {
 	place place
-	// was is the member's old value, with references to the new edition. It is Absent unless fields has any.
+	// was is the member's old value, with its references translated to the new edition's IDs. It is Absent if fields is
+	// empty.
 	was    plan.Value
-	fields []*plan.Field // that have another value
-	// isNew is set if the member has no counterpart, and isRetyped if that has another type.
+	fields []*plan.Field // the fields whose values have changed
+	// isNew is set if the member has no counterpart, and isRetyped if its counterpart has a different type.
 	isNew, isRetyped    bool
-	isMoved, isSwitched bool // it has another parent; it has been disabled or enabled
+	isMoved, isSwitched bool // isMoved: its parent has changed. isSwitched: it was disabled or enabled
 	isReordered         bool // the children that it has kept are in another order
 	gainsChildren       bool
 }
@@ -71,7 +72,7 @@ func (p *patch) compare(at place) change {
 	return c
 }
 
-// agree reports whether a place of the old edition and one of the new are counterparts, or are both none.
+// agree reports whether a place in the old edition and a place in the new edition are counterparts, or are both none.
 func (p *patch) agree(before, after place) bool {
 	if before == none || after == none {
 		return before == after
@@ -84,7 +85,8 @@ func (p *patch) wasChildOf(child, parent place) bool {
 	return p.oldOf[child] != none && p.agree(p.before.members[p.oldOf[child]].parent, parent)
 }
 
-// newID returns the ID in the new edition for one in the old. For a member that is gone, no reference there has it.
+// newID translates an ID from the old edition to the new edition. For a member that is gone, it returns an ID that
+// nothing in the new edition refers to, so that a reference to the member counts as changed.
 func (p *patch) newID(old ids.ID) ids.ID {
 	if counterpart := p.newOf[placeOf(old)]; counterpart != none {
 		return p.after.members[counterpart].id

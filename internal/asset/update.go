@@ -8,29 +8,30 @@ import (
 	"github.com/entities/entities/internal/world"
 )
 
-// An update applies a patch to one instance after another. It first makes all the changes that run no hooks, so that
-// every hook finds the instance whole, with its new entities in place and linked.
+// An update applies a patch to one instance after another. For each instance it first makes all the changes that run no
+// hooks. So every hook finds the instance complete, with its new entities in place and linked.
 type update struct {
 	*patch
 	world  *world.World
 	writer writer
 
-	// The rest is about the instance at hand, by the places of the new edition.
+	// The remaining fields describe the instance that is being updated. members and states are indexed by place in the
+	// new edition.
 	members []ids.Pair
 	states  []state
 	spawned []ids.Pair
 	doomed  []ids.ID
-	renewed map[ids.ID]ids.ID // the entities that are spawned anew, and their successors
+	renewed map[ids.ID]ids.ID // maps each entity that is being replaced to its replacement
 }
 
 // A state says what an update does with one entity.
 type state uint8
 
 const (
-	leftAlone state = iota // the game has despawned it, or turned it into another type
+	leftAlone state = iota // the game has despawned it or changed its type, or it is new and its parent is dead
 	kept
 	spawned
-	respawned // in the place of an entity that is still alive
+	respawned // spawned to replace a living entity whose type has changed in the file
 )
 
 func newUpdate(w *world.World, p *patch) *update {
@@ -74,13 +75,15 @@ func (u *update) apply(i *Instance) {
 	})
 }
 
-// isAsSpawned reports whether the entity for a place of the old edition is alive, and has the type that is there.
+// isAsSpawned reports whether the game's entity for a place in the old edition is alive, and still has the type that
+// the old edition gave it.
 func (u *update) isAsSpawned(i *Instance, old place) bool {
 	v := u.world.Value(i.at(old))
 	return !v.Absent() && v.Type == u.before.members[old].value.Type
 }
 
-// choose decides which entity a member is to be, and spawns a blank one if it needs that.
+// choose decides which of the game's entities stands for a member of the new edition, and spawns a blank entity if one
+// is needed.
 func (u *update) choose(i *Instance, c *change) state {
 	now, old := &u.after.members[c.place], i.at(u.oldOf[c.place])
 	u.members[c.place].To = old
@@ -108,8 +111,8 @@ func (u *update) choose(i *Instance, c *change) state {
 	return result
 }
 
-// link gives an entity its parent. That fails, and leaves the entity where it is, if the game has despawned the parent
-// or put it below the entity.
+// link gives an entity its parent. The entity stays where it is if the game has despawned that parent, or has made the
+// parent a descendant of the entity.
 func (u *update) link(i *Instance, c *change) {
 	id, state := u.at(c.place), u.states[c.place]
 	parent := u.at(u.after.members[c.place].parent)
@@ -125,8 +128,8 @@ func (u *update) link(i *Instance, c *change) {
 	}
 }
 
-// order puts an entity's children in the file's order, as far as that has changed. Children that the game has added
-// stay where they are.
+// order puts an entity's children in the file's order, where the file has changed that order. Children that the game
+// has added stay where they are.
 func (u *update) order(c *change) {
 	parent := u.at(c.place)
 	isNew := u.states[c.place] >= spawned

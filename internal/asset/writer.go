@@ -14,16 +14,16 @@ const op = "snapshot.Assets.Reload"
 type writer struct {
 	world   *world.World
 	renamer plan.Renamer    // from the edition's IDs to the instance's
-	pending []sidecarChange // those wait, since they run hooks
+	pending []sidecarChange // put off until changeSidecars, because they run hooks
 }
 
-// A sidecarChange attaches a value, or detaches the sidecar if that is Absent.
+// A sidecarChange attaches value to an entity as a sidecar, or detaches the sidecar if value is Absent.
 type sidecarChange struct {
 	id    ids.ID
 	value plan.Value
 }
 
-// fill gives all of a member's fields to a blank entity, of which no hook has heard.
+// fill copies all of a member's fields into a blank entity, for which no hook has run yet.
 func (w *writer) fill(id ids.ID, from plan.Value) {
 	entity := w.world.Value(id)
 	for _, f := range from.Type.EntityFields(plan.Whole) {
@@ -36,7 +36,7 @@ func (w *writer) fill(id ids.ID, from plan.Value) {
 	}
 }
 
-// update gives an entity what has changed in some fields of its member.
+// update applies to an entity the changes between was and now, its member's old and new values, in the given fields.
 func (w *writer) update(id ids.ID, fields []*plan.Field, was, now plan.Value) {
 	for _, f := range fields {
 		switch to := w.world.Value(id).Field(f); {
@@ -48,7 +48,8 @@ func (w *writer) update(id ids.ID, fields []*plan.Field, was, now plan.Value) {
 	}
 }
 
-// merge writes those parts of a value that differ between its old and its new edition.
+// merge writes into to only those parts of now that differ from was, so that the game's changes to the other parts
+// survive.
 func (w *writer) merge(to, was, now plan.Value) {
 	switch t := now.Type; {
 	case t.Kind == plan.Struct:
@@ -69,12 +70,12 @@ func (w *writer) merge(to, was, now plan.Value) {
 	}
 }
 
-// holdAlike reports whether three owning pointers or interfaces all hold a value, of one type.
+// holdAlike reports whether three own pointers or own interfaces are all non-nil and hold values of the same type.
 func holdAlike(a, b, c plan.Value) bool {
 	return !a.IsNil() && !b.IsNil() && !c.IsNil() && a.Held().Type == b.Held().Type && b.Held().Type == c.Held().Type
 }
 
-// assign makes a value a deep copy of one in the edition, with its references translated.
+// assign sets to to a deep copy of a value from the edition, with its references translated to the instance's IDs.
 func (w *writer) assign(to, from plan.Value) {
 	if err := cmp.Or(to.AssignClone(from), w.renamer.Rename(to)); err != nil {
 		world.Panicf("%s: %w", op, err) // as Merge would
@@ -90,7 +91,7 @@ func (w *writer) copyOf(from plan.Value) plan.Value {
 	return v
 }
 
-// follow has an entity's references to some entities name their successors.
+// follow redirects an entity's references from the entities that were replaced to their successors.
 func (w *writer) follow(id ids.ID, successors map[ids.ID]ids.ID) {
 	if len(successors) == 0 {
 		return
@@ -98,7 +99,8 @@ func (w *writer) follow(id ids.ID, successors map[ids.ID]ids.ID) {
 	entity := w.world.Value(id)
 	renamer := plan.Renamer{To: func(old ids.ID) ids.ID { return cmp.Or(successors[old], old) }}
 	for _, f := range entity.Type.EntityFields(plan.Whole) {
-		if v := entity.Field(f); !v.Absent() && refersToAny(v, successors) { // Rename would replace every map that it meets
+		// Check first, because Rename replaces every map that it meets.
+		if v := entity.Field(f); !v.Absent() && refersToAny(v, successors) {
 			_ = renamer.Rename(v) // which fails only where EachID does
 		}
 	}
@@ -109,7 +111,7 @@ func refersToAny(v plan.Value, some map[ids.ID]ids.ID) (refers bool) {
 	return refers && err == nil
 }
 
-// changeSidecars attaches and detaches what has waited.
+// changeSidecars makes the pending sidecar changes.
 func (w *writer) changeSidecars() {
 	for _, change := range w.pending {
 		w.world.SetSidecar(change.id, change.value)
