@@ -10,8 +10,8 @@ import (
 // maxBriefArray is the longest array whose elements Brief spells.
 const maxBriefArray = 64
 
-// Brief spells what a save has of a value, on one line. Leaves are spelled in full, since two may differ only in their
-// last letter. Of a slice or a map it gives only the length.
+// Brief formats the saved parts of a value on one line. Leaves are written in full, since two values may differ only in
+// their last letter. For a slice or a map, Brief gives only the length.
 func Brief(v plan.Value) string {
 	switch t := v.Type; {
 	case isLeaf(t):

@@ -1,5 +1,9 @@
-// Package describe is the one spelling of a value for people. It turns an entity into a tree of text. The
-// result holds no address, depends on no map order, and is bounded in size.
+// Package describe formats values for people to read, so that the inspectors and snapshot.Compare all show a value in
+// the same way. It turns an entity into a tree of text nodes. The result contains no memory address, does not depend on
+// the iteration order of maps, and is bounded in size.
+//
+// A "budget" is the approximate number of values that a description may hold before the rest is cut. A "plain pointer"
+// is one that is not tagged sidecar, column or own, so that what it points at is not part of the entity.
 package describe
 
 import (
@@ -15,7 +19,7 @@ import (
 
 const maxChildren = 50
 
-// Everything is the budget with which nothing that an entity holds is cut. What plain pointers lead to still is.
+// Everything is the budget under which nothing that an entity holds is cut. Data behind plain pointers is still cut.
 const Everything = math.MaxInt
 
 // A Node is one value: a leaf with Text, or a list of parts.
@@ -30,23 +34,24 @@ type Node struct {
 	Shared   bool   `json:"shared,omitempty"`   // the parts are behind a plain pointer, and not the entity's
 	Key      string `json:"key,omitempty"`      // unique in the entity; empty for "… and more"
 	Number   bool   `json:"number,omitempty"`   // Text begins with a number
-	IsString bool   `json:"isString,omitempty"` // Text is one, between quotation marks
+	IsString bool   `json:"isString,omitempty"` // Text is a string, between quotation marks
 
-	// If the value can be set, Path names it to Set, and Input is its text in the form that Set reads.
+	// If the value can be set, Path is the name to pass to Set, and Input is the value as text in the form that Set
+	// reads.
 	Path    string `json:"path,omitempty"`
 	Input   string `json:"input,omitempty"`
-	Quoted  bool   `json:"quoted,omitempty"`  // Input is written as Go would
-	TooLong bool   `json:"tooLong,omitempty"` // Input is left out
-	target  ids.ID // of Link
+	Quoted  bool   `json:"quoted,omitempty"`  // Input is a quoted Go string literal
+	TooLong bool   `json:"tooLong,omitempty"` // Input is left out, because it would be longer than MaxInput
+	target  ids.ID // the entity that Link names
 	value   plan.Value
-	judges  []plan.Value // the values that the node stands for, if they have a Validate
+	judges  []plan.Value // the values that the node stands for and that have a Validate method
 }
 
-// Whole is all there is to say about an entity.
+// Whole is the complete description of an entity.
 type Whole struct {
 	Title    string `json:"title"`
 	Alive    bool   `json:"alive"`
-	Off      string `json:"off,omitempty"` // why the entity is, if it is
+	Off      string `json:"off,omitempty"` // why the entity is off; empty if it is enabled
 	Fields   []Node `json:"fields"`
 	Parent   *Node  `json:"parent,omitempty"`
 	Children []Node `json:"children,omitempty"`
@@ -100,12 +105,12 @@ func appendLinks(links []ids.ID, nodes []Node) []ids.ID {
 	return links
 }
 
-// Fields is the fields of Entity, for a live id.
+// Fields returns only the Fields of what Entity would return. id must be alive.
 func (s Style) Fields(w *world.World, id ids.ID, budget int) []Node {
 	t, row := w.Find(id)
 	own, d := t.Plan().Members, walker{w: w, style: s}
 	nodes := make([]Node, len(own))
-	// Each field gets a share, so that a huge one does not crowd out those after it.
+	// Each field gets a share of the budget, so that a huge field does not crowd out the fields after it.
 	for i := range own {
 		d.budget = max(8, min(budget, sharedBudget)/len(own))
 		d.uncut = budget == Everything
@@ -160,8 +165,8 @@ func (s Style) Reference(w *world.World, id ids.ID) Node {
 	return n
 }
 
-// NameField finds the string that names entities of a type: a fragment.Name, or else a field called Name.
-// It may be nil.
+// NameField finds the field that holds the names of a type's entities: a fragment.Name, or else a string field called
+// Name. It returns nil if there is none.
 func NameField(s *plan.Type) (found *plan.Field) {
 	for i, f := range s.Members {
 		if f.Storage != plan.Sidecar && f.Type.Go == reflect.TypeFor[fragment.Name]() {
@@ -206,8 +211,8 @@ func Find(nodes []Node, key string) *Node {
 	return nil
 }
 
-// Difference returns the first part in which two values differ, as each has it, or nils.
-// A part that one of them lacks has the Text "nothing".
+// Difference finds the first part in which two values differ, and returns that part of a and that part of b. It returns
+// nils if the values are equal. A part that one value lacks is returned as a node with the Text "nothing".
 func Difference(a, b *Node) (was, now *Node) {
 	if a.Text != b.Text || a.Name != b.Name {
 		return a, b

@@ -8,16 +8,16 @@ import (
 	"github.com/entities/entities/internal/plan"
 )
 
-// maxSorted bounds the maps that are listed: even their first keys take a sort of all.
+// maxSorted is the size of the largest map that is listed. Even listing only the first keys requires sorting them all.
 const maxSorted = 512
 
-// An entry is a copy of one of a map's.
+// An entry is a copy of one key and value of a map.
 type entry struct {
 	name       string // the key on one line
 	key, value plan.Value
 }
 
-// entries describes a map that is not nil, in an order that does not depend on the map's own.
+// entries describes a non-nil map, in an order that does not depend on the map's iteration order.
 func (d *walker) entries(m plan.Value, at place) Node {
 	if n := m.MapLen(); !d.uncut && (n > maxSorted || n > 8*d.budget) {
 		return Node{Text: fmt.Sprintf("… (a map of %d entries, too many to list)", n)}
@@ -32,7 +32,8 @@ func (d *walker) entries(m plan.Value, at place) Node {
 			return n.cut(len(entries) - i)
 		}
 		index := e.name
-		if d.style == Page && e.key.Type.HoldsIDs(plan.Whole) { // the index stays the same if such an entity dies
+		// Use bare IDs, so that the path stays the same if the key's entity dies.
+		if d.style == Page && e.key.Type.HoldsIDs(plan.Whole) {
 			index = d.line(Bare, e.key, at)
 		}
 		part := d.value(e.value, place{path: at.path + "[" + index + "]", depth: at.depth + 1})
@@ -55,7 +56,8 @@ func (d *walker) sortedEntries(m plan.Value, at place) (entries []entry) {
 	return entries
 }
 
-// line describes a key or a value on a budget of its own, so that the map's order cannot decide what d's is spent on.
+// line describes a key or a value on one line. It uses a separate budget, so that the map's iteration order cannot
+// affect how d's budget is spent.
 func (d *walker) line(style Style, v plan.Value, at place) string {
 	apart := walker{w: d.w, style: style, budget: 8, uncut: d.uncut, visiting: d.visiting}
 	n := apart.value(v, place{depth: max(at.depth+1, maxDepth-2)})

@@ -9,11 +9,12 @@ import (
 	"github.com/entities/entities/internal/plan"
 )
 
-// A Key is what a value is sorted and compared by. Those of any two values have an order.
+// A Key is what a value is sorted and compared by. Any two keys can be compared, even if their values have different
+// types.
 type Key struct {
-	Missing bool // or nil, or NaN
+	Missing bool // the value is absent, nil or NaN
 	NaN     bool
-	Number  uint64 // the bits of a float64, turned so that they sort as it does
+	Number  uint64 // the bits of a float64, transformed so that integer order equals float order
 	Exact   uint64 // tells apart the integers that round to one float64
 	Text    string
 }
@@ -29,8 +30,8 @@ func numberKey(f float64, exact uint64) Key {
 	return Key{Missing: math.IsNaN(f), NaN: math.IsNaN(f), Number: bits, Exact: exact}
 }
 
-// KeyOf returns the key of a value. A list or a map goes by its length, an interface by the name of its type, and a
-// type that marshals itself by its text.
+// KeyOf returns the key of a value. A list or a map is keyed by its length, an interface by the name of its dynamic
+// type, and a type that marshals itself by its text.
 func KeyOf(v plan.Value) Key {
 	if v.Absent() {
 		return Key{Missing: true}
@@ -68,7 +69,8 @@ func KeyOf(v plan.Value) Key {
 	return Key{Missing: v.IsNil()}
 }
 
-// Compare is for keys that are not missing.
+// Compare returns -1, 0 or 1 as k sorts before, with or after other. The result is meaningless if either key is
+// Missing.
 func (k *Key) Compare(other *Key) int {
 	switch {
 	case k.Number != other.Number:

@@ -15,11 +15,11 @@ import (
 	"github.com/entities/entities/internal/standard"
 )
 
-// This file is the one spelling of a value without parts. The inspectors and snapshot.Compare all use it.
+// This file formats leaves, which are values without parts. The inspectors and snapshot.Compare all use it.
 
 const (
 	noLimit = math.MaxInt
-	maxName = 60 // bytes of an entity's name, or of an enum's
+	maxName = 60 // how many bytes are shown of the name of an entity or of an enum value
 )
 
 // isLeaf reports whether the values of t have no parts to show.
@@ -28,7 +28,7 @@ func isLeaf(t *plan.Type) bool { return t.Kind <= plan.Marshalled }
 // isNumeric reports whether t is a number or a bool, whether or not it marshals itself.
 func isNumeric(t *plan.Type) bool { return t.Structure.Kind <= plan.Complex128 }
 
-// spell returns the text of a leaf, with at most limit bytes of any text in it.
+// spell formats a leaf. A string or a marshalled value is cut after limit bytes.
 func (s Style) spell(v plan.Value, limit int) string {
 	switch t := v.Type; {
 	case t.IsID():
@@ -50,7 +50,8 @@ func (s Style) spell(v plan.Value, limit int) string {
 	return "0x" + s.escape(hex.EncodeToString([]byte(text)), limit)
 }
 
-// named spells a number in full, and then its name if it has one. The name alone could be the same for two values.
+// named formats a number in full, followed by its name if it has one, as in "2 (Mage)". The name alone is not enough,
+// because two values can have the same name.
 func (s Style) named(v plan.Value) string {
 	name, ok := v.Name()
 	if !ok && v.Type.HasText {
@@ -80,8 +81,8 @@ func digits(v reflect.Value) string {
 	}
 }
 
-// marshal returns what a value marshals to, as text if it can. Looking at a game must not crash it, so a panic of the
-// value's method is an error.
+// marshal returns what a value marshals to, preferring its text form. Inspecting a game must not crash it, so a panic
+// in the value's method is returned as an error.
 func marshal(v plan.Value) (text string, err error) {
 	defer func() {
 		if caught := recover(); caught != nil {

@@ -17,7 +17,7 @@ type Path struct {
 	End   *plan.Type
 }
 
-// A step is into a field of a struct, an element of a list, or what an own pointer holds.
+// A step leads into a field of a struct, an element of a list, or the value that an own pointer holds.
 type step struct {
 	field *plan.Field
 	index int // in a list
@@ -25,11 +25,11 @@ type step struct {
 
 var pathPart = regexp.MustCompile(`^(?:\.?([\pL_][\pL\pN_]*)|\[(\d{1,9})\])`)
 
-// ParsePath finds a path in an entity type. Letter case does not matter, and a field of an embedded struct needs no
-// more than its own name.
+// ParsePath resolves a path such as Bag[0].Count in an entity type. Letter case does not matter, and a field of an
+// embedded struct can be named without the embedded struct's name.
 func ParsePath(entity *plan.Type, text string) (*Path, error) {
 	p, rest := &Path{End: entity}, text
-	for i := range entity.Members { // fields that share a name are called by their paths, dots and all
+	for i := range entity.Members { // members that share a name are named by their full paths, which contain dots
 		f := &entity.Members[i]
 		if strings.Contains(f.Name, ".") && (text == f.Name || strings.HasPrefix(text, f.Name+".")) {
 			p = p.into(f)
@@ -96,7 +96,7 @@ func (p *Path) named(name string) *Path {
 	for _, matches := range []func(plan.Field) bool{
 		func(f plan.Field) bool { return f.Name == name },
 		func(f plan.Field) bool { return strings.EqualFold(f.Name, name) },
-		func(f plan.Field) bool { // as a query would find it
+		func(f plan.Field) bool { // by the name of the field's type, as a query would find it
 			return p.root == nil && name != "" && plan.BareName(f.Type.Go) == name
 		},
 	} {
@@ -112,7 +112,7 @@ func (p *Path) named(name string) *Path {
 			}
 		}
 	}
-	if len(promoted) != 1 { // as in Go, a name that two embedded structs have is that of neither
+	if len(promoted) != 1 { // as in Go, a name that two embedded structs have is ambiguous
 		return nil
 	}
 	return promoted[0]
@@ -123,7 +123,7 @@ func (p *Path) into(f *plan.Field) *Path {
 		return &Path{root: f, End: f.Type}
 	}
 	if last := len(p.steps) - 1; last >= 0 && p.steps[last].field != nil && p.steps[last].field.Storage == plan.Inline {
-		joined := *f // one step does for both
+		joined := *f // merge the two field steps into one, by adding their offsets
 		joined.Offset += p.steps[last].field.Offset
 		return &Path{p.root, append(slices.Clone(p.steps[:last]), step{field: &joined}), f.Type}
 	}
@@ -141,7 +141,8 @@ func (p *Path) throughPointers() *Path {
 	return p
 }
 
-// FirstLeaf returns the path of what a struct is sorted by, which is its first field.
+// FirstLeaf extends the path into the first field of a struct, repeatedly, until it reaches a value without fields.
+// That value is what the struct is sorted by.
 func (p *Path) FirstLeaf() *Path {
 	for len(p.parts()) > 0 {
 		p = p.into(&p.parts()[0])
@@ -152,8 +153,8 @@ func (p *Path) FirstLeaf() *Path {
 // maxLeaves is the most columns that one field is spread over.
 const maxLeaves = 6
 
-// Leaves returns the names of the columns that show a value: one for each field of a small struct, and otherwise its
-// own.
+// Leaves returns the names of the table columns that show the value at p, which is called name. A small struct gets a
+// column for each leaf field, such as Position.X and Position.Y. Any other value gets the single column name.
 func (p *Path) Leaves(name string) (names []string) {
 	for i, f := range p.parts() {
 		inner := name + "." + f.Name
@@ -174,8 +175,8 @@ func (p *Path) Parts() []string { return p.throughPointers().choices() }
 // PathTo returns the path of one of an entity type's Members.
 func PathTo(f *plan.Field) *Path { return new(Path).into(f) }
 
-// References returns the paths of all that can hold an ID in an entity type, but for its own. They go as far into
-// structs as there are such.
+// References returns the paths of all the parts of an entity type that can hold an ID, except the entity's own ID. The
+// paths descend into nested structs, and stop at anything else, such as a slice or a map.
 func References(entity *plan.Type) []*Path { return (&Path{End: entity}).references() }
 
 func (p *Path) references() (paths []*Path) {

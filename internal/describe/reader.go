@@ -37,7 +37,8 @@ func (r *Reader) Value(row int) plan.Value {
 // Key returns the key of the value in a row.
 func (r *Reader) Key(row int) Key { return KeyOf(r.Value(row)) }
 
-// Holds reports whether the value in a row has an ID anywhere in it. What is nested too deeply is passed over.
+// Holds reports whether the value in a row contains the ID target anywhere. Parts that are nested too deeply are
+// skipped.
 func (r *Reader) Holds(row int, target ids.ID) bool {
 	v := r.Value(row)
 	switch {

@@ -18,10 +18,11 @@ import (
 	"github.com/entities/entities/internal/world"
 )
 
-// MaxInput is the longest text that a page edits in place. A longer one can only be replaced.
+// MaxInput is the length in bytes of the longest text that a page edits in place. A longer text can only be replaced.
 const MaxInput = 16 << 10
 
-// offerToSet gives the node of a leaf what Set needs, if Parse can read the leaf's type.
+// offerToSet makes a leaf's node editable, by filling in the fields that Set needs. It does nothing if Parse cannot
+// read the leaf's type.
 func (n *Node) offerToSet(v plan.Value, path string) {
 	switch t := v.Type; {
 	case t.IsID():
@@ -40,7 +41,8 @@ func (n *Node) offerToSet(v plan.Value, path string) {
 	n.value = v
 }
 
-// setInput takes a text for a box to edit. A box cannot hold every byte, so some texts are written as Go would.
+// setInput sets the text that the page's edit box starts with. A box cannot hold every byte, so a text with invalid
+// UTF-8, or with control characters other than tab and newline, is given as a quoted Go string.
 func (n *Node) setInput(text string) {
 	isUnfit := func(r rune) bool { return unicode.IsControl(r) && r != '\t' && r != '\n' }
 	switch {
@@ -54,8 +56,9 @@ func (n *Node) setInput(text string) {
 	}
 }
 
-// Set gives the value with the given Path, among the nodes of an entity and their parts, the value that text spells. If
-// quoted is set, a string is written as Go would. An error names the field, and then nothing has changed.
+// Set parses text, and assigns the result to one value of an entity. nodes are the entity's Fields, and path is the
+// Path of one of those nodes or of their parts. If quoted is set, text is a quoted Go string. After an error, which
+// names the field, nothing has changed.
 func Set(w *world.World, id ids.ID, nodes []Node, path, text string, quoted bool) error {
 	v, judges := findSettable(nodes, path)
 	if v.Absent() {
@@ -85,7 +88,8 @@ func Set(w *world.World, id ids.ID, nodes []Node, path, text string, quoted bool
 	return nil
 }
 
-// findSettable also returns the judges of the value and of all that it lies in, the innermost first.
+// findSettable returns the value of the node with the given Path. It also returns the values whose Validate methods
+// must accept a change: the judges of that node and of every node around it, innermost first.
 func findSettable(nodes []Node, path string) (v plan.Value, judges []plan.Value) {
 	for _, n := range nodes {
 		if n.Path == path && path != "" {
@@ -98,7 +102,7 @@ func findSettable(nodes []Node, path string) (v plan.Value, judges []plan.Value)
 	return plan.Value{}, nil
 }
 
-// checkTarget refuses a live entity that a Ref could not get.
+// checkTarget returns an error if id is a live entity of a type that the Ref type ref cannot refer to.
 func checkTarget(w *world.World, ref *plan.Type, id ids.ID) error {
 	t, _ := w.Find(id)
 	if t == nil || t.Plan().Embeds(ref.Target()) {
@@ -174,7 +178,8 @@ func parseDigits(v reflect.Value, text string) error {
 	return err
 }
 
-// parseName sets a number to the value that has a name, and reports whether there is one.
+// parseName sets a number from a name, such as an enum's "Mage" or a duration's "1.5s". It reports whether it
+// recognized the name.
 func parseName(v plan.Value, name string) bool {
 	if v.Type.Go == reflect.TypeFor[time.Duration]() {
 		d, err := time.ParseDuration(name)

@@ -8,16 +8,17 @@ import (
 	"unicode/utf8"
 )
 
-// A Style is a way to show the user's text.
+// A Style says how strings from the game, and references to entities, are shown.
 type Style uint8
 
 // The styles.
 const (
-	// Terminal writes text as Go would, with escapes for all that could mislead or is hard to see.
+	// Terminal quotes text as Go does, with escapes for every character that could mislead or is hard to see.
 	Terminal Style = iota
-	// Page leaves text as it is, but for control characters and bytes that are not UTF-8, which have visible stand-ins.
+	// Page leaves text as it is, except that control characters and invalid UTF-8 are replaced by visible symbols.
 	Page
-	// Bare is Page with each reference as only its ID, so that the text of a value changes only if the value does.
+	// Bare is like Page, but shows a reference as only its ID. So the text of a value changes only if the value itself
+	// changes, and not when an entity that it refers to dies or is renamed.
 	Bare
 )
 
@@ -50,7 +51,7 @@ func Visible(r rune) rune {
 	switch {
 	case r < ' ' && r != '\t':
 		return '␀' + r
-	case r != '\t' && unicode.IsControl(r), unicode.Is(unicode.Bidi_Control, r): // which turn the text around
+	case r != '\t' && unicode.IsControl(r), unicode.Is(unicode.Bidi_Control, r): // bidi controls could reverse the text
 		return unicode.ReplacementChar
 	}
 	return r

@@ -14,7 +14,8 @@ const (
 	maxDepth    = 10
 	maxElements = 32
 	maxString   = 200
-	// sharedBudget bounds every budget. Where nothing is cut, it is spent only on what lies behind pointers.
+	// sharedBudget is the upper limit on an entity's budget. When the entity's own data is not being cut, this budget
+	// is spent only on data behind plain pointers.
 	sharedBudget = 4000
 )
 
@@ -27,7 +28,7 @@ type walker struct {
 	visiting map[visit]bool
 }
 
-// A visit is a pointer, slice or map on the way to the current value.
+// A visit identifies a pointer, slice or map on the way to the current value. Meeting a visit again means a cycle.
 type visit struct {
 	at  uintptr
 	typ reflect.Type
@@ -48,7 +49,8 @@ func (p place) inside(step string) place {
 	return p
 }
 
-// shared returns the place of what a reference leads to, which is not the entity's.
+// shared returns the place of a value behind a plain pointer or interface. Such a value is not part of the entity, so
+// it cannot be set.
 func (p place) shared() place { return place{path: p.path, depth: p.depth + 1} }
 
 func (d *walker) value(v plan.Value, at place) Node {
@@ -108,7 +110,8 @@ func (d *walker) fields(v plan.Value, at place) Node {
 		}
 		f := &members[i]
 		field := v.Field(f)
-		if f.Storage == plan.Sidecar || field.Absent() { // outside the store, that is a pointer like any other
+		// Outside the store, a sidecar or column field is an ordinary pointer.
+		if f.Storage == plan.Sidecar || field.Absent() {
 			field = v.Declared(f)
 		}
 		if f.Embedded && len(members) == 1 { // a wrapper such as struct{ Gauge[int] } adds nothing to read
@@ -135,7 +138,7 @@ func (d *walker) elements(list plan.List, at place) Node {
 	return n
 }
 
-// enough reports whether a list or a map must be cut after so many members.
+// enough reports whether a list or a map must be cut, given how many of its elements have been listed.
 func (d *walker) enough(listed int) bool { return !d.uncut && (listed >= maxElements || d.budget <= 0) }
 
 func (n Node) cut(left int) Node {
@@ -167,7 +170,7 @@ func (d *walker) follow(v plan.Value, at place) Node {
 		key.len = v.List().Len
 	}
 	if d.visiting[key] {
-		d.uncut = false // the ways through cyclic data can be too many to list
+		d.uncut = false // start cutting, since cyclic data can have too many paths to list
 		return Node{Text: "… (cycle)"}
 	}
 	if d.visiting == nil {
@@ -188,7 +191,8 @@ func (d *walker) follow(v plan.Value, at place) Node {
 	if isGuarded(v.Type.Go.Elem()) {
 		return Node{Text: v.Type.Go.String() + " (holds a lock, so not followed)"}
 	}
-	// What is behind a pointer is not the entity's, and may be a whole level that all entities share.
+	// Data behind a plain pointer is not part of the entity, and may be a whole level that all entities share. So it is
+	// always subject to the limits.
 	uncut := d.uncut
 	d.uncut = false
 	n := d.value(plan.ValueOf(v.Reflect().Elem()), at.shared())
@@ -202,7 +206,8 @@ func (n Node) behindPointer() Node {
 	return n
 }
 
-// isGuarded reports whether other goroutines may be writing a t, to judge by the locks in it.
+// isGuarded reports whether t contains a type from sync or sync/atomic. That suggests that other goroutines may be
+// writing to it, so reading it would be a data race.
 func isGuarded(t reflect.Type) bool {
 	if t.PkgPath() == "sync" || t.PkgPath() == "sync/atomic" {
 		return true
