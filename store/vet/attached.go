@@ -23,7 +23,8 @@ func (c *checker) checkAttachedTypes() {
 				return f.isManaged() && types.Identical(f.fragment(), attached)
 			})
 		}
-		// If some type has the sidecar, a plain pointer in another may well be to shared data.
+		// If some entity type does have this sidecar, a plain pointer in another type may well point at shared data on
+		// purpose.
 		isSidecarSomewhere := slices.ContainsFunc(c.entities, hasSidecar)
 		for _, entity := range c.entities {
 			if !hasSidecar(entity) && (!isSidecarSomewhere || c.isAttachedTo(call, entity)) {
@@ -47,14 +48,14 @@ func (c *checker) checkPlainPointers(call *ast.CallExpr, entity *types.Named, at
 	switch declared := c.declarationOf(f); {
 	case declared == nil:
 		c.report(call.Pos(), message, c.spell(attached), c.spell(entity)+"."+f.Name())
-	case len(plain) > 1: // of which only one can be the sidecar
+	case len(plain) > 1: // only one of them can be the sidecar, so suggest no fix
 		c.report(f.Pos(), message, c.spell(attached), f.Name())
 	default:
 		c.reportWithFix(f.Pos(), tagFix(declared), message, c.spell(attached), f.Name())
 	}
 }
 
-// declarationOf returns nil for a field of another package.
+// declarationOf returns the syntax that declares a field, or nil for a field of another package.
 func (c *checker) declarationOf(f field) (found *ast.Field) {
 	for _, declared := range each[*ast.Field](c.root) {
 		if contains(declared, f.Pos()) {
@@ -76,7 +77,8 @@ func tagFix(declared *ast.Field) *analysis.SuggestedFix {
 	return nil
 }
 
-// isAttachedTo reports whether the ID in a call of Attach is plainly that of an entity of some type: p.ID, or ref.ID().
+// isAttachedTo reports whether the ID passed to Attach evidently belongs to an entity of the given type, because it is
+// written as p.ID or ref.ID().
 func (c *checker) isAttachedTo(call *ast.CallExpr, entity *types.Named) bool {
 	if len(call.Args) < 2 {
 		return false

@@ -14,17 +14,17 @@ import (
 	"golang.org/x/tools/go/ast/inspector"
 )
 
-// A checker looks at one package.
+// A checker runs the checks on one package.
 type checker struct {
 	*analysis.Pass
 	root inspector.Cursor
 
 	definitions map[*types.Var][]definition
-	untracked   map[*types.Var]bool // their addresses are taken, or a closure sets them
+	untracked   map[*types.Var]bool // variables whose address is taken, or that are set outside their own function
 	resolving   map[*types.Var]bool
 
-	entities []*types.Named        // those declared here or in a package that this one imports, and those stored
-	stored   map[*types.Named]bool // those that this package gives to the library
+	entities []*types.Named        // the entity types declared in this package or its imports, or listed in stored
+	stored   map[*types.Named]bool // the types that this package passes to Spawn, Of, Become or EachEntity
 
 	reported map[string]bool
 }
@@ -66,11 +66,11 @@ func (c *checker) typeOf(e ast.Expr) types.Type {
 	return types.Typ[types.Invalid]
 }
 
-// variable returns the variable that an expression is, or nil.
+// variable returns the variable that an expression names, or nil if the expression is not just a variable.
 func (c *checker) variable(e ast.Expr) *types.Var {
 	name, isName := ast.Unparen(e).(*ast.Ident)
 	if selector, ok := ast.Unparen(e).(*ast.SelectorExpr); ok && c.TypesInfo.Selections[selector] == nil {
-		name, isName = selector.Sel, true // of another package
+		name, isName = selector.Sel, true // a qualified name, as in pkg.Var
 	}
 	if !isName {
 		return nil
@@ -111,7 +111,8 @@ func (c *checker) report(pos token.Pos, format string, args ...any) {
 	c.reportWithFix(pos, nil, format, args...)
 }
 
-// reportWithFix suggests the fix, unless that is nil.
+// reportWithFix reports a mistake, and suggests fix unless fix is nil. It skips duplicate reports, and reports on a
+// line that has the comment //entities:ok.
 func (c *checker) reportWithFix(pos token.Pos, fix *analysis.SuggestedFix, format string, args ...any) {
 	d := analysis.Diagnostic{Pos: pos, Message: fmt.Sprintf(format, args...)}
 	key, file := fmt.Sprint(pos, d.Message), c.fileAt(pos)
@@ -142,7 +143,8 @@ func replace(from, to token.Pos, text string) analysis.TextEdit {
 
 func insert(at token.Pos, text string) analysis.TextEdit { return replace(at, at, text) }
 
-// spellAt is spell for the imports of one file. It reports whether that has all that are needed.
+// spellAt is like spell, but uses the import names of the file at pos. It reports whether that file imports all the
+// packages that the type needs.
 func (c *checker) spellAt(pos token.Pos, t types.Type) (text string, ok bool) {
 	ok = true
 	text = types.TypeString(t, func(p *types.Package) string {

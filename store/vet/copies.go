@@ -11,8 +11,8 @@ import (
 	"golang.org/x/tools/go/ast/inspector"
 )
 
-// checkCopies finds writes to a term that is a copy. One that the loop's body goes on to read may be scratch work, and
-// is let be.
+// checkCopies finds writes that are lost because they go to a loop variable that is a copy of the entity's data. If the
+// loop's body reads the copy afterwards, the write may be deliberate scratch work, and is not reported.
 func (c *checker) checkCopies() {
 	for at, loop := range each[*ast.RangeStmt](c.root) {
 		if c.originOf(loop.X) != nil && is[*types.Slice](c.typeOf(loop.X)) {
@@ -50,7 +50,7 @@ func (c *checker) writesIn(in inspector.Cursor) iter.Seq2[inspector.Cursor, ast.
 	}
 }
 
-// checkTermWrites is for v, the variable of a query's i-th term.
+// checkTermWrites reports lost writes to v, the loop variable for the query's i-th term.
 func (c *checker) checkTermWrites(loop inspector.Cursor, query *ast.CallExpr, i int, v *types.Var) {
 	if points(v.Type()) {
 		return
@@ -93,8 +93,8 @@ func (c *checker) checkViewWrites(loop inspector.Cursor, view *types.Var) {
 	}
 }
 
-// isReadAfter reports whether a variable, or one term of a view, can be read after a statement in the same turn. Being
-// written again does not count.
+// isReadAfter reports whether the variable v can be read after a statement, in the same iteration of the loop. If term
+// is not nil, v is a view and only that field counts. Another write to v does not count as a read.
 func (c *checker) isReadAfter(loop, statement inspector.Cursor, v, term *types.Var) bool {
 	from := statement.Node().Pos()
 	for outer := range statement.Enclosing((*ast.ForStmt)(nil), (*ast.RangeStmt)(nil), (*ast.FuncLit)(nil)) {
@@ -123,7 +123,8 @@ func (c *checker) isReadAfter(loop, statement inspector.Cursor, v, term *types.V
 	return false
 }
 
-// isAddressed reports whether a pointer to a variable or a part of it is taken, through which it could be read later.
+// isAddressed reports whether a use of a variable is inside an & or a slice expression. The variable could then be read
+// later through the resulting pointer.
 func (c *checker) isAddressed(name inspector.Cursor) bool {
 	for outer := range name.Enclosing((*ast.UnaryExpr)(nil), (*ast.SliceExpr)(nil)) {
 		if unary, ok := outer.Node().(*ast.UnaryExpr); !ok || unary.Op == token.AND {
@@ -133,7 +134,8 @@ func (c *checker) isAddressed(name inspector.Cursor) bool {
 	return false
 }
 
-// isInWriteTo reports whether a name is in a statement that writes to nothing but v, or that term of it.
+// isInWriteTo reports whether a name is in a statement that writes only to v or, if term is not nil, only to that field
+// of v.
 func (c *checker) isInWriteTo(name inspector.Cursor, v, term *types.Var) bool {
 	for outer := range name.Enclosing(writingStatements...) {
 		targets := c.targetsOf(outer.Node())
@@ -144,7 +146,8 @@ func (c *checker) isInWriteTo(name inspector.Cursor, v, term *types.Var) bool {
 	return false
 }
 
-// starFix asks for a pointer, if the body would still compile: if it only selects from the variable.
+// starFix returns a fix that changes the query's i-th term from T to *T. It returns nil unless the loop's body would
+// still compile, which is so if the body uses v only in selectors such as v.X.
 func (c *checker) starFix(loop inspector.Cursor, query *ast.CallExpr, i int, v *types.Var) *analysis.SuggestedFix {
 	_, _, written := c.typeArguments(query)
 	for at, name := range each[*ast.Ident](loop) {

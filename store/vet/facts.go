@@ -9,14 +9,15 @@ import (
 	"golang.org/x/tools/go/types/typeutil"
 )
 
-// A source says which world a function works on.
+// A source says which world a function works on, in terms that the function's callers can resolve.
 type source struct {
-	Parameter int    // through which it gets the world; -1 for its receiver
-	Global    string // or else the variable of its package
-	Path      string // from there
+	Parameter int    // the index of the parameter that leads to the world; -1 for the receiver
+	Global    string // if not empty, the package variable that leads to the world instead
+	Path      string // the fields from that parameter or variable to the world, as in ".level.w"
 }
 
-// sourceOf returns the source of a world as a function names it, if its callers can name it too.
+// sourceOf converts a world, as named inside the function f, into a source. It returns false if f's callers cannot name
+// that world.
 func (c *checker) sourceOf(f *types.Func, w world) (s source, ok bool) {
 	s = source{Parameter: slices.Index(slices.Collect(f.Signature().Params().Variables()), w.root), Path: w.path}
 	if isGlobal(w.root) && w.root.Pkg() == f.Pkg() {
@@ -26,7 +27,7 @@ func (c *checker) sourceOf(f *types.Func, w world) (s source, ok bool) {
 	return s, callersNameIt && w.root != nil && !c.isReassigned(w)
 }
 
-// worldAt returns the world that a source is for one call of its function.
+// worldAt resolves the source s of the function f to the world that it means in one call of f.
 func (c *checker) worldAt(call *ast.CallExpr, f *types.Func, s source) (w world) {
 	switch {
 	case s.Global != "":
@@ -42,8 +43,8 @@ func (c *checker) worldAt(call *ast.CallExpr, f *types.Func, s source) (w world)
 	return w
 }
 
-// globalOf returns a variable of a package. Under go vet, other packages come without their unexported ones, so it adds
-// a stand-in for such a one.
+// globalOf returns a package's variable by name. Under go vet, imported packages come without their unexported
+// variables, so globalOf adds a placeholder for a variable that is missing.
 func globalOf(p *types.Package, name string) *types.Var {
 	if p.Scope().Lookup(name) == nil {
 		p.Scope().Insert(types.NewVar(token.NoPos, p, name, types.Typ[types.Invalid]))
@@ -52,7 +53,7 @@ func globalOf(p *types.Package, name string) *types.Var {
 	return v
 }
 
-// gets is the fact that a function only returns a pointer into a world.
+// gets is the fact that a function does nothing but return a pointer into a world.
 type gets struct{ Source source }
 
 func (*gets) AFact()         {}
@@ -70,12 +71,12 @@ type writesReceiver struct{}
 func (*writesReceiver) AFact()         {}
 func (*writesReceiver) String() string { return "writesReceiver" }
 
-// A flush is a call that ends the pointers into a world.
+// A flush is a call that invalidates the pointers into a world: Flush itself, or a call such as Sort or Load.
 type flush struct {
 	world
 	call     *ast.CallExpr
 	name     string
-	fallible bool // if it returns an error, it has done nothing
+	fallible bool // the call can return an error, and then it has invalidated nothing
 }
 
 func (c *checker) flushOf(call *ast.CallExpr) *flush {
@@ -93,8 +94,8 @@ func (c *checker) flushOf(call *ast.CallExpr) *flush {
 	return &flush{c.worldAt(call, f, fact.Source), call, f.Name() + ", which flushes,", false}
 }
 
-// untilSettled calls learn for each function that lacks a fact, until none gains one. One function's may follow from
-// another's.
+// untilSettled calls learn for each function that has not gained its fact yet, and repeats until no more functions gain
+// one. It must repeat because one function's fact can follow from another function's.
 func (c *checker) untilSettled(learn func(f *types.Func, body *ast.BlockStmt) bool) {
 	known := map[*ast.FuncDecl]bool{}
 	for again := true; again; {
@@ -108,7 +109,8 @@ func (c *checker) untilSettled(learn func(f *types.Func, body *ast.BlockStmt) bo
 	}
 }
 
-// findFlushers counts only a call that no condition guards, and that no return comes before.
+// findFlushers exports the fact flushes for each function that always flushes. A flush counts only if it is
+// unconditional, and no return statement comes before it.
 func (c *checker) findFlushers() {
 	c.untilSettled(func(f *types.Func, body *ast.BlockStmt) bool {
 		for _, statement := range body.List {
@@ -128,7 +130,8 @@ func (c *checker) findFlushers() {
 	})
 }
 
-// findGetters counts only a function that is one return statement.
+// findGetters exports the fact gets for each function whose body is a single statement that returns a pointer into a
+// world.
 func (c *checker) findGetters() {
 	c.untilSettled(func(f *types.Func, body *ast.BlockStmt) bool {
 		if len(body.List) != 1 {
@@ -180,7 +183,7 @@ func (c *checker) findWriters() {
 				doesMore = doesMore || !isCall || !c.isBuiltin(call, "panic")
 			}
 		}
-		if writes && !doesMore { // a method that also draws or sends may be called for that
+		if writes && !doesMore { // a method that also draws or sends may be called on a copy for that effect
 			c.ExportObjectFact(f, new(writesReceiver))
 		}
 		return writes && !doesMore
@@ -206,8 +209,9 @@ func (c *checker) targetsOf(node ast.Node) []ast.Expr {
 	return nil
 }
 
-// holderOf returns the variable whose own memory a target is in, or nil. The one pointer that it looks through is the
-// variable given.
+// holderOf returns the variable whose own memory contains the target of a write: v for v.Pos.X or v.Array[0]. It
+// returns nil if the target is reached through a pointer, a slice or a map. The only pointer that it looks through is
+// the variable through, which may be nil.
 func (c *checker) holderOf(target ast.Expr, through *types.Var) *types.Var {
 	var outer ast.Expr
 	switch e := ast.Unparen(target).(type) {

@@ -8,13 +8,13 @@ import (
 	"strings"
 )
 
-// A field is one of a struct, with its tag.
+// A field is a field of a struct, with its tag.
 type field struct {
 	*types.Var
 	tag string
 }
 
-// fieldsOf returns nothing for a type that is no struct.
+// fieldsOf returns the fields of a struct type, and nothing for any other type.
 func fieldsOf(t types.Type) (fields []field) {
 	if s, ok := t.Underlying().(*types.Struct); ok {
 		for i := range s.NumFields() {
@@ -24,7 +24,7 @@ func fieldsOf(t types.Type) (fields []field) {
 	return fields
 }
 
-// allFields also has those of the structs that are embedded, by value or as columns.
+// allFields is like fieldsOf, but includes the fields of the structs that are embedded by value or as columns.
 func allFields(t types.Type) (fields []field) {
 	for _, f := range fieldsOf(t) {
 		fields = append(fields, f)
@@ -82,8 +82,8 @@ func isEntity(t types.Type) bool {
 	return libraryType(t) == "store.Entity" || slices.ContainsFunc(fieldsOf(t), field.holdsBase)
 }
 
-// route returns the fields that a selector goes through, those that are embedded on the way too. For a method it has
-// only the latter.
+// route returns the fields that a selector goes through, including the embedded fields that it passes implicitly. For a
+// method, it returns only those embedded fields.
 func (c *checker) route(selector *ast.SelectorExpr) (fields []field) {
 	s := c.TypesInfo.Selections[selector]
 	if s == nil || s.Kind() == types.MethodExpr {
@@ -104,7 +104,7 @@ func (c *checker) route(selector *ast.SelectorExpr) (fields []field) {
 	return fields
 }
 
-// selected returns the field that an expression is, if it is one.
+// selected returns the field that an expression selects. It returns false if the expression is not a field selector.
 func (c *checker) selected(e ast.Expr) (selector *ast.SelectorExpr, f field, ok bool) {
 	selector, ok = ast.Unparen(e).(*ast.SelectorExpr)
 	if !ok || len(c.route(selector)) == 0 || c.TypesInfo.Selections[selector].Kind() != types.FieldVal {

@@ -10,7 +10,8 @@ import (
 	"golang.org/x/tools/go/cfg"
 )
 
-// checkFlushPlaces finds the flushes that would panic: in a loop that goes on, a hook, SpawnN or Parallel.
+// checkFlushPlaces finds the flushes that would panic: those in a query loop that continues afterwards, and those in a
+// hook or in a function passed to SpawnN, Sort or Parallel.
 func (c *checker) checkFlushPlaces() {
 	for at, call := range each[*ast.CallExpr](c.root) {
 		if f := c.flushOf(call); f != nil {
@@ -56,8 +57,9 @@ func (c *checker) checkFlushInCallback(at inspector.Cursor, f *flush) {
 	}
 }
 
-// comesRound reports whether the next turn of a loop follows a flush. A way out of the loop may be taken
-// exactly when there has been one, so it is false if there is any, other than for an error.
+// comesRound reports whether the loop is sure to go on to its next iteration after the flush at the cursor. It returns
+// false if any path from the flush leaves the loop, because the program may take that path exactly when it has flushed.
+// A return with an error does not count as such a path.
 func (c *checker) comesRound(at inspector.Cursor, loop *ast.RangeStmt) bool {
 	seen, round, out := map[*cfg.Block]bool{}, false, false
 	var follow func(*cfg.Block)
@@ -90,7 +92,8 @@ func (c *checker) returnsError(statement *ast.ReturnStmt) bool {
 	return last >= 0 && c.typeOf(statement.Results[last]) == types.Universe.Lookup("error").Type()
 }
 
-// continues reports whether a loop has a continue statement, which after a load may be for the case that it failed.
+// continues reports whether a loop has a continue statement. After a load, such a statement may be there to try again
+// when the load has failed.
 func continues(loop inspector.Cursor) bool {
 	for _, branch := range each[*ast.BranchStmt](loop) {
 		if branch.Tok == token.CONTINUE {

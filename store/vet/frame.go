@@ -10,7 +10,8 @@ import (
 	"golang.org/x/tools/go/ast/inspector"
 )
 
-// mayBeForThisFrame reports whether a pointer that is put in a lasting place may be got anew before each use.
+// mayBeForThisFrame reports whether a pointer that is stored in a long-lived place may be fetched again before each
+// use, which would be correct.
 func (c *checker) mayBeForThisFrame(k keeping) bool {
 	return c.isUsedAfter(k, c.rootOf(k.place)) || c.mayRunEachFrame(k.at, map[types.Object]bool{})
 }
@@ -19,7 +20,8 @@ func (c *checker) mayBeForThisFrame(k keeping) bool {
 var everyFrame = regexp.MustCompile(`(?i)^(begin|update|draw|render|tick|step|run|frame|refresh|rebuild|prepare|` +
 	`sync|cache|fill|gather|collect|pre[A-Z]|post[A-Z])`)
 
-// mayRunEachFrame looks at the code around a cursor, and at all that calls its function.
+// mayRunEachFrame reports whether the code at a cursor may run in every frame. It looks at the surrounding function
+// and, recursively, at that function's callers. seen holds the functions that have been visited.
 func (c *checker) mayRunEachFrame(at inspector.Cursor, seen map[types.Object]bool) bool {
 	function := functionOf(at)
 	declaration, named := function.Node().(*ast.FuncDecl)
@@ -30,7 +32,9 @@ func (c *checker) mayRunEachFrame(at inspector.Cursor, seen map[types.Object]boo
 		return false
 	}
 	for flush, call := range each[*ast.CallExpr](function) {
-		// An assignment just before the function's own flush can serve nothing, and a call before its frame loop is set-up.
+		// Two kinds of flush are no sign of per-frame code. One follows the assignment in the same function, and so
+		// makes the stored pointer useless. The other is in a caller's frame loop, after a call that is therefore
+		// set-up.
 		if c.flushOf(call) != nil && (len(seen) > 0 && !c.isInFrameLoop(flush) || call.Pos() < at.Node().Pos()) {
 			return true
 		}
@@ -87,7 +91,8 @@ func isAbstract(method *types.Func) bool {
 	return method.Signature().Recv() != nil && types.IsInterface(method.Signature().Recv().Type())
 }
 
-// isCalled is false for a function's name that is used as a value, as in a list of systems.
+// isCalled reports whether a function's name is used in a call. It is false if the function is used as a value, as in a
+// list of systems.
 func isCalled(name inspector.Cursor) bool {
 	if name.ParentEdgeKind() == edge.SelectorExpr_Sel {
 		name = name.Parent()

@@ -8,13 +8,14 @@ import (
 	"golang.org/x/tools/go/ast/inspector"
 )
 
-// A keeping is an assignment that puts a value somewhere.
+// A keeping is one value that an assignment stores, with the place where it is stored. The checks use keepings to find
+// pointers that are kept for too long.
 type keeping struct {
 	at         inspector.Cursor
-	place      ast.Expr // without any index
+	place      ast.Expr // the assignment's target without its indexes: g.list for g.list[i]
 	value      ast.Expr
 	appends    bool
-	collective bool // the place is a slice, an array or a map, which has one for each time
+	collective bool // the place is a slice, an array or a map, so it can collect many values
 }
 
 // keepings yields each value that is assigned or appended below a cursor.
@@ -40,7 +41,7 @@ func (c *checker) keepings(in inspector.Cursor) iter.Seq[keeping] {
 	}
 }
 
-// slotOf returns the variable or the field that an expression is, or nil.
+// slotOf returns the variable or the struct field that an expression names, or nil. The checks call either a "slot".
 func (c *checker) slotOf(e ast.Expr) *types.Var {
 	if _, f, ok := c.selected(e); ok {
 		return f.Origin()

@@ -12,8 +12,8 @@ import (
 const keepAnID = "%s outlives the frame, and this pointer into the world ends at the next Flush; " +
 	"keep a store.Ref or a store.ID instead"
 
-// checkKeptPointers finds pointers in places that last. Many games fill such a place anew in every frame, so any sign
-// of that withholds the report.
+// checkKeptPointers finds pointers into a world that are stored in places that outlive the frame. Many games refill
+// such a place in every frame, which is correct, so any sign of refilling suppresses the report.
 func (c *checker) checkKeptPointers() {
 	c.checkKeptByStatements()
 	c.checkKeptByLiterals()
@@ -32,7 +32,8 @@ func (c *checker) checkKeptByStatements() {
 	}
 }
 
-// outlivesFrame reports whether nothing suggests that a pointer is dropped or got anew before the next frame uses it.
+// outlivesFrame reports whether a stored pointer appears to survive into the next frame: nothing suggests that it is
+// cleared or fetched again first.
 func (c *checker) outlivesFrame(k keeping) bool {
 	return c.staysBehind(k) || !c.isDropped(c.slotOf(k.place)) && !c.mayBeForThisFrame(k)
 }
@@ -69,7 +70,7 @@ func holdsWorld(t types.Type) bool {
 	return slices.ContainsFunc(fieldsOf(pointee(t)), func(f field) bool { return isWorld(f.Type()) })
 }
 
-// isInAGame reports whether a literal is, or is inside, that of a lasting struct which holds a world.
+// isInAGame reports whether a literal is, or is inside, the literal of a long-lived struct that holds a world.
 func (c *checker) isInAGame(at inspector.Cursor) bool {
 	for outer := range at.Enclosing((*ast.CompositeLit)(nil)) {
 		if t := c.typeOf(outer.Node().(ast.Expr)); holdsWorld(t) && !c.isTransient(t) {
@@ -94,8 +95,8 @@ func (c *checker) lasts(place ast.Expr, root *types.Var) bool {
 	return is[*types.Pointer](root.Type()) && (root.Kind() == types.RecvVar || holdsWorld(root.Type()))
 }
 
-// isFromSetUp reports whether a pointer is got only once: that of an entity which has just been spawned, or one from
-// where a world or a system is made.
+// isFromSetUp reports whether a pointer is obtained only once, and not in every frame. That is so if it points at an
+// entity that has just been spawned, or if it is obtained in code that creates a world or a system.
 func (c *checker) isFromSetUp(at inspector.Cursor, value ast.Expr) bool {
 	for node := range ast.Preorder(value) {
 		e, _ := node.(ast.Expr)
@@ -117,8 +118,8 @@ func (c *checker) isFromSetUp(at inspector.Cursor, value ast.Expr) bool {
 	return at != c.root && (c.makesWorld(functionOf(at)) && !c.isInFrameLoop(at) || c.setsUpSystem(at))
 }
 
-// isInFrameLoop reports whether a cursor is in a loop of its function that may count frames. One over a query does not,
-// and neither does one over a list, such as that of the systems, unless it flushes.
+// isInFrameLoop reports whether a cursor is inside a loop that may run once per frame. A loop over a query is not such
+// a loop. Neither is a loop over a slice, such as a list of systems, unless it flushes.
 func (c *checker) isInFrameLoop(at inspector.Cursor) bool {
 	for outer := range at.Enclosing((*ast.ForStmt)(nil), (*ast.RangeStmt)(nil)) {
 		loop, ranges := outer.Node().(*ast.RangeStmt)
@@ -133,8 +134,8 @@ func (c *checker) isInFrameLoop(at inspector.Cursor) bool {
 	return false
 }
 
-// isRefilled reports whether the package cuts back or clears a variable or a field, or gives it a pointer in what may
-// be every frame.
+// isRefilled reports whether the package reslices or clears a variable or a field, or assigns it a pointer in code that
+// may run in every frame.
 func (c *checker) isRefilled(slot *types.Var) bool {
 	for _, cut := range each[*ast.SliceExpr](c.root) {
 		if c.slotOf(withoutIndexes(cut.X)) == slot {
@@ -157,7 +158,8 @@ func (c *checker) isRefilled(slot *types.Var) bool {
 	return false
 }
 
-// isDropped reports whether the package sets a variable or a field to nothing, other than where it makes a world.
+// isDropped reports whether the package resets a variable or a field to nil, a literal or the result of make. Functions
+// that create a world do not count.
 func (c *checker) isDropped(slot *types.Var) bool {
 	for k := range c.keepings(c.root) {
 		call, _ := ast.Unparen(k.value).(*ast.CallExpr)
@@ -171,8 +173,8 @@ func (c *checker) isDropped(slot *types.Var) bool {
 	return false
 }
 
-// isTransient reports whether some function, other than one that sets up a game, makes a struct of a type only for its
-// own use.
+// isTransient reports whether t looks like a short-lived helper: some function declares a local t or *t only for its
+// own use. Functions that set up a game do not count.
 func (c *checker) isTransient(t types.Type) bool {
 	for at, name := range each[*ast.Ident](c.root) {
 		v, _ := c.TypesInfo.Defs[name].(*types.Var)
@@ -187,7 +189,7 @@ func (c *checker) isTransient(t types.Type) bool {
 	return false
 }
 
-// outlastsFlushes reports whether a local variable is used in a later loop that flushes, or has a method that does.
+// outlastsFlushes reports whether a local variable is used in a later loop that flushes, or has a method that flushes.
 func (c *checker) outlastsFlushes(declared inspector.Cursor, v *types.Var) bool {
 	for loop := range functionOf(declared).Preorder((*ast.ForStmt)(nil), (*ast.RangeStmt)(nil)) {
 		if loop.Node().Pos() > v.Pos() && c.mentions(loop.Node(), v) && len(c.flushesIn(loop.Node())) > 0 {
@@ -230,8 +232,8 @@ func (c *checker) makesWorld(function inspector.Cursor) bool {
 	return false
 }
 
-// isUsedAfter reports whether the function goes on to read the place, or to call code of this package that could,
-// before it flushes.
+// isUsedAfter reports whether, after an assignment and before its next flush, the function reads the assigned place or
+// calls code outside the library that could read it.
 func (c *checker) isUsedAfter(k keeping, root *types.Var) bool {
 	for at := range functionOf(k.at).Preorder((*ast.CallExpr)(nil), (*ast.SelectorExpr)(nil), (*ast.Ident)(nil)) {
 		e := at.Node().(ast.Expr)

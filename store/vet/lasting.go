@@ -7,7 +7,7 @@ import (
 	"golang.org/x/tools/go/ast/inspector"
 )
 
-// heldBy is originOf, but also knows of the pointers that a struct or a closure takes with it.
+// heldBy is like originOf, but also finds a pointer that is inside a composite literal or is captured by a closure.
 func (c *checker) heldBy(value ast.Expr) *origin {
 	if o := c.originOf(value); o != nil {
 		return o
@@ -47,8 +47,9 @@ func (c *checker) capturedBy(closure *ast.FuncLit) *origin {
 	return nil
 }
 
-// staysBehind reports whether a pointer is still in its place in a later frame, even if its statement runs in each: it
-// is added to a list that is never emptied, or is set only under a condition, and nothing resets the place otherwise.
+// staysBehind reports whether a stored pointer survives into a later frame even if the code around its assignment runs
+// in every frame. That happens if the pointer is appended to a list that is never emptied, or if it is assigned only
+// under a condition and nothing else resets the place.
 func (c *checker) staysBehind(k keeping) bool {
 	branch := conditionOf(k.at)
 	if !k.appends && (k.collective || branch == nil || c.servesBranch(k, branch)) {
@@ -59,7 +60,8 @@ func (c *checker) staysBehind(k keeping) bool {
 		if other.at == k.at || c.slotOf(other.place) != slot || other.collective || c.makesWorld(functionOf(other.at)) {
 			continue
 		}
-		// Another statement resets the place. That is no help to a value that is got once, if it only may.
+		// Another statement resets the place. That does not help if the reset is conditional and the pointer is fetched
+		// only when the place is nil.
 		otherBranch := conditionOf(other.at)
 		if k.appends || otherBranch == nil || otherBranch == branch || !c.asksForNil(k, branch) {
 			return false
@@ -68,7 +70,7 @@ func (c *checker) staysBehind(k keeping) bool {
 	return true
 }
 
-// conditionOf returns the innermost if statement of its function that a statement is under, or nil.
+// conditionOf returns the innermost if statement that guards a statement, within the same function, or nil.
 func conditionOf(at inspector.Cursor) *ast.IfStmt {
 	for outer := range at.Enclosing((*ast.IfStmt)(nil), (*ast.FuncLit)(nil)) {
 		branch, isIf := outer.Node().(*ast.IfStmt)
@@ -79,8 +81,8 @@ func conditionOf(at inspector.Cursor) *ast.IfStmt {
 	return nil
 }
 
-// asksForNil reports whether a condition is that the place itself is nil, as for a value that is got once and then
-// kept.
+// asksForNil reports whether the branch's condition compares the assigned place with nil, as when a pointer is fetched
+// once and then cached.
 func (c *checker) asksForNil(k keeping, branch *ast.IfStmt) bool {
 	test, isBinary := ast.Unparen(branch.Cond).(*ast.BinaryExpr)
 	return isBinary && c.isNil(test.Y) && c.slotOf(test.X) == c.slotOf(k.place)

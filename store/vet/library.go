@@ -21,7 +21,8 @@ func inLibrary(p *types.Package) bool {
 	return found && slices.Contains([]string{"store", "reflectq", "sidecar", "fragment", "store/snapshot"}, name)
 }
 
-// usesLibrary is false for the library itself.
+// usesLibrary reports whether a package imports the library, directly or indirectly. It is false for the library's own
+// public packages.
 func usesLibrary(p *types.Package, seen map[*types.Package]bool) bool {
 	if seen[p] || inLibrary(p) {
 		return false
@@ -40,8 +41,8 @@ func libraryType(t types.Type) string {
 	return ""
 }
 
-// libraryCall returns an expression that calls the library, and a name such as store.Get or store.World.Flush. For any
-// other the name is empty.
+// libraryCall returns e as a call, or nil if e is not a call. If the call is to the library, libraryCall also returns
+// the function's name, such as store.Get or store.World.Flush. Otherwise the name is empty.
 func (c *checker) libraryCall(e ast.Expr) (*ast.CallExpr, string) {
 	call, ok := ast.Unparen(e).(*ast.CallExpr)
 	if !ok {
@@ -57,7 +58,8 @@ func (c *checker) libraryCall(e ast.Expr) (*ast.CallExpr, string) {
 	return call, path.Base(f.Pkg().Path()) + "." + f.Name()
 }
 
-// typeArguments returns the type arguments of the generic function that is called, and as much of them as is written.
+// typeArguments returns the name of the generic function that is called, all of its type arguments, and the expressions
+// for the type arguments that are written out and not inferred.
 func (c *checker) typeArguments(call *ast.CallExpr) (name *ast.Ident, arguments []types.Type, written []ast.Expr) {
 	fun := ast.Unparen(call.Fun)
 	switch index := fun.(type) {
@@ -83,7 +85,7 @@ func (c *checker) receiverOf(call *ast.CallExpr) ast.Expr {
 	return nil
 }
 
-// pointee returns what a pointer points at, and any other type as it is.
+// pointee returns the element type of a pointer type. It returns any other type unchanged.
 func pointee(t types.Type) types.Type {
 	if p, ok := t.Underlying().(*types.Pointer); ok {
 		return p.Elem()

@@ -1,11 +1,11 @@
-// Command vet reports mistakes that compile, run, and do the wrong thing without a word, in a program that uses the
-// library.
+// Command vet checks a program that uses this library. It reports mistakes that compile and run, but silently do the
+// wrong thing.
 //
 //	go vet -vettool=/path/to/vet ./...
 //
-// With -fix, go vet also applies the fixes that it suggests. A report is withheld wherever the code could be right, so
-// some mistakes get through; a Strict world catches more. The comment //entities:ok silences the reports on its line.
-// docs/debugging.md lists the checks.
+// With -fix, go vet also applies the suggested fixes. The checks stay silent wherever the code could be right, so some
+// mistakes get through; a world made with store.Strict catches more at run time. The comment //entities:ok silences the
+// reports on its line. docs/debugging.md lists the checks.
 package main
 
 import (

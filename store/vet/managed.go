@@ -44,7 +44,7 @@ func literalBehind(e ast.Expr) *ast.CompositeLit {
 	return nil
 }
 
-// checkWrite is for a target in a stored entity.
+// checkWrite checks an assignment whose target is inside an entity that is stored in a world.
 func (c *checker) checkWrite(assignment *ast.AssignStmt, target, value ast.Expr) {
 	if literal, ok := value.(*ast.CompositeLit); ok && isEntity(c.typeOf(target)) && !c.keepsBase(literal) {
 		c.report(target.Pos(), "this overwrites a stored entity with its ID, columns and sidecars; "+
@@ -55,7 +55,8 @@ func (c *checker) checkWrite(assignment *ast.AssignStmt, target, value ast.Expr)
 		return
 	}
 	literal := literalBehind(value)
-	if len(assignment.Rhs) == 1 && assignment.Rhs[0] != value { // in parentheses, which an if statement may need
+	// The value is in parentheses, which an if statement may need, so suggest no fix.
+	if len(assignment.Rhs) == 1 && assignment.Rhs[0] != value {
 		literal = nil
 	}
 	switch {
@@ -78,7 +79,8 @@ func columnFix(target, value ast.Expr, literal *ast.CompositeLit) *analysis.Sugg
 	return newFix("Write through the pointer", insert(target.Pos(), "*"), replace(value.Pos(), literal.Pos(), ""))
 }
 
-// sidecarFix turns the assignment of nil into Detach, and that of &T{…} into Attach. It returns nil for any other.
+// sidecarFix turns an assignment of nil into a call of Detach, and an assignment of &T{…} into a call of Attach. It
+// returns nil for any other value.
 func (c *checker) sidecarFix(
 	assignment *ast.AssignStmt, target *ast.SelectorExpr, value ast.Expr, literal *ast.CompositeLit,
 ) *analysis.SuggestedFix {

@@ -22,13 +22,13 @@ var (
 	}
 )
 
-// An origin says that a value points into a world.
+// An origin says that a value points into a world, and into which world.
 type origin struct {
 	world
-	view bool // it is a view, a chunk or a change, or points at one: its fields point into the world
+	view bool // the value is (or points at) a view, a chunk or a change, whose fields point into the world
 }
 
-// originOf returns nil unless an expression is known to point into a world.
+// originOf returns the origin of an expression that is known to point into a world, and nil for any other expression.
 func (c *checker) originOf(e ast.Expr) *origin {
 	if call, name := c.libraryCall(e); slices.Contains(lookups, name) {
 		return &origin{world: c.worldOfCall(call)}
@@ -56,7 +56,7 @@ func (c *checker) originOfResult(call *ast.CallExpr) *origin {
 	switch f := typeutil.StaticCallee(c.TypesInfo, call); {
 	case f == nil:
 		return nil
-	case f.FullName() == "math/rand/v2.New": // which keeps its argument
+	case f.FullName() == "math/rand/v2.New": // the generator keeps the pointer to its source
 		return c.originOf(call.Args[0])
 	case c.ImportObjectFact(f.Origin(), &fact):
 		return &origin{world: c.worldAt(call, f, fact.Source)}
@@ -100,7 +100,8 @@ func (c *checker) loopOf(v *types.Var) string {
 	return ""
 }
 
-// originOfVariable is for a local one that holds nothing else, or nil.
+// originOfVariable is originOf for a variable. The variable must be local, and every value assigned to it must be nil
+// or have the same origin.
 func (c *checker) originOfVariable(v *types.Var) (found *origin) {
 	if v == nil || !isLocal(v) || c.untracked[v] || c.resolving[v] {
 		return nil
@@ -138,7 +139,8 @@ func (c *checker) originOfDefinition(v *types.Var, def definition) *origin {
 	return nil
 }
 
-// placeOf returns nil unless an expression is known to be memory of a world.
+// placeOf returns the origin of an expression that is known to denote memory inside a world, such as p.Health for an
+// entity pointer p. It returns nil for any other expression. Compare originOf, which is for pointers to such memory.
 func (c *checker) placeOf(e ast.Expr) *origin {
 	within := func(outer ast.Expr) *origin {
 		if t := c.typeOf(outer); is[*types.Pointer](t) || is[*types.Slice](t) {

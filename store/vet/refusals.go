@@ -5,8 +5,8 @@ import (
 	"slices"
 )
 
-// checkRefusals finds the entity types that the library would panic on at their first use. A test shows that it does on
-// each kind.
+// checkRefusals finds the entity types that would make the library panic at their first use. For each kind of report, a
+// test shows that the library does panic.
 func (c *checker) checkRefusals() {
 	for _, entity := range c.entities {
 		c.checkFieldsOf(entity)
@@ -45,7 +45,8 @@ func (c *checker) checkSecondSidecar(at site, earlier []field) {
 	}
 }
 
-// refusalOf returns why a field's words do not suit it, or "".
+// refusalOf returns why the library would refuse a field, usually because its tag does not suit its type. It returns ""
+// if the field is acceptable.
 func (c *checker) refusalOf(at site) string {
 	parts := slices.Collect(partsOf(at.Type(), false))
 	if slices.ContainsFunc(parts, isTypeParameter) {

@@ -10,7 +10,8 @@ import (
 	"golang.org/x/tools/go/ast/inspector"
 )
 
-// countsByIota is the fact that the constants of a type take their numbers from their order.
+// countsByIota is the fact that a type's constants are numbered by iota, and that the type has neither a String method
+// nor marshalling. Inserting a constant then changes the meaning of saved numbers.
 type countsByIota struct{}
 
 func (*countsByIota) AFact()         {}
@@ -51,7 +52,8 @@ func (c *checker) saves() bool {
 	return false
 }
 
-// checkSavedFields finds, in a package that saves, what a save would refuse, or a later release would misread.
+// checkSavedFields finds the fields that a save would refuse, or that a later release of the game could misread. It
+// runs only in a package that writes saves.
 func (c *checker) checkSavedFields() {
 	if !c.saves() {
 		return
@@ -74,7 +76,7 @@ func isGenerator(t types.Type) bool {
 	return name == "math/rand.Rand" || name == "math/rand/v2.Rand"
 }
 
-// checkSavedField reports whether what is inside the field is worth checking too.
+// checkSavedField checks one field. It returns true if the fields inside that field should be checked too.
 func (c *checker) checkSavedField(at site) bool {
 	for t := range partsOf(at.fragment(), at.has("own")) {
 		isReference := is[*types.Pointer](t) && !isEntity(pointee(t)) || is[*types.Interface](t)
@@ -99,8 +101,8 @@ func (c *checker) checkSavedField(at site) bool {
 	return true
 }
 
-// checkMigratedFlags finds a base that a migration makes of flags alone. If those come to none, it is taken for no base
-// at all.
+// checkMigratedFlags finds a migration that writes store.Entity{Flags: f}. If f is zero, the whole Entity is zero, and
+// Migrate takes that as a request to keep the old flags.
 func (c *checker) checkMigratedFlags() {
 	for at, call := range each[*ast.CallExpr](c.root) {
 		if _, name := c.libraryCall(call); name != "snapshot.Migrate" {
@@ -119,7 +121,8 @@ func (c *checker) checkMigratedFlags() {
 	}
 }
 
-// migrationOf returns the declaration of the function that a call is given, or else the call itself.
+// migrationOf returns the declaration of the function that is passed to Migrate. If the argument is not the name of a
+// function of this package, as for a function literal, it returns the call itself.
 func (c *checker) migrationOf(call inspector.Cursor, function ast.Expr) inspector.Cursor {
 	name, _ := ast.Unparen(function).(*ast.Ident)
 	for at, declaration := range each[*ast.FuncDecl](c.root) {

@@ -14,7 +14,7 @@ import (
 	"golang.org/x/tools/go/cfg"
 )
 
-// graphOf returns the ways through the function around a cursor, or nil.
+// graphOf returns the control-flow graph of the function around a cursor, or nil.
 func (c *checker) graphOf(at inspector.Cursor) *cfg.CFG {
 	graphs := c.ResultOf[ctrlflow.Analyzer].(*ctrlflow.CFGs)
 	switch function := functionOf(at).Node().(type) {
@@ -26,7 +26,8 @@ func (c *checker) graphOf(at inspector.Cursor) *cfg.CFG {
 	return nil
 }
 
-// checkStalePointers follows each way from where a variable gets a pointer, through a flush of that world, to a use.
+// checkStalePointers finds pointers that are used after a flush. From each place where a variable gets a pointer into a
+// world, it follows every control-flow path, and looks for a flush of that world and then a use of the variable.
 func (c *checker) checkStalePointers() {
 	for _, name := range each[*ast.Ident](c.root) {
 		v, _ := c.TypesInfo.Defs[name].(*types.Var)
@@ -50,7 +51,7 @@ func (c *checker) checkStalePointers() {
 	}
 }
 
-// A trail is the ways that one pointer can take.
+// A trail is the search of the control-flow graph for one pointer variable, v.
 type trail struct {
 	*checker
 	v *types.Var
@@ -58,11 +59,11 @@ type trail struct {
 	seen map[leg]bool
 }
 
-// A leg is a block, with what has happened on the way to it.
+// A leg is one state of that search: a block, and what has happened on the path to the block.
 type leg struct {
 	block   *cfg.Block
-	ended   *ast.CallExpr // the flush, if there has been one
-	failure *types.Var    // has the error of that, which has not been looked at yet
+	ended   *ast.CallExpr // the flush that invalidated the pointer; nil if there has been none
+	failure *types.Var    // the variable that holds that flush's error, until the error is tested
 }
 
 func (t *trail) follow(l leg, from int) {
@@ -111,7 +112,8 @@ func (t *trail) follow(l leg, from int) {
 	}
 }
 
-// reportsUse reports the use of the pointer in a node that follows a flush, and whether there is one.
+// reportsUse looks for a use of the pointer in a node that follows a flush. If there is a use, reportsUse issues a
+// diagnostic and returns true.
 func (t *trail) reportsUse(node ast.Node, flush *ast.CallExpr) bool {
 	use := t.useIn(node)
 	if use == nil {
@@ -123,7 +125,7 @@ func (t *trail) reportsUse(node ast.Node, flush *ast.CallExpr) bool {
 	return true
 }
 
-// isSetOnEntering reports whether a block starts a turn of the loop whose variable is the pointer.
+// isSetOnEntering reports whether a block starts an iteration of a loop that assigns the pointer variable afresh.
 func (t *trail) isSetOnEntering(block *cfg.Block) bool {
 	loop, ok := block.Stmt.(*ast.RangeStmt)
 	if !ok || block.Kind != cfg.KindRangeBody {
@@ -134,8 +136,8 @@ func (t *trail) isSetOnEntering(block *cfg.Block) bool {
 
 var insistence = regexp.MustCompile(`(?i)\b(NoError\w*|must\w*|check\w*)$`)
 
-// insistsOnSuccess reports whether a statement that is handed a load's error looks as if it ends the program if there
-// is one.
+// insistsOnSuccess reports whether a statement that receives a load's error appears to end the program on an error, as
+// must(err) or require.NoError(t, err) does. It judges by the function's name.
 func (c *checker) insistsOnSuccess(node ast.Node) bool {
 	if statement, ok := node.(*ast.ExprStmt); ok {
 		call, ok := statement.X.(*ast.CallExpr)
@@ -144,8 +146,8 @@ func (c *checker) insistsOnSuccess(node ast.Node) bool {
 	return false
 }
 
-// mayKnowOf reports whether a node is a condition that may depend on whether a flush has happened: one that
-// has a variable of an if statement around that, from its condition or set in it.
+// mayKnowOf reports whether a node is a condition that may depend on whether the flush has happened. That is assumed if
+// the flush is inside an if statement, and the node mentions a variable that this if statement tests or assigns.
 func (t *trail) mayKnowOf(node ast.Node, flush *ast.CallExpr) bool {
 	at, _ := t.root.FindNode(flush)
 	if _, isCondition := node.(ast.Expr); !isCondition {
@@ -167,7 +169,8 @@ func (t *trail) mayKnowOf(node ast.Node, flush *ast.CallExpr) bool {
 	return false
 }
 
-// maySwapWorld reports whether a statement calls code that could put another world in the field that has this one.
+// maySwapWorld reports whether a statement calls code that could assign a different world to the field that holds the
+// trail's world.
 func (t *trail) maySwapWorld(node ast.Node) bool {
 	statement, ok := node.(*ast.ExprStmt)
 	if !ok || t.path == "" || len(t.flushesIn(node)) > 0 || !t.mentions(node, t.origin.root) {
@@ -185,8 +188,8 @@ func (t *trail) maySwapWorld(node ast.Node) bool {
 	return false
 }
 
-// onSuccess returns where a condition about a load's error leads if there was none. It gives up on any but the
-// plainest.
+// onSuccess returns the block that a test of a load's error leads to if the load succeeded. It understands only err ==
+// nil and err != nil, and returns no block for any other condition.
 func (t *trail) onSuccess(condition ast.Node, block *cfg.Block) []*cfg.Block {
 	if test, ok := condition.(*ast.BinaryExpr); ok && len(block.Succs) == 2 && t.isNil(test.Y) {
 		if test.Op == token.EQL {
@@ -197,7 +200,8 @@ func (t *trail) onSuccess(condition ast.Node, block *cfg.Block) []*cfg.Block {
 	return nil
 }
 
-// inspectNow is ast.Inspect without the code that runs at another time.
+// inspectNow is like ast.Inspect, but skips code that runs at another time: function literals, and defer and go
+// statements.
 func inspectNow(node ast.Node, visit func(ast.Node) bool) {
 	ast.Inspect(node, func(node ast.Node) bool {
 		switch node.(type) {
@@ -227,12 +231,12 @@ func (c *checker) mentions(node ast.Node, v *types.Var) bool {
 	return false
 }
 
-// useIn returns the first expression that follows the pointer, or hands it on. Comparing it, taking a length or
-// dropping it is no use.
+// useIn returns the first expression in a node that dereferences the pointer or passes it on. Comparing the pointer,
+// taking its length or assigning it to _ does not count as a use.
 func (t *trail) useIn(node ast.Node) (use ast.Expr) {
 	// Of a view that is held by value, only the terms point into the world.
 	onlyTermsPoint := t.view && !is[*types.Pointer](t.v.Type())
-	harmless := map[ast.Node]bool{node: true} // the name by itself is a loop's variable
+	harmless := map[ast.Node]bool{node: true} // a node that is just the name is a range loop's variable
 	inspectNow(node, func(node ast.Node) bool {
 		if use != nil {
 			return false
@@ -258,7 +262,7 @@ func (t *trail) useIn(node ast.Node) (use ast.Expr) {
 	return use
 }
 
-// markHarmless notes the operands that a node only sets, drops, compares or takes the length of.
+// markHarmless marks the operands that a node only assigns to, discards, compares or takes the length of.
 func (c *checker) markHarmless(node ast.Node, harmless map[ast.Node]bool) {
 	switch node := node.(type) {
 	case *ast.AssignStmt:
@@ -278,7 +282,8 @@ func (c *checker) markHarmless(node ast.Node, harmless map[ast.Node]bool) {
 	}
 }
 
-// isEndedBy reports whether a statement sets the variable, or makes the world's name stand for another.
+// isEndedBy reports whether a statement ends the trail, because it assigns to the pointer variable or to the variable
+// or field that names the world.
 func (t *trail) isEndedBy(node ast.Node) bool {
 	if declaration, ok := node.(*ast.ValueSpec); ok {
 		return contains(declaration, t.v.Pos())

@@ -11,7 +11,8 @@ import (
 	"golang.org/x/tools/go/analysis"
 )
 
-// This is the grammar of the tag. The library has a parser of its own, and tests hold both to one table of cases.
+// These tables are the grammar of the entity tag: switches are bare words, and settings have the form key=value. The
+// library has its own parser, and tests check both parsers against the same table of cases.
 var (
 	switches = []string{"sidecar", "column", "own", "noquery", "extern", "nosave", "nosync", "private", "bynumber"}
 	settings = map[string]func(value string) bool{
@@ -34,7 +35,7 @@ func isStep(value string) bool {
 // A tagMistake is what is wrong with one word of a tag, or with all of it.
 type tagMistake struct {
 	reason      string
-	word, meant string // if it is clear what was meant
+	word, meant string // the wrong word and its correction, if the correction is clear
 }
 
 func (f field) tagMistakes() (mistakes []tagMistake) {
@@ -55,7 +56,8 @@ func (f field) tagMistakes() (mistakes []tagMistake) {
 	return mistakes
 }
 
-// unknownWord takes a word for the one switch that begins and ends as it does, if there is one.
+// unknownWord returns the mistake for an unknown tag word. It suggests a correction if exactly one switch has the same
+// first two and last two letters, and the word is at most one letter longer than that switch.
 func unknownWord(word string) tagMistake {
 	lower := strings.ToLower(word)
 	var alike []string

@@ -8,7 +8,8 @@ import (
 	"golang.org/x/tools/go/types/typeutil"
 )
 
-// checkTurns finds what a loop only lends for one turn, and that is kept for longer.
+// checkTurns finds values that are valid for only one turn (iteration) of a loop, but are kept for longer. Those are
+// the Old of a watcher's change, and a view that EachView yields by pointer.
 func (c *checker) checkTurns() {
 	for at, call := range each[*ast.CallExpr](c.root) {
 		f := typeutil.StaticCallee(c.TypesInfo, call)
@@ -37,10 +38,11 @@ func (c *checker) checkCollected(at inspector.Cursor, call *ast.CallExpr) {
 	}
 }
 
-// An adviser says what is wrong with keeping a value past its turn, or returns "". The place is nil for a result.
+// An adviser says what is wrong with keeping a value past its iteration, or returns "" if nothing is. place is the
+// variable that the value is stored in, or nil if the value is returned.
 type adviser func(value ast.Expr, place *types.Var) string
 
-// adviceFor returns nil for a loop that lends nothing.
+// adviceFor returns the adviser for a loop, or nil if the loop yields nothing that is valid for only one iteration.
 func (c *checker) adviceFor(at inspector.Cursor, loop *ast.RangeStmt) adviser {
 	_, query := c.libraryCall(loop.X)
 	v := c.variable(loop.Key)
@@ -84,7 +86,8 @@ func (c *checker) checkKeptPastTurn(loop inspector.Cursor, advice adviser) {
 	}
 }
 
-// outlastsTurn reports whether a place is outside the loop, and is there for more than the rest of the turn.
+// outlastsTurn reports whether a value is stored in a place that is declared outside the loop, and appears to be kept
+// there beyond the current iteration.
 func (c *checker) outlastsTurn(k keeping, loop inspector.Cursor) bool {
 	root := c.rootOf(k.place)
 	switch {
@@ -111,7 +114,7 @@ func (c *checker) outlastsTurn(k keeping, loop inspector.Cursor) bool {
 	return false
 }
 
-// followsOldAfter reports whether the function looks behind the Old of some change, after a loop.
+// followsOldAfter reports whether, after a loop, the function uses the Old of some change other than in a comparison.
 func (c *checker) followsOldAfter(loop inspector.Cursor) bool {
 	for at, selector := range each[*ast.SelectorExpr](functionOf(loop)) {
 		_, isCompared := at.Parent().Node().(*ast.BinaryExpr)

@@ -10,7 +10,8 @@ import (
 	"golang.org/x/tools/go/ast/inspector"
 )
 
-// checkGauges finds a gauge that starts above its Max, which is then zero.
+// checkGauges finds a Gauge literal that sets Value but not Max. Max is then zero, so the gauge starts above its
+// maximum.
 func (c *checker) checkGauges() {
 	for at, literal := range each[*ast.CompositeLit](c.root) {
 		value := onlyField(literal, "Value")
@@ -52,7 +53,8 @@ func (c *checker) setsMaxAfter(at inspector.Cursor) bool {
 	return false
 }
 
-// isHandedOnByAddress reports whether a value goes into a variable that other code can write to, and so complete.
+// isHandedOnByAddress reports whether a value is assigned to a variable whose address is taken later. Other code could
+// then fill in the missing Max.
 func (c *checker) isHandedOnByAddress(value inspector.Cursor) bool {
 	for outer := range value.Enclosing((*ast.AssignStmt)(nil)) {
 		v := c.rootOf(outer.Node().(*ast.AssignStmt).Lhs[0])
@@ -65,7 +67,8 @@ func (c *checker) isHandedOnByAddress(value inspector.Cursor) bool {
 	return false
 }
 
-// checkHiddenBase finds a field that p.ID or p.Flags means, in place of the base's.
+// checkHiddenBase finds a field called ID or Flags that shadows the field of store.Entity, so that p.ID or p.Flags
+// selects the wrong field.
 func (c *checker) checkHiddenBase() {
 	for _, entity := range c.entities {
 		for _, name := range []string{"ID", "Flags"} {
@@ -83,7 +86,8 @@ func (c *checker) checkHiddenBase() {
 	}
 }
 
-// isMeantToBeStored is false for a struct that may only wrap an entity.
+// isMeantToBeStored reports whether t is evidently an entity type: this package passes t to the library, or declares t
+// with one of the library's bases embedded directly. Any other struct may be just a wrapper around an entity.
 func (c *checker) isMeantToBeStored(t *types.Named) bool {
 	if c.stored[t] {
 		return true
@@ -92,7 +96,8 @@ func (c *checker) isMeantToBeStored(t *types.Named) bool {
 	return t.Obj().Pkg() == c.Pkg && slices.ContainsFunc(fieldsOf(t), isBase)
 }
 
-// checkEnums finds the integer types that look as if they were saved by name.
+// checkEnums finds the integer types that have a MarshalJSON method and no other marshalling. They look as if they were
+// saved by name, but saves ignore MarshalJSON.
 func (c *checker) checkEnums() {
 	for _, entity := range c.entities {
 		if !c.isMeantToBeStored(entity) || slices.ContainsFunc(fieldsOf(entity), field.isUnsavedBase) {

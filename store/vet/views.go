@@ -8,8 +8,8 @@ import (
 	"golang.org/x/tools/go/analysis"
 )
 
-// checkViews finds a view where a term is due. It would be taken for a fragment that nothing has, and the loop would
-// never run.
+// checkViews finds a view struct that is passed to Each or EachWith as a term. The query would take the view for a
+// fragment that no entity has, and the loop's body would never run.
 func (c *checker) checkViews() {
 	for _, call := range each[*ast.CallExpr](c.root) {
 		_, name := c.libraryCall(call)
@@ -35,8 +35,8 @@ func (c *checker) checkViews() {
 	}
 }
 
-// isView reports whether a struct has an optional term, or else is no fragment of any entity in sight, and is made of
-// terms, a pointer among them.
+// isView reports whether a struct looks like a view. It does if it has a field tagged optional. It also does if it is
+// not a fragment of any known entity type, all its fields are query terms, and at least one field is a pointer.
 func (c *checker) isView(t types.Type) bool {
 	fields := fieldsOf(t)
 	if slices.ContainsFunc(fields, func(f field) bool { return f.has("optional") }) {
@@ -59,7 +59,7 @@ func (c *checker) isView(t types.Type) bool {
 	return true
 }
 
-// isFragment reports whether some entity type in sight has a field of type t.
+// isFragment reports whether one of the known entity types has a field of type t.
 func (c *checker) isFragment(t types.Type) bool {
 	return slices.ContainsFunc(c.entities, func(entity *types.Named) bool {
 		return slices.ContainsFunc(allFields(entity), func(f field) bool { return types.Identical(f.fragment(), t) })

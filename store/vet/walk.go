@@ -6,16 +6,16 @@ import (
 	"iter"
 )
 
-// A site is a field that an entity can hold.
+// A site is a field that walk has reached inside an entity type, at any depth.
 type site struct {
 	field
-	pos    token.Pos // of the field, or of the nearest on the way to it that is in this package
+	pos    token.Pos // the field's position, or else that of the nearest enclosing field in this package
 	nested bool      // it is inside a named field, a sidecar or a column, and so is not the entity's own
 	extern bool
 }
 
-// partsOf yields a type, and its keys and elements at any depth. It goes through pointers only if they own what they
-// hold.
+// partsOf yields a type, and its key and element types at any depth. It follows pointers only if owning is set, as it
+// is for a field tagged own.
 func partsOf(t types.Type, owning bool) iter.Seq[types.Type] {
 	return func(yield func(types.Type) bool) {
 		seen := map[types.Type]bool{}
@@ -43,7 +43,7 @@ func partsOf(t types.Type, owning bool) iter.Seq[types.Type] {
 	}
 }
 
-// walk visits the fields that the library would, and looks inside those for which visit returns true.
+// walk visits the same fields of an entity type that the library would. It descends into a field if visit returns true.
 func (c *checker) walk(entity *types.Named, visit func(site) bool) {
 	type visited struct {
 		t      types.Type

@@ -9,8 +9,8 @@ import (
 	"golang.org/x/tools/go/ast/inspector"
 )
 
-// A world is the expression that names one: a variable, and perhaps fields, as in g.level.w. The zero world is one that
-// cannot be told.
+// A world identifies a store.World by the expression that names it: a variable, perhaps followed by fields. For
+// g.level.w, root is g and path is ".level.w". The zero world means that the world is unknown.
 type world struct {
 	root *types.Var
 	path string
@@ -18,10 +18,10 @@ type world struct {
 
 func (w world) is(other world) bool { return w.root != nil && w == other }
 
-// A definition gives a variable a value, or has a loop do so.
+// A definition is a place where a variable gets a value: an assignment, a declaration or a range loop.
 type definition struct {
-	at    inspector.Cursor // an assignment, a declaration or a loop
-	value ast.Expr         // or what the loop goes over; nil if there is none
+	at    inspector.Cursor // the statement or the declaration
+	value ast.Expr         // the value assigned, or what the loop ranges over; nil if there is none
 }
 
 func (c *checker) findDefinitions() {
@@ -55,7 +55,8 @@ func (c *checker) findDefinitions() {
 	}
 }
 
-// onlyValueOf returns what is assigned to a variable that is set once, and not by a loop. For any other it returns nil.
+// onlyValueOf returns the value of a variable that is set exactly once, and not by a loop. For any other variable it
+// returns nil.
 func (c *checker) onlyValueOf(v *types.Var) ast.Expr {
 	if defs := c.definitions[v]; len(defs) == 1 && !isLoop(defs[0].at) {
 		return defs[0].value
@@ -88,7 +89,7 @@ func (c *checker) worldOf(e ast.Expr) world {
 func (c *checker) worldOfField(selector *ast.SelectorExpr) world {
 	route := c.route(selector)
 	if t := route[0].Type(); len(route) == 1 && libraryType(pointee(t)) != "" && !isWorld(t) {
-		// A store that a struct keeps beside its one world belongs to that.
+		// If a struct holds a store and exactly one world, assume that the store belongs to that world.
 		siblings := fieldsOf(pointee(c.typeOf(selector.X)))
 		route = slices.DeleteFunc(siblings, func(f field) bool { return !isWorld(f.Type()) })
 		if len(route) != 1 {
@@ -102,7 +103,7 @@ func (c *checker) worldOfField(selector *ast.SelectorExpr) world {
 	return w
 }
 
-// isReassigned reports whether a name for a world may come to stand for another.
+// isReassigned reports whether the root variable of w may be assigned again, and so come to name a different world.
 func (c *checker) isReassigned(w world) bool {
 	switch assignments := len(c.definitions[w.root]); {
 	case isGlobal(w.root):
