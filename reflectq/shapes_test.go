@@ -72,13 +72,13 @@ func drawShape(t *rapid.T) shape {
 	var fields []reflect.StructField
 	for range rapid.IntRange(0, 5).Draw(t, "terms") {
 		f := reflect.StructField{Type: rapid.SampledFrom(fragments).Draw(t, "fragment")}
-		form := rapid.IntRange(0, 5).Draw(t, "form")
-		if form == 0 {
+		switch form := rapid.IntRange(0, 5).Draw(t, "form"); {
+		case form == 0:
 			f.Type = reflect.TypeFor[namer]()
-		} else if form == 1 && !s.byValue && rapid.Bool().Draw(t, "isID") {
-			f.Type = reflect.TypeFor[store.ID]()
-		} else if form > 2 || s.byValue {
+		case form > 2 || s.byValue:
 			f.Type = reflect.PointerTo(f.Type)
+		case form == 1 && rapid.Bool().Draw(t, "isID"):
+			f.Type = reflect.TypeFor[store.ID]()
 		}
 		if isNillable(f.Type) && rapid.Bool().Draw(t, "optional") {
 			f.Tag = `entity:"optional"`

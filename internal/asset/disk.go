@@ -6,6 +6,8 @@ import (
 	"fmt"
 	"io"
 	"io/fs"
+
+	"github.com/entities/entities/internal/level"
 )
 
 // A Disk says where the files are, and how much of each to read.
@@ -34,7 +36,7 @@ func (d Disk) read(p path) content {
 	if p.inPrefabs {
 		fsys = d.Prefabs
 	}
-	file, err := fsys.Open(p.name)
+	file, err := level.OpenFile(fsys, p.name)
 	if err != nil {
 		return content{err: err}
 	}

@@ -132,7 +132,7 @@ func (d *Decoder) value(v plan.Value, depth int) {
 			*v.Text() = string(text)
 		}
 	case plan.ID:
-		*v.ID() = d.translate(d.ID())
+		*v.ID() = translate(d.ID(), d.TranslateID, &d.lostIDs)
 	case plan.Struct:
 		d.fields(v, depth)
 	default:
@@ -149,17 +149,6 @@ func (d *Decoder) float(v plan.Value) {
 	default:
 		*v.Float64() = d.Float64()
 	}
-}
-
-func (d *Decoder) translate(id ids.ID) ids.ID {
-	if d.TranslateID == nil || id.IsZero() {
-		return id
-	}
-	id = d.TranslateID(id)
-	if id.IsZero() {
-		d.lostIDs++
-	}
-	return id
 }
 
 func (d *Decoder) fields(v plan.Value, depth int) {

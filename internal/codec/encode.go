@@ -118,7 +118,7 @@ func (e *Encoder) value(b []byte, v plan.Value, depth int) []byte {
 	case plan.String:
 		return AppendBytes(b, *v.Text())
 	case plan.ID:
-		return AppendID(b, e.translate(*v.ID()))
+		return AppendID(b, translate(*v.ID(), e.TranslateID, &e.lostIDs))
 	case plan.Struct:
 		return e.fields(b, v, depth)
 	default:
@@ -132,13 +132,15 @@ func (e *Encoder) noteEnum(v plan.Value) {
 	}
 }
 
-func (e *Encoder) translate(id ids.ID) ids.ID {
-	if e.TranslateID == nil || id.IsZero() {
+// translate returns what to makes of id, and adds one to lost if that is zero. A zero ID stays zero, and a nil function
+// leaves every ID as it is.
+func translate(id ids.ID, to func(ids.ID) ids.ID, lost *int) ids.ID {
+	if to == nil || id.IsZero() {
 		return id
 	}
-	id = e.TranslateID(id)
+	id = to(id)
 	if id.IsZero() {
-		e.lostIDs++
+		*lost++
 	}
 	return id
 }

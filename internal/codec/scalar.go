@@ -59,7 +59,7 @@ func (s *Scalar) Read(r *Reader) uint64 {
 	case s.step != 0:
 		return s.readRounded(r)
 	case s.kind == Float32:
-		return uint64(binary.LittleEndian.Uint32(r.Take(4)))
+		return uint64(r.Uint32())
 	case s.kind == Float64:
 		return binary.LittleEndian.Uint64(r.Take(8))
 	case s.kind == Bool:

@@ -83,13 +83,9 @@ func (p *Printer) Member(name string) {
 // Field is Member for a name that needs no escape.
 func (p *Printer) Field(name string) {
 	p.Item()
-	p.Text = appendKey(p.Text, name)
-}
-
-func appendKey(b []byte, name string) []byte {
-	b = append(b, '"')
-	b = append(b, name...)
-	return append(b, '"', ':', ' ')
+	p.Text = append(p.Text, '"')
+	p.Text = append(p.Text, name...)
+	p.Text = append(p.Text, '"', ':', ' ')
 }
 
 // Colon writes the colon after a key. It is for a caller that has called Item and then written the key itself.

@@ -1,7 +1,6 @@
 package level
 
 import (
-	"fmt"
 	"slices"
 	"strings"
 
@@ -10,6 +9,7 @@ import (
 	"github.com/entities/entities/internal/save"
 	"github.com/entities/entities/internal/save/bind"
 	"github.com/entities/entities/internal/save/names"
+	"github.com/entities/entities/internal/save/read"
 )
 
 // dialect is the bind.Dialect of a level. This file has its matching of keys, shorthand.go has its extra forms of
@@ -76,8 +76,7 @@ func (d dialect) Unknown(_ *bind.Binder, in *plan.Type, key string) {
 
 func adviseOnType(name string, known []string) string {
 	if names.Suggest(name, known) == "" {
-		return fmt.Sprintf("unknown type %[1]s; use one of %[2]s, have the game call store.Of[%[1]s](w) before loading",
-			fault.Quote(name), fault.Choices(known))
+		return read.AdviseProgrammer(name, known)
 	}
 	return explainUnknown("type "+fault.Quote(name), name, known)
 }
@@ -87,7 +86,7 @@ func explainUnknown(what, name string, known []string) string {
 }
 
 // unknownDirective handles an unknown key that begins with $. The option SkipUnknown may skip a key such as $comment. A
-// key that looks like a typo of a real directive, such as $liek, is always refused.
+// key that looks like a typo of a real directive, such as $lke, is always refused.
 func (d dialect) unknownDirective(key string) {
 	const reason = "unknown key; those that begin with $ are " + save.SchemaKey +
 		" and, in an entity, " + likeKey + ", " + withoutKey + ", " + disabledKey + " and " + childrenKey

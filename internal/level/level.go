@@ -4,7 +4,9 @@
 package level
 
 import (
+	"fmt"
 	"io"
+	"io/fs"
 	"strings"
 
 	"github.com/entities/entities/internal/ids"
@@ -12,6 +14,16 @@ import (
 	"github.com/entities/entities/internal/save/read"
 	"github.com/entities/entities/internal/world"
 )
+
+// OpenFile opens a file that the game has named. File systems refuse a name such as ./camp.json with no more than
+// "invalid argument", so OpenFile adds the remedy.
+func OpenFile(fsys fs.FS, name string) (fs.File, error) {
+	file, err := fsys.Open(name)
+	if err != nil && !fs.ValidPath(name) {
+		return nil, fmt.Errorf("%w; give the path from the root of the file system, without ./, ../ or a leading /", err)
+	}
+	return file, err
+}
 
 // A Source says where a level comes from. The zero Source is for a plain stream, which cannot use prefabs.
 type Source struct {

@@ -93,7 +93,8 @@ func (a *Assets) Reload() error {
 //
 // A load or a rollback can give one of the instance's IDs to a different entity. The Instance never returns such an
 // entity. After a [Load] every entity counts as new, and belongs to no instance. Once all the entities of an instance
-// are dead, Assets forgets the instance and stops reloading it.
+// are dead, Assets forgets the instance and stops reloading it. The same goes for an instance that is spawned from a
+// file without entities, unless that Spawn was the file's first use.
 type Instance struct{ in *asset.Instance }
 
 // Root returns the ancestor of all the other entities of the instance. It returns the zero ID unless the file has

@@ -236,6 +236,18 @@ func TestPrefabsSaysWhereTheyAre(t *testing.T) {
 	kit.Panics(t, func() { snapshot.NewAssets(w, base, snapshot.Labels(map[string]store.ID{})) }, "snapshot.Labels")
 }
 
+func TestANewcomersMistakesNameTheirRemedies(t *testing.T) {
+	s := newWorkshop(t)
+	s.write("camp.json", "{}")
+	for _, name := range []string{"./camp.json", "/camp.json", "../camp.json"} {
+		_, err := s.Spawn(name)
+		require.ErrorContains(t, err, "give the path from the root")
+		require.ErrorContains(t, snapshot.LoadFS(s, name, s.w), "give the path from the root")
+	}
+	err := snapshot.LoadFS(s, "camp.json", store.NewWorld())
+	assert.ErrorContains(t, err, "the world knows no type yet: call store.Of[Troll](w)")
+}
+
 func TestAssetsKeepNothingOfTheDead(t *testing.T) {
 	s := newWorkshop(t)
 	s.spawn("troll", parentOf(speedy(1)))

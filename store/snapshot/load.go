@@ -43,7 +43,7 @@ func LoadFile(path string, w *store.World, options ...Option) error {
 // but not if a prefab is missing.
 func LoadFS(fsys fs.FS, name string, w *store.World, options ...Option) error {
 	op := fmt.Sprintf("snapshot.LoadFS(%q)", name)
-	file, err := fsys.Open(name)
+	file, err := level.OpenFile(fsys, name)
 	if err != nil {
 		return fmt.Errorf("%s: %w", op, err)
 	}

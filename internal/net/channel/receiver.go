@@ -49,7 +49,7 @@ func (r *Receiver) Notice(number uint64) { r.Newest = max(r.Newest, number) }
 // Take records that a new packet has been accepted, so that acks list it. The sender no longer needs acks for the
 // packets before oldest, so the receiver may forget them.
 func (r *Receiver) Take(number, oldest uint64) {
-	r.Newest = max(r.Newest, number)
+	r.Notice(number)
 	r.Taken = r.Taken.with(number)
 	if len(r.Taken) > 1 {
 		r.Taken = r.Taken.from(min(oldest, r.Newest-min(r.Newest, lossWindow)))

@@ -32,7 +32,7 @@ type view struct {
 var viewSeed = maphash.MakeSeed()
 
 // hasLargeBlobs reports whether copies of large personal blobs are kept for a link.
-func (s *views) hasLargeBlobs(i linkID) bool { return len(s.large) > 0 && s.large[i] != nil }
+func (s *views) hasLargeBlobs(i linkID) bool { return len(s.large) > 0 && len(s.large[i]) > 0 }
 
 // mayWait reports whether a link is new to the client, and could have referents that must go first.
 func (s *views) mayWait(i linkID) bool { return s.links.all[i].state&fresh != 0 && s.all.get(i).refers }

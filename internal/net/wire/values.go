@@ -76,7 +76,7 @@ func (r *ValueReader) Blob(f *Leaf, data []byte, v plan.Value) {
 
 // Set decodes data into v, the value of the leaf f. The data must have been decoded successfully once before. So the
 // only possible failure is a type's own unmarshal method that behaves differently the second time. Set ignores that
-// failure, and leaves v as it is.
+// failure, which may leave v partly written.
 func (r *ValueReader) Set(f *Leaf, data []byte, v plan.Value) {
 	switch {
 	case f.IsText:

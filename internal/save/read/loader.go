@@ -64,7 +64,7 @@ func (l *Loader) BytesOf(name string) int64 {
 // names.
 type TypeAdvice func(name string, known []string) string
 
-// AdviseProgrammer is the TypeAdvice for a save.
+// AdviseProgrammer is the TypeAdvice for a name that is not a mere misspelling, such as any name in a save.
 func AdviseProgrammer(name string, known []string) string {
 	knows := "no type yet"
 	if len(known) > 0 {

@@ -46,7 +46,7 @@ func moveViewsWithID(w *store.World) {
 		*Position
 		*Velocity
 	}](w) {
-		if v.ID.IsZero() {
+		if v.IsZero() {
 			return
 		}
 		v.Position.X += v.Velocity.X
