@@ -1,6 +1,7 @@
 package reflectq
 
 import (
+	"math"
 	"reflect"
 
 	"github.com/entities/entities/internal/kernel"
@@ -55,10 +56,31 @@ func addScaledRuns[F float32 | float64](c *pairCursor, k F) {
 	}
 }
 
+// addScaledListed goes through the entities once for each of the count floats in a fragment. The inner loop is then so
+// short that the processor overlaps the cache misses of many entities.
 func addScaledListed[F float32 | float64](dst, src line, n, count int, k F) {
-	for i := range n {
-		kernel.AddScaledOne(dst.at(i), src.at(i), count, k)
+	size := reflect.TypeFor[F]().Size()
+	for lane := range uintptr(count) {
+		d, s := dst, src
+		d.base, s.base = mem.Add(d.base, lane*size), mem.Add(s.base, lane*size)
+		for i := addUntilNaN(d, s, 0, n, k); i < n; i = addUntilNaN(d, s, i+1, n, k) {
+			kernel.AddScaledOne(d.at(i), s.at(i), 1, k)
+		}
 	}
+}
+
+// addUntilNaN does dst += src*k for one float of each entity in [from, to). It stops before the first sum that is NaN,
+// and returns that index or else to. The kernel must choose that NaN's bits, and a call here would slow every entity.
+func addUntilNaN[F float32 | float64](dst, src line, from, to int, k F) int {
+	for i := from; i < to; i++ {
+		d, s := mem.As[F](dst.at(i)), mem.As[F](src.at(i))
+		sum := *d + F(*s*k) //nolint:unconvert // the conversion forbids a fused multiply-add
+		if math.IsNaN(float64(sum)) {
+			return i
+		}
+		*d = sum
+	}
+	return to
 }
 
 // A vector describes a fragment that consists of count floats of one kind, with no padding between them.

@@ -1,9 +1,11 @@
 package reflectq_test
 
 import (
+	"math"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
+	"pgregory.net/rapid"
 
 	"github.com/entities/entities/internal/test/kit"
 	"github.com/entities/entities/reflectq"
@@ -45,6 +47,39 @@ func TestAddScaledRoundsTheProductFirst(t *testing.T) {
 		}
 		assert.Equal(t, want, v.Point)
 	}
+}
+
+func TestAddScaledGivesTheSameBitsOverAListAsOverAdjacentRows(t *testing.T) {
+	type (
+		Point [3]float64
+		Drift [3]float64
+		Mote  struct {
+			store.Entity
+			Point Point
+			Drift Drift
+		}
+	)
+	otherNaN := math.Float64frombits(0x7ff0000000000abc)
+	float := rapid.OneOf(rapid.Float64(), rapid.SampledFrom([]float64{math.NaN(), otherNaN, math.Inf(1), math.Inf(-1), 0}))
+	rapid.Check(t, func(t *rapid.T) {
+		adjacent, listed := store.NewWorld(), store.NewWorld()
+		var all []store.ID
+		for range rapid.IntRange(2, 40).Draw(t, "entities") {
+			floats := rapid.SliceOfN(float, 6, 6).Draw(t, "floats")
+			mote := Mote{Point: Point(floats[:3]), Drift: Drift(floats[3:])}
+			store.Spawn(adjacent, mote)
+			all = append(all, store.Spawn(listed, mote).ID())
+		}
+		listed.Flush()
+		k := float.Draw(t, "k")
+		reflectq.AddScaled[Point, Drift](adjacent, k)
+		reflectq.AddScaled[Point, Drift](listed, k, reflectq.Among(rapid.Permutation(all).Draw(t, "order")))
+		for _, id := range all {
+			for lane, want := range reflectq.Get[Point](adjacent, id) {
+				assert.Equal(t, math.Float64bits(want), math.Float64bits(reflectq.Get[Point](listed, id)[lane]))
+			}
+		}
+	})
 }
 
 func TestAddScaledRefusesOtherFragments(t *testing.T) {
