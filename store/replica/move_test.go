@@ -116,3 +116,36 @@ func TestAfterAResetTheClientFollowsThePeerThatAnswers(t *testing.T) {
 	assert.Equal(t, []any{Note{1, "hello", store.ID{}}}, slices.Collect(l.peer.Messages()))
 	assert.ErrorIs(t, l.client.Receive(late), replica.ErrOtherPeer)
 }
+
+func TestAnAnswerToAnAckFromBeforeAResetDoesNotWinTheClient(t *testing.T) {
+	town, dungeon, l := portal()
+	town.spawn(Hero{Name: "smith"})
+	troll := dungeon.spawn(Hero{Name: "troll"})
+	packetOfNewPeer := func(g *game) []byte {
+		l.peer = g.server.Join()
+		l.peer.SeeAll()
+		must(g.server.Update())
+		return slices.Clone(l.next())
+	}
+	for _, hearsNewPeerFirst := range []bool{false, true} {
+		l.client.Reset()
+		must(l.client.Receive(packetOfNewPeer(dungeon)))
+		early := packetOfNewPeer(town)
+		require.ErrorIs(t, l.client.Receive(early), replica.ErrOtherPeer)
+		l.acknowledge()
+		must(town.server.Update())
+		answer := slices.Clone(l.next())
+
+		l.client.Reset()
+		first := packetOfNewPeer(dungeon)
+		if hearsNewPeerFirst {
+			must(l.client.Receive(first))
+		}
+		require.ErrorIs(t, l.client.Receive(early), replica.ErrOtherPeer)
+		require.ErrorIs(t, l.client.Receive(answer), replica.ErrOtherPeer)
+		for range 3 {
+			dungeon.tick(l)
+		}
+		assert.Equal(t, []any{1, "troll"}, []any{l.w.Len(), l.hero(troll).Name})
+	}
+}

@@ -61,14 +61,23 @@ func (f *follower) follow(h *wire.Header) {
 
 // dropPeer stops following the current peer, and refuses its packets from now on.
 func (f *follower) dropPeer() {
-	const remembered = 16
 	if f.hasPeer {
-		f.former = appendToLast(remembered, f.former, f.peer)
+		f.refuse(f.peer)
 	}
 	f.hasPeer, f.isAnswered = false, false
 }
 
+func (f *follower) refuse(peer uint32) {
+	const remembered = 16
+	f.former = appendToLast(remembered, f.former, peer)
+}
+
+// reset also refuses the rivals from now on. A rival may have had an ack, and its late answer would otherwise pass for
+// an answer to the new connection.
 func (f *follower) reset() {
+	for _, rival := range f.rivals {
+		f.refuse(rival)
+	}
 	f.dropPeer()
-	f.wasReset = true
+	f.wasReset, f.rivals = true, nil
 }
