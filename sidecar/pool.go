@@ -2,6 +2,7 @@ package sidecar
 
 import (
 	"iter"
+	"math/bits"
 	"reflect"
 	"slices"
 
@@ -64,15 +65,25 @@ func (p *Pool[F]) All() iter.Seq2[store.ID, *F] {
 	return func(yield func(store.ID, *F) bool) {
 		w := p.w
 		for walk := w.WalkOf(rows.OnlyOn, p.pool.Rows()); walk.Next(world.Reach); {
-			owners, epoch := walk.Owners(), w.Epoch()
-			values := mem.Slice[F](walk.Addr, len(owners))
-			i := 0
-			for ; i < len(owners) && w.Epoch() == epoch; i++ {
-				if !yield(store.ID(owners[i]), &values[i]) {
-					return
+			// This steps over holes as Store.All does.
+			i, last, later := 0, walk.Len-1, walk.Later()
+			owners := p.pool.Rows().Owners()[walk.Row:][:walk.Len+bits.Len64(later)]
+			values, epoch := mem.Slice[F](walk.Addr, len(owners)), w.Epoch()
+		turn:
+			if !yield(store.ID(owners[i]), &values[i]) {
+				return
+			}
+			if w.Epoch() == epoch {
+				if i < last {
+					i++
+					goto turn
+				}
+				if later != 0 {
+					i, later = last+1+bits.TrailingZeros64(later), later&(later-1)
+					goto turn
 				}
 			}
-			walk.Row += i
+			walk.Row += i + 1
 		}
 	}
 }

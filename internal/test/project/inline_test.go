@@ -45,7 +45,7 @@ func TestLoopsInline(t *testing.T) {
 		"EachView":   {"reflectq.(*cursor).open", "reflectq.(*viewCursor).next"},
 		"LentView":   {"reflectq.(*cursor).open", "reflectq.(*viewCursor).next"},
 		"EachChunk":  {"reflectq.(*cursor).open", "reflectq.(*cursor).nextChunk"},
-		"PoolAll":    {"world.(*Walk).Next"},
+		"PoolAll":    {"world.(*Walk).Next", "world.(*Walk).Later"},
 		"Lookups":    {"world.(*Index).findElsewhere"},
 		"Gets":       {"world.(*Index).findElsewhere", "world.(*World).findFragment", "world.(*World).findBase"},
 	}
